@@ -1,0 +1,49 @@
+#include "comm/comm.h"
+
+#include <limits.h>
+
+ts_comm ts_comm_start(int *argc, char ***argv)
+{
+    int provided;
+    MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &provided);
+    ts_comm comm = {.world = MPI_COMM_WORLD};
+    MPI_Comm_rank(comm.world, &comm.rank);
+    MPI_Comm_size(comm.world, &comm.size);
+    MPI_Comm node;
+    MPI_Comm_split_type(comm.world, MPI_COMM_TYPE_SHARED, comm.rank, MPI_INFO_NULL, &node);
+    MPI_Comm_rank(node, &comm.local_rank);
+    MPI_Comm_size(node, &comm.local_size);
+    MPI_Comm_free(&node);
+    return comm;
+}
+
+void ts_comm_stop(void)
+{
+    MPI_Finalize();
+}
+
+ts_status ts_agree(const ts_comm *comm, ts_error *err)
+{
+    int first_failed = err->status == TS_OK ? comm->size : comm->rank;
+    MPI_Allreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, comm->world);
+    if (first_failed < comm->size)
+        MPI_Bcast(err, sizeof *err, MPI_BYTE, first_failed, comm->world);
+    return err->status;
+}
+
+void ts_comm_sum(const ts_comm *comm, double *values, int n)
+{
+    MPI_Allreduce(MPI_IN_PLACE, values, n, MPI_DOUBLE, MPI_SUM, comm->world);
+}
+
+void ts_comm_max(const ts_comm *comm, double *values, int n)
+{
+    MPI_Allreduce(MPI_IN_PLACE, values, n, MPI_DOUBLE, MPI_MAX, comm->world);
+}
+
+void ts_comm_broadcast(const ts_comm *comm, void *data, size_t bytes)
+{
+    for (size_t done = 0; done < bytes; done += INT_MAX)
+        MPI_Bcast((char *)data + done, bytes - done < INT_MAX ? (int)(bytes - done) : INT_MAX, MPI_BYTE, 0,
+                  comm->world);
+}

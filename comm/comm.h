@@ -1,0 +1,28 @@
+/* The ranks of a run. Everything that takes a ts_comm here is collective. */
+#ifndef TS_COMM_COMM_H
+#define TS_COMM_COMM_H
+
+#include "src/base/error.h"
+
+#include <mpi.h>
+#include <stddef.h>
+
+typedef struct {
+    MPI_Comm world;
+    int rank, size;
+    int local_rank, local_size; /* within the node */
+} ts_comm;
+
+ts_comm ts_comm_start(int *argc, char ***argv);
+void ts_comm_stop(void);
+
+/* Gives every rank the failure of the lowest rank that has one in `err`, and returns its status. */
+ts_status ts_agree(const ts_comm *comm, ts_error *err);
+
+void ts_comm_sum(const ts_comm *comm, double *values, int n);
+void ts_comm_max(const ts_comm *comm, double *values, int n);
+
+/* From rank 0. */
+void ts_comm_broadcast(const ts_comm *comm, void *data, size_t bytes);
+
+#endif

@@ -1,0 +1,29 @@
+/* Reading a run file and the system that it names. All of these are collective, and agree on failure. */
+#ifndef TS_IO_INPUT_H
+#define TS_IO_INPUT_H
+
+#include "comm/comm.h"
+#include "src/model/settings.h"
+#include "src/model/share.h"
+
+#include <jansson.h>
+
+/* `overrides` are the "section.key=value" texts of --set. */
+ts_status ts_read_settings(const ts_comm *comm, const char *path, const char *const *overrides, int n_overrides,
+                           ts_settings *settings, ts_error *err);
+
+/* Every setting in force as {"section": {"key": "value as a run file would give it"}}. Not collective. */
+json_t *ts_settings_to_json(const ts_settings *settings);
+
+/* Refuses by name a setting that would change the physics of the run whose ts_settings_to_json is `earlier`, and
+ * takes the seed from it if none is given. Not collective, but the same on every rank. */
+ts_status ts_settings_continue(ts_settings *settings, const json_t *earlier, ts_error *err);
+
+/* With the settings' constraints turned into rigid groups, and `copies` set. */
+ts_status ts_read_topology(const ts_comm *comm, const ts_settings *settings, ts_topology **out, ts_error *err);
+
+/* This rank's share of the replicated system, with molecules made whole and image counts of zero. */
+ts_status ts_read_coordinates(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,
+                              ts_share **out, bool *has_velocities, ts_error *err);
+
+#endif

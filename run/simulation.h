@@ -1,0 +1,86 @@
+/* A system in motion on this rank's device. Every function that takes one and can fail is collective. */
+#ifndef TS_RUN_SIMULATION_H
+#define TS_RUN_SIMULATION_H
+
+#include "comm/comm.h"
+#include "src/ewald/ewald.h"
+#include "src/model/report.h"
+#include "src/model/share.h"
+
+typedef struct ts_simulation ts_simulation;
+
+typedef enum { TS_DEVICE_AUTO, TS_DEVICE_CPU, TS_DEVICE_GPU } ts_device_choice;
+
+typedef enum {
+    TS_START_AS_READ,           /* for ts_simulation_evaluate alone: the atoms are not moved */
+    TS_START_GIVEN_VELOCITIES,  /* from the share's velocity_nm_ps */
+    TS_START_RANDOM_VELOCITIES, /* at the settings' temperature */
+    TS_START_RESUMED            /* from half_velocity_nm_ps, and the step, heat and Ewald plan below */
+} ts_start_kind;
+
+typedef struct {
+    ts_start_kind kind;
+    int64_t step;
+    double heat_kj_mol;
+    ts_ewald_plan ewald;
+} ts_start;
+
+/* What really runs. */
+typedef struct {
+    const char *device; /* "cpu" or "gpu" */
+    char hardware[160];
+    int threads;
+    int domains[3], pencils[2];
+    const char *solve_order, *transport, *pair_kernel, *precision;
+    ts_ewald_plan ewald;
+    double expected_force_error; /* kJ/mol/nm */
+    int search_every, prune_every, couple_every;
+    double search_radius_nm, prune_radius_nm;
+    int64_t redone_intervals;
+    size_t device_bytes; /* on this rank */
+} ts_plan;
+
+/* How a run talks to its owner. Each is called on every rank, and must return the same on all of them. Reports and
+ * checkpoints arrive in order, a step's report first, and only once the pair lists that led to them are verified. */
+typedef struct {
+    void *context;
+    int64_t report_every, checkpoint_every; /* multiples of these, and the last step; 0 for the last step alone */
+    bool skip_first_report;                 /* a resumed run has written it already */
+    ts_status (*report)(void *context, const ts_report *report, ts_error *err); /* may be null */
+    /* May be null. Heat is what the baths have put in before this step. */
+    ts_status (*checkpoint)(void *context, const ts_share *share, int64_t step, double heat_kj_mol, ts_error *err);
+    /* May be null. Asked at each list rebuild; stopping makes `step` the last, with a report only if one is due. */
+    void (*poll)(void *context, int64_t step, bool *checkpoint_now, bool *stop_now);
+} ts_observer;
+
+enum { TS_PHASES = 7 };
+
+typedef struct {
+    const char *name;
+    double us_per_step;
+} ts_phase_time;
+
+/* Borrows the communicator, the settings and the topology. The settings' seed must be set for dynamics. */
+ts_status ts_simulation_create(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,
+                               const ts_share *share, const ts_start *start, ts_device_choice device,
+                               ts_simulation **out, ts_error *err);
+void ts_simulation_destroy(ts_simulation **sim);
+
+ts_plan ts_simulation_plan(const ts_simulation *sim);
+int64_t ts_simulation_step(const ts_simulation *sim);
+
+/* Energies and virial of the atoms as they are. `forces` is null, or has room for three numbers an atom of this rank's
+ * share, in input order. */
+ts_status ts_simulation_evaluate(ts_simulation *sim, ts_report *report, double *forces, ts_error *err);
+
+/* Runs up to `last_step`, and returns with the device idle. Gives TS_STOPPED, with no message, if `poll` ended it
+ * earlier. It may be called again. */
+ts_status ts_simulation_run(ts_simulation *sim, int64_t last_step, const ts_observer *observer, ts_error *err);
+
+/* The mean time of each phase on the slowest rank, over the steps that were sampled. A sampled step waits for each
+ * phase in turn, so phases that otherwise overlap add up to more than a step. A run samples one step in every few
+ * thousand; ts_simulation_sample_phases(sim, true) makes it sample all. */
+void ts_simulation_phases(const ts_simulation *sim, ts_phase_time phases[TS_PHASES]);
+void ts_simulation_sample_phases(ts_simulation *sim, bool every_step);
+
+#endif

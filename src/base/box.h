@@ -1,0 +1,20 @@
+/* The periodic cell. Its vectors are lower triangular: a lies along x, and b in the xy plane. */
+#ifndef TS_BASE_BOX_H
+#define TS_BASE_BOX_H
+
+typedef struct {
+    double vector[3][3]; /* rows a, b and c, in nm */
+} ts_box;
+
+/* Rows a*, b* and c*, without the 2 pi: fractional coordinate d of r is vector[d] . r. */
+ts_box ts_box_reciprocal(const ts_box *box);
+
+double ts_box_volume(const ts_box *box);
+
+/* The length of one of the three vectors. */
+double ts_box_edge(const ts_box *box, int axis);
+
+/* The distance between the two faces that vector `axis` joins. */
+double ts_box_width(const ts_box *box, int axis);
+
+#endif

@@ -1,0 +1,36 @@
+/* Failures as values: a status that is also the exit status, and one message for the user. */
+#ifndef TS_BASE_ERROR_H
+#define TS_BASE_ERROR_H
+
+typedef enum { TS_OK = 0, TS_BAD_INPUT = 2, TS_FAILED = 3, TS_STOPPED = 75 } ts_status;
+
+/* Where the user wrote something. `file` is empty where there is no such place, and `line` 0 for a whole file. */
+typedef struct {
+    char file[256];
+    long line;
+} ts_origin;
+
+typedef struct {
+    ts_status status;
+    char message[1020];
+} ts_error;
+
+#define TS_TRY(call)                     \
+    do {                                 \
+        const ts_status tried_ = (call); \
+        if (tried_ != TS_OK)             \
+            return tried_;               \
+    } while (0)
+
+ts_origin ts_origin_at(const char *file, long line);
+
+/* Records "file:line: cause" and returns `status`. `origin` may be null. */
+ts_status ts_fail(ts_error *err, ts_status status, const ts_origin *origin, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+
+/* Appends "; remedy" to the recorded failure and returns its status. */
+ts_status ts_advise(ts_error *err, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+ts_status ts_out_of_memory(ts_error *err, const char *what);
+
+#endif

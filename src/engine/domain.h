@@ -1,0 +1,154 @@
+/* One rank's atoms as the kernels see them. Every pointer here is into the device's memory.
+ *
+ * The atoms that a rank owns are its home atoms. Their state is kept in the order of the mesh tiles, with each rigid
+ * group's atoms side by side. For pair forces, home and halo atoms also have a slot each: slots run along columns
+ * parallel to x, and every TS_CLUSTER consecutive slots are a cluster, padded with fillers where a column ends. */
+#ifndef TS_ENGINE_DOMAIN_H
+#define TS_ENGINE_DOMAIN_H
+
+#include "src/base/box.h"
+#include "src/engine/spectrum.h"
+#include "src/engine/templates.h"
+#include "src/model/report.h"
+#include "src/physics/pair_parameters.h"
+
+enum {
+    TS_CLUSTER = 8,
+    TS_TILE = 8, /* mesh cells along a tile's edge */
+    TS_POSITION_BITS = 40,
+    TS_SITE_BITS = 24,
+    TS_SLOT_BITS = 27,
+    TS_SHIFTS = 27,
+    TS_NO_SHIFT = 13
+};
+
+#define TS_POSITIONS_PER_NM ((double)((int64_t)1 << TS_POSITION_BITS))
+#define TS_SITES_PER_NM ((ts_real)(1 << TS_SITE_BITS))
+
+typedef struct ALIGNED_16 {
+    int64_t position[3]; /* fixed point */
+    double velocity[3];  /* half a step before the position */
+} ts_motion;
+
+typedef struct {
+    int64_t id;
+    int32_t image[3];
+    int32_t kind; /* index of the atom's template */
+} ts_identity;
+
+/* What force kernels read: the low bits of a fixed-point position, which wrap every 256 nm. The difference of two
+ * nearby sites, taken as signed, is exact in a box of any size. The charge carries the root of the Coulomb constant. */
+typedef struct ALIGNED_16 {
+    uint32_t x[3];
+    ts_real charge;
+} ts_site;
+
+/* What PME reads: fractional coordinates, in units of 2^-32. */
+typedef struct ALIGNED_16 {
+    uint32_t fraction[3];
+    ts_real charge;
+} ts_mesh_site;
+
+typedef struct ALIGNED_16 {
+    ts_accumulator f[4]; /* the last pads it to one vector */
+} ts_force;
+
+/* An image of a slot: the slot in the low TS_SLOT_BITS, and above them the index of a lattice shift to add to it,
+ * (na + 1) + 3 (nb + 1) + 9 (nc + 1). Only axes that have no halo use shifts. */
+typedef uint32_t ts_image;
+#define TS_NO_IMAGE UINT32_MAX
+
+typedef struct {
+    int32_t first_atom, kind;
+} ts_group;
+
+/* Sums that kernels add to, in 64 bits. Each kernel's run of them is contiguous. */
+enum {
+    TS_SUM_ENERGY = 0, /* plus a ts_energy_term */
+    TS_SUM_VIRIAL = TS_ENERGY_TERMS,
+    TS_SUM_KINETIC = TS_SUM_VIRIAL + TS_TENSOR,   /* the tensor m v v */
+    TS_SUM_MOMENTUM = TS_SUM_KINETIC + TS_TENSOR, /* three, and then the trace of m v v, for the baths */
+    TS_SUM_TWICE_KINETIC = TS_SUM_MOMENTUM + 3,
+    TS_SUM_HEAT,      /* that Langevin noise and friction put in */
+    TS_SUM_SEARCH_D2, /* powers of the displacements since the last search, and between prunings */
+    TS_SUM_SEARCH_D4,
+    TS_SUM_PRUNE_D2,
+    TS_SUM_PRUNE_D4,
+    TS_SUM_STRAYS, /* atoms that went further than travel_limit_nm */
+    TS_SUMS,
+    TS_FORCE_SUMS = TS_SUM_KINETIC
+};
+
+/* What changes between rebuilds or steps. It lives on the device, so that a captured graph stays valid. */
+typedef struct {
+    int32_t n_home, n_groups;
+    int32_t n_home_slots, n_slots; /* multiples of TS_CLUSTER; halo slots follow the home ones */
+    int32_t n_sent, n_halo;
+    int32_t term_start[TS_TERM_CLASSES + 1]; /* a running count over the classes */
+    ts_real prune_radius_nm, travel_limit_nm;
+    int64_t step;        /* of the first of the steps now queued */
+    int64_t failed_atom; /* 1 + the ID of an atom whose step could not be taken, or 0 */
+    double bath_scale, bath_drift[3];
+    double bath_heat; /* that global rescaling has put in; the same on every rank */
+    double sum[TS_SUMS];
+} ts_live;
+
+/* A rank's part of the PME mesh. A brick is stored x fastest; its point p is point (first + p) mod grid. */
+typedef struct {
+    int order; /* 0 where there is no PME, and the grid only serves to sort the atoms */
+    int grid[3], first[3], extent[3];
+    int tiles[3];           /* tile t starts at brick point TS_TILE * t; numbered x fastest */
+    int32_t *tile_start;    /* the home atoms that were sorted into each tile; they may have left it since */
+    ts_real gradient[3][3]; /* row d is the gradient of mesh coordinate d */
+    ts_real largest_charge;
+    ts_real *charge, *potential; /* bricks */
+    ts_spectrum spectrum;
+    ts_real *modes; /* complex */
+    ts_real *weight, *slope;
+} ts_mesh;
+
+typedef struct {
+    double timestep_ps;
+    double kt_kj_mol, degrees_of_freedom, total_mass_amu;
+    double bussi_memory;              /* exp(-interval / tau); 1 leaves the kinetic energy alone */
+    ts_real friction, noise_variance; /* Langevin: 1 - exp(-dt / tau), and kT (1 - exp(-2 dt / tau)) */
+    uint64_t seed;
+} ts_dynamics;
+
+typedef struct {
+    ts_live *live;
+    int32_t atom_capacity, group_capacity, slot_capacity, term_capacity;
+
+    /* By home atom */
+    ts_motion *motion;
+    ts_identity *identity;
+    int32_t *slot_of;
+    ts_mesh_site *mesh_site;
+    ts_force *mesh_force;
+    ts_site *searched_at, *pruned_at;
+    ts_group *groups;
+
+    /* By slot */
+    ts_site *site;
+    int32_t *lj_type; /* 0 for atoms without Lennard-Jones, TS_FILLER for fillers */
+    ts_force *force;
+
+    /* Bonded terms of one class after another: each is its template's index, then an image for each atom. */
+    uint32_t *terms;
+
+    /* By halo entry */
+    int32_t *sent_slot, *halo_slot;
+    ts_site *sent_shift;
+
+    ts_templates templates;
+    ts_pair_law law;
+    ts_mesh mesh;
+    ts_dynamics dynamics;
+    ts_box reciprocal;
+    int64_t lattice[3][3]; /* the box in fixed point */
+    const ts_site *shift;  /* TS_SHIFTS lattice shifts */
+} ts_domain;
+
+#define TS_FILLER (-1)
+
+#endif

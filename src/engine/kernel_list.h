@@ -1,0 +1,64 @@
+/* The kernels that are written once, in src/kernels, as a function of one item. A back end supplies the loops. */
+#ifndef TS_ENGINE_KERNEL_LIST_H
+#define TS_ENGINE_KERNEL_LIST_H
+
+#include "src/engine/domain.h"
+
+/* X(name): void name(const ts_domain *, const ts_layout *, int32_t item). Items may run in any order. */
+#define TS_REBUILD_KERNELS(X) \
+    X(key_by_owner)           \
+    X(find_owner_borders)     \
+    X(pack_migrants)          \
+    X(unpack_migrants)        \
+    X(wrap_into_box)          \
+    X(key_by_tile)            \
+    X(order_home_atoms)       \
+    X(find_tile_starts)       \
+    X(list_groups)            \
+    X(flag_halo_atoms)        \
+    X(find_link_borders)      \
+    X(pack_halo_atoms)        \
+    X(key_by_bin)             \
+    X(count_stack_slots)      \
+    X(find_bin_starts)        \
+    X(fill_slots)             \
+    X(resolve_sent_slots)     \
+    X(count_terms)            \
+    X(find_term_starts)       \
+    X(list_terms)
+
+/* What one launch of a step kernel needs beside the domain. */
+typedef struct {
+    int32_t step_offset; /* from live->step */
+    void *buffer;
+} ts_stage;
+
+/* X(name, first sum, sums, ordered): void name(const ts_domain *, const ts_stage *, int32_t item, double *sum) adds to
+ * sum[0 .. sums - 1], which the back end adds to live->sum[first sum ...]. Items of an ordered kernel add to shared
+ * forces through add_force, so a CPU runs them one after another. Items past the live count do nothing. */
+#define TS_STEP_KERNELS(X)                                           \
+    X(pack_halo_sites, 0, 0, false)                                  \
+    X(unpack_halo_sites, 0, 0, false)                                \
+    X(pack_halo_forces, 0, 0, false)                                 \
+    X(unpack_halo_forces, 0, 0, true)                                \
+    X(solve_modes, 0, 0, false)                                      \
+    X(solve_and_tally_modes, TS_SUM_ENERGY + TS_E_COULOMB, 7, false) \
+    X(leapfrog, 0, 0, false)                                         \
+    X(leapfrog_langevin, TS_SUM_HEAT, 1, false)                      \
+    X(observe_motion, TS_SUM_VIRIAL, 2 * TS_TENSOR, false)           \
+    X(sum_momenta, TS_SUM_MOMENTUM, 4, false)                        \
+    X(draw_bath_factors, 0, 0, false)                                \
+    X(apply_bath_factors, 0, 0, false)                               \
+    X(measure_travel, TS_SUM_SEARCH_D2, 5, false)                    \
+    X(measure_prune_travel, TS_SUM_PRUNE_D2, 3, false)               \
+    X(satisfy_constraints, 0, 0, false)                              \
+    X(draw_velocities, 0, 0, false)                                  \
+    X(kick_back_half_step, 0, 0, false)                              \
+    X(export_forces, 0, 0, false)
+
+#define TS_KERNEL_ID(name, ...) TS_KERNEL_##name,
+#define TS_REBUILD_KERNEL_ID(name) TS_KERNEL_##name,
+typedef enum { TS_REBUILD_KERNELS(TS_REBUILD_KERNEL_ID) } ts_rebuild_kernel;
+typedef enum { TS_STEP_KERNELS(TS_KERNEL_ID) } ts_step_kernel;
+
+#endif

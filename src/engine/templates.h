@@ -1,0 +1,51 @@
+/* The topology as flat tables for the kernels. An atom's kind is its place among all molecule types' atoms, and other
+ * atoms of its molecule are named by the difference of their IDs. */
+#ifndef TS_ENGINE_TEMPLATES_H
+#define TS_ENGINE_TEMPLATES_H
+
+#include "src/model/topology.h"
+#include "src/physics/pair_parameters.h"
+
+/* A special pair is a 1-4 pair, an exclusion whose share of the mesh energy must be taken back, or both. */
+typedef enum { TS_DIHEDRALS, TS_ANGLES, TS_BONDS, TS_SPECIAL_PAIRS, TS_TERM_CLASSES } ts_term_class;
+
+/* Shapes 1 to TS_MAX_GROUP_ATOMS are stars of that many atoms; a free atom is a star of one. */
+enum { TS_SHAPE_WATER = 0 };
+
+typedef struct {
+    ts_real charge;
+    int32_t lj_type;
+    int32_t group_kind, place_in_group;
+    int32_t first_exclusion;             /* the next kind's is the end */
+    int32_t first_term[TS_TERM_CLASSES]; /* of the terms whose first atom this is; likewise */
+} ts_atom_kind;
+
+typedef struct ALIGNED_16 {
+    int32_t shape;
+    ts_real mass[TS_MAX_GROUP_ATOMS], inverse_mass[TS_MAX_GROUP_ATOMS], charge[TS_MAX_GROUP_ATOMS];
+    ts_real length[TS_MAX_GROUP_ATOMS - 1];
+} ts_group_kind;
+
+/* Bond and angle: rest value, stiffness. Dihedral: see bonded_laws.h.
+ * Special pair: 6 C6, 12 C12, the charge product of its own Coulomb term, the charge product to take back. */
+typedef struct ALIGNED_16 {
+    ts_real p[4];
+} ts_term_parameters;
+
+typedef struct {
+    int32_t offset[3]; /* from the first atom's ID to the others' */
+    int32_t parameters;
+} ts_term_template;
+
+typedef struct {
+    const ts_atom_kind *atoms;
+    const ts_group_kind *groups;
+    const int32_t *exclusions; /* ID offsets; each pair is listed from both its ends */
+    const ts_term_template *terms[TS_TERM_CLASSES];
+    const ts_term_parameters *parameters;
+    const ts_lj_coefficients *lj; /* n_lj_types squared; row and column 0 are zeros */
+    int32_t n_lj_types;
+    int32_t most_exclusions; /* of one atom */
+} ts_templates;
+
+#endif

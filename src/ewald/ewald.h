@@ -1,0 +1,58 @@
+/* The Ewald split and the mesh: choosing them, and the constants that follow from the choice. */
+#ifndef TS_EWALD_EWALD_H
+#define TS_EWALD_EWALD_H
+
+#include "src/base/box.h"
+#include "src/base/constants.h"
+#include "src/engine/spectrum.h"
+#include "src/model/settings.h"
+#include "src/physics/pair_parameters.h"
+
+enum { TS_MIN_PME_ORDER = 4, TS_MAX_PME_ORDER = 8 };
+
+/* All that fixes the electrostatic energy. A checkpoint stores it. */
+typedef struct {
+    int32_t grid[3];
+    int32_t order; /* 0 where there is no PME */
+    int32_t terms; /* of the pair kernel's force polynomial */
+    double cutoff_nm;
+    double alpha_per_nm; /* of the Gaussian split, or 0 */
+    double bandwidth;    /* of the prolate split, or 0 */
+} ts_ewald_plan;
+
+/* Sums over all atoms, of charges in e. */
+typedef struct {
+    double atoms, sum, sum_squares, sum_fourth_powers;
+} ts_charge_sums;
+
+/* A back end's times for the parts of a step that the plan affects, in any one unit. */
+typedef struct {
+    double per_stencil_point; /* spreading and gathering, for each atom and each of its order^3 points */
+    double per_mesh_point;    /* both transforms and the solve */
+    double per_pair_term;     /* each pair inside the cutoff and each term of the polynomial */
+    /* How much slower than the best sizes a transform of this length is, a point: 1 or more; 0 rules it out. */
+    double (*length_penalty)(int length);
+} ts_ewald_costs;
+
+/* The cheapest plan that meets pme.accuracy and keeps whichever of grid, order and alpha the settings give. */
+ts_status ts_ewald_choose(const ts_settings *settings, const ts_box *box, const ts_charge_sums *charges,
+                          const ts_ewald_costs *costs, ts_ewald_plan *plan, ts_error *err);
+
+/* The expected RMS force error, in kJ/mol/nm. */
+double ts_ewald_force_error(const ts_ewald_plan *plan, const ts_box *box, const ts_charge_sums *charges);
+
+/* Fills ewald_terms, ewald_force and ewald_energy. */
+void ts_ewald_polynomials(const ts_ewald_plan *plan, ts_pair_law *law);
+
+/* The self energy and the neutralising background, in kJ/mol, and their virial. */
+double ts_ewald_constant_terms(const ts_ewald_plan *plan, const ts_box *box, const ts_charge_sums *charges,
+                               double virial[TS_TENSOR]);
+
+/* The influence function for each point of `block`, in its storage order. With Q the unnormalised transform of the
+ * spread charges, which carry the root of the Coulomb constant, and sums over the full spectrum:
+ *     energy = sum of weight |Q|^2 / 2,    virial = energy * identity + sum of slope |Q|^2 m m,
+ * where m = k / (2 pi), so that slope is the derivative of weight by m^2. */
+ts_status ts_ewald_influence(const ts_ewald_plan *plan, const ts_box *box, const ts_spectrum *block, ts_real *weight,
+                             ts_real *slope, ts_error *err);
+
+#endif

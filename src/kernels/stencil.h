@@ -1,0 +1,30 @@
+/* Where a charge lies in its rank's brick of the mesh. */
+#ifndef TS_KERNELS_STENCIL_H
+#define TS_KERNELS_STENCIL_H
+
+#include "src/engine/domain.h"
+
+/* The first brick point of the stencil along `axis`, and in *t the spline's argument. The stencil's points wrap at
+ * extent[axis]. That is the periodic wrap where the brick spans the mesh; elsewhere only a stray atom gets that far,
+ * and its interval is redone. */
+PHYSICS int stencil_start(const ts_mesh *mesh, int axis, uint32_t fraction, ts_real *t)
+{
+    const uint64_t scaled = (uint64_t)fraction * (uint32_t)mesh->grid[axis];
+    *t = (ts_real)(uint32_t)scaled * (ts_real)0x1p-32;
+    int point = (int)(scaled >> 32) - mesh->first[axis];
+    point += point < 0 ? mesh->grid[axis] : 0;
+    return point < mesh->extent[axis] ? point : 0;
+}
+
+/* The force on a charge from the potential's derivatives by the three mesh coordinates. */
+PHYSICS ts_force force_from_slopes(const ts_mesh *mesh, ts_real charge, const ts_real slope[3])
+{
+    ts_force force = {{0, 0, 0, 0}};
+    UNROLL
+    for (int k = 0; k < 3; k++)
+        force.f[k] = -charge * (slope[0] * mesh->gradient[0][k] + slope[1] * mesh->gradient[1][k] +
+                                slope[2] * mesh->gradient[2][k]);
+    return force;
+}
+
+#endif

@@ -1,0 +1,26 @@
+/* What is measured at one step, for the whole system. */
+#ifndef TS_MODEL_REPORT_H
+#define TS_MODEL_REPORT_H
+
+#include "src/base/box.h"
+#include "src/base/constants.h"
+
+#include <stdint.h>
+
+typedef enum { TS_E_BOND, TS_E_ANGLE, TS_E_DIHEDRAL, TS_E_LJ, TS_E_COULOMB, TS_ENERGY_TERMS } ts_energy_term;
+
+#define TS_ENERGY_TERM_NAMES "bond", "angle", "dihedral", "lj", "coulomb"
+
+/* Energies and the virial are in kJ/mol. */
+typedef struct {
+    int64_t step;
+    double time_ps;
+    double term[TS_ENERGY_TERMS], potential, kinetic;
+    double conserved; /* potential + kinetic, less what the baths have put in */
+    double temperature_k, density_kg_m3;
+    double virial[TS_TENSOR]; /* -dU/d(strain); during dynamics, with the constraint forces */
+    double pressure_bar[TS_TENSOR];
+    ts_box box;
+} ts_report;
+
+#endif

@@ -1,0 +1,23 @@
+/* A rank's share of the atoms on the host, in input order: how atoms enter and leave the engine. */
+#ifndef TS_MODEL_SHARE_H
+#define TS_MODEL_SHARE_H
+
+#include "src/base/box.h"
+#include "src/model/topology.h"
+
+/* The IDs first_id to first_id + count - 1, as ts_topology_share_start divides them. Each array has 3 * count
+ * numbers. An atom's unwrapped position is its position plus its image counts times the box vectors. */
+typedef struct {
+    int64_t first_id, count;
+    ts_box box;
+    double *position_nm;
+    double *velocity_nm_ps;      /* at the time of the positions */
+    double *half_velocity_nm_ps; /* the integrator's own, half a step earlier */
+    int32_t *image;
+} ts_share;
+
+/* All arrays start as zeros. */
+ts_status ts_share_create(const ts_topology *topology, int rank, int ranks, ts_share **out, ts_error *err);
+void ts_share_destroy(ts_share **share);
+
+#endif

@@ -1,0 +1,89 @@
+/* A system as molecule types and counts. It is whole on every rank, and does not grow with the number of copies. */
+#ifndef TS_MODEL_TOPOLOGY_H
+#define TS_MODEL_TOPOLOGY_H
+
+#include "src/base/error.h"
+
+#include <stdint.h>
+
+enum { TS_NAME_BYTES = 16, TS_MAX_GROUP_ATOMS = 5 };
+
+typedef struct {
+    double mass_amu, charge_e;
+    int32_t lj_type;
+    int32_t atomic_number; /* 0 where unknown */
+    int32_t residue_number;
+    char name[TS_NAME_BYTES], residue[TS_NAME_BYTES], type[TS_NAME_BYTES];
+} ts_atom_template;
+
+/* The comments give each kind's atoms, energy and parameters p. Angles are in radians. */
+typedef enum {
+    TS_BOND,              /* 2: p1 (r - p0)^2 / 2 */
+    TS_ANGLE,             /* 3: p1 (theta - p0)^2 / 2 */
+    TS_PERIODIC_DIHEDRAL, /* 4: p1 (1 + cos(p2 phi - p0)), with p2 a whole number and phi = 0 for cis */
+    TS_HARMONIC_DIHEDRAL, /* 4: p1 (phi - p0)^2 / 2 */
+    TS_PAIR_14,           /* 2: p1 / r^12 - p0 / r^6 + p2 times the Coulomb energy of the two charges */
+    TS_EXCLUSION,         /* 2: no ordinary pair forces. Each pair once, the lower atom first, in ascending order */
+    TS_TERM_KINDS
+} ts_term_kind;
+
+typedef struct {
+    int32_t atom[4]; /* within the molecule, from 0; unused ones are 0 */
+    double p[3];
+} ts_term;
+
+/* Atoms held at fixed distances; an atom is in one group at most. A star fixes the distance from atom[0] to each
+ * other atom, length_nm[k] for atom[k + 1]. A water has three atoms, the last two of equal mass, and the lengths
+ * OH, OH and HH. */
+typedef struct {
+    int32_t is_water, n_atoms;
+    int32_t atom[TS_MAX_GROUP_ATOMS];
+    double length_nm[TS_MAX_GROUP_ATOMS - 1];
+} ts_rigid_group;
+
+typedef struct {
+    char name[64];
+    int32_t n_atoms, n_groups, n_terms[TS_TERM_KINDS];
+    ts_atom_template *atoms;
+    ts_rigid_group *groups;
+    ts_term *terms[TS_TERM_KINDS]; /* without the bonds that a group holds fixed */
+} ts_molecule_type;
+
+typedef struct {
+    int32_t type;
+    int64_t count;
+} ts_molecule_block;
+
+typedef struct {
+    double c6, c12; /* c12 / r^12 - c6 / r^6 */
+} ts_lj_pair;
+
+/* Atom IDs count from 0 through the blocks in order, and then through each further copy of all the blocks.
+ * Only the molecule types and LJ types in use are kept. */
+typedef struct {
+    int32_t n_types, n_blocks, n_lj_types;
+    int64_t copies;
+    ts_molecule_type *types;
+    ts_molecule_block *blocks;
+    ts_lj_pair *lj; /* n_lj_types squared, symmetric */
+} ts_topology;
+
+/* The molecule that holds an atom. */
+typedef struct {
+    int32_t type;
+    int64_t first_id;
+} ts_molecule;
+
+void ts_topology_destroy(ts_topology **topology);
+
+int64_t ts_topology_atoms(const ts_topology *topology);
+
+/* How many molecules of one type the whole system has. */
+int64_t ts_topology_molecules(const ts_topology *topology, int32_t type);
+
+ts_molecule ts_topology_molecule_of(const ts_topology *topology, int64_t id);
+
+/* The first ID of share `part` of `parts` nearly equal shares of whole molecules; part = parts gives the end. */
+int64_t ts_topology_share_start(const ts_topology *topology, int part, int parts);
+
+#endif
