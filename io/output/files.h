@@ -1,0 +1,15 @@
+/* Writing files so that no failure goes unnoticed and a crash leaves a whole file. None of these is collective. */
+#ifndef TS_IO_OUTPUT_FILES_H
+#define TS_IO_OUTPUT_FILES_H
+
+#include "src/base/error.h"
+
+#include <stdio.h>
+
+/* Records "path: cannot `action`: the cause in errno", with a remedy. */
+ts_status ts_fail_on_file(ts_error *err, ts_status status, const char *action, const char *path);
+
+/* Closes the file in any case, and reports any write to it that failed. */
+ts_status ts_close_written(FILE *file, const char *path, ts_error *err);
+
+#endif

@@ -1,0 +1,39 @@
+/* The command line, and the commands that it selects. */
+#ifndef TS_RUN_COMMANDS_COMMANDS_H
+#define TS_RUN_COMMANDS_COMMANDS_H
+
+#include "run/simulation.h"
+
+enum { TS_MAX_OVERRIDES = 256 };
+
+typedef struct ts_command ts_command;
+
+/* Texts point into argv, and are null where the option was not given. */
+typedef struct {
+    const ts_command *command; /* null for a bare --help or --version */
+    const char *file;
+    bool help, version, json, overwrite;
+    const char *overrides[TS_MAX_OVERRIDES];
+    int n_overrides;
+    ts_device_choice device;
+    const char *forces, *out, *restart;
+    double seconds, max_seconds; /* 0 where not given */
+    int64_t steps;
+} ts_options;
+
+struct ts_command {
+    const char *name, *arguments, *summary;
+    const char *options; /* the codes of those that it takes */
+    /* Collective; gives every rank the same status. */
+    ts_status (*execute)(const ts_comm *comm, const ts_options *options, ts_error *err);
+};
+
+ts_status ts_parse_options(int argc, char **argv, ts_options *options, ts_error *err);
+
+/* Of one command, or of the program for null. */
+void ts_print_help(const ts_command *command);
+
+ts_status ts_command_energy(const ts_comm *comm, const ts_options *options, ts_error *err);
+ts_status ts_command_bench(const ts_comm *comm, const ts_options *options, ts_error *err);
+
+#endif

@@ -1,0 +1,23 @@
+/* A job's plan and speed, as JSON and as text. */
+#ifndef TS_RUN_COMMANDS_DESCRIBE_H
+#define TS_RUN_COMMANDS_DESCRIBE_H
+
+#include "run/commands/job.h"
+
+#include <jansson.h>
+
+double ts_ns_per_day(const ts_job *job, int64_t steps, double seconds);
+
+/* {"atoms", "ranks", "device", "units", "plan"}, for a command to add its results to. */
+json_t *ts_describe_job(const ts_job *job);
+
+/* Adds "steps", "seconds", the rates that follow from them, and "phases". Collective. */
+void ts_describe_speed(const ts_job *job, int64_t steps, double seconds, json_t *into);
+
+/* A few lines on stdout. */
+void ts_print_plan(const ts_job *job);
+
+/* Prints `report` on stdout from rank 0, and releases it. */
+void ts_print_json(const ts_comm *comm, json_t *report);
+
+#endif

@@ -1,0 +1,84 @@
+#include "run/commands/job.h"
+
+#include "io/input.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+ts_status ts_with_job(const ts_comm *comm, const ts_options *options, ts_status (*work)(ts_job *, ts_error *),
+                      ts_error *err)
+{
+    ts_job job = {.comm = comm, .options = options, .began_s = MPI_Wtime()};
+    TS_TRY(ts_read_settings(comm, options->file, options->overrides, options->n_overrides, &job.settings, err));
+    const ts_status status = work(&job, err);
+    ts_simulation_destroy(&job.sim);
+    ts_share_destroy(&job.share);
+    ts_topology_destroy(&job.topology);
+    return status;
+}
+
+static ts_status read_system(ts_job *job, bool *has_velocities, ts_error *err)
+{
+    TS_TRY(ts_read_topology(job->comm, &job->settings, &job->topology, err));
+    return ts_read_coordinates(job->comm, &job->settings, job->topology, &job->share, has_velocities, err);
+}
+
+ts_status ts_job_read_at_rest(ts_job *job, ts_error *err)
+{
+    bool has_velocities;
+    job->start.kind = TS_START_AS_READ;
+    return read_system(job, &has_velocities, err);
+}
+
+static ts_status choose_velocities(const ts_settings *settings, bool in_file, ts_start_kind *kind, ts_error *err)
+{
+    const ts_origin *origin = ts_setting_origin(settings, "dynamics.velocities");
+    const bool has_temperature = settings->temperature_k >= 0;
+    if (settings->velocities == TS_VELOCITIES_FILE && !in_file) {
+        ts_fail(err, TS_BAD_INPUT, origin, "velocities = file, but %s holds none", settings->coordinates);
+        return ts_advise(err, "use velocities = random with a temperature");
+    }
+    if (settings->velocities == TS_VELOCITIES_RANDOM && !has_temperature) {
+        ts_fail(err, TS_BAD_INPUT, origin, "velocities = random needs a temperature");
+        return ts_advise(err, "set dynamics.temperature");
+    }
+    /* With neither a file's velocities nor a temperature, the share's zeros start the atoms at rest. */
+    const bool draw = settings->velocities == TS_VELOCITIES_RANDOM || (!in_file && has_temperature);
+    *kind = draw ? TS_START_RANDOM_VELOCITIES : TS_START_GIVEN_VELOCITIES;
+    return TS_OK;
+}
+
+static ts_status draw_seed(const ts_comm *comm, int64_t *seed, ts_error *err)
+{
+    uint64_t bits = 0;
+    if (comm->rank == 0 && getentropy(&bits, sizeof bits) != 0) {
+        ts_fail(err, TS_FAILED, NULL, "cannot draw a seed: %s", strerror(errno));
+        ts_advise(err, "set dynamics.seed");
+    }
+    TS_TRY(ts_agree(comm, err));
+    *seed = (int64_t)(bits >> 11); /* 53 bits survive a script that reads numbers as doubles. */
+    ts_comm_broadcast(comm, seed, sizeof *seed);
+    return TS_OK;
+}
+
+ts_status ts_job_read_for_dynamics(ts_job *job, ts_error *err)
+{
+    bool has_velocities;
+    TS_TRY(read_system(job, &has_velocities, err));
+    TS_TRY(choose_velocities(&job->settings, has_velocities, &job->start.kind, err));
+    return job->settings.seed < 0 ? draw_seed(job->comm, &job->settings.seed, err) : TS_OK;
+}
+
+ts_status ts_job_create_simulation(ts_job *job, ts_error *err)
+{
+    return ts_simulation_create(job->comm, &job->settings, job->topology, job->share, &job->start, job->options->device,
+                                &job->sim, err);
+}
+
+double ts_job_seconds_since(const ts_job *job, double since_s)
+{
+    double seconds = MPI_Wtime() - since_s;
+    ts_comm_max(job->comm, &seconds, 1);
+    return seconds;
+}

@@ -1,0 +1,34 @@
+/* What the commands that simulate have in common: from a run file to a simulation. All of these are collective. */
+#ifndef TS_RUN_COMMANDS_JOB_H
+#define TS_RUN_COMMANDS_JOB_H
+
+#include "run/commands/commands.h"
+
+/* Filled in from the top down. */
+typedef struct {
+    const ts_comm *comm;
+    const ts_options *options;
+    double began_s; /* by MPI_Wtime */
+    ts_settings settings;
+    ts_topology *topology;
+    ts_share *share;
+    ts_start start;
+    ts_simulation *sim;
+} ts_job;
+
+/* Reads the run file, calls `work`, and frees whatever the job then holds. */
+ts_status ts_with_job(const ts_comm *comm, const ts_options *options, ts_status (*work)(ts_job *, ts_error *),
+                      ts_error *err);
+
+/* Reads the topology and coordinates, to be left as they are. */
+ts_status ts_job_read_at_rest(ts_job *job, ts_error *err);
+
+/* Reads them for dynamics: also decides where the velocities come from, and draws a seed if none is given. */
+ts_status ts_job_read_for_dynamics(ts_job *job, ts_error *err);
+
+ts_status ts_job_create_simulation(ts_job *job, ts_error *err);
+
+/* The time since `since_s` on the slowest rank. */
+double ts_job_seconds_since(const ts_job *job, double since_s);
+
+#endif
