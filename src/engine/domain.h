@@ -18,12 +18,16 @@ enum {
     TS_POSITION_BITS = 40,
     TS_SITE_BITS = 24,
     TS_SLOT_BITS = 27,
+    TS_SHAPE_BITS = 3,
     TS_SHIFTS = 27,
     TS_NO_SHIFT = 13
 };
 
 #define TS_POSITIONS_PER_NM ((double)((int64_t)1 << TS_POSITION_BITS))
 #define TS_SITES_PER_NM ((ts_real)(1 << TS_SITE_BITS))
+#define TS_SITE_OF(position)                                                              \
+    ((uint32_t)(((uint64_t)(position) + (1U << (TS_POSITION_BITS - TS_SITE_BITS - 1))) >> \
+                (TS_POSITION_BITS - TS_SITE_BITS)))
 
 typedef struct ALIGNED_16 {
     int64_t position[3]; /* fixed point */
@@ -58,8 +62,18 @@ typedef struct ALIGNED_16 {
 typedef uint32_t ts_image;
 #define TS_NO_IMAGE UINT32_MAX
 
+/* What a halo entry carries at each step, out and back. */
 typedef struct {
-    int32_t first_atom, kind;
+    uint32_t x[3];
+} ts_halo_site;
+
+typedef struct {
+    ts_accumulator f[3];
+} ts_halo_force;
+
+typedef struct __attribute__((aligned(8))) {
+    int32_t first_atom;
+    uint32_t kind : 32 - TS_SHAPE_BITS, shape : TS_SHAPE_BITS;
 } ts_group;
 
 /* Sums that kernels add to, in 64 bits. Each kernel's run of them is contiguous. */
@@ -85,7 +99,8 @@ typedef struct {
     int32_t n_home_slots, n_slots; /* multiples of TS_CLUSTER; halo slots follow the home ones */
     int32_t n_sent, n_halo;
     int32_t term_start[TS_TERM_CLASSES + 1]; /* a running count over the classes */
-    ts_real prune_radius_nm, travel_limit_nm;
+    int32_t n_foreign_terms;
+    ts_real prune_radius_nm;
     int64_t step;        /* of the first of the steps now queued */
     int64_t failed_atom; /* 1 + the ID of an atom whose step could not be taken, or 0 */
     double bath_scale, bath_drift[3];
@@ -112,6 +127,7 @@ typedef struct {
     double kt_kj_mol, degrees_of_freedom, total_mass_amu;
     double bussi_memory;              /* exp(-interval / tau); 1 leaves the kinetic energy alone */
     ts_real friction, noise_variance; /* Langevin: 1 - exp(-dt / tau), and kT (1 - exp(-2 dt / tau)) */
+    ts_real travel_limit_nm;          /* how far any atom may go between rebuilds */
     uint64_t seed;
 } ts_dynamics;
 
@@ -133,7 +149,7 @@ typedef struct {
     int32_t *lj_type; /* 0 for atoms without Lennard-Jones, TS_FILLER for fillers */
     ts_force *force;
 
-    /* Bonded terms of one class after another: each is its template's index, then an image for each atom. */
+    /* Bonded terms of one class after another: each is the index of its parameters, then an image for each atom. */
     uint32_t *terms;
 
     /* By halo entry */

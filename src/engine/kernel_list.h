@@ -24,12 +24,13 @@
     X(fill_slots)             \
     X(resolve_sent_slots)     \
     X(count_terms)            \
-    X(find_term_starts)       \
+    X(publish_counts)         \
     X(list_terms)
 
 /* What one launch of a step kernel needs beside the domain. */
 typedef struct {
-    int32_t step_offset; /* from live->step */
+    int32_t step_offset;    /* from live->step */
+    bool exact_temperature; /* rescale to the bath's temperature, without noise */
     void *buffer;
 } ts_stage;
 

@@ -49,9 +49,9 @@ typedef struct {
     bool wraps[3]; /* the axes along which images are shifts, not halo atoms */
     int64_t origin[3];
     float box[3][3], reciprocal[3][3];
-    float search_radius_nm;
+    float search_radius_nm, prune_radius_nm;
 
-    int32_t n_home, n_halo, n_links, n_zones, n_bins, n_stacks;
+    int32_t n_home, n_sent, n_halo, n_links, n_zones, n_bins, n_stacks;
     int32_t zone_start[TS_ZONES + 1]; /* in slots */
     ts_zone_grid grid[TS_ZONES];
 

@@ -9,6 +9,8 @@
 /* A special pair is a 1-4 pair, an exclusion whose share of the mesh energy must be taken back, or both. */
 typedef enum { TS_DIHEDRALS, TS_ANGLES, TS_BONDS, TS_SPECIAL_PAIRS, TS_TERM_CLASSES } ts_term_class;
 
+#define TS_CLASS_ATOMS(term_class) ((term_class) == TS_DIHEDRALS ? 4 : (term_class) == TS_ANGLES ? 3 : 2)
+
 /* Shapes 1 to TS_MAX_GROUP_ATOMS are stars of that many atoms; a free atom is a star of one. */
 enum { TS_SHAPE_WATER = 0 };
 

@@ -1,0 +1,14 @@
+/* The bodies of the kernels in kernel_list.h. */
+#ifndef TS_KERNELS_ALL_H
+#define TS_KERNELS_ALL_H
+
+#include "src/kernels/baths.h"
+#include "src/kernels/bonded.h"
+#include "src/kernels/halo.h"
+#include "src/kernels/home_atoms.h"
+#include "src/kernels/integrate.h"
+#include "src/kernels/observe.h"
+#include "src/kernels/slots.h"
+#include "src/kernels/solve.h"
+
+#endif

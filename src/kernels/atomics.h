@@ -1,0 +1,41 @@
+/* Updates that several items of a kernel may make to one place. */
+#ifndef TS_KERNELS_ATOMICS_H
+#define TS_KERNELS_ATOMICS_H
+
+#include "src/engine/domain.h"
+
+PHYSICS int32_t exchange_shared(int32_t *place, int32_t value)
+{
+#ifdef __CUDACC__
+    return atomicExch(place, value);
+#else
+    return __atomic_exchange_n(place, value, __ATOMIC_RELAXED);
+#endif
+}
+
+PHYSICS void count_shared(int32_t *place)
+{
+#ifdef __CUDACC__
+    atomicAdd(place, 1);
+#else
+    __atomic_fetch_add(place, 1, __ATOMIC_RELAXED);
+#endif
+}
+
+/* On a CPU this is for ordered kernels only. */
+PHYSICS void add_force(ts_force *force, ts_real x, ts_real y, ts_real z)
+{
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    atomicAdd((float4 *)force, make_float4(x, y, z, 0));
+#elif defined(__CUDACC__)
+    atomicAdd(&force->f[0], x);
+    atomicAdd(&force->f[1], y);
+    atomicAdd(&force->f[2], z);
+#else
+    force->f[0] += x;
+    force->f[1] += y;
+    force->f[2] += z;
+#endif
+}
+
+#endif

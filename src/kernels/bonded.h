@@ -1,0 +1,141 @@
+/* Listing a rank's bonded terms at a rebuild, and evaluating one.
+ *
+ * Every term whose first atom is in a slot gets a record. The records of terms that belong to another rank are marked
+ * and counted, which spares a compaction. */
+#ifndef TS_KERNELS_BONDED_H
+#define TS_KERNELS_BONDED_H
+
+#include "src/kernels/atomics.h"
+#include "src/kernels/coordinates.h"
+#include "src/kernels/images.h"
+#include "src/physics/bonded_laws.h"
+
+#define FOREIGN_TERM UINT32_MAX
+
+typedef struct {
+    int32_t slot[4];
+    ts_real f[4][3];
+} term_forces;
+
+PHYSICS int term_atoms(ts_term_class term_class)
+{
+    return TS_CLASS_ATOMS(term_class);
+}
+
+PHYSICS uint32_t *term_record(const ts_domain *d, ts_term_class term_class, int32_t index)
+{
+    const int32_t *start = d->live->term_start;
+    int64_t word = (int64_t)index * (1 + term_atoms(term_class));
+    UNROLL
+    for (int earlier = 0; earlier < (int)term_class; earlier++)
+        word += (int64_t)(start[earlier + 1] - start[earlier]) * (1 + term_atoms((ts_term_class)earlier));
+    return d->terms + word;
+}
+
+/* An item is a class and a slot. */
+PHYSICS void count_terms(const ts_domain *d, const ts_layout *l, int32_t item)
+{
+    const int32_t n_slots = l->zone_start[TS_ZONES], term_class = item / n_slots;
+    const int32_t kind = l->place[item % n_slots].kind;
+    const ts_atom_kind *atoms = d->templates.atoms;
+    l->offsets[item] =
+        kind == TS_FILLER ? 0 : atoms[kind + 1].first_term[term_class] - atoms[kind].first_term[term_class];
+}
+
+/* One item. */
+PHYSICS void publish_counts(const ts_domain *d, const ts_layout *l, int32_t item)
+{
+    (void)item;
+    ts_live *live = d->live;
+    live->n_home = l->n_home;
+    live->n_sent = l->n_sent;
+    live->n_halo = l->n_halo;
+    live->n_home_slots = l->zone_start[1];
+    live->n_slots = l->zone_start[TS_ZONES];
+    live->n_foreign_terms = 0;
+    live->prune_radius_nm = l->prune_radius_nm;
+    for (int term_class = 0; term_class <= TS_TERM_CLASSES; term_class++)
+        live->term_start[term_class] = l->offsets[(int64_t)term_class * live->n_slots];
+    for (int sum = TS_SUM_SEARCH_D2; sum <= TS_SUM_STRAYS; sum++)
+        live->sum[sum] = 0;
+}
+
+/* An item is a record. */
+PHYSICS void list_terms(const ts_domain *d, const ts_layout *l, int32_t item)
+{
+    const int32_t n_slots = l->zone_start[TS_ZONES];
+    const int32_t source = count_below((const uint32_t *)l->offsets, TS_TERM_CLASSES * n_slots, (uint32_t)item + 1) - 1;
+    const ts_term_class term_class = (ts_term_class)(source / n_slots);
+    const int32_t slot = source % n_slots, first = d->templates.atoms[l->place[slot].kind].first_term[term_class];
+    const ts_term_template *term = &d->templates.terms[term_class][first + item - l->offsets[source]];
+    uint32_t *record = term_record(d, term_class, item - d->live->term_start[term_class]);
+
+    int common_zone = zone_of_slot(l, slot);
+    bool whole = true;
+    record[1] = make_image(slot, TS_NO_SHIFT);
+    for (int k = 1; whole && k < term_atoms(term_class); k++) {
+        const ts_image image = bonded_image(l, slot, l->slot_id[slot] + term->offset[k - 1]);
+        record[1 + k] = image;
+        whole = image != TS_NO_IMAGE;
+        common_zone &= whole ? zone_of_slot(l, image_slot(image)) : 0;
+    }
+    record[0] = whole && common_zone == 0 ? (uint32_t)term->parameters : FOREIGN_TERM;
+    if (record[0] == FOREIGN_TERM)
+        count_shared(&d->live->n_foreign_terms);
+}
+
+PHYSICS vec3 image_from(const ts_domain *d, ts_image image, ts_site origin)
+{
+    ts_site site = d->site[image_slot(image)];
+    if (image_shift(image) != TS_NO_SHIFT) {
+        UNROLL
+        for (int k = 0; k < 3; k++)
+            site.x[k] += d->shift[image_shift(image)].x[k];
+    }
+    return vec(site_distance(site.x[0], origin.x[0]), site_distance(site.x[1], origin.x[1]),
+               site_distance(site.x[2], origin.x[2]));
+}
+
+/* False, with zero forces, for another rank's term. `sum` has TS_FORCE_SUMS entries. */
+PHYSICS bool evaluate_term(const ts_domain *d, ts_term_class term_class, int32_t index, bool tally, term_forces *out,
+                           double *sum)
+{
+    const uint32_t *record = term_record(d, term_class, index);
+    const term_forces none = {{0}, {{0}}};
+    *out = none;
+    if (record[0] == FOREIGN_TERM)
+        return false;
+    const ts_term_parameters *p = &d->templates.parameters[record[0]];
+    const ts_site origin = d->site[image_slot(record[1])];
+    vec3 r[4] = {{0, 0, 0}}, f[4] = {{0, 0, 0}};
+    UNROLL
+    for (int k = 1; k < term_atoms(term_class); k++)
+        r[k] = image_from(d, record[1 + k], origin);
+
+    ts_real energy[TS_ENERGY_TERMS] = {0};
+    if (term_class == TS_DIHEDRALS)
+        energy[TS_E_DIHEDRAL] = dihedral(r, p, f);
+    else if (term_class == TS_ANGLES)
+        energy[TS_E_ANGLE] = harmonic_angle(r, p->p[0], p->p[1], f);
+    else if (term_class == TS_BONDS)
+        energy[TS_E_BOND] = harmonic_bond(r, p->p[0], p->p[1], f);
+    else
+        energy[TS_E_COULOMB] = special_pair(&d->law, r, *p, f, &energy[TS_E_LJ]);
+
+    UNROLL
+    for (int k = 0; k < term_atoms(term_class); k++) {
+        out->slot[k] = image_slot(record[1 + k]);
+        out->f[k][0] = f[k].x;
+        out->f[k][1] = f[k].y;
+        out->f[k][2] = f[k].z;
+        if (tally)
+            add_outer_product(sum + TS_SUM_VIRIAL, r[k], f[k]);
+    }
+    UNROLL
+    for (int term = 0; term < TS_ENERGY_TERMS; term++)
+        if (tally)
+            sum[TS_SUM_ENERGY + term] += energy[term];
+    return true;
+}
+
+#endif

@@ -1,0 +1,89 @@
+/* Choosing the halo at a rebuild, and its traffic at each step. */
+#ifndef TS_KERNELS_HALO_H
+#define TS_KERNELS_HALO_H
+
+#include "src/engine/kernel_list.h"
+#include "src/engine/layout.h"
+#include "src/kernels/atomics.h"
+#include "src/kernels/coordinates.h"
+
+/* An item is a link and a home atom. */
+PHYSICS void flag_halo_atoms(const ts_domain *d, const ts_layout *l, int32_t item)
+{
+    const ts_halo_link *link = &l->links[item / l->n_home];
+    const int64_t *position = d->motion[item % l->n_home].position;
+    l->offsets[item] = fractional(d, position, 0) < link->limit[0] && fractional(d, position, 1) < link->limit[1] &&
+                       fractional(d, position, 2) < link->limit[2];
+}
+
+PHYSICS void find_link_borders(const ts_domain *d, const ts_layout *l, int32_t link)
+{
+    (void)d;
+    l->borders[link] = l->offsets[(int64_t)link * l->n_home];
+}
+
+/* Leaves the atom, not yet its slot, in sent_slot. */
+PHYSICS void pack_halo_atoms(const ts_domain *d, const ts_layout *l, int32_t item)
+{
+    const int32_t entry = l->offsets[item], atom = item % l->n_home;
+    if (l->offsets[item + 1] == entry)
+        return;
+    const ts_halo_link *link = &l->links[item / l->n_home];
+    ts_halo_atom sent = {d->identity[atom].id, {0, 0, 0}, d->identity[atom].kind, link->zone};
+    UNROLL
+    for (int k = 0; k < 3; k++)
+        sent.position[k] = d->motion[atom].position[k] + link->shift[k];
+    l->sent_atoms[entry] = sent;
+    d->sent_slot[entry] = atom;
+    d->sent_shift[entry] = site_at(link->shift, 0);
+}
+
+PHYSICS void resolve_sent_slots(const ts_domain *d, const ts_layout *l, int32_t entry)
+{
+    (void)l;
+    d->sent_slot[entry] = d->slot_of[d->sent_slot[entry]];
+}
+
+PHYSICS void pack_halo_sites(const ts_domain *d, const ts_stage *stage, int32_t entry, double *sum)
+{
+    (void)sum;
+    if (entry >= d->live->n_sent)
+        return;
+    const ts_site site = d->site[d->sent_slot[entry]], shift = d->sent_shift[entry];
+    UNROLL
+    for (int k = 0; k < 3; k++)
+        ((ts_halo_site *)stage->buffer)[entry].x[k] = site.x[k] + shift.x[k];
+}
+
+PHYSICS void unpack_halo_sites(const ts_domain *d, const ts_stage *stage, int32_t entry, double *sum)
+{
+    (void)sum;
+    if (entry >= d->live->n_halo)
+        return;
+    UNROLL
+    for (int k = 0; k < 3; k++)
+        d->site[d->halo_slot[entry]].x[k] = ((const ts_halo_site *)stage->buffer)[entry].x[k];
+}
+
+PHYSICS void pack_halo_forces(const ts_domain *d, const ts_stage *stage, int32_t entry, double *sum)
+{
+    (void)sum;
+    if (entry >= d->live->n_halo)
+        return;
+    ts_force *force = &d->force[d->halo_slot[entry]];
+    const ts_halo_force packed = {{force->f[0], force->f[1], force->f[2]}};
+    const ts_force none = {{0, 0, 0, 0}};
+    ((ts_halo_force *)stage->buffer)[entry] = packed;
+    *force = none;
+}
+
+PHYSICS void unpack_halo_forces(const ts_domain *d, const ts_stage *stage, int32_t entry, double *sum)
+{
+    (void)sum;
+    if (entry >= d->live->n_sent)
+        return;
+    const ts_halo_force force = ((const ts_halo_force *)stage->buffer)[entry];
+    add_force(&d->force[d->sent_slot[entry]], force.f[0], force.f[1], force.f[2]);
+}
+
+#endif

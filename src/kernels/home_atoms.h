@@ -1,0 +1,122 @@
+/* Rebuild: migration, and the order of the home atoms.
+ *
+ * A group goes wherever its first atom does. All of its atoms get the same keys, so stable sorts keep them together. */
+#ifndef TS_KERNELS_HOME_ATOMS_H
+#define TS_KERNELS_HOME_ATOMS_H
+
+#include "src/engine/layout.h"
+#include "src/kernels/coordinates.h"
+#include "src/kernels/stencil.h"
+
+enum { DEPARTED = -1 };
+
+PHYSICS int32_t group_leader(const ts_domain *d, const ts_identity *identity, int32_t atom)
+{
+    return atom - d->templates.atoms[identity[atom].kind].place_in_group;
+}
+
+PHYSICS void wrap_into_box(const ts_domain *d, const ts_layout *l, int32_t atom)
+{
+    const int64_t *leader = d->motion[group_leader(d, d->identity, atom)].position;
+    ts_motion motion = d->motion[atom];
+    ts_identity identity = d->identity[atom];
+    UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        const int32_t boxes = (int32_t)floor(fractional(d, leader, axis));
+        identity.image[axis] += boxes;
+        UNROLL
+        for (int k = 0; k < 3; k++)
+            motion.position[k] -= boxes * d->lattice[axis][k];
+    }
+    l->saved_motion[atom] = motion;
+    l->saved_identity[atom] = identity;
+}
+
+/* 0 for an atom that stays, or 1 + its new owner. Under loopback, one that crossed a face is sent to this rank. */
+PHYSICS void key_by_owner(const ts_domain *d, const ts_layout *l, int32_t atom)
+{
+    const int64_t *leader = l->saved_motion[group_leader(d, l->saved_identity, atom)].position;
+    int32_t owner = 0;
+    bool wrapped = false;
+    UNROLL
+    for (int axis = 2; axis >= 0; axis--) {
+        const int32_t last = l->domains[axis] - 1, cell = (int32_t)(fractional(d, leader, axis) * l->domains[axis]);
+        owner = owner * l->domains[axis] + (cell > last ? last : cell);
+        wrapped = wrapped || l->saved_identity[atom].image[axis] != d->identity[atom].image[axis];
+    }
+    l->keys[atom] = owner != l->rank || (l->loopback && wrapped) ? (uint32_t)owner + 1 : 0;
+}
+
+PHYSICS void find_owner_borders(const ts_domain *d, const ts_layout *l, int32_t owner)
+{
+    (void)d;
+    l->borders[owner] = count_below(l->sorted_keys, l->n_home, (uint32_t)owner + 1);
+}
+
+PHYSICS void pack_migrants(const ts_domain *d, const ts_layout *l, int32_t migrant)
+{
+    (void)d;
+    const int32_t atom = l->order[l->borders[0] + migrant];
+    l->migrants[migrant].motion = l->saved_motion[atom];
+    l->migrants[migrant].identity = l->saved_identity[atom];
+    l->saved_identity[atom].kind = DEPARTED;
+}
+
+PHYSICS void unpack_migrants(const ts_domain *d, const ts_layout *l, int32_t migrant)
+{
+    (void)d;
+    l->saved_motion[l->n_home + migrant] = l->migrants[migrant].motion;
+    l->saved_identity[l->n_home + migrant] = l->migrants[migrant].identity;
+}
+
+/* Within a tile groups go by shape, so that neighbouring threads take the same path. Departed atoms go last. */
+PHYSICS void key_by_tile(const ts_domain *d, const ts_layout *l, int32_t atom)
+{
+    const ts_mesh *mesh = &d->mesh;
+    const int32_t kind = l->saved_identity[atom].kind;
+    if (kind == DEPARTED) {
+        l->keys[atom] = (uint32_t)(mesh->tiles[0] * mesh->tiles[1] * mesh->tiles[2]) << TS_SHAPE_BITS;
+        return;
+    }
+    const ts_mesh_site leader = mesh_site_at(d, l->saved_motion[group_leader(d, l->saved_identity, atom)].position, 0);
+    int tile = 0;
+    UNROLL
+    for (int axis = 2; axis >= 0; axis--) {
+        ts_real t;
+        tile = tile * mesh->tiles[axis] + stencil_start(mesh, axis, leader.fraction[axis], &t) / TS_TILE;
+    }
+    l->keys[atom] = (uint32_t)(tile << TS_SHAPE_BITS | d->templates.groups[d->templates.atoms[kind].group_kind].shape);
+}
+
+/* Also flags the groups' first atoms in `offsets`. */
+PHYSICS void order_home_atoms(const ts_domain *d, const ts_layout *l, int32_t atom)
+{
+    const ts_motion motion = l->saved_motion[l->order[atom]];
+    const ts_identity identity = l->saved_identity[l->order[atom]];
+    const ts_atom_kind *kind = &d->templates.atoms[identity.kind];
+    const ts_force none = {{0, 0, 0, 0}};
+    d->motion[atom] = motion;
+    d->identity[atom] = identity;
+    d->mesh_site[atom] = mesh_site_at(d, motion.position, kind->charge);
+    d->mesh_force[atom] = none;
+    l->offsets[atom] = kind->place_in_group == 0;
+}
+
+PHYSICS void find_tile_starts(const ts_domain *d, const ts_layout *l, int32_t tile)
+{
+    d->mesh.tile_start[tile] = count_below(l->sorted_keys, l->n_home, (uint32_t)tile << TS_SHAPE_BITS);
+}
+
+/* For n_home + 1 items. */
+PHYSICS void list_groups(const ts_domain *d, const ts_layout *l, int32_t atom)
+{
+    if (atom == l->n_home) {
+        d->live->n_groups = l->offsets[atom];
+    } else if (l->offsets[atom + 1] > l->offsets[atom]) {
+        const int32_t kind = d->templates.atoms[d->identity[atom].kind].group_kind;
+        const ts_group group = {atom, (uint32_t)kind, (uint32_t)d->templates.groups[kind].shape};
+        d->groups[l->offsets[atom]] = group;
+    }
+}
+
+#endif

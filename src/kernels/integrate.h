@@ -1,0 +1,136 @@
+/* One step of a group: sum the forces, kick, drift, constrain, and write what the next step's forces need. */
+#ifndef TS_KERNELS_INTEGRATE_H
+#define TS_KERNELS_INTEGRATE_H
+
+#include "src/kernels/group_state.h"
+#include "src/physics/random.h"
+
+/* Moves the group by `move` as far as the constraints allow, and changes its velocities by `kick` and by what they
+ * took away. A group that cannot be moved stays, and is reported, so that all later indices stay in range. */
+PHYSICS void drift(int shape, const ts_domain *d, group_state *g, const vec3 *move, const vec3 *kick,
+                   ts_real inverse_dt)
+{
+    vec3 moved[TS_MAX_GROUP_ATOMS], correction[TS_MAX_GROUP_ATOMS];
+    UNROLL
+    for (int i = 0; i < shape_atoms(shape); i++)
+        moved[i] = plus(g->r[i], move[i]);
+    bool sound = constrain_positions(shape, g->kind, g->r, moved, correction);
+    UNROLL
+    for (int i = 0; i < shape_atoms(shape); i++) {
+        moved[i] = plus(move[i], correction[i]);
+        sound = sound && dot(moved[i], moved[i]) < d->dynamics.travel_limit_nm * d->dynamics.travel_limit_nm;
+    }
+    if (!sound) {
+        d->live->failed_atom = d->identity[g->first].id + 1;
+        return;
+    }
+    const ts_force none = {{0, 0, 0, 0}};
+    UNROLL
+    for (int i = 0; i < shape_atoms(shape); i++) {
+        add_position(&g->motion[i], moved[i]);
+        add_velocity(&g->motion[i], plus_times(kick[i], inverse_dt, correction[i]));
+        d->motion[g->first + i] = g->motion[i];
+        d->site[g->slot[i]] = site_at(g->motion[i].position, g->kind->charge[i]);
+        d->force[g->slot[i]] = none;
+        d->mesh_site[g->first + i] = mesh_site_at(d, g->motion[i].position, g->kind->charge[i]);
+    }
+}
+
+PHYSICS void leapfrog_group(int shape, const ts_domain *d, const ts_stage *stage, ts_group group, double *sum)
+{
+    (void)stage, (void)sum;
+    const ts_real dt = (ts_real)d->dynamics.timestep_ps;
+    group_state g;
+    vec3 kick[TS_MAX_GROUP_ATOMS], move[TS_MAX_GROUP_ATOMS];
+    load_group(shape, d, group, &g);
+    UNROLL
+    for (int i = 0; i < shape_atoms(shape); i++) {
+        kick[i] = times(dt, g.a[i]);
+        move[i] = times(dt, plus(g.v[i], kick[i]));
+    }
+    drift(shape, d, &g, move, kick, 1 / dt);
+}
+GROUP_KERNEL(leapfrog)
+
+/* BAOAB: friction and noise act half way through the drift. */
+PHYSICS void leapfrog_langevin_group(int shape, const ts_domain *d, const ts_stage *stage, ts_group group, double *heat)
+{
+    const ts_dynamics *dynamics = &d->dynamics;
+    const ts_real dt = (ts_real)dynamics->timestep_ps;
+    const int64_t step = d->live->step + stage->step_offset;
+    group_state g;
+    constraint_frame frame;
+    vec3 kick[TS_MAX_GROUP_ATOMS], bath[TS_MAX_GROUP_ATOMS], move[TS_MAX_GROUP_ATOMS];
+    load_group(shape, d, group, &g);
+    UNROLL
+    for (int i = 0; i < shape_atoms(shape); i++) {
+        const vec3 noise =
+            gaussian_vector(random_bits(dynamics->seed, FOR_LANGEVIN, step, d->identity[g.first + i].id));
+        bath[i] = times(sqrtf(dynamics->noise_variance * g.kind->inverse_mass[i]), noise);
+        kick[i] = times(dt, g.a[i]);
+    }
+    build_frame(shape, g.kind, g.r, &frame);
+    project_velocities(shape, g.kind, &frame, g.v, kick);
+    UNROLL
+    for (int i = 0; i < shape_atoms(shape); i++) {
+        g.v[i] = plus(g.v[i], kick[i]);
+        bath[i] = plus_times(bath[i], -dynamics->friction, g.v[i]);
+    }
+    project_velocities(shape, g.kind, &frame, g.v, bath);
+    ts_real gained = 0;
+    UNROLL
+    for (int i = 0; i < shape_atoms(shape); i++) {
+        const vec3 mean = plus_times(g.v[i], (ts_real)0.5, bath[i]);
+        gained += g.kind->mass[i] * dot(mean, bath[i]);
+        move[i] = times(dt, mean);
+        kick[i] = plus(kick[i], bath[i]);
+    }
+    *heat += gained;
+    drift(shape, d, &g, move, kick, 1 / dt);
+}
+GROUP_KERNEL(leapfrog_langevin)
+
+/* Brings the coordinates as read onto the constraints. */
+PHYSICS void satisfy_constraints_group(int shape, const ts_domain *d, const ts_stage *stage, ts_group group,
+                                       double *sum)
+{
+    (void)stage, (void)sum;
+    const vec3 none[TS_MAX_GROUP_ATOMS] = {{0, 0, 0}};
+    group_state g;
+    load_group(shape, d, group, &g);
+    drift(shape, d, &g, none, none, 0);
+}
+GROUP_KERNEL(satisfy_constraints)
+
+PHYSICS void draw_velocities(const ts_domain *d, const ts_stage *stage, int32_t atom, double *sum)
+{
+    (void)stage, (void)sum;
+    if (atom >= d->live->n_home)
+        return;
+    const ts_atom_kind *kind = &d->templates.atoms[d->identity[atom].kind];
+    const ts_real inverse_mass = d->templates.groups[kind->group_kind].inverse_mass[kind->place_in_group];
+    const vec3 noise = gaussian_vector(random_bits(d->dynamics.seed, FOR_VELOCITIES, 0, d->identity[atom].id));
+    const vec3 v = times(sqrtf((ts_real)d->dynamics.kt_kj_mol * inverse_mass), noise);
+    d->motion[atom].velocity[0] = v.x;
+    d->motion[atom].velocity[1] = v.y;
+    d->motion[atom].velocity[2] = v.z;
+}
+
+/* Turns velocities at the time of the positions into the integrator's own. */
+PHYSICS void kick_back_half_step_group(int shape, const ts_domain *d, const ts_stage *stage, ts_group group,
+                                       double *sum)
+{
+    (void)stage, (void)sum;
+    group_state g;
+    constraint_frame frame;
+    vec3 change[TS_MAX_GROUP_ATOMS] = {{0, 0, 0}};
+    load_group(shape, d, group, &g);
+    build_frame(shape, g.kind, g.r, &frame);
+    project_velocities(shape, g.kind, &frame, g.v, change);
+    UNROLL
+    for (int i = 0; i < shape_atoms(shape); i++)
+        add_velocity(&d->motion[g.first + i], plus_times(change[i], -(ts_real)d->dynamics.timestep_ps / 2, g.a[i]));
+}
+GROUP_KERNEL(kick_back_half_step)
+
+#endif

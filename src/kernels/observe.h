@@ -1,0 +1,74 @@
+/* Measurements. None of them changes the state. */
+#ifndef TS_KERNELS_OBSERVE_H
+#define TS_KERNELS_OBSERVE_H
+
+#include "src/kernels/group_state.h"
+#include "src/kernels/images.h"
+
+PHYSICS void export_vector(const ts_stage *stage, int32_t atom, vec3 v)
+{
+    double *out = (double *)stage->buffer + 3 * (int64_t)atom;
+    out[0] = v.x;
+    out[1] = v.y;
+    out[2] = v.z;
+}
+
+/* Sums the constraint virial and m v v. A buffer, if given, gets each home atom's velocity. */
+PHYSICS void observe_motion_group(int shape, const ts_domain *d, const ts_stage *stage, ts_group group, double *sum)
+{
+    group_state g;
+    constraint_frame frame;
+    vec3 v[TS_MAX_GROUP_ATOMS];
+    load_group(shape, d, group, &g);
+    half_kick(shape, d, &g, &frame, v);
+    UNROLL
+    for (int i = 0; i < shape_atoms(shape); i++) {
+        v[i] = plus(g.v[i], v[i]);
+        add_outer_product(sum + TS_TENSOR, v[i], times(g.kind->mass[i], v[i]));
+        if (stage->buffer)
+            export_vector(stage, g.first + i, v[i]);
+    }
+    add_constraint_virial(shape, &frame, v, g.a, sum);
+}
+GROUP_KERNEL(observe_motion)
+
+PHYSICS void export_forces(const ts_domain *d, const ts_stage *stage, int32_t atom, double *sum)
+{
+    (void)sum;
+    if (atom < d->live->n_home)
+        export_vector(stage, atom, total_force(d, atom, d->slot_of[atom]));
+}
+
+PHYSICS ts_real squared_travel(ts_site now, ts_site then)
+{
+    const vec3 travel =
+        vec(site_distance(now.x[0], then.x[0]), site_distance(now.x[1], then.x[1]), site_distance(now.x[2], then.x[2]));
+    return dot(travel, travel);
+}
+
+/* Before each pruning. Sums the powers of the travel since the last one, and counts the strays. */
+PHYSICS void measure_prune_travel(const ts_domain *d, const ts_stage *stage, int32_t atom, double *sum)
+{
+    (void)stage;
+    if (atom >= d->live->n_home)
+        return;
+    const ts_site now = d->site[d->slot_of[atom]];
+    const ts_real d2 = squared_travel(now, d->pruned_at[atom]), limit = d->dynamics.travel_limit_nm;
+    d->pruned_at[atom] = now;
+    sum[0] += d2;
+    sum[1] += d2 * d2;
+    sum[2] += squared_travel(now, d->searched_at[atom]) > limit * limit;
+}
+
+/* At the end of an interval. The same, after the powers of the travel since the search. */
+PHYSICS void measure_travel(const ts_domain *d, const ts_stage *stage, int32_t atom, double *sum)
+{
+    if (atom >= d->live->n_home)
+        return;
+    const ts_real d2 = squared_travel(d->site[d->slot_of[atom]], d->searched_at[atom]);
+    sum[0] += d2;
+    sum[1] += d2 * d2;
+    measure_prune_travel(d, stage, atom, sum + 2);
+}
+
+#endif

@@ -1,0 +1,46 @@
+/* The convolution in reciprocal space. An item is one mode of the rank's block, in either storage order. */
+#ifndef TS_KERNELS_SOLVE_H
+#define TS_KERNELS_SOLVE_H
+
+#include "src/engine/kernel_list.h"
+#include "src/physics/vectors.h"
+
+PHYSICS void solve_modes(const ts_domain *d, const ts_stage *stage, int32_t mode, double *sum)
+{
+    (void)stage, (void)sum;
+    const ts_real weight = d->mesh.weight[mode];
+    ts_real *value = d->mesh.modes + 2 * (int64_t)mode;
+    value[0] *= weight;
+    value[1] *= weight;
+}
+
+PHYSICS void solve_and_tally_modes(const ts_domain *d, const ts_stage *stage, int32_t mode, double *sum)
+{
+    const ts_mesh *mesh = &d->mesh;
+    vec3 m = vec(0, 0, 0);
+    ts_real copies = 1; /* the half spectrum leaves out the mirror images of most modes */
+    int32_t rest = mode;
+    UNROLL
+    for (int place = 0; place < 3; place++) {
+        const int axis = mesh->spectrum.axis[place], length = mesh->grid[axis];
+        const int index = mesh->spectrum.first[place] + rest % mesh->spectrum.count[place];
+        const double *row = d->reciprocal.vector[axis];
+        rest /= mesh->spectrum.count[place];
+        m = plus_times(m, (ts_real)(2 * index > length ? index - length : index),
+                       vec((ts_real)row[0], (ts_real)row[1], (ts_real)row[2]));
+        if (axis == 0 && index > 0 && 2 * index < length)
+            copies = 2;
+    }
+    const ts_real *value = mesh->modes + 2 * (int64_t)mode;
+    const ts_real power = copies * (value[0] * value[0] + value[1] * value[1]);
+    const double energy = power * mesh->weight[mode] / 2;
+    double *virial = sum + 1;
+    sum[0] += energy;
+    virial[TS_XX] += energy;
+    virial[TS_YY] += energy;
+    virial[TS_ZZ] += energy;
+    add_outer_product(virial, m, times(power * mesh->slope[mode], m));
+    solve_modes(d, stage, mode, sum);
+}
+
+#endif

@@ -1,0 +1,72 @@
+#ifndef TS_PHYSICS_VECTORS_H
+#define TS_PHYSICS_VECTORS_H
+
+#include "src/base/constants.h"
+#include "src/physics/portable.h"
+
+typedef struct {
+    ts_real x, y, z;
+} vec3;
+
+PHYSICS vec3 vec(ts_real x, ts_real y, ts_real z)
+{
+    const vec3 v = {x, y, z};
+    return v;
+}
+
+PHYSICS vec3 plus(vec3 a, vec3 b)
+{
+    return vec(a.x + b.x, a.y + b.y, a.z + b.z);
+}
+
+PHYSICS vec3 minus(vec3 a, vec3 b)
+{
+    return vec(a.x - b.x, a.y - b.y, a.z - b.z);
+}
+
+PHYSICS vec3 times(ts_real s, vec3 a)
+{
+    return vec(s * a.x, s * a.y, s * a.z);
+}
+
+PHYSICS vec3 plus_times(vec3 a, ts_real s, vec3 b)
+{
+    return vec(a.x + s * b.x, a.y + s * b.y, a.z + s * b.z);
+}
+
+PHYSICS ts_real dot(vec3 a, vec3 b)
+{
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+PHYSICS vec3 cross(vec3 a, vec3 b)
+{
+    return vec(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
+}
+
+PHYSICS ts_real inverse_root(ts_real x)
+{
+#ifdef __CUDACC__
+    return rsqrtf(x);
+#else
+    return 1 / sqrtf(x);
+#endif
+}
+
+PHYSICS vec3 unit(vec3 a)
+{
+    return times(inverse_root(dot(a, a)), a);
+}
+
+/* Adds the upper triangle of a b, for sums that are symmetric as a whole. */
+PHYSICS void add_outer_product(double tensor[TS_TENSOR], vec3 a, vec3 b)
+{
+    tensor[TS_XX] += a.x * b.x;
+    tensor[TS_YY] += a.y * b.y;
+    tensor[TS_ZZ] += a.z * b.z;
+    tensor[TS_XY] += a.x * b.y;
+    tensor[TS_XZ] += a.x * b.z;
+    tensor[TS_YZ] += a.y * b.z;
+}
+
+#endif
