@@ -1,0 +1,272 @@
+/* The cheapest plan that meets the accuracy. For each order and polynomial, bisection on the mesh spacing finds the
+ * coarsest mesh that will do, and the lengths just above it are searched for faster transforms. */
+#include "src/ewald/force_error.h"
+#include "src/ewald/split.h"
+
+#include <string.h>
+
+/* The force between two unit charges 0.1 nm apart, which pme.accuracy is relative to. */
+#define UNIT_FORCE (100 * TS_COULOMB_KJ_NM_MOL)
+
+/* The error of one configuration scatters by a few per cent about the expected one. */
+#define MARGIN 0.95
+
+/* The mesh spacings that are tried, in cutoffs. */
+#define COARSEST_SPACING 0.4
+#define FINEST_SPACING 0.02
+
+#define MOST_POINTS ((double)INT32_MAX)
+enum { MOST_LENGTH = 1 << 20, LENGTHS_COMPARED = 6 };
+
+typedef struct {
+    const ts_settings *settings;
+    const ts_box *box;
+    const ts_charge_sums *charges;
+    const ts_ewald_costs *costs;
+    double target; /* kJ/mol/nm */
+} problem;
+
+static bool grid_is_given(const problem *p)
+{
+    return p->settings->pme_grid[0] > 0;
+}
+
+static double mesh_points(const int32_t grid[3])
+{
+    return (double)grid[0] * grid[1] * grid[2];
+}
+
+static bool has_small_factors(int length)
+{
+    for (int factor = 2; factor <= 7; factor++)
+        while (length % factor == 0)
+            length /= factor;
+    return length == 1;
+}
+
+/* The first length from `least` on that the back end transforms well, or one beyond MOST_LENGTH. */
+static int next_length(const problem *p, double least)
+{
+    int length = (int)ceil(fmin(least, MOST_LENGTH + 1));
+    while (length <= MOST_LENGTH && !(has_small_factors(length) && p->costs->length_penalty(length) > 0))
+        length++;
+    return length;
+}
+
+static bool is_possible(const int32_t grid[3])
+{
+    return mesh_points(grid) <= MOST_POINTS && grid[0] <= MOST_LENGTH && grid[1] <= MOST_LENGTH &&
+           grid[2] <= MOST_LENGTH;
+}
+
+/* Aliasing along an axis depends on the edge over its number of points, whatever the cell's angles. */
+static void set_spacing(const problem *p, double spacing_in_cutoffs, ts_ewald_plan *plan)
+{
+    for (int d = 0; d < 3; d++) {
+        const double points = ts_box_edge(p->box, d) / (spacing_in_cutoffs * plan->cutoff_nm);
+        plan->grid[d] = next_length(p, fmax(points, 2 * plan->order));
+    }
+}
+
+/* Sets the prolate split's band edge to the mesh's highest frequency, averaged over the axes as their errors add. */
+static void match_bandwidth(const problem *p, ts_ewald_plan *plan)
+{
+    if (plan->alpha_per_nm > 0)
+        return;
+    const int exponent = 2 * plan->order - 2;
+    double mean = 0;
+    for (int d = 0; d < 3; d++)
+        mean += pow(ts_box_edge(p->box, d) / (plan->grid[d] * plan->cutoff_nm), exponent) / 3;
+    plan->bandwidth = TS_PI / fmin(fmax(pow(mean, 1.0 / exponent), FINEST_SPACING), COARSEST_SPACING);
+}
+
+static double expected_error(const problem *p, ts_ewald_plan *plan)
+{
+    match_bandwidth(p, plan);
+    return ts_ewald_force_error(plan, p->box, p->charges);
+}
+
+static double mesh_cost(const problem *p, const int32_t grid[3])
+{
+    double penalty = 0;
+    for (int d = 0; d < 3; d++)
+        penalty += fmax(p->costs->length_penalty(grid[d]), 1) / 3;
+    return p->costs->per_mesh_point * mesh_points(grid) * penalty;
+}
+
+static double particle_cost(const problem *p, const ts_ewald_plan *plan)
+{
+    const double atoms = p->charges->atoms, sphere = 4 * TS_PI / 3 * pow(plan->cutoff_nm, 3);
+    const double pairs = atoms * atoms * sphere / (2 * ts_box_volume(p->box));
+    return p->costs->per_stencil_point * atoms * pow(plan->order, 3) + p->costs->per_pair_term * pairs * plan->terms;
+}
+
+/* A somewhat finer mesh may transform faster. */
+static void prefer_fast_lengths(const problem *p, int32_t grid[3])
+{
+    int32_t lengths[3][LENGTHS_COMPARED];
+    for (int d = 0; d < 3; d++)
+        for (int i = 0; i < LENGTHS_COMPARED; i++)
+            lengths[d][i] = i ? next_length(p, lengths[d][i - 1] + 1) : grid[d];
+    for (int x = 0; x < LENGTHS_COMPARED; x++)
+        for (int y = 0; y < LENGTHS_COMPARED; y++)
+            for (int z = 0; z < LENGTHS_COMPARED; z++) {
+                const int32_t other[3] = {lengths[0][x], lengths[1][y], lengths[2][z]};
+                if (is_possible(other) && mesh_cost(p, other) < mesh_cost(p, grid))
+                    memcpy(grid, other, sizeof other);
+            }
+}
+
+/* Gives `plan` the cheapest mesh that meets the target, and returns false if there is none within `budget`. */
+static bool find_mesh(const problem *p, double budget, ts_ewald_plan *plan)
+{
+    if (grid_is_given(p))
+        return mesh_cost(p, plan->grid) < budget && expected_error(p, plan) <= p->target;
+    ts_ewald_plan trial = *plan, failed = *plan, passed = *plan;
+    double coarse = COARSEST_SPACING, fine = FINEST_SPACING;
+    while (coarse > 1.005 * fine) {
+        const double spacing = sqrt(coarse * fine);
+        set_spacing(p, spacing, &trial);
+        if (!is_possible(trial.grid) || p->costs->per_mesh_point * mesh_points(trial.grid) >= budget ||
+            memcmp(trial.grid, passed.grid, sizeof trial.grid) == 0) {
+            fine = spacing;
+        } else if (memcmp(trial.grid, failed.grid, sizeof trial.grid) == 0 || expected_error(p, &trial) > p->target) {
+            coarse = spacing;
+            failed = trial;
+        } else {
+            fine = spacing;
+            passed = trial;
+        }
+    }
+    if (passed.grid[0] == 0)
+        return false;
+    *plan = passed;
+    prefer_fast_lengths(p, plan->grid);
+    if (expected_error(p, plan) > p->target)
+        *plan = passed;
+    return mesh_cost(p, plan->grid) < budget;
+}
+
+static ts_ewald_plan plan_as_given(const ts_settings *settings, int order, int terms)
+{
+    return (ts_ewald_plan){.grid = {settings->pme_grid[0], settings->pme_grid[1], settings->pme_grid[2]},
+                           .order = order,
+                           .terms = terms,
+                           .cutoff_nm = settings->cutoff_nm,
+                           .alpha_per_nm = settings->pme_alpha_per_nm};
+}
+
+static int lowest_order(const problem *p)
+{
+    return p->settings->pme_order ? p->settings->pme_order : TS_MIN_PME_ORDER;
+}
+
+/* A stencil must not wrap onto itself. */
+static int highest_order(const problem *p)
+{
+    int order = p->settings->pme_order ? p->settings->pme_order : TS_MAX_PME_ORDER;
+    for (int d = 0; d < 3 && grid_is_given(p); d++)
+        order = p->settings->pme_grid[d] < order ? p->settings->pme_grid[d] : order;
+    return order;
+}
+
+static bool find_cheapest(const problem *p, ts_ewald_plan *best)
+{
+    static const int terms[] = {TS_EWALD_SHORT, TS_EWALD_MEDIUM, TS_EWALD_LONG};
+    double least_cost = INFINITY;
+    for (size_t t = 0; t < sizeof terms / sizeof *terms; t++)
+        for (int order = lowest_order(p); order <= highest_order(p); order++) {
+            ts_ewald_plan plan = plan_as_given(p->settings, order, terms[t]);
+            const double particles = particle_cost(p, &plan);
+            if (find_mesh(p, least_cost - particles, &plan)) {
+                least_cost = particles + mesh_cost(p, plan.grid);
+                *best = plan;
+            }
+        }
+    return isfinite(least_cost);
+}
+
+static ts_status check_grid(const problem *p, ts_error *err)
+{
+    const ts_ewald_plan plan = plan_as_given(p->settings, 0, 0);
+    const ts_origin *origin = ts_setting_origin(p->settings, "pme.grid");
+    if (highest_order(p) < lowest_order(p)) {
+        ts_fail(err, TS_BAD_INPUT, origin, "the PME grid %d %d %d is too small for splines of order %d", plan.grid[0],
+                plan.grid[1], plan.grid[2], lowest_order(p));
+        return ts_advise(err, "use at least %d points along each axis", lowest_order(p));
+    }
+    if (!is_possible(plan.grid)) {
+        ts_fail(err, TS_BAD_INPUT, origin, "the PME grid %d %d %d is too large", plan.grid[0], plan.grid[1],
+                plan.grid[2]);
+        return ts_advise(err, "use fewer than 2^31 points in all, and at most %d along an axis", MOST_LENGTH);
+    }
+    return TS_OK;
+}
+
+static ts_status check_settings(const problem *p, ts_error *err)
+{
+    const ts_settings *settings = p->settings;
+    const double alpha = settings->pme_alpha_per_nm, cutoff = settings->cutoff_nm;
+    if (lowest_order(p) < TS_MIN_PME_ORDER || lowest_order(p) > TS_MAX_PME_ORDER) {
+        ts_fail(err, TS_BAD_INPUT, ts_setting_origin(settings, "pme.order"), "there are no PME splines of order %d",
+                settings->pme_order);
+        return ts_advise(err, "use %d to %d", TS_MIN_PME_ORDER, TS_MAX_PME_ORDER);
+    }
+    if (alpha != 0 && !(alpha * cutoff >= TS_LEAST_ALPHA_CUTOFF && alpha * cutoff <= TS_MOST_ALPHA_CUTOFF)) {
+        ts_fail(err, TS_BAD_INPUT, ts_setting_origin(settings, "pme.alpha"),
+                "alpha %g /nm does not suit a cutoff of %g nm", alpha, cutoff);
+        return ts_advise(err, "use about %.2g /nm, or leave alpha out", 3.2 / cutoff);
+    }
+    const double finest = 2 * ts_ewald_rounding_error(cutoff, p->box, p->charges) / UNIT_FORCE;
+    if (!(settings->pme_accuracy > finest)) {
+        ts_fail(err, TS_BAD_INPUT, ts_setting_origin(settings, "pme.accuracy"),
+                "a PME accuracy of %g is beyond single precision for these charges", settings->pme_accuracy);
+        return ts_advise(err, "use %.1e or more", 1.1 * finest);
+    }
+    return grid_is_given(p) ? check_grid(p, err) : TS_OK;
+}
+
+/* The plan with the least error that the settings allow. */
+static ts_ewald_plan most_accurate(const problem *p)
+{
+    ts_ewald_plan plan = plan_as_given(p->settings, highest_order(p), TS_EWALD_LONG);
+    if (!grid_is_given(p))
+        set_spacing(p, FINEST_SPACING, &plan);
+    return plan;
+}
+
+static ts_status refuse(const problem *p, double least_error, ts_error *err)
+{
+    const ts_settings *settings = p->settings;
+    if (!grid_is_given(p) && least_error <= p->target) {
+        ts_fail(err, TS_BAD_INPUT, ts_setting_origin(settings, "pme.accuracy"),
+                "a PME accuracy of %g needs a mesh of over 2^31 points in this box", settings->pme_accuracy);
+        return ts_advise(err, "raise forces.cutoff or pme.accuracy, or use a smaller box");
+    }
+    const char *key = grid_is_given(p)                 ? "pme.grid"
+                      : settings->pme_alpha_per_nm > 0 ? "pme.alpha"
+                      : settings->pme_order            ? "pme.order"
+                                                       : "forces.cutoff";
+    ts_fail(err, TS_BAD_INPUT, ts_setting_origin(settings, key),
+            "with these PME settings the accuracy is %.1e at best, and pme.accuracy is %g", least_error / UNIT_FORCE,
+            settings->pme_accuracy);
+    return ts_advise(err, "change %s, or set pme.accuracy to %.1e or more", key,
+                     1.1 * least_error / (MARGIN * UNIT_FORCE));
+}
+
+ts_status ts_ewald_choose(const ts_settings *settings, const ts_box *box, const ts_charge_sums *charges,
+                          const ts_ewald_costs *costs, ts_ewald_plan *plan, ts_error *err)
+{
+    problem p = {settings, box, charges, costs, MARGIN * settings->pme_accuracy * UNIT_FORCE};
+    TS_TRY(check_settings(&p, err));
+    if (find_cheapest(&p, plan))
+        return TS_OK;
+    ts_ewald_plan nearest = most_accurate(&p);
+    const double least_error = expected_error(&p, &nearest);
+    const bool accuracy_is_given = ts_setting_origin(settings, "pme.accuracy") != &settings->run_file;
+    if (accuracy_is_given || !grid_is_given(&p) || !settings->pme_order)
+        return refuse(&p, least_error, err);
+    /* The user chose the mesh, so all that is left is the shortest polynomial that adds little to its error. */
+    p.target = least_error / MARGIN;
+    return find_cheapest(&p, plan) ? TS_OK : refuse(&p, least_error, err);
+}

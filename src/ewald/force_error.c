@@ -1,0 +1,110 @@
+/* The RMS force error of charges placed at random. Four variances add:
+ *
+ *     mesh       8 F^2 times the integral over kappa of s^2 and the share of the wave's force that the mesh loses,
+ *     pairs      4 pi F^2 times what the pair kernel misses of the Gaussian split,
+ *     self       that of the force of a charge on itself, which analytic differentiation leaves,
+ *     rounding   a fixed share of F^2,
+ *
+ * where F = (Coulomb constant) (sum of q^2) / sqrt(N V rc). Sums over modes are taken as integrals over shells. */
+#include "src/ewald/force_error.h"
+
+#include "src/ewald/aliases.h"
+#include "src/ewald/split.h"
+
+#include <float.h>
+
+enum { DIRECTIONS = 48 };
+
+#define ROUNDING (30 * FLT_EPSILON)
+
+typedef struct {
+    int order;
+    ts_mesh_metric metric;
+    double m_per_kappa;
+    double frequency[DIRECTIONS][3]; /* along each mesh axis, at kappa = 1 */
+} mesh_probe;
+
+/* Means over the waves of one length. */
+typedef struct {
+    double kept;    /* the share of the squared force that the mesh gets right */
+    double beat[3]; /* the share of a charge's own energy that goes as the cosine of its place between mesh points */
+} shell;
+
+/* The directions follow a golden spiral over a hemisphere. */
+static mesh_probe probe_mesh(const ts_ewald_plan *plan, const ts_box *box)
+{
+    mesh_probe probe = {.order = plan->order,
+                        .metric = ts_mesh_metric_of(plan->grid, box),
+                        .m_per_kappa = 1 / (2 * TS_PI * plan->cutoff_nm)};
+    for (int i = 0; i < DIRECTIONS; i++) {
+        const double z = (i + 0.5) / DIRECTIONS, radius = sqrt(1 - z * z), angle = i * TS_PI * (3 - sqrt(5));
+        const double direction[3] = {radius * cos(angle), radius * sin(angle), z};
+        for (int d = 0; d < 3; d++)
+            for (int k = 0; k < 3; k++)
+                probe.frequency[i][d] += probe.m_per_kappa * direction[k] * box->vector[d][k] / plan->grid[d];
+    }
+    return probe;
+}
+
+static shell shell_at(const mesh_probe *probe, double kappa)
+{
+    const double m = kappa * probe->m_per_kappa;
+    shell mean = {0};
+    for (int i = 0; i < DIRECTIONS; i++) {
+        const double *f = probe->frequency[i];
+        if (kappa * fabs(f[0]) >= 0.5 || kappa * fabs(f[1]) >= 0.5 || kappa * fabs(f[2]) >= 0.5)
+            continue;
+        ts_aliases axis[3];
+        for (int d = 0; d < 3; d++)
+            axis[d] = ts_aliases_of(probe->order, kappa * f[d]);
+        const double purity = axis[0].purity * axis[1].purity * axis[2].purity;
+        const double response = purity * m * m / ts_alias_square(&probe->metric, axis, axis + 1, axis + 2) / DIRECTIONS;
+        mean.kept += response * purity;
+        for (int d = 0; d < 3; d++)
+            mean.beat[d] += response * axis[d].beat;
+    }
+    return mean;
+}
+
+static double force_scale(double cutoff_nm, const ts_box *box, const ts_charge_sums *charges)
+{
+    return TS_COULOMB_KJ_NM_MOL * charges->sum_squares / sqrt(fmax(charges->atoms, 1) * ts_box_volume(box) * cutoff_nm);
+}
+
+/* `beat` holds the integrals of s times the shells' beats. */
+static double self_force_variance(const mesh_probe *probe, const double beat[3], const ts_charge_sums *charges)
+{
+    double variance = 0;
+    for (int d = 0; d < 3; d++) {
+        const double energy = TS_COULOMB_KJ_NM_MOL * 4 * probe->m_per_kappa * beat[d];
+        variance += energy * energy * 2 * TS_PI * TS_PI * probe->metric.product[d][d];
+    }
+    return variance * charges->sum_fourth_powers / fmax(charges->atoms, 1);
+}
+
+double ts_ewald_rounding_error(double cutoff_nm, const ts_box *box, const ts_charge_sums *charges)
+{
+    return ROUNDING * force_scale(cutoff_nm, box, charges);
+}
+
+double ts_ewald_force_error(const ts_ewald_plan *plan, const ts_box *box, const ts_charge_sums *charges)
+{
+    if (plan->order == 0)
+        return 0;
+    const ts_split split = ts_split_of(plan);
+    const mesh_probe probe = probe_mesh(plan, box);
+    double lost = TS_PI / 2 * ts_split_square(&split), beat[3] = {0, 0, 0};
+    for (int i = 0;; i++) {
+        const double kappa = (i + 0.5) * TS_KAPPA_STEP;
+        const shell waves = shell_at(&probe, kappa);
+        if (!(waves.kept > 0))
+            break;
+        const double s = ts_split_transform_at(&split, kappa).value;
+        lost -= TS_KAPPA_STEP * s * s * waves.kept;
+        for (int d = 0; d < 3; d++)
+            beat[d] += TS_KAPPA_STEP * s * waves.beat[d];
+    }
+    const double scale = force_scale(plan->cutoff_nm, box, charges);
+    const double relative = 8 * fmax(lost, 0) + 4 * TS_PI * ts_split_pair_residue(&split) + ROUNDING * ROUNDING;
+    return sqrt(scale * scale * relative + self_force_variance(&probe, beat, charges));
+}

@@ -1,0 +1,43 @@
+/* What the split leaves outside the mesh: the pair kernel's polynomials, the self energy and the background. */
+#include "src/ewald/split.h"
+
+/* Rewrites a polynomial in y as one in y - centre. */
+static void recentre(int degree, double centre, double *coefficient)
+{
+    for (int i = 0; i < degree; i++)
+        for (int k = degree - 1; k >= i; k--)
+            coefficient[k] += centre * coefficient[k + 1];
+}
+
+void ts_ewald_polynomials(const ts_ewald_plan *plan, ts_pair_law *law)
+{
+    double potential[TS_SPLIT_SERIES] = {0};
+    if (plan->order > 0) {
+        const ts_split split = ts_split_of(plan);
+        ts_split_powers(&split, potential);
+        for (int k = 0; k <= plan->terms; k++)
+            potential[k] /= (2 * k + 1) * pow(plan->cutoff_nm, 2 * k + 1);
+        recentre(plan->terms, plan->cutoff_nm * plan->cutoff_nm / 2, potential);
+    }
+    law->ewald_terms = plan->order > 0 ? plan->terms : TS_EWALD_SHORT;
+    for (int k = 0; k <= TS_EWALD_LONG; k++)
+        law->ewald_energy[k] = (ts_real)potential[k];
+    for (int k = 0; k < TS_EWALD_LONG; k++)
+        law->ewald_force[k] = (ts_real)(-2 * (k + 1) * potential[k + 1]);
+}
+
+double ts_ewald_constant_terms(const ts_ewald_plan *plan, const ts_box *box, const ts_charge_sums *charges,
+                               double virial[TS_TENSOR])
+{
+    for (int c = 0; c < TS_TENSOR; c++)
+        virial[c] = 0;
+    if (plan->order == 0)
+        return 0;
+    const ts_split split = ts_split_of(plan);
+    const double rc = plan->cutoff_nm;
+    const double self = -TS_COULOMB_KJ_NM_MOL * charges->sum_squares * ts_split_peak(&split) / (2 * rc);
+    const double background = -TS_COULOMB_KJ_NM_MOL * TS_PI * charges->sum * charges->sum * rc * rc *
+                              ts_split_second_moment(&split) / ts_box_volume(box);
+    virial[TS_XX] = virial[TS_YY] = virial[TS_ZZ] = background;
+    return self + background;
+}
