@@ -1,1 +1,10 @@
-# Compiler flags for the SIMD forms of the CPU kernels.
+# Compiler flags for the SIMD forms of the CPU kernels. Only these files may use more than the baseline instructions.
+set(simd ${CMAKE_CURRENT_LIST_DIR}/simd)
+set_property(SOURCE ${simd}/portable.c ${simd}/avx2.c ${simd}/avx512.c APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=fast)
+
+include(CheckSymbolExists)
+check_symbol_exists(__x86_64__ "" TESSERA_X86_64)
+if(TESSERA_X86_64)
+  set_property(SOURCE ${simd}/avx2.c ${simd}/avx512.c APPEND PROPERTY COMPILE_OPTIONS -mavx2 -mfma -mpopcnt)
+  set_property(SOURCE ${simd}/avx512.c APPEND PROPERTY COMPILE_OPTIONS -mavx512f -mavx512dq -mavx512vl)
+endif()

@@ -1,0 +1,156 @@
+/* The CPU back end's table, and its memory and streams. Every call does its work before it returns. */
+#include "src/cpu/device.h"
+
+#include <omp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void release_worker(ts_worker *worker)
+{
+    ts_buffer_release(&worker->forces);
+    ts_buffer_release(&worker->touched_blocks);
+    ts_buffer_release(&worker->brick);
+    ts_buffer_release(&worker->touched_planes);
+    ts_search_scratch_release(&worker->search);
+}
+
+static void close_device(ts_device **handle)
+{
+    ts_device *device = *handle;
+    if (!device)
+        return;
+    for (int w = 0; device->workers && w < device->n_workers; w++)
+        release_worker(&device->workers[w]);
+    for (int region = 0; region < TS_REGIONS; region++)
+        ts_pair_list_release(&device->pairs[region]);
+    ts_buffer_release(&device->sort_scratch);
+    ts_buffer_release(&device->padded_potential);
+    ts_buffer_release(&device->search_slots);
+    ts_buffer_release(&device->lj_rows);
+    free(device->workers);
+    free(device);
+    *handle = NULL;
+}
+
+static ts_status open_device(int local_rank, ts_device **out, ts_error *err)
+{
+    (void)local_rank;
+    const ts_simd_form *simd = NULL;
+    TS_TRY(ts_choose_simd_form(&simd, err));
+    ts_device *device = calloc(1, sizeof *device);
+    if (device) {
+        device->simd = simd;
+        device->n_workers = omp_get_max_threads();
+        device->workers = ts_allocate_aligned((size_t)device->n_workers * sizeof *device->workers);
+    }
+    if (!device || !device->workers) {
+        close_device(&device);
+        return ts_out_of_memory(err, "the CPU back end");
+    }
+    *out = device;
+    return TS_OK;
+}
+
+static void describe(const ts_device *device, char *text, size_t size)
+{
+    snprintf(text, size, "CPU, %s kernels, %d thread%s", device->simd->name, device->n_workers,
+             device->n_workers == 1 ? "" : "s");
+}
+
+static ts_status check(ts_device *device, ts_error *err)
+{
+    if (has_failed(device))
+        *err = device->failure;
+    return device->failure.status;
+}
+
+bool ts_cpu_reserve(ts_device *device, ts_buffer *buffer, size_t bytes, const char *what)
+{
+    if (ts_buffer_reserve(buffer, bytes))
+        return true;
+#pragma omp critical(ts_cpu_failure)
+    if (!has_failed(device))
+        ts_out_of_memory(&device->failure, what);
+    return false;
+}
+
+void ts_cpu_collect_sums(ts_device *device, const ts_domain *domain)
+{
+    for (int w = 0; w < device->n_workers; w++)
+        for (int k = 0; k < TS_SUMS; k++) {
+            domain->live->sum[k] += device->workers[w].sum[k];
+            device->workers[w].sum[k] = 0;
+        }
+}
+
+static void *allocate(ts_device *device, size_t bytes)
+{
+    (void)device;
+    return ts_allocate_aligned(bytes);
+}
+
+static void release(ts_device *device, void *memory)
+{
+    (void)device;
+    free(memory);
+}
+
+static void copy(ts_device *device, ts_stream stream, void *to, const void *from, size_t bytes)
+{
+    (void)device, (void)stream;
+    if (bytes)
+        memmove(to, from, bytes);
+}
+
+static void fill(ts_device *device, ts_stream stream, void *memory, int byte, size_t bytes)
+{
+    (void)device, (void)stream;
+    if (bytes)
+        memset(memory, byte, bytes);
+}
+
+static void wait_for(ts_device *device, ts_stream stream)
+{
+    (void)device, (void)stream;
+}
+
+static void follow(ts_device *device, ts_stream follower, ts_stream leader)
+{
+    (void)device, (void)follower, (void)leader;
+}
+
+const ts_backend ts_cpu_backend = {
+    .name = "cpu",
+    .shares_host_memory = true,
+    .ewald_costs = {.per_stencil_point = 0.35,
+                    .per_mesh_point = 8,
+                    .per_pair_term = 0.035,
+                    .length_penalty = ts_cpu_length_penalty},
+    .list_costs = {.prune = 0.4, .search = 1.2, .rebuild_atom = 50, .rebuild_latency = 20000, .prune_latency = 0},
+    .open = open_device,
+    .close = close_device,
+    .describe = describe,
+    .check = check,
+    .allocate = allocate,
+    .release = release,
+    .allocate_staging = allocate,
+    .release_staging = release,
+    .copy = copy,
+    .fill = fill,
+    .wait = wait_for,
+    .follow = follow,
+    .rebuild_kernel = ts_cpu_rebuild_kernel,
+    .step_kernel = ts_cpu_step_kernel,
+    .sort = ts_cpu_sort,
+    .scan = ts_cpu_scan,
+    .search = ts_cpu_search,
+    .pair_forces = ts_cpu_pair_forces,
+    .bonded_forces = ts_cpu_bonded_forces,
+    .spread = ts_cpu_spread,
+    .gather = ts_cpu_gather,
+    .create_transform = ts_cpu_create_transform,
+    .destroy_transform = ts_cpu_destroy_transform,
+    .transform = ts_cpu_transform,
+    .move_blocks = ts_cpu_move_blocks,
+};

@@ -1,0 +1,28 @@
+/* Memory that grows on demand. */
+#ifndef TS_CPU_BUFFER_H
+#define TS_CPU_BUFFER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { TS_CACHE_LINE = 64 };
+
+typedef struct {
+    void *data;
+    size_t bytes;
+} ts_buffer;
+
+static inline size_t round_up(size_t n, size_t multiple)
+{
+    return (n + multiple - 1) / multiple * multiple;
+}
+
+/* Zeroed and aligned to a cache line, or null. Release it with free. */
+void *ts_allocate_aligned(size_t bytes);
+
+/* Makes room for `bytes`, keeping the contents and zeroing what is new. On failure the buffer stays as it was. */
+bool ts_buffer_reserve(ts_buffer *buffer, size_t bytes);
+
+void ts_buffer_release(ts_buffer *buffer);
+
+#endif

@@ -1,0 +1,68 @@
+/* The state of the CPU back end, and the entries of its table.
+ *
+ * Work that adds up floating-point numbers is dealt to a fixed number of workers by a fixed rule, and their results are
+ * combined in order. So the bits of a result depend on the number of workers, but never on how threads are scheduled.
+ */
+#ifndef TS_CPU_DEVICE_H
+#define TS_CPU_DEVICE_H
+
+#include "src/cpu/buffer.h"
+#include "src/cpu/pair_list.h"
+#include "src/cpu/simd/form.h"
+#include "src/engine/backend.h"
+
+typedef struct {
+    _Alignas(TS_CACHE_LINE) double sum[TS_SUMS];
+    ts_buffer forces, touched_blocks; /* see worker_forces.h */
+    ts_buffer brick, touched_planes;  /* see mesh.c */
+    ts_search_scratch search;
+} ts_worker;
+
+struct ts_device {
+    const ts_simd_form *simd;
+    int n_workers;
+    ts_worker *workers;
+    ts_error failure;
+
+    ts_buffer sort_scratch, padded_potential, search_slots, lj_rows;
+    ts_pair_list pairs[TS_REGIONS];
+};
+
+/* Runs the next statement once for each worker, on a thread each. `device` must be in scope. */
+#define FOR_EACH_WORKER(w)                                                                         \
+    _Pragma("omp parallel for schedule(static, 1) num_threads(device->n_workers)") for (int w = 0; \
+                                                                                        w < device->n_workers; w++)
+
+/* Where a worker's even share of n items starts; the next worker's start is its end. */
+static inline int32_t share_start(const ts_device *device, int worker, int32_t n)
+{
+    return (int32_t)((int64_t)n * worker / device->n_workers);
+}
+
+static inline bool has_failed(const ts_device *device)
+{
+    return device->failure.status != TS_OK;
+}
+
+/* Like ts_buffer_reserve, but a failure is also kept for `check`. Any thread may call it. */
+bool ts_cpu_reserve(ts_device *, ts_buffer *, size_t bytes, const char *what);
+
+/* Moves the workers' sums into the domain's. */
+void ts_cpu_collect_sums(ts_device *, const ts_domain *);
+
+void ts_cpu_rebuild_kernel(ts_device *, ts_rebuild_kernel, const ts_domain *, const ts_layout *, int32_t n);
+void ts_cpu_step_kernel(ts_device *, ts_stream, ts_step_kernel, const ts_domain *, const ts_stage *, int32_t n);
+void ts_cpu_sort(ts_device *, const ts_layout *, int32_t n, int bits);
+void ts_cpu_scan(ts_device *, int32_t *values, int32_t n);
+void ts_cpu_search(ts_device *, const ts_domain *, const ts_layout *);
+void ts_cpu_pair_forces(ts_device *, ts_stream, const ts_domain *, ts_region, bool prune, bool tally);
+void ts_cpu_bonded_forces(ts_device *, ts_stream, const ts_domain *, bool tally);
+void ts_cpu_spread(ts_device *, ts_stream, const ts_domain *);
+void ts_cpu_gather(ts_device *, ts_stream, const ts_domain *);
+ts_transform *ts_cpu_create_transform(ts_device *, const ts_transform_shape *);
+void ts_cpu_destroy_transform(ts_device *, ts_transform **);
+void ts_cpu_transform(ts_device *, ts_stream, ts_transform *, bool forward, ts_real *from, ts_real *to);
+double ts_cpu_length_penalty(int length);
+void ts_cpu_move_blocks(ts_device *, ts_stream, const ts_block_list *, ts_block_move, ts_real *array, ts_real *packed);
+
+#endif

@@ -1,0 +1,69 @@
+/* Threaded loops over the kernels of kernel_list.h. */
+#include "src/cpu/device.h"
+#include "src/kernels/all.h"
+
+/* Workers take blocks of items in turn. Even shares would not balance, since items past the live count are free. */
+enum { BLOCK_ITEMS = 256 };
+
+typedef void rebuild_loop(const ts_domain *, const ts_layout *, int32_t first, int32_t end);
+typedef void step_loop(const ts_domain *, const ts_stage *, int32_t first, int32_t end, double *sums);
+
+#define DEFINE_REBUILD_LOOP(name)                                                                         \
+    static void loop_##name(const ts_domain *domain, const ts_layout *layout, int32_t first, int32_t end) \
+    {                                                                                                     \
+        for (int32_t item = first; item < end; item++)                                                    \
+            name(domain, layout, item);                                                                   \
+    }
+TS_REBUILD_KERNELS(DEFINE_REBUILD_LOOP)
+
+#define DEFINE_STEP_LOOP(name, first_sum, ...)                                                               \
+    static void loop_##name(const ts_domain *restrict domain, const ts_stage *restrict stage, int32_t first, \
+                            int32_t end, double *restrict sums)                                              \
+    {                                                                                                        \
+        for (int32_t item = first; item < end; item++)                                                       \
+            name(domain, stage, item, sums + (first_sum));                                                   \
+    }
+TS_STEP_KERNELS(DEFINE_STEP_LOOP)
+
+#define REBUILD_ROW(name) loop_##name,
+static rebuild_loop *const rebuild_loops[] = {TS_REBUILD_KERNELS(REBUILD_ROW)};
+
+#define STEP_ROW(name, first_sum, sums, ordered) {loop_##name, (sums) > 0, ordered},
+static const struct {
+    step_loop *loop;
+    bool has_sums, is_ordered;
+} step_loops[] = {TS_STEP_KERNELS(STEP_ROW)};
+
+static int32_t block_end(int64_t first, int32_t n)
+{
+    return first + BLOCK_ITEMS < n ? (int32_t)first + BLOCK_ITEMS : n;
+}
+
+void ts_cpu_rebuild_kernel(ts_device *device, ts_rebuild_kernel kernel, const ts_domain *domain,
+                           const ts_layout *layout, int32_t n)
+{
+    if (has_failed(device))
+        return;
+#pragma omp parallel for schedule(static, 1) num_threads(device->n_workers) if (n > BLOCK_ITEMS)
+    for (int64_t first = 0; first < n; first += BLOCK_ITEMS)
+        rebuild_loops[kernel](domain, layout, (int32_t)first, block_end(first, n));
+}
+
+void ts_cpu_step_kernel(ts_device *device, ts_stream stream, ts_step_kernel kernel, const ts_domain *domain,
+                        const ts_stage *stage, int32_t n)
+{
+    (void)stream;
+    if (has_failed(device))
+        return;
+    step_loop *loop = step_loops[kernel].loop;
+    if (step_loops[kernel].is_ordered || n <= BLOCK_ITEMS) {
+        loop(domain, stage, 0, n, device->workers[0].sum);
+    } else {
+        const int64_t turn = (int64_t)BLOCK_ITEMS * device->n_workers;
+        FOR_EACH_WORKER (w)
+            for (int64_t first = (int64_t)BLOCK_ITEMS * w; first < n; first += turn)
+                loop(domain, stage, (int32_t)first, block_end(first, n), device->workers[w].sum);
+    }
+    if (step_loops[kernel].has_sums)
+        ts_cpu_collect_sums(device, domain);
+}

@@ -1,0 +1,65 @@
+/* The kernels that are compiled once for each instruction set, and what they take. */
+#ifndef TS_CPU_SIMD_FORM_H
+#define TS_CPU_SIMD_FORM_H
+
+#include "src/base/error.h"
+#include "src/cpu/pair_list.h"
+
+/* All slots at the time of a search, readable for TS_MAX_LANES past their end. Fillers are at TS_FAR_NM. */
+typedef struct {
+    const float *x[3];
+    const int32_t *lj_type;
+} ts_search_slots;
+
+/* One cluster's pass over candidates under one shift. Both outputs need TS_MAX_LANES spare entries. */
+typedef struct {
+    float x[TS_CLUSTER][3]; /* less the shift */
+    float radius2;
+    int shift;
+    const uint32_t *masked_shifts;
+    ts_image *leading, *plain; /* where images with and without Lennard-Jones are appended */
+    int32_t n_leading, n_plain;
+} ts_sweep;
+
+enum { TS_LJ_ROW_MULTIPLE = 2 * TS_MAX_LANES };
+
+typedef struct {
+    const ts_real *six_c6, *twelve_c12;
+    size_t stride; /* a multiple of TS_LJ_ROW_MULTIPLE */
+    int32_t n_types;
+} ts_lj_rows;
+
+typedef struct {
+    const ts_domain *domain;
+    ts_lj_rows lj;
+    ts_force *force;
+    double *sum;
+} ts_pair_job;
+
+/* A brick that continues past its upper faces, with TS_MAX_PME_ORDER more points in each row. */
+typedef struct {
+    ts_real *points;
+    bool *touched;     /* by plane; spreading sets it */
+    size_t row, plane; /* strides */
+    int n_rows, n_planes;
+} ts_padded_brick;
+
+typedef struct {
+    const char *name;
+    void (*sweep)(const ts_search_slots *, int32_t first, int32_t end, ts_sweep *);
+    void (*prune)(const ts_domain *, const ts_list_chunk *, ts_cluster_list *);
+    void (*add_pair_forces)(const ts_pair_job *, const ts_list_chunk *, const ts_cluster_list *);
+    void (*tally_pairs)(const ts_pair_job *, const ts_list_chunk *, const ts_cluster_list *); /* adds only to sums */
+    void (*spread)(const ts_domain *, const ts_padded_brick *, int32_t first_atom, int32_t end);
+    void (*gather)(const ts_domain *, const ts_padded_brick *, int32_t first_atom, int32_t end);
+} ts_simd_form;
+
+extern const ts_simd_form ts_portable_form;
+#ifdef __x86_64__
+extern const ts_simd_form ts_avx2_form, ts_avx512_form;
+#endif
+
+/* The widest form that the processor runs and that the environment variable TESSERA_SIMD allows. */
+ts_status ts_choose_simd_form(const ts_simd_form **form, ts_error *err);
+
+#endif

@@ -1,0 +1,15 @@
+/* Compiles the kernels over the includer's vectors and helpers (see vectors.h), as the form FORM. */
+#ifndef TS_CPU_SIMD_KERNELS_H
+#define TS_CPU_SIMD_KERNELS_H
+
+#define PAIR_REAL simd_real
+#define SPLINE_REAL simd_real
+
+#include "src/cpu/simd/list_kernels.h"
+#include "src/cpu/simd/mesh_kernels.h"
+#include "src/cpu/simd/pair_kernels.h"
+
+const ts_simd_form FORM = {FORM_NAME,   sweep_slots,  prune_list,  add_pair_forces,
+                           tally_pairs, spread_atoms, gather_atoms};
+
+#endif

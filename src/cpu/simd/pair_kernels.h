@@ -1,0 +1,231 @@
+/* Pair forces between a cluster and its list. A batch is a vector's worth of entries, one to a lane; it meets the
+ * cluster's atoms ROWS at a time, which gives the processor independent chains to overlap. */
+#ifndef TS_CPU_SIMD_PAIR_KERNELS_H
+#define TS_CPU_SIMD_PAIR_KERNELS_H
+
+#include "src/cpu/simd/sites.h"
+#include "src/physics/pair_laws.h"
+
+enum { ROWS = 2 };
+
+/* What an instance computes. Always a constant, so that the rest is compiled away. */
+typedef struct {
+    int ewald_terms; /* 0 without electrostatics */
+    bool tally;      /* energies and the virial, in place of forces */
+    bool masked, has_lj;
+} pair_variant;
+
+typedef struct {
+    float x[3], charge;
+    const float *six_c6, *twelve_c12;
+    int32_t atom, bit;
+} cluster_row;
+
+/* The cluster's atoms, those with Lennard-Jones first and fillers last. */
+typedef struct {
+    cluster_row row[TS_CLUSTER];
+    int n_lj_rows, n_rows; /* multiples of ROWS */
+    simd_real force[TS_CLUSTER][3];
+    simd_real lj_energy, coulomb_energy, virial[TS_TENSOR];
+} cluster_state;
+
+typedef struct {
+    simd_real site[4], force[4];
+    simd_int lj_type, masks;
+} batch_state;
+
+PHYSICS void load_cluster(const ts_pair_job *job, int32_t first_slot, bool tally, cluster_state *cluster)
+{
+    const int32_t *lj_type = job->domain->lj_type + first_slot;
+    int n_with_lj = 0, n_atoms = 0;
+    for (int atom = 0; atom < TS_CLUSTER; atom++) {
+        n_with_lj += lj_type[atom] > 0;
+        n_atoms += lj_type[atom] != TS_FILLER;
+    }
+    cluster->n_lj_rows = (int)round_up((size_t)n_with_lj, ROWS);
+    cluster->n_rows = (int)round_up((size_t)n_atoms, ROWS);
+    int next_row[3] = {0, n_with_lj, n_atoms};
+    for (int atom = 0; atom < TS_CLUSTER; atom++) {
+        cluster_row *row = &cluster->row[next_row[(lj_type[atom] <= 0) + (lj_type[atom] == TS_FILLER)]++];
+        const size_t lj_row = lj_type[atom] > 0 ? (size_t)lj_type[atom] * job->lj.stride : 0;
+        load_cluster_atom(job->domain, first_slot, atom, row->x);
+        row->charge = job->domain->site[first_slot + atom].charge;
+        row->six_c6 = job->lj.six_c6 + lj_row;
+        row->twelve_c12 = job->lj.twelve_c12 + lj_row;
+        row->atom = atom;
+        row->bit = 1 << atom;
+        for (int d = 0; d < 3; d++)
+            cluster->force[atom][d] = broadcast(0);
+    }
+    if (tally) {
+        cluster->lj_energy = cluster->coulomb_energy = broadcast(0);
+        memset(cluster->virial, 0, sizeof cluster->virial);
+    }
+}
+
+PHYSICS void add_virial(simd_real virial[TS_TENSOR], const simd_real d[3], simd_real force_over_r)
+{
+    UNROLL
+    for (int k = 0; k < 3; k++)
+        virial[TS_XX + k] += force_over_r * d[k] * d[k];
+    virial[TS_XY] += force_over_r * d[0] * d[1];
+    virial[TS_XZ] += force_over_r * d[0] * d[2];
+    virial[TS_YZ] += force_over_r * d[1] * d[2];
+}
+
+/* Lanes that do not interact may overflow or divide by zero; only the results are masked. */
+PHYSICS void meet_row(pair_variant variant, const ts_pair_law *law, int32_t n_types, cluster_state *cluster, int r,
+                      batch_state *batch)
+{
+    const cluster_row *row = &cluster->row[r];
+    const simd_real d[3] = {batch->site[0] - row->x[0], batch->site[1] - row->x[1], batch->site[2] - row->x[2]};
+    const simd_real r2 = squared_length(d), inv_r = inverse_root(r2);
+    simd_mask interacts = is_less(r2, broadcast(law->cutoff2));
+    if (variant.masked)
+        interacts = both(interacts, has_any(batch->masks, row->bit));
+
+    pair_term coulomb = {{0}, {0}}, lj = {{0}, {0}};
+    if (variant.ewald_terms)
+        coulomb = screened_coulomb(law, variant.ewald_terms, r2, inv_r, batch->site[3] * row->charge);
+    simd_real force_over_r = coulomb.force_over_r;
+    if (variant.has_lj) {
+        const simd_real six_c6 = look_up(row->six_c6, n_types, batch->lj_type);
+        const simd_real twelve_c12 = look_up(row->twelve_c12, n_types, batch->lj_type);
+        lj = lennard_jones(inv_r * inv_r, six_c6, twelve_c12);
+        lj.energy += lennard_jones_shift(law, six_c6, twelve_c12);
+        force_over_r = variant.ewald_terms ? force_over_r + lj.force_over_r : lj.force_over_r;
+    }
+    force_over_r = where(interacts, force_over_r);
+
+    if (variant.tally) {
+        cluster->coulomb_energy += where(interacts, coulomb.energy);
+        cluster->lj_energy += where(interacts, lj.energy);
+        add_virial(cluster->virial, d, force_over_r);
+        return;
+    }
+    UNROLL
+    for (int k = 0; k < 3; k++) {
+        batch->force[k] += force_over_r * d[k];
+        cluster->force[r][k] -= force_over_r * d[k];
+    }
+}
+
+PHYSICS void meet_rows(pair_variant variant, const ts_pair_job *job, cluster_state *cluster, int first, int end,
+                       batch_state *batch)
+{
+    for (int r = first; r < end; r += ROWS) {
+        UNROLL
+        for (int k = 0; k < ROWS; k++)
+            meet_row(variant, &job->domain->law, job->lj.n_types, cluster, r + k, batch);
+    }
+}
+
+PHYSICS void add_quad(ts_force *force, quad addend)
+{
+    const quad sum = load_quad(force) + addend;
+    memcpy(force, &sum, sizeof sum);
+}
+
+/* The entries from `entries` on, of which `n_left` are not padding. */
+PHYSICS void meet_batch(pair_variant variant, const ts_pair_job *job, const ts_site *origin, cluster_state *cluster,
+                        const ts_image *entries, const int32_t *masks, int32_t n_left)
+{
+    const ts_domain *domain = job->domain;
+    batch_state batch = {0};
+    load_images(domain->site, domain->shift, origin, entries, batch.site);
+    if (n_left < LANES)
+        batch.site[0] += (simd_real)((lane_numbers() >= n_left) & (simd_int)broadcast(TS_FAR_NM));
+    if (variant.masked)
+        batch.masks = load_ints(masks);
+    if (variant.has_lj) {
+        batch.lj_type = load_lj_types(domain->lj_type, entries);
+        meet_rows(variant, job, cluster, 0, cluster->n_lj_rows, &batch);
+    }
+    const int first_plain_row = variant.has_lj ? cluster->n_lj_rows : 0;
+    variant.has_lj = false;
+    if (variant.ewald_terms)
+        meet_rows(variant, job, cluster, first_plain_row, cluster->n_rows, &batch);
+    if (variant.tally)
+        return;
+    quad by_lane[LANES];
+    components_to_quads(batch.force, by_lane);
+    UNROLL
+    for (int lane = 0; lane < LANES; lane++)
+        add_quad(&job->force[image_slot(entries[lane])], by_lane[lane]);
+}
+
+PHYSICS double sum_in_double(simd_real v)
+{
+    double sum = 0;
+    for (int lane = 0; lane < LANES; lane++)
+        sum += v[lane];
+    return sum;
+}
+
+PHYSICS void store_sums(const cluster_state *cluster, double *sum)
+{
+    sum[TS_SUM_ENERGY + TS_E_LJ] += sum_in_double(cluster->lj_energy);
+    sum[TS_SUM_ENERGY + TS_E_COULOMB] += sum_in_double(cluster->coulomb_energy);
+    for (int k = 0; k < TS_TENSOR; k++)
+        sum[TS_SUM_VIRIAL + k] += sum_in_double(cluster->virial[k]);
+}
+
+PHYSICS void store_cluster_forces(const cluster_state *cluster, ts_force *force)
+{
+    for (int r = 0; r < TS_CLUSTER; r++) {
+        const simd_real components[4] = {cluster->force[r][0], cluster->force[r][1], cluster->force[r][2], {0}};
+        add_quad(&force[cluster->row[r].atom], sum_components(components));
+    }
+}
+
+PHYSICS void meet_list(int ewald_terms, bool tally, const ts_pair_job *job, const ts_list_chunk *chunk,
+                       const ts_cluster_list *list)
+{
+    const ts_image *entries = (const ts_image *)chunk->pruned.data + list->first_entry;
+    const int32_t *masks = (const int32_t *)chunk->masks.data + list->first_mask;
+    const ts_site origin = job->domain->site[list->first_slot];
+    const int32_t n_masked = list->n_masked, lj_end = list->pruned.lj_end, end = list->pruned.end;
+    cluster_state cluster;
+    load_cluster(job, list->first_slot, tally, &cluster);
+
+    int32_t e = 0;
+    for (; e < n_masked; e += LANES)
+        meet_batch((pair_variant){ewald_terms, tally, true, true}, job, &origin, &cluster, entries + e, masks + e,
+                   end - e);
+    for (; e < lj_end; e += LANES)
+        meet_batch((pair_variant){ewald_terms, tally, false, true}, job, &origin, &cluster, entries + e, NULL, end - e);
+    for (; ewald_terms && e < end; e += LANES)
+        meet_batch((pair_variant){ewald_terms, tally, false, false}, job, &origin, &cluster, entries + e, NULL,
+                   end - e);
+
+    if (tally)
+        store_sums(&cluster, job->sum);
+    else
+        store_cluster_forces(&cluster, job->force + list->first_slot);
+}
+
+PHYSICS void meet_list_under_law(bool tally, const ts_pair_job *job, const ts_list_chunk *chunk,
+                                 const ts_cluster_list *list)
+{
+    const int terms = job->domain->law.ewald_terms;
+    if (terms == 0)
+        meet_list(0, tally, job, chunk, list);
+    else if (terms <= TS_EWALD_SHORT)
+        meet_list(TS_EWALD_SHORT, tally, job, chunk, list);
+    else if (terms <= TS_EWALD_MEDIUM)
+        meet_list(TS_EWALD_MEDIUM, tally, job, chunk, list);
+    else
+        meet_list(TS_EWALD_LONG, tally, job, chunk, list);
+}
+
+static void add_pair_forces(const ts_pair_job *restrict job, const ts_list_chunk *chunk, const ts_cluster_list *list)
+{
+    meet_list_under_law(false, job, chunk, list);
+}
+
+static void tally_pairs(const ts_pair_job *restrict job, const ts_list_chunk *chunk, const ts_cluster_list *list)
+{
+    meet_list_under_law(true, job, chunk, list);
+}
+
+#endif

@@ -1,0 +1,80 @@
+/* The form of the kernels for any processor: vectors of four, which the compiler maps onto what there is. */
+#include "src/cpu/simd/form.h"
+
+#define FORM ts_portable_form
+#define FORM_NAME "portable"
+#define LANES 4
+#define ROW_LANES 4
+#include "src/cpu/simd/vectors.h"
+
+typedef simd_int simd_mask;
+
+PHYSICS simd_mask is_less(simd_real a, simd_real b)
+{
+    return a < b;
+}
+
+PHYSICS simd_mask has_any(simd_int words, int32_t bits)
+{
+    return (words & bits) > 0;
+}
+
+PHYSICS simd_mask both(simd_mask m, simd_mask n)
+{
+    return m & n;
+}
+
+PHYSICS unsigned mask_bits(simd_mask m)
+{
+    const simd_int bit = m & (simd_int){1, 2, 4, 8};
+    return (unsigned)(bit[0] | bit[1] | bit[2] | bit[3]);
+}
+
+PHYSICS simd_real where(simd_mask m, simd_real v)
+{
+    return (simd_real)(m & (simd_int)v);
+}
+
+PHYSICS simd_real least(simd_real a, simd_real b)
+{
+    const simd_mask take_a = a < b;
+    return (simd_real)((take_a & (simd_int)a) | (~take_a & (simd_int)b));
+}
+
+PHYSICS simd_real inverse_root(simd_real v)
+{
+    return 1 / (simd_real){sqrtf(v[0]), sqrtf(v[1]), sqrtf(v[2]), sqrtf(v[3])};
+}
+
+PHYSICS simd_real look_up(const float *row, int32_t n, simd_int index)
+{
+    (void)n;
+    return (simd_real){row[index[0]], row[index[1]], row[index[2]], row[index[3]]};
+}
+
+PHYSICS void append(uint32_t *to, unsigned bits, simd_int words)
+{
+    for (int lane = 0; lane < LANES; lane++) {
+        *to = (uint32_t)words[lane];
+        to += bits >> lane & 1;
+    }
+}
+
+PHYSICS simd_real join_quads(const quad q[QUADS])
+{
+    return q[0];
+}
+
+PHYSICS quad quad_of(simd_real v, int k)
+{
+    (void)k;
+    return v;
+}
+
+PHYSICS void interleave(simd_real a, simd_real b, simd_real *low, simd_real *high)
+{
+    *low = (simd_real){a[0], b[0], a[1], b[1]};
+    *high = (simd_real){a[2], b[2], a[3], b[3]};
+}
+
+#include "src/cpu/simd/kernels.h"

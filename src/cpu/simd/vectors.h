@@ -1,0 +1,59 @@
+/* The vector types of a form, whose file defines LANES and ROW_LANES first. It then supplies:
+ *
+ *   simd_mask                   a truth value for each lane
+ *   is_less(a, b)               lanes with a < b
+ *   has_any(words, bits)        lanes whose word shares a bit with `bits`
+ *   both(m, n), mask_bits(m)    their intersection; a mask as an integer, lane 0 lowest
+ *   where(m, v)                 v in the lanes of m and 0 elsewhere, even where v is not finite
+ *   least(a, b), inverse_root(v)
+ *   look_up(row, n, index)      row[index] for each lane; the row has n values and is padded as in ts_lj_rows
+ *   append(to, bits, words)     stores the chosen lanes side by side, and may write a whole vector
+ *   join_quads(q), quad_of(v, k)   a vector from its quads, and back
+ *   interleave(a, b, low, high) within each quad, (a0, b0, a1, b1) and (a2, b2, a3, b3) */
+#ifndef TS_CPU_SIMD_VECTORS_H
+#define TS_CPU_SIMD_VECTORS_H
+
+#include "src/physics/portable.h"
+
+#include <string.h>
+
+enum { QUADS = LANES / 4 };
+
+typedef float simd_real __attribute__((vector_size(4 * LANES)));
+typedef int32_t simd_int __attribute__((vector_size(4 * LANES)));
+typedef uint32_t simd_word __attribute__((vector_size(4 * LANES)));
+typedef float quad __attribute__((vector_size(16)));
+typedef uint32_t word_quad __attribute__((vector_size(16)));
+typedef float simd_row __attribute__((vector_size(4 * ROW_LANES))); /* part of a stencil's row */
+
+#define DEFINE_LOAD(name, type)         \
+    PHYSICS type name(const void *from) \
+    {                                   \
+        type v;                         \
+        memcpy(&v, from, sizeof v);     \
+        return v;                       \
+    }
+DEFINE_LOAD(load_reals, simd_real)
+DEFINE_LOAD(load_ints, simd_int)
+DEFINE_LOAD(load_quad, quad)
+DEFINE_LOAD(load_word_quad, word_quad)
+DEFINE_LOAD(load_row, simd_row)
+
+PHYSICS simd_real broadcast(float value)
+{
+    return value - (simd_real){0};
+}
+
+/* One Newton step from an estimate of 1 / sqrt(v). */
+PHYSICS simd_real refine_inverse_root(simd_real v, simd_real estimate)
+{
+    return (-0.5F * estimate) * (v * estimate * estimate - 3);
+}
+
+/* The first n lanes, as bits; n may be out of range. */
+PHYSICS unsigned first_lanes(int32_t n)
+{
+    return (1U << (n < 0 ? 0 : n > LANES ? LANES : n)) - 1;
+}
+
+#endif

@@ -1,0 +1,27 @@
+/* Lets workers add forces to any slot without atomics. The first worker adds to the domain's array and the others to
+ * their own, flagging the blocks of slots that they touch, so that merging costs little however many workers there are.
+ */
+#ifndef TS_CPU_WORKER_FORCES_H
+#define TS_CPU_WORKER_FORCES_H
+
+#include "src/cpu/device.h"
+
+enum { TS_FORCE_BLOCK = 64 };
+
+static inline int32_t force_blocks(int32_t n_slots)
+{
+    return (n_slots + TS_FORCE_BLOCK - 1) / TS_FORCE_BLOCK;
+}
+
+static inline ts_force *worker_forces(const ts_device *device, const ts_domain *domain, int worker)
+{
+    return worker == 0 ? domain->force : device->workers[worker].forces.data;
+}
+
+/* False if the device has failed, now or before. */
+bool ts_cpu_reserve_worker_forces(ts_device *, const ts_domain *);
+
+/* Adds the touched blocks to the domain's forces, and clears them and their flags. */
+void ts_cpu_merge_worker_forces(ts_device *, const ts_domain *);
+
+#endif
