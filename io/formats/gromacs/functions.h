@@ -1,0 +1,47 @@
+/* GROMACS's numbered functions: which are built, and how their parameters are written. */
+#ifndef TS_IO_FORMATS_GROMACS_FUNCTIONS_H
+#define TS_IO_FORMATS_GROMACS_FUNCTIONS_H
+
+#include "io/formats/text.h"
+
+typedef enum {
+    TS_GMX_BONDS,
+    TS_GMX_CONSTRAINTS,
+    TS_GMX_ANGLES,
+    TS_GMX_DIHEDRALS,
+    TS_GMX_PAIRS,
+    TS_GMX_NONBONDED,
+    TS_GMX_FAMILIES
+} ts_gmx_family;
+
+typedef struct {
+    const char *noun, *types_section;
+    int n_atoms;
+    const char *built; /* the functions, in words */
+} ts_gmx_family_traits;
+
+extern const ts_gmx_family_traits ts_gmx_families[TS_GMX_FAMILIES];
+
+typedef struct {
+    ts_gmx_family family;
+    int32_t number;
+    const char *name;
+    const char *parameters; /* their names; null where the function is not built */
+    int n_parameters;
+} ts_gmx_function;
+
+/* A line's parameters, in the file's order and units. */
+typedef struct {
+    double value[3];
+    bool perturbed; /* it has a B state that differs */
+} ts_gmx_parameters;
+
+/* Reads the function number in word `index`, which is 1 on a line that ends before it. */
+ts_status ts_gmx_read_function(ts_gmx_family family, const ts_words *words, int index, ts_gmx_function *function,
+                               ts_error *err);
+
+/* Reads the words from `first` to the end of the line. */
+ts_status ts_gmx_read_parameters(const ts_gmx_function *function, const ts_words *words, int first,
+                                 ts_gmx_parameters *parameters, ts_error *err);
+
+#endif

@@ -1,0 +1,168 @@
+#include "io/formats/gromacs/molecule.h"
+
+#include "io/formats/gromacs/terms.h"
+#include "src/model/exclusions.h"
+#include "src/model/rigid_groups.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The columns of [ atoms ]. */
+enum { NUMBER, TYPE, RESIDUE_NUMBER, RESIDUE, NAME, CHARGE_GROUP, CHARGE, MASS, TYPE_B, CHARGE_B, MASS_B, COLUMNS };
+
+typedef struct {
+    const ts_gmx_section *section;
+    int32_t text, file; /* where they start in the molecule's text */
+    long number;
+} kept_line;
+
+void ts_gmx_molecule_clear(ts_gmx_molecule *molecule)
+{
+    free(molecule->name);
+    free(molecule->lines.items);
+    free(molecule->text.items);
+    *molecule = (ts_gmx_molecule){0};
+}
+
+static char *text_at(const ts_gmx_molecule *molecule, int32_t start)
+{
+    return (char *)molecule->text.items + start;
+}
+
+ts_status ts_gmx_keep_line(ts_gmx_molecule *molecule, const ts_gmx_section *section, const char *line,
+                           const ts_origin *origin, ts_error *err)
+{
+    const kept_line *lines = molecule->lines.items;
+    kept_line kept = {section, molecule->text.count, lines ? lines[molecule->lines.count - 1].file : -1, origin->line};
+    TS_TRY(ts_list_append(&molecule->text, line, strlen(line) + 1, 1, err));
+    if (kept.file < 0 || strcmp(text_at(molecule, kept.file), origin->file) != 0) {
+        kept.file = molecule->text.count;
+        TS_TRY(ts_list_append(&molecule->text, origin->file, strlen(origin->file) + 1, 1, err));
+    }
+    return TS_LIST_PUSH(&molecule->lines, kept, err);
+}
+
+static ts_status read_residue_number(const ts_words *words, int32_t *number, ts_error *err)
+{
+    char *word = words->word[RESIDUE_NUMBER];
+    const size_t last = strlen(word) - 1;
+    if (last > 0 && isalpha((unsigned char)word[last]) && isdigit((unsigned char)word[last - 1]))
+        word[last] = '\0'; /* an insertion code */
+    return ts_words_integer(words, RESIDUE_NUMBER, "the residue number", INT32_MIN, INT32_MAX, number, err);
+}
+
+/* Replaces the type's charge and mass by those that the line has, from column `first` on. */
+static ts_status read_state(const ts_gmx_atom_type *type, const ts_words *words, int first, double state[2],
+                            ts_error *err)
+{
+    state[0] = type->charge_e;
+    state[1] = type->mass_amu;
+    return ts_words_reals(words, first, words->count - first < 2 ? words->count - first : 2, state, err);
+}
+
+static ts_status read_charge_and_mass(const ts_gmx_atom_type *type, const ts_words *words, ts_atom_template *atom,
+                                      ts_error *err)
+{
+    double a[2], b[2];
+    TS_TRY(read_state(type, words, CHARGE, a, err));
+    atom->charge_e = a[0];
+    atom->mass_amu = a[1];
+    if (words->count <= TYPE_B)
+        return TS_OK;
+    TS_TRY(read_state(type, words, CHARGE_B, b, err));
+    if (strcmp(words->word[TYPE_B], type->name) != 0 || a[0] != b[0] || a[1] != b[1])
+        return ts_gmx_refuse_perturbed(words, err);
+    return TS_OK;
+}
+
+static ts_status read_atom(ts_gmx_draft *draft, const ts_words *words, ts_error *err)
+{
+    TS_TRY(ts_words_expect(words, CHARGE, COLUMNS, "nr type resnr residue name cgnr [charge [mass]]", err));
+    int64_t number;
+    if (!ts_parse_integer(words->word[NUMBER], &number) || number != draft->atoms.count + 1)
+        return TS_REFUSE(err, &words->origin, "atom '%s' should be atom %d; number a molecule's atoms 1, 2, 3, ...",
+                         words->word[NUMBER], draft->atoms.count + 1);
+    ts_atom_template atom = {.lj_type = ts_names_find(&draft->field->atom_type_names, words->word[TYPE])};
+    if (atom.lj_type < 0)
+        return TS_REFUSE(err, &words->origin, "unknown atom type %s; check its letter case, or add it to [ atomtypes ]",
+                         words->word[TYPE]);
+    const ts_gmx_atom_type *type = ts_gmx_atom_type_at(draft->field, atom.lj_type);
+    if (!type->is_atom)
+        return TS_REFUSE(err, &words->origin,
+                         "type %s is a virtual site or a shell, and those are not built yet; use a model without them",
+                         type->name);
+    if (type->vw[1] < 0)
+        return TS_REFUSE(err, &words->origin, "type %s has a negative epsilon or C12; correct it in [ atomtypes ]",
+                         type->name);
+    int32_t charge_group; /* unused, but a charge in its place would shift the columns */
+    TS_TRY(ts_words_integer(words, CHARGE_GROUP, "the charge group", INT32_MIN, INT32_MAX, &charge_group, err));
+    TS_TRY(read_residue_number(words, &atom.residue_number, err));
+    TS_TRY(read_charge_and_mass(type, words, &atom, err));
+    atom.atomic_number = type->atomic_number;
+    snprintf(atom.name, sizeof atom.name, "%s", words->word[NAME]);
+    snprintf(atom.residue, sizeof atom.residue, "%s", words->word[RESIDUE]);
+    snprintf(atom.type, sizeof atom.type, "%s", words->word[TYPE]);
+    return TS_LIST_PUSH(&draft->atoms, atom, err);
+}
+
+static ts_status read_line(ts_gmx_draft *draft, const ts_gmx_section *section, const ts_words *words, ts_error *err)
+{
+    switch (section->role) {
+    case TS_GMX_ATOMS:
+        return read_atom(draft, words, err);
+    case TS_GMX_TERMS:
+        return ts_gmx_read_term(draft, section->family, words, err);
+    case TS_GMX_EXCLUSIONS:
+        return ts_gmx_read_exclusions(draft, words, err);
+    case TS_GMX_SETTLES:
+        return ts_gmx_read_settle(draft, words, err);
+    default:
+        return TS_REFUSE(err, &words->origin, "[ %s ] is not built yet; %s", section->name, section->remedy);
+    }
+}
+
+static ts_status read_lines(ts_gmx_draft *draft, ts_gmx_molecule *molecule, ts_words *words, ts_error *err)
+{
+    const kept_line *lines = molecule->lines.items;
+    for (int32_t l = 0; l < molecule->lines.count; l++) {
+        words->origin = ts_origin_at(text_at(molecule, lines[l].file), lines[l].number);
+        TS_TRY(ts_words_split(words, text_at(molecule, lines[l].text), err));
+        TS_TRY(read_line(draft, lines[l].section, words, err));
+    }
+    if (draft->atoms.count == 0)
+        return TS_REFUSE(err, &molecule->origin, "molecule %s has no atoms; add its [ atoms ]", molecule->name);
+    return TS_OK;
+}
+
+static void hand_over(const ts_gmx_draft *draft, ts_molecule_type *type)
+{
+    type->atoms = draft->atoms.items;
+    type->n_atoms = draft->atoms.count;
+    for (int kind = 0; kind < TS_TERM_KINDS; kind++) {
+        type->terms[kind] = draft->terms[kind].items;
+        type->n_terms[kind] = draft->terms[kind].count;
+    }
+}
+
+ts_status ts_gmx_build_molecule(const ts_gmx_force_field *field, ts_gmx_molecule *molecule, ts_constraints constraints,
+                                ts_molecule_type *type, ts_error *err)
+{
+    ts_gmx_draft draft = {.field = field};
+    ts_words words = {0};
+    snprintf(type->name, sizeof type->name, "%s", molecule->name);
+    ts_status status = read_lines(&draft, molecule, &words, err);
+    hand_over(&draft, type);
+    const ts_declared_rigid declared = {molecule->origin, draft.constraints.count, draft.waters.count,
+                                        draft.constraints.items, draft.waters.items};
+    if (status == TS_OK)
+        status = ts_complete_exclusions(type, draft.links.items, draft.links.count, molecule->exclusion_depth, err);
+    if (status == TS_OK)
+        status = ts_find_rigid_groups(type, &declared, constraints, err);
+    free(words.storage.items);
+    free(draft.constraints.items);
+    free(draft.links.items);
+    free(draft.waters.items);
+    return status;
+}

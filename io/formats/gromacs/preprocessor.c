@@ -1,0 +1,281 @@
+#include "io/formats/gromacs/preprocessor.h"
+
+#include "io/formats/lines.h"
+#include "io/formats/text.h"
+
+#include <ctype.h>
+#include <jansson.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MAX_INCLUDE_DEPTH = 32, MAX_CONDITION_DEPTH = 64, MAX_MACRO_DEPTH = 16 };
+
+typedef struct {
+    ts_line_handler handle;
+    void *context;
+    json_t *macros;
+    ts_list expanded;
+    int include_depth;
+} preprocessor;
+
+typedef struct {
+    long line;
+    bool holds, in_else;
+} condition;
+
+/* One open file. A conditional ends in the file where it began. */
+typedef struct {
+    const char *path;
+    ts_lines lines;
+    ts_list joined;
+    ts_origin origin; /* of the first of the joined lines */
+    condition conditions[MAX_CONDITION_DEPTH];
+    int n_conditions;
+} source;
+
+static ts_status read_file(preprocessor *pre, const char *path, const ts_origin *named_at, ts_error *err);
+
+/* Cuts the first word off `*text`. */
+static char *take_word(char **text)
+{
+    char *word = *text + strspn(*text, TS_BLANKS);
+    char *end = word + strcspn(word, TS_BLANKS);
+    *text = *end ? ts_trim(end + 1) : end;
+    *end = '\0';
+    return word;
+}
+
+static ts_status define_macro(preprocessor *pre, const char *name, const char *value, ts_error *err)
+{
+    if (json_object_set_new_nocheck(pre->macros, name, json_string_nocheck(value)) != 0)
+        return ts_out_of_memory(err, "the macros");
+    return TS_OK;
+}
+
+static ts_status define_from_settings(preprocessor *pre, const ts_settings *settings, ts_error *err)
+{
+    char copy[sizeof settings->define];
+    memcpy(copy, settings->define, sizeof copy);
+    for (char *rest = copy; *rest;) {
+        char *name = take_word(&rest);
+        if (strncmp(name, "-D", 2) == 0) /* as an .mdp file has it */
+            name += 2;
+        const size_t length = strcspn(name, "=");
+        if (length == 0 || strpbrk(name, ",\"'"))
+            return TS_REFUSE(err, ts_setting_origin(settings, "system.define"),
+                             "cannot read the macros in '%s'; write NAME or NAME=VALUE, with blanks between macros",
+                             settings->define);
+        const char *value = name[length] ? name + length + 1 : "";
+        name[length] = '\0';
+        TS_TRY(define_macro(pre, name, value, err));
+    }
+    return TS_OK;
+}
+
+/* Null also for a macro without a value, which serves conditionals alone. */
+static const char *macro_value(const preprocessor *pre, const char *name, size_t length)
+{
+    const char *value = json_string_value(json_object_getn(pre->macros, name, length));
+    return value && *value ? value : NULL;
+}
+
+/* A macro is a whole word, or a run of letters, digits and underscores within one, as in -FC. */
+static size_t next_token_length(const preprocessor *pre, const char *text)
+{
+    size_t length = strcspn(text, TS_BLANKS);
+    if (length == 0)
+        return strspn(text, TS_BLANKS);
+    if (macro_value(pre, text, length))
+        return length;
+    for (length = 0; isalnum((unsigned char)text[length]) || text[length] == '_';)
+        length++;
+    return length > 0 ? length : 1;
+}
+
+static ts_status expand(preprocessor *pre, const char *text, int depth, const ts_origin *origin, ts_error *err)
+{
+    while (*text) {
+        const size_t length = next_token_length(pre, text);
+        const char *value = macro_value(pre, text, length);
+        if (value && depth == MAX_MACRO_DEPTH)
+            return TS_REFUSE(err, origin, "macro %.*s is defined through itself; give it a plain value", (int)length,
+                             text);
+        TS_TRY(value ? expand(pre, value, depth + 1, origin, err)
+                     : ts_list_append(&pre->expanded, text, length, 1, err));
+        text += length;
+    }
+    return TS_OK;
+}
+
+static bool find_include(const char *including_path, const char *name, char path[TS_PATH_BYTES])
+{
+    if (ts_path_beside(including_path, name, path) && access(path, F_OK) == 0)
+        return true;
+    for (const char *folder = getenv("GMXLIB"); folder && *folder; folder += *folder == ':') {
+        const int length = (int)strcspn(folder, ":");
+        if (snprintf(path, TS_PATH_BYTES, "%.*s/%s", length, folder, name) < TS_PATH_BYTES && access(path, F_OK) == 0)
+            return true;
+        folder += length;
+    }
+    return false;
+}
+
+static ts_status include(preprocessor *pre, const source *file, char *argument, ts_error *err)
+{
+    char *end = *argument == '"' || *argument == '<' ? strpbrk(argument + 1, "\">") : NULL;
+    if (!end)
+        return TS_REFUSE(err, &file->origin, "#include has no quoted file name; write #include \"file.itp\"");
+    *end = '\0';
+    char path[TS_PATH_BYTES];
+    if (!find_include(file->path, argument + 1, path))
+        return TS_REFUSE(err, &file->origin,
+                         "cannot find the included file %s; put it beside this file, or set GMXLIB to the folder "
+                         "that holds it",
+                         argument + 1);
+    if (pre->include_depth == MAX_INCLUDE_DEPTH)
+        return TS_REFUSE(err, &file->origin, "includes are nested %d deep; look for a file that includes itself",
+                         MAX_INCLUDE_DEPTH);
+    pre->include_depth++;
+    const ts_status status = read_file(pre, path, &file->origin, err);
+    pre->include_depth--;
+    return status;
+}
+
+static bool is_active(const source *file)
+{
+    for (int c = 0; c < file->n_conditions; c++)
+        if (file->conditions[c].holds == file->conditions[c].in_else)
+            return false;
+    return true;
+}
+
+static ts_status expect_name(const source *file, const char *directive, const char *name, ts_error *err)
+{
+    if (*name)
+        return TS_OK;
+    return TS_REFUSE(err, &file->origin, "#%s names no macro; write #%s NAME", directive, directive);
+}
+
+static ts_status open_condition(const preprocessor *pre, source *file, const char *directive, const char *name,
+                                ts_error *err)
+{
+    TS_TRY(expect_name(file, directive, name, err));
+    if (file->n_conditions == MAX_CONDITION_DEPTH)
+        return TS_REFUSE(err, &file->origin, "conditionals are nested %d deep; close each with #endif",
+                         MAX_CONDITION_DEPTH);
+    const bool defined = json_object_get(pre->macros, name) != NULL;
+    file->conditions[file->n_conditions++] =
+        (condition){.line = file->origin.line, .holds = defined == ts_same_word(directive, "ifdef")};
+    return TS_OK;
+}
+
+static ts_status end_branch(source *file, const char *directive, ts_error *err)
+{
+    const bool is_else = ts_same_word(directive, "else");
+    if (file->n_conditions == 0 || (is_else && file->conditions[file->n_conditions - 1].in_else))
+        return TS_REFUSE(err, &file->origin, "#%s has no #ifdef or #ifndef of its own; add one, or remove this line",
+                         directive);
+    if (is_else)
+        file->conditions[file->n_conditions - 1].in_else = true;
+    else
+        file->n_conditions--;
+    return TS_OK;
+}
+
+static ts_status obey(preprocessor *pre, source *file, char *rest, ts_error *err)
+{
+    const char *directive = take_word(&rest);
+    if (ts_same_word(directive, "ifdef") || ts_same_word(directive, "ifndef"))
+        return open_condition(pre, file, directive, take_word(&rest), err);
+    if (ts_same_word(directive, "else") || ts_same_word(directive, "endif"))
+        return end_branch(file, directive, err);
+    /* Skipping an #if or #elif would pair the branches wrongly. */
+    if (!is_active(file) && !ts_same_word(directive, "if") && !ts_same_word(directive, "elif"))
+        return TS_OK;
+    if (ts_same_word(directive, "include"))
+        return include(pre, file, rest, err);
+    if (ts_same_word(directive, "error"))
+        return TS_REFUSE(err, &file->origin, "#error %s; check `define` in the run file", rest);
+    if (!ts_same_word(directive, "define") && !ts_same_word(directive, "undef"))
+        return TS_REFUSE(err, &file->origin,
+                         "unknown directive #%s; use #include, #define, #undef, #ifdef, #ifndef, #else, #endif or "
+                         "#error, and begin a comment with ;",
+                         directive);
+    const char *name = take_word(&rest);
+    TS_TRY(expect_name(file, directive, name, err));
+    if (ts_same_word(directive, "define"))
+        return define_macro(pre, name, rest, err);
+    json_object_del(pre->macros, name);
+    return TS_OK;
+}
+
+/* The next line, without its comment and with the lines that continue it; null after the last. */
+static ts_status next_joined_line(source *file, char **joined, ts_error *err)
+{
+    file->joined.count = 0;
+    file->origin.line = file->lines.origin.line + 1;
+    for (bool continued = true; continued;) {
+        char *line;
+        TS_TRY(ts_lines_next(&file->lines, &line, err));
+        if (!line)
+            break;
+        line[strcspn(line, ";")] = '\0';
+        line = ts_trim(line);
+        const size_t length = strlen(line);
+        continued = length > 0 && line[length - 1] == '\\';
+        TS_TRY(ts_list_append(&file->joined, line, length - continued, 1, err));
+        TS_TRY(ts_list_append(&file->joined, " ", 1, 1, err));
+    }
+    TS_TRY(ts_list_append(&file->joined, "", 1, 1, err));
+    *joined = file->joined.count > 1 ? ts_trim(file->joined.items) : NULL;
+    return TS_OK;
+}
+
+static ts_status pass_on(preprocessor *pre, const char *line, const ts_origin *origin, ts_error *err)
+{
+    pre->expanded.count = 0;
+    TS_TRY(expand(pre, line, 0, origin, err));
+    TS_TRY(ts_list_append(&pre->expanded, "", 1, 1, err));
+    return pre->handle(pre->context, pre->expanded.items, origin, err);
+}
+
+static ts_status read_lines(preprocessor *pre, source *file, ts_error *err)
+{
+    for (;;) {
+        char *line;
+        TS_TRY(next_joined_line(file, &line, err));
+        if (!line)
+            break;
+        if (*line == '#')
+            TS_TRY(obey(pre, file, line + 1, err));
+        else if (*line && is_active(file))
+            TS_TRY(pass_on(pre, line, &file->origin, err));
+    }
+    if (file->n_conditions == 0)
+        return TS_OK;
+    file->origin.line = file->conditions[file->n_conditions - 1].line;
+    return TS_REFUSE(err, &file->origin, "this conditional is still open at the end of the file; add its #endif");
+}
+
+static ts_status read_file(preprocessor *pre, const char *path, const ts_origin *named_at, ts_error *err)
+{
+    source file = {.path = path, .origin = ts_origin_at(path, 0)};
+    TS_TRY(ts_lines_open(&file.lines, path, named_at, err));
+    const ts_status status = read_lines(pre, &file, err);
+    ts_lines_close(&file.lines);
+    free(file.joined.items);
+    return status;
+}
+
+ts_status ts_preprocess(const ts_settings *settings, ts_line_handler handle, void *context, ts_error *err)
+{
+    preprocessor pre = {.handle = handle, .context = context, .macros = json_object()};
+    ts_status status = define_from_settings(&pre, settings, err);
+    if (status == TS_OK)
+        status = read_file(&pre, settings->topology, ts_setting_origin(settings, "system.topology"), err);
+    json_decref(pre.macros);
+    free(pre.expanded.items);
+    return status;
+}

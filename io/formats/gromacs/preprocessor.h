@@ -1,0 +1,13 @@
+/* The lines of a GROMACS topology, after includes, conditionals, macros, comments and continuations. */
+#ifndef TS_IO_FORMATS_GROMACS_PREPROCESSOR_H
+#define TS_IO_FORMATS_GROMACS_PREPROCESSOR_H
+
+#include "src/model/settings.h"
+
+/* Gets each line that is not blank, trimmed, and may change it. */
+typedef ts_status (*ts_line_handler)(void *context, char *line, const ts_origin *origin, ts_error *err);
+
+/* Reads the settings' topology, starting from the macros in their `define`. */
+ts_status ts_preprocess(const ts_settings *settings, ts_line_handler handle, void *context, ts_error *err);
+
+#endif

@@ -1,0 +1,24 @@
+/* The lines of a molecule that join its atoms: bonded terms, constraints and exclusions. */
+#ifndef TS_IO_FORMATS_GROMACS_TERMS_H
+#define TS_IO_FORMATS_GROMACS_TERMS_H
+
+#include "io/formats/gromacs/force_field.h"
+
+/* A molecule as far as it has been read. */
+typedef struct {
+    const ts_gmx_force_field *field;
+    ts_list atoms;                /* ts_atom_template */
+    ts_list terms[TS_TERM_KINDS]; /* ts_term, as are the next two */
+    ts_list constraints;
+    ts_list links;  /* what nrexcl counts */
+    ts_list waters; /* ts_rigid_group */
+} ts_gmx_draft;
+
+ts_status ts_gmx_read_term(ts_gmx_draft *draft, ts_gmx_family family, const ts_words *words, ts_error *err);
+ts_status ts_gmx_read_exclusions(ts_gmx_draft *draft, const ts_words *words, ts_error *err);
+ts_status ts_gmx_read_settle(ts_gmx_draft *draft, const ts_words *words, ts_error *err);
+
+/* For a line whose B state differs from its A state. */
+ts_status ts_gmx_refuse_perturbed(const ts_words *words, ts_error *err);
+
+#endif

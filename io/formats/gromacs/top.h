@@ -1,0 +1,11 @@
+/* GROMACS topologies. */
+#ifndef TS_IO_FORMATS_GROMACS_TOP_H
+#define TS_IO_FORMATS_GROMACS_TOP_H
+
+#include "src/model/settings.h"
+#include "src/model/topology.h"
+
+/* Fills in `topology`, which starts as zeros and is the caller's even half built. Leaves `copies` alone. */
+ts_status ts_read_top(const ts_settings *settings, ts_topology *topology, ts_error *err);
+
+#endif

@@ -1,0 +1,81 @@
+#include "io/formats/lines.h"
+
+#include "io/formats/text.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+ts_status ts_lines_open(ts_lines *lines, const char *path, const ts_origin *named_at, ts_error *err)
+{
+    *lines = (ts_lines){.origin = ts_origin_at(path, 0)};
+    lines->file = gzopen(path, "rb");
+    if (!lines->file)
+        return TS_REFUSE(err, named_at, "cannot open %s: %s; check the path", path, strerror(errno));
+    return TS_OK;
+}
+
+void ts_lines_close(ts_lines *lines)
+{
+    if (lines->file)
+        gzclose(lines->file);
+    free(lines->text.items);
+    *lines = (ts_lines){0};
+}
+
+static ts_status check_stream(ts_lines *lines, ts_error *err)
+{
+    int code;
+    gzerror(lines->file, &code);
+    const ts_origin whole = ts_origin_at(lines->origin.file, 0);
+    if (code == Z_ERRNO)
+        return TS_REFUSE(err, &whole, "cannot read the file: %s; check the path", strerror(errno));
+    if (code != Z_OK)
+        return TS_REFUSE(err, &whole, "the gzip data is %s; copy or compress the file again",
+                         code == Z_BUF_ERROR ? "truncated" : "damaged");
+    return TS_OK;
+}
+
+static ts_status gather_line(ts_lines *lines, ts_error *err)
+{
+    lines->text.count = 0;
+    lines->ended = false;
+    while (!lines->ended) {
+        char piece[1024];
+        const z_off_t start = gztell(lines->file);
+        const char *got = gzgets(lines->file, piece, sizeof piece);
+        TS_TRY(check_stream(lines, err));
+        if (!got)
+            break;
+        const size_t length = strlen(piece);
+        if ((z_off_t)length != gztell(lines->file) - start)
+            return TS_REFUSE(err, &lines->origin,
+                             "the file holds zero bytes, so it is binary, UTF-16 or damaged; save it as UTF-8 text");
+        TS_TRY(ts_list_append(&lines->text, piece, length, 1, err));
+        lines->ended = piece[length - 1] == '\n';
+    }
+    return TS_OK;
+}
+
+ts_status ts_lines_next(ts_lines *lines, char **line, ts_error *err)
+{
+    *line = NULL;
+    lines->origin.line++;
+    TS_TRY(gather_line(lines, err));
+    int32_t length = lines->text.count;
+    if (length == 0) {
+        lines->origin.line--;
+        return TS_OK;
+    }
+    TS_TRY(ts_list_append(&lines->text, "", 1, 1, err));
+    char *text = lines->text.items;
+    while (length > 0 && (text[length - 1] == '\n' || text[length - 1] == '\r'))
+        text[--length] = '\0';
+    if (strchr(text, '\r'))
+        return TS_REFUSE(err, &lines->origin, "lines end in a bare carriage return; save the file with LF or CRLF");
+    const size_t mark = strlen(BYTE_ORDER_MARK);
+    *line = strncmp(text, BYTE_ORDER_MARK, mark) == 0 ? text + mark : text;
+    return TS_OK;
+}

@@ -1,0 +1,26 @@
+/* The lines of a text file, gzipped or not. */
+#ifndef TS_IO_FORMATS_LINES_H
+#define TS_IO_FORMATS_LINES_H
+
+#include "io/formats/list.h"
+
+#include <stdbool.h>
+#include <zlib.h>
+
+typedef struct {
+    gzFile file;
+    ts_origin origin; /* of the line last read */
+    bool ended;       /* that line had its line end, so it was not cut short */
+    ts_list text;
+} ts_lines;
+
+/* `named_at` is where the user gave the path, and may be null. */
+ts_status ts_lines_open(ts_lines *lines, const char *path, const ts_origin *named_at, ts_error *err);
+
+/* Also accepts zeros, and a reader that failed to open. */
+void ts_lines_close(ts_lines *lines);
+
+/* Gives the next line without its line end, or null after the last. The caller may change it until the next call. */
+ts_status ts_lines_next(ts_lines *lines, char **line, ts_error *err);
+
+#endif

@@ -1,0 +1,98 @@
+#include "io/formats/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+char *ts_trim(char *text)
+{
+    text += strspn(text, TS_BLANKS);
+    size_t length = strlen(text);
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
+        text[--length] = '\0';
+    return text;
+}
+
+char ts_fold(char letter)
+{
+    return (char)(letter == '-' ? '_' : tolower((unsigned char)letter));
+}
+
+bool ts_same_word(const char *a, const char *b)
+{
+    for (; *a && ts_fold(*a) == ts_fold(*b); a++)
+        b++;
+    return !*a && !*b;
+}
+
+bool ts_parse_real(const char *word, double *value)
+{
+    char copy[64], *end;
+    const size_t length = strspn(word, "0123456789+-.eEdD");
+    if (length == 0 || word[length] || length >= sizeof copy)
+        return false;
+    for (size_t i = 0; i <= length; i++)
+        copy[i] = (char)(ts_fold(word[i]) == 'd' ? 'e' : word[i]);
+    *value = strtod(copy, &end);
+    return !*end && isfinite(*value);
+}
+
+bool ts_parse_integer(const char *word, int64_t *value)
+{
+    char *end;
+    errno = 0;
+    *value = strtoll(word, &end, 10);
+    return end != word && !*end && errno == 0;
+}
+
+bool ts_path_beside(const char *file, const char *path, char joined[TS_PATH_BYTES])
+{
+    const char *slash = strrchr(file, '/');
+    const int folder_length = slash && path[0] != '/' ? (int)(slash - file) + 1 : 0;
+    return snprintf(joined, TS_PATH_BYTES, "%.*s%s", folder_length, file, path) < TS_PATH_BYTES;
+}
+
+ts_status ts_words_split(ts_words *words, char *line, ts_error *err)
+{
+    char *rest;
+    words->storage.count = 0;
+    for (char *word = strtok_r(line, TS_BLANKS, &rest); word; word = strtok_r(NULL, TS_BLANKS, &rest))
+        TS_TRY(TS_LIST_PUSH(&words->storage, word, err));
+    words->word = words->storage.items;
+    words->count = words->storage.count;
+    return TS_OK;
+}
+
+ts_status ts_words_expect(const ts_words *words, int least, int most, const char *form, ts_error *err)
+{
+    if (words->count >= least && words->count <= most)
+        return TS_OK;
+    return TS_REFUSE(err, &words->origin, "this line has too %s fields (%d); write it as \"%s\"",
+                     words->count < least ? "few" : "many", words->count, form);
+}
+
+ts_status ts_words_reals(const ts_words *words, int first, int n, double *values, ts_error *err)
+{
+    for (int i = 0; i < n; i++) {
+        const char *word = words->word[first + i];
+        if (!ts_parse_real(word, &values[i]))
+            return TS_REFUSE(err, &words->origin, "'%s' is not a number; %s", word,
+                             isalpha((unsigned char)word[0]) ? "write one, or define the macro of that name"
+                                                             : "write numbers like 0.15 or 1.5e-1, between blanks");
+    }
+    return TS_OK;
+}
+
+ts_status ts_words_integer(const ts_words *words, int index, const char *what, int32_t least, int32_t most,
+                           int32_t *value, ts_error *err)
+{
+    int64_t parsed;
+    if (!ts_parse_integer(words->word[index], &parsed) || parsed < least || parsed > most)
+        return TS_REFUSE(err, &words->origin, "%s cannot be '%s'; give a whole number from %d to %d", what,
+                         words->word[index], least, most);
+    *value = (int32_t)parsed;
+    return TS_OK;
+}

@@ -1,0 +1,47 @@
+/* Words, numbers and paths in text that users wrote. */
+#ifndef TS_IO_FORMATS_TEXT_H
+#define TS_IO_FORMATS_TEXT_H
+
+#include "io/formats/list.h"
+#include "src/model/settings.h"
+
+#define TS_BLANKS " \t\v\f"
+
+/* Records and gives TS_BAD_INPUT. The message reads "cause; remedy". */
+#define TS_REFUSE(err, origin, ...) (ts_fail(err, TS_BAD_INPUT, origin, __VA_ARGS__), TS_BAD_INPUT)
+
+/* Cuts the blanks off both ends, in place. */
+char *ts_trim(char *text);
+
+/* Ignores letter case, and takes - for _. */
+char ts_fold(char letter);
+bool ts_same_word(const char *a, const char *b);
+
+/* Each takes the whole of `word` or fails. A real is finite and decimal, with an E or a Fortran D exponent. */
+bool ts_parse_real(const char *word, double *value);
+bool ts_parse_integer(const char *word, int64_t *value);
+
+/* Where `path` leads from the folder of `file`. Fails if that is too long. */
+bool ts_path_beside(const char *file, const char *path, char joined[TS_PATH_BYTES]);
+
+/* One line cut into words. It starts as zeros, and may be reused for the next line. */
+typedef struct {
+    ts_origin origin;
+    int count;
+    char **word;     /* into the line */
+    ts_list storage; /* the owner frees its items */
+} ts_words;
+
+/* Cuts `line` at its blanks, in place. */
+ts_status ts_words_split(ts_words *words, char *line, ts_error *err);
+
+/* `form` shows what the line should hold. */
+ts_status ts_words_expect(const ts_words *words, int least, int most, const char *form, ts_error *err);
+
+/* Reads `n` reals, from word `first` on. */
+ts_status ts_words_reals(const ts_words *words, int first, int n, double *values, ts_error *err);
+
+ts_status ts_words_integer(const ts_words *words, int index, const char *what, int32_t least, int32_t most,
+                           int32_t *value, ts_error *err);
+
+#endif

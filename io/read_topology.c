@@ -1,0 +1,42 @@
+#include "io/input.h"
+
+#include "io/formats/extensions.h"
+#include "io/formats/gromacs/top.h"
+#include "io/formats/text.h"
+
+#include <stdlib.h>
+
+/* Far beyond any machine, and far within the 64-bit IDs. */
+#define MAX_ATOMS 1e15
+
+static ts_status set_copies(const ts_settings *settings, ts_topology *topology, ts_error *err)
+{
+    const double copies = (double)settings->replicate[0] * settings->replicate[1] * settings->replicate[2];
+    double atoms = 0;
+    for (int32_t b = 0; b < topology->n_blocks; b++)
+        atoms += copies * (double)topology->blocks[b].count * topology->types[topology->blocks[b].type].n_atoms;
+    if (atoms > MAX_ATOMS)
+        return TS_REFUSE(err, ts_setting_origin(settings, "system.replicate"),
+                         "the system would have %.3g atoms; use fewer copies or molecules", atoms);
+    topology->copies = (int64_t)copies;
+    return TS_OK;
+}
+
+static ts_status read_on_this_rank(const ts_settings *settings, ts_topology *topology, ts_error *err)
+{
+    if (!topology)
+        return ts_out_of_memory(err, "the topology");
+    TS_TRY(ts_expect_extension(settings, "system.topology", settings->topology, ".top", err));
+    TS_TRY(ts_read_top(settings, topology, err));
+    return set_copies(settings, topology, err);
+}
+
+ts_status ts_read_topology(const ts_comm *comm, const ts_settings *settings, ts_topology **out, ts_error *err)
+{
+    ts_topology *topology = calloc(1, sizeof *topology);
+    err->status = read_on_this_rank(settings, topology, err);
+    if (ts_agree(comm, err) != TS_OK)
+        ts_topology_destroy(&topology);
+    *out = topology;
+    return err->status;
+}

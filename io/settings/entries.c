@@ -1,0 +1,179 @@
+#include "io/settings/entries.h"
+
+#include "io/formats/lines.h"
+#include "io/formats/text.h"
+
+#include <ctype.h>
+#include <ini.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { NAME_BYTES = 256 };
+
+typedef struct {
+    ts_entries *entries;
+    const char *path;
+    ts_lines lines;
+    char *line;
+    ts_status status;
+    ts_error *err;
+} file_reader;
+
+static void forget(ts_entries *entries, const ts_key *key)
+{
+    free(entries->text[key - ts_keys]);
+    entries->text[key - ts_keys] = NULL;
+}
+
+void ts_entries_clear(ts_entries *entries)
+{
+    for (int k = 0; k < ts_n_keys; k++)
+        forget(entries, &ts_keys[k]);
+}
+
+/* The other key that sets the same field, as `time` does for `steps`; or else `key` itself. */
+static const ts_key *rival_of(const ts_key *key)
+{
+    for (const ts_key *other = ts_keys; other < ts_keys + ts_n_keys; other++)
+        if (other != key && other->offset == key->offset &&
+            (other->kind == TS_KEY_DURATION || key->kind == TS_KEY_DURATION))
+            return other;
+    return key;
+}
+
+static char *unquote(char *text)
+{
+    const size_t length = strlen(text);
+    if (length < 2 || (*text != '"' && *text != '\'') || text[length - 1] != *text)
+        return text;
+    text[length - 1] = '\0';
+    return ts_trim(text + 1);
+}
+
+static void squeeze_blanks(char *text)
+{
+    char *kept = text;
+    for (; *text; text++)
+        if (!isspace((unsigned char)*text))
+            *kept++ = *text;
+        else if (!isspace((unsigned char)text[1]))
+            *kept++ = ' ';
+    *kept = '\0';
+}
+
+/* A relative path starts from the folder of the file `beside`. */
+static ts_status store(ts_entries *entries, const ts_key *key, char *value, const char *beside, const ts_origin *origin,
+                       ts_error *err)
+{
+    char path[TS_PATH_BYTES];
+    forget(entries, key);
+    forget(entries, rival_of(key));
+    value = unquote(ts_trim(value));
+    if (!*value)
+        return TS_OK;
+    if (key->kind != TS_KEY_PATH)
+        squeeze_blanks(value);
+    else if (!ts_path_beside(beside, value, path))
+        return TS_REFUSE(err, origin, "the path for %s is too long; use a shorter one", key->name);
+    entries->origin[key - ts_keys] = *origin;
+    entries->text[key - ts_keys] = strdup(key->kind == TS_KEY_PATH ? path : value);
+    return entries->text[key - ts_keys] ? TS_OK : ts_out_of_memory(err, "the settings");
+}
+
+/* A # within a word stays, since file names have them. */
+static void cut_comment(char *line)
+{
+    for (char *c = line; *c; c++)
+        if (*c == ';' || (*c == '#' && (c == line || isspace((unsigned char)c[-1])))) {
+            *c = '\0';
+            return;
+        }
+}
+
+static ts_status next_line(file_reader *reader)
+{
+    TS_TRY(ts_lines_next(&reader->lines, &reader->line, reader->err));
+    if (!reader->line)
+        return TS_OK;
+    cut_comment(reader->line);
+    reader->line = ts_trim(reader->line); /* inih would join an indented line to the one before */
+    const char *bracket = strchr(reader->line, ']');
+    if (*reader->line == '[' && bracket && bracket[1]) /* which inih would drop */
+        return TS_REFUSE(reader->err, &reader->lines.origin, "'%s' follows a heading; put it on a line of its own",
+                         bracket + 1);
+    return TS_OK;
+}
+
+static char *feed_inih(char *buffer, int size, void *context)
+{
+    file_reader *reader = context;
+    if (reader->status == TS_OK)
+        reader->status = next_line(reader);
+    if (reader->status != TS_OK || !reader->line)
+        return NULL;
+    /* A full buffer would make inih ask for the rest of the line. */
+    snprintf(buffer, (size_t)size - 1, "%s", reader->line);
+    return buffer;
+}
+
+static ts_status read_assignment(file_reader *reader, const char *section, const char *bare_name)
+{
+    const ts_origin *origin = &reader->lines.origin;
+    char heading[NAME_BYTES], name[2 * NAME_BYTES];
+    snprintf(heading, sizeof heading, "%s", section);
+    snprintf(name, sizeof name, "%s.%s", ts_trim(heading), bare_name);
+    const ts_key *key;
+    TS_TRY(ts_find_key(name, origin, &key, reader->err));
+    const ptrdiff_t earlier = (reader->entries->text[key - ts_keys] ? key : rival_of(key)) - ts_keys;
+    if (reader->entries->text[earlier])
+        return TS_REFUSE(reader->err, origin, "%s is already set by %s on line %ld; keep one of the two", key->name,
+                         ts_keys[earlier].name, reader->entries->origin[earlier].line);
+    /* inih's lines are short, so the value comes from the line itself. */
+    char *value = reader->line + strcspn(reader->line, "=:") + 1;
+    TS_TRY(store(reader->entries, key, value, reader->path, origin, reader->err));
+    if (!reader->entries->text[key - ts_keys] && key->kind != TS_KEY_TEXT)
+        return TS_REFUSE(reader->err, origin, "%s has no value; give one, or remove the line", key->name);
+    return TS_OK;
+}
+
+static int take_from_inih(void *context, const char *section, const char *name, const char *value)
+{
+    (void)value;
+    file_reader *reader = context;
+    reader->status = read_assignment(reader, section, name);
+    return 1;
+}
+
+ts_status ts_entries_read_file(ts_entries *entries, const char *path, ts_error *err)
+{
+    file_reader reader = {.entries = entries, .path = path, .err = err};
+    TS_TRY(ts_lines_open(&reader.lines, path, NULL, err));
+    const int bad_line = ini_parse_stream(feed_inih, &reader, take_from_inih, &reader);
+    ts_lines_close(&reader.lines);
+    const ts_origin origin = ts_origin_at(path, bad_line);
+    if (bad_line != 0)
+        return TS_REFUSE(err, &origin, "cannot read this line; write [section] or key = value, or begin it with ;");
+    return reader.status;
+}
+
+static ts_status apply_override(ts_entries *entries, char *assignment, ts_error *err)
+{
+    const ts_origin origin = ts_origin_at("--set", 0);
+    char *equals = strchr(assignment, '=');
+    if (!equals)
+        return TS_REFUSE(err, &origin, "'%s' has no value; write section.key=value, in quotes if it has blanks",
+                         assignment);
+    *equals = '\0';
+    const ts_key *key;
+    TS_TRY(ts_find_key(ts_trim(assignment), &origin, &key, err));
+    return store(entries, key, equals + 1, "", &origin, err);
+}
+
+ts_status ts_entries_override(ts_entries *entries, const char *assignment, ts_error *err)
+{
+    char *copy = strdup(assignment);
+    const ts_status status = copy ? apply_override(entries, copy, err) : ts_out_of_memory(err, "the settings");
+    free(copy);
+    return status;
+}

@@ -1,0 +1,20 @@
+/* The text that the run file and --set give for each key, before any of it is interpreted. */
+#ifndef TS_IO_SETTINGS_ENTRIES_H
+#define TS_IO_SETTINGS_ENTRIES_H
+
+#include "io/settings/keys.h"
+
+/* In the order of ts_keys. It starts as zeros. */
+typedef struct {
+    char *text[TS_MAX_KEYS]; /* null where not given */
+    ts_origin origin[TS_MAX_KEYS];
+} ts_entries;
+
+void ts_entries_clear(ts_entries *entries);
+
+ts_status ts_entries_read_file(ts_entries *entries, const char *path, ts_error *err);
+
+/* `assignment` is "section.key=value". An empty value takes the key away. */
+ts_status ts_entries_override(ts_entries *entries, const char *assignment, ts_error *err);
+
+#endif

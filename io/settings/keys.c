@@ -1,0 +1,168 @@
+#include "io/settings/keys.h"
+
+#include "io/formats/text.h"
+#include "io/settings/spelling.h"
+
+#include <string.h>
+#include <strings.h>
+
+#define FIELD(member) .offset = offsetof(ts_settings, member)
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define RANGE(from, to) .least = (from), .most = (to)
+#define UNBUILT(key)                \
+    {                               \
+        key, .kind = TS_KEY_UNBUILT \
+    }
+#define MAX_STEPS 9e18
+
+/* Values are read in this order, so `timestep` comes before the times that it turns into steps. */
+const ts_key ts_keys[] = {
+    {"system.topology", TS_KEY_PATH, FIELD(topology), .may_change = true},
+    {"system.coordinates", TS_KEY_PATH, FIELD(coordinates), .may_change = true},
+    {"system.define", TS_KEY_TEXT, FIELD(define)},
+    {"system.replicate", TS_KEY_INTEGERS, FIELD(replicate), .fallback = "1 1 1", .count = 3, RANGE(1, 1e5)},
+    {"system.periodic", TS_KEY_FIXED, .words = WORDS("x y z", "xyz"),
+     .future = WORDS("none", "x", "y", "z", "x y", "x z", "y z")},
+    {"system.units", TS_KEY_FIXED, .words = WORDS("md"), .future = WORDS("real", "metal", "lj")},
+    UNBUILT("system.parameters"),
+    UNBUILT("system.box"),
+    UNBUILT("system.box_angles"),
+    UNBUILT("system.lattice"),
+    UNBUILT("system.mass"),
+    UNBUILT("system.atom_style"),
+    UNBUILT("system.bond_style"),
+    UNBUILT("system.angle_style"),
+    UNBUILT("system.dihedral_style"),
+    UNBUILT("system.improper_style"),
+
+    {"forces.cutoff", TS_KEY_QUANTITY, FIELD(cutoff_nm), .future = WORDS("none"), .dimension = TS_LENGTH,
+     RANGE(0.01, 1000)},
+    {"forces.lj", TS_KEY_WORD, FIELD(lj), .fallback = "shift", .words = WORDS("shift", "truncate", "none"),
+     .future = WORDS("potential-switch", "force-switch", "charmm-switch", "charmm-force-switch")},
+    {"forces.coulomb", TS_KEY_WORD, FIELD(coulomb), .fallback = "auto", .words = WORDS("auto", "pme", "none"),
+     .future = WORDS("reaction-field", "truncate")},
+    {"forces.tail_correction", TS_KEY_FIXED, .words = WORDS("no"), .future = WORDS("yes")},
+    {"forces.lj_scale", TS_KEY_FIXED, .words = WORDS("1")},
+    {"forces.epsilon_r", TS_KEY_FIXED, .words = WORDS("1")},
+    {"forces.pair_kernel", TS_KEY_FIXED, .words = WORDS("analytic", "auto"), .future = WORDS("table")},
+    {"forces.precision", TS_KEY_FIXED, .words = WORDS("mixed"), .future = WORDS("double")},
+    UNBUILT("forces.preset"),
+    UNBUILT("forces.switch_from"),
+    UNBUILT("forces.epsilon_rf"),
+    UNBUILT("forces.eam"),
+    UNBUILT("forces.elements"),
+    UNBUILT("forces.table"),
+    UNBUILT("forces.table_pairs"),
+    UNBUILT("forces.mixing"),
+    UNBUILT("forces.special_lj"),
+    UNBUILT("forces.special_coulomb"),
+
+    {"pme.accuracy", TS_KEY_QUANTITY, FIELD(pme_accuracy), .fallback = "5e-5", RANGE(1e-12, 0.1)},
+    {"pme.grid", TS_KEY_INTEGERS, FIELD(pme_grid), .count = 3, RANGE(4, 32768)},
+    {"pme.order", TS_KEY_INTEGERS, FIELD(pme_order), .count = 1, RANGE(4, 8)},
+    {"pme.alpha", TS_KEY_QUANTITY, FIELD(pme_alpha_per_nm), .dimension = TS_PER_LENGTH, RANGE(0.001, 1000)},
+
+    {"dynamics.method", TS_KEY_FIXED, .words = WORDS("dynamics"), .future = WORDS("minimize")},
+    {"dynamics.timestep", TS_KEY_QUANTITY, FIELD(timestep_ps), .fallback = "2 fs", .dimension = TS_TIME,
+     RANGE(1e-9, 1)},
+    {"dynamics.steps", TS_KEY_COUNT, FIELD(steps), RANGE(0, MAX_STEPS), .may_change = true},
+    {"dynamics.time", TS_KEY_DURATION, FIELD(steps), RANGE(0, MAX_STEPS), .may_change = true},
+    {"dynamics.constraints", TS_KEY_WORD, FIELD(constraints), .fallback = "none",
+     .words = WORDS("none", "water", "h-bonds")},
+    {"dynamics.temperature", TS_KEY_QUANTITY, FIELD(temperature_k), .dimension = TS_TEMPERATURE, RANGE(0, 1e9)},
+    {"dynamics.velocities", TS_KEY_WORD, FIELD(velocities), .fallback = "auto",
+     .words = WORDS("auto", "file", "random")},
+    {"dynamics.seed", TS_KEY_COUNT, FIELD(seed), RANGE(0, (double)INT64_MAX)},
+    {"dynamics.thermostat", TS_KEY_WORD, FIELD(thermostat), .fallback = "none",
+     .words = WORDS("none", "bussi", "langevin"), .future = WORDS("nose-hoover")},
+    {"dynamics.thermostat_time", TS_KEY_QUANTITY, FIELD(thermostat_time_ps), .fallback = "1 ps", .dimension = TS_TIME,
+     RANGE(1e-9, 1e12)},
+    {"dynamics.barostat", TS_KEY_FIXED, .words = WORDS("none"),
+     .future = WORDS("isotropic", "semi-isotropic", "anisotropic")},
+    {"dynamics.reproducible", TS_KEY_FIXED, .words = WORDS("no"), .future = WORDS("yes")},
+    UNBUILT("dynamics.force_tolerance"),
+    UNBUILT("dynamics.hydrogen_mass"),
+    UNBUILT("dynamics.pressure"),
+    UNBUILT("dynamics.barostat_time"),
+    UNBUILT("dynamics.compressibility"),
+    UNBUILT("dynamics.strain_rate"),
+    UNBUILT("dynamics.frozen"),
+
+    UNBUILT("restraints.atoms"),
+    UNBUILT("restraints.k"),
+    UNBUILT("restraints.axes"),
+    UNBUILT("restraints.reference"),
+
+    {"output.energy_every", TS_KEY_INTERVAL, FIELD(energy_every), .fallback = "1000", RANGE(1, MAX_STEPS),
+     .may_change = true},
+    {"output.checkpoint_every", TS_KEY_CHECKPOINT_INTERVAL, FIELD(checkpoint_steps), .fallback = "15 min",
+     RANGE(1, MAX_STEPS), .may_change = true},
+    {"output.wrap", TS_KEY_FIXED, .words = WORDS("molecules"), .future = WORDS("atoms", "none"), .may_change = true},
+    UNBUILT("output.trajectory"),
+    UNBUILT("output.trajectory_every"),
+    UNBUILT("output.trajectory_atoms"),
+    UNBUILT("output.trajectory_fields"),
+    UNBUILT("output.final"),
+
+    {"parallel.domains", TS_KEY_INTEGERS, FIELD(domains), .count = 3, RANGE(1, 1000), .may_change = true},
+    {"parallel.pencils", TS_KEY_INTEGERS, FIELD(pencils), .count = 2, RANGE(1, 32768), .may_change = true},
+    {"parallel.transport", TS_KEY_FIXED, .words = WORDS("host", "auto"), .future = WORDS("cuda-mpi", "peer"),
+     .may_change = true},
+    {"parallel.balance", TS_KEY_FIXED, .words = WORDS("no", "auto"), .future = WORDS("yes"), .may_change = true},
+    {"parallel.loopback", TS_KEY_SWITCH, FIELD(loopback), .fallback = "no", .words = WORDS("no", "yes"),
+     .may_change = true},
+};
+
+const int ts_n_keys = sizeof ts_keys / sizeof *ts_keys;
+_Static_assert(sizeof ts_keys / sizeof *ts_keys <= TS_MAX_KEYS, "raise TS_MAX_KEYS");
+
+const ts_key *ts_key_named(const char *name)
+{
+    for (int k = 0; k < ts_n_keys; k++)
+        if (ts_same_word(name, ts_keys[k].name))
+            return &ts_keys[k];
+    return NULL;
+}
+
+/* The key itself weighs more than its section, so that a key in the wrong section is recognised. */
+static const ts_key *nearest_key(const char *name, const char *bare_name)
+{
+    const ts_key *nearest = ts_keys;
+    int least = INT32_MAX;
+    for (int k = 0; k < ts_n_keys; k++) {
+        const int distance =
+            8 * ts_edit_distance(bare_name, strchr(ts_keys[k].name, '.') + 1) + ts_edit_distance(name, ts_keys[k].name);
+        if (distance < least) {
+            least = distance;
+            nearest = &ts_keys[k];
+        }
+    }
+    return nearest;
+}
+
+static bool is_section(const char *name, size_t length)
+{
+    for (int k = 0; k < ts_n_keys; k++)
+        if (strncasecmp(name, ts_keys[k].name, length) == 0 && ts_keys[k].name[length] == '.')
+            return true;
+    return false;
+}
+
+ts_status ts_find_key(const char *name, const ts_origin *origin, const ts_key **key, ts_error *err)
+{
+    *key = ts_key_named(name);
+    if (*key)
+        return TS_OK;
+    if (strncasecmp(name, "groups.", strlen("groups.")) == 0)
+        return TS_REFUSE(err, origin, "[groups] is not built yet; remove the section");
+    const char *dot = strchr(name, '.'), *bare_name = dot ? dot + 1 : name;
+    const int section_length = dot ? (int)(dot - name) : 0;
+    if (section_length == 0)
+        ts_fail(err, TS_BAD_INPUT, origin, "%s is in no section", bare_name);
+    else if (!is_section(name, (size_t)section_length))
+        ts_fail(err, TS_BAD_INPUT, origin, "%s is in the unknown section [%.*s]", bare_name, section_length, name);
+    else
+        ts_fail(err, TS_BAD_INPUT, origin, "unknown key %s", name);
+    ts_advise(err, "did you mean %s?", nearest_key(name, bare_name)->name);
+    return TS_BAD_INPUT;
+}

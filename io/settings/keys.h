@@ -1,0 +1,49 @@
+/* The keys of a run file. One row drives parsing, defaults, units, suggestions, JSON and the restart check. */
+#ifndef TS_IO_SETTINGS_KEYS_H
+#define TS_IO_SETTINGS_KEYS_H
+
+#include "src/model/settings.h"
+
+#include <stddef.h>
+
+typedef enum {
+    TS_KEY_UNBUILT,
+    TS_KEY_PATH,
+    TS_KEY_TEXT,
+    TS_KEY_WORD,     /* an enum, in the order of `words` */
+    TS_KEY_SWITCH,   /* a bool; `words` are no and yes */
+    TS_KEY_FIXED,    /* no field: all `words` mean the one behaviour that is built, and the first names it */
+    TS_KEY_QUANTITY, /* a double */
+    TS_KEY_INTEGERS, /* `count` ints */
+    TS_KEY_COUNT,    /* an int64_t */
+    TS_KEY_DURATION, /* an int64_t of steps, given as a time */
+    TS_KEY_INTERVAL, /* an int64_t of steps, given as such or as a time */
+    TS_KEY_CHECKPOINT_INTERVAL
+} ts_key_kind;
+
+typedef enum { TS_PURE_NUMBER, TS_LENGTH, TS_PER_LENGTH, TS_TIME, TS_WALL_TIME, TS_TEMPERATURE } ts_dimension;
+
+typedef struct {
+    const char *name; /* "section.key" */
+    ts_key_kind kind;
+    size_t offset;                            /* in ts_settings */
+    const char *fallback;                     /* the default, as a run file would give it */
+    const char *const *words, *const *future; /* built and not yet built; each ends with null */
+    ts_dimension dimension;
+    int count;
+    double least, most; /* a field outside this range was not given */
+    bool may_change;    /* on a restart */
+} ts_key;
+
+enum { TS_MAX_KEYS = 96 };
+
+extern const ts_key ts_keys[];
+extern const int ts_n_keys;
+
+/* Finds "section.key" however it is cased, or refuses it with a suggestion. */
+ts_status ts_find_key(const char *name, const ts_origin *origin, const ts_key **key, ts_error *err);
+
+/* For names in the program's own spelling. */
+const ts_key *ts_key_named(const char *name);
+
+#endif

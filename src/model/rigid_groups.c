@@ -1,0 +1,254 @@
+#include "src/model/rigid_groups.h"
+
+#include "src/model/bond_graph.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Above any repartitioned hydrogen, and far below Hg, Hf and Ho. */
+#define HEAVIEST_HYDROGEN_AMU 6.0
+
+enum { NONE = -1 };
+
+typedef struct {
+    ts_molecule_type *molecule;
+    const ts_declared_rigid *declared;
+    ts_constraints constraints;
+    ts_term *links; /* the declared constraints and then the bonds, so that a constraint's length wins */
+    ts_bond_graph *graph;
+    int32_t *group_of;
+    int32_t *angle_at; /* an angle with its apex at each atom */
+} grouping;
+
+static bool is_element(const ts_atom_template *atom, int32_t atomic_number, char initial)
+{
+    if (atom->atomic_number > 0)
+        return atom->atomic_number == atomic_number;
+    return toupper((unsigned char)atom->name[strspn(atom->name, "0123456789")]) == initial;
+}
+
+bool ts_is_hydrogen(const ts_atom_template *atom)
+{
+    return is_element(atom, 1, 'H') && (atom->atomic_number == 1 || atom->mass_amu < HEAVIEST_HYDROGEN_AMU);
+}
+
+static ts_status refuse_atom(const grouping *work, int32_t atom, const char *cause, const char *remedy, ts_error *err)
+{
+    ts_fail(err, TS_BAD_INPUT, &work->declared->origin, "atom %d (%s) of molecule %s %s", atom + 1,
+            work->molecule->atoms[atom].name, work->molecule->name, cause);
+    return ts_advise(err, "%s", remedy);
+}
+
+static ts_status refuse_coupled(const grouping *work, int32_t atom, ts_error *err)
+{
+    return refuse_atom(work, atom, "joins two rigid groups, and coupled constraints are not built yet",
+                       "constrain only water and the bonds from one atom to its hydrogens", err);
+}
+
+static ts_status add_group(grouping *work, const ts_rigid_group *group, ts_error *err)
+{
+    for (int k = 0; k < group->n_atoms; k++) {
+        if (work->group_of[group->atom[k]] != NONE)
+            return refuse_coupled(work, group->atom[k], err);
+        work->group_of[group->atom[k]] = work->molecule->n_groups;
+    }
+    for (int k = 0; k < (group->is_water ? 3 : group->n_atoms - 1); k++)
+        if (group->length_nm[k] <= 0)
+            return refuse_atom(work, group->atom[0], "is constrained at a length that is not positive",
+                               "correct the length", err);
+    work->molecule->groups[work->molecule->n_groups++] = *group;
+    return TS_OK;
+}
+
+static ts_status add_water(grouping *work, const ts_rigid_group *water, ts_error *err)
+{
+    const ts_atom_template *atoms = work->molecule->atoms;
+    const double *length_nm = water->length_nm;
+    if (atoms[water->atom[1]].mass_amu != atoms[water->atom[2]].mass_amu || length_nm[0] != length_nm[1])
+        return refuse_atom(work, water->atom[0], "is the oxygen of a rigid water whose hydrogens differ",
+                           "give both the same mass and bond length, or leave the water flexible", err);
+    if (length_nm[2] >= 2 * length_nm[0])
+        return refuse_atom(work, water->atom[0], "is the oxygen of a rigid water whose lengths make no triangle",
+                           "make H-H shorter than twice O-H", err);
+    return add_group(work, water, err);
+}
+
+static int32_t degree(const grouping *work, int32_t atom)
+{
+    return work->graph->start[atom + 1] - work->graph->start[atom];
+}
+
+static const ts_neighbour *neighbours(const grouping *work, int32_t atom)
+{
+    return &work->graph->neighbours[work->graph->start[atom]];
+}
+
+static int32_t link_between(const grouping *work, int32_t a, int32_t b)
+{
+    for (int32_t k = 0; k < degree(work, a); k++)
+        if (neighbours(work, a)[k].atom == b)
+            return neighbours(work, a)[k].link;
+    return NONE;
+}
+
+static bool is_declared(const grouping *work, int32_t link)
+{
+    return link != NONE && link < work->declared->n_constraints;
+}
+
+/* An oxygen with two hydrogens, which may be linked to each other and to nothing else. */
+static bool is_water_oxygen(const grouping *work, int32_t atom)
+{
+    if (degree(work, atom) != 2 || !is_element(&work->molecule->atoms[atom], 8, 'O'))
+        return false;
+    const ts_neighbour *h = neighbours(work, atom);
+    const int32_t links_each = link_between(work, h[0].atom, h[1].atom) == NONE ? 1 : 2;
+    for (int k = 0; k < 2; k++)
+        if (!ts_is_hydrogen(&work->molecule->atoms[h[k].atom]) || degree(work, h[k].atom) != links_each)
+            return false;
+    return true;
+}
+
+static ts_status add_bonded_water(grouping *work, int32_t oxygen, ts_error *err)
+{
+    const ts_neighbour *h = neighbours(work, oxygen);
+    const int32_t hh = link_between(work, h[0].atom, h[1].atom);
+    const bool declared = is_declared(work, h[0].link) && is_declared(work, h[1].link) && is_declared(work, hh);
+    if (!declared && work->constraints == TS_CONSTRAIN_NONE)
+        return TS_OK;
+    ts_rigid_group water = {
+        true, 3, {oxygen, h[0].atom, h[1].atom}, {work->links[h[0].link].p[0], work->links[h[1].link].p[0]}};
+    const int32_t angle = work->angle_at[oxygen];
+    if (angle != NONE && !is_declared(work, hh))
+        water.length_nm[2] = 2 * water.length_nm[0] * sin(work->molecule->terms[TS_ANGLE][angle].p[0] / 2);
+    else if (hh != NONE)
+        water.length_nm[2] = work->links[hh].p[0];
+    else
+        return refuse_atom(work, oxygen, "is the oxygen of a water with no angle to hold rigid",
+                           "give it an H-O-H angle or an H-H length", err);
+    return add_water(work, &water, err);
+}
+
+static bool in_one_water(const grouping *work, int32_t a, int32_t b)
+{
+    const int32_t group = work->group_of[a];
+    return group != NONE && group == work->group_of[b] && work->molecule->groups[group].is_water;
+}
+
+static bool is_star_arm(const grouping *work, int32_t atom, ts_neighbour other)
+{
+    const ts_atom_template *atoms = work->molecule->atoms;
+    const bool to_hydrogen = ts_is_hydrogen(&atoms[atom]) || ts_is_hydrogen(&atoms[other.atom]);
+    return !in_one_water(work, atom, other.atom) &&
+           (is_declared(work, other.link) || (work->constraints == TS_CONSTRAIN_H_BONDS && to_hydrogen));
+}
+
+static int32_t count_arms(const grouping *work, int32_t atom)
+{
+    int32_t arms = 0;
+    for (int32_t k = 0; k < degree(work, atom); k++)
+        arms += is_star_arm(work, atom, neighbours(work, atom)[k]);
+    return arms;
+}
+
+/* Of the two ends of a lone arm, the centre is the one that is not a hydrogen, or else the first. */
+static bool is_centre(const grouping *work, int32_t atom, int32_t other)
+{
+    if (count_arms(work, other) > 1)
+        return false;
+    const bool hydrogen = ts_is_hydrogen(&work->molecule->atoms[atom]);
+    return hydrogen == ts_is_hydrogen(&work->molecule->atoms[other]) ? atom < other : !hydrogen;
+}
+
+static ts_status add_star(grouping *work, int32_t centre, ts_error *err)
+{
+    ts_rigid_group star = {.n_atoms = 1, .atom = {centre}};
+    for (int32_t k = 0; k < degree(work, centre); k++) {
+        const ts_neighbour other = neighbours(work, centre)[k];
+        if (!is_star_arm(work, centre, other))
+            continue;
+        if (star.n_atoms == TS_MAX_GROUP_ATOMS)
+            return refuse_atom(work, centre, "has more than four constraints, which is not built yet",
+                               "leave its bonds flexible", err);
+        star.length_nm[star.n_atoms - 1] = work->links[other.link].p[0];
+        star.atom[star.n_atoms++] = other.atom;
+    }
+    if (star.n_atoms == 1 || (star.n_atoms == 2 && !is_centre(work, centre, star.atom[1])))
+        return TS_OK;
+    return add_group(work, &star, err);
+}
+
+static bool is_held_fixed(const grouping *work, ts_term_kind kind, const int32_t *atom)
+{
+    if (kind == TS_ANGLE)
+        return in_one_water(work, atom[0], atom[1]) && in_one_water(work, atom[1], atom[2]);
+    if (work->group_of[atom[0]] == NONE || work->group_of[atom[0]] != work->group_of[atom[1]])
+        return false;
+    const ts_rigid_group *group = &work->molecule->groups[work->group_of[atom[0]]];
+    return group->is_water || group->atom[0] == atom[0] || group->atom[0] == atom[1];
+}
+
+static void remove_fixed_terms(const grouping *work, ts_term_kind kind)
+{
+    ts_term *terms = work->molecule->terms[kind];
+    int32_t kept = 0;
+    for (int32_t t = 0; t < work->molecule->n_terms[kind]; t++)
+        if (!is_held_fixed(work, kind, terms[t].atom))
+            terms[kept++] = terms[t];
+    work->molecule->n_terms[kind] = kept;
+}
+
+static ts_status index_molecule(grouping *work, ts_error *err)
+{
+    const ts_molecule_type *molecule = work->molecule;
+    for (int32_t i = 0; i < molecule->n_atoms; i++) {
+        if (molecule->atoms[i].mass_amu <= 0)
+            return refuse_atom(work, i, "has no mass, and virtual sites are not built yet",
+                               "give it a mass, or use a model without such sites", err);
+        work->group_of[i] = work->angle_at[i] = NONE;
+    }
+    for (int32_t t = 0; t < molecule->n_terms[TS_ANGLE]; t++)
+        work->angle_at[molecule->terms[TS_ANGLE][t].atom[1]] = t;
+    int32_t n_links = 0;
+    for (int32_t c = 0; c < work->declared->n_constraints; c++)
+        work->links[n_links++] = work->declared->constraints[c];
+    for (int32_t b = 0; b < molecule->n_terms[TS_BOND]; b++)
+        work->links[n_links++] = molecule->terms[TS_BOND][b];
+    return ts_bond_graph_create(molecule->n_atoms, work->links, n_links, &work->graph, err);
+}
+
+static ts_status find_groups(grouping *work, ts_error *err)
+{
+    TS_TRY(index_molecule(work, err));
+    for (int32_t w = 0; w < work->declared->n_waters; w++)
+        TS_TRY(add_water(work, &work->declared->waters[w], err));
+    for (int32_t i = 0; i < work->molecule->n_atoms; i++)
+        if (work->group_of[i] == NONE && is_water_oxygen(work, i))
+            TS_TRY(add_bonded_water(work, i, err));
+    for (int32_t i = 0; i < work->molecule->n_atoms; i++)
+        TS_TRY(add_star(work, i, err));
+    remove_fixed_terms(work, TS_BOND);
+    remove_fixed_terms(work, TS_ANGLE);
+    return TS_OK;
+}
+
+ts_status ts_find_rigid_groups(ts_molecule_type *molecule, const ts_declared_rigid *declared,
+                               ts_constraints constraints, ts_error *err)
+{
+    const size_t n_atoms = (size_t)molecule->n_atoms;
+    const size_t n_links = (size_t)declared->n_constraints + (size_t)molecule->n_terms[TS_BOND];
+    ts_term *links = calloc(n_links + 1, sizeof *links);
+    int32_t *group_of = calloc(n_atoms, sizeof *group_of), *angle_at = calloc(n_atoms, sizeof *angle_at);
+    molecule->groups = calloc(n_atoms / 2 + 1, sizeof *molecule->groups);
+    molecule->n_groups = 0;
+    grouping work = {molecule, declared, constraints, links, NULL, group_of, angle_at};
+    const bool allocated = links && group_of && angle_at && molecule->groups;
+    const ts_status status = allocated ? find_groups(&work, err) : ts_out_of_memory(err, "the constraints");
+    ts_bond_graph_destroy(&work.graph);
+    free(links);
+    free(group_of);
+    free(angle_at);
+    return status;
+}
