@@ -68,7 +68,9 @@ static void set_spacing(const problem *p, double spacing_in_cutoffs, ts_ewald_pl
     }
 }
 
-/* Sets the prolate split's band edge to the mesh's highest frequency, averaged over the axes as their errors add. */
+/* The best band edge for the prolate split lies a little above the mesh's highest frequency, averaged over the axes as
+ * their errors add. It is higher for neutral molecules, which carry little charge in long waves. The optimum is flat.
+ */
 static void match_bandwidth(const problem *p, ts_ewald_plan *plan)
 {
     if (plan->alpha_per_nm > 0)
@@ -77,7 +79,9 @@ static void match_bandwidth(const problem *p, ts_ewald_plan *plan)
     double mean = 0;
     for (int d = 0; d < 3; d++)
         mean += pow(ts_box_edge(p->box, d) / (plan->grid[d] * plan->cutoff_nm), exponent) / 3;
-    plan->bandwidth = TS_PI / fmin(fmax(pow(mean, 1.0 / exponent), FINEST_SPACING), COARSEST_SPACING);
+    const double neutral_share = fmax(1 - ts_charge_structure(p->charges, 0), 0);
+    plan->bandwidth =
+        (1.1 + 0.2 * neutral_share) * TS_PI / fmin(fmax(pow(mean, 1.0 / exponent), FINEST_SPACING), COARSEST_SPACING);
 }
 
 static double expected_error(const problem *p, ts_ewald_plan *plan)

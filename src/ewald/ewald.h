@@ -6,9 +6,10 @@
 #include "src/base/constants.h"
 #include "src/engine/spectrum.h"
 #include "src/model/settings.h"
+#include "src/model/topology.h"
 #include "src/physics/pair_parameters.h"
 
-enum { TS_MIN_PME_ORDER = 4, TS_MAX_PME_ORDER = 8 };
+enum { TS_MIN_PME_ORDER = 4, TS_MAX_PME_ORDER = 8, TS_WATER_DISTANCES = 2 };
 
 /* All that fixes the electrostatic energy. A checkpoint stores it. */
 typedef struct {
@@ -20,10 +21,19 @@ typedef struct {
     double bandwidth;    /* of the prolate split, or 0 */
 } ts_ewald_plan;
 
+/* Pairs of charges that are held at one distance. */
+typedef struct {
+    double sum_products, distance_nm;
+} ts_rigid_pairs;
+
 /* Sums over all atoms, of charges in e. */
 typedef struct {
     double atoms, sum, sum_squares, sum_fourth_powers;
+    /* The OH and the HH pairs of rigid water, whose errors partly cancel. Zeros plan for independent charges. */
+    ts_rigid_pairs water[TS_WATER_DISTANCES];
 } ts_charge_sums;
+
+ts_charge_sums ts_charge_sums_of(const ts_topology *topology);
 
 /* A back end's times for the parts of a step that the plan affects, in any one unit. */
 typedef struct {

@@ -1,6 +1,7 @@
-/* The RMS force error of charges placed at random. Four variances add:
+/* The RMS force error of charges and rigid waters placed at random. Four variances add:
  *
- *     mesh       8 F^2 times the integral over kappa of s^2 and the share of the wave's force that the mesh loses,
+ *     mesh       8 F^2 times the integral over kappa of s^2, the charges' structure factor and the share of the wave's
+ *                force that the mesh gets wrong,
  *     pairs      4 pi F^2 times what the pair kernel misses of the Gaussian split,
  *     self       that of the force of a charge on itself, which analytic differentiation leaves,
  *     rounding   a fixed share of F^2,
@@ -27,6 +28,7 @@ typedef struct {
 /* Means over the waves of one length. */
 typedef struct {
     double kept;    /* the share of the squared force that the mesh gets right */
+    double foreign; /* the wrong share that stems from the charges of the aliases, not those of the wave itself */
     double beat[3]; /* the share of a charge's own energy that goes as the cosine of its place between mesh points */
 } shell;
 
@@ -60,6 +62,7 @@ static shell shell_at(const mesh_probe *probe, double kappa)
         const double purity = axis[0].purity * axis[1].purity * axis[2].purity;
         const double response = purity * m * m / ts_alias_square(&probe->metric, axis, axis + 1, axis + 2) / DIRECTIONS;
         mean.kept += response * purity;
+        mean.foreign += response * purity * (1 - purity);
         for (int d = 0; d < 3; d++)
             mean.beat[d] += response * axis[d].beat;
     }
@@ -82,6 +85,18 @@ static double self_force_variance(const mesh_probe *probe, const double beat[3],
     return variance * charges->sum_fourth_powers / fmax(charges->atoms, 1);
 }
 
+double ts_charge_structure(const ts_charge_sums *charges, double k_per_nm)
+{
+    double structure = 1;
+    for (int i = 0; i < TS_WATER_DISTANCES; i++) {
+        const double phase = k_per_nm * charges->water[i].distance_nm;
+        if (charges->water[i].sum_products != 0)
+            structure +=
+                2 * charges->water[i].sum_products / charges->sum_squares * (phase > 0 ? sin(phase) / phase : 1);
+    }
+    return structure;
+}
+
 double ts_ewald_rounding_error(double cutoff_nm, const ts_box *box, const ts_charge_sums *charges)
 {
     return ROUNDING * force_scale(cutoff_nm, box, charges);
@@ -93,18 +108,22 @@ double ts_ewald_force_error(const ts_ewald_plan *plan, const ts_box *box, const 
         return 0;
     const ts_split split = ts_split_of(plan);
     const mesh_probe probe = probe_mesh(plan, box);
-    double lost = TS_PI / 2 * ts_split_square(&split), beat[3] = {0, 0, 0};
-    for (int i = 0;; i++) {
+    /* Parseval's theorem gives the power of s beyond the shells so far. There and at aliases, the structure is 1. */
+    double beyond = TS_PI / 2 * ts_split_square(&split), lost = 0, beat[3] = {0, 0, 0};
+    for (int i = 0; beyond > ROUNDING * ROUNDING / 1000; i++) {
         const double kappa = (i + 0.5) * TS_KAPPA_STEP;
         const shell waves = shell_at(&probe, kappa);
         if (!(waves.kept > 0))
             break;
         const double s = ts_split_transform_at(&split, kappa).value;
-        lost -= TS_KAPPA_STEP * s * s * waves.kept;
+        const double structure = ts_charge_structure(charges, kappa / plan->cutoff_nm);
+        beyond -= TS_KAPPA_STEP * s * s;
+        lost += TS_KAPPA_STEP * s * s * (structure * (1 - waves.kept - waves.foreign) + waves.foreign);
         for (int d = 0; d < 3; d++)
             beat[d] += TS_KAPPA_STEP * s * waves.beat[d];
     }
     const double scale = force_scale(plan->cutoff_nm, box, charges);
-    const double relative = 8 * fmax(lost, 0) + 4 * TS_PI * ts_split_pair_residue(&split) + ROUNDING * ROUNDING;
+    const double relative =
+        8 * fmax(lost + beyond, 0) + 4 * TS_PI * ts_split_pair_residue(&split) + ROUNDING * ROUNDING;
     return sqrt(scale * scale * relative + self_force_variance(&probe, beat, charges));
 }

@@ -1,4 +1,4 @@
-/* The part of ts_ewald_force_error that no plan can lower. */
+/* The parts of the error model that the planner needs beside ts_ewald_force_error. */
 #ifndef TS_EWALD_FORCE_ERROR_H
 #define TS_EWALD_FORCE_ERROR_H
 
@@ -6,5 +6,8 @@
 
 /* What single precision adds to the RMS force error, in kJ/mol/nm. */
 double ts_ewald_rounding_error(double cutoff_nm, const ts_box *box, const ts_charge_sums *charges);
+
+/* The mean of |sum of q exp(i k r)|^2 over the sum of q^2, for molecules placed and turned at random. */
+double ts_charge_structure(const ts_charge_sums *charges, double k_per_nm);
 
 #endif
