@@ -12,4 +12,14 @@ ts_status ts_fail_on_file(ts_error *err, ts_status status, const char *action, c
 /* Closes the file in any case, and reports any write to it that failed. */
 ts_status ts_close_written(FILE *file, const char *path, ts_error *err);
 
+/* Returns once the file, or the folder's list of names, is on the disk. */
+ts_status ts_sync_path(const char *path, ts_error *err);
+
+/* Gives the holes in a file their blocks, so that filling them cannot run out of space. */
+ts_status ts_claim_space(const char *path, ts_error *err);
+
+/* For these two, a file that is not there is no failure. */
+ts_status ts_rename_if_present(const char *from, const char *to, ts_error *err);
+ts_status ts_remove_if_present(const char *path, ts_error *err);
+
 #endif

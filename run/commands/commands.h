@@ -33,6 +33,8 @@ ts_status ts_parse_options(int argc, char **argv, ts_options *options, ts_error 
 /* Of one command, or of the program for null. */
 void ts_print_help(const ts_command *command);
 
+ts_status ts_command_run(const ts_comm *comm, const ts_options *options, ts_error *err);
+ts_status ts_command_inspect(const ts_comm *comm, const ts_options *options, ts_error *err);
 ts_status ts_command_energy(const ts_comm *comm, const ts_options *options, ts_error *err);
 ts_status ts_command_bench(const ts_comm *comm, const ts_options *options, ts_error *err);
 

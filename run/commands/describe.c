@@ -1,23 +1,18 @@
 #include "run/commands/describe.h"
 
+#include "io/output/progress.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
-double ts_ns_per_day(const ts_job *job, int64_t steps, double seconds)
+json_t *ts_describe_ewald(const ts_ewald_plan *ewald)
 {
-    return (double)steps * job->settings.timestep_ps * 1e-3 * 86400 / seconds;
-}
-
-static json_t *describe_pme(const ts_plan *plan)
-{
-    const ts_ewald_plan *ewald = &plan->ewald;
     if (ewald->order == 0)
         return json_null();
-    return json_pack("{so si ss sf sf si sf}", "grid",
+    return json_pack("{so si ss sf sf si}", "grid",
                      json_sprintf("%d %d %d", ewald->grid[0], ewald->grid[1], ewald->grid[2]), "order", ewald->order,
                      "split", ewald->bandwidth > 0 ? "prolate" : "gaussian", "alpha_per_nm", ewald->alpha_per_nm,
-                     "bandwidth", ewald->bandwidth, "polynomial_terms", ewald->terms, "expected_force_error",
-                     plan->expected_force_error);
+                     "bandwidth", ewald->bandwidth, "polynomial_terms", ewald->terms);
 }
 
 static json_t *describe_plan(const ts_plan *plan)
@@ -31,7 +26,8 @@ static json_t *describe_plan(const ts_plan *plan)
     json_object_set_new(out, "precision", json_string(plan->precision));
     json_object_set_new(out, "hardware", json_string(plan->hardware));
     json_object_set_new(out, "threads", json_integer(plan->threads));
-    json_object_set_new(out, "pme", describe_pme(plan));
+    json_object_set_new(out, "pme", ts_describe_ewald(&plan->ewald));
+    json_object_set_new(out, "expected_force_error", json_real(plan->expected_force_error));
     json_object_set_new(out, "search_every", json_integer(plan->search_every));
     json_object_set_new(out, "search_radius_nm", json_real(plan->search_radius_nm));
     json_object_set_new(out, "prune_every", json_integer(plan->prune_every));
@@ -54,7 +50,8 @@ void ts_describe_speed(const ts_job *job, int64_t steps, double seconds, json_t 
     json_object_set_new(into, "steps", json_integer(steps));
     json_object_set_new(into, "seconds", json_real(seconds));
     json_object_set_new(into, "us_per_step", json_real(steps > 0 ? 1e6 * seconds / (double)steps : 0));
-    json_object_set_new(into, "ns_per_day", json_real(ts_ns_per_day(job, steps, seconds)));
+    json_object_set_new(into, "ns_per_day",
+                        json_real(steps > 0 ? ts_ns_per_day(job->settings.timestep_ps, seconds / (double)steps) : 0));
     json_object_set_new(into, "atom_steps_per_second",
                         json_real((double)ts_topology_atoms(job->topology) * (double)steps / seconds));
     ts_phase_time times[TS_PHASES];

@@ -6,7 +6,8 @@
 
 #include <jansson.h>
 
-double ts_ns_per_day(const ts_job *job, int64_t steps, double seconds);
+/* JSON's null where there is no PME. */
+json_t *ts_describe_ewald(const ts_ewald_plan *ewald);
 
 /* {"atoms", "ranks", "device", "units", "plan"}, for a command to add its results to. */
 json_t *ts_describe_job(const ts_job *job);

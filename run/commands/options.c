@@ -7,9 +7,11 @@
 #include <string.h>
 
 static const ts_command commands[] = {
+    {"run", "RUN.ini --out DIR", "Run a simulation, or continue one.", "orwmsdh", ts_command_run},
     {"energy", "RUN.ini", "Report the energy terms and virial of the coordinates as read.", "jfpsdh",
      ts_command_energy},
     {"bench", "RUN.ini", "Warm up, then time the step loop.", "jtnsdh", ts_command_bench},
+    {"inspect", "FILE.h5", "Say what a checkpoint holds, and whether it is whole.", "jh", ts_command_inspect},
 };
 
 typedef struct {
@@ -22,7 +24,7 @@ static const option_row option_rows[] = {
     {'o', "out", "DIR", "the folder for the outputs"},
     {'r', "restart", "auto|FILE", "continue from the newest whole checkpoint in DIR, or from FILE"},
     {'w', "overwrite", NULL, "replace the run that DIR holds"},
-    {'m', "max-time", "[D-]HH:MM:SS", "stop at a checkpoint within this time, with status 75"},
+    {'m', "max-time", "[D-]HH:MM:SS", "stop at a checkpoint after this time, with status 75"},
     {'j', "json", NULL, "print JSON, and nothing else"},
     {'f', "forces", "FILE", "write fx fy fz for each atom, in input order"},
     {'p', "per-atom", "FILE", NULL},

@@ -1,0 +1,40 @@
+/* Checkpoint files. docs/checkpoints.md defines the format. */
+#ifndef TS_IO_CHECKPOINT_CHECKPOINT_H
+#define TS_IO_CHECKPOINT_CHECKPOINT_H
+
+#include "comm/comm.h"
+#include "src/ewald/ewald.h"
+#include "src/model/share.h"
+
+#include <jansson.h>
+
+enum { TS_CHECKPOINT_FORMAT = 1 };
+
+/* The state of a run, apart from its atoms. */
+typedef struct {
+    int64_t step;
+    double time_ps, heat_kj_mol;
+    int64_t last_logged_step; /* of the last scheduled row of the energy log, or -1 */
+    ts_ewald_plan ewald;
+} ts_run_state;
+
+/* What a file held. It owns all that it points to. */
+typedef struct {
+    bool damaged; /* after a failure to read: the file is broken, and not just absent, forbidden or too new */
+    int32_t format;
+    ts_run_state state;
+    json_t *settings;
+    ts_topology *topology;
+    ts_share *share;
+} ts_checkpoint;
+
+/* Creates or replaces `path`, and returns once it is on the disk. Collective. */
+ts_status ts_checkpoint_write(const ts_comm *comm, const char *path, const ts_run_state *state, const json_t *settings,
+                              const ts_topology *topology, const ts_share *share, ts_error *err);
+
+/* Reads and verifies every dataset. After a failure there is nothing to release. Collective. */
+ts_status ts_checkpoint_read(const ts_comm *comm, const char *path, ts_checkpoint *checkpoint, ts_error *err);
+
+void ts_checkpoint_release(ts_checkpoint *checkpoint);
+
+#endif

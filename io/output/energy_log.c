@@ -1,0 +1,143 @@
+#include "io/output/energy_log.h"
+
+#include "io/output/files.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { LINE_BYTES = 4096 };
+
+/* The header and the rows come from one list of columns, so they cannot disagree. */
+typedef struct {
+    bool is_header;
+    size_t length;
+    char text[LINE_BYTES];
+} line;
+
+static void add_cell(line *out, const char *name, const char *unit, double value)
+{
+    char *end = out->text + out->length;
+    const size_t room = sizeof out->text - out->length;
+    out->length +=
+        (size_t)(out->is_header ? snprintf(end, room, ",%s (%s)", name, unit) : snprintf(end, room, ",%.17g", value));
+}
+
+static void add_totals(line *out, const ts_report *report)
+{
+    const double *p = report->pressure_bar;
+    add_cell(out, "time", "ps", report->time_ps);
+    add_cell(out, "potential", "kJ/mol", report->potential);
+    add_cell(out, "kinetic", "kJ/mol", report->kinetic);
+    add_cell(out, "total", "kJ/mol", report->potential + report->kinetic);
+    add_cell(out, "conserved", "kJ/mol", report->conserved);
+    add_cell(out, "temperature", "K", report->temperature_k);
+    add_cell(out, "pressure", "bar", (p[TS_XX] + p[TS_YY] + p[TS_ZZ]) / 3);
+    add_cell(out, "volume", "nm^3", ts_box_volume(&report->box));
+    add_cell(out, "density", "kg/m^3", report->density_kg_m3);
+}
+
+static void add_details(line *out, const ts_report *report)
+{
+    static const char *const terms[TS_ENERGY_TERMS] = {TS_ENERGY_TERM_NAMES};
+    static const char *const box[3][3] = {{"box_ax"}, {"box_bx", "box_by"}, {"box_cx", "box_cy", "box_cz"}};
+    static const char *const pressures[TS_TENSOR] = {"pressure_xx", "pressure_yy", "pressure_zz",
+                                                     "pressure_xy", "pressure_xz", "pressure_yz"};
+    for (int t = 0; t < TS_ENERGY_TERMS; t++)
+        add_cell(out, terms[t], "kJ/mol", report->term[t]);
+    for (int vector = 0; vector < 3; vector++)
+        for (int axis = 0; axis <= vector; axis++)
+            add_cell(out, box[vector][axis], "nm", report->box.vector[vector][axis]);
+    for (int c = 0; c < TS_TENSOR; c++)
+        add_cell(out, pressures[c], "bar", report->pressure_bar[c]);
+}
+
+/* The header for a null report. */
+static line format_line(const ts_report *report)
+{
+    static const ts_report blank;
+    line out = {.is_header = !report};
+    out.length = (size_t)(report ? snprintf(out.text, sizeof out.text, "%" PRId64, report->step)
+                                 : snprintf(out.text, sizeof out.text, "step"));
+    add_totals(&out, report ? report : &blank);
+    add_details(&out, report ? report : &blank);
+    out.text[out.length++] = '\n';
+    return out;
+}
+
+/* A line that a crash cut short, or filled with zeros, ends the log. */
+static bool read_whole_line(FILE *file, char text[LINE_BYTES])
+{
+    return fgets(text, LINE_BYTES, file) && strchr(text, '\n');
+}
+
+static ts_status measure_rows(FILE *file, const char *path, int64_t up_to_step, ts_log_extent *extent, ts_error *err)
+{
+    char text[LINE_BYTES];
+    if (!read_whole_line(file, text))
+        return TS_OK;
+    const line header = format_line(NULL);
+    if (strcmp(text, header.text) != 0) {
+        const ts_origin origin = ts_origin_at(path, 1);
+        ts_fail(err, TS_BAD_INPUT, &origin, "the columns are not those that this run writes");
+        return ts_advise(err, "move the file away, and the run will start a new one");
+    }
+    extent->bytes = (int64_t)strlen(text);
+    for (long number = 2; extent->last_step < up_to_step && read_whole_line(file, text); number++) {
+        char *end;
+        const int64_t step = strtoll(text, &end, 10);
+        if (*end != ',' || step <= extent->last_step) {
+            const ts_origin origin = ts_origin_at(path, number);
+            ts_fail(err, TS_BAD_INPUT, &origin, "the row does not begin with a later step than the one before");
+            return ts_advise(err, "remove the row, or move the file away");
+        }
+        if (step > up_to_step)
+            break;
+        extent->bytes += (int64_t)strlen(text);
+        extent->last_step = step;
+    }
+    return TS_OK;
+}
+
+ts_status ts_energy_log_measure(const char *path, int64_t up_to_step, ts_log_extent *extent, ts_error *err)
+{
+    *extent = (ts_log_extent){.last_step = -1};
+    FILE *file = fopen(path, "r");
+    if (!file)
+        return errno == ENOENT ? TS_OK : ts_fail_on_file(err, TS_BAD_INPUT, "read", path);
+    if (measure_rows(file, path, up_to_step, extent, err) == TS_OK && ferror(file))
+        ts_fail_on_file(err, TS_BAD_INPUT, "read", path);
+    fclose(file);
+    return err->status;
+}
+
+ts_status ts_energy_log_append(ts_energy_log *log, const ts_report *report, ts_error *err)
+{
+    const line out = format_line(report);
+    if (fputs(out.text, log->file) == EOF || fflush(log->file) != 0)
+        return ts_fail_on_file(err, TS_FAILED, "write", log->path);
+    return TS_OK;
+}
+
+ts_status ts_energy_log_open(const char *path, ts_log_extent kept, ts_energy_log *log, ts_error *err)
+{
+    *log = (ts_energy_log){path, fopen(path, "a")};
+    if (!log->file || ftruncate(fileno(log->file), kept.bytes) != 0)
+        return ts_fail_on_file(err, TS_FAILED, "write", path);
+    return kept.bytes == 0 ? ts_energy_log_append(log, NULL, err) : TS_OK;
+}
+
+ts_status ts_energy_log_sync(ts_energy_log *log, ts_error *err)
+{
+    return log->file && fsync(fileno(log->file)) != 0 ? ts_fail_on_file(err, TS_FAILED, "write", log->path) : TS_OK;
+}
+
+ts_status ts_energy_log_close(ts_energy_log *log, ts_error *err)
+{
+    FILE *file = log->file;
+    log->file = NULL;
+    return file ? ts_close_written(file, log->path, err) : TS_OK;
+}

@@ -1,0 +1,124 @@
+#include "io/output/folder.h"
+
+#include "io/output/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *const file_names[TS_FOLDER_FILES] = {
+    [TS_SUMMARY] = "summary.json",
+    [TS_ENERGY_LOG] = "energy.csv",
+    [TS_PREVIOUS_CHECKPOINT] = "checkpoint.previous.h5",
+    [TS_CHECKPOINT] = "checkpoint.h5",
+    [TS_NEW_CHECKPOINT] = "checkpoint.new",
+    [TS_NEW_SUMMARY] = "summary.new",
+    [TS_LOCK] = ".lock",
+};
+
+ts_status ts_folder_name(const char *name, ts_folder *folder, ts_error *err)
+{
+    folder->name = name;
+    folder->lock = -1;
+    for (int file = 0; file < TS_FOLDER_FILES; file++)
+        if (snprintf(folder->path[file], TS_PATH_BYTES, "%s/%s", name, file_names[file]) >= TS_PATH_BYTES)
+            return ts_fail(err, TS_BAD_INPUT, NULL, "the path of --out is too long; choose a shorter one");
+    return TS_OK;
+}
+
+ts_status ts_folder_create(const ts_folder *folder, ts_error *err)
+{
+    char path[TS_PATH_BYTES];
+    memcpy(path, folder->path[TS_LOCK], sizeof path);
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(path, 0777) != 0 && errno != EEXIST)
+            return ts_fail_on_file(err, TS_BAD_INPUT, "create the folder", path);
+        *slash = '/';
+    }
+    return TS_OK;
+}
+
+ts_status ts_folder_lock(ts_folder *folder, ts_error *err)
+{
+    folder->lock = open(folder->path[TS_LOCK], O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (folder->lock < 0)
+        return ts_fail_on_file(err, TS_BAD_INPUT, "write to the folder", folder->name);
+    if (flock(folder->lock, LOCK_EX | LOCK_NB) == 0)
+        return TS_OK;
+    if (errno != EWOULDBLOCK)
+        return ts_fail_on_file(err, TS_BAD_INPUT, "lock the folder", folder->name);
+    const ts_origin origin = ts_origin_at(folder->name, 0);
+    ts_fail(err, TS_BAD_INPUT, &origin, "locked by a run that is writing to it");
+    return ts_advise(err, "wait for that run, or choose another --out");
+}
+
+/* The file stays: removing it would let two later runs lock two different files. */
+void ts_folder_unlock(ts_folder *folder)
+{
+    if (folder->lock >= 0)
+        close(folder->lock);
+    folder->lock = -1;
+}
+
+bool ts_folder_has(const ts_folder *folder, ts_folder_file file)
+{
+    return access(folder->path[file], F_OK) == 0;
+}
+
+bool ts_folder_holds_run(const ts_folder *folder)
+{
+    for (ts_folder_file file = 0; file < TS_RUN_FILES; file++)
+        if (ts_folder_has(folder, file))
+            return true;
+    return false;
+}
+
+bool ts_folder_file_is(const ts_folder *folder, ts_folder_file file, const char *path)
+{
+    struct stat ours, theirs;
+    return stat(folder->path[file], &ours) == 0 && stat(path, &theirs) == 0 && ours.st_dev == theirs.st_dev &&
+           ours.st_ino == theirs.st_ino;
+}
+
+static ts_status put_in_place(const ts_folder *folder, ts_folder_file from, ts_folder_file to, ts_error *err)
+{
+    if (rename(folder->path[from], folder->path[to]) != 0)
+        return ts_fail_on_file(err, TS_FAILED, "replace", folder->path[to]);
+    return ts_sync_path(folder->name, err);
+}
+
+/* A kill between any two of these steps leaves a checkpoint that --restart auto can continue. */
+ts_status ts_folder_install_checkpoint(const ts_folder *folder, ts_succession succession, ts_error *err)
+{
+    if (succession == TS_DROP_RUN) {
+        TS_TRY(ts_remove_if_present(folder->path[TS_SUMMARY], err));
+        TS_TRY(ts_remove_if_present(folder->path[TS_ENERGY_LOG], err));
+    }
+    if (succession == TS_KEEP_AS_PREVIOUS)
+        TS_TRY(ts_rename_if_present(folder->path[TS_CHECKPOINT], folder->path[TS_PREVIOUS_CHECKPOINT], err));
+    else if (succession != TS_DROP_NEWEST)
+        TS_TRY(ts_remove_if_present(folder->path[TS_PREVIOUS_CHECKPOINT], err));
+    return put_in_place(folder, TS_NEW_CHECKPOINT, TS_CHECKPOINT, err);
+}
+
+ts_status ts_folder_write_summary(const ts_folder *folder, const json_t *summary, ts_error *err)
+{
+    const char *path = folder->path[TS_NEW_SUMMARY];
+    FILE *file = fopen(path, "w");
+    if (!file)
+        return ts_fail_on_file(err, TS_FAILED, "create", path);
+    json_dumpf(summary, file, JSON_INDENT(2));
+    fputc('\n', file);
+    TS_TRY(ts_close_written(file, path, err));
+    TS_TRY(ts_sync_path(path, err));
+    return put_in_place(folder, TS_NEW_SUMMARY, TS_SUMMARY, err);
+}
+
+json_t *ts_folder_read_summary(const ts_folder *folder)
+{
+    return json_load_file(folder->path[TS_SUMMARY], 0, NULL);
+}

@@ -1,0 +1,155 @@
+#include "run/commands/recorder.h"
+
+#include "io/checkpoint/checkpoint.h"
+#include "io/input.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+
+/* In rising order of urgency: the ranks follow the most urgent wish that any of them has. */
+typedef enum { GO_ON, SAVE, STOP_ON_TIME, STOP_ON_SIGNAL } wish;
+
+/* Any thread may get the signal. */
+static atomic_bool signalled;
+
+static void note_signal(int number)
+{
+    (void)number;
+    signalled = true;
+}
+
+void ts_catch_signals(void)
+{
+    struct sigaction stop = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
+    sigemptyset(&stop.sa_mask);
+    sigaction(SIGTERM, &stop, NULL);
+    sigaction(SIGINT, &stop, NULL);
+    sigaction(SIGUSR1, &stop, NULL);
+    /* A closed stdout must not end a run, and a limit on file size should fail a write as a full disk does. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+ts_recorder ts_recorder_for(const ts_job *job, const ts_folder *folder, const ts_beginning *beginning)
+{
+    return (ts_recorder){.job = job,
+                         .folder = folder,
+                         .succession = beginning->succession,
+                         .saved_step = beginning->succession == TS_KEEP_AS_PREVIOUS ? job->start.step : -1,
+                         .saved_s = MPI_Wtime(),
+                         .last_logged_step = beginning->kept_log.last_step};
+}
+
+static ts_status log_report(void *context, const ts_report *report, ts_error *err)
+{
+    ts_recorder *recorder = context;
+    const ts_job *job = recorder->job;
+    /* A row that is there only for being the last does not count, so extending the run drops it. */
+    if (job->settings.energy_every > 0 && report->step % job->settings.energy_every == 0)
+        recorder->last_logged_step = report->step;
+    if (job->comm->rank == 0)
+        ts_energy_log_append(&recorder->log, report, err);
+    return ts_agree(job->comm, err);
+}
+
+static ts_status write_and_install(const ts_recorder *recorder, const ts_run_state *state, const ts_share *share,
+                                   ts_error *err)
+{
+    const ts_job *job = recorder->job;
+    const char *path = recorder->folder->path[TS_NEW_CHECKPOINT];
+    json_t *settings = ts_settings_to_json(&job->settings);
+    ts_checkpoint_write(job->comm, path, state, settings, job->topology, share, err);
+    json_decref(settings);
+    if (job->comm->rank == 0 && err->status == TS_OK)
+        ts_folder_install_checkpoint(recorder->folder, recorder->succession, err);
+    else if (job->comm->rank == 0)
+        remove(path);
+    return ts_agree(job->comm, err);
+}
+
+static ts_status save_checkpoint(void *context, const ts_share *share, int64_t step, double heat_kj_mol, ts_error *err)
+{
+    ts_recorder *recorder = context;
+    const ts_job *job = recorder->job;
+    /* The rows that a checkpoint counts on reach the disk before it does. */
+    ts_energy_log_sync(&recorder->log, err);
+    TS_TRY(ts_agree(job->comm, err));
+    if (step == recorder->saved_step)
+        return TS_OK;
+    const ts_run_state state = {step, (double)step * job->settings.timestep_ps, heat_kj_mol, recorder->last_logged_step,
+                                ts_simulation_plan(job->sim).ewald};
+    TS_TRY(write_and_install(recorder, &state, share, err));
+    recorder->succession = TS_KEEP_AS_PREVIOUS;
+    recorder->saved_step = step;
+    recorder->saved_s = MPI_Wtime();
+    return TS_OK;
+}
+
+static wish own_wish(const ts_recorder *recorder, double now_s)
+{
+    const ts_job *job = recorder->job;
+    const double max_seconds = job->options->max_seconds, save_seconds = job->settings.checkpoint_seconds;
+    if (signalled)
+        return STOP_ON_SIGNAL;
+    if (max_seconds > 0 && now_s - job->began_s >= max_seconds)
+        return STOP_ON_TIME;
+    return save_seconds > 0 && now_s - recorder->saved_s >= save_seconds ? SAVE : GO_ON;
+}
+
+static void take_vote(void *context, int64_t step, bool *checkpoint_now, bool *stop_now)
+{
+    ts_recorder *recorder = context;
+    const ts_job *job = recorder->job;
+    const double now_s = MPI_Wtime();
+    double vote = step < job->settings.steps ? own_wish(recorder, now_s) : GO_ON;
+    ts_comm_max(job->comm, &vote, 1);
+    *checkpoint_now = vote >= SAVE;
+    *stop_now = vote >= STOP_ON_TIME;
+    if (*stop_now)
+        recorder->stop_reason = vote == STOP_ON_SIGNAL ? "a signal" : "--max-time";
+    if (job->comm->rank == 0)
+        ts_progress_update(&recorder->progress, step, now_s);
+}
+
+ts_status ts_recorder_save_start(ts_recorder *recorder, ts_error *err)
+{
+    const ts_job *job = recorder->job;
+    if (recorder->saved_step == job->start.step)
+        return TS_OK;
+    const ts_observer observer = {.context = recorder, .checkpoint = save_checkpoint};
+    return ts_simulation_run(job->sim, job->start.step, &observer, err);
+}
+
+static ts_status observe_run(ts_recorder *recorder, ts_error *err)
+{
+    const ts_job *job = recorder->job;
+    const ts_observer observer = {.context = recorder,
+                                  .report_every = job->settings.energy_every,
+                                  .checkpoint_every = job->settings.checkpoint_steps,
+                                  .skip_first_report = recorder->last_logged_step == job->start.step,
+                                  .report = log_report,
+                                  .checkpoint = save_checkpoint,
+                                  .poll = take_vote};
+    recorder->progress =
+        ts_progress_start(job->start.step, job->settings.steps, job->settings.timestep_ps, MPI_Wtime());
+    const ts_status status = ts_simulation_run(job->sim, job->settings.steps, &observer, err);
+    if (job->comm->rank == 0)
+        ts_progress_finish(&recorder->progress);
+    return status;
+}
+
+ts_status ts_recorder_run(ts_recorder *recorder, ts_log_extent kept, ts_error *err)
+{
+    const ts_comm *comm = recorder->job->comm;
+    if (comm->rank == 0)
+        ts_energy_log_open(recorder->folder->path[TS_ENERGY_LOG], kept, &recorder->log, err);
+    ts_status status = ts_agree(comm, err);
+    if (status == TS_OK)
+        status = observe_run(recorder, err);
+    ts_error closing = {0};
+    ts_energy_log_close(&recorder->log, &closing);
+    if (ts_agree(comm, &closing) == TS_OK || (status != TS_OK && status != TS_STOPPED))
+        return status;
+    *err = closing;
+    return err->status;
+}

@@ -1,0 +1,158 @@
+#include "run/commands/restart.h"
+
+#include "io/checkpoint/checkpoint.h"
+#include "io/input.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+/* What rank 0 finds in the folder. */
+typedef struct {
+    bool exists, holds_run, has_newest, has_previous;
+} survey;
+
+static ts_status lock_and_survey(const ts_comm *comm, ts_folder *folder, bool create, survey *found, ts_error *err)
+{
+    *found = (survey){0};
+    if (comm->rank == 0 && create)
+        ts_folder_create(folder, err);
+    if (comm->rank == 0 && access(folder->name, F_OK) == 0 && ts_folder_lock(folder, err) == TS_OK)
+        *found = (survey){true, ts_folder_holds_run(folder), ts_folder_has(folder, TS_CHECKPOINT),
+                          ts_folder_has(folder, TS_PREVIOUS_CHECKPOINT)};
+    ts_comm_broadcast(comm, found, sizeof *found);
+    return ts_agree(comm, err);
+}
+
+static ts_status refuse_occupied(const ts_folder *folder, ts_error *err)
+{
+    const ts_origin origin = ts_origin_at(folder->name, 0);
+    ts_fail(err, TS_BAD_INPUT, &origin, "the folder holds a run");
+    return ts_advise(err, "continue it with --restart auto, or replace it with --overwrite");
+}
+
+static ts_status read_newest_whole(const ts_comm *comm, const ts_folder *folder, survey found, const char **path,
+                                   ts_checkpoint *checkpoint, ts_error *err)
+{
+    static const char remedy[] = "name another checkpoint with --restart FILE, or start again with --overwrite";
+    const ts_origin origin = ts_origin_at(folder->name, 0);
+    if (!found.has_newest && !found.has_previous)
+        return ts_fail(err, TS_BAD_INPUT, &origin, "the folder holds outputs but no checkpoint; %s", remedy);
+
+    *path = folder->path[TS_CHECKPOINT];
+    ts_error newest = {0};
+    if (ts_checkpoint_read(comm, *path, checkpoint, &newest) == TS_OK)
+        return TS_OK;
+    *err = newest;
+    if (found.has_newest && !checkpoint->damaged)
+        return err->status;
+    if (!found.has_previous)
+        return ts_advise(err, "%s", remedy);
+
+    *path = folder->path[TS_PREVIOUS_CHECKPOINT];
+    *err = (ts_error){0};
+    if (ts_checkpoint_read(comm, *path, checkpoint, err) != TS_OK)
+        return ts_advise(err, "nor is checkpoint.h5 whole; %s", remedy);
+    if (comm->rank == 0)
+        fprintf(stderr, "tessera: warning: %s; falling back to %s\n",
+                found.has_newest ? newest.message : "checkpoint.h5 is missing", *path);
+    return TS_OK;
+}
+
+static ts_succession succession_from(const ts_folder *folder, const char *checkpoint)
+{
+    if (ts_folder_file_is(folder, TS_CHECKPOINT, checkpoint))
+        return TS_KEEP_AS_PREVIOUS;
+    return ts_folder_file_is(folder, TS_PREVIOUS_CHECKPOINT, checkpoint) ? TS_DROP_NEWEST : TS_DROP_CHECKPOINTS;
+}
+
+/* A checkpoint from elsewhere must not be spliced onto the outputs of some other run. */
+static ts_status check_same_run(ts_settings settings, const ts_folder *folder, const json_t *summary, ts_error *err)
+{
+    const json_t *earlier = json_object_get(summary, "settings");
+    if (!earlier || ts_settings_continue(&settings, earlier, err) == TS_OK)
+        return TS_OK;
+    const ts_origin origin = ts_origin_at(folder->name, 0);
+    ts_fail(err, TS_BAD_INPUT, &origin, "the folder holds a run with other physics than the checkpoint's");
+    return ts_advise(err, "choose another --out");
+}
+
+/* The summary is the last thing that a run writes, so it alone shows that the other outputs are complete. */
+static bool says_finished(const json_t *summary, int64_t step)
+{
+    const char *status = json_string_value(json_object_get(summary, "status"));
+    return status && strcmp(status, "finished") == 0 && json_integer_value(json_object_get(summary, "step")) == step;
+}
+
+/* On rank 0. */
+static ts_status examine_outputs(const ts_job *job, const ts_folder *folder, const ts_run_state *state,
+                                 ts_beginning *beginning, ts_error *err)
+{
+    beginning->succession = succession_from(folder, beginning->checkpoint);
+    json_t *summary = ts_folder_read_summary(folder);
+    if (beginning->succession == TS_DROP_CHECKPOINTS)
+        check_same_run(job->settings, folder, summary, err);
+    beginning->finished = state->step > job->settings.steps ||
+                          (state->step == job->settings.steps && says_finished(summary, state->step));
+    json_decref(summary);
+    if (err->status != TS_OK || beginning->finished)
+        return err->status;
+
+    const char *log = folder->path[TS_ENERGY_LOG];
+    TS_TRY(ts_energy_log_measure(log, state->last_logged_step, &beginning->kept_log, err));
+    if (beginning->kept_log.last_step != state->last_logged_step && ts_folder_holds_run(folder))
+        fprintf(stderr,
+                "tessera: warning: %s is absent or too short: it should reach step %" PRId64
+                ", and the missing rows will stay missing\n",
+                log, state->last_logged_step);
+    return TS_OK;
+}
+
+static ts_status resume(ts_job *job, const ts_folder *folder, ts_checkpoint *checkpoint, ts_beginning *beginning,
+                        ts_error *err)
+{
+    const ts_run_state *state = &checkpoint->state;
+    job->topology = checkpoint->topology;
+    job->share = checkpoint->share;
+    job->start = (ts_start){TS_START_RESUMED, state->step, state->heat_kj_mol, state->ewald};
+    if (ts_settings_continue(&job->settings, checkpoint->settings, err) == TS_OK && job->comm->rank == 0)
+        examine_outputs(job, folder, state, beginning, err);
+    json_decref(checkpoint->settings);
+    ts_comm_broadcast(job->comm, &beginning->finished, sizeof beginning->finished);
+    ts_comm_broadcast(job->comm, &beginning->succession, sizeof beginning->succession);
+    ts_comm_broadcast(job->comm, &beginning->kept_log, sizeof beginning->kept_log);
+    return ts_agree(job->comm, err);
+}
+
+static ts_status load(ts_job *job, const ts_folder *folder, survey found, ts_beginning *beginning, ts_error *err)
+{
+    const char *restart = job->options->restart;
+    ts_checkpoint checkpoint = {0};
+    if (restart && strcmp(restart, "auto") != 0) {
+        beginning->checkpoint = restart;
+        TS_TRY(ts_checkpoint_read(job->comm, restart, &checkpoint, err));
+    } else if (!found.holds_run || job->options->overwrite) {
+        return ts_job_read_for_dynamics(job, err);
+    } else if (restart) {
+        TS_TRY(read_newest_whole(job->comm, folder, found, &beginning->checkpoint, &checkpoint, err));
+    } else {
+        return refuse_occupied(folder, err);
+    }
+    return resume(job, folder, &checkpoint, beginning, err);
+}
+
+ts_status ts_find_beginning(ts_job *job, ts_folder *folder, ts_beginning *beginning, ts_error *err)
+{
+    *beginning = (ts_beginning){.succession = TS_DROP_RUN, .kept_log.last_step = -1};
+    survey found;
+    TS_TRY(lock_and_survey(job->comm, folder, false, &found, err));
+    TS_TRY(load(job, folder, found, beginning, err));
+    if (beginning->finished)
+        return TS_OK;
+    TS_TRY(ts_job_create_simulation(job, err));
+    if (found.exists)
+        return TS_OK;
+    /* Only good input earns a folder. Another run may have made it in the meantime. */
+    TS_TRY(lock_and_survey(job->comm, folder, true, &found, err));
+    return found.holds_run && !job->options->overwrite ? refuse_occupied(folder, err) : TS_OK;
+}

@@ -1,0 +1,19 @@
+/* Where a run begins: afresh, or at which checkpoint. */
+#ifndef TS_RUN_COMMANDS_RESTART_H
+#define TS_RUN_COMMANDS_RESTART_H
+
+#include "io/output/energy_log.h"
+#include "io/output/folder.h"
+#include "run/commands/job.h"
+
+typedef struct {
+    const char *checkpoint;   /* null for a fresh start */
+    bool finished;            /* there is nothing left to do */
+    ts_succession succession; /* for the first checkpoint; if TS_KEEP_AS_PREVIOUS, the start is saved already */
+    ts_log_extent kept_log;
+} ts_beginning;
+
+/* Locks the folder and fills the job, simulation included unless the run is finished. Changes no output. Collective. */
+ts_status ts_find_beginning(ts_job *job, ts_folder *folder, ts_beginning *beginning, ts_error *err);
+
+#endif

@@ -1,0 +1,114 @@
+/* `tessera run`. Files change in an order that lets --restart auto take over after a kill at any moment: first a
+ * checkpoint of the start, then a summary that says "running", then the log, and last the final summary. */
+#include "run/commands/describe.h"
+#include "run/commands/recorder.h"
+#include "run/commands/summary.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Releases the summary. Collective. */
+static ts_status write_summary(const ts_job *job, const ts_folder *folder, json_t *summary, ts_error *err)
+{
+    if (job->comm->rank == 0)
+        ts_folder_write_summary(folder, summary, err);
+    json_decref(summary);
+    return ts_agree(job->comm, err);
+}
+
+static void announce(const ts_job *job, const ts_beginning *beginning)
+{
+    ts_print_plan(job);
+    printf("steps    %" PRId64 " to %" PRId64 " of %g fs, seed %" PRId64 "\n", job->start.step, job->settings.steps,
+           1e3 * job->settings.timestep_ps, job->settings.seed);
+    if (beginning->checkpoint)
+        printf("restart  from %s\n", beginning->checkpoint);
+    fflush(stdout);
+}
+
+static void print_ending(const ts_recorder *recorder, ts_status status, double seconds)
+{
+    const ts_job *job = recorder->job;
+    const int64_t step = ts_simulation_step(job->sim), steps = step - job->start.step;
+    if (status == TS_STOPPED)
+        printf("stopped by %s at step %" PRId64 "; continue with --restart auto\n", recorder->stop_reason, step);
+    else
+        printf("finished at step %" PRId64 "\n", step);
+    if (steps > 0)
+        printf("%" PRId64 " steps in %.1f s, %.2f ns/day\n", steps, seconds,
+               ts_ns_per_day(job->settings.timestep_ps, seconds / (double)steps));
+}
+
+/* The user is told of the run's failure, even if noting it fails too. */
+static void note_failure(const ts_job *job, const ts_folder *folder, const ts_error *failure)
+{
+    json_t *summary = ts_summarise(job, "failed");
+    json_object_set_new(summary, "error", json_string(failure->message));
+    write_summary(job, folder, summary, &(ts_error){0});
+}
+
+static ts_status simulate(const ts_job *job, const ts_folder *folder, const ts_beginning *beginning, ts_error *err)
+{
+    ts_recorder recorder = ts_recorder_for(job, folder, beginning);
+    TS_TRY(ts_recorder_save_start(&recorder, err));
+    TS_TRY(write_summary(job, folder, ts_summarise(job, "running"), err));
+    if (job->comm->rank == 0)
+        announce(job, beginning);
+
+    const double began_s = MPI_Wtime();
+    const ts_status status = ts_recorder_run(&recorder, beginning->kept_log, err);
+    if (status != TS_OK && status != TS_STOPPED) {
+        note_failure(job, folder, err);
+        return status;
+    }
+    const double seconds = ts_job_seconds_since(job, began_s);
+    json_t *summary = ts_summarise(job, status == TS_OK ? "finished" : "stopped");
+    json_object_set_new(summary, "startup_seconds", json_real(began_s - job->began_s));
+    ts_describe_speed(job, ts_simulation_step(job->sim) - job->start.step, seconds, summary);
+    *err = (ts_error){0};
+    TS_TRY(write_summary(job, folder, summary, err));
+    if (job->comm->rank == 0)
+        print_ending(&recorder, status, seconds);
+    return status;
+}
+
+static ts_status run_in_folder(ts_job *job, ts_folder *folder, ts_error *err)
+{
+    ts_beginning beginning;
+    TS_TRY(ts_find_beginning(job, folder, &beginning, err));
+    if (!beginning.finished)
+        return simulate(job, folder, &beginning, err);
+    if (job->comm->rank == 0)
+        printf("already finished: %s is at step %" PRId64 "; raise dynamics.steps to go further\n",
+               beginning.checkpoint, job->start.step);
+    return TS_OK;
+}
+
+static ts_status run(ts_job *job, ts_error *err)
+{
+    if (job->settings.steps < 0) {
+        ts_fail(err, TS_BAD_INPUT, &job->settings.run_file, "the length of the run is not given");
+        return ts_advise(err, "set dynamics.steps or dynamics.time");
+    }
+    ts_folder folder;
+    TS_TRY(ts_folder_name(job->options->out, &folder, err));
+    const ts_status status = run_in_folder(job, &folder, err);
+    ts_folder_unlock(&folder);
+    return status;
+}
+
+static bool names_checkpoint(const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    return extension && strcmp(extension, ".h5") == 0;
+}
+
+ts_status ts_command_run(const ts_comm *comm, const ts_options *options, ts_error *err)
+{
+    if (names_checkpoint(options->file)) {
+        ts_fail(err, TS_BAD_INPUT, NULL, "continuing a checkpoint without its run file is not built yet");
+        return ts_advise(err, "use `tessera run RUN.ini --restart %s`", options->file);
+    }
+    ts_catch_signals();
+    return ts_with_job(comm, options, run, err);
+}

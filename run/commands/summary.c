@@ -1,0 +1,38 @@
+#include "run/commands/summary.h"
+
+#include "io/input.h"
+#include "run/commands/describe.h"
+
+#include <H5public.h>
+#include <sys/utsname.h>
+
+static json_t *describe_versions(void)
+{
+    char mpi[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length;
+    MPI_Get_library_version(mpi, &length);
+    unsigned major, minor, release;
+    H5get_libversion(&major, &minor, &release);
+    return json_pack("{ss ss ss so}", "tessera", TS_VERSION, "compiler", __VERSION__, "mpi", mpi, "hdf5",
+                     json_sprintf("%u.%u.%u", major, minor, release));
+}
+
+static json_t *describe_hardware(const ts_job *job)
+{
+    struct utsname host = {0};
+    uname(&host);
+    const ts_plan plan = ts_simulation_plan(job->sim);
+    return json_pack("{ss ss ss ss si}", "host", host.nodename, "machine", host.machine, "kernel", host.release,
+                     "processor", plan.hardware, "ranks_on_host", job->comm->local_size);
+}
+
+json_t *ts_summarise(const ts_job *job, const char *status)
+{
+    json_t *summary = json_pack("{ss sI sI}", "status", status, "first_step", (json_int_t)job->start.step, "step",
+                                (json_int_t)ts_simulation_step(job->sim));
+    json_object_update_new(summary, ts_describe_job(job));
+    json_object_set_new(summary, "settings", ts_settings_to_json(&job->settings));
+    json_object_set_new(summary, "versions", describe_versions());
+    json_object_set_new(summary, "hardware", describe_hardware(job));
+    return summary;
+}
