@@ -11,6 +11,10 @@
 /* The error of one configuration scatters by a few per cent about the expected one. */
 #define MARGIN 0.95
 
+/* A misfit of the Gaussian is the same in every molecule, so it adds up in the energy and the pressure. It may take
+ * only this share of the error. */
+#define FIT_SHARE 0.1
+
 /* The mesh spacings that are tried, in cutoffs. */
 #define COARSEST_SPACING 0.4
 #define FINEST_SPACING 0.02
@@ -181,6 +185,8 @@ static bool find_cheapest(const problem *p, ts_ewald_plan *best)
     for (size_t t = 0; t < sizeof terms / sizeof *terms; t++)
         for (int order = lowest_order(p); order <= highest_order(p); order++) {
             ts_ewald_plan plan = plan_as_given(p->settings, order, terms[t]);
+            if (ts_ewald_fit_error(&plan, p->box, p->charges) > FIT_SHARE * p->target)
+                break;
             const double particles = particle_cost(p, &plan);
             if (find_mesh(p, least_cost - particles, &plan)) {
                 least_cost = particles + mesh_cost(p, plan.grid);
@@ -242,7 +248,9 @@ static ts_ewald_plan most_accurate(const problem *p)
 static ts_status refuse(const problem *p, double least_error, ts_error *err)
 {
     const ts_settings *settings = p->settings;
-    if (!grid_is_given(p) && least_error <= p->target) {
+    ts_ewald_plan coarsest = plan_as_given(settings, lowest_order(p), TS_EWALD_SHORT);
+    set_spacing(p, COARSEST_SPACING, &coarsest);
+    if (!grid_is_given(p) && (least_error <= p->target || !is_possible(coarsest.grid))) {
         ts_fail(err, TS_BAD_INPUT, ts_setting_origin(settings, "pme.accuracy"),
                 "a PME accuracy of %g needs a mesh of over 2^31 points in this box", settings->pme_accuracy);
         return ts_advise(err, "raise forces.cutoff or pme.accuracy, or use a smaller box");

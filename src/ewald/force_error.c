@@ -16,13 +16,17 @@
 
 enum { DIRECTIONS = 48 };
 
+/* The rounding error of splines, transforms and polynomials in single precision, over F. */
 #define ROUNDING (30 * FLT_EPSILON)
+
+#define LEAST_LIQUID_ATOMS_PER_NM3 90.0
 
 typedef struct {
     int order;
     ts_mesh_metric metric;
     double m_per_kappa;
     double frequency[DIRECTIONS][3]; /* along each mesh axis, at kappa = 1 */
+    double reach[DIRECTIONS];        /* the kappa at which the mesh's modes end */
 } mesh_probe;
 
 /* Means over the waves of one length. */
@@ -31,6 +35,12 @@ typedef struct {
     double foreign; /* the wrong share that stems from the charges of the aliases, not those of the wave itself */
     double beat[3]; /* the share of a charge's own energy that goes as the cosine of its place between mesh points */
 } shell;
+
+/* Each mode stands for the frequencies half a step to either side, and an even mesh's highest one is left out. */
+static double highest_frequency(int length)
+{
+    return length % 2 ? 0.5 : 0.5 - 0.5 / length;
+}
 
 /* The directions follow a golden spiral over a hemisphere. */
 static mesh_probe probe_mesh(const ts_ewald_plan *plan, const ts_box *box)
@@ -41,9 +51,13 @@ static mesh_probe probe_mesh(const ts_ewald_plan *plan, const ts_box *box)
     for (int i = 0; i < DIRECTIONS; i++) {
         const double z = (i + 0.5) / DIRECTIONS, radius = sqrt(1 - z * z), angle = i * TS_PI * (3 - sqrt(5));
         const double direction[3] = {radius * cos(angle), radius * sin(angle), z};
-        for (int d = 0; d < 3; d++)
+        double share_of_reach = 0;
+        for (int d = 0; d < 3; d++) {
             for (int k = 0; k < 3; k++)
                 probe.frequency[i][d] += probe.m_per_kappa * direction[k] * box->vector[d][k] / plan->grid[d];
+            share_of_reach = fmax(share_of_reach, fabs(probe.frequency[i][d]) / highest_frequency(plan->grid[d]));
+        }
+        probe.reach[i] = 1 / share_of_reach;
     }
     return probe;
 }
@@ -53,12 +67,11 @@ static shell shell_at(const mesh_probe *probe, double kappa)
     const double m = kappa * probe->m_per_kappa;
     shell mean = {0};
     for (int i = 0; i < DIRECTIONS; i++) {
-        const double *f = probe->frequency[i];
-        if (kappa * fabs(f[0]) >= 0.5 || kappa * fabs(f[1]) >= 0.5 || kappa * fabs(f[2]) >= 0.5)
+        if (kappa >= probe->reach[i])
             continue;
         ts_aliases axis[3];
         for (int d = 0; d < 3; d++)
-            axis[d] = ts_aliases_of(probe->order, kappa * f[d]);
+            axis[d] = ts_aliases_of(probe->order, kappa * probe->frequency[i][d]);
         const double purity = axis[0].purity * axis[1].purity * axis[2].purity;
         const double response = purity * m * m / ts_alias_square(&probe->metric, axis, axis + 1, axis + 2) / DIRECTIONS;
         mean.kept += response * purity;
@@ -69,9 +82,18 @@ static shell shell_at(const mesh_probe *probe, double kappa)
     return mean;
 }
 
+/* The error follows the density where the atoms are. A system with water is taken for a liquid, whatever vacuum
+ * surrounds it. */
+static double occupied_volume(const ts_box *box, const ts_charge_sums *charges)
+{
+    const bool has_water = charges->water[0].distance_nm > 0;
+    return fmin(ts_box_volume(box), has_water ? charges->atoms / LEAST_LIQUID_ATOMS_PER_NM3 : INFINITY);
+}
+
 static double force_scale(double cutoff_nm, const ts_box *box, const ts_charge_sums *charges)
 {
-    return TS_COULOMB_KJ_NM_MOL * charges->sum_squares / sqrt(fmax(charges->atoms, 1) * ts_box_volume(box) * cutoff_nm);
+    const double atoms = fmax(charges->atoms, 1);
+    return TS_COULOMB_KJ_NM_MOL * charges->sum_squares / sqrt(atoms * occupied_volume(box, charges) * cutoff_nm);
 }
 
 /* `beat` holds the integrals of s times the shells' beats. */
@@ -100,6 +122,17 @@ double ts_charge_structure(const ts_charge_sums *charges, double k_per_nm)
 double ts_ewald_rounding_error(double cutoff_nm, const ts_box *box, const ts_charge_sums *charges)
 {
     return ROUNDING * force_scale(cutoff_nm, box, charges);
+}
+
+double ts_ewald_fit_error(const ts_ewald_plan *plan, const ts_box *box, const ts_charge_sums *charges)
+{
+    if (plan->alpha_per_nm == 0)
+        return 0;
+    ts_ewald_plan longest = *plan;
+    longest.terms = TS_EWALD_LONG;
+    const ts_split split = ts_split_of(plan), best = ts_split_of(&longest);
+    const double excess = fmax(ts_split_pair_residue(&split) - ts_split_pair_residue(&best), 0);
+    return force_scale(plan->cutoff_nm, box, charges) * sqrt(4 * TS_PI * excess);
 }
 
 double ts_ewald_force_error(const ts_ewald_plan *plan, const ts_box *box, const ts_charge_sums *charges)

@@ -5,7 +5,7 @@
 #include "src/physics/portable.h"
 
 /* Pair kernels are compiled for these lengths of the Ewald force polynomial. */
-enum { TS_EWALD_SHORT = 4, TS_EWALD_MEDIUM = 7, TS_EWALD_LONG = 14 };
+enum { TS_EWALD_SHORT = 4, TS_EWALD_MEDIUM = 10, TS_EWALD_LONG = 14 };
 
 typedef struct {
     ts_real cutoff2, half_cutoff2;
