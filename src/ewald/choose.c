@@ -121,7 +121,8 @@ static void prefer_fast_lengths(const problem *p, int32_t grid[3])
             for (int z = 0; z < LENGTHS_COMPARED; z++) {
                 const int32_t other[3] = {lengths[0][x], lengths[1][y], lengths[2][z]};
                 if (is_possible(other) && mesh_cost(p, other) < mesh_cost(p, grid))
-                    memcpy(grid, other, sizeof other);
+                    for (int d = 0; d < 3; d++)
+                        grid[d] = other[d];
             }
 }
 

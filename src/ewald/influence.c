@@ -110,8 +110,8 @@ ts_status ts_ewald_influence(const ts_ewald_plan *plan, const ts_box *box, const
                                .kappa_per_m = 2 * TS_PI * plan->cutoff_nm,
                                .prefactor = 1 / (TS_PI * ts_box_volume(box))};
     tables.samples = tabulate_transform(plan, &tables);
-    for (int level = 0; level < 3; level++) {
-        const int axis = block->axis[level];
+    for (int axis = 0; axis < 3; axis++) {
+        const int level = (block->axis[1] == axis) + 2 * (block->axis[2] == axis);
         tables.modes[axis] = tabulate_axis(plan->order, plan->grid[axis], block->first[level], block->count[level]);
     }
     const bool allocated = tables.samples && tables.modes[0] && tables.modes[1] && tables.modes[2];
