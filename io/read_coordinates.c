@@ -3,8 +3,11 @@
 
 #include "io/formats/extensions.h"
 #include "io/formats/gromacs/gro.h"
+#include "io/formats/text.h"
+#include "io/name_check.h"
 #include "src/model/whole_molecules.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { PIECE_ATOMS = 2048 };
@@ -30,10 +33,12 @@ static ts_status open_file(const ts_settings *settings, int64_t n_atoms, ts_gro 
     return ts_gro_open(gro, settings->coordinates, ts_setting_origin(settings, "system.coordinates"), n_atoms, err);
 }
 
-static ts_status read_piece(ts_gro *gro, int64_t count, piece *atoms, ts_error *err)
+static ts_status read_piece(ts_gro *gro, ts_name_check *names, int64_t count, piece *atoms, ts_error *err)
 {
-    for (int64_t i = 0; i < count; i++)
+    for (int64_t i = 0; i < count; i++) {
         TS_TRY(ts_gro_read_atom(gro, atoms->position_nm[i], atoms->velocity_nm_ps[i], err));
+        ts_check_next_name(names, ts_trim(gro->name), TS_GRO_NAME_COLUMNS, &gro->lines.origin);
+    }
     return TS_OK;
 }
 
@@ -52,13 +57,14 @@ static void keep_from_piece(const piece *atoms, int64_t first, int64_t count, in
     }
 }
 
-static ts_status hand_out_atoms(const ts_comm *comm, ts_gro *gro, int64_t n_atoms, ts_share *share, ts_error *err)
+static ts_status hand_out_atoms(const ts_comm *comm, ts_gro *gro, ts_name_check *names, ts_share *share, ts_error *err)
 {
+    const int64_t n_atoms = atoms_in_a_copy(names->topology);
     piece atoms = {0};
     for (int64_t first = 0; first < n_atoms; first += PIECE_ATOMS) {
         const int64_t count = n_atoms - first < PIECE_ATOMS ? n_atoms - first : PIECE_ATOMS;
         if (comm->rank == 0)
-            read_piece(gro, count, &atoms, err);
+            read_piece(gro, names, count, &atoms, err);
         TS_TRY(ts_agree(comm, err));
         ts_comm_broadcast(comm, &atoms, sizeof atoms);
         keep_from_piece(&atoms, first, count, n_atoms, share);
@@ -96,6 +102,13 @@ static void place_copies(const int replicate[3], int64_t period, ts_share *share
             share->box.vector[d][k] *= replicate[d];
 }
 
+static void print_warnings(const ts_gro *gro, const ts_name_check *names)
+{
+    ts_warn_of_names(names, stderr);
+    if (gro->n_with_velocity > 0 && gro->n_with_velocity < gro->n_atoms)
+        fprintf(stderr, "warning: %s: only some atoms have velocities, so none are used\n", gro->lines.origin.file);
+}
+
 static ts_status read_share(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology, ts_gro *gro,
                             ts_share **share, bool *has_velocities, ts_error *err)
 {
@@ -104,12 +117,15 @@ static ts_status read_share(const ts_comm *comm, const ts_settings *settings, co
     TS_TRY(ts_agree(comm, err));
     ts_share_create(topology, comm->rank, comm->size, share, err);
     TS_TRY(ts_agree(comm, err));
-    TS_TRY(hand_out_atoms(comm, gro, n_atoms, *share, err));
+    ts_name_check names = {.topology = topology};
+    TS_TRY(hand_out_atoms(comm, gro, &names, *share, err));
     TS_TRY(hand_out_box(comm, gro, *share, has_velocities, err));
     const ts_origin file = ts_origin_at(settings->coordinates, 0);
     ts_make_molecules_whole(topology, *share, &file, err);
     TS_TRY(ts_agree(comm, err));
     place_copies(settings->replicate, n_atoms, *share);
+    if (comm->rank == 0)
+        print_warnings(gro, &names);
     return TS_OK;
 }
 

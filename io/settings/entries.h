@@ -6,8 +6,8 @@
 
 /* In the order of ts_keys. It starts as zeros. */
 typedef struct {
-    char *text[TS_MAX_KEYS]; /* null where not given */
-    ts_origin origin[TS_MAX_KEYS];
+    char *text[TS_MAX_SETTINGS]; /* null where not given */
+    ts_origin origin[TS_MAX_SETTINGS];
 } ts_entries;
 
 void ts_entries_clear(ts_entries *entries);

@@ -114,7 +114,7 @@ const ts_key ts_keys[] = {
 };
 
 const int ts_n_keys = sizeof ts_keys / sizeof *ts_keys;
-_Static_assert(sizeof ts_keys / sizeof *ts_keys <= TS_MAX_KEYS, "raise TS_MAX_KEYS");
+_Static_assert(sizeof ts_keys / sizeof *ts_keys <= TS_MAX_SETTINGS, "raise TS_MAX_SETTINGS");
 
 const ts_key *ts_key_named(const char *name)
 {

@@ -35,8 +35,6 @@ typedef struct {
     bool may_change;    /* on a restart */
 } ts_key;
 
-enum { TS_MAX_KEYS = 96 };
-
 extern const ts_key ts_keys[];
 extern const int ts_n_keys;
 

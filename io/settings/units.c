@@ -42,11 +42,13 @@ void ts_print_quantity(double value, ts_dimension dimension, char *text, size_t 
     size_t u = 0;
     while (units[u].dimension != dimension)
         u++;
+    char number[32];
     for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-        snprintf(text, size, "%.*g%s%s", digits, value, *units[u].name ? " " : "", units[u].name);
-        if (strtod(text, NULL) == value)
-            return;
+        snprintf(number, sizeof number, "%.*g", digits, value);
+        if (strtod(number, NULL) == value)
+            break;
     }
+    snprintf(text, size, "%s%s%s", number, *units[u].name ? " " : "", units[u].name);
 }
 
 const char *ts_describe_dimension(ts_dimension dimension)

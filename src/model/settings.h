@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { TS_PATH_BYTES = 4096, TS_MAX_SETTINGS = 64 };
+enum { TS_PATH_BYTES = 4096, TS_MAX_SETTINGS = 96 };
 
 typedef enum { TS_LJ_SHIFT, TS_LJ_TRUNCATE, TS_LJ_NONE } ts_lj_form;
 typedef enum { TS_COULOMB_AUTO, TS_COULOMB_PME, TS_COULOMB_NONE } ts_coulomb_form;

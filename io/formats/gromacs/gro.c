@@ -1,4 +1,4 @@
-/* An atom's line has 20 columns of names and numbers, which wrap and are not used, and then three or six fields of one
+/* An atom's line has 20 columns of labels, whose numbers wrap and are not used, and then three or six fields of one
  * width. Fields may touch, so they are cut by column. The width is the distance between the first atom's decimal
  * points. */
 #include "io/formats/gromacs/gro.h"
@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LABEL_COLUMNS = 20, MAX_FIELD_WIDTH = 40 };
+enum { NAME_COLUMN = 10, LABEL_COLUMNS = 20, MAX_FIELD_WIDTH = 40 };
 
 static ts_status next_line(ts_gro *gro, const char *expected, char **line, ts_error *err)
 {
@@ -88,6 +88,7 @@ ts_status ts_gro_read_atom(ts_gro *gro, double position_nm[3], double velocity_n
                          "cannot read atom %" PRId64 " of %" PRId64 " from '%.120s', whose columns are shifted, "
                          "missing or not numbers; an atom has 20 columns of labels, then 3 or 6 numbers of one width",
                          gro->n_read + 1, gro->n_atoms, line);
+    memcpy(gro->name, line + NAME_COLUMN, TS_GRO_NAME_COLUMNS);
     gro->n_read++;
     gro->n_with_velocity += has_velocity;
     return TS_OK;

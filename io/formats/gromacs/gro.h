@@ -5,10 +5,13 @@
 #include "io/formats/lines.h"
 #include "src/base/box.h"
 
+enum { TS_GRO_NAME_COLUMNS = 5 };
+
 typedef struct {
     ts_lines lines;
     int64_t n_atoms, n_read, n_with_velocity;
     size_t field_width;
+    char name[TS_GRO_NAME_COLUMNS + 1]; /* of the atom last read, with its padding */
 } ts_gro;
 
 /* Refuses a file that does not announce `n_atoms`. Close it either way. */
