@@ -1,0 +1,181 @@
+#include "tests/unit/input_fixture.h"
+
+#include "io/name_check.h"
+
+#define RIGID_WATER FORCE_FIELD WATER_ATOMS "[settles]\n1 1 0.1 0.16\n"
+#define OW "    1W       OW    1"
+#define HW1 "    1W      HW1    2"
+#define HW2 "    1W      HW2    3"
+#define HEAD "Water\n3\n" OW "   1.000   1.000   1.000\n" HW1 "   1.100   1.000   1.000\n"
+#define ATOMS HEAD HW2 "   1.000   1.100   1.000\n"
+
+static ts_share *share;
+static bool has_velocities;
+
+static ts_status read_gro(const char *text)
+{
+    error = (ts_error){0};
+    if (text)
+        write_file(settings.coordinates, text);
+    ts_share_destroy(&share);
+    return ts_read_coordinates(&comm, &settings, topology, &share, &has_velocities, &error);
+}
+
+static void assert_vector(const double *vectors, int64_t index, double x, double y, double z)
+{
+    const double *v = &vectors[3 * index];
+    if (fabs(v[0] - x) + fabs(v[1] - y) + fabs(v[2] - z) > 1e-10)
+        fail_msg("got %g %g %g for %g %g %g", v[0], v[1], v[2], x, y, z);
+}
+
+static void touching_fields_are_cut_by_column(void **state)
+{
+    (void)state;
+    assert_read(read_topology(RIGID_WATER ONE_MOLECULE, "system.coordinates=a.gro.gz"));
+    assert_read(read_gro("\r\n 3 \r\n99999W       OW99999-100.0001000.000-999.500-10.1234-20.0000  0.5000  \r\n"
+                         "    0W      HW1    0-100.1001000.000-999.500  0.0000  0.0000  0.0000\r\n"
+                         "    0W      HW2    1-100.0001000.100-999.500  0.0000  0.0000  3.0000\r\n3\t4 5"));
+    assert_true(has_velocities);
+    assert_vector(share->position_nm, 0, -100, 1000, -999.5);
+    assert_vector(share->velocity_nm_ps, 0, -10.1234, -20, 0.5);
+    assert_vector(share->velocity_nm_ps, 2, 0, 0, 3);
+    assert_near(ts_box_volume(&share->box), 60);
+}
+
+static void precision_follows_the_first_atom(void **state)
+{
+    (void)state;
+    assert_read(read_topology(RIGID_WATER ONE_MOLECULE, NULL));
+    assert_read(read_gro("Water\n3\n" OW "   1.00001   1.00002   1.00003\n" HW1 "   1.10000   1.00000   1.00000\n" HW2
+                         "   1.00000   1.10000   1.00004\n3 3 3\n"));
+    assert_false(has_velocities);
+    assert_vector(share->position_nm, 2, 1, 1.1, 1.00004);
+}
+
+static void velocities_count_only_if_all_atoms_have_them(void **state)
+{
+    (void)state;
+    assert_read(read_topology(RIGID_WATER ONE_MOLECULE, NULL));
+    assert_read(read_gro(HEAD HW2 "   1.000   1.100   1.000  1.0000  1.0000  1.0000\n3 3 3\n"));
+    assert_false(has_velocities);
+    assert_vector(share->velocity_nm_ps, 2, 0, 0, 0);
+}
+
+static void molecules_are_made_whole_before_they_are_copied(void **state)
+{
+    (void)state;
+    assert_read(read_topology(RIGID_WATER ONE_MOLECULE, "system.replicate=2 1 2"));
+    assert_read(read_gro("Split\n3\n" OW "   0.050   1.000   0.050\n" HW1 "   2.950   1.000   0.050\n" HW2
+                         "   1.050   0.000   4.950\n3 4 5 0 0 0.5 0 1 -1\n"));
+    assert_int_equal(share->count, 12);
+    assert_vector(share->position_nm, 1, -0.05, 1, 0.05);
+    assert_vector(share->position_nm, 2, 0.05, 1, -0.05);
+    assert_vector(share->position_nm, 4, 0.95, 0, 5.05);
+    assert_vector(share->position_nm, 7, 2.95, 1, 0.05);
+    assert_vector(share->position_nm, 11, 4.05, 0, 4.95);
+    const ts_box replicated = {{{6, 0, 0}, {0.5, 4, 0}, {2, -2, 10}}};
+    assert_memory_equal(&share->box, &replicated, sizeof replicated);
+}
+
+#define CHAIN                                                                                                \
+    "Chain\n4\n    1R       H1    1   0.000   0.000   0.000\n    1R       C1    2   0.300   0.000   0.000\n" \
+    "    1R       C2    3   0.600   0.000   0.000\n    1R       O1    4   0.900   0.000   0.000\n0.9 0.9 0.9\n"
+
+static void a_chain_may_span_the_box_but_not_join_its_image(void **state)
+{
+    (void)state;
+    assert_read(read_topology(FORCE_FIELD FOUR_ATOMS "[bonds]\n3 4 1 1 1\n1 2 1 1 1\n2 3 1 1 1\n" ONE_MOLECULE, NULL));
+    assert_read(read_gro(CHAIN));
+    assert_vector(share->position_nm, 3, 0.9, 0, 0);
+    assert_read(read_topology(FORCE_FIELD FOUR_ATOMS "[bonds]\n1 2 1 1 1\n2 3 1 1 1\n3 1 1 1 1\n" ONE_MOLECULE, NULL));
+    assert_refused(read_gro(CHAIN), "its own image");
+}
+
+static void every_piece_of_a_large_file_reaches_every_copy(void **state)
+{
+    (void)state;
+    enum { N = 5000 };
+    assert_read(read_topology(FORCE_FIELD "[moleculetype]\nM 0\n[atoms]\n1 C 1 R C 1\n[molecules]\nM 5000\n",
+                              "system.replicate=1 2 1"));
+    FILE *file = fopen("a.gro", "w");
+    assert_non_null(file);
+    fprintf(file, "A row\n%d\n", N);
+    for (int i = 0; i < N; i++)
+        fprintf(file, "    1R        C    1%8.3f   0.000   0.000\n", i / 1000.0);
+    fputs("6 6 6\n", file);
+    fclose(file);
+    assert_read(read_gro(NULL));
+    for (int i = 0; i < 2 * N; i++)
+        assert_vector(share->position_nm, i, i % N / 1000.0, i < N ? 0 : 6, 0);
+}
+
+static void names_that_differ_are_counted(void **state)
+{
+    (void)state;
+    assert_read(
+        read_topology(RIGID_WATER "[moleculetype]\nN 0\n[atoms]\n1 C 1 R LONGNAME 1\n[molecules]\nM 2\nN 1\n", NULL));
+    const char *const names[] = {"ow", "HW1", "HW2", "HW1", "OW", "HW2", "LONGN"};
+    ts_name_check check = {.topology = topology};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const ts_origin origin = ts_origin_at("a.gro", (long)i + 3);
+        ts_check_next_name(&check, names[i], 5, &origin);
+    }
+    char warning[256] = "";
+    FILE *stream = fmemopen(warning, sizeof warning, "w");
+    ts_warn_of_names(&check, stream);
+    fclose(stream);
+    assert_non_null(strstr(warning, "a.gro:6: this atom is HW1, but OW in the topology (2 names differ)"));
+}
+
+static void damaged_files_are_refused_with_their_line(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"Water\n4\n", "a.gro:2: the file has 4 atoms, but the topology has 3"},
+        {"Water\nmore title\n3\n", "not a number of atoms"},
+        {HEAD, "a.gro:4: the file ends before the next atom"},
+        {HEAD "3 3 3\n", "a.gro:5: cannot read atom 3 of 3"},
+        {HEAD HW2 "    1.000   1.100   1.000\n3 3 3\n", "a.gro:5: cannot read atom 3"},
+        {HEAD HW2 "  1.000   1.100    1.000\n3 3 3\n", "a.gro:5: cannot read atom 3"},
+        {HEAD HW2 "     nan   1.100   1.000\n3 3 3\n", "a.gro:5: cannot read atom 3"},
+        {HEAD HW2 "********   1.100   1.000\n3 3 3\n", "a.gro:5: cannot read atom 3"},
+        {ATOMS, "ends before the box"},
+        {ATOMS HW2 "   1.000   1.100   1.000\n3 3 3\n", "a.gro:6: the line after the 3 atoms is not a box"},
+        {ATOMS "1000.000001000.000001000.00000\n", "is not a box"},
+        {ATOMS "   3.25000   3.25000   3.2", "cut short"},
+        {ATOMS "0 0 0\n", "no volume"},
+        {ATOMS "3 3 3 1 0 0 0 0 0\n", "rotate the system"},
+    };
+    assert_read(read_topology(RIGID_WATER ONE_MOLECULE, NULL));
+    for (size_t c = 0; c < COUNT_OF(cases); c++)
+        assert_refused(read_gro(cases[c][0]), cases[c][1]);
+    assert_read(read_topology(RIGID_WATER ONE_MOLECULE, "system.coordinates=a.pdb"));
+    assert_refused(read_gro(NULL), "a PDB file (a.pdb) is not built yet");
+}
+
+static void gzip_without_its_last_bytes_is_refused(void **state)
+{
+    (void)state;
+    struct stat status;
+    assert_read(read_topology(RIGID_WATER ONE_MOLECULE, "system.coordinates=a.gro.gz"));
+    assert_read(read_gro(ATOMS "3 3 3\n"));
+    assert_int_equal(stat("a.gro.gz", &status), 0);
+    assert_int_equal(truncate("a.gro.gz", status.st_size - 2), 0);
+    assert_refused(read_gro(NULL), "a.gro.gz: the gzip data is truncated");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(touching_fields_are_cut_by_column),
+        cmocka_unit_test(precision_follows_the_first_atom),
+        cmocka_unit_test(velocities_count_only_if_all_atoms_have_them),
+        cmocka_unit_test(molecules_are_made_whole_before_they_are_copied),
+        cmocka_unit_test(a_chain_may_span_the_box_but_not_join_its_image),
+        cmocka_unit_test(every_piece_of_a_large_file_reaches_every_copy),
+        cmocka_unit_test(names_that_differ_are_counted),
+        cmocka_unit_test(damaged_files_are_refused_with_their_line),
+        cmocka_unit_test(gzip_without_its_last_bytes_is_refused),
+    };
+    return cmocka_run_group_tests(tests, enter_scratch_folder, remove_scratch_folder);
+}
