@@ -39,10 +39,6 @@ static ts_status choose_velocities(const ts_settings *settings, bool in_file, ts
         ts_fail(err, TS_BAD_INPUT, origin, "velocities = file, but %s holds none", settings->coordinates);
         return ts_advise(err, "use velocities = random with a temperature");
     }
-    if (settings->velocities == TS_VELOCITIES_RANDOM && !has_temperature) {
-        ts_fail(err, TS_BAD_INPUT, origin, "velocities = random needs a temperature");
-        return ts_advise(err, "set dynamics.temperature");
-    }
     /* With neither a file's velocities nor a temperature, the share's zeros start the atoms at rest. */
     const bool draw = settings->velocities == TS_VELOCITIES_RANDOM || (!in_file && has_temperature);
     *kind = draw ? TS_START_RANDOM_VELOCITIES : TS_START_GIVEN_VELOCITIES;

@@ -45,7 +45,7 @@ static ts_status log_report(void *context, const ts_report *report, ts_error *er
     ts_recorder *recorder = context;
     const ts_job *job = recorder->job;
     /* A row that is there only for being the last does not count, so extending the run drops it. */
-    if (job->settings.energy_every > 0 && report->step % job->settings.energy_every == 0)
+    if (report->step % job->settings.energy_every == 0)
         recorder->last_logged_step = report->step;
     if (job->comm->rank == 0)
         ts_energy_log_append(&recorder->log, report, err);
