@@ -7,3 +7,17 @@ foreach(source ${unit_tests})
   target_link_libraries(${name} PRIVATE tessera_run PkgConfig::CMOCKA)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+# The distribution's Python, since that is where its packages of pytest and h5py go.
+find_program(TESSERA_PYTHON python3 HINTS /usr/bin)
+file(GLOB end_to_end_tests CONFIGURE_DEPENDS end_to_end/test_*.py)
+foreach(source ${end_to_end_tests})
+  get_filename_component(name ${source} NAME_WE)
+  add_test(NAME end_to_end/${name} COMMAND ${TESSERA_PYTHON} -m pytest ${source})
+endforeach()
+
+get_directory_property(all_tests TESTS)
+set(environment
+  TESSERA=$<TARGET_FILE:tessera>
+  LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/library_leaks.txt:print_suppressions=0)
+set_tests_properties(${all_tests} PROPERTIES ENVIRONMENT "${environment}")

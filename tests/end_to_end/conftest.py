@@ -1,0 +1,40 @@
+import shutil
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from harness import PEPTIDE, report, run_peptide  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def gpu():
+    """Skips the test where the program finds no card."""
+    if report("energy", PEPTIDE)["device"] != "gpu":
+        pytest.skip("there is no GPU here, or the program was built without CUDA")
+    return "gpu"
+
+
+@pytest.fixture(params=["cpu", "gpu"])
+def device(request):
+    """Runs the test once on each device."""
+    return request.getfixturevalue("gpu") if request.param == "gpu" else "cpu"
+
+
+@pytest.fixture
+def example(tmp_path):
+    """The run file in a copy of the example, which the test may edit."""
+    return shutil.copytree(PEPTIDE.parent, tmp_path / "input") / PEPTIDE.name
+
+
+@pytest.fixture(scope="session")
+def original_run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("original") / "out"
+    run_peptide(folder, 25, settings={"output.checkpoint_every": 10})
+    return folder
+
+
+@pytest.fixture
+def finished_run(original_run, tmp_path):
+    """The folder of a run of the example with rows at steps 0, 10, 20 and 25, and checkpoints at 20 and 25."""
+    return shutil.copytree(original_run, tmp_path / "out")
