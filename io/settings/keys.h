@@ -26,13 +26,13 @@ typedef enum { TS_PURE_NUMBER, TS_LENGTH, TS_PER_LENGTH, TS_TIME, TS_WALL_TIME, 
 typedef struct {
     const char *name; /* "section.key" */
     ts_key_kind kind;
+    ts_dimension dimension;
     size_t offset;                            /* in ts_settings */
     const char *fallback;                     /* the default, as a run file would give it */
     const char *const *words, *const *future; /* built and not yet built; each ends with null */
-    ts_dimension dimension;
+    double least, most;                       /* a field below this range was not given */
     int count;
-    double least, most; /* a field outside this range was not given */
-    bool may_change;    /* on a restart */
+    bool may_change; /* on a restart */
 } ts_key;
 
 extern const ts_key ts_keys[];

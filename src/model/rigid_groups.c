@@ -38,7 +38,8 @@ static ts_status refuse_atom(const grouping *work, int32_t atom, const char *cau
 {
     ts_fail(err, TS_BAD_INPUT, &work->declared->origin, "atom %d (%s) of molecule %s %s", atom + 1,
             work->molecule->atoms[atom].name, work->molecule->name, cause);
-    return ts_advise(err, "%s", remedy);
+    ts_advise(err, "%s", remedy);
+    return TS_BAD_INPUT;
 }
 
 static ts_status refuse_coupled(const grouping *work, int32_t atom, ts_error *err)

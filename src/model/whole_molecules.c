@@ -6,14 +6,10 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
+/* An atom is placed beside its anchor. The first atom of a fragment is its own. */
 typedef struct {
     int32_t atom, anchor;
 } placement;
-
-/* A molecule type's atoms, in an order in which each follows its anchor. The first atom of a fragment is its own. */
-typedef struct {
-    placement *order;
-} walk;
 
 /* A spanning forest, grown link by link. */
 typedef struct {
@@ -70,21 +66,21 @@ static void order_atoms(const ts_bond_graph *graph, int32_t n_atoms, bool *place
     }
 }
 
-static ts_status plan_walk(const ts_molecule_type *type, walk *plan, ts_error *err)
+/* Orders the atoms so that each follows its anchor. */
+static ts_status plan_order(const ts_molecule_type *type, placement *order, ts_error *err)
 {
     const size_t n_atoms = (size_t)type->n_atoms;
     forest trees = {calloc(n_atoms, sizeof(int32_t)), calloc(n_atoms, sizeof(ts_term)), 0};
     bool *placed = calloc(n_atoms, sizeof *placed);
-    plan->order = calloc(n_atoms, sizeof *plan->order);
     ts_bond_graph *graph = NULL;
-    ts_status status;
-    if (trees.parent && trees.links && placed && plan->order) {
+    ts_status status = TS_FAILED;
+    if (trees.parent && trees.links && placed) {
         grow_forest(&trees, type);
         status = ts_bond_graph_create(type->n_atoms, trees.links, trees.n_links, &graph, err);
         if (status == TS_OK)
-            order_atoms(graph, type->n_atoms, placed, plan->order);
+            order_atoms(graph, type->n_atoms, placed, order);
     } else {
-        status = ts_out_of_memory(err, "the bonds");
+        ts_out_of_memory(err, "the bonds");
     }
     ts_bond_graph_destroy(&graph);
     free(trees.parent);
@@ -106,11 +102,11 @@ static bool move_beside(const ts_box *box, const double anchor[3], double r[3])
     return moved;
 }
 
-static ts_status make_whole(const ts_molecule_type *type, const walk *plan, const ts_box *box, double (*r)[3],
+static ts_status make_whole(const ts_molecule_type *type, const placement *order, const ts_box *box, double (*r)[3],
                             const ts_origin *origin, ts_error *err)
 {
     for (int32_t i = 0; i < type->n_atoms; i++)
-        move_beside(box, r[plan->order[i].anchor], r[plan->order[i].atom]);
+        move_beside(box, r[order[i].anchor], r[order[i].atom]);
     for (int32_t b = 0; b < type->n_terms[TS_BOND]; b++) {
         const int32_t *atom = type->terms[TS_BOND][b].atom;
         if (move_beside(box, r[atom[0]], r[atom[1]])) {
@@ -124,32 +120,34 @@ static ts_status make_whole(const ts_molecule_type *type, const walk *plan, cons
     return TS_OK;
 }
 
-static ts_status make_all_whole(const ts_topology *topology, walk *plans, ts_share *share, const ts_origin *origin,
-                                ts_error *err)
+static ts_status make_type_whole(const ts_topology *topology, int32_t t, placement *order, ts_share *share,
+                                 const ts_origin *origin, ts_error *err)
 {
-    for (int32_t t = 0; t < topology->n_types; t++)
-        TS_TRY(plan_walk(&topology->types[t], &plans[t], err));
+    const ts_molecule_type *type = &topology->types[t];
+    TS_TRY(plan_order(type, order, err));
     double(*r)[3] = (double(*)[3])share->position_nm;
-    int64_t id = share->first_id - share->first_id % (ts_topology_atoms(topology) / topology->copies);
-    const int64_t end = share->first_id + share->count;
-    for (int32_t b = 0; id < end; b = (b + 1) % topology->n_blocks) {
+    /* Counted from the start of the share, which may lie within a copy. */
+    int64_t block_start = -(share->first_id % (ts_topology_atoms(topology) / topology->copies));
+    for (int32_t b = 0; block_start < share->count; b = (b + 1) % topology->n_blocks) {
         const ts_molecule_block block = topology->blocks[b];
-        const ts_molecule_type *type = &topology->types[block.type];
-        for (int64_t m = 0; m < block.count && id < end; m++, id += type->n_atoms)
-            if (id >= share->first_id)
-                TS_TRY(make_whole(type, &plans[block.type], &share->box, r + (id - share->first_id), origin, err));
+        const int64_t block_end = block_start + block.count * topology->types[block.type].n_atoms;
+        if (block.type == t)
+            for (int64_t i = block_start > 0 ? block_start : 0; i < block_end && i < share->count; i += type->n_atoms)
+                TS_TRY(make_whole(type, order, &share->box, r + i, origin, err));
+        block_start = block_end;
     }
     return TS_OK;
 }
 
 ts_status ts_make_molecules_whole(const ts_topology *topology, ts_share *share, const ts_origin *origin, ts_error *err)
 {
-    walk *plans = calloc((size_t)topology->n_types, sizeof *plans);
-    if (!plans)
-        return ts_out_of_memory(err, "the bonds");
-    const ts_status status = make_all_whole(topology, plans, share, origin, err);
-    for (int32_t t = 0; t < topology->n_types; t++)
-        free(plans[t].order);
-    free(plans);
-    return status;
+    for (int32_t t = 0; t < topology->n_types; t++) {
+        placement *order = calloc((size_t)topology->types[t].n_atoms, sizeof *order);
+        if (!order)
+            return ts_out_of_memory(err, "the bonds");
+        const ts_status status = make_type_whole(topology, t, order, share, origin, err);
+        free(order);
+        TS_TRY(status);
+    }
+    return TS_OK;
 }

@@ -225,7 +225,7 @@ ts_lj_pair ts_gmx_lj_from_vw(const ts_gmx_force_field *field, const double vw[2]
 ts_lj_pair ts_gmx_lj_between(const ts_gmx_force_field *field, const ts_gmx_atom_type *a, const ts_gmx_atom_type *b)
 {
     const ts_gmx_function lennard_jones = {.family = TS_GMX_NONBONDED, .number = 1};
-    const char *const names[4] = {a->name, b->name};
+    const char *const names[4] = {a->name, b->name, "", ""};
     const ts_gmx_bonded_type *override = ts_gmx_find_bonded_type(field, &lennard_jones, names);
     if (override)
         return ts_gmx_lj_from_vw(field, override->parameters.value);
