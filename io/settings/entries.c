@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define NO_BREAK_SPACE "\xC2\xA0"
+
 enum { NAME_BYTES = 256 };
 
 typedef struct {
@@ -98,6 +100,9 @@ static ts_status next_line(file_reader *reader)
         return TS_OK;
     cut_comment(reader->line);
     reader->line = ts_trim(reader->line); /* inih would join an indented line to the one before */
+    if (strstr(reader->line, NO_BREAK_SPACE))
+        return TS_REFUSE(reader->err, &reader->lines.origin,
+                         "this line has a no-break space, as text pasted from a page may; retype its spaces");
     const char *bracket = strchr(reader->line, ']');
     if (*reader->line == '[' && bracket && bracket[1]) /* which inih would drop */
         return TS_REFUSE(reader->err, &reader->lines.origin, "'%s' follows a heading; put it on a line of its own",

@@ -21,7 +21,7 @@ const ts_key ts_keys[] = {
     {"system.coordinates", TS_KEY_PATH, FIELD(coordinates), .may_change = true},
     {"system.define", TS_KEY_TEXT, FIELD(define)},
     {"system.replicate", TS_KEY_INTEGERS, FIELD(replicate), .fallback = "1 1 1", .count = 3, RANGE(1, 1e5)},
-    {"system.periodic", TS_KEY_FIXED, .words = WORDS("x y z", "xyz"),
+    {"system.periodic", TS_KEY_FIXED, .words = WORDS("x y z"),
      .future = WORDS("none", "x", "y", "z", "x y", "x z", "y z")},
     {"system.units", TS_KEY_FIXED, .words = WORDS("md"), .future = WORDS("real", "metal", "lj")},
     UNBUILT("system.parameters"),

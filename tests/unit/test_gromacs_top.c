@@ -169,6 +169,7 @@ static void macros_and_conditionals_choose_the_lines(void **state)
     assert_true(terms_of(TS_BOND, 1)->p[0] == 0.25 && terms_of(TS_BOND, 1)->p[1] == 40);
     assert_read(read_topology(text, NULL));
     assert_near(terms_of(TS_BOND, 1)->p[0], 0.5);
+    assert_refused(read_topology(text, "system.define=on"), "never uses the macro on");
 }
 
 static void includes_search_their_own_folder_and_then_gmxlib(void **state)

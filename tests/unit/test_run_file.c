@@ -91,6 +91,7 @@ static void mistakes_are_refused_with_their_line(void **state)
         {"[forces] cutoff = 1 nm", "follows a heading"},
         {"[forces]\ncutoff 1 nm\nbad = 1", "run.ini:2: cannot read this line"},
         {"[forces]\rcutoff = 1 nm\r", "carriage return"},
+        {"[forces]\ncutoff = 1\xC2\xA0nm", "no-break space"},
         {"[forces]\ncutoff = 1", "followed by nm or A"},
         {"[forces]\ncutoff = 1 ps", "followed by nm or A"},
         {"[forces]\ncutoff = 0,9 nm", "cannot be read"},

@@ -16,6 +16,7 @@ typedef struct {
     ts_line_handler handle;
     void *context;
     json_t *macros;
+    json_t *unused; /* those from the settings that the topology has not mentioned yet */
     ts_list expanded;
     int include_depth;
 } preprocessor;
@@ -35,6 +36,7 @@ typedef struct {
     int n_conditions;
 } source;
 
+/* NOLINTBEGIN(misc-no-recursion): includes and macros nest, to the depths above. */
 static ts_status read_file(preprocessor *pre, const char *path, const ts_origin *named_at, ts_error *err);
 
 /* Cuts the first word off `*text`. */
@@ -99,6 +101,8 @@ static ts_status expand(preprocessor *pre, const char *text, int depth, const ts
     while (*text) {
         const size_t length = next_token_length(pre, text);
         const char *value = macro_value(pre, text, length);
+        if (value)
+            json_object_deln(pre->unused, text, length);
         if (value && depth == MAX_MACRO_DEPTH)
             return TS_REFUSE(err, origin, "macro %.*s is defined through itself; give it a plain value", (int)length,
                              text);
@@ -158,13 +162,13 @@ static ts_status expect_name(const source *file, const char *directive, const ch
     return TS_REFUSE(err, &file->origin, "#%s names no macro; write #%s NAME", directive, directive);
 }
 
-static ts_status open_condition(const preprocessor *pre, source *file, const char *directive, const char *name,
-                                ts_error *err)
+static ts_status open_condition(preprocessor *pre, source *file, const char *directive, const char *name, ts_error *err)
 {
     TS_TRY(expect_name(file, directive, name, err));
     if (file->n_conditions == MAX_CONDITION_DEPTH)
         return TS_REFUSE(err, &file->origin, "conditionals are nested %d deep; close each with #endif",
                          MAX_CONDITION_DEPTH);
+    json_object_del(pre->unused, name);
     const bool defined = json_object_get(pre->macros, name) != NULL;
     file->conditions[file->n_conditions++] =
         (condition){.line = file->origin.line, .holds = defined == ts_same_word(directive, "ifdef")};
@@ -268,13 +272,27 @@ static ts_status read_file(preprocessor *pre, const char *path, const ts_origin 
     free(file.joined.items);
     return status;
 }
+/* NOLINTEND(misc-no-recursion) */
+
+static ts_status read_topology(preprocessor *pre, const ts_settings *settings, ts_error *err)
+{
+    TS_TRY(define_from_settings(pre, settings, err));
+    pre->unused = json_copy(pre->macros);
+    TS_TRY(read_file(pre, settings->topology, ts_setting_origin(settings, "system.topology"), err));
+    /* A misspelt macro would otherwise select other physics in silence. */
+    const char *unused = json_object_iter_key(json_object_iter(pre->unused));
+    if (unused)
+        return TS_REFUSE(err, ts_setting_origin(settings, "system.define"),
+                         "the topology never uses the macro %s; check its spelling and letter case, or remove it",
+                         unused);
+    return TS_OK;
+}
 
 ts_status ts_preprocess(const ts_settings *settings, ts_line_handler handle, void *context, ts_error *err)
 {
     preprocessor pre = {.handle = handle, .context = context, .macros = json_object()};
-    ts_status status = define_from_settings(&pre, settings, err);
-    if (status == TS_OK)
-        status = read_file(&pre, settings->topology, ts_setting_origin(settings, "system.topology"), err);
+    const ts_status status = read_topology(&pre, settings, err);
+    json_decref(pre.unused);
     json_decref(pre.macros);
     free(pre.expanded.items);
     return status;
