@@ -1,3 +1,4 @@
+#include "io/checkpoint/checkpoint.h"
 #include "run/commands/commands.h"
 
 #include <errno.h>
@@ -25,6 +26,7 @@ static ts_status deliver_stdout(const ts_comm *comm, const ts_options *options, 
 
 int main(int argc, char **argv)
 {
+    ts_checkpoint_prepare_libraries();
     const ts_comm comm = ts_comm_start(&argc, &argv);
     ts_error err = {0};
     ts_options options;

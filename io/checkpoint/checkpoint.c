@@ -12,6 +12,17 @@
 
 static const ts_dataset format_dataset = {TS_PARAMETERS "format_version", TS_INT32, 0, {0}};
 
+void ts_checkpoint_prepare_libraries(void)
+{
+    /* HDF5's clean-up crashes on a file that it has failed to close, as on a full disk. Started before MPI and in this
+     * way, it cleans up neither in MPI_Finalize nor at exit. */
+    H5dont_atexit();
+    H5open();
+    /* For shared file pointers, which HDF5 does not use, Open MPI takes a semaphore named after the file without its
+     * folder. Other runs on the node would share it, and one that is killed could leave it taken. */
+    setenv("OMPI_MCA_sharedfp", "^sm,lockedfile", false);
+}
+
 static void transfer_state(ts_archive *archive, ts_run_state *state, ts_box *box)
 {
     const struct {

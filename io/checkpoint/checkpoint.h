@@ -28,6 +28,9 @@ typedef struct {
     ts_share *share;
 } ts_checkpoint;
 
+/* To be called before MPI starts. */
+void ts_checkpoint_prepare_libraries(void);
+
 /* Creates or replaces `path`, and returns once it is on the disk. Collective. */
 ts_status ts_checkpoint_write(const ts_comm *comm, const char *path, const ts_run_state *state, const json_t *settings,
                               const ts_topology *topology, const ts_share *share, ts_error *err);

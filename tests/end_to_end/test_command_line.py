@@ -1,0 +1,57 @@
+import re
+
+import pytest
+from harness import PEPTIDE, refusal, tessera
+
+OPTIONS = {
+    "run": {"out", "restart", "overwrite", "max-time", "set", "device", "help"},
+    "energy": {"json", "forces", "set", "device", "help"},
+    "bench": {"json", "seconds", "steps", "set", "device", "help"},
+    "inspect": {"json", "help"},
+}
+
+
+def test_the_version_is_printed_once_on_several_ranks():
+    assert re.fullmatch(r"tessera \d+\.\d+\.\d+\n", tessera("--version", ranks=2).stdout)
+
+
+def test_help_lists_every_command():
+    assert re.findall(r"^  (\w+) ", tessera("--help").stdout, re.MULTILINE) == list(OPTIONS)
+
+
+@pytest.mark.parametrize("command", OPTIONS)
+def test_a_command_lists_its_own_options(command):
+    assert set(re.findall(r"^  --([\w-]+)", tessera(command, "--help").stdout, re.MULTILINE)) == OPTIONS[command]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("", "no command"),
+        ("walk", "unknown command `walk`"),
+        ("check RUN", "`check` is not built yet"),
+        ("energy", "needs RUN.ini"),
+        ("energy RUN RUN", "unexpected argument"),
+        ("energy RUN --colour", "unknown option `--colour`"),
+        ("energy RUN --forces", "--forces needs a value"),
+        ("energy RUN --per-atom OUT", "--per-atom is not built yet"),
+        ("energy RUN --out OUT", "does not take --out"),
+        ("energy RUN --device tpu", "auto|cpu|gpu"),
+        ("bench RUN --steps 1.5", "--steps"),
+        ("bench RUN --seconds nan", "--seconds"),
+        ("bench RUN --steps 5 --seconds 5", "exclude each other"),
+        ("run RUN", "--out DIR"),
+        ("run RUN --out OUT --max-time 90", "[D-]HH:MM:SS"),
+        ("run RUN --out OUT --max-time 00:61:00", "[D-]HH:MM:SS"),
+        ("run RUN --out OUT --restart auto --overwrite", "exclude each other"),
+        ("run state.h5 --out OUT", "not built yet"),
+    ],
+)
+def test_misuse_is_refused_with_its_cause(words, cause, tmp_path):
+    paths = {"RUN": PEPTIDE, "OUT": tmp_path / "out"}
+    assert cause in refusal(*(paths.get(word, word) for word in words.split()))
+    assert not any(tmp_path.iterdir())
+
+
+def test_device_gpu_never_falls_back():
+    assert "gpu" in refusal("energy", PEPTIDE, device="gpu", environment={"CUDA_VISIBLE_DEVICES": ""}).lower()

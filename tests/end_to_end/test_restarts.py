@@ -1,0 +1,131 @@
+import shutil
+
+import pytest
+from harness import (
+    PEPTIDE,
+    energy_log,
+    logged_steps,
+    message_of,
+    report,
+    run_peptide,
+    saved_step,
+    snapshot,
+    summary,
+    tessera,
+)
+
+AUTO = ("--restart", "auto")
+
+
+def refusal_to_continue(folder, *options, **how):
+    """The message of a restart that must be refused, and must change nothing."""
+    before = snapshot(folder)
+    message = message_of(run_peptide(folder, 40, *options, status=2, **how))
+    assert snapshot(folder) == before
+    return message
+
+
+def damage(checkpoint):
+    checkpoint.write_bytes(checkpoint.read_bytes()[:-1000])
+
+
+@pytest.mark.parametrize("thermostat", ["bussi", "langevin"])
+def test_a_run_continued_on_other_ranks_follows_the_unbroken_one(thermostat, device, tmp_path):
+    settings = {"dynamics.thermostat": thermostat}
+    run_peptide(tmp_path / "unbroken", 60, device=device, settings=settings)
+    for steps, ranks, where in [(25, 4, device), (40, 3, "cpu"), (60, 1, device)]:
+        run_peptide(tmp_path / "broken", steps, *AUTO, ranks=ranks, device=where, settings=settings)
+    unbroken, broken = energy_log(tmp_path / "unbroken"), energy_log(tmp_path / "broken")
+    assert list(broken["step"]) == list(unbroken["step"])
+    for column in ("potential", "kinetic", "conserved"):
+        assert broken[column] == pytest.approx(unbroken[column], abs=3)
+
+
+def test_a_restart_reads_no_input_but_the_run_file(finished_run, tmp_path):
+    run_file = shutil.copy(PEPTIDE, tmp_path)
+    tessera("run", run_file, "--out", finished_run, *AUTO, settings={"dynamics.steps": 30, "dynamics.seed": ""})
+    assert logged_steps(finished_run) == [0, 10, 20, 30]
+    assert summary(finished_run)["settings"]["dynamics"]["seed"] == "1"
+
+
+@pytest.mark.parametrize("steps", [25, 15])
+def test_a_finished_run_is_left_as_it_is(steps, finished_run):
+    before = snapshot(finished_run)
+    assert "already finished" in run_peptide(finished_run, steps, *AUTO, ranks=2).stdout
+    assert snapshot(finished_run) == before
+
+
+def test_a_run_killed_just_before_its_summary_is_completed(finished_run):
+    (finished_run / "summary.json").unlink()
+    run_peptide(finished_run, 25, *AUTO)
+    assert logged_steps(finished_run) == [0, 10, 20, 25]
+    assert summary(finished_run)["status"] == "finished"
+
+
+@pytest.mark.parametrize(("every", "rows"), [(10, [30, 35]), (5, [25, 30, 35]), (7, [28, 35])])
+def test_an_extended_run_keeps_only_scheduled_rows(every, rows, finished_run):
+    run_peptide(finished_run, 35, *AUTO, settings={"output.energy_every": every})
+    assert logged_steps(finished_run) == [0, 10, 20, *rows]
+
+
+def test_rows_past_the_checkpoint_are_cut_back(finished_run):
+    log = finished_run / "energy.csv"
+    text = log.read_text()
+    (finished_run / "checkpoint.previous.h5").replace(finished_run / "checkpoint.h5")
+    log.write_text(text + "30,0.06,-1")
+    run_peptide(finished_run, 30, *AUTO)
+    assert logged_steps(finished_run) == [0, 10, 20, 30]
+    assert log.read_text().splitlines()[:4] == text.splitlines()[:4]
+
+
+def test_a_log_that_is_too_short_is_reported(finished_run):
+    log = finished_run / "energy.csv"
+    log.write_text("".join(log.read_text().splitlines(keepends=True)[:3])[:-5])
+    assert "too short" in run_peptide(finished_run, 30, *AUTO).stderr
+    assert logged_steps(finished_run) == [0, 30]
+
+
+def test_a_log_with_other_columns_is_refused(finished_run):
+    (finished_run / "energy.csv").write_text("step,mine\n0,1\n")
+    assert "energy.csv:1" in refusal_to_continue(finished_run, *AUTO)
+
+
+def test_changed_physics_is_refused_by_name(finished_run):
+    for key, value in {"forces.cutoff": "1 nm", "dynamics.seed": 2}.items():
+        assert key in refusal_to_continue(finished_run, *AUTO, ranks=2, settings={key: value})
+
+
+@pytest.mark.parametrize("mishap", [damage, lambda path: path.unlink()], ids=["damaged", "missing"])
+def test_a_restart_falls_back_to_the_previous_checkpoint_and_says_so(mishap, finished_run):
+    mishap(finished_run / "checkpoint.h5")
+    assert run_peptide(finished_run, 30, *AUTO, ranks=3).stderr.count("falling back") == 1
+    assert summary(finished_run)["first_step"] == 20
+    assert logged_steps(finished_run) == [0, 10, 20, 30]
+    assert report("inspect", finished_run / "checkpoint.previous.h5")["step"] == 20
+
+
+@pytest.mark.parametrize(("mishap", "cause"), [(damage, "damaged"), (lambda path: path.unlink(), "no checkpoint")])
+def test_outputs_without_a_whole_checkpoint_are_not_overwritten(mishap, cause, finished_run):
+    for checkpoint in finished_run.glob("*.h5"):
+        mishap(checkpoint)
+    assert cause in refusal_to_continue(finished_run, *AUTO, ranks=2)
+
+
+def test_a_named_checkpoint_takes_a_run_back(finished_run, tmp_path):
+    early = shutil.copy(finished_run / "checkpoint.previous.h5", tmp_path / "early.h5")
+    run_peptide(finished_run, 50, *AUTO, settings={"output.checkpoint_every": 10})
+    run_peptide(finished_run, 30, "--restart", early)
+    assert logged_steps(finished_run) == [0, 10, 20, 30]
+    assert [saved_step(finished_run / name) for name in ("checkpoint.previous.h5", "checkpoint.h5")] == [20, 30]
+
+
+def test_a_named_checkpoint_continues_in_a_new_folder(finished_run, tmp_path):
+    before = snapshot(finished_run)
+    assert not run_peptide(tmp_path / "new", 40, "--restart", finished_run / "checkpoint.h5").stderr
+    assert logged_steps(tmp_path / "new") == [30, 40]
+    assert snapshot(finished_run) == before
+
+
+def test_a_named_checkpoint_is_not_spliced_onto_another_run(finished_run, tmp_path):
+    run_peptide(tmp_path / "other", 0, settings={"dynamics.seed": 2})
+    assert "other physics" in refusal_to_continue(tmp_path / "other", "--restart", finished_run / "checkpoint.h5")
