@@ -22,6 +22,13 @@ ts_status ts_agree(const ts_comm *comm, ts_error *err);
 void ts_comm_sum(const ts_comm *comm, double *values, int n);
 void ts_comm_max(const ts_comm *comm, double *values, int n);
 
+/* Sends counts[r] to rank r, and sets arriving[r] from it. */
+void ts_comm_swap_counts(const ts_comm *comm, const int *counts, int *arriving);
+
+/* Sends the next counts[r] records to each rank r in turn, and receives arriving[r] from it. */
+void ts_comm_swap_records(const ts_comm *comm, size_t record_bytes, const void *sent, const int *counts, void *received,
+                          const int *arriving);
+
 /* From rank 0. */
 void ts_comm_broadcast(const ts_comm *comm, void *data, size_t bytes);
 

@@ -53,7 +53,7 @@ typedef struct {
     void (*poll)(void *context, int64_t step, bool *checkpoint_now, bool *stop_now);
 } ts_observer;
 
-enum { TS_PHASES = 7 };
+enum { TS_PHASES = 8 };
 
 typedef struct {
     const char *name;
@@ -78,7 +78,7 @@ ts_status ts_simulation_evaluate(ts_simulation *sim, ts_report *report, double *
 ts_status ts_simulation_run(ts_simulation *sim, int64_t last_step, const ts_observer *observer, ts_error *err);
 
 /* The mean time of each phase on the slowest rank, over the steps that were sampled. A sampled step waits for each
- * phase in turn, so phases that otherwise overlap add up to more than a step. A run samples one step in every few
+ * phase in turn, so phases that otherwise overlap add up to more than a step. A run samples one step in a
  * thousand; ts_simulation_sample_phases(sim, true) makes it sample all. */
 void ts_simulation_phases(const ts_simulation *sim, ts_phase_time phases[TS_PHASES]);
 void ts_simulation_sample_phases(ts_simulation *sim, bool every_step);

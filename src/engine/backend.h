@@ -60,6 +60,7 @@ typedef struct {
     void (*close)(ts_device **device);
     void (*describe)(const ts_device *, char *text, size_t size);
     ts_status (*check)(ts_device *, ts_error *err);
+    size_t (*own_bytes)(const ts_device *); /* of its lists and work space; may be null */
 
     /* Zeroed and aligned to 64 bytes, or null. Staging memory is the host's, and quick to copy. */
     void *(*allocate)(ts_device *, size_t bytes);

@@ -76,6 +76,9 @@ typedef struct __attribute__((aligned(8))) {
     uint32_t kind : 32 - TS_SHAPE_BITS, shape : TS_SHAPE_BITS;
 } ts_group;
 
+/* Second and fourth powers of displacements, weighted by the size of the charge and by the root of C6. */
+enum { TS_CHARGE_D2, TS_CHARGE_D4, TS_DISPERSION_D2, TS_DISPERSION_D4, TS_TRAVEL_MOMENTS };
+
 /* Sums that kernels add to, in 64 bits. Each kernel's run of them is contiguous. */
 enum {
     TS_SUM_ENERGY = 0, /* plus a ts_energy_term */
@@ -83,12 +86,10 @@ enum {
     TS_SUM_KINETIC = TS_SUM_VIRIAL + TS_TENSOR,   /* the tensor m v v */
     TS_SUM_MOMENTUM = TS_SUM_KINETIC + TS_TENSOR, /* three, and then the trace of m v v, for the baths */
     TS_SUM_TWICE_KINETIC = TS_SUM_MOMENTUM + 3,
-    TS_SUM_HEAT,      /* that Langevin noise and friction put in */
-    TS_SUM_SEARCH_D2, /* powers of the displacements since the last search, and between prunings */
-    TS_SUM_SEARCH_D4,
-    TS_SUM_PRUNE_D2,
-    TS_SUM_PRUNE_D4,
-    TS_SUM_STRAYS, /* atoms that went further than travel_limit_nm */
+    TS_SUM_HEAT,          /* that Langevin noise and friction put in */
+    TS_SUM_SEARCH_TRAVEL, /* moments of the displacements since the last search, and between prunings */
+    TS_SUM_PRUNE_TRAVEL = TS_SUM_SEARCH_TRAVEL + TS_TRAVEL_MOMENTS,
+    TS_SUM_STRAYS = TS_SUM_PRUNE_TRAVEL + TS_TRAVEL_MOMENTS, /* atoms that went further than travel_limit_nm */
     TS_SUMS,
     TS_FORCE_SUMS = TS_SUM_KINETIC
 };

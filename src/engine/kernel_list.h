@@ -37,24 +37,25 @@ typedef struct {
 /* X(name, first sum, sums, ordered): void name(const ts_domain *, const ts_stage *, int32_t item, double *sum) adds to
  * sum[0 .. sums - 1], which the back end adds to live->sum[first sum ...]. Items of an ordered kernel add to shared
  * forces through add_force, so a CPU runs them one after another. Items past the live count do nothing. */
-#define TS_STEP_KERNELS(X)                                           \
-    X(pack_halo_sites, 0, 0, false)                                  \
-    X(unpack_halo_sites, 0, 0, false)                                \
-    X(pack_halo_forces, 0, 0, false)                                 \
-    X(unpack_halo_forces, 0, 0, true)                                \
-    X(solve_modes, 0, 0, false)                                      \
-    X(solve_and_tally_modes, TS_SUM_ENERGY + TS_E_COULOMB, 7, false) \
-    X(leapfrog, 0, 0, false)                                         \
-    X(leapfrog_langevin, TS_SUM_HEAT, 1, false)                      \
-    X(observe_motion, TS_SUM_VIRIAL, 2 * TS_TENSOR, false)           \
-    X(sum_momenta, TS_SUM_MOMENTUM, 4, false)                        \
-    X(draw_bath_factors, 0, 0, false)                                \
-    X(apply_bath_factors, 0, 0, false)                               \
-    X(measure_travel, TS_SUM_SEARCH_D2, 5, false)                    \
-    X(measure_prune_travel, TS_SUM_PRUNE_D2, 3, false)               \
-    X(satisfy_constraints, 0, 0, false)                              \
-    X(draw_velocities, 0, 0, false)                                  \
-    X(kick_back_half_step, 0, 0, false)                              \
+#define TS_STEP_KERNELS(X)                                                     \
+    X(pack_halo_sites, 0, 0, false)                                            \
+    X(unpack_halo_sites, 0, 0, false)                                          \
+    X(pack_halo_forces, 0, 0, false)                                           \
+    X(unpack_halo_forces, 0, 0, true)                                          \
+    X(solve_modes, 0, 0, false)                                                \
+    X(solve_and_tally_modes, TS_SUM_ENERGY + TS_E_COULOMB, 7, false)           \
+    X(leapfrog, 0, 0, false)                                                   \
+    X(leapfrog_langevin, TS_SUM_HEAT, 1, false)                                \
+    X(count_steps, 0, 0, false)                                                \
+    X(observe_motion, TS_SUM_VIRIAL, 2 * TS_TENSOR, false)                     \
+    X(sum_momenta, TS_SUM_MOMENTUM, 4, false)                                  \
+    X(draw_bath_factors, 0, 0, false)                                          \
+    X(apply_bath_factors, 0, 0, false)                                         \
+    X(measure_travel, TS_SUM_SEARCH_TRAVEL, 2 * TS_TRAVEL_MOMENTS + 1, false)  \
+    X(measure_prune_travel, TS_SUM_PRUNE_TRAVEL, TS_TRAVEL_MOMENTS + 1, false) \
+    X(satisfy_constraints, 0, 0, false)                                        \
+    X(draw_velocities, 0, 0, false)                                            \
+    X(kick_back_half_step, 0, 0, false)                                        \
     X(export_forces, 0, 0, false)
 
 #define TS_KERNEL_ID(name, ...) TS_KERNEL_##name,

@@ -14,9 +14,10 @@ enum { TS_ZONES = 8, TS_SUB_BIN_BITS = 3 };
  * padded on its own, which bounds a cluster's length. Atoms outside the grid count to its outermost bins. */
 typedef struct {
     float corner[3], bins_per_nm[3];
-    int32_t bins[3];    /* along x, then columns along y and z */
-    int32_t stack_bins; /* divides bins[0] */
-    int32_t first_bin;  /* bin (x, y, z) is first_bin + x + bins[0] (y + bins[1] z) */
+    float overhang_nm[3]; /* how far outside the grid atoms may lie */
+    int32_t bins[3];      /* along x, then columns along y and z */
+    int32_t stack_bins;   /* divides bins[0] */
+    int32_t first_bin;    /* bin (x, y, z) is first_bin + x + bins[0] (y + bins[1] z) */
     int32_t first_stack;
 } ts_zone_grid;
 

@@ -56,7 +56,7 @@ PHYSICS void publish_counts(const ts_domain *d, const ts_layout *l, int32_t item
     live->prune_radius_nm = l->prune_radius_nm;
     for (int term_class = 0; term_class <= TS_TERM_CLASSES; term_class++)
         live->term_start[term_class] = l->offsets[(int64_t)term_class * live->n_slots];
-    for (int sum = TS_SUM_SEARCH_D2; sum <= TS_SUM_STRAYS; sum++)
+    for (int sum = TS_SUM_SEARCH_TRAVEL; sum <= TS_SUM_STRAYS; sum++)
         live->sum[sum] = 0;
 }
 

@@ -90,6 +90,13 @@ PHYSICS void leapfrog_langevin_group(int shape, const ts_domain *d, const ts_sta
 }
 GROUP_KERNEL(leapfrog_langevin)
 
+/* One item, after a run of steps. */
+PHYSICS void count_steps(const ts_domain *d, const ts_stage *stage, int32_t item, double *sum)
+{
+    (void)item, (void)sum;
+    d->live->step += stage->step_offset;
+}
+
 /* Brings the coordinates as read onto the constraints. */
 PHYSICS void satisfy_constraints_group(int shape, const ts_domain *d, const ts_stage *stage, ts_group group,
                                        double *sum)

@@ -46,29 +46,38 @@ PHYSICS ts_real squared_travel(ts_site now, ts_site then)
     return dot(travel, travel);
 }
 
-/* Before each pruning. Sums the powers of the travel since the last one, and counts the strays. */
+PHYSICS void add_travel_moments(const ts_domain *d, int32_t slot, ts_site then, double *moment)
+{
+    const ts_site now = d->site[slot];
+    const ts_real d2 = squared_travel(now, then), charge = fabsf(now.charge);
+    const ts_real dispersion =
+        sqrtf(fabsf(d->templates.lj[(int64_t)d->lj_type[slot] * (d->templates.n_lj_types + 1)].six_c6));
+    moment[TS_CHARGE_D2] += charge * d2;
+    moment[TS_CHARGE_D4] += charge * d2 * d2;
+    moment[TS_DISPERSION_D2] += dispersion * d2;
+    moment[TS_DISPERSION_D4] += dispersion * d2 * d2;
+}
+
+/* Before each pruning. Sums the moments of the travel since the last one, and counts the strays. */
 PHYSICS void measure_prune_travel(const ts_domain *d, const ts_stage *stage, int32_t atom, double *sum)
 {
     (void)stage;
     if (atom >= d->live->n_home)
         return;
-    const ts_site now = d->site[d->slot_of[atom]];
-    const ts_real d2 = squared_travel(now, d->pruned_at[atom]), limit = d->dynamics.travel_limit_nm;
-    d->pruned_at[atom] = now;
-    sum[0] += d2;
-    sum[1] += d2 * d2;
-    sum[2] += squared_travel(now, d->searched_at[atom]) > limit * limit;
+    const int32_t slot = d->slot_of[atom];
+    const ts_real limit = d->dynamics.travel_limit_nm;
+    add_travel_moments(d, slot, d->pruned_at[atom], sum);
+    sum[TS_TRAVEL_MOMENTS] += squared_travel(d->site[slot], d->searched_at[atom]) > limit * limit;
+    d->pruned_at[atom] = d->site[slot];
 }
 
-/* At the end of an interval. The same, after the powers of the travel since the search. */
+/* At the end of an interval. The same, after the moments of the travel since the search. */
 PHYSICS void measure_travel(const ts_domain *d, const ts_stage *stage, int32_t atom, double *sum)
 {
     if (atom >= d->live->n_home)
         return;
-    const ts_real d2 = squared_travel(d->site[d->slot_of[atom]], d->searched_at[atom]);
-    sum[0] += d2;
-    sum[1] += d2 * d2;
-    measure_prune_travel(d, stage, atom, sum + 2);
+    add_travel_moments(d, d->slot_of[atom], d->searched_at[atom], sum);
+    measure_prune_travel(d, stage, atom, sum + TS_TRAVEL_MOMENTS);
 }
 
 #endif

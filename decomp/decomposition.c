@@ -1,0 +1,137 @@
+#include "decomp/decomposition.h"
+
+#include "decomp/partition.h"
+#include "src/kernels/images.h"
+
+static void describe_box(ts_decomposition *dd)
+{
+    ts_domain *d = &dd->domain;
+    ts_layout *l = &dd->layout;
+    d->reciprocal = ts_box_reciprocal(&dd->box);
+    for (int axis = 0; axis < 3; axis++)
+        for (int k = 0; k < 3; k++) {
+            d->lattice[axis][k] = llround(dd->box.vector[axis][k] * TS_POSITIONS_PER_NM);
+            l->box[axis][k] = (float)dd->box.vector[axis][k];
+            l->reciprocal[axis][k] = (float)d->reciprocal.vector[axis][k];
+            l->origin[k] += d->lattice[axis][k] / (2 * (int64_t)l->domains[axis]) * (2 * dd->cell[axis] + 1);
+        }
+    ts_site shift[TS_SHIFTS] = {0};
+    for (int s = 0; s < TS_SHIFTS; s++)
+        for (int axis = 0; axis < 3; axis++)
+            for (int k = 0; k < 3; k++)
+                shift[s].x[k] += (uint32_t)shift_count(s, axis) * TS_SITE_OF(d->lattice[axis][k]);
+    ts_upload(dd->processor, &d->shift, shift, sizeof shift);
+}
+
+ts_exchange ts_new_exchange(const ts_decomposition *dd, ts_stream stream, int tag)
+{
+    return (ts_exchange){
+        .comm = dd->comm, .processor = dd->processor, .stream = stream, .tag = tag, .loopback = dd->layout.loopback};
+}
+
+ts_status ts_decomposition_open(ts_decomposition *dd, const ts_box *box, ts_interactions on, ts_error *err)
+{
+    ts_layout *l = &dd->layout;
+    dd->box = *box;
+    dd->totals = ts_topology_totals(dd->topology);
+    l->rank = dd->comm->rank;
+    l->loopback = dd->settings->loopback;
+    if (l->loopback && dd->comm->size > 1) {
+        ts_fail(err, TS_BAD_INPUT, ts_setting_origin(dd->settings, "parallel.loopback"),
+                "loopback runs one rank against itself, but there are %d", dd->comm->size);
+        return ts_advise(err, "start one rank, or leave the key out");
+    }
+    TS_TRY(ts_choose_domains(dd->settings, box, dd->comm->size, l->domains, err));
+    ts_domain_of_rank(l->domains, l->rank, dd->cell);
+    dd->migrants = ts_new_exchange(dd, TS_MAIN_STREAM, TS_TAG_MIGRANTS);
+    dd->halo_atoms = ts_new_exchange(dd, TS_MAIN_STREAM, TS_TAG_HALO_ATOMS);
+    dd->halo = ts_new_exchange(dd, TS_HALO_STREAM, TS_TAG_HALO);
+
+    describe_box(dd);
+    TS_RESERVE(dd->processor, dd->domain.live, 1);
+    TS_RESERVE(dd->processor, l->borders, dd->comm->size + TS_MAX_LINKS + 1);
+    if (ts_tables_create(dd->topology, on, &dd->tables, err) == TS_OK)
+        ts_tables_upload(dd->tables, dd->processor, &dd->domain.templates);
+    return ts_decomposition_agree(dd, err);
+}
+
+void ts_decomposition_close(ts_decomposition *dd)
+{
+    ts_tables_destroy(&dd->tables);
+    ts_exchange_release(&dd->migrants);
+    ts_exchange_release(&dd->halo_atoms);
+    ts_exchange_release(&dd->halo);
+}
+
+bool ts_is_distributed(const ts_decomposition *dd)
+{
+    return dd->comm->size > 1 || dd->layout.loopback;
+}
+
+ts_status ts_decomposition_agree(ts_decomposition *dd, ts_error *err)
+{
+    if (err->status == TS_OK)
+        ts_processor_check(dd->processor, err);
+    return ts_agree(dd->comm, err);
+}
+
+void ts_run_rebuild_kernel(ts_decomposition *dd, ts_rebuild_kernel kernel, int32_t n)
+{
+    if (n > 0)
+        dd->processor->backend->rebuild_kernel(dd->processor->device, kernel, &dd->domain, &dd->layout, n);
+}
+
+void ts_run_step_kernel(ts_decomposition *dd, ts_stream stream, ts_step_kernel kernel, ts_stage stage, int32_t n)
+{
+    if (n > 0)
+        dd->processor->backend->step_kernel(dd->processor->device, stream, kernel, &dd->domain, &stage, n);
+}
+
+void ts_reserve_keys(ts_decomposition *dd, int64_t n)
+{
+    TS_RESERVE(dd->processor, dd->layout.keys, n);
+    TS_RESERVE(dd->processor, dd->layout.sorted_keys, n);
+    TS_RESERVE(dd->processor, dd->layout.order, n);
+}
+
+void ts_reserve_offsets(ts_decomposition *dd, int64_t n)
+{
+    TS_RESERVE(dd->processor, dd->layout.offsets, n + 1);
+}
+
+void ts_sort_keys(ts_decomposition *dd, int32_t n, int64_t limit)
+{
+    int bits = 1;
+    while (limit > (int64_t)1 << bits)
+        bits++;
+    if (n > 0)
+        dd->processor->backend->sort(dd->processor->device, &dd->layout, n, bits);
+}
+
+void ts_reserve_home_atoms(ts_decomposition *dd)
+{
+    ts_domain *d = &dd->domain;
+    ts_fit_capacity(&d->atom_capacity, dd->layout.n_home);
+    TS_RESERVE(dd->processor, d->motion, d->atom_capacity);
+    TS_RESERVE(dd->processor, d->identity, d->atom_capacity);
+    TS_RESERVE(dd->processor, d->slot_of, d->atom_capacity);
+    TS_RESERVE(dd->processor, d->mesh_site, d->atom_capacity);
+    TS_RESERVE(dd->processor, d->mesh_force, d->atom_capacity);
+    TS_RESERVE(dd->processor, d->searched_at, d->atom_capacity);
+    TS_RESERVE(dd->processor, d->pruned_at, d->atom_capacity);
+    TS_RESERVE(dd->processor, d->groups, d->atom_capacity);
+}
+
+void ts_fit_capacity(int32_t *capacity, int32_t count)
+{
+    if (count > *capacity || count + count / 4 + 128 < *capacity)
+        *capacity = count + count / 64 + 64;
+}
+
+void ts_check_count(double count, double limit, const char *things, ts_error *err)
+{
+    if (count < limit || err->status != TS_OK)
+        return;
+    ts_fail(err, TS_BAD_INPUT, NULL, "one rank would have %.0f %s, and the limit is %.0f", count, things, limit);
+    ts_advise(err, "use more ranks");
+}

@@ -1,0 +1,72 @@
+/* A rank's domain: its atoms on the device, and how they are kept sorted, owned and surrounded by a halo. */
+#ifndef TS_DECOMP_DECOMPOSITION_H
+#define TS_DECOMP_DECOMPOSITION_H
+
+#include "comm/exchange.h"
+#include "src/engine/tables.h"
+#include "src/model/share.h"
+#include "src/model/totals.h"
+
+enum { TS_MAX_LINKS = 1000 };
+
+/* Sides and tags of the exchanges. */
+enum { TS_OWNER_SIDE, TS_HALO_SIDE };
+enum { TS_TAG_MIGRANTS, TS_TAG_HALO_ATOMS, TS_TAG_HALO, TS_TAG_MESH };
+
+typedef struct {
+    const ts_comm *comm;
+    const ts_settings *settings;
+    const ts_topology *topology;
+    ts_processor *processor;
+    ts_tables *tables;
+    ts_totals totals;
+    ts_box box;
+    int cell[3];
+
+    ts_domain domain;
+    ts_layout layout;
+    ts_live live;           /* as the last rebuild left it */
+    int32_t n_saved;        /* entries of the saved state, with those that departed */
+    double bonded_reach_nm; /* grows if a bonded term finds no rank that holds all its atoms */
+    ts_exchange migrants, halo_atoms, halo;
+} ts_decomposition;
+
+/* Collective, as is everything here that can fail. `dd` starts zeroed but for its first four fields, which it borrows.
+ */
+ts_status ts_decomposition_open(ts_decomposition *dd, const ts_box *box, ts_interactions on, ts_error *err);
+void ts_decomposition_close(ts_decomposition *dd);
+
+ts_exchange ts_new_exchange(const ts_decomposition *dd, ts_stream stream, int tag);
+
+/* True unless this is the only rank and does without loopback. */
+bool ts_is_distributed(const ts_decomposition *dd);
+
+/* Agrees on the processors' failures, and on one that is in `err` already. */
+ts_status ts_decomposition_agree(ts_decomposition *dd, ts_error *err);
+
+/* Hands each atom to its owner, saves the state, and arranges it. */
+ts_status ts_rebuild(ts_decomposition *dd, double search_radius_nm, double prune_radius_nm, ts_error *err);
+
+/* Goes back to the state that ts_rebuild saved, sums and counters included, and arranges it. */
+ts_status ts_rewind(ts_decomposition *dd, double search_radius_nm, double prune_radius_nm, ts_error *err);
+
+void ts_run_rebuild_kernel(ts_decomposition *dd, ts_rebuild_kernel kernel, int32_t n);
+void ts_run_step_kernel(ts_decomposition *dd, ts_stream stream, ts_step_kernel kernel, ts_stage stage, int32_t n);
+
+/* Makes room for n keys, and for n + 1 offsets. */
+void ts_reserve_keys(ts_decomposition *dd, int64_t n);
+void ts_reserve_offsets(ts_decomposition *dd, int64_t n);
+
+/* Sorts n keys that are all below `limit`. */
+void ts_sort_keys(ts_decomposition *dd, int32_t n, int64_t limit);
+
+/* Makes room for layout.n_home atoms in the arrays by home atom. */
+void ts_reserve_home_atoms(ts_decomposition *dd);
+
+/* Sets a capacity that holds `count`, and changes it seldom, since captured graphs depend on it. */
+void ts_fit_capacity(int32_t *capacity, int32_t count);
+
+/* Records in `err` that one rank cannot index this many `things`, if so. */
+void ts_check_count(double count, double limit, const char *things, ts_error *err);
+
+#endif

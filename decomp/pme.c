@@ -1,0 +1,251 @@
+#include "decomp/pme.h"
+
+#include "decomp/partition.h"
+#include "decomp/redistribution.h"
+
+#include <stdlib.h>
+
+/* The divisions that the mesh passes through. The pencils are stored (X,Y,Z), (X,Y,Z), (Y,Z,X) and (Z,X,Y). */
+typedef enum { BRICKS, REAL_X_PENCILS, X_PENCILS, Y_PENCILS, Z_PENCILS, DIVISIONS } division;
+
+enum { SPARE_REALS = 16 }; /* that SIMD loads may run into */
+
+struct ts_pme {
+    ts_decomposition *dd;
+    int pencils[2];
+    ts_mesh_part mine[DIVISIONS];
+    ts_real *array[DIVISIONS];
+    ts_redistribution move[3];  /* into the pencils along each axis */
+    ts_transform *transform[3]; /* along each axis; on a single rank the first does all three */
+};
+
+static const division BEFORE_MOVE[3] = {BRICKS, X_PENCILS, Y_PENCILS};
+static const division AFTER_MOVE[3] = {REAL_X_PENCILS, Y_PENCILS, Z_PENCILS};
+
+/* All the points that a domain's atoms can touch before the next rebuild. */
+static ts_mesh_part brick_of(const ts_decomposition *dd, int rank)
+{
+    const ts_mesh *mesh = &dd->domain.mesh;
+    const double margin_nm = 1.1 * dd->domain.dynamics.travel_limit_nm + dd->totals.group_radius_nm;
+    ts_mesh_part part;
+    int cell[3];
+    ts_domain_of_rank(dd->layout.domains, rank, cell);
+    for (int axis = 0; axis < 3; axis++) {
+        const double margin = margin_nm / ts_box_width(&dd->box, axis), n = dd->layout.domains[axis];
+        const int length = mesh->grid[axis], first = (int)floor((cell[axis] / n - margin) * length);
+        const int count = (int)floor(((cell[axis] + 1) / n + margin) * length) + 1 + mesh->order - first;
+        part.first[axis] = count < length ? ts_wrap_index(first, length) : 0;
+        part.count[axis] = count < length ? count : length;
+        part.stride[axis] = axis ? part.stride[axis - 1] * part.count[axis - 1] : 1;
+    }
+    return part;
+}
+
+static int whole_axis(division d)
+{
+    return d == Z_PENCILS ? 2 : d == Y_PENCILS;
+}
+
+static ts_mesh_part pencil_of(const ts_pme *pme, division d, int rank)
+{
+    const int *grid = pme->dd->domain.mesh.grid, whole = whole_axis(d);
+    const int place[2] = {rank % pme->pencils[0], rank / pme->pencils[0]};
+    ts_mesh_part part = {0};
+    if (place[1] >= pme->pencils[1])
+        return part;
+    for (int axis = 0, side = 0; axis < 3; axis++) {
+        const int64_t length = axis == 0 && d != REAL_X_PENCILS ? grid[0] / 2 + 1 : grid[axis];
+        const int parts = axis == whole ? 1 : pme->pencils[side], index = axis == whole ? 0 : place[side++];
+        part.first[axis] = (int)(length * index / parts);
+        part.count[axis] = (int)(length * (index + 1) / parts) - part.first[axis];
+    }
+    int64_t stride = 1;
+    for (int k = 0; k < 3; stride *= part.count[(whole + k++) % 3])
+        part.stride[(whole + k) % 3] = stride;
+    return part;
+}
+
+static ts_mesh_part part_of(const ts_pme *pme, division d, int rank)
+{
+    return d == BRICKS ? brick_of(pme->dd, rank) : pencil_of(pme, d, rank);
+}
+
+static void reserve_array(ts_pme *pme, division d)
+{
+    const int64_t reals = ts_mesh_part_size(&pme->mine[d]) * (d >= X_PENCILS ? 2 : 1);
+    TS_RESERVE(pme->dd->processor, pme->array[d], reals + SPARE_REALS);
+}
+
+static void create_transform(ts_pme *pme, int axis, ts_transform_shape shape)
+{
+    ts_processor *p = pme->dd->processor;
+    if (shape.batch == 0)
+        return;
+    pme->transform[axis] = p->backend->create_transform(p->device, &shape);
+    p->out_of_memory = p->out_of_memory || !pme->transform[axis];
+}
+
+static void plan_pencils(ts_pme *pme)
+{
+    const ts_decomposition *dd = pme->dd;
+    const int ranks = dd->comm->size, *grid = dd->domain.mesh.grid;
+    ts_mesh_part *before = calloc(2 * (size_t)ranks, sizeof *before);
+    if (!before) {
+        dd->processor->out_of_memory = true;
+        return;
+    }
+    ts_mesh_part *after = before + ranks;
+    for (int axis = 0; axis < 3; axis++) {
+        for (int rank = 0; rank < ranks; rank++) {
+            before[rank] = part_of(pme, BEFORE_MOVE[axis], rank);
+            after[rank] = part_of(pme, AFTER_MOVE[axis], rank);
+        }
+        pme->move[axis].exchange = ts_new_exchange(dd, TS_MESH_STREAM, TS_TAG_MESH);
+        ts_redistribution_plan(&pme->move[axis], (const ts_mesh_part *const[2]){before, after}, grid, axis ? 2 : 1);
+        reserve_array(pme, AFTER_MOVE[axis]);
+        const int lines = (int)(ts_mesh_part_size(&pme->mine[AFTER_MOVE[axis]]) / grid[axis]);
+        create_transform(pme, axis,
+                         (ts_transform_shape){.is_real = axis == 0, .rank = 1, .length = {grid[axis]}, .batch = lines});
+    }
+    free(before);
+}
+
+static void upload_influence(ts_pme *pme, const ts_ewald_plan *plan, division solved, ts_error *err)
+{
+    ts_mesh *mesh = &pme->dd->domain.mesh;
+    for (int k = 0; k < 3; k++) {
+        const int axis = (whole_axis(solved) + k) % 3;
+        mesh->spectrum.axis[k] = axis;
+        mesh->spectrum.first[k] = pme->mine[solved].first[axis];
+        mesh->spectrum.count[k] = pme->mine[solved].count[axis];
+    }
+    mesh->modes = pme->array[solved];
+    const size_t modes = (size_t)ts_mesh_part_size(&pme->mine[solved]);
+    ts_real *values = malloc((2 * modes + 1) * sizeof *values);
+    if (!values)
+        ts_out_of_memory(err, "the PME mesh");
+    else if (modes && ts_ewald_influence(plan, &pme->dd->box, &mesh->spectrum, values, values + modes, err) == TS_OK) {
+        ts_upload(pme->dd->processor, &mesh->weight, values, modes * sizeof *values);
+        ts_upload(pme->dd->processor, &mesh->slope, values + modes, modes * sizeof *values);
+    }
+    free(values);
+}
+
+static void describe_mesh(ts_decomposition *dd, const ts_ewald_plan *plan)
+{
+    ts_mesh *mesh = &dd->domain.mesh;
+    const double atom_spacing_nm = cbrt(ts_box_volume(&dd->box) / dd->totals.atoms);
+    mesh->order = plan->order;
+    mesh->largest_charge = (ts_real)(dd->totals.largest_charge * sqrt(TS_COULOMB_KJ_NM_MOL));
+    for (int axis = 0; axis < 3; axis++) {
+        mesh->grid[axis] = plan->order ? plan->grid[axis] : (int)ceil(ts_box_width(&dd->box, axis) / atom_spacing_nm);
+        for (int k = 0; k < 3; k++)
+            mesh->gradient[axis][k] = (ts_real)(mesh->grid[axis] * dd->domain.reciprocal.vector[axis][k]);
+    }
+    const ts_mesh_part brick = brick_of(dd, dd->comm->rank);
+    for (int axis = 0; axis < 3; axis++) {
+        mesh->first[axis] = brick.first[axis];
+        mesh->extent[axis] = brick.count[axis];
+        mesh->tiles[axis] = (brick.count[axis] + TS_TILE - 1) / TS_TILE;
+    }
+    TS_RESERVE(dd->processor, mesh->tile_start, mesh->tiles[0] * mesh->tiles[1] * mesh->tiles[2] + 1);
+}
+
+static void plan_mesh(ts_pme *pme, const ts_ewald_plan *plan, ts_error *err)
+{
+    ts_decomposition *dd = pme->dd;
+    ts_mesh *mesh = &dd->domain.mesh;
+    for (int d = 0; d < DIVISIONS; d++)
+        pme->mine[d] = part_of(pme, (division)d, dd->comm->rank);
+    ts_check_count((double)ts_mesh_part_size(&pme->mine[BRICKS]), INT32_MAX, "mesh points", err);
+    if (err->status != TS_OK)
+        return;
+    reserve_array(pme, BRICKS);
+    reserve_array(pme, X_PENCILS);
+    mesh->charge = pme->array[BRICKS];
+    TS_RESERVE(dd->processor, mesh->potential, ts_mesh_part_size(&pme->mine[BRICKS]) + SPARE_REALS);
+    if (ts_is_distributed(dd))
+        plan_pencils(pme);
+    else
+        create_transform(pme, 0, (ts_transform_shape){true, 3, {mesh->grid[0], mesh->grid[1], mesh->grid[2]}, 1});
+    upload_influence(pme, plan, ts_is_distributed(dd) ? Z_PENCILS : X_PENCILS, err);
+}
+
+ts_status ts_pme_create(ts_decomposition *dd, const ts_ewald_plan *plan, ts_pme **out, ts_error *err)
+{
+    ts_pme *pme = *out = calloc(1, sizeof *pme);
+    if (pme) {
+        pme->dd = dd;
+        describe_mesh(dd, plan);
+        if (plan->order && ts_choose_pencils(dd->settings, plan->grid, dd->comm->size, pme->pencils, err) == TS_OK)
+            plan_mesh(pme, plan, err);
+    } else {
+        ts_out_of_memory(err, "the PME mesh");
+    }
+    return ts_decomposition_agree(dd, err);
+}
+
+void ts_pme_destroy(ts_pme **pme)
+{
+    if (!*pme)
+        return;
+    const ts_processor *p = (*pme)->dd->processor;
+    for (int axis = 0; axis < 3; axis++) {
+        ts_exchange_release(&(*pme)->move[axis].exchange);
+        if ((*pme)->transform[axis])
+            p->backend->destroy_transform(p->device, &(*pme)->transform[axis]);
+    }
+    free(*pme);
+    *pme = NULL;
+}
+
+void ts_pme_pencils(const ts_pme *pme, int pencils[2])
+{
+    pencils[0] = pme->pencils[0];
+    pencils[1] = pme->pencils[1];
+}
+
+static void transform(const ts_pme *pme, int axis, bool forward, ts_real *from, ts_real *to)
+{
+    const ts_processor *p = pme->dd->processor;
+    if (pme->transform[axis])
+        p->backend->transform(p->device, TS_MESH_STREAM, pme->transform[axis], forward, from, to);
+}
+
+static void solve(const ts_pme *pme, bool tally)
+{
+    const int *count = pme->dd->domain.mesh.spectrum.count;
+    ts_run_step_kernel(pme->dd, TS_MESH_STREAM, tally ? TS_KERNEL_solve_and_tally_modes : TS_KERNEL_solve_modes,
+                       (ts_stage){0}, count[0] * count[1] * count[2]);
+}
+
+static void convolve_in_pencils(ts_pme *pme, bool tally)
+{
+    const ts_processor *p = pme->dd->processor;
+    ts_real **array = pme->array;
+    p->backend->fill(p->device, TS_MESH_STREAM, array[REAL_X_PENCILS], 0,
+                     (size_t)ts_mesh_part_size(&pme->mine[REAL_X_PENCILS]) * sizeof(ts_real));
+    for (int axis = 0; axis < 3; axis++) {
+        ts_redistribute(&pme->move[axis], 0, array[BEFORE_MOVE[axis]], array[AFTER_MOVE[axis]],
+                        axis ? TS_UNPACK : TS_UNPACK_ADD);
+        transform(pme, axis, true, array[AFTER_MOVE[axis]], array[X_PENCILS + axis]);
+    }
+    solve(pme, tally);
+    for (int axis = 2; axis >= 0; axis--) {
+        transform(pme, axis, false, array[X_PENCILS + axis], array[AFTER_MOVE[axis]]);
+        ts_redistribute(&pme->move[axis], 1, array[AFTER_MOVE[axis]],
+                        axis ? array[BEFORE_MOVE[axis]] : pme->dd->domain.mesh.potential, TS_UNPACK);
+    }
+}
+
+void ts_pme_convolve(ts_pme *pme, bool tally)
+{
+    const ts_mesh *mesh = &pme->dd->domain.mesh;
+    if (ts_is_distributed(pme->dd)) {
+        convolve_in_pencils(pme, tally);
+        return;
+    }
+    transform(pme, 0, true, mesh->charge, mesh->modes);
+    solve(pme, tally);
+    transform(pme, 0, false, mesh->modes, mesh->potential);
+}

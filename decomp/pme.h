@@ -1,0 +1,20 @@
+/* The mesh part of PME across the ranks: bricks -> X pencils -> Y pencils -> Z pencils, the solve, and back.
+ * A single rank does one 3-D transform in its brick instead. */
+#ifndef TS_DECOMP_PME_H
+#define TS_DECOMP_PME_H
+
+#include "decomp/decomposition.h"
+
+typedef struct ts_pme ts_pme;
+
+/* Collective. Sets up the domain's mesh, which needs dynamics.travel_limit_nm. A plan of order 0 gives a mesh that
+ * only sorts the atoms. */
+ts_status ts_pme_create(ts_decomposition *dd, const ts_ewald_plan *plan, ts_pme **out, ts_error *err);
+void ts_pme_destroy(ts_pme **pme);
+
+void ts_pme_pencils(const ts_pme *pme, int pencils[2]);
+
+/* Collective. Turns the charge brick into the potential brick, on the mesh stream. */
+void ts_pme_convolve(ts_pme *pme, bool tally);
+
+#endif

@@ -1,0 +1,147 @@
+/* A rebuild: migrate, sort, choose the halo, fill the slots, list the bonded terms, and search for pairs. */
+#include "decomp/halo.h"
+#include "decomp/migration.h"
+#include "decomp/zone_grids.h"
+
+static void scan_offsets(ts_decomposition *dd, int32_t n)
+{
+    dd->processor->backend->scan(dd->processor->device, dd->layout.offsets, n);
+}
+
+static ts_status order_home_atoms(ts_decomposition *dd, ts_error *err)
+{
+    const int32_t n_home = dd->layout.n_home;
+    const int *tiles = dd->domain.mesh.tiles;
+    const int32_t n_tiles = tiles[0] * tiles[1] * tiles[2];
+    ts_reserve_home_atoms(dd);
+    ts_reserve_keys(dd, dd->n_saved);
+    ts_reserve_offsets(dd, n_home);
+    TS_TRY(ts_decomposition_agree(dd, err));
+    ts_run_rebuild_kernel(dd, TS_KERNEL_key_by_tile, dd->n_saved);
+    ts_sort_keys(dd, dd->n_saved, ((int64_t)n_tiles + 1) << TS_SHAPE_BITS);
+    ts_run_rebuild_kernel(dd, TS_KERNEL_order_home_atoms, n_home);
+    ts_run_rebuild_kernel(dd, TS_KERNEL_find_tile_starts, n_tiles + 1);
+    scan_offsets(dd, n_home);
+    ts_run_rebuild_kernel(dd, TS_KERNEL_list_groups, n_home + 1);
+    return TS_OK;
+}
+
+static ts_status sort_into_bins(ts_decomposition *dd, double reach_nm, ts_error *err)
+{
+    ts_layout *l = &dd->layout;
+    const int32_t n_local = l->n_home + l->n_halo;
+    ts_plan_zone_grids(dd, reach_nm, err);
+    ts_reserve_keys(dd, n_local);
+    ts_reserve_offsets(dd, l->n_stacks);
+    TS_RESERVE(dd->processor, l->bin_start, l->n_bins + 1);
+    TS_TRY(ts_decomposition_agree(dd, err));
+    ts_run_rebuild_kernel(dd, TS_KERNEL_key_by_bin, n_local);
+    ts_sort_keys(dd, n_local, (int64_t)l->n_bins << TS_SUB_BIN_BITS);
+    ts_run_rebuild_kernel(dd, TS_KERNEL_count_stack_slots, l->n_stacks);
+    scan_offsets(dd, l->n_stacks);
+    ts_run_rebuild_kernel(dd, TS_KERNEL_find_bin_starts, l->n_bins + 1);
+    ts_download(dd->processor, l->zone_start, l->borders, ((size_t)l->n_zones + 1) * sizeof *l->borders);
+    for (int zone = l->n_zones; zone < TS_ZONES; zone++)
+        l->zone_start[zone + 1] = l->zone_start[zone];
+    return TS_OK;
+}
+
+static ts_status fill_slots(ts_decomposition *dd, ts_error *err)
+{
+    ts_domain *d = &dd->domain;
+    ts_layout *l = &dd->layout;
+    ts_processor *p = dd->processor;
+    ts_check_count(l->zone_start[TS_ZONES], 1 << TS_SLOT_BITS, "slots for atoms", err);
+    ts_fit_capacity(&d->slot_capacity, l->zone_start[TS_ZONES]);
+    while (l->id_mask < l->n_home + l->n_halo)
+        l->id_mask = 2 * l->id_mask + 1;
+    TS_RESERVE(p, d->site, d->slot_capacity);
+    TS_RESERVE(p, d->lj_type, d->slot_capacity);
+    TS_RESERVE(p, d->force, d->slot_capacity);
+    TS_RESERVE(p, l->place, d->slot_capacity);
+    TS_RESERVE(p, l->slot_id, d->slot_capacity);
+    TS_RESERVE(p, l->id_next, d->slot_capacity);
+    TS_RESERVE(p, l->id_head, l->id_mask + 1);
+    ts_reserve_offsets(dd, (int64_t)TS_TERM_CLASSES * d->slot_capacity);
+    TS_TRY(ts_decomposition_agree(dd, err));
+    p->backend->fill(p->device, TS_MAIN_STREAM, l->id_head, -1, ((size_t)l->id_mask + 1) * sizeof *l->id_head);
+    ts_run_rebuild_kernel(dd, TS_KERNEL_fill_slots, l->n_home + l->n_halo);
+    ts_run_rebuild_kernel(dd, TS_KERNEL_resolve_sent_slots, l->n_sent);
+    return TS_OK;
+}
+
+static ts_status list_terms(ts_decomposition *dd, ts_error *err)
+{
+    ts_domain *d = &dd->domain;
+    const int32_t sources = TS_TERM_CLASSES * dd->layout.zone_start[TS_ZONES], *start = dd->live.term_start;
+    ts_run_rebuild_kernel(dd, TS_KERNEL_count_terms, sources);
+    scan_offsets(dd, sources);
+    ts_run_rebuild_kernel(dd, TS_KERNEL_publish_counts, 1);
+    ts_download(dd->processor, &dd->live, d->live, sizeof dd->live);
+
+    size_t words = 0;
+    for (int c = 0; c < TS_TERM_CLASSES; c++)
+        words += (size_t)(start[c + 1] - start[c]) * (1 + TS_CLASS_ATOMS(c));
+    TS_RESERVE(dd->processor, d->terms, words);
+    ts_fit_capacity(&d->term_capacity, start[TS_TERM_CLASSES]);
+    ts_fit_capacity(&d->group_capacity, dd->live.n_groups);
+    TS_TRY(ts_decomposition_agree(dd, err));
+    ts_run_rebuild_kernel(dd, TS_KERNEL_list_terms, start[TS_TERM_CLASSES]);
+    return TS_OK;
+}
+
+/* The proof that every term is computed once: the number that no rank has. */
+static double count_missing_terms(ts_decomposition *dd)
+{
+    int32_t foreign = 0;
+    if (dd->layout.n_links)
+        ts_download(dd->processor, &foreign, &dd->domain.live->n_foreign_terms, sizeof foreign);
+    double owned = dd->live.term_start[TS_TERM_CLASSES] - foreign;
+    ts_comm_sum(dd->comm, &owned, 1);
+    return (double)dd->tables->system_terms - owned;
+}
+
+static ts_status widen_bonded_reach(ts_decomposition *dd, double reach_nm, double missing, ts_error *err)
+{
+    double widest = 0;
+    for (int axis = 0; axis < 3; axis++)
+        widest = fmax(widest, ts_box_width(&dd->box, axis));
+    if (missing < 0 || reach_nm > widest) {
+        ts_fail(err, TS_FAILED, NULL, "%.0f bonded terms or exclusions span half the box or more", fabs(missing));
+        return ts_advise(err, "check that the coordinates follow the topology's order, or use a larger box");
+    }
+    dd->bonded_reach_nm = 1.25 * reach_nm;
+    return TS_OK;
+}
+
+static ts_status arrange(ts_decomposition *dd, double search_radius_nm, double prune_radius_nm, ts_error *err)
+{
+    dd->layout.search_radius_nm = (float)search_radius_nm;
+    dd->layout.prune_radius_nm = (float)prune_radius_nm;
+    TS_TRY(order_home_atoms(dd, err));
+    for (;;) {
+        const double reach_nm = fmax(search_radius_nm, dd->bonded_reach_nm);
+        TS_TRY(ts_choose_halo(dd, reach_nm, err));
+        TS_TRY(sort_into_bins(dd, reach_nm, err));
+        TS_TRY(fill_slots(dd, err));
+        TS_TRY(list_terms(dd, err));
+        const double missing = count_missing_terms(dd);
+        if (missing == 0)
+            break;
+        TS_TRY(widen_bonded_reach(dd, reach_nm, missing, err));
+    }
+    dd->processor->backend->search(dd->processor->device, &dd->domain, &dd->layout);
+    return ts_decomposition_agree(dd, err);
+}
+
+ts_status ts_rebuild(ts_decomposition *dd, double search_radius_nm, double prune_radius_nm, ts_error *err)
+{
+    TS_TRY(ts_migrate(dd, err));
+    return arrange(dd, search_radius_nm, prune_radius_nm, err);
+}
+
+ts_status ts_rewind(ts_decomposition *dd, double search_radius_nm, double prune_radius_nm, ts_error *err)
+{
+    ts_upload(dd->processor, &dd->domain.live, &dd->live, sizeof dd->live);
+    return arrange(dd, search_radius_nm, prune_radius_nm, err);
+}

@@ -1,0 +1,216 @@
+#include "src/engine/list_schedule.h"
+
+#include "src/physics/pair_laws.h"
+
+static const int INTERVALS[] = {1, 2, 4, 5, 10, 20, 40, 50, TS_LONGEST_INTERVAL};
+enum { N_INTERVALS = sizeof INTERVALS / sizeof *INTERVALS, CALM_INTERVALS_TO_LENGTHEN = 50 };
+
+/* Of the pairs just beyond the radius, the rest are listed for another atom of their cluster. */
+static const double UNLISTED_SHARE = 0.25;
+/* Missed Coulomb energies have both signs. This much is left in water, whose hydrogens outrun their oxygens. */
+static const double UNCANCELLED_SHARE = 0.12;
+/* Each level's part of the drift. */
+static const double DRIFT_SHARE[TS_LIST_LEVELS] = {[TS_SEARCHED] = 0.4, [TS_PRUNED] = 0.6};
+/* Plans allow for this much more than the measured travel, so that its noise seldom calls for a new one. */
+static const double HEADROOM = 1.02, SLACK = 1.08;
+/* Covers the rounding of the search's coordinates. */
+static const double THINNEST_BUFFER_NM = 1e-3;
+
+/* Shells thicken inwards, since the outermost matter most. */
+static double shell_depth(double cutoff_nm, double shell)
+{
+    return cutoff_nm / 2 * (shell / TS_DEPTH_SAMPLES) * (shell / TS_DEPTH_SAMPLES);
+}
+
+static double screened_potential(const ts_pair_law *law, double r)
+{
+    return 1 / r - mesh_share(law, TS_EWALD_LONG, (ts_real)(r * r)).energy;
+}
+
+static void tabulate_missed_energy(ts_list_schedule *s, const ts_list_system *system)
+{
+    const double charge = system->coulomb ? system->totals->absolute_charge / system->totals->atoms : 0;
+    const double root_c6 = system->lj ? system->totals->root_c6 / system->totals->atoms : 0;
+    const double rc = s->cutoff_nm;
+    for (int i = 0; i < TS_DEPTH_SAMPLES; i++) {
+        const double r = rc - shell_depth(rc, i + 0.5);
+        const double pairs =
+            UNLISTED_SHARE * 2 * TS_PI * s->density * rc * rc * (shell_depth(rc, i + 1) - shell_depth(rc, i));
+        s->missed_energy[TS_BY_CHARGE][i] =
+            pairs * UNCANCELLED_SHARE * TS_COULOMB_KJ_NM_MOL * charge * charge *
+            fabs(screened_potential(system->law, r) - screened_potential(system->law, rc));
+        s->missed_energy[TS_BY_DISPERSION][i] = pairs * root_c6 * root_c6 * (pow(r, -6) - pow(rc, -6));
+    }
+}
+
+/* A pair's distance changes by a Gaussian of twice an atom's variance. */
+static double drift(const ts_list_schedule *s, ts_travel travel, double buffer_nm)
+{
+    double energy = 0;
+    for (int w = 0; w < TS_WEIGHTINGS; w++)
+        for (int i = 0; travel.spread_nm[w] > 0 && i < TS_DEPTH_SAMPLES; i++) {
+            const double z = (buffer_nm + shell_depth(s->cutoff_nm, i + 0.5)) / (2 * travel.spread_nm[w]);
+            if (z > 6)
+                break;
+            energy += s->missed_energy[w][i] * erfc(z) / 2;
+        }
+    return energy / (travel.steps * s->timestep_ps);
+}
+
+/* A power law through the two levels, between diffusion and free flight. */
+static ts_travel predict_travel(const ts_list_schedule *s, int steps)
+{
+    const ts_travel *near = &s->expected[TS_PRUNED], *far = &s->expected[TS_SEARCHED];
+    ts_travel travel = {.steps = steps};
+    for (int w = 0; w < TS_WEIGHTINGS; w++) {
+        double power = 1;
+        if (far->steps > near->steps && near->spread_nm[w] > 0 && far->spread_nm[w] > 0)
+            power = fmin(1, fmax(0.5, log(far->spread_nm[w] / near->spread_nm[w]) / log(far->steps / near->steps)));
+        const ts_travel *from = steps >= far->steps ? far : near;
+        travel.spread_nm[w] = from->spread_nm[w] * pow(steps / from->steps, power);
+    }
+    return travel;
+}
+
+static double needed_radius(const ts_list_schedule *s, int level, int steps)
+{
+    const ts_travel travel = predict_travel(s, steps);
+    double thin = THINNEST_BUFFER_NM, thick = 2 * s->travel_limit_nm;
+    for (int i = 0; i < 11; i++) {
+        const double middle = (thin + thick) / 2;
+        *(drift(s, travel, middle) > DRIFT_SHARE[level] * TS_LIST_DRIFT ? &thin : &thick) = middle;
+    }
+    return s->cutoff_nm + thick;
+}
+
+/* A rank's list entries: half the atoms within the radius of a cluster, which reaches about 0.4 of its edge further. */
+static double list_entries(const ts_list_schedule *s, double radius_nm)
+{
+    const double reach = radius_nm + 0.42 * cbrt(TS_CLUSTER / s->density);
+    return s->atoms_a_rank / TS_CLUSTER * s->density * 2 * TS_PI / 3 * reach * reach * reach;
+}
+
+static double cost_a_step(const ts_list_schedule *s, const int every[TS_LIST_LEVELS],
+                          const double radius_nm[TS_LIST_LEVELS])
+{
+    const ts_list_costs *c = &s->costs;
+    const double searched = list_entries(s, radius_nm[TS_SEARCHED]);
+    return list_entries(s, radius_nm[TS_PRUNED]) + (c->prune * searched + c->prune_latency) / every[TS_PRUNED] +
+           (c->search * searched + c->rebuild_atom * s->atoms_a_rank + c->rebuild_latency) / every[TS_SEARCHED];
+}
+
+/* Seven standard deviations leave room for the fastest of a billion atoms. */
+static bool is_short_enough(const ts_list_schedule *s, int steps)
+{
+    const ts_travel travel = predict_travel(s, steps);
+    return steps == 1 || (steps <= s->longest && 7 * travel.spread_nm[TS_BY_CHARGE] <= s->travel_limit_nm &&
+                          7 * travel.spread_nm[TS_BY_DISPERSION] <= s->travel_limit_nm);
+}
+
+static void plan(ts_list_schedule *s)
+{
+    double prune_radius[N_INTERVALS], least = INFINITY;
+    const int present[TS_LIST_LEVELS] = {s->every[TS_SEARCHED], s->every[TS_PRUNED]};
+    for (int i = 0; i < N_INTERVALS && is_short_enough(s, INTERVALS[i]); i++) {
+        const double search_radius = needed_radius(s, TS_SEARCHED, INTERVALS[i]);
+        prune_radius[i] = needed_radius(s, TS_PRUNED, INTERVALS[i]);
+        for (int j = 0; j <= i; j++) {
+            const int every[TS_LIST_LEVELS] = {INTERVALS[i], INTERVALS[j]};
+            const double radius[TS_LIST_LEVELS] = {fmax(search_radius, prune_radius[j]), prune_radius[j]};
+            /* New intervals cost new graphs, so they have to be clearly better. */
+            const double cost =
+                cost_a_step(s, every, radius) * (every[0] == present[0] && every[1] == present[1] ? 0.99 : 1);
+            if (INTERVALS[i] % INTERVALS[j] || cost >= least)
+                continue;
+            least = cost;
+            for (int level = 0; level < TS_LIST_LEVELS; level++) {
+                s->every[level] = every[level];
+                s->radius_nm[level] = radius[level];
+            }
+        }
+    }
+    const ts_travel searched = predict_travel(s, s->every[TS_SEARCHED]),
+                    pruned = predict_travel(s, s->every[TS_PRUNED]);
+    s->expected[TS_SEARCHED] = searched;
+    s->expected[TS_PRUNED] = pruned;
+}
+
+ts_list_schedule ts_list_schedule_start(const ts_list_system *system, const ts_list_costs *costs)
+{
+    const ts_totals *totals = system->totals;
+    ts_list_schedule s = {.costs = *costs,
+                          .cutoff_nm = sqrt((double)system->law->cutoff2),
+                          .timestep_ps = system->timestep_ps,
+                          .density = totals->atoms / system->volume_nm3,
+                          .atoms_a_rank = totals->atoms / system->ranks,
+                          .longest = TS_LONGEST_INTERVAL};
+    s.travel_limit_nm = 0.6 * s.cutoff_nm;
+    tabulate_missed_energy(&s, system);
+    /* Free flight at thermal speed, until there is something measured. */
+    const double flight_nm = s.timestep_ps * sqrt(system->kt_kj_mol * totals->inverse_mass / totals->atoms);
+    s.expected[TS_SEARCHED] = s.expected[TS_PRUNED] = (ts_travel){1, {flight_nm, flight_nm}};
+    plan(&s);
+    return s;
+}
+
+/* For a Gaussian, <d^4> / <d^2> is five times the variance. In a mixture the ratio leans to the fast atoms. */
+static ts_travel measured_travel(int steps, const double *moment)
+{
+    ts_travel travel = {.steps = steps};
+    if (moment[TS_CHARGE_D2] > 0)
+        travel.spread_nm[TS_BY_CHARGE] = sqrt(moment[TS_CHARGE_D4] / (5 * moment[TS_CHARGE_D2]));
+    if (moment[TS_DISPERSION_D2] > 0)
+        travel.spread_nm[TS_BY_DISPERSION] = sqrt(moment[TS_DISPERSION_D4] / (5 * moment[TS_DISPERSION_D2]));
+    return travel;
+}
+
+/* Follows a rise at once, and a fall once it is clear. True if the expectation changed. */
+static bool learn(ts_travel *expected, ts_travel measured, double headroom)
+{
+    bool changed = false;
+    for (int w = 0; w < TS_WEIGHTINGS; w++) {
+        const double spread = measured.spread_nm[w];
+        if (measured.steps != expected->steps || spread > expected->spread_nm[w] ||
+            SLACK * spread < expected->spread_nm[w]) {
+            expected->spread_nm[w] = headroom * spread;
+            changed = true;
+        }
+    }
+    expected->steps = measured.steps;
+    return changed;
+}
+
+bool ts_list_schedule_review(ts_list_schedule *s, int steps, const double *sums)
+{
+    ts_travel measured[TS_LIST_LEVELS];
+    double total_drift = 0;
+    for (int level = 0; level < TS_LIST_LEVELS; level++) {
+        measured[level] = measured_travel(steps < s->every[level] ? steps : s->every[level],
+                                          sums + (ptrdiff_t)level * TS_TRAVEL_MOMENTS);
+        /* A list that served one step was used where it was made. */
+        if (measured[level].steps > 1)
+            total_drift += drift(s, measured[level], s->radius_nm[level] - s->cutoff_nm);
+    }
+    const bool held = total_drift <= TS_LIST_DRIFT_LIMIT;
+    if (held && steps < s->every[TS_SEARCHED])
+        return true;
+
+    bool changed = false;
+    for (int level = 0; level < TS_LIST_LEVELS; level++)
+        changed |= learn(&s->expected[level], measured[level], held ? HEADROOM : SLACK);
+    if (held && s->longest < TS_LONGEST_INTERVAL && ++s->calm_intervals == CALM_INTERVALS_TO_LENGTHEN) {
+        s->longest *= 2;
+        s->calm_intervals = 0;
+        changed = true;
+    }
+    if (changed)
+        plan(s);
+    return held;
+}
+
+void ts_list_schedule_shorten(ts_list_schedule *s, int steps)
+{
+    s->longest = steps / 2;
+    s->calm_intervals = 0;
+    plan(s);
+}

@@ -1,0 +1,55 @@
+/* When lists are searched and pruned, and how thick their buffers are.
+ *
+ * A pair that was outside a list and has come inside the cutoff is missed, and its energy appears from nowhere when the
+ * list is renewed. The buffers keep the estimate of that drift at TS_LIST_DRIFT, for the displacements that were
+ * really measured. An interval whose displacements put it above TS_LIST_DRIFT_LIMIT is redone. */
+#ifndef TS_ENGINE_LIST_SCHEDULE_H
+#define TS_ENGINE_LIST_SCHEDULE_H
+
+#include "src/engine/backend.h"
+#include "src/model/totals.h"
+
+/* kJ/mol/ps an atom */
+#define TS_LIST_DRIFT 1e-4
+#define TS_LIST_DRIFT_LIMIT 5e-4
+
+enum { TS_LONGEST_INTERVAL = 100, TS_DEPTH_SAMPLES = 48 };
+enum { TS_SEARCHED, TS_PRUNED, TS_LIST_LEVELS };
+enum { TS_BY_CHARGE, TS_BY_DISPERSION, TS_WEIGHTINGS };
+
+/* The standard deviation along one axis of the atoms' displacements over some steps. */
+typedef struct {
+    double steps, spread_nm[TS_WEIGHTINGS];
+} ts_travel;
+
+typedef struct {
+    int every[TS_LIST_LEVELS];
+    double radius_nm[TS_LIST_LEVELS];
+    double travel_limit_nm;
+
+    ts_list_costs costs;
+    double cutoff_nm, timestep_ps, density, atoms_a_rank;
+    double missed_energy[TS_WEIGHTINGS][TS_DEPTH_SAMPLES]; /* an atom, of the pairs in each shell inside the cutoff */
+    ts_travel expected[TS_LIST_LEVELS];
+    int longest;        /* interval allowed, which strays lower */
+    int calm_intervals; /* since then */
+} ts_list_schedule;
+
+typedef struct {
+    const ts_totals *totals;
+    const ts_pair_law *law;
+    bool lj, coulomb;
+    double volume_nm3, timestep_ps, kt_kj_mol;
+    int ranks;
+} ts_list_system;
+
+ts_list_schedule ts_list_schedule_start(const ts_list_system *system, const ts_list_costs *costs);
+
+/* Takes all ranks' sums from TS_SUM_SEARCH_TRAVEL on, after an interval of `steps`, and plans the next.
+ * False if the interval broke its bound. */
+bool ts_list_schedule_review(ts_list_schedule *schedule, int steps, const double *sums);
+
+/* Plans to redo in shorter parts an interval in which an atom went too far. */
+void ts_list_schedule_shorten(ts_list_schedule *schedule, int steps);
+
+#endif

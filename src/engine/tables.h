@@ -1,0 +1,36 @@
+/* Compiling a topology into the kernels' tables. */
+#ifndef TS_ENGINE_TABLES_H
+#define TS_ENGINE_TABLES_H
+
+#include "src/engine/processor.h"
+
+/* The host's copy of ts_templates, with the lengths of its arrays. */
+typedef struct {
+    int32_t *first_kind; /* of each molecule type */
+    int32_t *atom_order; /* by kind: a molecule's atoms in an order that keeps its groups together */
+    ts_atom_kind *atoms;
+    ts_group_kind *groups;
+    int32_t *exclusions;
+    ts_term_template *terms[TS_TERM_CLASSES];
+    ts_term_parameters *parameters;
+    ts_lj_coefficients *lj;
+    int32_t n_kinds, n_groups, n_exclusions, n_terms[TS_TERM_CLASSES], n_parameters, n_lj_types, most_exclusions;
+    int64_t system_terms; /* records that all ranks together must own */
+} ts_tables;
+
+/* Which pair forces are on. */
+typedef struct {
+    bool lj, coulomb;
+} ts_interactions;
+
+ts_status ts_tables_create(const ts_topology *topology, ts_interactions on, ts_tables **out, ts_error *err);
+void ts_tables_destroy(ts_tables **tables);
+void ts_tables_upload(const ts_tables *tables, ts_processor *processor, ts_templates *templates);
+
+/* Appends the terms of one molecule type, whose atoms are in the tables already. False if memory ran out. */
+bool ts_tables_add_terms(ts_tables *tables, const ts_molecule_type *type, int32_t first_kind, ts_interactions on);
+
+/* The most parameter entries that a molecule type's terms can need. */
+int64_t ts_tables_parameter_bound(const ts_molecule_type *type);
+
+#endif

@@ -1,0 +1,35 @@
+#include "src/model/totals.h"
+
+#include <math.h>
+
+static void add_atoms(ts_totals *totals, const ts_topology *topology, const ts_atom_template *atom, double count)
+{
+    const double q = atom->charge_e;
+    totals->atoms += count;
+    totals->mass_amu += count * atom->mass_amu;
+    totals->inverse_mass += count / atom->mass_amu;
+    totals->charge += count * q;
+    totals->absolute_charge += count * fabs(q);
+    totals->charge_squares += count * q * q;
+    totals->charge_fourth_powers += count * q * q * q * q;
+    totals->largest_charge = fmax(totals->largest_charge, fabs(q));
+    totals->root_c6 += count * sqrt(fabs(topology->lj[(int64_t)atom->lj_type * (topology->n_lj_types + 1)].c6));
+}
+
+ts_totals ts_topology_totals(const ts_topology *topology)
+{
+    ts_totals totals = {0};
+    for (int32_t t = 0; t < topology->n_types; t++) {
+        const ts_molecule_type *type = &topology->types[t];
+        const double count = (double)ts_topology_molecules(topology, t);
+        for (int32_t a = 0; a < type->n_atoms; a++)
+            add_atoms(&totals, topology, &type->atoms[a], count);
+        for (int32_t g = 0; g < type->n_groups; g++) {
+            const ts_rigid_group *group = &type->groups[g];
+            totals.constraints += count * (group->is_water ? 3 : group->n_atoms - 1);
+            for (int k = 0; k < group->n_atoms - 1; k++)
+                totals.group_radius_nm = fmax(totals.group_radius_nm, group->length_nm[k]);
+        }
+    }
+    return totals;
+}

@@ -1,0 +1,16 @@
+/* Sums over the whole system, from its topology. */
+#ifndef TS_MODEL_TOTALS_H
+#define TS_MODEL_TOTALS_H
+
+#include "src/model/topology.h"
+
+typedef struct {
+    double atoms, constraints, mass_amu, inverse_mass;
+    double charge, absolute_charge, charge_squares, charge_fourth_powers, largest_charge;
+    double root_c6;         /* of each atom with its own type */
+    double group_radius_nm; /* the furthest that an atom is from its group's first */
+} ts_totals;
+
+ts_totals ts_topology_totals(const ts_topology *topology);
+
+#endif
