@@ -41,9 +41,7 @@ static ts_status open_processor(ts_simulation *sim, ts_device_choice choice, ts_
 
 static ts_status choose_electrostatics(ts_simulation *sim, const ts_start *start, bool coulomb, ts_error *err)
 {
-    const ts_totals *totals = &sim->dd.totals;
-    sim->charges =
-        (ts_charge_sums){totals->atoms, totals->charge, totals->charge_squares, totals->charge_fourth_powers};
+    sim->charges = ts_charge_sums_of(sim->dd.topology);
     if (start->kind == TS_START_RESUMED)
         sim->ewald = start->ewald;
     else if (coulomb)
@@ -150,7 +148,7 @@ static ts_status set_up(ts_simulation *sim, const ts_share *share, const ts_star
     const bool resumed = start->kind == TS_START_RESUMED;
     const ts_interactions on = {sim->settings->lj != TS_LJ_NONE,
                                 sim->settings->coulomb != TS_COULOMB_NONE &&
-                                    ts_topology_totals(sim->dd.topology).charge_squares > 0};
+                                    ts_topology_totals(sim->dd.topology).largest_charge > 0};
     TS_TRY(open_processor(sim, device, err));
     TS_TRY(ts_decomposition_open(&sim->dd, &share->box, on, err));
     TS_TRY(choose_electrostatics(sim, start, on.coulomb, err));

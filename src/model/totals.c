@@ -8,10 +8,7 @@ static void add_atoms(ts_totals *totals, const ts_topology *topology, const ts_a
     totals->atoms += count;
     totals->mass_amu += count * atom->mass_amu;
     totals->inverse_mass += count / atom->mass_amu;
-    totals->charge += count * q;
     totals->absolute_charge += count * fabs(q);
-    totals->charge_squares += count * q * q;
-    totals->charge_fourth_powers += count * q * q * q * q;
     totals->largest_charge = fmax(totals->largest_charge, fabs(q));
     totals->root_c6 += count * sqrt(fabs(topology->lj[(int64_t)atom->lj_type * (topology->n_lj_types + 1)].c6));
 }

@@ -6,7 +6,7 @@
 
 typedef struct {
     double atoms, constraints, mass_amu, inverse_mass;
-    double charge, absolute_charge, charge_squares, charge_fourth_powers, largest_charge;
+    double absolute_charge, largest_charge;
     double root_c6;         /* of each atom with its own type */
     double group_radius_nm; /* the furthest that an atom is from its group's first */
 } ts_totals;
