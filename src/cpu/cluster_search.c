@@ -30,21 +30,17 @@ ts_bounds ts_bounds_of_slots(const ts_layout *layout, int32_t first, int32_t end
     return bounds;
 }
 
-static ts_image *entries_of(const cluster_search *c)
+static ts_entries entries_of(const cluster_search *c)
 {
-    return (ts_image *)c->chunk->searched.data + c->chunk->n_entries;
+    return entries_from(&c->chunk->searched, c->chunk->n_entries);
 }
 
-static int32_t *masks_of(const cluster_search *c)
-{
-    return (int32_t *)c->chunk->masks.data + c->chunk->n_masks;
-}
-
-/* Room for `count` 32-bit words and their padding. */
-static bool reserve_words(const cluster_search *c, ts_buffer *buffer, int32_t count)
+/* Room for `count` entries and their padding. */
+static bool reserve_entries(const cluster_search *c, ts_entry_store *store, int32_t count)
 {
     const size_t bytes = ((size_t)count + TS_MAX_LANES) * sizeof(uint32_t);
-    return bytes <= buffer->bytes || ts_cpu_reserve(c->search->device, buffer, bytes, "the pair list");
+    return bytes <= store->tags.bytes || (ts_cpu_reserve(c->search->device, &store->offsets, bytes, "the pair list") &&
+                                          ts_cpu_reserve(c->search->device, &store->tags, bytes, "the pair list"));
 }
 
 /* The first slot of `zone` that this cluster lists under `shift`, or INT32_MAX for none. */
@@ -55,22 +51,24 @@ static int32_t first_listed_slot(const cluster_search *c, int zone, int shift)
     return zone == 0 ? first_listed_home_slot(c->first_slot, shift) : 0;
 }
 
-/* The mask of `image`, which becomes a masked entry if it is not one yet. */
-static int32_t *mask_of(cluster_search *c, ts_image image)
+/* Keeps an image from pairing with the cluster's atoms whose bits are set. */
+static void mask_out(cluster_search *c, int32_t slot, int shift, uint32_t atoms)
 {
-    uint32_t *shifts = (uint32_t *)c->scratch->masked_shifts.data + image_slot(image);
-    ts_image *entries = entries_of(c);
+    uint32_t *shifts = (uint32_t *)c->scratch->masked_shifts.data + slot;
+    const ts_entries entries = entries_of(c);
+    const uint32_t offset = (uint32_t)slot * TS_SLOT_BYTES, tag = unmasked_tag(shift, c->search->slots.lj_type[slot]);
     int32_t k = c->n_masked;
-    if (*shifts >> image_shift(image) & 1) {
-        while (entries[--k] != image) {
-        }
+    if (*shifts >> shift & 1) {
+        do
+            k--;
+        while (entries.offset[k] != offset || (entries.tag[k] | TS_ALL_OF_CLUSTER) != tag);
     } else {
-        *shifts |= 1U << image_shift(image);
-        entries[k] = image;
-        masks_of(c)[k] = TS_ALL_OF_CLUSTER;
+        *shifts |= 1U << shift;
+        entries.offset[k] = offset;
+        entries.tag[k] = tag;
         c->n_masked++;
     }
-    return &masks_of(c)[k];
+    entries.tag[k] &= ~(atoms & TS_ALL_OF_CLUSTER);
 }
 
 static void mask_exclusions(cluster_search *c, int atom)
@@ -85,22 +83,21 @@ static void mask_exclusions(cluster_search *c, int atom)
             continue;
         const int32_t other = image_slot(image);
         if (other >= first_listed_slot(c, zone_of_slot(layout, other), image_shift(image)))
-            *mask_of(c, image) &= ~(1 << atom);
+            mask_out(c, other, image_shift(image), 1U << atom);
     }
 }
 
 static bool list_masked(cluster_search *c)
 {
     const int32_t most = TS_CLUSTER * (1 + c->search->domain->templates.most_exclusions);
-    if (!reserve_words(c, &c->chunk->searched, c->chunk->n_entries + most) ||
-        !reserve_words(c, &c->chunk->masks, c->chunk->n_masks + most))
+    if (!reserve_entries(c, &c->chunk->searched, c->chunk->n_entries + most))
         return false;
     for (int atom = 0; atom < TS_CLUSTER; atom++) {
         const int32_t slot = c->first_slot + atom;
         if (c->search->layout->place[slot].kind < 0)
             continue;
         if (c->region == TS_HOME_PAIRS)
-            *mask_of(c, make_image(slot, TS_NO_SHIFT)) &= (1 << atom) - 1;
+            mask_out(c, slot, TS_NO_SHIFT, UINT32_MAX << atom);
         mask_exclusions(c, atom);
     }
     return true;
@@ -108,11 +105,11 @@ static bool list_masked(cluster_search *c)
 
 static bool sweep_slots(cluster_search *c, int32_t first, int32_t end)
 {
-    if (!reserve_words(c, &c->chunk->searched, c->chunk->n_entries + c->sweep.n_leading + end - first) ||
-        !reserve_words(c, &c->scratch->plain, c->sweep.n_plain + end - first))
+    if (!reserve_entries(c, &c->chunk->searched, c->chunk->n_entries + c->sweep.n_leading + end - first) ||
+        !reserve_entries(c, &c->scratch->plain, c->sweep.n_plain + end - first))
         return false;
     c->sweep.leading = entries_of(c);
-    c->sweep.plain = c->scratch->plain.data;
+    c->sweep.plain = entries_from(&c->scratch->plain, 0);
     c->search->device->simd->sweep(&c->search->slots, first, end, &c->sweep);
     return true;
 }
@@ -204,7 +201,7 @@ static void unflag_masked(const cluster_search *c)
 {
     uint32_t *masked_shifts = c->scratch->masked_shifts.data;
     for (int32_t k = 0; k < c->n_masked; k++)
-        masked_shifts[image_slot(entries_of(c)[k])] = 0;
+        masked_shifts[entries_of(c).offset[k] / TS_SLOT_BYTES] = 0;
 }
 
 static bool append_to_chunk(const cluster_search *c)
@@ -213,20 +210,17 @@ static bool append_to_chunk(const cluster_search *c)
     const ts_run_ends ends = {c->sweep.n_leading, c->sweep.n_leading + c->sweep.n_plain};
     if (ends.end == 0)
         return true;
-    if (!reserve_words(c, &chunk->searched, chunk->n_entries + ends.end) ||
-        !reserve_words(c, &chunk->pruned, chunk->n_entries + ends.end))
+    if (!reserve_entries(c, &chunk->searched, chunk->n_entries + ends.end) ||
+        !reserve_entries(c, &chunk->pruned, chunk->n_entries + ends.end))
         return false;
-    if (c->sweep.n_plain)
-        memcpy(entries_of(c) + ends.lj_end, c->sweep.plain, (size_t)c->sweep.n_plain * sizeof(ts_image));
-    const int32_t n_entries = pad_words(entries_of(c), ends.end, make_image(c->first_slot, TS_NO_SHIFT));
-    const int32_t n_masks = pad_words((uint32_t *)masks_of(c), c->n_masked, TS_ALL_OF_CLUSTER);
-    chunk->clusters[chunk->n_clusters++] = (ts_cluster_list){.first_slot = c->first_slot,
-                                                             .first_entry = chunk->n_entries,
-                                                             .first_mask = chunk->n_masks,
-                                                             .n_masked = c->n_masked,
-                                                             .searched = ends};
-    chunk->n_entries += n_entries;
-    chunk->n_masks += n_masks;
+    const ts_entries entries = entries_of(c);
+    if (c->sweep.n_plain) {
+        memcpy(entries.offset + ends.lj_end, c->sweep.plain.offset, (size_t)c->sweep.n_plain * sizeof *entries.offset);
+        memcpy(entries.tag + ends.lj_end, c->sweep.plain.tag, (size_t)c->sweep.n_plain * sizeof *entries.tag);
+    }
+    chunk->clusters[chunk->n_clusters++] = (ts_cluster_list){
+        .first_slot = c->first_slot, .first_entry = chunk->n_entries, .n_masked = c->n_masked, .searched = ends};
+    chunk->n_entries += pad_entries(entries, ends.end, c->first_slot);
     return true;
 }
 

@@ -1,7 +1,10 @@
 /* The CPU's pair lists: for each cluster, single images that the kernels take one to a SIMD lane.
  *
- * A cluster's entries are in three runs: those with a mask of the cluster's atoms that they pair with, then those with
- * Lennard-Jones, then the rest. Entries and masks are padded to a multiple of TS_MAX_LANES. */
+ * A cluster's entries are in three runs: the masked ones, which pair with only some of the cluster's atoms, then those
+ * with Lennard-Jones, then the rest. They are padded to a multiple of TS_MAX_LANES.
+ *
+ * An entry is two words in parallel arrays. Its offset is in bytes, into the sites and the forces alike, so that scalar
+ * code has nothing to decode. Its tag has all else, in fields that a vector takes apart at once. */
 #ifndef TS_CPU_PAIR_LIST_H
 #define TS_CPU_PAIR_LIST_H
 
@@ -10,8 +13,22 @@
 
 enum { TS_MAX_LANES = 16, TS_CHUNK_CLUSTERS = 16, TS_ALL_OF_CLUSTER = (1 << TS_CLUSTER) - 1 };
 
+/* A tag holds a bit for each of the cluster's atoms that it pairs with, its shift, and its Lennard-Jones type. */
+enum { TS_TAG_SHIFT_AT = TS_CLUSTER, TS_TAG_SHIFT_MASK = 31, TS_TAG_TYPE_AT = TS_TAG_SHIFT_AT + 5 };
+
+enum { TS_SLOT_BYTES = sizeof(ts_site) };
+_Static_assert(sizeof(ts_force) == TS_SLOT_BYTES, "one offset serves sites and forces");
+
 /* Where fillers and padding are put: beyond any cutoff, yet with a finite square. */
 #define TS_FAR_NM 1e6F
+
+typedef struct {
+    uint32_t *offset, *tag;
+} ts_entries;
+
+typedef struct {
+    ts_buffer offsets, tags;
+} ts_entry_store;
 
 typedef struct {
     int32_t lj_end, end;
@@ -19,17 +36,16 @@ typedef struct {
 
 typedef struct {
     int32_t first_slot;
-    int32_t first_entry, first_mask; /* in its chunk */
-    int32_t n_masked;                /* pruning keeps them all */
+    int32_t first_entry; /* in its chunk */
+    int32_t n_masked;    /* pruning keeps them all */
     ts_run_ends searched, pruned;
 } ts_cluster_list;
 
 /* The lists of some consecutive clusters: the unit in which work is dealt out. */
 typedef struct {
-    int32_t n_clusters, n_entries, n_masks;
+    int32_t n_clusters, n_entries;
     ts_cluster_list clusters[TS_CHUNK_CLUSTERS];
-    ts_buffer searched, pruned; /* of ts_image; a cluster starts at the same place in both */
-    ts_buffer masks;            /* of int32_t */
+    ts_entry_store searched, pruned; /* a cluster starts at the same place in both */
 } ts_list_chunk;
 
 typedef struct {
@@ -42,14 +58,26 @@ typedef struct {
 /* What one thread needs to search. */
 typedef struct {
     ts_buffer masked_shifts; /* of uint32_t, by slot: bit s is set while its image under shift s is a masked entry */
-    ts_buffer plain;         /* of ts_image: the current cluster's last run */
+    ts_entry_store plain;    /* the current cluster's last run */
 } ts_search_scratch;
 
-/* Pads n entries or masks with `value`, and returns their new number. */
-static inline int32_t pad_words(uint32_t *words, int32_t n, uint32_t value)
+static inline uint32_t unmasked_tag(int shift, int32_t lj_type)
 {
-    while (n % TS_MAX_LANES)
-        words[n++] = value;
+    return TS_ALL_OF_CLUSTER | (uint32_t)shift << TS_TAG_SHIFT_AT | (uint32_t)lj_type << TS_TAG_TYPE_AT;
+}
+
+static inline ts_entries entries_from(const ts_entry_store *store, int32_t first)
+{
+    return (ts_entries){(uint32_t *)store->offsets.data + first, (uint32_t *)store->tags.data + first};
+}
+
+/* Pads n entries with the cluster's first slot, and returns their new number. */
+static inline int32_t pad_entries(ts_entries entries, int32_t n, int32_t first_slot)
+{
+    for (; n % TS_MAX_LANES; n++) {
+        entries.offset[n] = (uint32_t)first_slot * TS_SLOT_BYTES;
+        entries.tag[n] = unmasked_tag(TS_NO_SHIFT, 0);
+    }
     return n;
 }
 

@@ -73,7 +73,7 @@ static void list_chunks(const ts_search *search, ts_region region, ts_pair_list 
     for (int32_t c = 0; c < n_chunks; c++) {
         ts_search_scratch *scratch = &device->workers[omp_get_thread_num()].search;
         ts_list_chunk *chunk = (ts_list_chunk *)list->chunks.data + c;
-        chunk->n_clusters = chunk->n_entries = chunk->n_masks = 0;
+        chunk->n_clusters = chunk->n_entries = 0;
         for (int32_t slot = c * CHUNK_SLOTS; slot < (c + 1) * CHUNK_SLOTS && slot < end; slot += TS_CLUSTER)
             if (!ts_search_cluster(search, region, slot, scratch, chunk))
                 break;
@@ -99,11 +99,11 @@ static void deal_chunks(ts_pair_list *list, int n_workers)
 
 static void flag_reach(const ts_list_chunk *chunk, bool *restrict reach)
 {
-    const ts_image *entries = chunk->searched.data;
+    const uint32_t *offset = chunk->searched.offsets.data;
     for (int32_t k = 0; k < chunk->n_clusters; k++)
         reach[chunk->clusters[k].first_slot / TS_FORCE_BLOCK] = true;
     for (int32_t e = 0; e < chunk->n_entries; e++)
-        reach[image_slot(entries[e]) / TS_FORCE_BLOCK] = true;
+        reach[offset[e] / TS_SLOT_BYTES / TS_FORCE_BLOCK] = true;
 }
 
 static void share_out(ts_device *device, ts_pair_list *list)

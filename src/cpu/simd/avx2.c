@@ -47,8 +47,9 @@ PHYSICS simd_real inverse_root(simd_real v)
     return refine_inverse_root(v, _mm256_rsqrt_ps(v));
 }
 
-PHYSICS simd_real look_up(const float *row, int32_t n, simd_int index)
+PHYSICS simd_real look_up(const void *words, int32_t n, simd_int index)
 {
+    const uint32_t *row = words;
     simd_real found = _mm256_permutevar8x32_ps(load_reals(row), (__m256i)index);
     for (int32_t first = LANES; first < n; first += LANES) {
         const simd_real later = _mm256_permutevar8x32_ps(load_reals(row + first), (__m256i)index);

@@ -47,8 +47,9 @@ PHYSICS simd_real inverse_root(simd_real v)
     return refine_inverse_root(v, _mm512_rsqrt14_ps(v));
 }
 
-PHYSICS simd_real look_up(const float *row, int32_t n, simd_int index)
+PHYSICS simd_real look_up(const void *words, int32_t n, simd_int index)
 {
+    const uint32_t *row = words;
     simd_real found = _mm512_permutex2var_ps(load_reals(row), (__m512i)index, load_reals(row + LANES));
     for (int32_t first = 2 * LANES; first < n; first += 2 * LANES) {
         const simd_real later =

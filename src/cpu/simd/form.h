@@ -17,21 +17,23 @@ typedef struct {
     float radius2;
     int shift;
     const uint32_t *masked_shifts;
-    ts_image *leading, *plain; /* where images with and without Lennard-Jones are appended */
+    ts_entries leading, plain; /* where images with and without Lennard-Jones are appended */
     int32_t n_leading, n_plain;
 } ts_sweep;
 
-enum { TS_LJ_ROW_MULTIPLE = 2 * TS_MAX_LANES };
+/* Rows that lanes look values up in are padded to this. */
+enum { TS_ROW_MULTIPLE = 2 * TS_MAX_LANES };
 
 typedef struct {
     const ts_real *six_c6, *twelve_c12;
-    size_t stride; /* a multiple of TS_LJ_ROW_MULTIPLE */
+    size_t stride; /* a multiple of TS_ROW_MULTIPLE */
     int32_t n_types;
 } ts_lj_rows;
 
 typedef struct {
     const ts_domain *domain;
     ts_lj_rows lj;
+    uint32_t shift[3][TS_ROW_MULTIPLE]; /* the domain's, an axis to a row */
     ts_force *force;
     double *sum;
 } ts_pair_job;
@@ -47,7 +49,7 @@ typedef struct {
 typedef struct {
     const char *name;
     void (*sweep)(const ts_search_slots *, int32_t first, int32_t end, ts_sweep *);
-    void (*prune)(const ts_domain *, const ts_list_chunk *, ts_cluster_list *);
+    void (*prune)(const ts_pair_job *, const ts_list_chunk *, ts_cluster_list *);
     void (*add_pair_forces)(const ts_pair_job *, const ts_list_chunk *, const ts_cluster_list *);
     void (*tally_pairs)(const ts_pair_job *, const ts_list_chunk *, const ts_cluster_list *); /* adds only to sums */
     void (*spread)(const ts_domain *, const ts_padded_brick *, int32_t first_atom, int32_t end);

@@ -15,26 +15,35 @@ PHYSICS unsigned lanes_near_cluster(float cluster[TS_CLUSTER][3], const simd_rea
     return mask_bits(is_less(nearest2, broadcast(radius2)));
 }
 
+/* Appends the chosen lanes to n entries, and returns their new number. */
+PHYSICS int32_t append_entries(ts_entries entries, int32_t n, unsigned chosen, simd_int offsets, simd_int tags)
+{
+    append(entries.offset + n, chosen, offsets);
+    append(entries.tag + n, chosen, tags);
+    return n + __builtin_popcount(chosen);
+}
+
 static void sweep_slots(const ts_search_slots *restrict slots, int32_t first, int32_t end, ts_sweep *restrict sweep)
 {
     for (int32_t slot = first; slot < end; slot += LANES) {
         const simd_real x[3] = {load_reals(slots->x[0] + slot), load_reals(slots->x[1] + slot),
                                 load_reals(slots->x[2] + slot)};
         const unsigned masked = mask_bits(has_any(load_ints(sweep->masked_shifts + slot), 1 << sweep->shift));
-        const unsigned has_lj = mask_bits(has_any(load_ints(slots->lj_type + slot), INT32_MAX));
+        const simd_int lj_type = load_ints(slots->lj_type + slot);
+        const unsigned has_lj = mask_bits(has_any(lj_type, INT32_MAX));
         const unsigned near = lanes_near_cluster(sweep->x, x, sweep->radius2) & first_lanes(end - slot) & ~masked;
-        const simd_int images = (simd_int)((simd_word)lane_numbers() + make_image(slot, sweep->shift));
-        append(sweep->leading + sweep->n_leading, near & has_lj, images);
-        append(sweep->plain + sweep->n_plain, near & ~has_lj, images);
-        sweep->n_leading += __builtin_popcount(near & has_lj);
-        sweep->n_plain += __builtin_popcount(near & ~has_lj);
+        const simd_int offsets = (simd_int)((simd_word)(lane_numbers() + slot) * TS_SLOT_BYTES);
+        const simd_int tags = (simd_int)((simd_word)lj_type << TS_TAG_TYPE_AT | unmasked_tag(sweep->shift, 0));
+        sweep->n_leading = append_entries(sweep->leading, sweep->n_leading, near & has_lj, offsets, tags);
+        sweep->n_plain = append_entries(sweep->plain, sweep->n_plain, near & ~has_lj, offsets, tags);
     }
 }
 
-static void prune_list(const ts_domain *restrict domain, const ts_list_chunk *chunk, ts_cluster_list *restrict list)
+static void prune_list(const ts_pair_job *restrict job, const ts_list_chunk *chunk, ts_cluster_list *restrict list)
 {
-    const ts_image *searched = (const ts_image *)chunk->searched.data + list->first_entry;
-    ts_image *restrict pruned = (ts_image *)chunk->pruned.data + list->first_entry;
+    const ts_domain *domain = job->domain;
+    const ts_entries searched = entries_from(&chunk->searched, list->first_entry);
+    const ts_entries pruned = entries_from(&chunk->pruned, list->first_entry);
     const float radius2 = domain->live->prune_radius_nm * domain->live->prune_radius_nm;
     const ts_site origin = domain->site[list->first_slot];
     float cluster[TS_CLUSTER][3];
@@ -44,14 +53,14 @@ static void prune_list(const ts_domain *restrict domain, const ts_list_chunk *ch
     ts_run_ends kept = {0, 0};
     for (int32_t e = 0; e < list->searched.end; e += LANES) {
         simd_real x[4];
-        load_images(domain->site, domain->shift, &origin, searched + e, x);
+        const simd_int tags = load_ints(searched.tag + e);
+        load_images(job, &origin, searched.offset + e, tags, x);
         const unsigned near = lanes_near_cluster(cluster, x, radius2) & first_lanes(list->searched.end - e);
         const unsigned keep = near | first_lanes(list->n_masked - e);
-        append(pruned + kept.end, keep, load_ints(searched + e));
+        kept.end = append_entries(pruned, kept.end, keep, load_ints(searched.offset + e), tags);
         kept.lj_end += __builtin_popcount(keep & first_lanes(list->searched.lj_end - e));
-        kept.end += __builtin_popcount(keep);
     }
-    pad_words(pruned, kept.end, make_image(list->first_slot, TS_NO_SHIFT));
+    pad_entries(pruned, kept.end, list->first_slot);
     list->pruned = kept;
 }
 

@@ -23,6 +23,7 @@ typedef struct {
 
 /* The cluster's atoms, those with Lennard-Jones first and fillers last. */
 typedef struct {
+    ts_site origin;
     cluster_row row[TS_CLUSTER];
     int n_lj_rows, n_rows; /* multiples of ROWS */
     simd_real force[TS_CLUSTER][3];
@@ -31,7 +32,7 @@ typedef struct {
 
 typedef struct {
     simd_real site[4], force[4];
-    simd_int lj_type, masks;
+    simd_int tags, lj_type;
 } batch_state;
 
 PHYSICS void load_cluster(const ts_pair_job *job, int32_t first_slot, bool tally, cluster_state *cluster)
@@ -42,6 +43,7 @@ PHYSICS void load_cluster(const ts_pair_job *job, int32_t first_slot, bool tally
         n_with_lj += lj_type[atom] > 0;
         n_atoms += lj_type[atom] != TS_FILLER;
     }
+    cluster->origin = job->domain->site[first_slot];
     cluster->n_lj_rows = (int)round_up((size_t)n_with_lj, ROWS);
     cluster->n_rows = (int)round_up((size_t)n_atoms, ROWS);
     int next_row[3] = {0, n_with_lj, n_atoms};
@@ -82,7 +84,7 @@ PHYSICS void meet_row(pair_variant variant, const ts_pair_law *law, int32_t n_ty
     const simd_real r2 = squared_length(d), inv_r = inverse_root(r2);
     simd_mask interacts = is_less(r2, broadcast(law->cutoff2));
     if (variant.masked)
-        interacts = both(interacts, has_any(batch->masks, row->bit));
+        interacts = both(interacts, has_any(batch->tags, row->bit));
 
     pair_term coulomb = {{0}, {0}}, lj = {{0}, {0}};
     if (variant.ewald_terms)
@@ -120,25 +122,23 @@ PHYSICS void meet_rows(pair_variant variant, const ts_pair_job *job, cluster_sta
     }
 }
 
-PHYSICS void add_quad(ts_force *force, quad addend)
+PHYSICS void add_quad(void *force, quad addend)
 {
     const quad sum = load_quad(force) + addend;
     memcpy(force, &sum, sizeof sum);
 }
 
-/* The entries from `entries` on, of which `n_left` are not padding. */
-PHYSICS void meet_batch(pair_variant variant, const ts_pair_job *job, const ts_site *origin, cluster_state *cluster,
-                        const ts_image *entries, const int32_t *masks, int32_t n_left)
+/* The batch that starts at entry `first`; those from `end` on are padding. */
+PHYSICS void meet_batch(pair_variant variant, const ts_pair_job *job, cluster_state *cluster, ts_entries entries,
+                        int32_t first, int32_t end)
 {
-    const ts_domain *domain = job->domain;
-    batch_state batch = {0};
-    load_images(domain->site, domain->shift, origin, entries, batch.site);
-    if (n_left < LANES)
-        batch.site[0] += (simd_real)((lane_numbers() >= n_left) & (simd_int)broadcast(TS_FAR_NM));
-    if (variant.masked)
-        batch.masks = load_ints(masks);
+    const uint32_t *offset = entries.offset + first;
+    batch_state batch = {.tags = load_ints(entries.tag + first)};
+    load_images(job, &cluster->origin, offset, batch.tags, batch.site);
+    if (end - first < LANES)
+        batch.site[0] += (simd_real)((lane_numbers() >= end - first) & (simd_int)broadcast(TS_FAR_NM));
     if (variant.has_lj) {
-        batch.lj_type = load_lj_types(domain->lj_type, entries);
+        batch.lj_type = batch.tags >> TS_TAG_TYPE_AT;
         meet_rows(variant, job, cluster, 0, cluster->n_lj_rows, &batch);
     }
     const int first_plain_row = variant.has_lj ? cluster->n_lj_rows : 0;
@@ -151,7 +151,7 @@ PHYSICS void meet_batch(pair_variant variant, const ts_pair_job *job, const ts_s
     components_to_quads(batch.force, by_lane);
     UNROLL
     for (int lane = 0; lane < LANES; lane++)
-        add_quad(&job->force[image_slot(entries[lane])], by_lane[lane]);
+        add_quad((char *)job->force + offset[lane], by_lane[lane]);
 }
 
 PHYSICS double sum_in_double(simd_real v)
@@ -181,22 +181,18 @@ PHYSICS void store_cluster_forces(const cluster_state *cluster, ts_force *force)
 PHYSICS void meet_list(int ewald_terms, bool tally, const ts_pair_job *job, const ts_list_chunk *chunk,
                        const ts_cluster_list *list)
 {
-    const ts_image *entries = (const ts_image *)chunk->pruned.data + list->first_entry;
-    const int32_t *masks = (const int32_t *)chunk->masks.data + list->first_mask;
-    const ts_site origin = job->domain->site[list->first_slot];
+    const ts_entries entries = entries_from(&chunk->pruned, list->first_entry);
     const int32_t n_masked = list->n_masked, lj_end = list->pruned.lj_end, end = list->pruned.end;
     cluster_state cluster;
     load_cluster(job, list->first_slot, tally, &cluster);
 
     int32_t e = 0;
     for (; e < n_masked; e += LANES)
-        meet_batch((pair_variant){ewald_terms, tally, true, true}, job, &origin, &cluster, entries + e, masks + e,
-                   end - e);
+        meet_batch((pair_variant){ewald_terms, tally, true, true}, job, &cluster, entries, e, end);
     for (; e < lj_end; e += LANES)
-        meet_batch((pair_variant){ewald_terms, tally, false, true}, job, &origin, &cluster, entries + e, NULL, end - e);
+        meet_batch((pair_variant){ewald_terms, tally, false, true}, job, &cluster, entries, e, end);
     for (; ewald_terms && e < end; e += LANES)
-        meet_batch((pair_variant){ewald_terms, tally, false, false}, job, &origin, &cluster, entries + e, NULL,
-                   end - e);
+        meet_batch((pair_variant){ewald_terms, tally, false, false}, job, &cluster, entries, e, end);
 
     if (tally)
         store_sums(&cluster, job->sum);

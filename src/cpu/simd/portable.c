@@ -46,10 +46,11 @@ PHYSICS simd_real inverse_root(simd_real v)
     return 1 / (simd_real){sqrtf(v[0]), sqrtf(v[1]), sqrtf(v[2]), sqrtf(v[3])};
 }
 
-PHYSICS simd_real look_up(const float *row, int32_t n, simd_int index)
+PHYSICS simd_real look_up(const void *words, int32_t n, simd_int index)
 {
+    const uint32_t *row = words;
     (void)n;
-    return (simd_real){row[index[0]], row[index[1]], row[index[2]], row[index[3]]};
+    return (simd_real)(simd_word){row[index[0]], row[index[1]], row[index[2]], row[index[3]]};
 }
 
 PHYSICS void append(uint32_t *to, unsigned bits, simd_int words)

@@ -15,36 +15,23 @@ PHYSICS void load_cluster_atom(const ts_domain *domain, int32_t first_slot, int 
 }
 
 /* Loads x, y, z and the charge of a vector's worth of entries. */
-PHYSICS void load_images(const ts_site *site, const ts_site *shift, const ts_site *origin, const ts_image *entries,
+PHYSICS void load_images(const ts_pair_job *job, const ts_site *origin, const uint32_t *offset, simd_int tags,
                          simd_real out[4])
 {
-    const word_quad coordinates = {UINT32_MAX, UINT32_MAX, UINT32_MAX, 0};
     quad by_lane[LANES];
-    if (mask_bits(has_any(load_ints(entries) >> TS_SLOT_BITS ^ TS_NO_SHIFT, INT32_MAX))) {
-        UNROLL
-        for (int lane = 0; lane < LANES; lane++)
-            by_lane[lane] = (quad)(load_word_quad(&site[image_slot(entries[lane])]) +
-                                   (load_word_quad(&shift[image_shift(entries[lane])]) & coordinates));
-        quads_to_components(by_lane, out);
-    } else {
-        UNROLL
-        for (int lane = 0; lane < LANES; lane++)
-            by_lane[lane] = load_quad(&site[image_slot(entries[lane])]);
-        quads_to_components(by_lane, out);
-    }
-    UNROLL
-    for (int d = 0; d < 3; d++)
-        out[d] =
-            __builtin_convertvector((simd_int)((simd_word)out[d] - origin->x[d]), simd_real) * (1 / TS_SITES_PER_NM);
-}
-
-PHYSICS simd_int load_lj_types(const int32_t *lj_type, const ts_image *entries)
-{
-    simd_int types = {0};
     UNROLL
     for (int lane = 0; lane < LANES; lane++)
-        types[lane] = lj_type[image_slot(entries[lane])];
-    return types;
+        by_lane[lane] = load_quad((const char *)job->domain->site + offset[lane]);
+    quads_to_components(by_lane, out);
+    const simd_int shift = tags >> TS_TAG_SHIFT_AT & TS_TAG_SHIFT_MASK;
+    const bool is_shifted = mask_bits(has_any(shift ^ TS_NO_SHIFT, TS_TAG_SHIFT_MASK));
+    UNROLL
+    for (int d = 0; d < 3; d++) {
+        simd_word x = (simd_word)out[d] - origin->x[d];
+        if (is_shifted)
+            x += (simd_word)look_up(job->shift[d], TS_SHIFTS, shift);
+        out[d] = __builtin_convertvector((simd_int)x, simd_real) * (1 / TS_SITES_PER_NM);
+    }
 }
 
 PHYSICS simd_real squared_length(const simd_real d[3])

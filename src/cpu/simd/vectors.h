@@ -6,7 +6,7 @@
  *   both(m, n), mask_bits(m)    their intersection; a mask as an integer, lane 0 lowest
  *   where(m, v)                 v in the lanes of m and 0 elsewhere, even where v is not finite
  *   least(a, b), inverse_root(v)
- *   look_up(row, n, index)      row[index] for each lane; the row has n values and is padded as in ts_lj_rows
+ *   look_up(row, n, index)      row[index] for each lane; the row is n words of any type, padded to TS_ROW_MULTIPLE
  *   append(to, bits, words)     stores the chosen lanes side by side, and may write a whole vector
  *   join_quads(q), quad_of(v, k)   a vector from its quads, and back
  *   interleave(a, b, low, high) within each quad, (a0, b0, a1, b1) and (a2, b2, a3, b3) */
