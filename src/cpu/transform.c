@@ -1,156 +1,197 @@
-/* Fourier transforms through FFTW.
+/* Fourier transforms through FFTW, one axis after another.
  *
- * A transform is one or two passes, each a batch of smaller transforms that threads take in chunks: rows for rank 1;
- * xy planes and then columns along z for rank 3. Plans are estimated, not measured, so that every run rounds alike. */
+ * Plans are estimated, not measured, so that every run rounds alike. FFTW's estimates are good for contiguous complex
+ * lines out of place, and several times slower for strided, real or in-place ones. So each thread copies a few lines
+ * at a time through scratch arrays, and two real rows a and b go as one line z = a + i b:
+ *     A(k) = (Z(k) + Z*(n - k)) / 2,    B(k) = (Z(k) - Z*(n - k)) / 2i. */
 #include "src/cpu/device.h"
 
 #include <fftw3.h>
 #include <stdlib.h>
 
-/* FFTW's SIMD code needs every chunk to start on a multiple of this many reals. */
-enum { ALIGNED_REALS = 4, ROWS_PER_CHUNK = 16 };
-
-typedef enum { REAL_TO_COMPLEX, COMPLEX_TO_REAL, COMPLEX_FORWARD, COMPLEX_BACKWARD } pass_kind;
+enum { CHUNK_LINES = 8 };
 
 typedef struct {
-    pass_kind kind;
-    fftwf_plan chunk_plan, rest_plan;
-    ptrdiff_t n_chunks;           /* whole ones */
-    ptrdiff_t from_step, to_step; /* reals from one chunk to the next */
-} pass;
+    ts_real re, im;
+} mode;
+
+/* All the lines along one axis. */
+typedef struct {
+    bool is_real;
+    ptrdiff_t length, stride;
+    ptrdiff_t n_lines;  /* of a real axis, its rows */
+    fftwf_plan plan[2]; /* backward and forward, for one chunk */
+} axis;
 
 struct ts_transform {
-    bool has_columns;
-    pass leading[2], columns[2]; /* by direction: backward, forward */
+    int rank;
+    axis axes[3];
+    mode *scratch;         /* each worker's input chunk and output chunk */
+    ptrdiff_t chunk_modes; /* along the longest axis */
 };
 
-/* The transforms of a pass, with strides in elements, as for the forward direction. */
-typedef struct {
-    int rank;
-    fftwf_iodim64 axes[2]; /* slowest first */
-    fftwf_iodim64 shared;  /* the loop that is cut into chunks */
-    fftwf_iodim64 inner;   /* a loop that every chunk runs whole */
-    ptrdiff_t chunk;
-} pass_shape;
-
-static fftwf_iodim64 directed(fftwf_iodim64 dim, pass_kind kind)
+static ptrdiff_t half_length(ptrdiff_t length)
 {
-    return kind == COMPLEX_TO_REAL ? (fftwf_iodim64){dim.n, dim.os, dim.is} : dim;
+    return length / 2 + 1;
 }
 
-static fftwf_plan plan_chunk(const pass_shape *shape, pass_kind kind, ptrdiff_t count)
+static void lay_out_axes(ts_transform *transform, const ts_transform_shape *shape)
 {
-    /* An estimate looks only at the arrays' alignment, and at whether they are the same. */
-    _Alignas(TS_CACHE_LINE) float reals[ALIGNED_REALS];
-    _Alignas(TS_CACHE_LINE) fftwf_complex modes[ALIGNED_REALS];
-    const fftwf_iodim64 axes[2] = {directed(shape->axes[0], kind), directed(shape->axes[1], kind)};
-    fftwf_iodim64 loops[2] = {directed(shape->shared, kind), directed(shape->inner, kind)};
-    loops[0].n = count;
-    if (kind == REAL_TO_COMPLEX)
-        return fftwf_plan_guru64_dft_r2c(shape->rank, axes, 2, loops, reals, modes, FFTW_ESTIMATE);
-    if (kind == COMPLEX_TO_REAL)
-        return fftwf_plan_guru64_dft_c2r(shape->rank, axes, 2, loops, modes, reals, FFTW_ESTIMATE);
-    const int sign = kind == COMPLEX_FORWARD ? FFTW_FORWARD : FFTW_BACKWARD;
-    return fftwf_plan_guru64_dft(shape->rank, axes, 2, loops, modes, modes, sign, FFTW_ESTIMATE);
+    ptrdiff_t stored[3], n_modes = 1;
+    transform->rank = shape->rank;
+    for (int d = 0; d < shape->rank; d++) {
+        axis *a = &transform->axes[d];
+        *a = (axis){.is_real = shape->is_real && d == 0, .length = shape->length[d], .stride = n_modes};
+        stored[d] = a->is_real ? half_length(a->length) : a->length;
+        n_modes *= stored[d];
+        if (CHUNK_LINES * a->length > transform->chunk_modes)
+            transform->chunk_modes = CHUNK_LINES * a->length;
+    }
+    for (int d = 0; d < shape->rank; d++)
+        transform->axes[d].n_lines = n_modes / stored[d] * shape->batch;
 }
 
-static bool plan_pass(pass *p, const pass_shape *shape, pass_kind kind)
+static bool make_plans(ts_transform *transform, int n_workers)
 {
-    const fftwf_iodim64 shared = directed(shape->shared, kind);
-    const ptrdiff_t rest = shared.n % shape->chunk;
-    p->kind = kind;
-    p->n_chunks = shared.n / shape->chunk;
-    p->from_step = shape->chunk * shared.is * (kind == REAL_TO_COMPLEX ? 1 : 2);
-    p->to_step = shape->chunk * shared.os * (kind == COMPLEX_TO_REAL ? 1 : 2);
-    p->chunk_plan = plan_chunk(shape, kind, shape->chunk);
-    p->rest_plan = rest ? plan_chunk(shape, kind, rest) : NULL;
-    return p->chunk_plan && (p->rest_plan || !rest);
-}
-
-static void release_pass(pass *p)
-{
-    if (p->chunk_plan)
-        fftwf_destroy_plan(p->chunk_plan);
-    if (p->rest_plan)
-        fftwf_destroy_plan(p->rest_plan);
-}
-
-static ptrdiff_t modes_in_row(const ts_transform_shape *shape)
-{
-    return shape->is_real ? shape->length[0] / 2 + 1 : shape->length[0];
-}
-
-static pass_shape rows_of(const ts_transform_shape *shape)
-{
-    const ptrdiff_t nx = shape->length[0];
-    return (pass_shape){1, {{nx, 1, 1}}, {shape->batch, nx, modes_in_row(shape)}, {1, 0, 0}, ROWS_PER_CHUNK};
-}
-
-static pass_shape planes_of(const ts_transform_shape *shape)
-{
-    const ptrdiff_t nx = shape->length[0], ny = shape->length[1], mx = modes_in_row(shape);
-    const fftwf_iodim64 planes = {(ptrdiff_t)shape->length[2] * shape->batch, nx * ny, mx * ny};
-    ptrdiff_t chunk = 1;
-    while (chunk * planes.is % ALIGNED_REALS || 2 * chunk * planes.os % ALIGNED_REALS)
-        chunk++;
-    return (pass_shape){2, {{ny, nx, mx}, {nx, 1, 1}}, planes, {1, 0, 0}, chunk};
-}
-
-static pass_shape columns_of(const ts_transform_shape *shape)
-{
-    const ptrdiff_t plane = modes_in_row(shape) * shape->length[1], nz = shape->length[2];
-    return (pass_shape){1, {{nz, plane, plane}}, {plane, 1, 1}, {shape->batch, plane * nz, plane * nz}, ROWS_PER_CHUNK};
-}
-
-static bool plan_direction(ts_transform *transform, const ts_transform_shape *shape, bool forward)
-{
-    const pass_kind complex_kind = forward ? COMPLEX_FORWARD : COMPLEX_BACKWARD;
-    const pass_kind real_kind = forward ? REAL_TO_COMPLEX : COMPLEX_TO_REAL;
-    const pass_shape leading = transform->has_columns ? planes_of(shape) : rows_of(shape);
-    if (!plan_pass(&transform->leading[forward], &leading, shape->is_real ? real_kind : complex_kind))
+    transform->scratch = ts_allocate_aligned(2 * (size_t)(n_workers * transform->chunk_modes) * sizeof(mode));
+    if (!transform->scratch)
         return false;
-    if (!transform->has_columns)
-        return true;
-    const pass_shape columns = columns_of(shape);
-    return plan_pass(&transform->columns[forward], &columns, complex_kind);
+    fftwf_complex *in = (fftwf_complex *)transform->scratch, *out = in + transform->chunk_modes;
+    for (int d = 0; d < transform->rank; d++)
+        for (int forward = 0; forward < 2; forward++) {
+            axis *a = &transform->axes[d];
+            const int n = (int)a->length, sign = forward ? FFTW_FORWARD : FFTW_BACKWARD;
+            a->plan[forward] =
+                fftwf_plan_many_dft(1, &n, CHUNK_LINES, in, NULL, 1, n, out, NULL, 1, n, sign, FFTW_ESTIMATE);
+            if (!a->plan[forward])
+                return false;
+        }
+    return true;
 }
 
 ts_transform *ts_cpu_create_transform(ts_device *device, const ts_transform_shape *shape)
 {
     ts_transform *transform = calloc(1, sizeof *transform);
-    if (transform) {
-        transform->has_columns = shape->rank == 3;
-        if (plan_direction(transform, shape, true) && plan_direction(transform, shape, false))
-            return transform;
+    if (transform)
+        lay_out_axes(transform, shape);
+    if (!transform || !make_plans(transform, device->n_workers)) {
+        ts_cpu_destroy_transform(device, &transform);
+        ts_out_of_memory(&device->failure, "a Fourier transform");
     }
-    ts_cpu_destroy_transform(device, &transform);
-    ts_out_of_memory(&device->failure, "a Fourier transform");
-    return NULL;
+    return transform;
 }
 
-void ts_cpu_destroy_transform(ts_device *device, ts_transform **transform)
+void ts_cpu_destroy_transform(ts_device *device, ts_transform **handle)
 {
     (void)device;
-    for (int forward = 0; *transform && forward < 2; forward++) {
-        release_pass(&(*transform)->leading[forward]);
-        release_pass(&(*transform)->columns[forward]);
-    }
-    free(*transform);
-    *transform = NULL;
+    ts_transform *transform = *handle;
+    if (!transform)
+        return;
+    for (int d = 0; d < transform->rank; d++)
+        for (int forward = 0; forward < 2; forward++)
+            if (transform->axes[d].plan[forward])
+                fftwf_destroy_plan(transform->axes[d].plan[forward]);
+    free(transform->scratch);
+    free(transform);
+    *handle = NULL;
 }
 
-static void run_pass(const ts_device *device, const pass *p, ts_real *from, ts_real *to)
+/* The line or row that stands for number `line`. A chunk that runs past the end repeats the last one. */
+static ptrdiff_t clamp_line(const axis *a, ptrdiff_t line)
 {
-#pragma omp parallel for schedule(static) num_threads(device->n_workers)
-    for (ptrdiff_t c = 0; c < p->n_chunks + (p->rest_plan != NULL); c++) {
-        fftwf_plan plan = c < p->n_chunks ? p->chunk_plan : p->rest_plan;
-        ts_real *in = from + c * p->from_step, *out = to + c * p->to_step;
-        if (p->kind == REAL_TO_COMPLEX)
-            fftwf_execute_dft_r2c(plan, in, (fftwf_complex *)out);
-        else if (p->kind == COMPLEX_TO_REAL)
-            fftwf_execute_dft_c2r(plan, (fftwf_complex *)in, out);
-        else
-            fftwf_execute_dft(plan, (fftwf_complex *)in, (fftwf_complex *)in);
+    return line < a->n_lines ? line : a->n_lines - 1;
+}
+
+static void execute(const axis *a, bool forward, mode *in, mode *out)
+{
+    fftwf_execute_dft(a->plan[forward], (fftwf_complex *)in, (fftwf_complex *)out);
+}
+
+static void transform_lines(const axis *a, bool forward, ptrdiff_t first, mode *restrict modes, mode *restrict in,
+                            mode *restrict out)
+{
+    const ptrdiff_t n = a->length, stride = a->stride;
+    ptrdiff_t start[CHUNK_LINES];
+    for (int l = 0; l < CHUNK_LINES; l++) {
+        const ptrdiff_t line = clamp_line(a, first + l);
+        start[l] = line / stride * stride * n + line % stride;
+    }
+    for (ptrdiff_t k = 0; k < n; k++)
+        for (int l = 0; l < CHUNK_LINES; l++)
+            in[l * n + k] = modes[start[l] + k * stride];
+    execute(a, forward, in, out);
+    for (ptrdiff_t k = 0; k < n; k++)
+        for (int l = 0; l < CHUNK_LINES; l++)
+            modes[start[l] + k * stride] = out[l * n + k];
+}
+
+static void split_spectra(ptrdiff_t n, const mode *restrict z, mode *a, mode *b)
+{
+    b[0] = (mode){z[0].im, 0};
+    a[0] = (mode){z[0].re, 0};
+    for (ptrdiff_t k = 1; k < half_length(n); k++)
+        b[k] = (mode){(z[k].im + z[n - k].im) / 2, (z[n - k].re - z[k].re) / 2};
+    for (ptrdiff_t k = 1; k < half_length(n); k++)
+        a[k] = (mode){(z[k].re + z[n - k].re) / 2, (z[k].im - z[n - k].im) / 2};
+}
+
+/* The modes that are their own mirror images count as real. */
+static void join_spectra(ptrdiff_t n, const mode *a, const mode *b, mode *restrict z)
+{
+    for (ptrdiff_t k = 1; k < half_length(n); k++)
+        z[k] = (mode){a[k].re - b[k].im, a[k].im + b[k].re};
+    for (ptrdiff_t k = 1; k < half_length(n); k++)
+        z[n - k] = (mode){a[k].re + b[k].im, b[k].re - a[k].im};
+    z[0] = (mode){a[0].re, b[0].re};
+    if (n % 2 == 0)
+        z[n / 2] = (mode){a[n / 2].re, b[n / 2].re};
+}
+
+static void rows_to_modes(const axis *a, ptrdiff_t first, const ts_real *reals, mode *modes, mode *restrict in,
+                          mode *out)
+{
+    const ptrdiff_t n = a->length, half = half_length(n);
+    for (ptrdiff_t l = 0, row = first; l < CHUNK_LINES && row < a->n_lines; l++, row += 2) {
+        const ts_real *re = reals + row * n, *im = reals + clamp_line(a, row + 1) * n;
+        for (ptrdiff_t k = 0; k < n; k++)
+            in[l * n + k] = (mode){re[k], im[k]};
+    }
+    execute(a, true, in, out);
+    for (ptrdiff_t l = 0, row = first; l < CHUNK_LINES && row < a->n_lines; l++, row += 2)
+        split_spectra(n, out + l * n, modes + row * half, modes + clamp_line(a, row + 1) * half);
+}
+
+static void modes_to_rows(const axis *a, ptrdiff_t first, const mode *modes, ts_real *reals, mode *in,
+                          mode *restrict out)
+{
+    const ptrdiff_t n = a->length, half = half_length(n);
+    for (ptrdiff_t l = 0, row = first; l < CHUNK_LINES && row < a->n_lines; l++, row += 2)
+        join_spectra(n, modes + row * half, modes + clamp_line(a, row + 1) * half, in + l * n);
+    execute(a, false, in, out);
+    for (ptrdiff_t l = 0, row = first; l < CHUNK_LINES && row < a->n_lines; l++, row += 2) {
+        ts_real *re = reals + row * n, *im = reals + clamp_line(a, row + 1) * n;
+        for (ptrdiff_t k = 0; k < n; k++) {
+            im[k] = out[l * n + k].im;
+            re[k] = out[l * n + k].re;
+        }
+    }
+}
+
+static void transform_axis(const ts_device *device, const ts_transform *transform, const axis *a, bool forward,
+                           ts_real *reals, mode *modes)
+{
+    const ptrdiff_t chunk = a->is_real ? 2 * CHUNK_LINES : CHUNK_LINES;
+    const int32_t n_chunks = (int32_t)((a->n_lines + chunk - 1) / chunk);
+    FOR_EACH_WORKER (w) {
+        mode *in = transform->scratch + 2 * transform->chunk_modes * w, *out = in + transform->chunk_modes;
+        for (int32_t c = share_start(device, w, n_chunks), end = share_start(device, w + 1, n_chunks); c < end; c++) {
+            if (!a->is_real)
+                transform_lines(a, forward, c * chunk, modes, in, out);
+            else if (forward)
+                rows_to_modes(a, c * chunk, reals, modes, in, out);
+            else
+                modes_to_rows(a, c * chunk, modes, reals, in, out);
+        }
     }
 }
 
@@ -158,24 +199,20 @@ void ts_cpu_transform(ts_device *device, ts_stream stream, ts_transform *transfo
                       ts_real *to)
 {
     (void)stream;
-    if (fftwf_alignment_of(from) || fftwf_alignment_of(to)) {
-        ts_fail(&device->failure, TS_FAILED, NULL, "an array given to a Fourier transform is not aligned");
-        return;
-    }
-    if (transform->has_columns && !forward)
-        run_pass(device, &transform->columns[forward], from, from);
-    run_pass(device, &transform->leading[forward], from, to);
-    if (transform->has_columns && forward)
-        run_pass(device, &transform->columns[forward], to, to);
+    ts_real *reals = forward ? from : to, *modes = forward ? to : from;
+    for (int k = 0; k < transform->rank; k++)
+        transform_axis(device, transform, &transform->axes[forward ? k : transform->rank - 1 - k], forward, reals,
+                       (mode *)modes);
 }
 
+/* A rough fit to the times of cubic meshes from 24 to 128 points wide. */
 double ts_cpu_length_penalty(int length)
 {
     static const struct {
         int prime;
         double penalty;
-    } factors[] = {{2, 1}, {3, 1.1}, {5, 1.1}, {7, 1.2}, {11, 1.4}, {13, 1.4}};
-    double penalty = length % 2 ? 1.5 : 1;
+    } factors[] = {{2, 1}, {3, 1.2}, {5, 1.2}, {7, 1.35}, {11, 1.8}, {13, 1.8}};
+    double penalty = length % 4 ? 1.3 : 1;
     for (size_t k = 0; k < sizeof factors / sizeof *factors; k++)
         for (; length > 1 && length % factors[k].prime == 0; length /= factors[k].prime)
             penalty *= factors[k].penalty;
