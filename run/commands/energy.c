@@ -2,7 +2,6 @@
 #include "io/output/forces.h"
 #include "run/commands/describe.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -59,10 +58,6 @@ static ts_status report_energy(ts_job *job, ts_error *err)
         TS_TRY(evaluate_and_write_forces(job, &report, err));
     else
         TS_TRY(ts_simulation_evaluate(job->sim, &report, NULL, err));
-    if (!isfinite(report.potential + report.virial[TS_XX] + report.virial[TS_YY] + report.virial[TS_ZZ])) {
-        ts_fail(err, TS_FAILED, NULL, "the energy of %s is not finite", job->settings.coordinates);
-        return ts_advise(err, "look for atoms that lie on top of each other");
-    }
     if (job->options->json)
         ts_print_json(job->comm, describe_report(job, &report));
     else if (job->comm->rank == 0)

@@ -30,7 +30,8 @@ def example(tmp_path):
 @pytest.fixture(scope="session")
 def original_run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("original") / "out"
-    run_peptide(folder, 25, settings={"output.checkpoint_every": 10})
+    for steps in (20, 25):
+        run_peptide(folder, steps, "--restart", "auto")
     return folder
 
 

@@ -85,7 +85,7 @@ def test_every_dataset_has_the_documented_checksum(tmp_path):
 
 
 def test_a_checkpoint_passes_through_other_ranks_unchanged(checkpoint, tmp_path):
-    run_peptide(tmp_path / "copy", 25, "--restart", checkpoint, ranks=3, settings={"output.checkpoint_every": 10})
+    run_peptide(tmp_path / "copy", 25, "--restart", checkpoint, ranks=3)
     with h5py.File(checkpoint) as original, h5py.File(tmp_path / "copy/checkpoint.h5") as copy:
         changed = {name for name, data in datasets(original).items() if not np.array_equal(data[()], copy[name][()])}
     # The new folder has an empty log, and velocities are derived from forces that are summed in another order.

@@ -113,7 +113,7 @@ def test_outputs_without_a_whole_checkpoint_are_not_overwritten(mishap, cause, f
 
 def test_a_named_checkpoint_takes_a_run_back(finished_run, tmp_path):
     early = shutil.copy(finished_run / "checkpoint.previous.h5", tmp_path / "early.h5")
-    run_peptide(finished_run, 50, *AUTO, settings={"output.checkpoint_every": 10})
+    run_peptide(finished_run, 50, *AUTO)
     run_peptide(finished_run, 30, "--restart", early)
     assert logged_steps(finished_run) == [0, 10, 20, 30]
     assert [saved_step(finished_run / name) for name in ("checkpoint.previous.h5", "checkpoint.h5")] == [20, 30]

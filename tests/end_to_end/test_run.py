@@ -1,6 +1,17 @@
 import numpy as np
 import pytest
-from harness import PEPTIDE, energy_log, logged_steps, message_of, refusal, report, run_peptide, summary, tessera
+from harness import (
+    PEPTIDE,
+    energy_log,
+    logged_steps,
+    message_of,
+    refusal,
+    report,
+    run_peptide,
+    saved_step,
+    summary,
+    tessera,
+)
 
 
 def test_a_run_leaves_its_log_its_summary_and_two_checkpoints(device, tmp_path):
@@ -31,6 +42,11 @@ def test_the_columns_of_the_log_have_units_and_fit_together(finished_run):
     assert log["pressure"] == pytest.approx((log["pressure_xx"] + log["pressure_yy"] + log["pressure_zz"]) / 3)
     assert log["volume"] == pytest.approx(log["box_ax"] * log["box_by"] * log["box_cz"])
     assert log["potential"][0] == pytest.approx(report("energy", PEPTIDE)["energy"]["potential"], rel=0.01)
+
+
+def test_checkpoints_follow_the_steps(tmp_path):
+    run_peptide(tmp_path, 300, settings={"output.checkpoint_every": 150})
+    assert saved_step(tmp_path / "checkpoint.previous.h5") == 150
 
 
 def test_the_example_is_calm_from_its_start(tmp_path):
