@@ -15,7 +15,7 @@ static void describe_box(ts_decomposition *dd)
             l->reciprocal[axis][k] = (float)d->reciprocal.vector[axis][k];
             l->origin[k] += d->lattice[axis][k] / (2 * (int64_t)l->domains[axis]) * (2 * dd->cell[axis] + 1);
         }
-    ts_site shift[TS_SHIFTS] = {0};
+    ts_site shift[TS_SHIFTS + 1] = {[TS_FAR_SHIFT] = {{0, 1U << 31, 0}, 0}};
     for (int s = 0; s < TS_SHIFTS; s++)
         for (int axis = 0; axis < 3; axis++)
             for (int k = 0; k < 3; k++)

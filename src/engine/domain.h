@@ -20,7 +20,8 @@ enum {
     TS_SLOT_BITS = 27,
     TS_SHAPE_BITS = 3,
     TS_SHIFTS = 27,
-    TS_NO_SHIFT = 13
+    TS_NO_SHIFT = 13,
+    TS_FAR_SHIFT = TS_SHIFTS /* puts an image out of every atom's reach, to pad a list */
 };
 
 #define TS_POSITIONS_PER_NM ((double)((int64_t)1 << TS_POSITION_BITS))
@@ -163,7 +164,7 @@ typedef struct {
     ts_dynamics dynamics;
     ts_box reciprocal;
     int64_t lattice[3][3]; /* the box in fixed point */
-    const ts_site *shift;  /* TS_SHIFTS lattice shifts */
+    const ts_site *shift;  /* the lattice shifts, and the far one */
 } ts_domain;
 
 #define TS_FILLER (-1)

@@ -28,7 +28,7 @@ void ts_upload(ts_processor *processor, void *pointer, const void *data, size_t 
 
 #define TS_RESERVE(processor, array, count) ts_reserve(processor, &(array), (size_t)(count) * sizeof *(array))
 
-/* Waits for the main stream. */
+/* Waits for the main stream. A failed device gives zeros, which are harmless as counts until the ranks agree. */
 void ts_download(ts_processor *processor, void *to, const void *from, size_t bytes);
 
 size_t ts_processor_bytes(const ts_processor *processor);

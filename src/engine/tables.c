@@ -32,16 +32,27 @@ static bool allocate_tables(ts_tables *tables, const ts_topology *topology)
     return whole;
 }
 
-/* Types that interact with nothing become type 0, which pair kernels skip. */
+/* With `other` null, whether a type interacts with nothing. */
+static bool same_lj_row(const ts_lj_pair *row, const ts_lj_pair *other, int64_t n)
+{
+    for (int64_t j = 0; j < n; j++)
+        if (row[j].c6 != (other ? other[j].c6 : 0) || row[j].c12 != (other ? other[j].c12 : 0))
+            return false;
+    return true;
+}
+
+/* Types that interact with nothing become type 0, which pair kernels skip. Types merge only if all their pairs agree.
+ */
 static void add_lj_table(ts_tables *tables, const ts_topology *topology, bool on, int32_t *new_type)
 {
     const int64_t n = topology->n_lj_types;
     tables->n_lj_types = 1;
-    for (int64_t i = 0; i < n; i++) {
-        bool interacts = false;
-        for (int64_t j = 0; on && j < n; j++)
-            interacts = interacts || topology->lj[i * n + j].c6 != 0 || topology->lj[i * n + j].c12 != 0;
-        new_type[i] = interacts ? tables->n_lj_types++ : 0;
+    for (int64_t i = 0; on && i < n; i++) {
+        int64_t twin = 0;
+        while (twin < i && !same_lj_row(&topology->lj[i * n], &topology->lj[twin * n], n))
+            twin++;
+        if (!same_lj_row(&topology->lj[i * n], NULL, n))
+            new_type[i] = twin < i ? new_type[twin] : tables->n_lj_types++;
     }
     for (int64_t i = 0; i < n; i++)
         for (int64_t j = 0; j < n; j++)

@@ -129,7 +129,7 @@ PHYSICS bool evaluate_term(const ts_domain *d, ts_term_class term_class, int32_t
         out->f[k][1] = f[k].y;
         out->f[k][2] = f[k].z;
         if (tally)
-            add_outer_product(sum + TS_SUM_VIRIAL, r[k], f[k]);
+            ADD_OUTER_PRODUCT(sum + TS_SUM_VIRIAL, r[k], f[k]);
     }
     UNROLL
     for (int term = 0; term < TS_ENERGY_TERMS; term++)

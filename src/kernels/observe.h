@@ -24,7 +24,7 @@ PHYSICS void observe_motion_group(int shape, const ts_domain *d, const ts_stage 
     UNROLL
     for (int i = 0; i < shape_atoms(shape); i++) {
         v[i] = plus(g.v[i], v[i]);
-        add_outer_product(sum + TS_TENSOR, v[i], times(g.kind->mass[i], v[i]));
+        ADD_OUTER_PRODUCT(sum + TS_TENSOR, v[i], times(g.kind->mass[i], v[i]));
         if (stage->buffer)
             export_vector(stage, g.first + i, v[i]);
     }

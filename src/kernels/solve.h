@@ -39,7 +39,7 @@ PHYSICS void solve_and_tally_modes(const ts_domain *d, const ts_stage *stage, in
     virial[TS_XX] += energy;
     virial[TS_YY] += energy;
     virial[TS_ZZ] += energy;
-    add_outer_product(virial, m, times(power * mesh->slope[mode], m));
+    ADD_OUTER_PRODUCT(virial, m, times(power * mesh->slope[mode], m));
     solve_modes(d, stage, mode, sum);
 }
 

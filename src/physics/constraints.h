@@ -120,7 +120,7 @@ PHYSICS void add_constraint_virial(int shape, const constraint_frame *frame, con
     solve_multipliers(shape, frame, multiplier);
     UNROLL
     for (int k = 0; k < shape_constraints(shape); k++)
-        add_outer_product(virial, frame->r[k], times(multiplier[k], frame->r[k]));
+        ADD_OUTER_PRODUCT(virial, frame->r[k], times(multiplier[k], frame->r[k]));
 }
 
 /* Matrix SHAKE: the corrections along the old bonds that give `moved` the right lengths. False if it diverges. */

@@ -58,15 +58,16 @@ PHYSICS vec3 unit(vec3 a)
     return times(inverse_root(dot(a, a)), a);
 }
 
-/* Adds the upper triangle of a b, for sums that are symmetric as a whole. */
-PHYSICS void add_outer_product(double tensor[TS_TENSOR], vec3 a, vec3 b)
-{
-    tensor[TS_XX] += a.x * b.x;
-    tensor[TS_YY] += a.y * b.y;
-    tensor[TS_ZZ] += a.z * b.z;
-    tensor[TS_XY] += a.x * b.y;
-    tensor[TS_XZ] += a.x * b.z;
-    tensor[TS_YZ] += a.y * b.z;
-}
+/* Adds the upper triangle of a b to a tensor of any precision, for sums that are symmetric as a whole. */
+#define ADD_OUTER_PRODUCT(tensor, a, b)        \
+    do {                                       \
+        const vec3 left_ = (a), right_ = (b);  \
+        (tensor)[TS_XX] += left_.x * right_.x; \
+        (tensor)[TS_YY] += left_.y * right_.y; \
+        (tensor)[TS_ZZ] += left_.z * right_.z; \
+        (tensor)[TS_XY] += left_.x * right_.y; \
+        (tensor)[TS_XZ] += left_.x * right_.z; \
+        (tensor)[TS_YZ] += left_.y * right_.z; \
+    } while (0)
 
 #endif

@@ -1,0 +1,216 @@
+/* The card, its memory and its streams, and the back-end table. */
+#include "gpu/device.cuh"
+
+#include <initializer_list>
+#include <nvtx3/nvToolsExt.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+bool succeeded(ts_device *device, cudaError_t result, const char *doing)
+{
+    if (result == cudaErrorMemoryAllocation && device->error.status == TS_OK) {
+        ts_fail(&device->error, TS_FAILED, NULL, "the GPU ran out of memory while %s", doing);
+        ts_advise(&device->error, "use more GPUs or a smaller system");
+    } else if (result != cudaSuccess && device->error.status == TS_OK) {
+        ts_fail(&device->error, TS_FAILED, NULL, "the GPU failed while %s: %s", doing, cudaGetErrorString(result));
+        ts_advise(&device->error, "check the card and its driver, and restart from the last checkpoint");
+    }
+    return device->error.status == TS_OK;
+}
+
+static void *allocate(ts_device *device, size_t bytes)
+{
+    void *memory = NULL;
+    if (succeeded(device, cudaMalloc(&memory, bytes), "allocating"))
+        succeeded(device, cudaMemsetAsync(memory, 0, bytes, device->stream[TS_MAIN_STREAM]), "allocating");
+    succeeded(device, cudaStreamSynchronize(device->stream[TS_MAIN_STREAM]), "allocating");
+    return memory;
+}
+
+static void release(ts_device *, void *memory)
+{
+    cudaFree(memory);
+}
+
+bool grow(ts_device *device, work_array *array, size_t bytes)
+{
+    if (bytes > array->bytes) {
+        release(device, array->memory);
+        device->own_bytes -= array->bytes;
+        array->memory = allocate(device, bytes);
+        array->bytes = array->memory ? bytes : 0;
+        device->own_bytes += array->bytes;
+    }
+    return device->error.status == TS_OK;
+}
+
+static void close_device(ts_device **handle)
+{
+    ts_device *device = *handle;
+    if (!device)
+        return;
+    forget_graphs(device);
+    for (list_storage &list : device->lists)
+        for (work_array *array :
+             {&list.searched, &list.pruned, &list.masks, &list.searched_counts, &list.pruned_counts})
+            release(device, array->memory);
+    for (work_array *array : {&device->library_scratch, &device->identity_order, &device->longest_rows})
+        release(device, array->memory);
+    for (cudaStream_t stream : device->stream)
+        if (stream)
+            cudaStreamDestroy(stream);
+    if (device->event)
+        cudaEventDestroy(device->event);
+    free(device);
+    *handle = NULL;
+}
+
+static __global__ void probe()
+{
+}
+
+/* A rank sees all of its node's cards, or only its own. */
+static cudaError_t select_card(int local_rank, cudaDeviceProp *properties)
+{
+    int cards = 0;
+    cudaFuncAttributes attributes;
+    cudaError_t result = cudaGetDeviceCount(&cards);
+    if (result == cudaSuccess)
+        result = cards ? cudaSetDevice(local_rank % cards) : cudaErrorNoDevice;
+    if (result == cudaSuccess)
+        result = cudaGetDeviceProperties(properties, local_rank % cards);
+    return result == cudaSuccess ? cudaFuncGetAttributes(&attributes, probe) : result;
+}
+
+static ts_status open_device(int local_rank, ts_device **out, ts_error *err)
+{
+    cudaDeviceProp properties;
+    const cudaError_t result = select_card(local_rank, &properties);
+    if (result != cudaSuccess) {
+        ts_fail(err, TS_BAD_INPUT, NULL, "no usable GPU: %s", cudaGetErrorString(result));
+        return ts_advise(err, "use --device cpu, or a machine with an NVIDIA card and its driver");
+    }
+    ts_device *device = *out = (ts_device *)calloc(1, sizeof *device);
+    if (!device)
+        return ts_out_of_memory(err, "the GPU's records");
+    device->properties = properties;
+    int low = 0, high = 0;
+    succeeded(device, cudaDeviceGetStreamPriorityRange(&low, &high), "starting");
+    for (int s = 0; s < TS_STREAMS; s++)
+        succeeded(
+            device,
+            cudaStreamCreateWithPriority(&device->stream[s], cudaStreamNonBlocking, s == TS_MAIN_STREAM ? low : high),
+            "starting");
+    if (!succeeded(device, cudaEventCreateWithFlags(&device->event, cudaEventDisableTiming), "starting"))
+        *err = device->error;
+    return device->error.status;
+}
+
+static void describe(const ts_device *device, char *text, size_t size)
+{
+    const unsigned char *uuid = (const unsigned char *)device->properties.uuid.bytes;
+    snprintf(text, size, "%.100s (GPU-%02x%02x%02x%02x)", device->properties.name, uuid[0], uuid[1], uuid[2], uuid[3]);
+}
+
+static ts_status check(ts_device *device, ts_error *err)
+{
+    if (!succeeded(device, cudaGetLastError(), "launching a kernel"))
+        *err = device->error;
+    return device->error.status;
+}
+
+static size_t own_bytes(const ts_device *device)
+{
+    return device->own_bytes;
+}
+
+static void *allocate_staging(ts_device *device, size_t bytes)
+{
+    void *memory = NULL;
+    succeeded(device, cudaMallocHost(&memory, bytes), "pinning host memory");
+    return memory;
+}
+
+static void release_staging(ts_device *, void *memory)
+{
+    cudaFreeHost(memory);
+}
+
+static void copy(ts_device *device, ts_stream stream, void *to, const void *from, size_t bytes)
+{
+    succeeded(device, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, device->stream[stream]), "copying");
+}
+
+static void fill(ts_device *device, ts_stream stream, void *memory, int byte, size_t bytes)
+{
+    succeeded(device, cudaMemsetAsync(memory, byte, bytes, device->stream[stream]), "clearing memory");
+}
+
+static void wait_for(ts_device *device, ts_stream stream)
+{
+    succeeded(device, cudaStreamSynchronize(device->stream[stream]), "running kernels");
+}
+
+static void follow(ts_device *device, ts_stream follower, ts_stream leader)
+{
+    succeeded(device, cudaEventRecord(device->event, device->stream[leader]), "ordering streams");
+    succeeded(device, cudaStreamWaitEvent(device->stream[follower], device->event), "ordering streams");
+}
+
+static void mark(const char *name)
+{
+    if (name)
+        nvtxRangePushA(name);
+    else
+        nvtxRangePop();
+}
+
+static double length_penalty(int length)
+{
+    return length % 2 ? 1.3 : 1;
+}
+
+const ts_backend *ts_gpu_backend(void)
+{
+    static const ts_backend backend = {
+        .name = "gpu",
+        .shares_host_memory = false,
+        /* Microseconds on an H100. */
+        .ewald_costs = {.per_stencil_point = 1.5e-6,
+                        .per_mesh_point = 3e-5,
+                        .per_pair_term = 1e-7,
+                        .length_penalty = length_penalty},
+        .list_costs = {.prune = 0.4, .search = 1.2, .rebuild_atom = 40, .rebuild_latency = 2e7, .prune_latency = 1e5},
+        .open = open_device,
+        .close = close_device,
+        .describe = describe,
+        .check = check,
+        .own_bytes = own_bytes,
+        .allocate = allocate,
+        .release = release,
+        .allocate_staging = allocate_staging,
+        .release_staging = release_staging,
+        .copy = copy,
+        .fill = fill,
+        .wait = wait_for,
+        .follow = follow,
+        .rebuild_kernel = launch_rebuild_kernel,
+        .step_kernel = launch_step_kernel,
+        .sort = sort_keys,
+        .scan = scan_values,
+        .search = search_pairs,
+        .pair_forces = add_pair_forces,
+        .bonded_forces = add_bonded_forces,
+        .spread = spread_charges,
+        .gather = gather_forces,
+        .create_transform = create_transform,
+        .destroy_transform = destroy_transform,
+        .transform = run_transform,
+        .move_blocks = move_blocks,
+        .replay = replay_graph,
+        .begin_capture = begin_graph,
+        .end_capture = end_graph,
+        .mark = mark,
+    };
+    return &backend;
+}

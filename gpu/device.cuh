@@ -1,0 +1,84 @@
+/* The CUDA back end's state, and the entries that its files give the table. */
+#ifndef TS_GPU_DEVICE_CUH
+#define TS_GPU_DEVICE_CUH
+
+#include <cuda_runtime.h>
+#include <math.h>
+#include <stddef.h>
+
+extern "C" {
+#include "gpu/backend.h"
+}
+
+enum { WARP = 32, MAX_GRAPHS = 32 };
+#define ALL_LANES 0xFFFFFFFFU
+
+/* Memory of the back end's own, which only grows. */
+typedef struct {
+    void *memory;
+    size_t bytes;
+} work_array;
+
+/* One row for each cluster; see pair_list.cuh. */
+typedef struct {
+    work_array searched, pruned, masks, searched_counts, pruned_counts;
+    int row_length, mask_row_length;
+} list_storage;
+
+struct ts_device {
+    cudaDeviceProp properties;
+    cudaStream_t stream[TS_STREAMS];
+    cudaEvent_t event;
+    ts_error error;
+
+    work_array library_scratch, identity_order, longest_rows;
+    list_storage lists[TS_REGIONS];
+    size_t own_bytes;
+
+    ts_domain captured_domain;
+    struct {
+        uint64_t key;
+        cudaGraphExec_t graph;
+    } graphs[MAX_GRAPHS];
+    int n_graphs;
+};
+
+/* Keeps the first failure. True if there has been none. */
+bool succeeded(ts_device *device, cudaError_t result, const char *doing);
+
+/* Makes the array at least this large; its contents are lost if it grows. True unless the device has failed. */
+bool grow(ts_device *device, work_array *array, size_t bytes);
+
+static inline unsigned blocks_for(int64_t items, int threads)
+{
+    return (unsigned)((items + threads - 1) / threads);
+}
+
+void forget_graphs(ts_device *device);
+bool replay_graph(ts_device *device, const ts_domain *domain, uint64_t key);
+void begin_graph(ts_device *device);
+void end_graph(ts_device *device, uint64_t key);
+
+void launch_rebuild_kernel(ts_device *device, ts_rebuild_kernel kernel, const ts_domain *domain,
+                           const ts_layout *layout, int32_t n);
+void launch_step_kernel(ts_device *device, ts_stream stream, ts_step_kernel kernel, const ts_domain *domain,
+                        const ts_stage *stage, int32_t n);
+void sort_keys(ts_device *device, const ts_layout *layout, int32_t n, int bits);
+void scan_values(ts_device *device, int32_t *values, int32_t n);
+
+void search_pairs(ts_device *device, const ts_domain *domain, const ts_layout *layout);
+void prune_pairs(ts_device *device, ts_stream stream, const ts_domain *domain, ts_region region);
+void add_pair_forces(ts_device *device, ts_stream stream, const ts_domain *domain, ts_region region, bool prune,
+                     bool tally);
+void add_bonded_forces(ts_device *device, ts_stream stream, const ts_domain *domain, bool tally);
+
+void spread_charges(ts_device *device, ts_stream stream, const ts_domain *domain);
+void gather_forces(ts_device *device, ts_stream stream, const ts_domain *domain);
+ts_transform *create_transform(ts_device *device, const ts_transform_shape *shape);
+void destroy_transform(ts_device *device, ts_transform **transform);
+void run_transform(ts_device *device, ts_stream stream, ts_transform *transform, bool forward, ts_real *from,
+                   ts_real *to);
+void move_blocks(ts_device *device, ts_stream stream, const ts_block_list *list, ts_block_move move, ts_real *array,
+                 ts_real *packed);
+
+#endif

@@ -1,0 +1,96 @@
+/* The pair lists. A warp works on one cluster, whose row lists single images, one for each lane in turn.
+ *
+ * A row has three parts: masked images, which some of the cluster's atoms must skip; the others that have
+ * Lennard-Jones; and the plain rest. In the searched list the plain part runs backwards from the row's end. In the
+ * pruned list it follows at once, and far-away images fill the row up to whole warps. */
+#ifndef TS_GPU_PAIR_LIST_CUH
+#define TS_GPU_PAIR_LIST_CUH
+
+#include "gpu/device.cuh"
+#include "src/kernels/images.h"
+
+/* Running counts: `with_lj` includes the masked images, and `all` both. */
+typedef struct ALIGNED_16 {
+    int masked, with_lj, all;
+} row_counts;
+
+typedef struct {
+    ts_image *searched, *pruned;
+    uint8_t *masks; /* bit a: atom a skips the image */
+    row_counts *searched_counts, *pruned_counts;
+    int row_length, mask_row_length;
+} pair_list;
+
+static inline pair_list list_of(const ts_device *device, ts_region region)
+{
+    const list_storage *s = &device->lists[region];
+    return {(ts_image *)s->searched.memory,
+            (ts_image *)s->pruned.memory,
+            (uint8_t *)s->masks.memory,
+            (row_counts *)s->searched_counts.memory,
+            (row_counts *)s->pruned_counts.memory,
+            s->row_length,
+            s->mask_row_length};
+}
+
+/* Rows past the last cluster are empty. */
+static inline unsigned list_rows(const ts_domain *domain)
+{
+    return domain->slot_capacity / TS_CLUSTER;
+}
+
+static __device__ __forceinline__ int lanes_before(unsigned vote)
+{
+    return __popc(vote & ((1U << threadIdx.x % WARP) - 1));
+}
+
+/* A cluster's atoms as (-2 x, |x|^2), which takes three multiply-adds an atom to find a point's least distance. */
+typedef struct {
+    float4 atom[TS_CLUSTER];
+} cluster_probe;
+
+/* Lane a passes the position of atom a. */
+static __device__ __forceinline__ cluster_probe make_probe(float x, float y, float z)
+{
+    cluster_probe probe;
+    const float norm = x * x + y * y + z * z;
+#pragma unroll
+    for (int a = 0; a < TS_CLUSTER; a++)
+        probe.atom[a] = make_float4(__shfl_sync(ALL_LANES, -2 * x, a), __shfl_sync(ALL_LANES, -2 * y, a),
+                                    __shfl_sync(ALL_LANES, -2 * z, a), __shfl_sync(ALL_LANES, norm, a));
+    return probe;
+}
+
+static __device__ __forceinline__ float least_distance2(const cluster_probe &probe, float x, float y, float z)
+{
+    float least = INFINITY;
+#pragma unroll
+    for (int a = 0; a < TS_CLUSTER; a++)
+        least =
+            fminf(least, fmaf(probe.atom[a].x, x, fmaf(probe.atom[a].y, y, fmaf(probe.atom[a].z, z, probe.atom[a].w))));
+    return fmaf(x, x, fmaf(y, y, fmaf(z, z, least)));
+}
+
+/* Fills a block's table of what to add to a site, under each shift, to get its displacement from `origin`. */
+static __device__ __forceinline__ void tabulate_shifts(const ts_domain &d, const ts_site &origin, uint4 *table)
+{
+    const int lane = threadIdx.x % WARP;
+    const ts_site shift = d.shift[min(lane, (int)TS_FAR_SHIFT)];
+    table[lane] = make_uint4(shift.x[0] - origin.x[0], shift.x[1] - origin.x[1], shift.x[2] - origin.x[2], 0);
+}
+
+/* In the sites' own unit. */
+static __device__ __forceinline__ float3 image_displacement(const uint4 *table, ts_image image, const ts_site &site)
+{
+    const uint4 offset = table[image_shift(image)];
+    return make_float3((int32_t)(site.x[0] + offset.x), (int32_t)(site.x[1] + offset.y),
+                       (int32_t)(site.x[2] + offset.z));
+}
+
+static __device__ __forceinline__ ts_site load_site(const ts_domain &d, int32_t slot)
+{
+    const uint4 bits = __ldg((const uint4 *)d.site + slot);
+    return {{bits.x, bits.y, bits.z}, __uint_as_float(bits.w)};
+}
+
+#endif

@@ -1,0 +1,286 @@
+/* The pair search. A block is one warp, and fills one row. */
+#include "gpu/pair_list.cuh"
+
+#include <initializer_list>
+
+enum { MOST_SHARED_BYTES = 48 * 1024 };
+
+/* The images that some atom of the cluster skips, hashed in shared memory. */
+typedef struct {
+    ts_image *image;
+    unsigned *mask;
+    unsigned size; /* a power of two, and more than can be put in */
+} skip_table;
+
+typedef struct {
+    ts_region region;
+    int32_t first_slot;
+    int zone;
+    float origin[3], low[3], high[3];
+    cluster_probe probe;
+    skip_table skipped;
+    ts_image *row;
+    int row_length, with_lj, plain;
+} row_search;
+
+static __device__ __forceinline__ unsigned first_probe(const skip_table &table, ts_image image)
+{
+    return (image * 0x9E3779B1U >> 16) & (table.size - 1);
+}
+
+static __device__ void skip(const skip_table &table, ts_image image, unsigned mask)
+{
+    for (unsigned i = first_probe(table, image);; i = (i + 1) & (table.size - 1)) {
+        const ts_image found = atomicCAS(&table.image[i], TS_NO_IMAGE, image);
+        if (found == TS_NO_IMAGE || found == image) {
+            atomicOr(&table.mask[i], mask);
+            return;
+        }
+    }
+}
+
+static __device__ __forceinline__ bool is_skipped(const skip_table &table, ts_image image)
+{
+    unsigned i = first_probe(table, image);
+    while (table.image[i] != TS_NO_IMAGE && table.image[i] != image)
+        i = (i + 1) & (table.size - 1);
+    return table.image[i] == image;
+}
+
+static __device__ __forceinline__ bool lists_zone(const row_search &s, int other)
+{
+    return zones_pair_up(s.zone, other) && (other == 0) == (s.region == TS_HOME_PAIRS);
+}
+
+static __device__ __forceinline__ int32_t first_listed_slot(const row_search &s, int shift)
+{
+    return s.region == TS_HOME_PAIRS ? first_listed_home_slot(s.first_slot, shift) : 0;
+}
+
+/* The lanes share out each atom's exclusions. */
+static __device__ __forceinline__ void find_skipped(const ts_domain &d, const ts_layout &l, const row_search &s,
+                                                    int32_t kind)
+{
+    const int lane = threadIdx.x, atom = lane % TS_CLUSTER;
+    for (unsigned i = lane; i < s.skipped.size; i += WARP) {
+        s.skipped.image[i] = TS_NO_IMAGE;
+        s.skipped.mask[i] = 0;
+    }
+    __syncwarp();
+    if (kind != TS_FILLER) {
+        const int32_t slot = s.first_slot + atom, end = d.templates.atoms[kind + 1].first_exclusion;
+        const int64_t id = l.slot_id[slot];
+        if (s.region == TS_HOME_PAIRS && lane < TS_CLUSTER)
+            skip(s.skipped, make_image(slot, TS_NO_SHIFT), 0xFFU << atom);
+        for (int32_t e = d.templates.atoms[kind].first_exclusion + lane / TS_CLUSTER; e < end; e += WARP / TS_CLUSTER) {
+            const ts_image image = bonded_image(&l, slot, id + d.templates.exclusions[e]);
+            if (image != TS_NO_IMAGE && lists_zone(s, zone_of_slot(&l, image_slot(image))) &&
+                image_slot(image) >= first_listed_slot(s, image_shift(image)))
+                skip(s.skipped, image, 1U << atom);
+        }
+    }
+    __syncwarp();
+}
+
+static __device__ __forceinline__ void list_skipped(row_search &s, uint8_t *masks, int mask_row_length)
+{
+    for (unsigned i = threadIdx.x; i < s.skipped.size; i += WARP) {
+        const ts_image image = s.skipped.image[i];
+        const unsigned vote = __ballot_sync(ALL_LANES, image != TS_NO_IMAGE);
+        const int place = s.with_lj + lanes_before(vote);
+        if (image != TS_NO_IMAGE && place < min(mask_row_length, s.row_length)) {
+            s.row[place] = image;
+            masks[place] = (uint8_t)s.skipped.mask[i];
+        }
+        s.with_lj += __popc(vote);
+    }
+}
+
+/* How far the interval from low to high is from bin `index` along an axis. */
+static __device__ __forceinline__ float gap_to_bin(const ts_zone_grid &grid, int axis, int index, float low, float high)
+{
+    const float width = 1 / grid.bins_per_nm[axis], start = grid.corner[axis] + index * width;
+    const float before = start - (index == 0 ? grid.overhang_nm[axis] : 0) - high;
+    const float after = low - start - width - (index == grid.bins[axis] - 1 ? grid.overhang_nm[axis] : 0);
+    return fmaxf(0, fmaxf(before, after));
+}
+
+/* Each lane brings a range of slots; the warp walks through all of them as one sequence. */
+static __device__ __forceinline__ void test_ranges(const ts_domain &d, const ts_layout &l, row_search &s, int shift,
+                                                   const float offset[3], int32_t first, int32_t count)
+{
+    const int lane = threadIdx.x;
+    int32_t end = count;
+#pragma unroll
+    for (int distance = 1; distance < WARP; distance *= 2) {
+        const int32_t earlier = __shfl_up_sync(ALL_LANES, end, distance);
+        end += lane >= distance ? earlier : 0;
+    }
+    const int32_t total = __shfl_sync(ALL_LANES, end, WARP - 1), to_slot = first - (end - count);
+    for (int32_t base = 0; base < total; base += WARP) {
+        const int32_t item = min(base + lane, total - 1);
+        int range = 0;
+#pragma unroll
+        for (int step = WARP / 2; step; step /= 2)
+            range += __shfl_sync(ALL_LANES, end, range + step - 1) <= item ? step : 0;
+        const int32_t slot = item + __shfl_sync(ALL_LANES, to_slot, range), lj_type = d.lj_type[slot];
+        const ts_place place = l.place[slot];
+        const ts_image image = make_image(slot, shift);
+        const bool listed = least_distance2(s.probe, place.x[0] + offset[0], place.x[1] + offset[1],
+                                            place.x[2] + offset[2]) < l.search_radius_nm * l.search_radius_nm &&
+                            base + lane < total && lj_type != TS_FILLER && !is_skipped(s.skipped, image);
+        const unsigned with_lj = __ballot_sync(ALL_LANES, listed && lj_type),
+                       plain = __ballot_sync(ALL_LANES, listed && !lj_type);
+        const int rank = lj_type ? s.with_lj + lanes_before(with_lj) : s.plain + lanes_before(plain);
+        if (listed && rank < s.row_length)
+            s.row[lj_type ? rank : s.row_length - 1 - rank] = image;
+        s.with_lj += __popc(with_lj);
+        s.plain += __popc(plain);
+    }
+}
+
+static __device__ __forceinline__ void search_columns(const ts_domain &d, const ts_layout &l, row_search &s,
+                                                      const ts_zone_grid &grid, int shift)
+{
+    const float radius = l.search_radius_nm;
+    float low[3], high[3], offset[3];
+#pragma unroll
+    for (int k = 0; k < 3; k++) {
+        const float moved = shift_nm(&l, shift, k);
+        low[k] = s.low[k] - moved;
+        high[k] = s.high[k] - moved;
+        offset[k] = moved - s.origin[k];
+    }
+    const int y0 = bin_along(&grid, 1, low[1] - radius), ny = bin_along(&grid, 1, high[1] + radius) - y0 + 1;
+    const int z0 = bin_along(&grid, 2, low[2] - radius), nz = bin_along(&grid, 2, high[2] + radius) - z0 + 1;
+    /* Counted from the last, since the first half of the columns often has nothing to list. */
+    for (int column = ny * nz - WARP + (int)threadIdx.x; column - (int)threadIdx.x > -WARP; column -= WARP) {
+        const int y = y0 + column % ny, z = z0 + column / ny;
+        const float dy = gap_to_bin(grid, 1, y, low[1], high[1]), dz = gap_to_bin(grid, 2, z, low[2], high[2]);
+        const float reach2 = radius * radius - dy * dy - dz * dz;
+        int32_t first = 0, count = 0;
+        if (column >= 0 && reach2 > 0) {
+            const int32_t *start = l.bin_start + grid.first_bin + grid.bins[0] * (y + grid.bins[1] * z);
+            first = max(start[bin_along(&grid, 0, low[0] - sqrtf(reach2))], first_listed_slot(s, shift));
+            count = max(0, start[bin_along(&grid, 0, high[0] + sqrtf(reach2)) + 1] - first);
+        }
+        test_ranges(d, l, s, shift, offset, first, count);
+    }
+}
+
+static __device__ __forceinline__ bool reaches_grid(const ts_layout &l, const row_search &s, const ts_zone_grid &grid,
+                                                    int shift)
+{
+    bool reaches = shift < TS_SHIFTS && shift_is_used(&l, shift) && first_listed_slot(s, shift) != INT32_MAX;
+#pragma unroll
+    for (int k = 0; k < 3; k++) {
+        const float start = grid.corner[k] + shift_nm(&l, shift, k), reach = l.search_radius_nm + grid.overhang_nm[k];
+        reaches = reaches && s.high[k] + reach > start && s.low[k] - reach < start + grid.bins[k] / grid.bins_per_nm[k];
+    }
+    return reaches;
+}
+
+static __device__ __forceinline__ void bound_cluster(row_search &s, const ts_place &place)
+{
+#pragma unroll
+    for (int k = 0; k < 3; k++) {
+        s.origin[k] = __shfl_sync(ALL_LANES, place.x[k], 0);
+        s.low[k] = s.high[k] = place.x[k];
+#pragma unroll
+        for (int distance = 1; distance < TS_CLUSTER; distance *= 2) {
+            s.low[k] = fminf(s.low[k], __shfl_xor_sync(ALL_LANES, s.low[k], distance));
+            s.high[k] = fmaxf(s.high[k], __shfl_xor_sync(ALL_LANES, s.high[k], distance));
+        }
+    }
+    s.probe = make_probe(place.x[0] - s.origin[0], place.x[1] - s.origin[1], place.x[2] - s.origin[2]);
+}
+
+/* Rows that do not fit are counted all the same, and `longest` gets the lengths that they need. */
+static __global__ void __launch_bounds__(WARP)
+    search_kernel(const __grid_constant__ ts_domain d, const __grid_constant__ ts_layout l, const pair_list list,
+                  ts_region region, unsigned table_size, row_counts *longest)
+{
+    extern __shared__ unsigned shared[];
+    row_search s = {region, (int32_t)blockIdx.x * TS_CLUSTER};
+    row_counts counts = {0, 0, 0};
+    if (s.first_slot < l.zone_start[region == TS_HOME_PAIRS ? 1 : TS_ZONES / 2]) {
+        const ts_place place = l.place[s.first_slot + threadIdx.x % TS_CLUSTER];
+        s.zone = zone_of_slot(&l, s.first_slot);
+        s.skipped = {shared, shared + table_size, table_size};
+        s.row = list.searched + (size_t)blockIdx.x * list.row_length;
+        s.row_length = list.row_length;
+        find_skipped(d, l, s, place.kind);
+        list_skipped(s, list.masks + (size_t)blockIdx.x * list.mask_row_length, list.mask_row_length);
+        counts.masked = s.with_lj;
+        bound_cluster(s, place);
+        for (int zone = 0; zone < l.n_zones; zone++) {
+            if (!lists_zone(s, zone) || l.zone_start[zone] == l.zone_start[zone + 1])
+                continue;
+            for (unsigned shifts = __ballot_sync(ALL_LANES, reaches_grid(l, s, l.grid[zone], threadIdx.x)); shifts;
+                 shifts &= shifts - 1)
+                search_columns(d, l, s, l.grid[zone], __ffs(shifts) - 1);
+        }
+        counts.with_lj = s.with_lj;
+        counts.all = s.with_lj + s.plain;
+    }
+    if (threadIdx.x != 0)
+        return;
+    list.searched_counts[blockIdx.x] = counts;
+    if (counts.all > list.row_length)
+        atomicMax(&longest->all, counts.all);
+    if (counts.masked > list.mask_row_length)
+        atomicMax(&longest->masked, counts.masked);
+}
+
+static int with_room_to_spare(int length)
+{
+    return (length + length / 8 + WARP) / WARP * WARP;
+}
+
+/* The pair kernel reads ahead, past the end of the last row. */
+static bool fit_storage(ts_device *device, list_storage *s, size_t rows)
+{
+    const size_t entries = rows * s->row_length + 4 * WARP, masks = rows * s->mask_row_length + WARP;
+    if (entries * sizeof(ts_image) > s->searched.bytes || masks > s->masks.bytes ||
+        rows * sizeof(row_counts) > s->searched_counts.bytes)
+        forget_graphs(device);
+    return grow(device, &s->searched, entries * sizeof(ts_image)) &&
+           grow(device, &s->pruned, entries * sizeof(ts_image)) && grow(device, &s->masks, masks) &&
+           grow(device, &s->searched_counts, rows * sizeof(row_counts)) &&
+           grow(device, &s->pruned_counts, rows * sizeof(row_counts));
+}
+
+static void search_region(ts_device *device, const ts_domain *d, const ts_layout *l, ts_region region,
+                          unsigned table_size)
+{
+    const cudaStream_t stream = device->stream[TS_MAIN_STREAM];
+    list_storage *storage = &device->lists[region];
+    while (fit_storage(device, storage, list_rows(d)) && grow(device, &device->longest_rows, sizeof(row_counts))) {
+        row_counts longest = {0, 0, 0}, *on_card = (row_counts *)device->longest_rows.memory;
+        search_kernel<<<list_rows(d), WARP, 2 * table_size * sizeof(unsigned), stream>>>(
+            *d, *l, list_of(device, region), region, table_size, on_card);
+        succeeded(device, cudaMemcpyAsync(&longest, on_card, sizeof longest, cudaMemcpyDefault, stream), "searching");
+        if (!succeeded(device, cudaStreamSynchronize(stream), "searching") || (!longest.all && !longest.masked))
+            return;
+        succeeded(device, cudaMemsetAsync(on_card, 0, sizeof longest, stream), "searching");
+        forget_graphs(device);
+        storage->row_length = longest.all ? with_room_to_spare(longest.all) : storage->row_length;
+        storage->mask_row_length = longest.masked ? with_room_to_spare(longest.masked) : storage->mask_row_length;
+    }
+}
+
+void search_pairs(ts_device *device, const ts_domain *d, const ts_layout *l)
+{
+    unsigned table_size = 4 * WARP;
+    while (table_size <= TS_CLUSTER * (d->templates.most_exclusions + 1U))
+        table_size *= 2;
+    if (2 * table_size * sizeof(unsigned) > MOST_SHARED_BYTES) {
+        ts_fail(&device->error, TS_BAD_INPUT, NULL, "an atom has %d exclusions, and the GPU takes 510 at most",
+                d->templates.most_exclusions);
+        ts_advise(&device->error, "use --device cpu");
+        return;
+    }
+    for (ts_region region : {TS_HOME_PAIRS, TS_HALO_PAIRS})
+        if (list_rows(d) && (region == TS_HOME_PAIRS || l->n_links))
+            search_region(device, d, l, region, table_size);
+}

@@ -1,0 +1,92 @@
+/* Fourier transforms through cuFFT, and the block moves of the transposes. */
+#include "gpu/device.cuh"
+
+#include <cufft.h>
+#include <stdlib.h>
+
+enum { THREADS = 256, MOST_BLOCKS_A_GRID = 65535 };
+
+struct ts_transform {
+    bool is_real;
+    int n_plans;
+    cufftHandle plan[2]; /* forward and inverse; one serves both where the data are complex */
+};
+
+static bool fft_succeeded(ts_device *device, cufftResult result)
+{
+    return succeeded(device,
+                     result == CUFFT_SUCCESS        ? cudaSuccess
+                     : result == CUFFT_ALLOC_FAILED ? cudaErrorMemoryAllocation
+                                                    : cudaErrorUnknown,
+                     "running cuFFT");
+}
+
+void destroy_transform(ts_device *, ts_transform **transform)
+{
+    for (int i = 0; *transform && i < (*transform)->n_plans; i++)
+        cufftDestroy((*transform)->plan[i]);
+    free(*transform);
+    *transform = NULL;
+}
+
+ts_transform *create_transform(ts_device *device, const ts_transform_shape *shape)
+{
+    ts_transform *t = (ts_transform *)calloc(1, sizeof *t);
+    int slowest_first[3];
+    for (int k = 0; k < shape->rank; k++)
+        slowest_first[k] = shape->length[shape->rank - 1 - k];
+    while (t && t->n_plans < 1 + shape->is_real) {
+        const cufftType type = !shape->is_real ? CUFFT_C2C : t->n_plans ? CUFFT_C2R : CUFFT_R2C;
+        t->is_real = shape->is_real;
+        if (fft_succeeded(device, cufftPlanMany(&t->plan[t->n_plans], shape->rank, slowest_first, NULL, 1, 0, NULL, 1,
+                                                0, type, shape->batch)))
+            t->n_plans++;
+        else
+            destroy_transform(device, &t);
+    }
+    return t;
+}
+
+void run_transform(ts_device *device, ts_stream stream, ts_transform *t, bool forward, ts_real *from, ts_real *to)
+{
+    const cufftHandle plan = t->plan[t->is_real && !forward];
+    fft_succeeded(device, cufftSetStream(plan, device->stream[stream]));
+    if (!t->is_real)
+        fft_succeeded(device, cufftExecC2C(plan, (cufftComplex *)from, (cufftComplex *)to,
+                                           forward ? CUFFT_FORWARD : CUFFT_INVERSE));
+    else if (forward)
+        fft_succeeded(device, cufftExecR2C(plan, from, (cufftComplex *)to));
+    else
+        fft_succeeded(device, cufftExecC2R(plan, (cufftComplex *)from, to));
+}
+
+static __global__ void __launch_bounds__(THREADS)
+    move_kernel(const ts_block_list list, ts_block_move move, ts_real *array, ts_real *packed)
+{
+    const unsigned real = blockIdx.x * THREADS + threadIdx.x;
+    const unsigned element = real / list.element_reals, part = real % list.element_reals;
+    for (int b = blockIdx.y; b < list.n_blocks; b += gridDim.y) {
+        const ts_block block = list.blocks[b];
+        const unsigned line = element / block.count[0], z = line / block.count[1];
+        if (z >= (unsigned)block.count[2])
+            continue;
+        const int64_t strided = block.start + element % block.count[0] * block.stride[0] +
+                                line % block.count[1] * block.stride[1] + z * block.stride[2];
+        ts_real *in_array = array + strided * list.element_reals + part;
+        ts_real *in_message = packed + block.packed_start * list.element_reals + real;
+        if (move == TS_PACK)
+            *in_message = *in_array;
+        else if (move == TS_UNPACK)
+            *in_array = *in_message;
+        else
+            atomicAdd(in_array, *in_message);
+    }
+}
+
+void move_blocks(ts_device *device, ts_stream stream, const ts_block_list *list, ts_block_move move, ts_real *array,
+                 ts_real *packed)
+{
+    const dim3 grid(blocks_for(list->largest * list->element_reals, THREADS),
+                    min(list->n_blocks, (int)MOST_BLOCKS_A_GRID));
+    move_kernel<<<grid, THREADS, 0, device->stream[stream]>>>(*list, move, array, packed);
+}
