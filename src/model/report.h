@@ -7,9 +7,18 @@
 
 #include <stdint.h>
 
-typedef enum { TS_E_BOND, TS_E_ANGLE, TS_E_DIHEDRAL, TS_E_LJ, TS_E_COULOMB, TS_ENERGY_TERMS } ts_energy_term;
+typedef enum {
+    TS_E_BOND,
+    TS_E_ANGLE,
+    TS_E_DIHEDRAL,
+    TS_E_EAM,
+    TS_E_TABLE,
+    TS_E_LJ,
+    TS_E_COULOMB,
+    TS_ENERGY_TERMS
+} ts_energy_term;
 
-#define TS_ENERGY_TERM_NAMES "bond", "angle", "dihedral", "lj", "coulomb"
+#define TS_ENERGY_TERM_NAMES "bond", "angle", "dihedral", "eam", "table", "lj", "coulomb"
 
 /* Energies and the virial are in kJ/mol. */
 typedef struct {
@@ -22,5 +31,8 @@ typedef struct {
     double pressure_bar[TS_TENSOR];
     ts_box box;
 } ts_report;
+
+/* What --per-atom gives for each atom: its energy, then its virial. */
+enum { TS_PER_ATOM = 1 + TS_TENSOR };
 
 #endif

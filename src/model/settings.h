@@ -9,11 +9,16 @@
 
 enum { TS_PATH_BYTES = 4096, TS_MAX_SETTINGS = 96 };
 
-typedef enum { TS_LJ_SHIFT, TS_LJ_TRUNCATE, TS_LJ_NONE } ts_lj_form;
+typedef enum { TS_LJ_SHIFT, TS_LJ_TRUNCATE, TS_LJ_NONE, TS_LJ_CHARMM_SWITCH } ts_lj_form;
 typedef enum { TS_COULOMB_AUTO, TS_COULOMB_PME, TS_COULOMB_NONE } ts_coulomb_form;
 typedef enum { TS_CONSTRAIN_NONE, TS_CONSTRAIN_WATER, TS_CONSTRAIN_H_BONDS } ts_constraints;
 typedef enum { TS_VELOCITIES_AUTO, TS_VELOCITIES_FILE, TS_VELOCITIES_RANDOM } ts_velocity_source;
 typedef enum { TS_THERMOSTAT_NONE, TS_THERMOSTAT_BUSSI, TS_THERMOSTAT_LANGEVIN } ts_thermostat;
+
+typedef enum { TS_UNITS_MD, TS_UNITS_REAL, TS_UNITS_METAL, TS_UNITS_LJ } ts_unit_system;
+typedef enum { TS_MIXING_GEOMETRIC, TS_MIXING_ARITHMETIC } ts_mixing;
+typedef enum { TS_NO_LATTICE, TS_SC, TS_BCC, TS_FCC } ts_lattice;
+typedef enum { TS_PRECISION_MIXED, TS_PRECISION_DOUBLE } ts_precision;
 
 /* A number that is 0 was left for the program to choose, unless its comment says otherwise. */
 typedef struct {
@@ -21,7 +26,21 @@ typedef struct {
     char define[1024];
     int replicate[3];
 
-    double cutoff_nm;
+    ts_unit_system units;
+    bool periodic[3];
+    ts_lattice lattice;
+    double lattice_nm, lattice_mass_amu;
+    /* For LAMMPS data files, in lower case; empty where not given */
+    char atom_style[32], bond_style[32], angle_style[32], dihedral_style[32], improper_style[32];
+    ts_mixing mixing;
+    double special_lj[3], special_coulomb[3];
+
+    double
+        cutoff_nm; /* INFINITY for all pairs; 0 where only the files' own cutoffs apply, or there are no pair forces */
+    double switch_from_nm;
+    bool tail_correction;
+    ts_precision precision;
+    char eam[TS_PATH_BYTES], elements[1024], table[TS_PATH_BYTES], table_pairs[TS_PATH_BYTES];
     ts_lj_form lj;
     ts_coulomb_form coulomb;
 

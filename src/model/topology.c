@@ -16,6 +16,11 @@ void ts_topology_destroy(ts_topology **topology)
     free(top->types);
     free(top->blocks);
     free(top->lj);
+    free(top->tabulated.curves);
+    free(top->tabulated.pieces);
+    free(top->tabulated.pair);
+    free(top->tabulated.density);
+    free(top->tabulated.embedding);
     free(top);
     *topology = NULL;
 }

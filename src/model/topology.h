@@ -3,6 +3,7 @@
 #define TS_MODEL_TOPOLOGY_H
 
 #include "src/base/error.h"
+#include "src/model/curves.h"
 
 #include <stdint.h>
 
@@ -24,12 +25,14 @@ typedef enum {
     TS_HARMONIC_DIHEDRAL, /* 4: p1 (phi - p0)^2 / 2 */
     TS_PAIR_14,           /* 2: p1 / r^12 - p0 / r^6 + p2 times the Coulomb energy of the two charges */
     TS_EXCLUSION,         /* 2: no ordinary pair forces. Each pair once, the lower atom first, in ascending order */
+    TS_FENE_BOND, /* 2: -p1 p0^2 ln(1 - r^2 / p0^2) / 2, and the repulsive Lennard-Jones core of epsilon p2, sigma p3 */
+    TS_UREY_BRADLEY, /* 2: as a bond, but it counts to the angles' energy and joins no atoms */
     TS_TERM_KINDS
 } ts_term_kind;
 
 typedef struct {
     int32_t atom[4]; /* within the molecule, from 0; unused ones are 0 */
-    double p[3];
+    double p[4];
 } ts_term;
 
 /* Atoms held at fixed distances; an atom is in one group at most. A star fixes the distance from atom[0] to each
@@ -55,7 +58,8 @@ typedef struct {
 } ts_molecule_block;
 
 typedef struct {
-    double c6, c12; /* c12 / r^12 - c6 / r^6 */
+    double c6, c12;   /* c12 / r^12 - c6 / r^6 */
+    double cutoff_nm; /* or 0 for the run's */
 } ts_lj_pair;
 
 /* Atom IDs count from 0 through the blocks in order, and then through each further copy of all the blocks.
@@ -66,6 +70,7 @@ typedef struct {
     ts_molecule_type *types;
     ts_molecule_block *blocks;
     ts_lj_pair *lj; /* n_lj_types squared, symmetric */
+    ts_tabulated tabulated;
 } ts_topology;
 
 /* The molecule that holds an atom. */
