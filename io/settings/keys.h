@@ -2,7 +2,7 @@
 #ifndef TS_IO_SETTINGS_KEYS_H
 #define TS_IO_SETTINGS_KEYS_H
 
-#include "src/model/settings.h"
+#include "src/model/unit_systems.h"
 
 #include <stddef.h>
 
@@ -20,8 +20,6 @@ typedef enum {
     TS_KEY_INTERVAL, /* an int64_t of steps, given as such or as a time */
     TS_KEY_CHECKPOINT_INTERVAL
 } ts_key_kind;
-
-typedef enum { TS_PURE_NUMBER, TS_LENGTH, TS_PER_LENGTH, TS_TIME, TS_WALL_TIME, TS_TEMPERATURE } ts_dimension;
 
 typedef struct {
     const char *name; /* "section.key" */
