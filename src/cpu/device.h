@@ -29,9 +29,11 @@ struct ts_device {
 };
 
 /* Runs the next statement once for each worker, on a thread each. `device` must be in scope. */
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name to declare
 #define FOR_EACH_WORKER(w)                                                                         \
     _Pragma("omp parallel for schedule(static, 1) num_threads(device->n_workers)") for (int w = 0; \
                                                                                         w < device->n_workers; w++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* Where a worker's even share of n items starts; the next worker's start is its end. */
 static inline int32_t share_start(const ts_device *device, int worker, int32_t n)

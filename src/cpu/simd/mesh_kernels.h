@@ -29,11 +29,16 @@ PHYSICS int parts_in_row(int order)
 PHYSICS void load_stencils(int order, const ts_domain *domain, int32_t first, int32_t end, stencil_batch *batch)
 {
     batch->n_atoms = end - first < LANES ? end - first : LANES;
+    quad by_lane[LANES];
+    simd_real sites[4];
+    UNROLL
+    for (int atom = 0; atom < LANES; atom++)
+        by_lane[atom] = load_quad(&domain->mesh_site[first + (atom < batch->n_atoms ? atom : 0)]);
+    quads_to_components(by_lane, sites);
     for (int d = 0; d < 3; d++) {
-        uint32_t fraction[LANES] = {0};
+        uint32_t fraction[LANES];
         ts_real t[LANES];
-        for (int atom = 0; atom < batch->n_atoms; atom++)
-            fraction[atom] = domain->mesh_site[first + atom].fraction[d];
+        memcpy(fraction, &sites[d], sizeof fraction);
         for (int atom = 0; atom < LANES; atom++)
             batch->start[d][atom] = stencil_start(&domain->mesh, d, fraction[atom], &t[atom]);
         spline_weights(order, load_reals(t), batch->weight[d], batch->slope[d]);

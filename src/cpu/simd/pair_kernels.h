@@ -1,12 +1,10 @@
 /* Pair forces between a cluster and its list. A batch is a vector's worth of entries, one to a lane; it meets the
- * cluster's atoms ROWS at a time, which gives the processor independent chains to overlap. */
+ * cluster's atoms one after another, each a row of the tile. */
 #ifndef TS_CPU_SIMD_PAIR_KERNELS_H
 #define TS_CPU_SIMD_PAIR_KERNELS_H
 
 #include "src/cpu/simd/sites.h"
 #include "src/physics/pair_laws.h"
-
-enum { ROWS = 2 };
 
 /* What an instance computes. Always a constant, so that the rest is compiled away. */
 typedef struct {
@@ -25,7 +23,7 @@ typedef struct {
 typedef struct {
     ts_site origin;
     cluster_row row[TS_CLUSTER];
-    int n_lj_rows, n_rows; /* multiples of ROWS */
+    int n_lj_rows, n_rows; /* fillers do not count */
     simd_real force[TS_CLUSTER][3];
     simd_real lj_energy, coulomb_energy, virial[TS_TENSOR];
 } cluster_state;
@@ -44,8 +42,8 @@ PHYSICS void load_cluster(const ts_pair_job *job, int32_t first_slot, bool tally
         n_atoms += lj_type[atom] != TS_FILLER;
     }
     cluster->origin = job->domain->site[first_slot];
-    cluster->n_lj_rows = (int)round_up((size_t)n_with_lj, ROWS);
-    cluster->n_rows = (int)round_up((size_t)n_atoms, ROWS);
+    cluster->n_lj_rows = n_with_lj;
+    cluster->n_rows = n_atoms;
     int next_row[3] = {0, n_with_lj, n_atoms};
     for (int atom = 0; atom < TS_CLUSTER; atom++) {
         cluster_row *row = &cluster->row[next_row[(lj_type[atom] <= 0) + (lj_type[atom] == TS_FILLER)]++];
@@ -76,9 +74,9 @@ PHYSICS void add_virial(simd_real virial[TS_TENSOR], const simd_real d[3], simd_
 }
 
 /* Lanes that do not interact may overflow or divide by zero; only the results are masked. */
-PHYSICS void meet_row(pair_variant variant, const ts_pair_law *law, int32_t n_types, cluster_state *cluster, int r,
-                      batch_state *batch)
+PHYSICS void meet_row(pair_variant variant, const ts_pair_job *job, cluster_state *cluster, int r, batch_state *batch)
 {
+    const ts_pair_law *law = &job->domain->law;
     const cluster_row *row = &cluster->row[r];
     const simd_real d[3] = {batch->site[0] - row->x[0], batch->site[1] - row->x[1], batch->site[2] - row->x[2]};
     const simd_real r2 = squared_length(d), inv_r = inverse_root(r2);
@@ -91,8 +89,8 @@ PHYSICS void meet_row(pair_variant variant, const ts_pair_law *law, int32_t n_ty
         coulomb = screened_coulomb(law, variant.ewald_terms, r2, inv_r, batch->site[3] * row->charge);
     simd_real force_over_r = coulomb.force_over_r;
     if (variant.has_lj) {
-        const simd_real six_c6 = look_up(row->six_c6, n_types, batch->lj_type);
-        const simd_real twelve_c12 = look_up(row->twelve_c12, n_types, batch->lj_type);
+        const simd_real six_c6 = look_up(row->six_c6, job->lj.n_types, batch->lj_type);
+        const simd_real twelve_c12 = look_up(row->twelve_c12, job->lj.n_types, batch->lj_type);
         lj = lennard_jones(inv_r * inv_r, six_c6, twelve_c12);
         lj.energy += lennard_jones_shift(law, six_c6, twelve_c12);
         force_over_r = variant.ewald_terms ? force_over_r + lj.force_over_r : lj.force_over_r;
@@ -112,16 +110,6 @@ PHYSICS void meet_row(pair_variant variant, const ts_pair_law *law, int32_t n_ty
     }
 }
 
-PHYSICS void meet_rows(pair_variant variant, const ts_pair_job *job, cluster_state *cluster, int first, int end,
-                       batch_state *batch)
-{
-    for (int r = first; r < end; r += ROWS) {
-        UNROLL
-        for (int k = 0; k < ROWS; k++)
-            meet_row(variant, &job->domain->law, job->lj.n_types, cluster, r + k, batch);
-    }
-}
-
 PHYSICS void add_quad(void *force, quad addend)
 {
     const quad sum = load_quad(force) + addend;
@@ -137,14 +125,13 @@ PHYSICS void meet_batch(pair_variant variant, const ts_pair_job *job, cluster_st
     load_images(job, &cluster->origin, offset, batch.tags, batch.site);
     if (end - first < LANES)
         batch.site[0] += (simd_real)((lane_numbers() >= end - first) & (simd_int)broadcast(TS_FAR_NM));
-    if (variant.has_lj) {
-        batch.lj_type = batch.tags >> TS_TAG_TYPE_AT;
-        meet_rows(variant, job, cluster, 0, cluster->n_lj_rows, &batch);
-    }
-    const int first_plain_row = variant.has_lj ? cluster->n_lj_rows : 0;
+    batch.lj_type = batch.tags >> TS_TAG_TYPE_AT;
+    int r = 0;
+    for (; variant.has_lj && r < cluster->n_lj_rows; r++)
+        meet_row(variant, job, cluster, r, &batch);
     variant.has_lj = false;
-    if (variant.ewald_terms)
-        meet_rows(variant, job, cluster, first_plain_row, cluster->n_rows, &batch);
+    for (; variant.ewald_terms && r < cluster->n_rows; r++)
+        meet_row(variant, job, cluster, r, &batch);
     if (variant.tally)
         return;
     quad by_lane[LANES];
