@@ -50,7 +50,8 @@ if(TESSERA_WERROR)
   add_compile_options($<$<COMPILE_LANGUAGE:C>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
 endif()
 if(TESSERA_SANITIZE)
-  add_compile_options("$<$<COMPILE_LANGUAGE:C>:-g;-fsanitize=address,undefined;-fno-sanitize-recover=all>")
+  # At -O3, or with full debugging information, each instrumented file of kernels takes minutes to compile.
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:-O1;-g1;-fsanitize=address,undefined;-fno-sanitize-recover=all>")
   add_link_options(-fsanitize=address,undefined)
 endif()
 
