@@ -74,7 +74,7 @@ target_compile_definitions(tessera_io PUBLIC TS_VERSION="${PROJECT_VERSION}")
 
 if(TESSERA_CUDA)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 86-real 90-real 100-real 120)
+    set(CMAKE_CUDA_ARCHITECTURES 75 80-real 90-real 100-real 120-real)
   endif()
   enable_language(CUDA)
   find_package(CUDAToolkit ${oldest_cuda} REQUIRED)

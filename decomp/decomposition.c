@@ -23,6 +23,16 @@ static void describe_box(ts_decomposition *dd)
     ts_upload(dd->processor, &d->shift, shift, sizeof shift);
 }
 
+static void list_shapes(ts_decomposition *dd)
+{
+    bool present[TS_MAX_GROUP_ATOMS + 1] = {false};
+    for (int32_t g = 0; g < dd->tables->n_groups; g++)
+        present[dd->tables->groups[g].shape] = true;
+    for (int shape = TS_MAX_GROUP_ATOMS; shape >= 0; shape--)
+        if (present[shape])
+            dd->layout.shapes[dd->layout.n_shapes++] = shape;
+}
+
 ts_exchange ts_new_exchange(const ts_decomposition *dd, ts_stream stream, int tag)
 {
     return (ts_exchange){
@@ -50,8 +60,10 @@ ts_status ts_decomposition_open(ts_decomposition *dd, const ts_box *box, ts_inte
     describe_box(dd);
     TS_RESERVE(dd->processor, dd->domain.live, 1);
     TS_RESERVE(dd->processor, l->borders, dd->comm->size + TS_MAX_LINKS + 1);
-    if (ts_tables_create(dd->topology, on, &dd->tables, err) == TS_OK)
+    if (ts_tables_create(dd->topology, on, &dd->tables, err) == TS_OK) {
         ts_tables_upload(dd->tables, dd->processor, &dd->domain.templates);
+        list_shapes(dd);
+    }
     return ts_decomposition_agree(dd, err);
 }
 

@@ -10,19 +10,19 @@ static void scan_offsets(ts_decomposition *dd, int32_t n)
 
 static ts_status order_home_atoms(ts_decomposition *dd, ts_error *err)
 {
-    const int32_t n_home = dd->layout.n_home;
+    const int32_t n_home = dd->layout.n_home, flags = dd->layout.n_shapes * n_home;
     const int *tiles = dd->domain.mesh.tiles;
     const int32_t n_tiles = tiles[0] * tiles[1] * tiles[2];
     ts_reserve_home_atoms(dd);
     ts_reserve_keys(dd, dd->n_saved);
-    ts_reserve_offsets(dd, n_home);
+    ts_reserve_offsets(dd, flags);
     TS_TRY(ts_decomposition_agree(dd, err));
     ts_run_rebuild_kernel(dd, TS_KERNEL_key_by_tile, dd->n_saved);
     ts_sort_keys(dd, dd->n_saved, ((int64_t)n_tiles + 1) << TS_SHAPE_BITS);
     ts_run_rebuild_kernel(dd, TS_KERNEL_order_home_atoms, n_home);
     ts_run_rebuild_kernel(dd, TS_KERNEL_find_tile_starts, n_tiles + 1);
-    scan_offsets(dd, n_home);
-    ts_run_rebuild_kernel(dd, TS_KERNEL_list_groups, n_home + 1);
+    scan_offsets(dd, flags);
+    ts_run_rebuild_kernel(dd, TS_KERNEL_list_groups, flags + 1);
     return TS_OK;
 }
 

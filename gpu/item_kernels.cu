@@ -2,7 +2,7 @@
 #include "gpu/sums.cuh"
 #include "src/kernels/all.h"
 
-enum { THREADS = 128 };
+enum { THREADS = 64 };
 
 #define DEFINE_REBUILD_KERNEL(name)                                                                        \
     static __global__ void __launch_bounds__(THREADS)                                                      \

@@ -6,10 +6,16 @@
 #include "src/physics/pair_laws.h"
 #include "src/physics/vectors.h"
 
-#include <stdlib.h>
-
 /* The padding spreads the rows of the Lennard-Jones table over the banks. */
 enum { LJ_ROW = TS_CLUSTER + 2, MOST_LJ_TYPES = 550 };
+
+/* Latency is hidden better by many warps with few registers than the other way round. Some cards hold only 16 blocks.
+ */
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+#define RESIDENT_BLOCKS 32
+#else
+#define RESIDENT_BLOCKS 16
+#endif
 
 typedef enum { PLAIN, WITH_LJ, MASKED } row_part;
 
@@ -25,7 +31,6 @@ typedef struct {
     ts_site site;
     int32_t lj_type;
     int done;
-    float4 atom[TS_CLUSTER];
     vec3 force[TS_CLUSTER];
     float sum[TS_FORCE_SUMS];
 } row_walk;
@@ -61,7 +66,7 @@ static __device__ __forceinline__ vec3 interact(const ts_pair_law &law, float4 a
     return f;
 }
 
-template <int TERMS, bool TALLY, row_part PART, bool RELOAD>
+template <int TERMS, bool TALLY, row_part PART>
 static __device__ __forceinline__ void walk_part(const ts_domain &d, const cluster_tables &tables,
                                                  const ts_lj_coefficients *lj_table, const uint8_t *masks,
                                                  const row_counts &counts, row_walk &w)
@@ -85,7 +90,7 @@ static __device__ __forceinline__ void walk_part(const ts_domain &d, const clust
 #pragma unroll
         for (int a = 0; a < TS_CLUSTER; a++) {
             const vec3 f =
-                interact<TERMS, TALLY, PART>(d.law, RELOAD ? reload(&tables.atom[a]) : w.atom[a], image, charge,
+                interact<TERMS, TALLY, PART>(d.law, reload(&tables.atom[a]), image, charge,
                                              PART == PLAIN ? ts_lj_coefficients{0, 0} : lj[a], mask >> a & 1, w.sum);
             total = a ? plus(total, f) : f;
             w.force[a] = minus(w.force[a], f);
@@ -133,8 +138,8 @@ static __device__ __forceinline__ void load_cluster(const ts_domain &d, int32_t 
     __syncwarp();
 }
 
-template <int TERMS, bool TALLY, bool RELOAD, int BLOCKS>
-static __global__ void __launch_bounds__(WARP, BLOCKS)
+template <int TERMS, bool TALLY>
+static __global__ void __launch_bounds__(WARP, TALLY ? 16 : RESIDENT_BLOCKS)
     pair_kernel(const __grid_constant__ ts_domain d, const pair_list list)
 {
     __shared__ cluster_tables tables;
@@ -148,13 +153,10 @@ static __global__ void __launch_bounds__(WARP, BLOCKS)
     w.site = load_site(d, image_slot(w.image));
     w.lj_type = __ldg(d.lj_type + image_slot(w.image));
     load_cluster(d, blockIdx.x * TS_CLUSTER, tables, lj_table);
-#pragma unroll
-    for (int a = 0; a < TS_CLUSTER; a++)
-        w.atom[a] = tables.atom[a];
 
-    walk_part<TERMS, TALLY, MASKED, RELOAD>(d, tables, lj_table, masks, counts, w);
-    walk_part<TERMS, TALLY, WITH_LJ, RELOAD>(d, tables, lj_table, masks, counts, w);
-    walk_part<TERMS, TALLY, PLAIN, RELOAD>(d, tables, lj_table, masks, counts, w);
+    walk_part<TERMS, TALLY, MASKED>(d, tables, lj_table, masks, counts, w);
+    walk_part<TERMS, TALLY, WITH_LJ>(d, tables, lj_table, masks, counts, w);
+    walk_part<TERMS, TALLY, PLAIN>(d, tables, lj_table, masks, counts, w);
     add_cluster_forces(w.force, d.force + blockIdx.x * TS_CLUSTER);
     if constexpr (TALLY) {
         double sum[TS_FORCE_SUMS - TS_E_LJ];
@@ -167,13 +169,7 @@ static __global__ void __launch_bounds__(WARP, BLOCKS)
 
 template <int TERMS> static auto pick_kernel(bool tally)
 {
-    static const int variant = getenv("PV") ? atoi(getenv("PV")) : 0;
-    if (TERMS == TS_EWALD_SHORT && !tally && variant)
-        return variant == 1   ? pair_kernel<TS_EWALD_SHORT, false, true, 24>
-               : variant == 2 ? pair_kernel<TS_EWALD_SHORT, false, true, 28>
-               : variant == 3 ? pair_kernel<TS_EWALD_SHORT, false, true, 32>
-                              : pair_kernel<TS_EWALD_SHORT, false, false, 16>;
-    return tally ? pair_kernel<TERMS, true, true, 16> : pair_kernel<TERMS, false, false, 20>;
+    return tally ? pair_kernel<TERMS, true> : pair_kernel<TERMS, false>;
 }
 
 void add_pair_forces(ts_device *device, ts_stream stream, const ts_domain *d, ts_region region, bool prune, bool tally)

@@ -9,9 +9,3 @@ if(TESSERA_X86_64)
   set_property(SOURCE ${simd}/avx512.c APPEND PROPERTY COMPILE_OPTIONS -mavx512f -mavx512dq -mavx512vl
                -mprefer-vector-width=512)
 endif()
-
-# Instrumented, these heavily inlined files would take minutes to optimise in full.
-if(TESSERA_SANITIZE)
-  set_property(SOURCE ${simd}/portable.c ${simd}/avx2.c ${simd}/avx512.c ${CMAKE_CURRENT_LIST_DIR}/item_loops.c
-               ${CMAKE_CURRENT_LIST_DIR}/bonded.c APPEND PROPERTY COMPILE_OPTIONS -Og)
-endif()

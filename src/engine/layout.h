@@ -52,6 +52,9 @@ typedef struct {
     float box[3][3], reciprocal[3][3];
     float search_radius_nm, prune_radius_nm;
 
+    /* Groups are listed shape by shape, so that neighbouring threads take the same path; the slowest first. */
+    int32_t n_shapes, shapes[TS_MAX_GROUP_ATOMS + 1];
+
     int32_t n_home, n_sent, n_halo, n_links, n_zones, n_bins, n_stacks;
     int32_t zone_start[TS_ZONES + 1]; /* in slots */
     ts_zone_grid grid[TS_ZONES];

@@ -8,7 +8,7 @@ enum { N_INTERVALS = sizeof INTERVALS / sizeof *INTERVALS, CALM_INTERVALS_TO_LEN
 /* Of the pairs just beyond the radius, the rest are listed for another atom of their cluster. */
 static const double UNLISTED_SHARE = 0.25;
 /* Missed Coulomb energies have both signs. This much is left in water, whose hydrogens outrun their oxygens. */
-static const double UNCANCELLED_SHARE = 0.12;
+static const double UNCANCELLED_SHARE = 0.15;
 /* Each level's part of the drift. */
 static const double DRIFT_SHARE[TS_LIST_LEVELS] = {[TS_SEARCHED] = 0.4, [TS_PRUNED] = 0.6};
 /* Plans allow for this much more than the measured travel, so that its noise seldom calls for a new one. */

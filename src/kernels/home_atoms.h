@@ -69,7 +69,7 @@ PHYSICS void unpack_migrants(const ts_domain *d, const ts_layout *l, int32_t mig
     l->saved_identity[l->n_home + migrant] = l->migrants[migrant].identity;
 }
 
-/* Within a tile groups go by shape, so that neighbouring threads take the same path. Departed atoms go last. */
+/* Within a tile groups go by shape, as the list of groups does. Departed atoms go last. */
 PHYSICS void key_by_tile(const ts_domain *d, const ts_layout *l, int32_t atom)
 {
     const ts_mesh *mesh = &d->mesh;
@@ -88,7 +88,7 @@ PHYSICS void key_by_tile(const ts_domain *d, const ts_layout *l, int32_t atom)
     l->keys[atom] = (uint32_t)(tile << TS_SHAPE_BITS | d->templates.groups[d->templates.atoms[kind].group_kind].shape);
 }
 
-/* Also flags the groups' first atoms in `offsets`. */
+/* Also flags the groups' first atoms in `offsets`, in one run of n_home flags for each shape. */
 PHYSICS void order_home_atoms(const ts_domain *d, const ts_layout *l, int32_t atom)
 {
     const ts_motion motion = l->saved_motion[l->order[atom]];
@@ -99,7 +99,9 @@ PHYSICS void order_home_atoms(const ts_domain *d, const ts_layout *l, int32_t at
     d->identity[atom] = identity;
     d->mesh_site[atom] = mesh_site_at(d, motion.position, kind->charge);
     d->mesh_force[atom] = none;
-    l->offsets[atom] = kind->place_in_group == 0;
+    for (int run = 0; run < l->n_shapes; run++)
+        l->offsets[run * l->n_home + atom] =
+            kind->place_in_group == 0 && d->templates.groups[kind->group_kind].shape == l->shapes[run];
 }
 
 PHYSICS void find_tile_starts(const ts_domain *d, const ts_layout *l, int32_t tile)
@@ -107,15 +109,15 @@ PHYSICS void find_tile_starts(const ts_domain *d, const ts_layout *l, int32_t ti
     d->mesh.tile_start[tile] = count_below(l->sorted_keys, l->n_home, (uint32_t)tile << TS_SHAPE_BITS);
 }
 
-/* For n_home + 1 items. */
-PHYSICS void list_groups(const ts_domain *d, const ts_layout *l, int32_t atom)
+/* An item is one of those flags, or their end. */
+PHYSICS void list_groups(const ts_domain *d, const ts_layout *l, int32_t item)
 {
-    if (atom == l->n_home) {
-        d->live->n_groups = l->offsets[atom];
-    } else if (l->offsets[atom + 1] > l->offsets[atom]) {
-        const int32_t kind = d->templates.atoms[d->identity[atom].kind].group_kind;
-        const ts_group group = {atom, (uint32_t)kind, (uint32_t)d->templates.groups[kind].shape};
-        d->groups[l->offsets[atom]] = group;
+    if (item == l->n_shapes * l->n_home) {
+        d->live->n_groups = l->offsets[item];
+    } else if (l->offsets[item + 1] > l->offsets[item]) {
+        const int32_t atom = item % l->n_home, kind = d->templates.atoms[d->identity[atom].kind].group_kind;
+        const ts_group group = {atom, (uint32_t)kind, (uint32_t)l->shapes[item / l->n_home]};
+        d->groups[l->offsets[item]] = group;
     }
 }
 

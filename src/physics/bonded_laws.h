@@ -84,7 +84,9 @@ PHYSICS ts_real special_pair(const ts_pair_law *law, const vec3 r[2], ts_term_pa
     const ts_real r2 = dot(d, d);
     const ts_real inv_r = r2 > TINY_SQUARE ? inverse_root(r2) : 0;
     const pair_term bare = {inv_r, inv_r * inv_r * inv_r};
-    const pair_term mesh = r2 < law->cutoff2 ? mesh_share(law, TS_EWALD_LONG, r2) : bare;
+    const pair_term mesh = r2 >= law->cutoff2                   ? bare
+                           : law->ewald_terms == TS_EWALD_SHORT ? mesh_share(law, TS_EWALD_SHORT, r2)
+                                                                : mesh_share(law, TS_EWALD_LONG, r2);
     const pair_term dispersion = lennard_jones(inv_r * inv_r, p.p[0], p.p[1]);
     f[1] = times(dispersion.force_over_r + p.p[2] * bare.force_over_r - p.p[3] * mesh.force_over_r, d);
     f[0] = times(-1, f[1]);

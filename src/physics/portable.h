@@ -11,7 +11,11 @@
 #define UNROLL _Pragma("unroll")
 #define ALIGNED_16 __align__(16)
 #else
+#ifdef __SANITIZE_ADDRESS__ /* inlined and instrumented, the kernels take minutes to compile */
+#define PHYSICS static inline
+#else
 #define PHYSICS static inline __attribute__((always_inline))
+#endif
 #define UNROLL _Pragma("GCC unroll 16")
 #define ALIGNED_16 __attribute__((aligned(16)))
 #endif
