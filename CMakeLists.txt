@@ -50,7 +50,8 @@ if(TESSERA_WERROR)
   add_compile_options($<$<COMPILE_LANGUAGE:C>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
 endif()
 if(TESSERA_SANITIZE)
-  add_compile_options("$<$<COMPILE_LANGUAGE:C>:-g;-fsanitize=address,undefined;-fno-sanitize-recover=all>")
+  # At -O3, or with full debugging information, each instrumented file of kernels takes minutes to compile.
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:-O1;-g1;-fsanitize=address,undefined;-fno-sanitize-recover=all>")
   add_link_options(-fsanitize=address,undefined)
 endif()
 
@@ -73,7 +74,7 @@ target_compile_definitions(tessera_io PUBLIC TS_VERSION="${PROJECT_VERSION}")
 
 if(TESSERA_CUDA)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 86-real 90-real 100-real 120)
+    set(CMAKE_CUDA_ARCHITECTURES 75 80-real 90-real 100-real 120-real)
   endif()
   enable_language(CUDA)
   find_package(CUDAToolkit ${oldest_cuda} REQUIRED)

@@ -6,5 +6,6 @@ include(CheckSymbolExists)
 check_symbol_exists(__x86_64__ "" TESSERA_X86_64)
 if(TESSERA_X86_64)
   set_property(SOURCE ${simd}/avx2.c ${simd}/avx512.c APPEND PROPERTY COMPILE_OPTIONS -mavx2 -mfma -mpopcnt)
-  set_property(SOURCE ${simd}/avx512.c APPEND PROPERTY COMPILE_OPTIONS -mavx512f -mavx512dq -mavx512vl)
+  set_property(SOURCE ${simd}/avx512.c APPEND PROPERTY COMPILE_OPTIONS -mavx512f -mavx512dq -mavx512vl
+               -mprefer-vector-width=512)
 endif()
