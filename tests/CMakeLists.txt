@@ -16,8 +16,9 @@ foreach(source ${end_to_end_tests})
   add_test(NAME end_to_end/${name} COMMAND ${TESSERA_PYTHON} -m pytest ${source})
 endforeach()
 
+# Only the slow unwinder gets from a leak in a plug-in of Open MPI back to a library that can be named.
 get_directory_property(all_tests TESTS)
 set(environment
   TESSERA=$<TARGET_FILE:tessera>
-  LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/library_leaks.txt:print_suppressions=0)
+  LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/library_leaks.txt:print_suppressions=0:fast_unwind_on_malloc=0)
 set_tests_properties(${all_tests} PROPERTIES ENVIRONMENT "${environment}")
