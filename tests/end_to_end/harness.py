@@ -26,6 +26,7 @@ ENVIRONMENT = os.environ | {
     "OMPI_MCA_mpi_yield_when_idle": "1",  # There may be more ranks than cores.
     "OMPI_MCA_pml": "ob1",  # Looking for a fast network takes longer than most tests.
     "OMPI_MCA_odls_base_sigkill_timeout": "0",  # mpirun would linger after each status but 0.
+    "LSAN_OPTIONS": "detect_leaks=0",  # Telling our leaks from Open MPI's is slow, so test_leaks.py alone does it.
 }
 
 

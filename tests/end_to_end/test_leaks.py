@@ -1,0 +1,25 @@
+"""In a sanitized build a leak changes the exit status. CTest supplies the options that excuse Open MPI's."""
+
+import os
+
+import pytest
+from harness import PEPTIDE, PROGRAM, logged_steps, refusal, report, run_peptide
+
+pytestmark = pytest.mark.skipif(b"__asan_init" not in PROGRAM.read_bytes(), reason="the build has no sanitizers")
+
+WATCHED = {"environment": {"LSAN_OPTIONS": os.environ.get("LSAN_OPTIONS", "")}}
+
+
+def test_a_run_its_restart_and_its_inspection_leak_nothing(tmp_path):
+    run_peptide(tmp_path, 25, ranks=2, **WATCHED)
+    run_peptide(tmp_path, 30, "--restart", "auto", **WATCHED)
+    assert report("inspect", tmp_path / "checkpoint.h5", **WATCHED)["step"] == logged_steps(tmp_path)[-1]
+
+
+def test_energy_leaks_nothing(tmp_path):
+    assert report("energy", PEPTIDE, "--forces", tmp_path / "forces", ranks=2, device="cpu", **WATCHED)["energy"]
+
+
+def test_bad_input_leaks_nothing(example):
+    example.with_name("peptide.gro").write_text("Too few atoms\n1\n")
+    assert "peptide.gro" in refusal("energy", example, **WATCHED)
