@@ -80,12 +80,16 @@ typedef struct {
     /* An exclusive running sum in place, of n + 1 numbers: the total ends up in values[n]. */
     void (*scan)(ts_device *, int32_t *values, int32_t n);
 
-    /* Lists, for each cluster, the images within search_radius_nm of any of its atoms. It may wait. */
-    void (*search)(ts_device *, const ts_domain *, const ts_layout *);
-    /* Adds to `force`, and with `tally` to the energy and virial sums; the forces are the same either way.
-     * With `prune`, which is set on the first call after a search, it first selects from the searched list the images
-     * now within prune_radius_nm; that selection serves until the next pruning. */
-    void (*pair_forces)(ts_device *, ts_stream, const ts_domain *, ts_region, bool prune, bool tally);
+    /* Lists, for each cluster, the images within search_radius_nm of any of its atoms. It may wait.
+     * Returns how many it listed that no atom of their cluster skips. */
+    int64_t (*search)(ts_device *, const ts_domain *, const ts_layout *);
+    /* Takes one pass over a list; general_pairs.h has what each does with a pair. A pass of forces adds to `force`, and
+     * with `tally` to the energy and virial sums; the forces are the same either way. With `prune`, which is set on the
+     * first call after a search, it first selects from the searched list the images now within prune_radius_nm; that
+     * selection serves until the next pruning. */
+    void (*pair_forces)(ts_device *, ts_stream, const ts_domain *, ts_region, ts_pair_pass, bool prune, bool tally);
+    /* The same for all-pairs mode, through all_pairs.h. */
+    void (*roster_forces)(ts_device *, ts_stream, const ts_domain *, bool tally);
     void (*bonded_forces)(ts_device *, ts_stream, const ts_domain *, bool tally);
 
     /* Spreading finds the charge brick zeroed; gathering sets mesh_force, and zeroes the charge brick again. */

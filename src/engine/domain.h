@@ -16,7 +16,8 @@ enum {
     TS_CLUSTER = 8,
     TS_TILE = 8, /* mesh cells along a tile's edge */
     TS_POSITION_BITS = 40,
-    TS_SITE_BITS = 24,
+    TS_SITE_BITS = BY_PRECISION(24, TS_POSITION_BITS),
+    TS_FRACTION_BITS = BY_PRECISION(32, 48),
     TS_SLOT_BITS = 27,
     TS_SHAPE_BITS = 3,
     TS_SHIFTS = 27,
@@ -25,10 +26,10 @@ enum {
 };
 
 #define TS_POSITIONS_PER_NM ((double)((int64_t)1 << TS_POSITION_BITS))
-#define TS_SITES_PER_NM ((ts_real)(1 << TS_SITE_BITS))
-#define TS_SITE_OF(position)                                                              \
-    ((uint32_t)(((uint64_t)(position) + (1U << (TS_POSITION_BITS - TS_SITE_BITS - 1))) >> \
-                (TS_POSITION_BITS - TS_SITE_BITS)))
+#define TS_SITES_PER_NM ((ts_real)((int64_t)1 << TS_SITE_BITS))
+#define TS_FRACTIONS ((uint64_t)1 << TS_FRACTION_BITS)
+#define TS_SITE_DROPS (TS_POSITION_BITS - TS_SITE_BITS)
+#define TS_SITE_OF(position) ((ts_word)(((uint64_t)(position) + (1U << TS_SITE_DROPS) / 2) >> TS_SITE_DROPS))
 
 typedef struct ALIGNED_16 {
     int64_t position[3]; /* fixed point */
@@ -41,16 +42,17 @@ typedef struct {
     int32_t kind; /* index of the atom's template */
 } ts_identity;
 
-/* What force kernels read: the low bits of a fixed-point position, which wrap every 256 nm. The difference of two
- * nearby sites, taken as signed, is exact in a box of any size. The charge carries the root of the Coulomb constant. */
+/* What force kernels read: the low bits of a fixed-point position, which wrap every 256 nm in mixed precision. The
+ * difference of two nearby sites, taken as signed, is exact in a box of any size. The charge carries the root of the
+ * Coulomb constant. */
 typedef struct ALIGNED_16 {
-    uint32_t x[3];
+    ts_word x[3];
     ts_real charge;
 } ts_site;
 
-/* What PME reads: fractional coordinates, in units of 2^-32. */
+/* What PME reads: fractional coordinates, in units of 2^-TS_FRACTION_BITS. */
 typedef struct ALIGNED_16 {
-    uint32_t fraction[3];
+    ts_word fraction[3];
     ts_real charge;
 } ts_mesh_site;
 
@@ -62,10 +64,23 @@ typedef struct ALIGNED_16 {
  * (na + 1) + 3 (nb + 1) + 9 (nc + 1). Only axes that have no halo use shifts. */
 typedef uint32_t ts_image;
 #define TS_NO_IMAGE UINT32_MAX
+#define TS_SHIFT_COUNT(shift, axis) (((axis) == 0 ? (shift) : (axis) == 1 ? (shift) / 3 : (shift) / 9) % 3 - 1)
+
+/* The box for nearest images. */
+typedef struct {
+    ts_real vector[3][3], reciprocal[3][3];
+    ts_real sure_distance2; /* below which rounding the fractional coordinates finds the nearest */
+    bool periodic[3];
+} ts_cell;
+
+/* An atom in all-pairs mode. All words, so that the ranks can merge their rosters by adding them. */
+typedef struct ALIGNED_16 {
+    int64_t position[3], lj_type;
+} ts_roster_entry;
 
 /* What a halo entry carries at each step, out and back. */
 typedef struct {
-    uint32_t x[3];
+    ts_word x[3];
 } ts_halo_site;
 
 typedef struct {
@@ -77,8 +92,8 @@ typedef struct __attribute__((aligned(8))) {
     uint32_t kind : 32 - TS_SHAPE_BITS, shape : TS_SHAPE_BITS;
 } ts_group;
 
-/* Second and fourth powers of displacements, weighted by the size of the charge and by the root of C6. */
-enum { TS_CHARGE_D2, TS_CHARGE_D4, TS_DISPERSION_D2, TS_DISPERSION_D4, TS_TRAVEL_MOMENTS };
+/* Second and fourth powers of displacements, weighted by the size of the charge and by the type's travel_weight. */
+enum { TS_CHARGE_D2, TS_CHARGE_D4, TS_TYPE_D2, TS_TYPE_D4, TS_TRAVEL_MOMENTS };
 
 /* Sums that kernels add to, in 64 bits. Each kernel's run of them is contiguous. */
 enum {
@@ -102,6 +117,7 @@ typedef struct {
     int32_t n_sent, n_halo;
     int32_t term_start[TS_TERM_CLASSES + 1]; /* a running count over the classes */
     int32_t n_foreign_terms;
+    int32_t outside_tables; /* set once a distance or density has been */
     ts_real prune_radius_nm;
     int64_t step;        /* of the first of the steps now queued */
     int64_t failed_atom; /* 1 + the ID of an atom whose step could not be taken, or 0 */
@@ -150,6 +166,8 @@ typedef struct {
     ts_site *site;
     int32_t *lj_type; /* 0 for atoms without Lennard-Jones, TS_FILLER for fillers */
     ts_force *force;
+    ts_real *density, *embedding_slope; /* under EAM */
+    double *by_atom;                    /* TS_PER_ATOM a slot, only while they are asked for */
 
     /* Bonded terms of one class after another: each is the index of its parameters, then an image for each atom. */
     uint32_t *terms;
@@ -158,6 +176,12 @@ typedef struct {
     int32_t *sent_slot, *halo_slot;
     ts_site *sent_shift;
 
+    /* By ID, in all-pairs mode */
+    ts_roster_entry *roster;
+    int32_t roster_length;
+    bool has_constraints;
+
+    ts_cell cell;
     ts_templates templates;
     ts_pair_law law;
     ts_mesh mesh;

@@ -27,25 +27,46 @@
     X(publish_counts)         \
     X(list_terms)
 
+/* What a walk over the pair lists computes. */
+typedef enum {
+    TS_ANALYTIC_PAIRS,  /* Lennard-Jones and Ewald forces */
+    TS_DENSITIES,       /* adds to `density` */
+    TS_TABULATED_PAIRS, /* forces from pair tables or EAM */
+    TS_PAIRS_BY_ATOM    /* adds all laws' energies and virials to `by_atom` */
+} ts_pair_pass;
+
 /* What one launch of a step kernel needs beside the domain. */
 typedef struct {
     int32_t step_offset;    /* from live->step */
     bool exact_temperature; /* rescale to the bath's temperature, without noise */
+    int component;          /* of the per-atom values */
     void *buffer;
 } ts_stage;
 
 /* X(name, first sum, sums, ordered): void name(const ts_domain *, const ts_stage *, int32_t item, double *sum) adds to
  * sum[0 .. sums - 1], which the back end adds to live->sum[first sum ...]. Items of an ordered kernel add to shared
- * forces through add_force, so a CPU runs them one after another. Items past the live count do nothing. */
+ * places through atomics.h, so a CPU runs them one after another. Items past the live count do nothing. */
 #define TS_STEP_KERNELS(X)                                                     \
     X(pack_halo_sites, 0, 0, false)                                            \
     X(unpack_halo_sites, 0, 0, false)                                          \
     X(pack_halo_forces, 0, 0, false)                                           \
     X(unpack_halo_forces, 0, 0, true)                                          \
+    X(pack_halo_densities, 0, 0, false)                                        \
+    X(unpack_halo_densities, 0, 0, true)                                       \
+    X(pack_halo_slopes, 0, 0, false)                                           \
+    X(unpack_halo_slopes, 0, 0, false)                                         \
+    X(embed_atoms, 0, 0, false)                                                \
+    X(embed_and_tally_atoms, TS_SUM_ENERGY + TS_E_EAM, 1, false)               \
+    X(write_roster, 0, 0, false)                                               \
+    X(share_terms, 0, 0, true)                                                 \
+    X(solve_modes_by_atom, 0, 0, false)                                        \
+    X(gather_by_atom, 0, 0, false)                                             \
     X(solve_modes, 0, 0, false)                                                \
     X(solve_and_tally_modes, TS_SUM_ENERGY + TS_E_COULOMB, 7, false)           \
     X(leapfrog, 0, 0, false)                                                   \
     X(leapfrog_langevin, TS_SUM_HEAT, 1, false)                                \
+    X(free_leapfrog, 0, 0, false)                                              \
+    X(free_leapfrog_langevin, TS_SUM_HEAT, 1, false)                           \
     X(count_steps, 0, 0, false)                                                \
     X(observe_motion, TS_SUM_VIRIAL, 2 * TS_TENSOR, false)                     \
     X(sum_momenta, TS_SUM_MOMENTUM, 4, false)                                  \

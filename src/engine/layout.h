@@ -11,10 +11,13 @@
 enum { TS_ZONES = 8, TS_SUB_BIN_BITS = 3 };
 
 /* Columns along x over one zone, in Cartesian coordinates from the layout's origin. A column is cut into stacks, each
- * padded on its own, which bounds a cluster's length. Atoms outside the grid count to its outermost bins. */
+ * padded on its own, which bounds a cluster's length. Atoms outside the grid count to its outermost bins.
+ * Where atoms are free to leave, the outermost stacks or columns are guards: they may hold atoms any distance apart, so
+ * each of those is a cluster by itself. */
 typedef struct {
     float corner[3], bins_per_nm[3];
     float overhang_nm[3]; /* how far outside the grid atoms may lie */
+    bool guarded[3];      /* see below */
     int32_t bins[3];      /* along x, then columns along y and z */
     int32_t stack_bins;   /* divides bins[0] */
     int32_t first_bin;    /* bin (x, y, z) is first_bin + x + bins[0] (y + bins[1] z) */
@@ -49,12 +52,13 @@ typedef struct {
     bool loopback;
     bool wraps[3]; /* the axes along which images are shifts, not halo atoms */
     int64_t origin[3];
-    float box[3][3], reciprocal[3][3];
+    ts_cell cell;
     float search_radius_nm, prune_radius_nm;
 
     /* Groups are listed shape by shape, so that neighbouring threads take the same path; the slowest first. */
     int32_t n_shapes, shapes[TS_MAX_GROUP_ATOMS + 1];
 
+    int32_t n_term_slots; /* all slots, or 0 where the system has no bonded terms */
     int32_t n_home, n_sent, n_halo, n_links, n_zones, n_bins, n_stacks;
     int32_t zone_start[TS_ZONES + 1]; /* in slots */
     ts_zone_grid grid[TS_ZONES];

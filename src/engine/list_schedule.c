@@ -39,7 +39,7 @@ static void tabulate_missed_energy(ts_list_schedule *s, const ts_list_system *sy
         s->missed_energy[TS_BY_CHARGE][i] =
             pairs * UNCANCELLED_SHARE * TS_COULOMB_KJ_NM_MOL * charge * charge *
             fabs(screened_potential(system->law, r) - screened_potential(system->law, rc));
-        s->missed_energy[TS_BY_DISPERSION][i] = pairs * root_c6 * root_c6 * (pow(r, -6) - pow(rc, -6));
+        s->missed_energy[TS_BY_TYPE][i] = pairs * root_c6 * root_c6 * (pow(r, -6) - pow(rc, -6));
     }
 }
 
@@ -104,7 +104,7 @@ static bool is_short_enough(const ts_list_schedule *s, int steps)
 {
     const ts_travel travel = predict_travel(s, steps);
     return steps == 1 || (steps <= s->longest && 7 * travel.spread_nm[TS_BY_CHARGE] <= s->travel_limit_nm &&
-                          7 * travel.spread_nm[TS_BY_DISPERSION] <= s->travel_limit_nm);
+                          7 * travel.spread_nm[TS_BY_TYPE] <= s->travel_limit_nm);
 }
 
 static void plan(ts_list_schedule *s)
@@ -159,8 +159,8 @@ static ts_travel measured_travel(int steps, const double *moment)
     ts_travel travel = {.steps = steps};
     if (moment[TS_CHARGE_D2] > 0)
         travel.spread_nm[TS_BY_CHARGE] = sqrt(moment[TS_CHARGE_D4] / (5 * moment[TS_CHARGE_D2]));
-    if (moment[TS_DISPERSION_D2] > 0)
-        travel.spread_nm[TS_BY_DISPERSION] = sqrt(moment[TS_DISPERSION_D4] / (5 * moment[TS_DISPERSION_D2]));
+    if (moment[TS_TYPE_D2] > 0)
+        travel.spread_nm[TS_BY_TYPE] = sqrt(moment[TS_TYPE_D4] / (5 * moment[TS_TYPE_D2]));
     return travel;
 }
 

@@ -15,7 +15,7 @@
 
 enum { TS_LONGEST_INTERVAL = 100, TS_DEPTH_SAMPLES = 48 };
 enum { TS_SEARCHED, TS_PRUNED, TS_LIST_LEVELS };
-enum { TS_BY_CHARGE, TS_BY_DISPERSION, TS_WEIGHTINGS };
+enum { TS_BY_CHARGE, TS_BY_TYPE, TS_WEIGHTINGS };
 
 /* The standard deviation along one axis of the atoms' displacements over some steps. */
 typedef struct {

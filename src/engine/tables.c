@@ -1,5 +1,7 @@
 #include "src/engine/tables.h"
 
+#include "src/engine/pair_strength.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,50 +17,21 @@ static bool allocate_tables(ts_tables *tables, const ts_topology *topology)
     }
     if (kinds >= 1U << (32 - TS_SHAPE_BITS) || exclusions > INT32_MAX || parameters > INT32_MAX)
         return false;
-    const size_t lj_types = (size_t)topology->n_lj_types + 1;
+
     tables->first_kind = calloc((size_t)topology->n_types + 1, sizeof *tables->first_kind);
     tables->atom_order = calloc(kinds, sizeof *tables->atom_order);
     tables->atoms = calloc(kinds, sizeof *tables->atoms);
     tables->groups = calloc(kinds, sizeof *tables->groups);
     tables->exclusions = calloc(exclusions, sizeof *tables->exclusions);
     tables->parameters = calloc(parameters, sizeof *tables->parameters);
-    tables->lj = calloc(lj_types * lj_types, sizeof *tables->lj);
+    tables->type_share = calloc((size_t)topology->n_lj_types + 1, sizeof *tables->type_share);
     bool whole = tables->first_kind && tables->atom_order && tables->atoms && tables->groups && tables->exclusions &&
-                 tables->parameters && tables->lj;
+                 tables->parameters && tables->type_share;
     for (int c = 0; c < TS_TERM_CLASSES; c++) {
         tables->terms[c] = calloc(parameters, sizeof *tables->terms[c]);
         whole = whole && tables->terms[c];
     }
     return whole;
-}
-
-/* With `other` null, whether a type interacts with nothing. */
-static bool same_lj_row(const ts_lj_pair *row, const ts_lj_pair *other, int64_t n)
-{
-    for (int64_t j = 0; j < n; j++)
-        if (row[j].c6 != (other ? other[j].c6 : 0) || row[j].c12 != (other ? other[j].c12 : 0))
-            return false;
-    return true;
-}
-
-/* Types that interact with nothing become type 0, which pair kernels skip. Types merge only if all their pairs agree.
- */
-static void add_lj_table(ts_tables *tables, const ts_topology *topology, bool on, int32_t *new_type)
-{
-    const int64_t n = topology->n_lj_types;
-    tables->n_lj_types = 1;
-    for (int64_t i = 0; on && i < n; i++) {
-        int64_t twin = 0;
-        while (twin < i && !same_lj_row(&topology->lj[i * n], &topology->lj[twin * n], n))
-            twin++;
-        if (!same_lj_row(&topology->lj[i * n], NULL, n))
-            new_type[i] = twin < i ? new_type[twin] : tables->n_lj_types++;
-    }
-    for (int64_t i = 0; i < n; i++)
-        for (int64_t j = 0; j < n; j++)
-            if (new_type[i] && new_type[j])
-                tables->lj[(int64_t)new_type[i] * tables->n_lj_types + new_type[j]] = (ts_lj_coefficients){
-                    (ts_real)(6 * topology->lj[i * n + j].c6), (ts_real)(12 * topology->lj[i * n + j].c12)};
 }
 
 static bool same_reals(const ts_real *a, const ts_real *b, int n)
@@ -100,12 +73,13 @@ static void add_group(ts_tables *tables, const ts_molecule_type *type, const ts_
     }
 }
 
-static void add_atoms(ts_tables *tables, const ts_molecule_type *type, const int32_t *lj_type, bool charged)
+static void add_atoms(ts_tables *tables, const ts_molecule_type *type, double share_an_atom, bool charged)
 {
     ts_atom_kind *atoms = &tables->atoms[tables->n_kinds];
     for (int32_t a = 0; a < type->n_atoms; a++) {
         atoms[a].charge = charged ? (ts_real)(type->atoms[a].charge_e * sqrt(TS_COULOMB_KJ_NM_MOL)) : 0;
-        atoms[a].lj_type = lj_type[type->atoms[a].lj_type];
+        atoms[a].lj_type = tables->new_type[type->atoms[a].lj_type];
+        tables->type_share[atoms[a].lj_type] += share_an_atom;
         atoms[a].group_kind = UNGROUPED;
     }
     for (int32_t g = 0; g < type->n_groups; g++)
@@ -143,27 +117,26 @@ static int64_t count_records(const ts_tables *tables)
     return records;
 }
 
-ts_status ts_tables_create(const ts_topology *topology, ts_interactions on, ts_tables **out, ts_error *err)
+ts_status ts_tables_create(const ts_topology *topology, const ts_settings *settings, ts_interactions on,
+                           ts_tables **out, ts_error *err)
 {
     ts_tables *tables = calloc(1, sizeof *tables);
-    int32_t *lj_type = calloc((size_t)topology->n_lj_types + 1, sizeof *lj_type);
-    bool whole = tables && lj_type && allocate_tables(tables, topology);
-    if (whole)
-        add_lj_table(tables, topology, on.lj, lj_type);
+    bool whole = tables && allocate_tables(tables, topology) && ts_tables_add_pairs(tables, topology, settings, on);
     for (int32_t t = 0; whole && t < topology->n_types; t++) {
         const ts_molecule_type *type = &topology->types[t];
-        const int64_t earlier_records = count_records(tables);
+        const int64_t earlier_records = count_records(tables), molecules = ts_topology_molecules(topology, t);
         tables->first_kind[t] = tables->n_kinds;
-        add_atoms(tables, type, lj_type, on.coulomb);
+        add_atoms(tables, type, (double)molecules / (double)ts_topology_atoms(topology), on.coulomb);
         add_exclusions(tables, type, &tables->atoms[tables->first_kind[t]]);
         whole = ts_tables_add_terms(tables, type, tables->first_kind[t], on);
-        tables->system_terms += (count_records(tables) - earlier_records) * ts_topology_molecules(topology, t);
+        tables->system_terms += (count_records(tables) - earlier_records) * molecules;
     }
-    free(lj_type);
+
     if (!whole) {
         ts_tables_destroy(&tables);
         return ts_out_of_memory(err, "the topology");
     }
+    ts_weigh_types(tables);
     *out = tables;
     return TS_OK;
 }
@@ -182,6 +155,13 @@ void ts_tables_destroy(ts_tables **tables)
         free(t->terms[c]);
     free(t->parameters);
     free(t->lj);
+    free(t->lj_cutoff2);
+    free(t->travel_weight);
+    free(t->pair_curves);
+    free(t->embeddings);
+    free(t->pieces);
+    free(t->new_type);
+    free(t->type_share);
     free(t);
     *tables = NULL;
 }
@@ -198,6 +178,14 @@ void ts_tables_upload(const ts_tables *tables, ts_processor *processor, ts_templ
     ts_upload(processor, &templates->parameters, tables->parameters,
               (size_t)tables->n_parameters * sizeof *tables->parameters);
     ts_upload(processor, &templates->lj, tables->lj, lj_types * lj_types * sizeof *tables->lj);
+    ts_upload(processor, &templates->lj_cutoff2, tables->lj_cutoff2, lj_types * lj_types * sizeof(ts_real));
+    ts_upload(processor, &templates->travel_weight, tables->travel_weight, lj_types * sizeof(ts_real));
+    if (tables->law.tabulated != TS_NOT_TABULATED) {
+        ts_upload(processor, &templates->pair_curves, tables->pair_curves,
+                  lj_types * lj_types * sizeof(ts_pair_curves));
+        ts_upload(processor, &templates->embeddings, tables->embeddings, lj_types * sizeof(ts_embedding));
+        ts_upload(processor, &templates->pieces, tables->pieces, (size_t)tables->n_pieces * sizeof(ts_piece));
+    }
     templates->n_lj_types = tables->n_lj_types;
     templates->most_exclusions = tables->most_exclusions;
 }

@@ -14,6 +14,14 @@ typedef struct {
     ts_term_template *terms[TS_TERM_CLASSES];
     ts_term_parameters *parameters;
     ts_lj_coefficients *lj;
+    ts_real *lj_cutoff2, *travel_weight;
+    ts_pair_curves *pair_curves;
+    ts_embedding *embeddings;
+    ts_piece *pieces;
+    int32_t *new_type;  /* of each of the topology's LJ types */
+    double *type_share; /* of the system's atoms */
+    ts_pair_law law;    /* without the Ewald polynomials */
+    int32_t n_pieces;
     int32_t n_kinds, n_groups, n_exclusions, n_terms[TS_TERM_CLASSES], n_parameters, n_lj_types, most_exclusions;
     int64_t system_terms; /* records that all ranks together must own */
 } ts_tables;
@@ -23,11 +31,17 @@ typedef struct {
     bool lj, coulomb;
 } ts_interactions;
 
-ts_status ts_tables_create(const ts_topology *topology, ts_interactions on, ts_tables **out, ts_error *err);
+ts_status ts_tables_create(const ts_topology *topology, const ts_settings *settings, ts_interactions on,
+                           ts_tables **out, ts_error *err);
 void ts_tables_destroy(ts_tables **tables);
 void ts_tables_upload(const ts_tables *tables, ts_processor *processor, ts_templates *templates);
 
-/* Appends the terms of one molecule type, whose atoms are in the tables already. False if memory ran out. */
+/* The parts of ts_tables_create. Each is false if memory ran out. */
+bool ts_tables_add_pairs(ts_tables *tables, const ts_topology *topology, const ts_settings *settings,
+                         ts_interactions on);
+bool ts_tables_add_curves(ts_tables *tables, const ts_topology *topology);
+
+/* Appends the terms of one molecule type, whose atoms are in the tables already.  */
 bool ts_tables_add_terms(ts_tables *tables, const ts_molecule_type *type, int32_t first_kind, ts_interactions on);
 
 /* The most parameter entries that a molecule type's terms can need. */

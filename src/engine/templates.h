@@ -3,11 +3,20 @@
 #ifndef TS_ENGINE_TEMPLATES_H
 #define TS_ENGINE_TEMPLATES_H
 
+#include "src/model/settings.h"
 #include "src/model/topology.h"
 #include "src/physics/pair_parameters.h"
 
 /* A special pair is a 1-4 pair, an exclusion whose share of the mesh energy must be taken back, or both. */
-typedef enum { TS_DIHEDRALS, TS_ANGLES, TS_BONDS, TS_SPECIAL_PAIRS, TS_TERM_CLASSES } ts_term_class;
+typedef enum {
+    TS_DIHEDRALS,
+    TS_ANGLES,
+    TS_FENE_BONDS,
+    TS_BONDS,
+    TS_UREY_BRADLEYS,
+    TS_SPECIAL_PAIRS,
+    TS_TERM_CLASSES
+} ts_term_class;
 
 #define TS_CLASS_ATOMS(term_class) ((term_class) == TS_DIHEDRALS ? 4 : (term_class) == TS_ANGLES ? 3 : 2)
 
@@ -28,7 +37,7 @@ typedef struct ALIGNED_16 {
     ts_real length[TS_MAX_GROUP_ATOMS - 1];
 } ts_group_kind;
 
-/* Bond and angle: rest value, stiffness. Dihedral: see bonded_laws.h.
+/* Bond and angle: rest value, stiffness. Dihedral and FENE: see bonded_laws.h.
  * Special pair: 6 C6, 12 C12, the charge product of its own Coulomb term, the charge product to take back. */
 typedef struct ALIGNED_16 {
     ts_real p[4];
@@ -39,13 +48,29 @@ typedef struct {
     int32_t parameters;
 } ts_term_template;
 
+/* The first pieces of the curves of an ordered pair of types. */
+typedef struct ALIGNED_16 {
+    ts_real cutoff2;
+    int32_t pair, density_at[2];
+} ts_pair_curves;
+
+typedef struct ALIGNED_16 {
+    ts_curve_grid grid;
+    int32_t first_piece;
+} ts_embedding;
+
 typedef struct {
     const ts_atom_kind *atoms;
     const ts_group_kind *groups;
     const int32_t *exclusions; /* ID offsets; each pair is listed from both its ends */
     const ts_term_template *terms[TS_TERM_CLASSES];
     const ts_term_parameters *parameters;
-    const ts_lj_coefficients *lj; /* n_lj_types squared; row and column 0 are zeros */
+    const ts_lj_coefficients *lj;      /* n_lj_types squared; row and column 0 are zeros */
+    const ts_real *lj_cutoff2;         /* likewise */
+    const ts_pair_curves *pair_curves; /* likewise */
+    const ts_embedding *embeddings;    /* by type */
+    const ts_real *travel_weight;      /* by type: how much its atoms' motion matters to the lists */
+    const ts_piece *pieces;
     int32_t n_lj_types;
     int32_t most_exclusions; /* of one atom */
 } ts_templates;

@@ -6,6 +6,8 @@
 
 static const ts_term_class CLASS_OF[TS_TERM_KINDS] = {
     [TS_BOND] = TS_BONDS,
+    [TS_FENE_BOND] = TS_FENE_BONDS,
+    [TS_UREY_BRADLEY] = TS_UREY_BRADLEYS,
     [TS_ANGLE] = TS_ANGLES,
     [TS_PERIODIC_DIHEDRAL] = TS_DIHEDRALS,
     [TS_HARMONIC_DIHEDRAL] = TS_DIHEDRALS,
@@ -53,7 +55,7 @@ static void add_periodic_dihedral(const ts_term *term, ts_term_parameters *p)
     ts_real *coefficient = &p[(n + 1) / 2].p[n % 2 ? 0 : 2];
     coefficient[0] += (ts_real)(stiffness * cos(phase));
     coefficient[1] += (ts_real)(stiffness * sin(phase));
-    p->p[1] = fmaxf(p->p[1], (ts_real)n);
+    p->p[1] = REAL(fmax)(p->p[1], (ts_real)n);
 }
 
 static void add_parameters(const listed_term *listed, const ts_atom_kind *atoms, ts_interactions on,
@@ -74,6 +76,11 @@ static void add_parameters(const listed_term *listed, const ts_atom_kind *atoms,
         p->p[1] += on.lj ? (ts_real)(12 * term->p[1]) : 0;
         p->p[2] += (ts_real)(term->p[2] * qq);
         break;
+    case TS_FENE_BOND:
+        *p = (ts_term_parameters){{(ts_real)term->p[0], (ts_real)term->p[1],
+                                   (ts_real)(24 * term->p[2] * pow(term->p[3], 6)),
+                                   (ts_real)(48 * term->p[2] * pow(term->p[3], 12))}};
+        break;
     case TS_EXCLUSION:
         p->p[3] = (ts_real)qq;
         break;
@@ -83,10 +90,10 @@ static void add_parameters(const listed_term *listed, const ts_atom_kind *atoms,
     }
 }
 
-/* Harmonic terms do not add up to one. Within a class, a harmonic dihedral sorts after the periodic ones. */
+/* Other terms do not add up to one. Within a class, a harmonic dihedral sorts after the periodic ones. */
 static bool merges(const listed_term *earlier, const listed_term *next)
 {
-    return earlier->kind != TS_BOND && earlier->kind != TS_ANGLE && earlier->kind != TS_HARMONIC_DIHEDRAL &&
+    return (earlier->kind == TS_PERIODIC_DIHEDRAL || CLASS_OF[earlier->kind] == TS_SPECIAL_PAIRS) &&
            memcmp(earlier->term.atom, next->term.atom, sizeof next->term.atom) == 0;
 }
 

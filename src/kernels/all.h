@@ -2,8 +2,11 @@
 #ifndef TS_KERNELS_ALL_H
 #define TS_KERNELS_ALL_H
 
+#include "src/kernels/all_pairs.h"
 #include "src/kernels/baths.h"
 #include "src/kernels/bonded.h"
+#include "src/kernels/by_atom.h"
+#include "src/kernels/embedding.h"
 #include "src/kernels/halo.h"
 #include "src/kernels/home_atoms.h"
 #include "src/kernels/integrate.h"

@@ -22,19 +22,21 @@ PHYSICS void count_shared(int32_t *place)
 #endif
 }
 
-/* On a CPU this is for ordered kernels only. */
+/* On a CPU this and add_force are plain additions, for ordered kernels and for places that only one item has. */
+#ifdef __CUDACC__
+#define ADD_SHARED(place, value) atomicAdd(place, value)
+#else
+#define ADD_SHARED(place, value) (*(place) += (value))
+#endif
+
 PHYSICS void add_force(ts_force *force, ts_real x, ts_real y, ts_real z)
 {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900 && !defined(TS_DOUBLE)
     atomicAdd((float4 *)force, make_float4(x, y, z, 0));
-#elif defined(__CUDACC__)
-    atomicAdd(&force->f[0], x);
-    atomicAdd(&force->f[1], y);
-    atomicAdd(&force->f[2], z);
 #else
-    force->f[0] += x;
-    force->f[1] += y;
-    force->f[2] += z;
+    ADD_SHARED(&force->f[0], x);
+    ADD_SHARED(&force->f[1], y);
+    ADD_SHARED(&force->f[2], z);
 #endif
 }
 

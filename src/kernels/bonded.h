@@ -35,7 +35,7 @@ PHYSICS uint32_t *term_record(const ts_domain *d, ts_term_class term_class, int3
 /* An item is a class and a slot. */
 PHYSICS void count_terms(const ts_domain *d, const ts_layout *l, int32_t item)
 {
-    const int32_t n_slots = l->zone_start[TS_ZONES], term_class = item / n_slots;
+    const int32_t n_slots = l->n_term_slots, term_class = item / n_slots;
     const int32_t kind = l->place[item % n_slots].kind;
     const ts_atom_kind *atoms = d->templates.atoms;
     l->offsets[item] =
@@ -55,7 +55,7 @@ PHYSICS void publish_counts(const ts_domain *d, const ts_layout *l, int32_t item
     live->n_foreign_terms = 0;
     live->prune_radius_nm = l->prune_radius_nm;
     for (int term_class = 0; term_class <= TS_TERM_CLASSES; term_class++)
-        live->term_start[term_class] = l->offsets[(int64_t)term_class * live->n_slots];
+        live->term_start[term_class] = l->offsets[(int64_t)term_class * l->n_term_slots];
     for (int sum = TS_SUM_SEARCH_TRAVEL; sum <= TS_SUM_STRAYS; sum++)
         live->sum[sum] = 0;
 }
@@ -63,7 +63,7 @@ PHYSICS void publish_counts(const ts_domain *d, const ts_layout *l, int32_t item
 /* An item is a record. */
 PHYSICS void list_terms(const ts_domain *d, const ts_layout *l, int32_t item)
 {
-    const int32_t n_slots = l->zone_start[TS_ZONES];
+    const int32_t n_slots = l->n_term_slots;
     const int32_t source = count_below((const uint32_t *)l->offsets, TS_TERM_CLASSES * n_slots, (uint32_t)item + 1) - 1;
     const ts_term_class term_class = (ts_term_class)(source / n_slots);
     const int32_t slot = source % n_slots, first = d->templates.atoms[l->place[slot].kind].first_term[term_class];
@@ -117,6 +117,10 @@ PHYSICS bool evaluate_term(const ts_domain *d, ts_term_class term_class, int32_t
         energy[TS_E_DIHEDRAL] = dihedral(r, p, f);
     else if (term_class == TS_ANGLES)
         energy[TS_E_ANGLE] = harmonic_angle(r, p->p[0], p->p[1], f);
+    else if (term_class == TS_FENE_BONDS)
+        energy[TS_E_BOND] = fene_bond(r, *p, f);
+    else if (term_class == TS_UREY_BRADLEYS)
+        energy[TS_E_ANGLE] = harmonic_bond(r, p->p[0], p->p[1], f);
     else if (term_class == TS_BONDS)
         energy[TS_E_BOND] = harmonic_bond(r, p->p[0], p->p[1], f);
     else

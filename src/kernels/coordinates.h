@@ -28,8 +28,11 @@ PHYSICS ts_mesh_site mesh_site_at(const ts_domain *d, const int64_t position[3],
 {
     ts_mesh_site site;
     UNROLL
-    for (int axis = 0; axis < 3; axis++)
-        site.fraction[axis] = (uint32_t)(int64_t)(fractional(d, position, axis) * 0x1p32);
+    for (int axis = 0; axis < 3; axis++) {
+        const double s = d->cell.periodic[axis] ? fractional(d, position, axis)
+                                                : fmin(fmax(fractional(d, position, axis), 0), 0.999);
+        site.fraction[axis] = (ts_word)((uint64_t)(int64_t)(s * TS_FRACTIONS) & (TS_FRACTIONS - 1));
+    }
     site.charge = charge;
     return site;
 }

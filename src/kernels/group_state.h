@@ -39,9 +39,18 @@ typedef struct {
             name##_group(TS_MAX_GROUP_ATOMS, d, stage, group, sum);                         \
     }
 
+/* Defines free_name as well, for systems without constraints, where it needs a fraction of the registers. */
+#define GROUP_AND_FREE_KERNELS(name)                                                               \
+    GROUP_KERNEL(name)                                                                             \
+    PHYSICS void free_##name(const ts_domain *d, const ts_stage *stage, int32_t item, double *sum) \
+    {                                                                                              \
+        if (item < d->live->n_groups)                                                              \
+            name##_group(1, d, stage, d->groups[item], sum);                                       \
+    }
+
 PHYSICS vec3 total_force(const ts_domain *d, int32_t atom, int32_t slot)
 {
-    const ts_force near = d->force[slot], far = d->mesh_force[atom];
+    const ts_force none = {{0, 0, 0, 0}}, near = d->force[slot], far = d->mesh.order ? d->mesh_force[atom] : none;
     return vec(near.f[0] + far.f[0], near.f[1] + far.f[1], near.f[2] + far.f[2]);
 }
 
@@ -75,9 +84,9 @@ PHYSICS void add_velocity(ts_motion *motion, vec3 change)
 PHYSICS void add_position(ts_motion *motion, vec3 change)
 {
     const vec3 fixed = times((ts_real)TS_POSITIONS_PER_NM, change);
-    motion->position[0] += llrintf(fixed.x);
-    motion->position[1] += llrintf(fixed.y);
-    motion->position[2] += llrintf(fixed.z);
+    motion->position[0] += REAL(llrint)(fixed.x);
+    motion->position[1] += REAL(llrint)(fixed.y);
+    motion->position[2] += REAL(llrint)(fixed.z);
 }
 
 /* What turns g->v into the velocities at the time of the positions, as velocity Verlet has them. */

@@ -86,4 +86,34 @@ PHYSICS void unpack_halo_forces(const ts_domain *d, const ts_stage *stage, int32
     add_force(&d->force[d->sent_slot[entry]], force.f[0], force.f[1], force.f[2]);
 }
 
+PHYSICS void pack_halo_densities(const ts_domain *d, const ts_stage *stage, int32_t entry, double *sum)
+{
+    (void)sum;
+    if (entry >= d->live->n_halo)
+        return;
+    ((ts_real *)stage->buffer)[entry] = d->density[d->halo_slot[entry]];
+    d->density[d->halo_slot[entry]] = 0;
+}
+
+PHYSICS void unpack_halo_densities(const ts_domain *d, const ts_stage *stage, int32_t entry, double *sum)
+{
+    (void)sum;
+    if (entry < d->live->n_sent)
+        ADD_SHARED(&d->density[d->sent_slot[entry]], ((const ts_real *)stage->buffer)[entry]);
+}
+
+PHYSICS void pack_halo_slopes(const ts_domain *d, const ts_stage *stage, int32_t entry, double *sum)
+{
+    (void)sum;
+    if (entry < d->live->n_sent)
+        ((ts_real *)stage->buffer)[entry] = d->embedding_slope[d->sent_slot[entry]];
+}
+
+PHYSICS void unpack_halo_slopes(const ts_domain *d, const ts_stage *stage, int32_t entry, double *sum)
+{
+    (void)sum;
+    if (entry < d->live->n_halo)
+        d->embedding_slope[d->halo_slot[entry]] = ((const ts_real *)stage->buffer)[entry];
+}
+
 #endif

@@ -22,7 +22,7 @@ PHYSICS void wrap_into_box(const ts_domain *d, const ts_layout *l, int32_t atom)
     ts_identity identity = d->identity[atom];
     UNROLL
     for (int axis = 0; axis < 3; axis++) {
-        const int32_t boxes = (int32_t)floor(fractional(d, leader, axis));
+        const int32_t boxes = d->cell.periodic[axis] ? (int32_t)floor(fractional(d, leader, axis)) : 0;
         identity.image[axis] += boxes;
         UNROLL
         for (int k = 0; k < 3; k++)
@@ -40,8 +40,8 @@ PHYSICS void key_by_owner(const ts_domain *d, const ts_layout *l, int32_t atom)
     bool wrapped = false;
     UNROLL
     for (int axis = 2; axis >= 0; axis--) {
-        const int32_t last = l->domains[axis] - 1, cell = (int32_t)(fractional(d, leader, axis) * l->domains[axis]);
-        owner = owner * l->domains[axis] + (cell > last ? last : cell);
+        const double cell = fractional(d, leader, axis) * l->domains[axis];
+        owner = owner * l->domains[axis] + (int32_t)fmin(fmax(cell, 0), l->domains[axis] - 1);
         wrapped = wrapped || l->saved_identity[atom].image[axis] != d->identity[atom].image[axis];
     }
     l->keys[atom] = owner != l->rank || (l->loopback && wrapped) ? (uint32_t)owner + 1 : 0;

@@ -3,6 +3,7 @@
 #define TS_KERNELS_IMAGES_H
 
 #include "src/engine/layout.h"
+#include "src/physics/nearest_image.h"
 
 PHYSICS ts_image make_image(int32_t slot, int shift)
 {
@@ -19,28 +20,25 @@ PHYSICS int image_shift(ts_image image)
     return (int)(image >> TS_SLOT_BITS);
 }
 
-/* How many box vectors along `axis` a shift adds. */
-PHYSICS int shift_count(int shift, int axis)
-{
-    return (axis == 0 ? shift : axis == 1 ? shift / 3 : shift / 9) % 3 - 1;
-}
-
 PHYSICS bool shift_is_used(const ts_layout *layout, int shift)
 {
-    return (layout->wraps[0] || !shift_count(shift, 0)) && (layout->wraps[1] || !shift_count(shift, 1)) &&
-           (layout->wraps[2] || !shift_count(shift, 2));
+    return (layout->wraps[0] || !TS_SHIFT_COUNT(shift, 0)) && (layout->wraps[1] || !TS_SHIFT_COUNT(shift, 1)) &&
+           (layout->wraps[2] || !TS_SHIFT_COUNT(shift, 2));
 }
 
-PHYSICS float shift_nm(const ts_layout *layout, int shift, int axis)
+PHYSICS float shift_nm(const ts_layout *layout, int shift, int k)
 {
-    return (float)shift_count(shift, 0) * layout->box[0][axis] + (float)shift_count(shift, 1) * layout->box[1][axis] +
-           (float)shift_count(shift, 2) * layout->box[2][axis];
+    ts_real sum = 0;
+    UNROLL
+    for (int axis = 0; axis < 3; axis++)
+        sum += (ts_real)TS_SHIFT_COUNT(shift, axis) * layout->cell.vector[axis][k];
+    return (float)sum;
 }
 
 /* The displacement along one axis between two site coordinates. */
-PHYSICS ts_real site_distance(uint32_t to, uint32_t from)
+PHYSICS ts_real site_distance(ts_word to, ts_word from)
 {
-    return (ts_real)(int32_t)(to - from) * (1 / TS_SITES_PER_NM);
+    return (ts_real)(ts_signed_word)(to - from) * (1 / TS_SITES_PER_NM);
 }
 
 PHYSICS int zone_of_slot(const ts_layout *layout, int32_t slot)
@@ -83,16 +81,13 @@ PHYSICS ts_image bonded_image(const ts_layout *layout, int32_t slot, int64_t id)
         if (layout->slot_id[other] != id)
             continue;
         const ts_place to = layout->place[other];
-        int shift = 0;
+        int count[3], shift = 0;
         bool reachable = true;
+        nearest_image(&layout->cell, vec(to.x[0] - from.x[0], to.x[1] - from.x[1], to.x[2] - from.x[2]), count);
         UNROLL
         for (int d = 2; d >= 0; d--) {
-            const float *row = layout->reciprocal[d];
-            const float s =
-                row[0] * (to.x[0] - from.x[0]) + row[1] * (to.x[1] - from.x[1]) + row[2] * (to.x[2] - from.x[2]);
-            const int count = (s < -0.5F) - (s >= 0.5F);
-            reachable = reachable && (count == 0 || layout->wraps[d]);
-            shift = 3 * shift + count + 1;
+            reachable = reachable && count[d] * count[d] <= layout->wraps[d];
+            shift = 3 * shift + count[d] + 1;
         }
         if (reachable)
             return make_image(other, shift);

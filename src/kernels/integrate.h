@@ -32,7 +32,8 @@ PHYSICS void drift(int shape, const ts_domain *d, group_state *g, const vec3 *mo
         d->motion[g->first + i] = g->motion[i];
         d->site[g->slot[i]] = site_at(g->motion[i].position, g->kind->charge[i]);
         d->force[g->slot[i]] = none;
-        d->mesh_site[g->first + i] = mesh_site_at(d, g->motion[i].position, g->kind->charge[i]);
+        if (d->mesh.order)
+            d->mesh_site[g->first + i] = mesh_site_at(d, g->motion[i].position, g->kind->charge[i]);
     }
 }
 
@@ -50,7 +51,7 @@ PHYSICS void leapfrog_group(int shape, const ts_domain *d, const ts_stage *stage
     }
     drift(shape, d, &g, move, kick, 1 / dt);
 }
-GROUP_KERNEL(leapfrog)
+GROUP_AND_FREE_KERNELS(leapfrog)
 
 /* BAOAB: friction and noise act half way through the drift. */
 PHYSICS void leapfrog_langevin_group(int shape, const ts_domain *d, const ts_stage *stage, ts_group group, double *heat)
@@ -66,7 +67,7 @@ PHYSICS void leapfrog_langevin_group(int shape, const ts_domain *d, const ts_sta
     for (int i = 0; i < shape_atoms(shape); i++) {
         const vec3 noise =
             gaussian_vector(random_bits(dynamics->seed, FOR_LANGEVIN, step, d->identity[g.first + i].id));
-        bath[i] = times(sqrtf(dynamics->noise_variance * g.kind->inverse_mass[i]), noise);
+        bath[i] = times(REAL(sqrt)(dynamics->noise_variance * g.kind->inverse_mass[i]), noise);
         kick[i] = times(dt, g.a[i]);
     }
     build_frame(shape, g.kind, g.r, &frame);
@@ -88,7 +89,7 @@ PHYSICS void leapfrog_langevin_group(int shape, const ts_domain *d, const ts_sta
     *heat += gained;
     drift(shape, d, &g, move, kick, 1 / dt);
 }
-GROUP_KERNEL(leapfrog_langevin)
+GROUP_AND_FREE_KERNELS(leapfrog_langevin)
 
 /* One item, after a run of steps. */
 PHYSICS void count_steps(const ts_domain *d, const ts_stage *stage, int32_t item, double *sum)
@@ -117,7 +118,7 @@ PHYSICS void draw_velocities(const ts_domain *d, const ts_stage *stage, int32_t 
     const ts_atom_kind *kind = &d->templates.atoms[d->identity[atom].kind];
     const ts_real inverse_mass = d->templates.groups[kind->group_kind].inverse_mass[kind->place_in_group];
     const vec3 noise = gaussian_vector(random_bits(d->dynamics.seed, FOR_VELOCITIES, 0, d->identity[atom].id));
-    const vec3 v = times(sqrtf((ts_real)d->dynamics.kt_kj_mol * inverse_mass), noise);
+    const vec3 v = times(REAL(sqrt)((ts_real)d->dynamics.kt_kj_mol * inverse_mass), noise);
     d->motion[atom].velocity[0] = v.x;
     d->motion[atom].velocity[1] = v.y;
     d->motion[atom].velocity[2] = v.z;

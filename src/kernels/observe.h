@@ -49,13 +49,12 @@ PHYSICS ts_real squared_travel(ts_site now, ts_site then)
 PHYSICS void add_travel_moments(const ts_domain *d, int32_t slot, ts_site then, double *moment)
 {
     const ts_site now = d->site[slot];
-    const ts_real d2 = squared_travel(now, then), charge = fabsf(now.charge);
-    const ts_real dispersion =
-        sqrtf(fabsf(d->templates.lj[(int64_t)d->lj_type[slot] * (d->templates.n_lj_types + 1)].six_c6));
+    const ts_real d2 = squared_travel(now, then), charge = REAL(fabs)(now.charge);
+    const ts_real weight = d->templates.travel_weight[d->lj_type[slot]];
     moment[TS_CHARGE_D2] += charge * d2;
     moment[TS_CHARGE_D4] += charge * d2 * d2;
-    moment[TS_DISPERSION_D2] += dispersion * d2;
-    moment[TS_DISPERSION_D4] += dispersion * d2 * d2;
+    moment[TS_TYPE_D2] += weight * d2;
+    moment[TS_TYPE_D4] += weight * d2 * d2;
 }
 
 /* Before each pruning. Sums the moments of the travel since the last one, and counts the strays. */

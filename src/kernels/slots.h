@@ -62,6 +62,16 @@ PHYSICS int32_t first_bin_of_stack(const ts_zone_grid *grid, int32_t stack)
     return grid->first_bin + (stack - grid->first_stack) * grid->stack_bins;
 }
 
+PHYSICS int32_t slots_an_atom(const ts_zone_grid *grid, int32_t bin)
+{
+    const int32_t x = (bin - grid->first_bin) % grid->bins[0], column = (bin - grid->first_bin) / grid->bins[0];
+    const int32_t y = column % grid->bins[1], z = column / grid->bins[1];
+    const bool is_guard = (grid->guarded[0] && (x < grid->stack_bins || x >= grid->bins[0] - grid->stack_bins)) ||
+                          (grid->guarded[1] && (y == 0 || y == grid->bins[1] - 1)) ||
+                          (grid->guarded[2] && (z == 0 || z == grid->bins[2] - 1));
+    return is_guard ? TS_CLUSTER : 1;
+}
+
 PHYSICS void count_stack_slots(const ts_domain *d, const ts_layout *l, int32_t stack)
 {
     (void)d;
@@ -70,7 +80,7 @@ PHYSICS void count_stack_slots(const ts_domain *d, const ts_layout *l, int32_t s
         zone++;
     const int32_t first = first_bin_of_stack(&l->grid[zone], stack);
     const int32_t atoms = atoms_before_bin(l, first + l->grid[zone].stack_bins) - atoms_before_bin(l, first);
-    l->offsets[stack] = (atoms + TS_CLUSTER - 1) / TS_CLUSTER * TS_CLUSTER;
+    l->offsets[stack] = (atoms * slots_an_atom(&l->grid[zone], first) + TS_CLUSTER - 1) / TS_CLUSTER * TS_CLUSTER;
 }
 
 /* For n_bins + 1 items. Also leaves each zone's first slot, and the number of slots, in `borders`. */
@@ -80,7 +90,8 @@ PHYSICS void find_bin_starts(const ts_domain *d, const ts_layout *l, int32_t bin
     const ts_zone_grid *grid = grid_of_bin(l, bin);
     const int32_t stack = stack_of_bin(grid, bin);
     l->bin_start[bin] =
-        l->offsets[stack] + atoms_before_bin(l, bin) - atoms_before_bin(l, first_bin_of_stack(grid, stack));
+        l->offsets[stack] +
+        slots_an_atom(grid, bin) * (atoms_before_bin(l, bin) - atoms_before_bin(l, first_bin_of_stack(grid, stack)));
     if (bin <= l->n_zones)
         l->borders[bin] = l->offsets[bin < l->n_zones ? l->grid[bin].first_stack : l->n_stacks];
 }
@@ -101,7 +112,9 @@ PHYSICS void fill_slots(const ts_domain *d, const ts_layout *l, int32_t sorted)
     const int32_t local = l->order[sorted], bin = (int32_t)(l->sorted_keys[sorted] >> TS_SUB_BIN_BITS);
     const ts_halo_atom atom = local_atom(d, l, local);
     const ts_atom_kind *kind = &d->templates.atoms[atom.kind];
-    const int32_t slot = l->bin_start[bin] + sorted - atoms_before_bin(l, bin);
+    const ts_zone_grid *grid = &l->grid[atom.zone];
+    const int32_t stride = slots_an_atom(grid, bin),
+                  slot = l->bin_start[bin] + stride * (sorted - atoms_before_bin(l, bin));
     ts_site site = site_at(atom.position, kind->charge);
     ts_place place = place_of(l, &atom);
     set_slot(d, l, slot, site, place, kind->lj_type);
@@ -114,9 +127,8 @@ PHYSICS void fill_slots(const ts_domain *d, const ts_layout *l, int32_t sorted)
         d->halo_slot[local - l->n_home] = slot;
     }
 
-    const ts_zone_grid *grid = &l->grid[atom.zone];
     const uint32_t next_stack = (uint32_t)first_bin_of_stack(grid, stack_of_bin(grid, bin) + 1) << TS_SUB_BIN_BITS;
-    if (sorted + 1 < l->n_home + l->n_halo && l->sorted_keys[sorted + 1] < next_stack)
+    if (stride == 1 && sorted + 1 < l->n_home + l->n_halo && l->sorted_keys[sorted + 1] < next_stack)
         return;
     site.charge = 0;
     place.kind = TS_FILLER;

@@ -7,13 +7,22 @@
 /* The first brick point of the stencil along `axis`, and in *t the spline's argument. The stencil's points wrap at
  * extent[axis]. That is the periodic wrap where the brick spans the mesh; elsewhere only a stray atom gets that far,
  * and its interval is redone. */
-PHYSICS int stencil_start(const ts_mesh *mesh, int axis, uint32_t fraction, ts_real *t)
+PHYSICS int stencil_start(const ts_mesh *mesh, int axis, ts_word fraction, ts_real *t)
 {
     const uint64_t scaled = (uint64_t)fraction * (uint32_t)mesh->grid[axis];
-    *t = (ts_real)(uint32_t)scaled * (ts_real)0x1p-32;
-    int point = (int)(scaled >> 32) - mesh->first[axis];
+    *t = (ts_real)(ts_word)(scaled & (TS_FRACTIONS - 1)) * (1 / (ts_real)TS_FRACTIONS);
+    int point = (int)(scaled >> TS_FRACTION_BITS) - mesh->first[axis];
     point += point < 0 ? mesh->grid[axis] : 0;
     return point < mesh->extent[axis] ? point : 0;
+}
+
+PHYSICS int brick_index(const ts_mesh *mesh, const int start[3], int i, int j, int k)
+{
+    int point[3] = {start[0] + i, start[1] + j, start[2] + k};
+    UNROLL
+    for (int axis = 0; axis < 3; axis++)
+        point[axis] -= point[axis] >= mesh->extent[axis] ? mesh->extent[axis] : 0;
+    return point[0] + mesh->extent[0] * (point[1] + mesh->extent[1] * point[2]);
 }
 
 /* The force on a charge from the potential's derivatives by the three mesh coordinates. */

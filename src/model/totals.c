@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static void add_atoms(ts_totals *totals, const ts_topology *topology, const ts_atom_template *atom, double count)
+static void add_atoms(ts_totals *totals, const ts_atom_template *atom, double count)
 {
     const double q = atom->charge_e;
     totals->atoms += count;
@@ -10,7 +10,6 @@ static void add_atoms(ts_totals *totals, const ts_topology *topology, const ts_a
     totals->inverse_mass += count / atom->mass_amu;
     totals->absolute_charge += count * fabs(q);
     totals->largest_charge = fmax(totals->largest_charge, fabs(q));
-    totals->root_c6 += count * sqrt(fabs(topology->lj[(int64_t)atom->lj_type * (topology->n_lj_types + 1)].c6));
 }
 
 ts_totals ts_topology_totals(const ts_topology *topology)
@@ -20,7 +19,7 @@ ts_totals ts_topology_totals(const ts_topology *topology)
         const ts_molecule_type *type = &topology->types[t];
         const double count = (double)ts_topology_molecules(topology, t);
         for (int32_t a = 0; a < type->n_atoms; a++)
-            add_atoms(&totals, topology, &type->atoms[a], count);
+            add_atoms(&totals, &type->atoms[a], count);
         for (int32_t g = 0; g < type->n_groups; g++) {
             const ts_rigid_group *group = &type->groups[g];
             totals.constraints += count * (group->is_water ? 3 : group->n_atoms - 1);

@@ -7,7 +7,6 @@
 typedef struct {
     double atoms, constraints, mass_amu, inverse_mass;
     double absolute_charge, largest_charge;
-    double root_c6;         /* of each atom with its own type */
     double group_radius_nm; /* the furthest that an atom is from its group's first */
 } ts_totals;
 

@@ -20,12 +20,29 @@ PHYSICS ts_real harmonic_bond(const vec3 r[2], ts_real rest, ts_real stiffness, 
     return stiffness * stretch * stretch / 2;
 }
 
+/* Parameters: longest length, stiffness, and 6 C6 and 12 C12 of the core, which ends at its minimum.
+ * An overstretched bond gives NaN. */
+PHYSICS ts_real fene_bond(const vec3 r[2], ts_term_parameters p, vec3 f[2])
+{
+    const vec3 d = minus(r[1], r[0]);
+    const ts_real r2 = dot(d, d), longest2 = p.p[0] * p.p[0], slack = r2 < longest2 ? 1 - r2 / longest2 : NAN;
+    pair_term term = {-p.p[1] * longest2 * REAL(log)(slack) / 2, -p.p[1] / slack};
+    if (p.p[2] * r2 * r2 * r2 < p.p[3]) {
+        const pair_term core = lennard_jones(1 / r2, p.p[2], p.p[3]);
+        term.energy += core.energy + p.p[2] * p.p[2] / (12 * p.p[3]);
+        term.force_over_r += core.force_over_r;
+    }
+    f[1] = times(term.force_over_r, d);
+    f[0] = times(-1, f[1]);
+    return term.energy;
+}
+
 PHYSICS ts_real harmonic_angle(const vec3 r[3], ts_real rest, ts_real stiffness, vec3 f[3])
 {
     const vec3 u = minus(r[0], r[1]), v = minus(r[2], r[1]), normal = cross(u, v);
     const ts_real normal2 = dot(normal, normal) + TINY_SQUARE;
     const ts_real inv_normal = inverse_root(normal2);
-    const ts_real bend = atan2f(normal2 * inv_normal, dot(u, v)) - rest;
+    const ts_real bend = REAL(atan2)(normal2 * inv_normal, dot(u, v)) - rest;
     const ts_real torque = stiffness * bend * inv_normal;
     f[0] = times(torque / dot(u, u), cross(normal, u));
     f[2] = times(torque / dot(v, v), cross(v, normal));
@@ -51,8 +68,8 @@ PHYSICS ts_real torsion_energy(const ts_term_parameters *p, ts_real cosine, ts_r
     }
     if (head.p[2] != 0) {
         const ts_real turn = (ts_real)(2 * TS_PI);
-        ts_real twist = atan2f(sine, cosine) - head.p[3];
-        twist -= turn * rintf(twist / turn);
+        ts_real twist = REAL(atan2)(sine, cosine) - head.p[3];
+        twist -= turn * REAL(rint)(twist / turn);
         energy += head.p[2] * twist * twist / 2;
         *slope += head.p[2] * twist;
     }

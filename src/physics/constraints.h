@@ -136,7 +136,7 @@ PHYSICS bool shake(int shape, const ts_group_kind *kind, const vec3 *old, const 
             const vec3 r = plus(across(shape, k, moved), across(shape, k, correction));
             const ts_real length2 = kind->length[k] * kind->length[k];
             multiplier[k] = (length2 - dot(r, r)) / 2;
-            close = close && fabsf(multiplier[k]) < (ts_real)1e-6 * length2;
+            close = close && REAL(fabs)(multiplier[k]) < (ts_real)BY_PRECISION(1e-6, 1e-13) * length2;
         }
         solve_multipliers(shape, &frame, multiplier);
         apply_multipliers(shape, kind, &frame, multiplier, correction);
@@ -151,7 +151,7 @@ PHYSICS bool shake(int shape, const ts_group_kind *kind, const vec3 *old, const 
 PHYSICS void settle(const ts_group_kind *kind, const vec3 *old, const vec3 *moved, vec3 *correction)
 {
     const ts_real hydrogen_share = kind->mass[1] / (kind->mass[0] + 2 * kind->mass[1]);
-    const ts_real rc = kind->length[2] / 2, height = sqrtf(kind->length[0] * kind->length[0] - rc * rc);
+    const ts_real rc = kind->length[2] / 2, height = REAL(sqrt)(kind->length[0] * kind->length[0] - rc * rc);
     const ts_real ra = 2 * hydrogen_share * height, rb = height - ra;
 
     const vec3 b0 = across(TS_SHAPE_WATER, 0, old), c0 = across(TS_SHAPE_WATER, 1, old);
@@ -161,8 +161,8 @@ PHYSICS void settle(const ts_group_kind *kind, const vec3 *old, const vec3 *move
     const ts_real b0x = dot(b0, x), b0y = dot(b0, y), c0x = dot(c0, x), c0y = dot(c0, y);
     const ts_real b1x = dot(b1, x), b1y = dot(b1, y), c1x = dot(c1, x), c1y = dot(c1, y);
 
-    const ts_real sin_phi = dot(a1, z) / ra, cos_phi = sqrtf(1 - sin_phi * sin_phi);
-    const ts_real sin_psi = dot(minus(ab, ac), z) / (2 * rc * cos_phi), cos_psi = sqrtf(1 - sin_psi * sin_psi);
+    const ts_real sin_phi = dot(a1, z) / ra, cos_phi = REAL(sqrt)(1 - sin_phi * sin_phi);
+    const ts_real sin_psi = dot(minus(ab, ac), z) / (2 * rc * cos_phi), cos_psi = REAL(sqrt)(1 - sin_psi * sin_psi);
     const ts_real b2x = -rc * cos_psi;
     const ts_real b2y = -rb * cos_phi - rc * sin_psi * sin_phi, c2y = -rb * cos_phi + rc * sin_psi * sin_phi;
 
@@ -170,8 +170,8 @@ PHYSICS void settle(const ts_group_kind *kind, const vec3 *old, const vec3 *move
     const ts_real beta = b2x * (c0y - b0y) + b0x * b2y + c0x * c2y;
     const ts_real gamma = b0x * b1y - b1x * b0y + c0x * c1y - c1x * c0y;
     const ts_real norm2 = alpha * alpha + beta * beta;
-    const ts_real sin_theta = (alpha * gamma - beta * sqrtf(norm2 - gamma * gamma)) / norm2;
-    const ts_real cos_theta = sqrtf(1 - sin_theta * sin_theta);
+    const ts_real sin_theta = (alpha * gamma - beta * REAL(sqrt)(norm2 - gamma * gamma)) / norm2;
+    const ts_real cos_theta = REAL(sqrt)(1 - sin_theta * sin_theta);
 
     correction[1] =
         plus_times(times(b2x * cos_theta - b2y * sin_theta - b1x, x), b2x * sin_theta + b2y * cos_theta - b1y, y);

@@ -57,4 +57,14 @@ PHYSICS PAIR_REAL lennard_jones_shift(const ts_pair_law *law, PAIR_REAL six_c6, 
     return six_c6 * law->lj_shift6 - twelve_c12 * law->lj_shift12;
 }
 
+/* CHARMM's switch takes the energy smoothly to zero between two distances. */
+PHYSICS pair_term charmm_switched(pair_term term, PAIR_REAL r2, ts_real from2, ts_real cutoff2)
+{
+    const ts_real span = cutoff2 - from2;
+    const PAIR_REAL left = (cutoff2 - r2) / span, done = 1 - left, factor = left * left * (1 + 2 * done);
+    const pair_term switched = {factor * term.energy,
+                                factor * term.force_over_r + 12 * left * done / span * term.energy};
+    return switched;
+}
+
 #endif

@@ -1,4 +1,4 @@
-/* What lets one formula compile as scalar C, as SIMD C and as CUDA. */
+/* What lets one formula compile as scalar C, as SIMD C and as CUDA, in either precision. */
 #ifndef TS_PHYSICS_PORTABLE_H
 #define TS_PHYSICS_PORTABLE_H
 
@@ -20,8 +20,23 @@
 #define ALIGNED_16 __attribute__((aligned(16)))
 #endif
 
-/* The type that forces are computed in, and the type that they are summed in. */
+/* The engine is compiled twice, once with TS_DOUBLE. ts_real is the type that forces are computed in, ts_word an
+ * integer of its size, and REAL(sqrt) the function for it. */
+#ifdef TS_DOUBLE
+typedef double ts_real;
+typedef uint64_t ts_word;
+typedef int64_t ts_signed_word;
+#define REAL(function) function
+#define BY_PRECISION(mixed, full) (full)
+#else
 typedef float ts_real;
-typedef float ts_accumulator;
+typedef uint32_t ts_word;
+typedef int32_t ts_signed_word;
+#define REAL(function) function##f
+#define BY_PRECISION(mixed, full) (mixed)
+#endif
+
+/* The type that forces are summed in. */
+typedef ts_real ts_accumulator;
 
 #endif

@@ -27,14 +27,14 @@ PHYSICS ts_real uniform(uint32_t bits)
 PHYSICS void gaussian_pair(uint32_t radial, uint32_t angular, ts_real *first, ts_real *second)
 {
     const ts_real angle = (ts_real)(int32_t)angular * (ts_real)(TS_PI * 0x1p-31);
-#ifdef __CUDACC__
-    const ts_real radius = sqrtf(fmaxf(0, -2 * __logf(uniform(radial))));
+#if defined(__CUDACC__) && !defined(TS_DOUBLE)
+    const ts_real radius = REAL(sqrt)(REAL(fmax)(0, -2 * __logf(uniform(radial))));
     *first = radius * __cosf(angle);
     *second = radius * __sinf(angle);
 #else
-    const ts_real radius = sqrtf(-2 * logf(uniform(radial)));
-    *first = radius * cosf(angle);
-    *second = radius * sinf(angle);
+    const ts_real radius = REAL(sqrt)(-2 * REAL(log)(uniform(radial)));
+    *first = radius * REAL(cos)(angle);
+    *second = radius * REAL(sin)(angle);
 #endif
 }
 

@@ -47,9 +47,9 @@ PHYSICS vec3 cross(vec3 a, vec3 b)
 PHYSICS ts_real inverse_root(ts_real x)
 {
 #ifdef __CUDACC__
-    return rsqrtf(x);
+    return REAL(rsqrt)(x);
 #else
-    return 1 / sqrtf(x);
+    return 1 / REAL(sqrt)(x);
 #endif
 }
 

@@ -1,0 +1,73 @@
+#include "src/engine/pair_strength.h"
+
+#include "src/kernels/general_pairs.h"
+
+double ts_list_cutoff(const ts_pair_law *law)
+{
+    return isinf(law->analytic_reach2) ? 0 : sqrt(fmax(law->analytic_reach2, law->tabulated_reach2));
+}
+
+/* Stands in for an atom's F', which is not known before the run. */
+static ts_real mean_embedding_slope(const ts_tables *tables, int32_t type)
+{
+    const ts_embedding *embedding = &tables->embeddings[type];
+    double sum = 0;
+    for (int32_t piece = 0; piece < (int32_t)embedding->grid.n_pieces; piece++)
+        sum += fabs(tables->pieces[embedding->first_piece + piece].c[1]);
+    return (ts_real)(sum * embedding->grid.pieces_per_unit / embedding->grid.n_pieces);
+}
+
+static ts_domain host_view(const ts_tables *tables)
+{
+    ts_domain d = {.law = tables->law,
+                   .templates = {.lj = tables->lj,
+                                 .lj_cutoff2 = tables->lj_cutoff2,
+                                 .pair_curves = tables->pair_curves,
+                                 .pieces = tables->pieces,
+                                 .n_lj_types = tables->n_lj_types}};
+    d.law.lj_form = d.law.lj_form == TS_LJ_TRUNCATE ? TS_LJ_SHIFT : d.law.lj_form;
+    return d;
+}
+
+static double pair_energy(const ts_tables *tables, const ts_domain *d, int32_t type_a, int32_t type_b, double r_nm)
+{
+    const pair_atom a = {0, 0, type_a}, b = {0, 0, type_b};
+    const ts_real r2 = (ts_real)(r_nm * r_nm);
+    const double analytic = fabs(analytic_pair(d, a, b, r2).energy);
+    if (d->law.tabulated == TS_NOT_TABULATED)
+        return analytic;
+    const pair_result result = tabulated_pair(TS_TABULATED_PAIRS, d, a, b, r2);
+    return analytic + fabs(result.energy) + fabs(result.density[0]) * mean_embedding_slope(tables, type_a) +
+           fabs(result.density[1]) * mean_embedding_slope(tables, type_b);
+}
+
+double ts_mean_pair_energy(const ts_tables *tables, double r_nm)
+{
+    const ts_domain d = host_view(tables);
+    double mean = 0;
+    for (int32_t a = 1; a < tables->n_lj_types; a++)
+        for (int32_t b = 1; b < tables->n_lj_types; b++)
+            mean += tables->type_share[a] * tables->type_share[b] * pair_energy(tables, &d, a, b, r_nm);
+    return mean;
+}
+
+double ts_screened_energy(const ts_pair_law *law, double r_nm)
+{
+    const double cutoff = sqrt((double)law->cutoff2);
+    if (law->ewald_terms == 0 || r_nm >= cutoff)
+        return 0;
+    return fabs(1 / r_nm - mesh_share(law, TS_EWALD_LONG, (ts_real)(r_nm * r_nm)).energy - 1 / cutoff +
+                mesh_share(law, TS_EWALD_LONG, law->cutoff2).energy);
+}
+
+void ts_weigh_types(ts_tables *tables)
+{
+    const ts_domain d = host_view(tables);
+    const double cutoff = ts_list_cutoff(&tables->law);
+    for (int32_t a = 1; cutoff > 0 && a < tables->n_lj_types; a++)
+        for (int32_t b = 1; b < tables->n_lj_types; b++) {
+            const double energy =
+                pair_energy(tables, &d, a, b, 0.95 * cutoff) + pair_energy(tables, &d, a, b, 0.85 * cutoff);
+            tables->travel_weight[a] = REAL(fmax)(tables->travel_weight[a], (ts_real)sqrt(energy));
+        }
+}

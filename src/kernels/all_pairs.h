@@ -1,0 +1,72 @@
+/* All-pairs mode. Every rank has a roster of all the atoms, and sums the whole force on each of its own. */
+#ifndef TS_KERNELS_ALL_PAIRS_H
+#define TS_KERNELS_ALL_PAIRS_H
+
+#include "src/kernels/coordinates.h"
+#include "src/kernels/general_pairs.h"
+#include "src/physics/nearest_image.h"
+
+/* A home atom on its way through the roster. */
+typedef struct {
+    int64_t id;
+    ts_roster_entry entry;
+    int32_t first_exclusion, end_exclusion;
+    vec3 force;
+    double sum[TS_FORCE_SUMS]; /* whole pairs: half of it is this atom's */
+} roster_walk;
+
+PHYSICS void write_roster(const ts_domain *d, const ts_stage *stage, int32_t atom, double *sum)
+{
+    (void)stage, (void)sum;
+    if (atom >= d->live->n_home)
+        return;
+    const int64_t *position = d->motion[atom].position;
+    const ts_roster_entry entry = {{position[0], position[1], position[2]}, d->lj_type[d->slot_of[atom]]};
+    d->roster[d->identity[atom].id] = entry;
+}
+
+PHYSICS roster_walk start_roster_walk(const ts_domain *d, int32_t atom)
+{
+    const ts_identity identity = d->identity[atom];
+    const ts_atom_kind *kind = &d->templates.atoms[identity.kind];
+    const roster_walk walk = {
+        identity.id, d->roster[identity.id], kind[0].first_exclusion, kind[1].first_exclusion, {0, 0, 0}, {0}};
+    return walk;
+}
+
+PHYSICS void meet_roster_entry(const ts_domain *d, roster_walk *walk, int64_t id, ts_roster_entry other, bool tally)
+{
+    bool excluded = id == walk->id;
+    for (int32_t e = walk->first_exclusion; e < walk->end_exclusion; e++)
+        excluded = excluded || id == walk->id + d->templates.exclusions[e];
+    if (excluded)
+        return;
+    const int64_t *own = walk->entry.position;
+    int count[3];
+    const vec3 r =
+        nearest_image(&d->cell,
+                      vec(position_distance(other.position[0], own[0]), position_distance(other.position[1], own[1]),
+                          position_distance(other.position[2], own[2])),
+                      count);
+    const pair_atom a = {0, 0, (int32_t)walk->entry.lj_type}, b = {0, 0, (int32_t)other.lj_type};
+    const pair_result result = analytic_pair(d, a, b, dot(r, r));
+    walk->force = plus_times(walk->force, -result.force_over_r, r);
+    if (tally)
+        tally_pair(TS_ANALYTIC_PAIRS, d, result, r, walk->sum);
+}
+
+/* Adds the walk's force to its atom, and with `tally` its half of the pairs' sums to `sum`. It touches no other atom.
+ */
+PHYSICS void finish_roster_walk(const ts_domain *d, const roster_walk *walk, int32_t atom, bool tally, double *sum)
+{
+    add_force(&d->force[d->slot_of[atom]], walk->force.x, walk->force.y, walk->force.z);
+    if (!tally)
+        return;
+    UNROLL
+    for (int k = 0; k < TS_FORCE_SUMS; k++)
+        sum[k] += walk->sum[k] / 2;
+    if (d->by_atom)
+        add_by_atom(d, d->slot_of[atom], 0.5, walk->sum);
+}
+
+#endif

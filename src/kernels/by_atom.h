@@ -1,0 +1,58 @@
+/* Each atom's share of the bonded terms and of the mesh. A term is shared equally among its atoms. */
+#ifndef TS_KERNELS_BY_ATOM_H
+#define TS_KERNELS_BY_ATOM_H
+
+#include "src/kernels/bonded.h"
+#include "src/kernels/general_pairs.h"
+#include "src/kernels/solve.h"
+#include "src/kernels/stencil.h"
+#include "src/physics/splines.h"
+
+PHYSICS void share_terms(const ts_domain *d, const ts_stage *stage, int32_t record, double *unused)
+{
+    (void)stage, (void)unused;
+    const int32_t *start = d->live->term_start;
+    const ts_term_class term_class =
+        (ts_term_class)(count_below((const uint32_t *)start, TS_TERM_CLASSES, (uint32_t)record + 1) - 1);
+    double sum[TS_FORCE_SUMS] = {0};
+    term_forces term;
+    if (record >= start[TS_TERM_CLASSES] || !evaluate_term(d, term_class, record - start[term_class], true, &term, sum))
+        return;
+    for (int k = 0; k < term_atoms(term_class); k++)
+        add_by_atom(d, term.slot[k], 1.0 / term_atoms(term_class), sum);
+}
+
+/* Solves for the potential whose product with a charge is twice its share of one per-atom value. */
+PHYSICS void solve_modes_by_atom(const ts_domain *d, const ts_stage *stage, int32_t mode, double *sum)
+{
+    (void)sum;
+    double of_unit_power[MODE_SUMS] = {0};
+    tally_mode(d, mode, 1, false, of_unit_power);
+    ts_real *value = d->mesh.modes + 2 * (int64_t)mode;
+    value[0] *= (ts_real)(2 * of_unit_power[stage->component]);
+    value[1] *= (ts_real)(2 * of_unit_power[stage->component]);
+}
+
+PHYSICS void gather_by_atom(const ts_domain *d, const ts_stage *stage, int32_t atom, double *sum)
+{
+    (void)sum;
+    if (atom >= d->live->n_home)
+        return;
+    const ts_mesh *mesh = &d->mesh;
+    const ts_mesh_site site = d->mesh_site[atom];
+    ts_real weight[3][TS_MAX_PME_ORDER] = {{0}}, slope[TS_MAX_PME_ORDER], t;
+    int start[3];
+    for (int axis = 0; axis < 3; axis++) {
+        start[axis] = stencil_start(mesh, axis, site.fraction[axis], &t);
+        spline_weights(mesh->order, t, weight[axis], slope);
+    }
+    double potential = 0;
+    for (int k = 0; k < mesh->order; k++)
+        for (int j = 0; j < mesh->order; j++)
+            for (int i = 0; i < mesh->order; i++)
+                potential +=
+                    weight[0][i] * weight[1][j] * weight[2][k] * mesh->potential[brick_index(mesh, start, i, j, k)];
+    d->by_atom[(int64_t)d->slot_of[atom] * TS_PER_ATOM + stage->component] += site.charge * potential / 2;
+}
+
+#endif

@@ -1,0 +1,38 @@
+/* Between EAM's two passes over the pairs: each home slot's density becomes its F', and is cleared for the next step.
+ */
+#ifndef TS_KERNELS_EMBEDDING_H
+#define TS_KERNELS_EMBEDDING_H
+
+#include "src/kernels/general_pairs.h"
+
+/* Returns F. */
+PHYSICS ts_real embed(const ts_domain *d, int32_t slot)
+{
+    if (slot >= d->live->n_home_slots || d->lj_type[slot] == TS_FILLER)
+        return 0;
+    const ts_embedding embedding = d->templates.embeddings[d->lj_type[slot]];
+    const curve_place place = locate(&embedding.grid, d->density[slot]);
+    const curve_point point = curve_at(&embedding.grid, d->templates.pieces + embedding.first_piece, place);
+    if (REAL(fabs)(place.overshoot) > (ts_real)0.01)
+        d->live->outside_tables = 1;
+    d->density[slot] = 0;
+    d->embedding_slope[slot] = point.slope;
+    return point.value;
+}
+
+PHYSICS void embed_atoms(const ts_domain *d, const ts_stage *stage, int32_t slot, double *sum)
+{
+    (void)stage, (void)sum;
+    embed(d, slot);
+}
+
+PHYSICS void embed_and_tally_atoms(const ts_domain *d, const ts_stage *stage, int32_t slot, double *sum)
+{
+    (void)stage;
+    const ts_real energy = embed(d, slot);
+    *sum += energy;
+    if (d->by_atom)
+        d->by_atom[(int64_t)slot * TS_PER_ATOM] += energy;
+}
+
+#endif

@@ -1,0 +1,138 @@
+/* One pair under any law. The back ends have faster loops of their own for plain Lennard-Jones and Ewald pairs. */
+#ifndef TS_KERNELS_GENERAL_PAIRS_H
+#define TS_KERNELS_GENERAL_PAIRS_H
+
+#include "src/engine/kernel_list.h"
+#include "src/kernels/atomics.h"
+#include "src/physics/curve_laws.h"
+#include "src/physics/pair_laws.h"
+#include "src/physics/vectors.h"
+
+typedef struct {
+    ts_real charge, embedding_slope;
+    int32_t type;
+} pair_atom;
+
+typedef struct {
+    ts_real force_over_r;
+    ts_real energy, coulomb; /* `energy` is the Lennard-Jones or the tabulated one */
+    ts_real density[2];      /* at the first atom and at the second */
+} pair_result;
+
+/* `pass` should be a constant, here and below. */
+PHYSICS pair_atom load_pair_atom(ts_pair_pass pass, const ts_domain *d, int32_t slot, ts_real charge)
+{
+    const bool embedded = pass != TS_ANALYTIC_PAIRS && pass != TS_DENSITIES && d->law.tabulated == TS_EAM;
+    const pair_atom atom = {charge, embedded ? d->embedding_slope[slot] : 0, d->lj_type[slot]};
+    return atom;
+}
+
+/* No pair further apart than this adds anything. */
+PHYSICS ts_real pass_reach2(ts_pair_pass pass, const ts_domain *d)
+{
+    return pass == TS_ANALYTIC_PAIRS ? d->law.analytic_reach2 : d->law.tabulated_reach2;
+}
+
+PHYSICS pair_result analytic_pair(const ts_domain *d, pair_atom a, pair_atom b, ts_real r2)
+{
+    const ts_pair_law *law = &d->law;
+    const int32_t types = a.type * d->templates.n_lj_types + b.type;
+    const ts_lj_coefficients lj = d->templates.lj[types];
+    const ts_real inv_r = inverse_root(r2), lj_cutoff2 = d->templates.lj_cutoff2[types];
+    pair_result result = {0, 0, 0, {0, 0}};
+    if (r2 < lj_cutoff2) {
+        pair_term term = lennard_jones(inv_r * inv_r, lj.six_c6, lj.twelve_c12);
+        if (law->lj_form == TS_LJ_SHIFT)
+            term.energy -= lennard_jones(1 / lj_cutoff2, lj.six_c6, lj.twelve_c12).energy;
+        if (law->lj_form == TS_LJ_CHARMM_SWITCH && r2 > law->switch_from2)
+            term = charmm_switched(term, r2, law->switch_from2, lj_cutoff2);
+        result.energy = term.energy;
+        result.force_over_r = term.force_over_r;
+    }
+    if (law->ewald_terms && r2 < law->cutoff2) {
+        const pair_term term = screened_coulomb(law, TS_EWALD_LONG, r2, inv_r, a.charge * b.charge);
+        result.coulomb = term.energy;
+        result.force_over_r += term.force_over_r;
+    }
+    return result;
+}
+
+/* Under EAM the force has a part from each atom's embedding: its F' times the slope of the density that it gets. */
+PHYSICS pair_result tabulated_pair(ts_pair_pass pass, const ts_domain *d, pair_atom a, pair_atom b, ts_real r2)
+{
+    const ts_curve_grid *grid = &d->law.radial;
+    const ts_piece *pieces = d->templates.pieces;
+    const ts_pair_curves curves = d->templates.pair_curves[a.type * d->templates.n_lj_types + b.type];
+    pair_result result = {0, 0, 0, {0, 0}};
+    if (r2 >= curves.cutoff2)
+        return result;
+    const ts_real inv_r = inverse_root(r2);
+    const curve_place place = locate(grid, r2 * inv_r);
+    ts_real slope = 0;
+    if (pass == TS_DENSITIES || d->law.tabulated == TS_EAM) {
+        const curve_point at_a = curve_at(grid, pieces + curves.density_at[0], place);
+        const curve_point at_b =
+            curves.density_at[1] == curves.density_at[0] ? at_a : curve_at(grid, pieces + curves.density_at[1], place);
+        result.density[0] = at_a.value;
+        result.density[1] = at_b.value;
+        slope = a.embedding_slope * at_a.slope + b.embedding_slope * at_b.slope;
+    }
+    if (pass != TS_DENSITIES) {
+        const curve_point r_times_energy = curve_at(grid, pieces + curves.pair, place);
+        result.energy = r_times_energy.value * inv_r;
+        result.force_over_r = -(slope + (r_times_energy.slope - result.energy) * inv_r) * inv_r;
+    }
+    return result;
+}
+
+/* For a pair within pass_reach2, in any pass but the one by atom. */
+PHYSICS pair_result meet_pair(ts_pair_pass pass, const ts_domain *d, pair_atom a, pair_atom b, ts_real r2)
+{
+    if (pass == TS_ANALYTIC_PAIRS)
+        return analytic_pair(d, a, b, r2);
+    if (pass == TS_TABULATED_PAIRS && r2 < d->law.shortest_tabulated2)
+        d->live->outside_tables = 1;
+    return tabulated_pair(pass, d, a, b, r2);
+}
+
+/* `sum` has TS_FORCE_SUMS entries, and `r` leads from one atom to the other. */
+PHYSICS void tally_pair(ts_pair_pass pass, const ts_domain *d, pair_result result, vec3 r, double *sum)
+{
+    if (pass == TS_ANALYTIC_PAIRS) {
+        sum[TS_SUM_ENERGY + TS_E_LJ] += result.energy;
+        sum[TS_SUM_ENERGY + TS_E_COULOMB] += result.coulomb;
+    } else if (d->law.tabulated == TS_EAM) {
+        sum[TS_SUM_ENERGY + TS_E_EAM] += result.energy;
+    } else {
+        sum[TS_SUM_ENERGY + TS_E_TABLE] += result.energy;
+    }
+    ADD_OUTER_PRODUCT(sum + TS_SUM_VIRIAL, r, times(result.force_over_r, r));
+}
+
+/* Gives an atom a share of the energies and virial in `sum`. On a CPU only one thread may call it. */
+PHYSICS void add_by_atom(const ts_domain *d, int32_t slot, double share, const double *sum)
+{
+    double *values = d->by_atom + (int64_t)slot * TS_PER_ATOM, energy = 0;
+    for (int term = 0; term < TS_ENERGY_TERMS; term++)
+        energy += sum[TS_SUM_ENERGY + term];
+    ADD_SHARED(&values[0], share * energy);
+    for (int k = 0; k < TS_TENSOR; k++)
+        ADD_SHARED(&values[1 + k], share * sum[TS_SUM_VIRIAL + k]);
+}
+
+/* The pass TS_PAIRS_BY_ATOM, for any listed pair. */
+PHYSICS void share_pair(const ts_domain *d, int32_t slot_a, int32_t slot_b, vec3 r)
+{
+    const pair_atom a = load_pair_atom(TS_PAIRS_BY_ATOM, d, slot_a, d->site[slot_a].charge);
+    const pair_atom b = load_pair_atom(TS_PAIRS_BY_ATOM, d, slot_b, d->site[slot_b].charge);
+    const ts_real r2 = dot(r, r);
+    double sum[TS_FORCE_SUMS] = {0};
+    if (r2 < d->law.analytic_reach2)
+        tally_pair(TS_ANALYTIC_PAIRS, d, analytic_pair(d, a, b, r2), r, sum);
+    if (r2 < d->law.tabulated_reach2)
+        tally_pair(TS_TABULATED_PAIRS, d, tabulated_pair(TS_TABULATED_PAIRS, d, a, b, r2), r, sum);
+    add_by_atom(d, slot_a, 0.5, sum);
+    add_by_atom(d, slot_b, 0.5, sum);
+}
+
+#endif
