@@ -9,7 +9,7 @@
 #include "src/model/topology.h"
 #include "src/physics/pair_parameters.h"
 
-enum { TS_MIN_PME_ORDER = 4, TS_MAX_PME_ORDER = 8, TS_WATER_DISTANCES = 2 };
+enum { TS_WATER_DISTANCES = 2 };
 
 /* All that fixes the electrostatic energy. A checkpoint stores it. */
 typedef struct {
