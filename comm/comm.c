@@ -36,6 +36,11 @@ void ts_comm_sum(const ts_comm *comm, double *values, int n)
     MPI_Allreduce(MPI_IN_PLACE, values, n, MPI_DOUBLE, MPI_SUM, comm->world);
 }
 
+void ts_comm_sum_integers(const ts_comm *comm, int64_t *values, int n)
+{
+    MPI_Allreduce(MPI_IN_PLACE, values, n, MPI_INT64_T, MPI_SUM, comm->world);
+}
+
 void ts_comm_max(const ts_comm *comm, double *values, int n)
 {
     MPI_Allreduce(MPI_IN_PLACE, values, n, MPI_DOUBLE, MPI_MAX, comm->world);

@@ -6,6 +6,7 @@
 
 #include <mpi.h>
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct {
     MPI_Comm world;
@@ -20,6 +21,7 @@ void ts_comm_stop(void);
 ts_status ts_agree(const ts_comm *comm, ts_error *err);
 
 void ts_comm_sum(const ts_comm *comm, double *values, int n);
+void ts_comm_sum_integers(const ts_comm *comm, int64_t *values, int n);
 void ts_comm_max(const ts_comm *comm, double *values, int n);
 
 /* Sends counts[r] to rank r, and sets arriving[r] from it. */

@@ -116,6 +116,7 @@ void ts_exchange_counts(ts_exchange *exchange, int n, const int *to, const int32
                         int32_t *arriving)
 {
     for (int i = 0; i < n; i++) {
+        arriving[i] = 0;
         MPI_Irecv(&arriving[i], 1, MPI_INT32_T, from[i], exchange->tag, exchange->comm->world, &exchange->requests[i]);
         MPI_Isend(&counts[i], 1, MPI_INT32_T, to[i], exchange->tag, exchange->comm->world, &exchange->requests[n + i]);
     }

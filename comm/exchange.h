@@ -8,6 +8,8 @@
 #include "comm/comm.h"
 #include "src/engine/processor.h"
 
+#define TS_NO_RANK MPI_PROC_NULL
+
 typedef struct {
     int peer;
     size_t bytes; /* a multiple of 4 */
@@ -43,7 +45,7 @@ void ts_exchange_release(ts_exchange *exchange);
 void ts_exchange_start(ts_exchange *exchange, int from);
 void ts_exchange_finish(ts_exchange *exchange, int from);
 
-/* Collective among the peers. Sends counts[i] to to[i], and sets arriving[i] from from[i]. */
+/* Collective among the peers. Sends counts[i] to to[i], and sets arriving[i] from from[i]. A peer may be TS_NO_RANK. */
 void ts_exchange_counts(ts_exchange *exchange, int n, const int *to, const int32_t *counts, const int *from,
                         int32_t *arriving);
 

@@ -1,25 +1,43 @@
 #include "decomp/decomposition.h"
 
 #include "decomp/partition.h"
-#include "src/kernels/images.h"
+
+enum { MOST_ROSTER_ATOMS = 1 << 24 };
+
+static ts_cell cell_of(const ts_box *box, const bool periodic[3])
+{
+    const ts_box reciprocal = ts_box_reciprocal(box);
+    const bool is_tilted = box->vector[1][0] != 0 || box->vector[2][0] != 0 || box->vector[2][1] != 0;
+    ts_cell cell = {.sure_distance2 = INFINITY};
+    for (int axis = 0; axis < 3; axis++) {
+        cell.periodic[axis] = periodic[axis];
+        if (is_tilted && periodic[axis])
+            cell.sure_distance2 = REAL(fmin)(cell.sure_distance2, (ts_real)pow(ts_box_width(box, axis) / 2, 2));
+        for (int k = 0; k < 3; k++) {
+            cell.vector[axis][k] = (ts_real)box->vector[axis][k];
+            cell.reciprocal[axis][k] = (ts_real)reciprocal.vector[axis][k];
+        }
+    }
+    return cell;
+}
 
 static void describe_box(ts_decomposition *dd)
 {
     ts_domain *d = &dd->domain;
     ts_layout *l = &dd->layout;
     d->reciprocal = ts_box_reciprocal(&dd->box);
+    d->cell = l->cell = cell_of(&dd->box, dd->settings->periodic);
     for (int axis = 0; axis < 3; axis++)
         for (int k = 0; k < 3; k++) {
             d->lattice[axis][k] = llround(dd->box.vector[axis][k] * TS_POSITIONS_PER_NM);
-            l->box[axis][k] = (float)dd->box.vector[axis][k];
-            l->reciprocal[axis][k] = (float)d->reciprocal.vector[axis][k];
+
             l->origin[k] += d->lattice[axis][k] / (2 * (int64_t)l->domains[axis]) * (2 * dd->cell[axis] + 1);
         }
-    ts_site shift[TS_SHIFTS + 1] = {[TS_FAR_SHIFT] = {{0, 1U << 31, 0}, 0}};
+    ts_site shift[TS_SHIFTS + 1] = {[TS_FAR_SHIFT] = {{0, (ts_word)128 << TS_SITE_BITS, 0}, 0}};
     for (int s = 0; s < TS_SHIFTS; s++)
         for (int axis = 0; axis < 3; axis++)
             for (int k = 0; k < 3; k++)
-                shift[s].x[k] += (uint32_t)shift_count(s, axis) * TS_SITE_OF(d->lattice[axis][k]);
+                shift[s].x[k] += (ts_word)TS_SHIFT_COUNT(s, axis) * TS_SITE_OF(d->lattice[axis][k]);
     ts_upload(dd->processor, &d->shift, shift, sizeof shift);
 }
 
@@ -31,6 +49,19 @@ static void list_shapes(ts_decomposition *dd)
     for (int shape = TS_MAX_GROUP_ATOMS; shape >= 0; shape--)
         if (present[shape])
             dd->layout.shapes[dd->layout.n_shapes++] = shape;
+}
+
+static void reserve_roster(ts_decomposition *dd, ts_error *err)
+{
+    if (dd->totals.atoms > MOST_ROSTER_ATOMS) {
+        ts_fail(err, TS_BAD_INPUT, ts_setting_origin(dd->settings, "forces.cutoff"),
+                "cutoff = none takes %d atoms at most, and there are %.0f", MOST_ROSTER_ATOMS, dd->totals.atoms);
+        ts_advise(err, "give a cutoff");
+        return;
+    }
+    dd->domain.roster_length = (int32_t)dd->totals.atoms;
+    TS_RESERVE(dd->processor, dd->domain.roster, dd->domain.roster_length);
+    ts_reserve_staging(dd->processor, &dd->roster_staging, (size_t)dd->domain.roster_length * sizeof(ts_roster_entry));
 }
 
 ts_exchange ts_new_exchange(const ts_decomposition *dd, ts_stream stream, int tag)
@@ -55,14 +86,20 @@ ts_status ts_decomposition_open(ts_decomposition *dd, const ts_box *box, ts_inte
     ts_domain_of_rank(l->domains, l->rank, dd->cell);
     dd->migrants = ts_new_exchange(dd, TS_MAIN_STREAM, TS_TAG_MIGRANTS);
     dd->halo_atoms = ts_new_exchange(dd, TS_MAIN_STREAM, TS_TAG_HALO_ATOMS);
-    dd->halo = ts_new_exchange(dd, TS_HALO_STREAM, TS_TAG_HALO);
+    dd->halo_vectors = ts_new_exchange(dd, TS_HALO_STREAM, TS_TAG_HALO_VECTORS);
+    dd->halo_scalars = ts_new_exchange(dd, TS_HALO_STREAM, TS_TAG_HALO_SCALARS);
+    dd->bonded_reach_nm = 0.2;
+    dd->domain.has_constraints = dd->totals.constraints > 0;
 
     describe_box(dd);
     TS_RESERVE(dd->processor, dd->domain.live, 1);
     TS_RESERVE(dd->processor, l->borders, dd->comm->size + TS_MAX_LINKS + 1);
-    if (ts_tables_create(dd->topology, on, &dd->tables, err) == TS_OK) {
+    if (ts_tables_create(dd->topology, dd->settings, on, &dd->tables, err) == TS_OK) {
         ts_tables_upload(dd->tables, dd->processor, &dd->domain.templates);
         list_shapes(dd);
+        dd->domain.law = dd->tables->law;
+        if (isinf(dd->domain.law.analytic_reach2))
+            reserve_roster(dd, err);
     }
     return ts_decomposition_agree(dd, err);
 }
@@ -72,7 +109,8 @@ void ts_decomposition_close(ts_decomposition *dd)
     ts_tables_destroy(&dd->tables);
     ts_exchange_release(&dd->migrants);
     ts_exchange_release(&dd->halo_atoms);
-    ts_exchange_release(&dd->halo);
+    ts_exchange_release(&dd->halo_vectors);
+    ts_exchange_release(&dd->halo_scalars);
 }
 
 bool ts_is_distributed(const ts_decomposition *dd)
@@ -127,8 +165,8 @@ void ts_reserve_home_atoms(ts_decomposition *dd)
     TS_RESERVE(dd->processor, d->motion, d->atom_capacity);
     TS_RESERVE(dd->processor, d->identity, d->atom_capacity);
     TS_RESERVE(dd->processor, d->slot_of, d->atom_capacity);
-    TS_RESERVE(dd->processor, d->mesh_site, d->atom_capacity);
-    TS_RESERVE(dd->processor, d->mesh_force, d->atom_capacity);
+    TS_RESERVE(dd->processor, d->mesh_site, d->mesh.order ? d->atom_capacity : 0);
+    TS_RESERVE(dd->processor, d->mesh_force, d->mesh.order ? d->atom_capacity : 0);
     TS_RESERVE(dd->processor, d->searched_at, d->atom_capacity);
     TS_RESERVE(dd->processor, d->pruned_at, d->atom_capacity);
     TS_RESERVE(dd->processor, d->groups, d->atom_capacity);
@@ -137,7 +175,7 @@ void ts_reserve_home_atoms(ts_decomposition *dd)
 void ts_fit_capacity(int32_t *capacity, int32_t count)
 {
     if (count > *capacity || count + count / 4 + 128 < *capacity)
-        *capacity = count + count / 64 + 64;
+        *capacity = count + count / 64 + (count ? 64 : 0);
 }
 
 void ts_check_count(double count, double limit, const char *things, ts_error *err)

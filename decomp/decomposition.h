@@ -11,7 +11,7 @@ enum { TS_MAX_LINKS = 1000 };
 
 /* Sides and tags of the exchanges. */
 enum { TS_OWNER_SIDE, TS_HALO_SIDE };
-enum { TS_TAG_MIGRANTS, TS_TAG_HALO_ATOMS, TS_TAG_HALO, TS_TAG_MESH };
+enum { TS_TAG_MIGRANTS, TS_TAG_HALO_ATOMS, TS_TAG_HALO_VECTORS, TS_TAG_HALO_SCALARS, TS_TAG_MESH };
 
 typedef struct {
     const ts_comm *comm;
@@ -28,7 +28,9 @@ typedef struct {
     ts_live live;           /* as the last rebuild left it */
     int32_t n_saved;        /* entries of the saved state, with those that departed */
     double bonded_reach_nm; /* grows if a bonded term finds no rank that holds all its atoms */
-    ts_exchange migrants, halo_atoms, halo;
+    int64_t listed;         /* entries of the pair lists, as the search counts them */
+    ts_exchange migrants, halo_atoms, halo_vectors, halo_scalars;
+    ts_roster_entry *roster_staging;
 } ts_decomposition;
 
 /* Collective, as is everything here that can fail. `dd` starts zeroed but for its first four fields, which it borrows.
@@ -44,7 +46,7 @@ bool ts_is_distributed(const ts_decomposition *dd);
 /* Agrees on the processors' failures, and on one that is in `err` already. */
 ts_status ts_decomposition_agree(ts_decomposition *dd, ts_error *err);
 
-/* Hands each atom to its owner, saves the state, and arranges it. */
+/* Hands each atom to its owner, saves the state, and arranges it. A search radius of 0 makes no pair lists. */
 ts_status ts_rebuild(ts_decomposition *dd, double search_radius_nm, double prune_radius_nm, ts_error *err);
 
 /* Goes back to the state that ts_rebuild saved, sums and counters included, and arranges it. */

@@ -18,8 +18,9 @@ static double count_shells(ts_decomposition *dd, double reach_nm, int shells[3])
     for (int axis = 0; axis < 3; axis++) {
         const double depth =
             (reach_nm + 2 * dd->totals.group_radius_nm) * l->domains[axis] / ts_box_width(&dd->box, axis);
-        l->wraps[axis] = l->domains[axis] == 1 && !l->loopback && depth < 1;
-        shells[axis] = l->wraps[axis] ? 0 : (int)fmin(ceil(depth), TS_MAX_LINKS + 1);
+        const bool periodic = l->cell.periodic[axis];
+        l->wraps[axis] = periodic && l->domains[axis] == 1 && !l->loopback && depth < 1;
+        shells[axis] = l->wraps[axis] ? 0 : (int)fmin(ceil(depth), periodic ? TS_MAX_LINKS + 1 : l->domains[axis] - 1);
         domains *= shells[axis] + 1;
     }
     return domains - 1;
@@ -30,9 +31,12 @@ static void plan_link(const ts_decomposition *dd, double reach_nm, const int off
     const int *domains = dd->layout.domains;
     ts_halo_link link = {0};
     int below[3], above[3];
+    bool has_below = true, has_above = true;
     for (int axis = 0; axis < 3; axis++) {
         below[axis] = dd->cell[axis] - offset[axis];
         above[axis] = dd->cell[axis] + offset[axis];
+        has_below = has_below && (dd->layout.cell.periodic[axis] || below[axis] >= 0);
+        has_above = has_above && (dd->layout.cell.periodic[axis] || above[axis] < domains[axis]);
         link.zone |= (offset[axis] > 0) << axis;
         link.limit[axis] = offset[axis] ? (below[axis] + 1.0) / domains[axis] +
                                               (reach_nm + dd->totals.group_radius_nm) / ts_box_width(&dd->box, axis)
@@ -41,9 +45,10 @@ static void plan_link(const ts_decomposition *dd, double reach_nm, const int off
         for (int k = 0; k < 3; k++)
             link.shift[k] += boxes * dd->domain.lattice[axis][k];
     }
+    link.limit[0] = has_below ? link.limit[0] : -INFINITY;
     plan->link[index] = link;
-    plan->to[index] = ts_rank_of_domain(domains, below);
-    plan->from[index] = ts_rank_of_domain(domains, above);
+    plan->to[index] = has_below ? ts_rank_of_domain(domains, below) : TS_NO_RANK;
+    plan->from[index] = has_above ? ts_rank_of_domain(domains, above) : TS_NO_RANK;
 }
 
 static void count_halo_atoms(ts_decomposition *dd, link_plan *plan)
@@ -72,11 +77,13 @@ static ts_status send_halo_atoms(ts_decomposition *dd, const link_plan *plan, ts
 {
     ts_layout *l = &dd->layout;
     list_messages(&dd->halo_atoms, plan, l->n_links, sizeof(ts_halo_atom));
-    list_messages(&dd->halo, plan, l->n_links, sizeof(ts_halo_site));
-    const size_t n_halo = dd->halo.side[TS_HALO_SIDE].bytes / sizeof(ts_halo_site);
+    list_messages(&dd->halo_vectors, plan, l->n_links, sizeof(ts_halo_site));
+    if (dd->domain.law.tabulated == TS_EAM)
+        list_messages(&dd->halo_scalars, plan, l->n_links, sizeof(ts_real));
+    const size_t n_halo = dd->halo_vectors.side[TS_HALO_SIDE].bytes / sizeof(ts_halo_site);
     ts_check_count((double)n_halo + l->n_home, 1 << TS_SLOT_BITS, "atoms with its halo", err);
     l->n_halo = (int32_t)n_halo;
-    l->n_sent = (int32_t)(dd->halo.side[TS_OWNER_SIDE].bytes / sizeof(ts_halo_site));
+    l->n_sent = (int32_t)(dd->halo_vectors.side[TS_OWNER_SIDE].bytes / sizeof(ts_halo_site));
     TS_RESERVE(dd->processor, dd->domain.sent_slot, l->n_sent);
     TS_RESERVE(dd->processor, dd->domain.sent_shift, l->n_sent);
     TS_RESERVE(dd->processor, dd->domain.halo_slot, n_halo);
@@ -115,38 +122,58 @@ ts_status ts_choose_halo(ts_decomposition *dd, double reach_nm, ts_error *err)
     ts_upload(dd->processor, &l->links, plan.link, (size_t)l->n_links * sizeof *plan.link);
     ts_reserve_offsets(dd, (int64_t)l->n_links * l->n_home);
     ts_exchange_reset(&dd->halo_atoms, l->n_links);
-    ts_exchange_reset(&dd->halo, l->n_links);
+    ts_exchange_reset(&dd->halo_vectors, l->n_links);
+    ts_exchange_reset(&dd->halo_scalars, l->n_links);
     TS_TRY(ts_decomposition_agree(dd, err));
     count_halo_atoms(dd, &plan);
     return send_halo_atoms(dd, &plan, err);
 }
 
-static void run_on_side(ts_decomposition *dd, ts_step_kernel kernel, int side)
+static const struct {
+    ts_step_kernel pack, unpack;
+    int from;
+    bool is_scalar;
+} LOADS[] = {
+    [TS_HALO_SITES] = {TS_KERNEL_pack_halo_sites, TS_KERNEL_unpack_halo_sites, TS_OWNER_SIDE, false},
+    [TS_HALO_DENSITIES] = {TS_KERNEL_pack_halo_densities, TS_KERNEL_unpack_halo_densities, TS_HALO_SIDE, true},
+    [TS_HALO_SLOPES] = {TS_KERNEL_pack_halo_slopes, TS_KERNEL_unpack_halo_slopes, TS_OWNER_SIDE, true},
+    [TS_HALO_FORCES] = {TS_KERNEL_pack_halo_forces, TS_KERNEL_unpack_halo_forces, TS_HALO_SIDE, false},
+};
+
+static ts_exchange *exchange_of(ts_decomposition *dd, ts_halo_load load)
 {
-    ts_run_step_kernel(dd, TS_HALO_STREAM, kernel, (ts_stage){.buffer = dd->halo.side[side].buffer},
+    return LOADS[load].is_scalar ? &dd->halo_scalars : &dd->halo_vectors;
+}
+
+static void run_on_side(ts_decomposition *dd, ts_halo_load load, ts_step_kernel kernel, int side)
+{
+    ts_run_step_kernel(dd, TS_HALO_STREAM, kernel, (ts_stage){.buffer = exchange_of(dd, load)->side[side].buffer},
                        side == TS_OWNER_SIDE ? dd->layout.n_sent : dd->layout.n_halo);
 }
 
-void ts_start_halo_sites(ts_decomposition *dd)
+void ts_start_halo(ts_decomposition *dd, ts_halo_load load)
 {
-    run_on_side(dd, TS_KERNEL_pack_halo_sites, TS_OWNER_SIDE);
-    ts_exchange_start(&dd->halo, TS_OWNER_SIDE);
+    run_on_side(dd, load, LOADS[load].pack, LOADS[load].from);
+    ts_exchange_start(exchange_of(dd, load), LOADS[load].from);
 }
 
-void ts_finish_halo_sites(ts_decomposition *dd)
+void ts_finish_halo(ts_decomposition *dd, ts_halo_load load)
 {
-    ts_exchange_finish(&dd->halo, TS_OWNER_SIDE);
-    run_on_side(dd, TS_KERNEL_unpack_halo_sites, TS_HALO_SIDE);
+    ts_exchange_finish(exchange_of(dd, load), LOADS[load].from);
+    run_on_side(dd, load, LOADS[load].unpack, 1 - LOADS[load].from);
 }
 
-void ts_start_halo_forces(ts_decomposition *dd)
+void ts_share_roster(ts_decomposition *dd)
 {
-    run_on_side(dd, TS_KERNEL_pack_halo_forces, TS_HALO_SIDE);
-    ts_exchange_start(&dd->halo, TS_HALO_SIDE);
-}
-
-void ts_finish_halo_forces(ts_decomposition *dd)
-{
-    ts_exchange_finish(&dd->halo, TS_HALO_SIDE);
-    run_on_side(dd, TS_KERNEL_unpack_halo_forces, TS_OWNER_SIDE);
+    ts_processor *p = dd->processor;
+    const ts_domain *d = &dd->domain;
+    const size_t bytes = (size_t)d->roster_length * sizeof *d->roster;
+    if (dd->comm->size > 1)
+        p->backend->fill(p->device, TS_MAIN_STREAM, d->roster, 0, bytes);
+    ts_run_step_kernel(dd, TS_MAIN_STREAM, TS_KERNEL_write_roster, (ts_stage){0}, d->atom_capacity);
+    if (dd->comm->size == 1)
+        return;
+    ts_download(p, dd->roster_staging, d->roster, bytes);
+    ts_comm_sum_integers(dd->comm, (int64_t *)dd->roster_staging, (int)(bytes / sizeof(int64_t)));
+    p->backend->copy(p->device, TS_MAIN_STREAM, d->roster, dd->roster_staging, bytes);
 }

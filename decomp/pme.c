@@ -212,14 +212,13 @@ static void transform(const ts_pme *pme, int axis, bool forward, ts_real *from, 
         p->backend->transform(p->device, TS_MESH_STREAM, pme->transform[axis], forward, from, to);
 }
 
-static void solve(const ts_pme *pme, bool tally)
+static void solve(const ts_pme *pme, ts_step_kernel solver, ts_stage stage)
 {
     const int *count = pme->dd->domain.mesh.spectrum.count;
-    ts_run_step_kernel(pme->dd, TS_MESH_STREAM, tally ? TS_KERNEL_solve_and_tally_modes : TS_KERNEL_solve_modes,
-                       (ts_stage){0}, count[0] * count[1] * count[2]);
+    ts_run_step_kernel(pme->dd, TS_MESH_STREAM, solver, stage, count[0] * count[1] * count[2]);
 }
 
-static void convolve_in_pencils(ts_pme *pme, bool tally)
+static void convolve_in_pencils(ts_pme *pme, ts_step_kernel solver, ts_stage stage)
 {
     const ts_processor *p = pme->dd->processor;
     ts_real **array = pme->array;
@@ -230,7 +229,7 @@ static void convolve_in_pencils(ts_pme *pme, bool tally)
                         axis ? TS_UNPACK : TS_UNPACK_ADD);
         transform(pme, axis, true, array[AFTER_MOVE[axis]], array[X_PENCILS + axis]);
     }
-    solve(pme, tally);
+    solve(pme, solver, stage);
     for (int axis = 2; axis >= 0; axis--) {
         transform(pme, axis, false, array[X_PENCILS + axis], array[AFTER_MOVE[axis]]);
         ts_redistribute(&pme->move[axis], 1, array[AFTER_MOVE[axis]],
@@ -238,14 +237,14 @@ static void convolve_in_pencils(ts_pme *pme, bool tally)
     }
 }
 
-void ts_pme_convolve(ts_pme *pme, bool tally)
+void ts_pme_convolve(ts_pme *pme, ts_step_kernel solver, ts_stage stage)
 {
     const ts_mesh *mesh = &pme->dd->domain.mesh;
     if (ts_is_distributed(pme->dd)) {
-        convolve_in_pencils(pme, tally);
+        convolve_in_pencils(pme, solver, stage);
         return;
     }
     transform(pme, 0, true, mesh->charge, mesh->modes);
-    solve(pme, tally);
+    solve(pme, solver, stage);
     transform(pme, 0, false, mesh->modes, mesh->potential);
 }

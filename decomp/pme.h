@@ -14,7 +14,8 @@ void ts_pme_destroy(ts_pme **pme);
 
 void ts_pme_pencils(const ts_pme *pme, int pencils[2]);
 
-/* Collective. Turns the charge brick into the potential brick, on the mesh stream. */
-void ts_pme_convolve(ts_pme *pme, bool tally);
+/* Collective. Turns the charge brick into the potential brick, on the mesh stream, with the given kernel for the modes.
+ */
+void ts_pme_convolve(ts_pme *pme, ts_step_kernel solver, ts_stage stage);
 
 #endif

@@ -58,11 +58,14 @@ static ts_status fill_slots(ts_decomposition *dd, ts_error *err)
     TS_RESERVE(p, d->site, d->slot_capacity);
     TS_RESERVE(p, d->lj_type, d->slot_capacity);
     TS_RESERVE(p, d->force, d->slot_capacity);
+    TS_RESERVE(p, d->density, d->law.tabulated == TS_EAM ? d->slot_capacity : 0);
+    TS_RESERVE(p, d->embedding_slope, d->law.tabulated == TS_EAM ? d->slot_capacity : 0);
     TS_RESERVE(p, l->place, d->slot_capacity);
     TS_RESERVE(p, l->slot_id, d->slot_capacity);
     TS_RESERVE(p, l->id_next, d->slot_capacity);
     TS_RESERVE(p, l->id_head, l->id_mask + 1);
-    ts_reserve_offsets(dd, (int64_t)TS_TERM_CLASSES * d->slot_capacity);
+    l->n_term_slots = dd->tables->system_terms ? l->zone_start[TS_ZONES] : 0;
+    ts_reserve_offsets(dd, (int64_t)TS_TERM_CLASSES * l->n_term_slots);
     TS_TRY(ts_decomposition_agree(dd, err));
     p->backend->fill(p->device, TS_MAIN_STREAM, l->id_head, -1, ((size_t)l->id_mask + 1) * sizeof *l->id_head);
     ts_run_rebuild_kernel(dd, TS_KERNEL_fill_slots, l->n_home + l->n_halo);
@@ -73,7 +76,7 @@ static ts_status fill_slots(ts_decomposition *dd, ts_error *err)
 static ts_status list_terms(ts_decomposition *dd, ts_error *err)
 {
     ts_domain *d = &dd->domain;
-    const int32_t sources = TS_TERM_CLASSES * dd->layout.zone_start[TS_ZONES], *start = dd->live.term_start;
+    const int32_t sources = TS_TERM_CLASSES * dd->layout.n_term_slots, *start = dd->live.term_start;
     ts_run_rebuild_kernel(dd, TS_KERNEL_count_terms, sources);
     scan_offsets(dd, sources);
     ts_run_rebuild_kernel(dd, TS_KERNEL_publish_counts, 1);
@@ -130,7 +133,8 @@ static ts_status arrange(ts_decomposition *dd, double search_radius_nm, double p
             break;
         TS_TRY(widen_bonded_reach(dd, reach_nm, missing, err));
     }
-    dd->processor->backend->search(dd->processor->device, &dd->domain, &dd->layout);
+    if (search_radius_nm > 0)
+        dd->listed = dd->processor->backend->search(dd->processor->device, &dd->domain, &dd->layout);
     return ts_decomposition_agree(dd, err);
 }
 

@@ -13,4 +13,7 @@ ts_status ts_load_share(ts_decomposition *dd, const ts_share *share, const doubl
 ts_status ts_collect_share(ts_decomposition *dd, ts_share *share, const double *device_vectors, double *vectors,
                            ts_error *err);
 
+/* Sets TS_PER_ATOM values for each atom of the share to the sums of those of all the slots that it has on any rank. */
+ts_status ts_collect_by_slot(ts_decomposition *dd, const double *device_values, double *values, ts_error *err);
+
 #endif

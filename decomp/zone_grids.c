@@ -17,40 +17,57 @@ static void bound_range(const ts_decomposition *dd, double range[3][2], double b
         }
 }
 
-/* Returns the number of bins. Columns are as wide as a cubic cluster at the mean density. */
+/* A zone's range of fractional coordinates, or false if it can have no atoms. Along an open axis, the domains at the
+ * ends take in some of the space outside the box. */
+static bool range_of_zone(const ts_decomposition *dd, int zone, double reach_nm, double range[3][2])
+{
+    const ts_layout *l = &dd->layout;
+    bool has_atoms = true;
+    for (int axis = 0; axis < 3; axis++) {
+        const bool above = zone >> axis & 1, open = !l->cell.periodic[axis],
+                   last = dd->cell[axis] + 1 == l->domains[axis];
+        const double width = ts_box_width(&dd->box, axis), top = (dd->cell[axis] + 1.0) / l->domains[axis];
+        const double outside = open && !above ? 0.25 / l->domains[axis] + 2 * reach_nm / width : 0;
+        range[axis][0] = above ? top : (double)dd->cell[axis] / l->domains[axis] - (dd->cell[axis] ? 0 : outside);
+        range[axis][1] = above ? top + (reach_nm + dd->totals.group_radius_nm) / width : top + (last ? outside : 0);
+        has_atoms = has_atoms && !(above && (l->wraps[axis] || (open && last)));
+    }
+    return has_atoms;
+}
+
+/* Returns the number of bins along Cartesian axis k. Columns are as wide as a cubic cluster at the mean density. */
+static double divide_axis(const ts_decomposition *dd, int k, const double bounds[2], ts_zone_grid *grid)
+{
+    const double edge = fmin(cbrt(TS_CLUSTER * ts_box_volume(&dd->box) / dd->totals.atoms), LONGEST_CLUSTER_NM);
+    const double length = bounds[1] - bounds[0];
+    const double parts = k ? fmax(1, round(length / edge)) : ceil(length / LONGEST_CLUSTER_NM);
+    const double bins_a_part = k ? 1 : fmax(1, round(length / parts / edge * BINS_A_CLUSTER));
+    /* A group may stick out through any of the faces that the bounds touch. */
+    double overhang = 1e-4 * length;
+    for (int axis = 0; axis < 3; axis++) {
+        overhang += 1.01 * dd->totals.group_radius_nm * fabs(dd->box.vector[axis][k]) / ts_box_width(&dd->box, axis);
+        grid->guarded[k] = grid->guarded[k] || (!dd->layout.cell.periodic[axis] && dd->box.vector[axis][k] != 0);
+    }
+    const double bins = fmin((parts + 2 * grid->guarded[k]) * bins_a_part, INT32_MAX);
+    grid->bins[k] = (int32_t)bins;
+    grid->corner[k] = (float)(bounds[0] - grid->guarded[k] * length / parts);
+    grid->bins_per_nm[k] = (float)(parts * bins_a_part / length);
+    grid->overhang_nm[k] = grid->guarded[k] ? INFINITY : (float)overhang;
+    grid->stack_bins = k ? grid->stack_bins : (int32_t)bins_a_part;
+    return bins;
+}
+
+/* Returns the number of bins. */
 static double plan_grid(const ts_decomposition *dd, int zone, double reach_nm, ts_zone_grid *grid)
 {
-    const double radius_nm = dd->totals.group_radius_nm;
-    double range[3][2], bounds[3][2];
-    bool is_empty = false;
-    for (int axis = 0; axis < 3; axis++) {
-        const bool above = zone >> axis & 1;
-        const double top = (dd->cell[axis] + 1.0) / dd->layout.domains[axis];
-        range[axis][0] = above ? top : (double)dd->cell[axis] / dd->layout.domains[axis];
-        range[axis][1] = above ? top + (reach_nm + radius_nm) / ts_box_width(&dd->box, axis) : top;
-        is_empty = is_empty || (above && dd->layout.wraps[axis]);
-    }
+    double range[3][2], bounds[3][2], bins = 1;
+    *grid = (ts_zone_grid){.bins_per_nm = {1, 1, 1}, .bins = {1, 1, 1}, .stack_bins = 1};
+    if (!range_of_zone(dd, zone, reach_nm, range))
+        return bins;
     bound_range(dd, range, bounds);
-
-    const double edge = fmin(cbrt(TS_CLUSTER * ts_box_volume(&dd->box) / dd->totals.atoms), LONGEST_CLUSTER_NM);
-    const double stacks = is_empty ? 1 : ceil((bounds[0][1] - bounds[0][0]) / LONGEST_CLUSTER_NM);
-    double total = 1;
-    for (int k = 0; k < 3; k++) {
-        const double length = bounds[k][1] - bounds[k][0];
-        double bins = is_empty ? 1 : fmax(1, round(k ? length / edge : length / stacks / edge * BINS_A_CLUSTER));
-        bins = fmin(bins * (k ? 1 : stacks), INT32_MAX);
-        grid->bins[k] = (int32_t)bins;
-        grid->corner[k] = (float)bounds[k][0];
-        grid->bins_per_nm[k] = (float)(bins / length);
-        /* A group may stick out through any of the faces that the bounds touch. */
-        double overhang = 1e-4 * length;
-        for (int axis = 0; axis < 3; axis++)
-            overhang += 1.01 * radius_nm * fabs(dd->box.vector[axis][k]) / ts_box_width(&dd->box, axis);
-        grid->overhang_nm[k] = (float)overhang;
-        total *= bins;
-    }
-    grid->stack_bins = (int32_t)(grid->bins[0] / stacks);
-    return total;
+    for (int k = 0; k < 3; k++)
+        bins *= divide_axis(dd, k, bounds[k], grid);
+    return bins;
 }
 
 void ts_plan_zone_grids(ts_decomposition *dd, double reach_nm, ts_error *err)

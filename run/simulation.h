@@ -41,7 +41,8 @@ typedef struct {
 } ts_plan;
 
 /* How a run talks to its owner. Each is called on every rank, and must return the same on all of them. Reports and
- * checkpoints arrive in order, a step's report first, and only once the pair lists that led to them are verified. */
+ * checkpoints arrive in order, a step's report first, and only once the pair lists that led to them are verified. Of
+ * two checkpoints between list rebuilds, only the later arrives. */
 typedef struct {
     void *context;
     int64_t report_every, checkpoint_every; /* multiples of these, and the last step; 0 for the last step alone */

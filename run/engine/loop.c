@@ -69,7 +69,7 @@ static ts_status run_interval(ts_simulation *sim, const course *c, bool *finishe
     return TS_OK;
 }
 
-ts_status ts_simulation_run(ts_simulation *sim, int64_t last_step, const ts_observer *observer, ts_error *err)
+ts_status ts_engine_run(ts_simulation *sim, int64_t last_step, const ts_observer *observer, ts_error *err)
 {
     course c = {observer, sim->step, last_step, last_step, -1};
     bool finished = false, rewound = false;

@@ -9,6 +9,9 @@ static void fill_report(const ts_simulation *sim, const ts_live *live, ts_report
     *report = (ts_report){.step = sim->step, .time_ps = (double)sim->step * dynamics->timestep_ps, .box = sim->dd.box};
     if (sim->ewald.order)
         report->term[TS_E_COULOMB] = ts_ewald_constant_terms(&sim->ewald, &sim->dd.box, &sim->charges, report->virial);
+    report->term[TS_E_LJ] = sim->tail_kj_mol;
+    for (int k = TS_XX; k <= TS_ZZ; k++)
+        report->virial[k] += 2 * sim->tail_kj_mol;
     for (int term = 0; term < TS_ENERGY_TERMS; term++) {
         report->term[term] += live->sum[TS_SUM_ENERGY + term];
         report->potential += report->term[term];
@@ -29,7 +32,7 @@ static ts_status require_finite(const ts_report *report, ts_error *err)
     if (isfinite(report->conserved + report->virial[TS_XX] + report->virial[TS_YY] + report->virial[TS_ZZ]))
         return TS_OK;
     ts_fail(err, TS_FAILED, NULL, "the energy or the forces are not finite at step %lld", (long long)report->step);
-    return ts_advise(err, "look for atoms that lie on top of each other");
+    return ts_advise(err, "look for atoms that lie on top of each other, or for an overstretched FENE bond");
 }
 
 static ts_status reserve_exported(ts_simulation *sim, ts_error *err)
@@ -88,7 +91,7 @@ void ts_drop_output(ts_simulation *sim)
     sim->held.has_checkpoint = false;
 }
 
-ts_status ts_simulation_evaluate(ts_simulation *sim, ts_report *report, double *forces, ts_error *err)
+ts_status ts_engine_evaluate(ts_simulation *sim, ts_report *report, double *forces, ts_error *err)
 {
     ts_live live;
     int64_t failed_id;

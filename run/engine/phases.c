@@ -25,7 +25,7 @@ void ts_enter_phase(ts_simulation *sim, ts_phase phase)
     clock->phase = phase;
 }
 
-void ts_simulation_phases(const ts_simulation *sim, ts_phase_time phases[TS_PHASES])
+void ts_engine_phases(const ts_simulation *sim, ts_phase_time phases[TS_PHASES])
 {
     double us[TS_PHASES];
     for (int phase = 0; phase < TS_PHASES; phase++) {
@@ -35,9 +35,4 @@ void ts_simulation_phases(const ts_simulation *sim, ts_phase_time phases[TS_PHAS
     ts_comm_max(sim->comm, us, TS_PHASES);
     for (int phase = 0; phase < TS_PHASES; phase++)
         phases[phase] = (ts_phase_time){NAMES[phase], us[phase]};
-}
-
-void ts_simulation_sample_phases(ts_simulation *sim, bool every_step)
-{
-    sim->clock.always = every_step;
 }

@@ -3,8 +3,8 @@
 #define TS_RUN_ENGINE_STATE_H
 
 #include "decomp/pme.h"
+#include "run/engine/engine.h"
 #include "run/engine/phases.h"
-#include "run/simulation.h"
 #include "src/engine/list_schedule.h"
 
 /* Output from steps whose lists are not verified yet. */
@@ -17,7 +17,14 @@ typedef struct {
     double checkpoint_heat;
 } ts_held_output;
 
+#ifdef TS_DOUBLE
+#define TS_THIS_ENGINE ts_double_engine
+#else
+#define TS_THIS_ENGINE ts_mixed_engine
+#endif
+
 struct ts_simulation {
+    const ts_engine *engine;
     const ts_comm *comm;
     const ts_settings *settings;
     ts_processor processor;
@@ -25,17 +32,30 @@ struct ts_simulation {
     ts_pme *pme;
     ts_ewald_plan ewald;
     ts_charge_sums charges;
+    double tail_kj_mol;
     ts_list_schedule lists;
     int couple_every; /* 0 for never */
 
     int64_t step, rebuilt_at;
     int64_t redone_intervals;
+    bool redoing, has_warned_of_tables;
     ts_held_output held;
-    double *exported; /* on the device, three numbers a home atom */
+    double *exported; /* on the device, for values on their way to the host */
     ts_phase_clock clock;
 };
 
-/* steps.c: the parts of the step sim->step, queued on the device. */
+/* Entries of the engine's table. */
+ts_status ts_engine_create(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,
+                           const ts_share *share, const ts_start *start, ts_device_choice device, ts_simulation **out,
+                           ts_error *err);
+void ts_engine_destroy(ts_simulation **sim);
+ts_status ts_engine_evaluate(ts_simulation *sim, ts_report *report, double *forces, ts_error *err);
+ts_status ts_engine_per_atom(ts_simulation *sim, double *values, ts_error *err);
+ts_status ts_engine_run(ts_simulation *sim, int64_t last_step, const ts_observer *observer, ts_error *err);
+void ts_engine_phases(const ts_simulation *sim, ts_phase_time phases[TS_PHASES]);
+
+/* forces.c and steps.c: the parts of the step sim->step, queued on the device. */
+bool ts_prunes_at(const ts_simulation *sim, int64_t step);
 void ts_compute_forces(ts_simulation *sim, bool tally);
 void ts_couple_to_baths(ts_simulation *sim, ts_stage stage);
 /* Couples if that is due, and moves on to the next step. */

@@ -1,11 +1,10 @@
-/* The work of a step, and its order on the streams. */
-#include "decomp/halo.h"
+/* Coupling and integration, and the queueing of whole steps. */
 #include "run/engine/state.h"
 
 /* Steps are queued in runs that end at multiples of this, so that a few graphs serve a whole simulation. */
 enum { RUN_STEPS = 20, RUNS_A_SAMPLE = 1000 };
 
-static bool prunes_at(const ts_simulation *sim, int64_t step)
+bool ts_prunes_at(const ts_simulation *sim, int64_t step)
 {
     return step == sim->rebuilt_at || step % sim->lists.every[TS_PRUNED] == 0;
 }
@@ -13,63 +12,6 @@ static bool prunes_at(const ts_simulation *sim, int64_t step)
 static bool couples_at(const ts_simulation *sim, int64_t step)
 {
     return sim->couple_every && step % sim->couple_every == 0;
-}
-
-static void add_pair_forces(ts_simulation *sim, ts_stream stream, ts_region region, bool tally)
-{
-    const ts_processor *p = &sim->processor;
-    ts_enter_phase(sim, TS_PHASE_PAIRS);
-    p->backend->pair_forces(p->device, stream, &sim->dd.domain, region, prunes_at(sim, sim->step), tally);
-}
-
-static void on_halo(ts_simulation *sim, void (*part)(ts_decomposition *))
-{
-    if (sim->dd.layout.n_links == 0)
-        return;
-    ts_enter_phase(sim, TS_PHASE_HALO);
-    part(&sim->dd);
-}
-
-static void on_mesh(ts_simulation *sim, ts_phase phase, bool tally)
-{
-    const ts_processor *p = &sim->processor;
-    if (sim->ewald.order == 0)
-        return;
-    ts_enter_phase(sim, phase);
-    if (phase == TS_PHASE_CONVOLVE)
-        ts_pme_convolve(sim->pme, tally);
-    else
-        (phase == TS_PHASE_SPREAD ? p->backend->spread : p->backend->gather)(p->device, TS_MESH_STREAM,
-                                                                             &sim->dd.domain);
-}
-
-void ts_compute_forces(ts_simulation *sim, bool tally)
-{
-    const ts_processor *p = &sim->processor;
-    const ts_domain *d = &sim->dd.domain;
-    if (tally)
-        p->backend->fill(p->device, TS_MAIN_STREAM, d->live->sum, 0, TS_SUM_MOMENTUM * sizeof(double));
-    p->backend->follow(p->device, TS_MESH_STREAM, TS_MAIN_STREAM);
-    p->backend->follow(p->device, TS_HALO_STREAM, TS_MAIN_STREAM);
-
-    on_halo(sim, ts_start_halo_sites);
-    on_mesh(sim, TS_PHASE_SPREAD, tally);
-    add_pair_forces(sim, TS_MAIN_STREAM, TS_HOME_PAIRS, tally);
-    on_halo(sim, ts_finish_halo_sites);
-    if (sim->dd.layout.n_links)
-        add_pair_forces(sim, TS_HALO_STREAM, TS_HALO_PAIRS, tally);
-    ts_enter_phase(sim, TS_PHASE_BONDED);
-    p->backend->bonded_forces(p->device, TS_HALO_STREAM, d, tally);
-    on_halo(sim, ts_start_halo_forces);
-    if (prunes_at(sim, sim->step) && sim->step != sim->rebuilt_at)
-        ts_run_step_kernel(&sim->dd, TS_HALO_STREAM, TS_KERNEL_measure_prune_travel, (ts_stage){0}, d->atom_capacity);
-    on_mesh(sim, TS_PHASE_CONVOLVE, tally);
-    on_mesh(sim, TS_PHASE_GATHER, tally);
-    on_halo(sim, ts_finish_halo_forces);
-
-    p->backend->follow(p->device, TS_MAIN_STREAM, TS_MESH_STREAM);
-    p->backend->follow(p->device, TS_MAIN_STREAM, TS_HALO_STREAM);
-    ts_enter_phase(sim, TS_NO_PHASE);
 }
 
 void ts_couple_to_baths(ts_simulation *sim, ts_stage stage)
@@ -87,16 +29,23 @@ void ts_couple_to_baths(ts_simulation *sim, ts_stage stage)
     ts_run_step_kernel(dd, TS_MAIN_STREAM, TS_KERNEL_apply_bath_factors, stage, dd->domain.group_capacity);
 }
 
+static ts_step_kernel integrator(const ts_simulation *sim)
+{
+    const bool constrained = sim->dd.domain.has_constraints;
+    if (sim->settings->thermostat == TS_THERMOSTAT_LANGEVIN)
+        return constrained ? TS_KERNEL_leapfrog_langevin : TS_KERNEL_free_leapfrog_langevin;
+    return constrained ? TS_KERNEL_leapfrog : TS_KERNEL_free_leapfrog;
+}
+
 /* `first` is the step that the device's counter holds. */
 static void advance(ts_simulation *sim, int64_t first)
 {
     const ts_stage stage = {.step_offset = (int32_t)(sim->step - first)};
-    const bool langevin = sim->settings->thermostat == TS_THERMOSTAT_LANGEVIN;
+
     ts_enter_phase(sim, TS_PHASE_INTEGRATE);
     if (couples_at(sim, sim->step))
         ts_couple_to_baths(sim, stage);
-    ts_run_step_kernel(&sim->dd, TS_MAIN_STREAM, langevin ? TS_KERNEL_leapfrog_langevin : TS_KERNEL_leapfrog, stage,
-                       sim->dd.domain.group_capacity);
+    ts_run_step_kernel(&sim->dd, TS_MAIN_STREAM, integrator(sim), stage, sim->dd.domain.group_capacity);
     ts_enter_phase(sim, TS_NO_PHASE);
     sim->step++;
 }
@@ -129,7 +78,7 @@ static uint64_t describe_steps(const ts_simulation *sim, int64_t end)
 {
     uint64_t key = 2U | (sim->step == sim->rebuilt_at);
     for (int64_t step = sim->step; step < end; step++)
-        key = key << 2 | (uint64_t)prunes_at(sim, step) << 1 | couples_at(sim, step);
+        key = key << 2 | (uint64_t)ts_prunes_at(sim, step) << 1 | couples_at(sim, step);
     return key;
 }
 
@@ -143,7 +92,7 @@ void ts_take_plain_steps(ts_simulation *sim, int64_t end)
     sim->clock.sampled_steps += sim->clock.sampling ? end - sim->step : 0;
 
     const uint64_t key = describe_steps(sim, end);
-    if (!p->backend->replay || sim->clock.sampling || sim->dd.layout.n_links) {
+    if (!p->backend->replay || sim->clock.sampling || sim->comm->size > 1 || sim->dd.layout.n_links) {
         queue_steps(sim, end);
     } else if (!p->backend->replay(p->device, &sim->dd.domain, key)) {
         p->backend->begin_capture(p->device);

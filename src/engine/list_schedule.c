@@ -1,6 +1,6 @@
 #include "src/engine/list_schedule.h"
 
-#include "src/physics/pair_laws.h"
+#include "src/engine/pair_strength.h"
 
 static const int INTERVALS[] = {1, 2, 4, 5, 10, 20, 40, 50, TS_LONGEST_INTERVAL};
 enum { N_INTERVALS = sizeof INTERVALS / sizeof *INTERVALS, CALM_INTERVALS_TO_LENGTHEN = 50 };
@@ -16,30 +16,26 @@ static const double HEADROOM = 1.02, SLACK = 1.08;
 /* Covers the rounding of the search's coordinates. */
 static const double THINNEST_BUFFER_NM = 1e-3;
 
+/* Without lists, the limit only serves to notice a blow-up. */
+static const double UNLISTED_TRAVEL_NM = 10;
+
 /* Shells thicken inwards, since the outermost matter most. */
 static double shell_depth(double cutoff_nm, double shell)
 {
     return cutoff_nm / 2 * (shell / TS_DEPTH_SAMPLES) * (shell / TS_DEPTH_SAMPLES);
 }
 
-static double screened_potential(const ts_pair_law *law, double r)
-{
-    return 1 / r - mesh_share(law, TS_EWALD_LONG, (ts_real)(r * r)).energy;
-}
-
 static void tabulate_missed_energy(ts_list_schedule *s, const ts_list_system *system)
 {
-    const double charge = system->coulomb ? system->totals->absolute_charge / system->totals->atoms : 0;
-    const double root_c6 = system->lj ? system->totals->root_c6 / system->totals->atoms : 0;
+    const double charge = system->totals->absolute_charge / system->totals->atoms;
     const double rc = s->cutoff_nm;
-    for (int i = 0; i < TS_DEPTH_SAMPLES; i++) {
+    for (int i = 0; rc > 0 && i < TS_DEPTH_SAMPLES; i++) {
         const double r = rc - shell_depth(rc, i + 0.5);
         const double pairs =
             UNLISTED_SHARE * 2 * TS_PI * s->density * rc * rc * (shell_depth(rc, i + 1) - shell_depth(rc, i));
         s->missed_energy[TS_BY_CHARGE][i] =
-            pairs * UNCANCELLED_SHARE * TS_COULOMB_KJ_NM_MOL * charge * charge *
-            fabs(screened_potential(system->law, r) - screened_potential(system->law, rc));
-        s->missed_energy[TS_BY_TYPE][i] = pairs * root_c6 * root_c6 * (pow(r, -6) - pow(rc, -6));
+            pairs * UNCANCELLED_SHARE * TS_COULOMB_KJ_NM_MOL * charge * charge * ts_screened_energy(system->law, r);
+        s->missed_energy[TS_BY_TYPE][i] = pairs * ts_mean_pair_energy(system->tables, r);
     }
 }
 
@@ -54,7 +50,7 @@ static double drift(const ts_list_schedule *s, ts_travel travel, double buffer_n
                 break;
             energy += s->missed_energy[w][i] * erfc(z) / 2;
         }
-    return energy / (travel.steps * s->timestep_ps);
+    return s->crowding * energy / (travel.steps * s->timestep_ps);
 }
 
 /* A power law through the two levels, between diffusion and free flight. */
@@ -139,12 +135,14 @@ ts_list_schedule ts_list_schedule_start(const ts_list_system *system, const ts_l
 {
     const ts_totals *totals = system->totals;
     ts_list_schedule s = {.costs = *costs,
-                          .cutoff_nm = sqrt((double)system->law->cutoff2),
+                          .cutoff_nm = ts_list_cutoff(system->law),
+                          .atoms = totals->atoms,
+                          .crowding = 1,
                           .timestep_ps = system->timestep_ps,
                           .density = totals->atoms / system->volume_nm3,
                           .atoms_a_rank = totals->atoms / system->ranks,
                           .longest = TS_LONGEST_INTERVAL};
-    s.travel_limit_nm = 0.6 * s.cutoff_nm;
+    s.travel_limit_nm = s.cutoff_nm > 0 ? 0.6 * s.cutoff_nm : UNLISTED_TRAVEL_NM;
     tabulate_missed_energy(&s, system);
     /* Free flight at thermal speed, until there is something measured. */
     const double flight_nm = s.timestep_ps * sqrt(system->kt_kj_mol * totals->inverse_mass / totals->atoms);
@@ -180,8 +178,12 @@ static bool learn(ts_travel *expected, ts_travel measured, double headroom)
     return changed;
 }
 
-bool ts_list_schedule_review(ts_list_schedule *s, int steps, const double *sums)
+bool ts_list_schedule_review(ts_list_schedule *s, int steps, const double *sums, double listed)
 {
+    /* Beside vacuum, atoms see more than the mean density. */
+    const double crowding = fmax(1, listed * s->atoms_a_rank / s->atoms / list_entries(s, s->radius_nm[TS_SEARCHED]));
+    bool changed = crowding > s->crowding || SLACK * SLACK * crowding < s->crowding;
+    s->crowding = changed ? SLACK * crowding : s->crowding;
     ts_travel measured[TS_LIST_LEVELS];
     double total_drift = 0;
     for (int level = 0; level < TS_LIST_LEVELS; level++) {
@@ -192,10 +194,9 @@ bool ts_list_schedule_review(ts_list_schedule *s, int steps, const double *sums)
             total_drift += drift(s, measured[level], s->radius_nm[level] - s->cutoff_nm);
     }
     const bool held = total_drift <= TS_LIST_DRIFT_LIMIT;
-    if (held && steps < s->every[TS_SEARCHED])
+    if (held && !changed && steps < s->every[TS_SEARCHED])
         return true;
 
-    bool changed = false;
     for (int level = 0; level < TS_LIST_LEVELS; level++)
         changed |= learn(&s->expected[level], measured[level], held ? HEADROOM : SLACK);
     if (held && s->longest < TS_LONGEST_INTERVAL && ++s->calm_intervals == CALM_INTERVALS_TO_LENGTHEN) {
@@ -210,7 +211,7 @@ bool ts_list_schedule_review(ts_list_schedule *s, int steps, const double *sums)
 
 void ts_list_schedule_shorten(ts_list_schedule *s, int steps)
 {
-    s->longest = steps / 2;
+    s->longest = steps > 1 ? steps / 2 : 1;
     s->calm_intervals = 0;
     plan(s);
 }

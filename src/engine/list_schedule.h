@@ -6,7 +6,7 @@
 #ifndef TS_ENGINE_LIST_SCHEDULE_H
 #define TS_ENGINE_LIST_SCHEDULE_H
 
-#include "src/engine/backend.h"
+#include "src/engine/tables.h"
 #include "src/model/totals.h"
 
 /* kJ/mol/ps an atom */
@@ -28,7 +28,9 @@ typedef struct {
     double travel_limit_nm;
 
     ts_list_costs costs;
-    double cutoff_nm, timestep_ps, density, atoms_a_rank;
+    double cutoff_nm; /* 0 where there are no pair lists */
+    double timestep_ps, density, atoms, atoms_a_rank;
+    double crowding; /* how many times longer the lists are than the mean density would make them; 1 or more */
     double missed_energy[TS_WEIGHTINGS][TS_DEPTH_SAMPLES]; /* an atom, of the pairs in each shell inside the cutoff */
     ts_travel expected[TS_LIST_LEVELS];
     int longest;        /* interval allowed, which strays lower */
@@ -37,17 +39,17 @@ typedef struct {
 
 typedef struct {
     const ts_totals *totals;
+    const ts_tables *tables;
     const ts_pair_law *law;
-    bool lj, coulomb;
     double volume_nm3, timestep_ps, kt_kj_mol;
     int ranks;
 } ts_list_system;
 
 ts_list_schedule ts_list_schedule_start(const ts_list_system *system, const ts_list_costs *costs);
 
-/* Takes all ranks' sums from TS_SUM_SEARCH_TRAVEL on, after an interval of `steps`, and plans the next.
- * False if the interval broke its bound. */
-bool ts_list_schedule_review(ts_list_schedule *schedule, int steps, const double *sums);
+/* Takes all ranks' sums from TS_SUM_SEARCH_TRAVEL on and their count of list entries, after an interval of `steps`, and
+ * plans the next. False if the interval broke its bound. */
+bool ts_list_schedule_review(ts_list_schedule *schedule, int steps, const double *sums, double listed);
 
 /* Plans to redo in shorter parts an interval in which an atom went too far. */
 void ts_list_schedule_shorten(ts_list_schedule *schedule, int steps);

@@ -97,8 +97,10 @@ PHYSICS void order_home_atoms(const ts_domain *d, const ts_layout *l, int32_t at
     const ts_force none = {{0, 0, 0, 0}};
     d->motion[atom] = motion;
     d->identity[atom] = identity;
-    d->mesh_site[atom] = mesh_site_at(d, motion.position, kind->charge);
-    d->mesh_force[atom] = none;
+    if (d->mesh.order) {
+        d->mesh_site[atom] = mesh_site_at(d, motion.position, kind->charge);
+        d->mesh_force[atom] = none;
+    }
     for (int run = 0; run < l->n_shapes; run++)
         l->offsets[run * l->n_home + atom] =
             kind->place_in_group == 0 && d->templates.groups[kind->group_kind].shape == l->shapes[run];

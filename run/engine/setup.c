@@ -2,8 +2,8 @@
 #include "decomp/shares.h"
 #include "gpu/backend.h"
 #include "run/engine/state.h"
+#include "src/engine/spans.h"
 
-#include <omp.h>
 #include <stdlib.h>
 
 /* For the first lists of a run that states no temperature. */
@@ -47,24 +47,23 @@ static ts_status choose_electrostatics(ts_simulation *sim, const ts_start *start
     else if (coulomb)
         ts_ewald_choose(sim->settings, &sim->dd.box, &sim->charges, &sim->processor.backend->ewald_costs, &sim->ewald,
                         err);
-    else
-        sim->ewald.cutoff_nm = sim->settings->cutoff_nm;
+
     /* Nodes may round differently. */
     ts_comm_broadcast(sim->comm, &sim->ewald, sizeof sim->ewald);
     return ts_agree(sim->comm, err);
 }
 
-static ts_pair_law pair_law(const ts_simulation *sim)
+/* The dispersion beyond each pair's cutoff, for a uniform fluid. */
+static double tail_energy(const ts_decomposition *dd)
 {
-    const double cutoff = sim->settings->cutoff_nm, shift6 = sim->settings->lj == TS_LJ_SHIFT ? pow(cutoff, -6) : 0;
-    ts_pair_law law = {.cutoff2 = (ts_real)(cutoff * cutoff),
-                       .half_cutoff2 = (ts_real)(cutoff * cutoff / 2),
-                       .lj_shift6 = (ts_real)(shift6 / 6),
-                       .lj_shift12 = (ts_real)(shift6 * shift6 / 12),
-                       .ewald_terms = TS_EWALD_SHORT};
-    if (sim->ewald.order)
-        ts_ewald_polynomials(&sim->ewald, &law);
-    return law;
+    const ts_tables *tables = dd->tables;
+    const int32_t n = tables->n_lj_types;
+    double mean = 0;
+    for (int32_t pair = 0; pair < n * n; pair++)
+        if (tables->lj[pair].six_c6 != 0)
+            mean += tables->type_share[pair / n] * tables->type_share[pair % n] * tables->lj[pair].six_c6 / 6 /
+                    pow(tables->lj_cutoff2[pair], 1.5);
+    return -2 * TS_PI / 3 * mean * dd->totals.atoms * dd->totals.atoms / ts_box_volume(&dd->box);
 }
 
 /* Ten times or more within the coupling time, at a round number. Without a thermostat only the drift is taken out;
@@ -81,15 +80,14 @@ static int coupling_interval(const ts_settings *settings)
     return *interval;
 }
 
-static void plan_dynamics(ts_simulation *sim, ts_interactions on)
+static void plan_dynamics(ts_simulation *sim)
 {
     const ts_settings *s = sim->settings;
     const ts_totals *totals = &sim->dd.totals;
     const double kt = TS_BOLTZMANN_KJ_MOL_K * (s->temperature_k < 0 ? ROOM_TEMPERATURE_K : s->temperature_k);
     const double step_in_tau = s->thermostat == TS_THERMOSTAT_NONE ? 0 : s->timestep_ps / s->thermostat_time_ps;
     const ts_list_system system = {
-        totals, &sim->dd.domain.law, on.lj, on.coulomb, ts_box_volume(&sim->dd.box), s->timestep_ps,
-        kt,     sim->comm->size};
+        totals, sim->dd.tables, &sim->dd.domain.law, ts_box_volume(&sim->dd.box), s->timestep_ps, kt, sim->comm->size};
     sim->lists = ts_list_schedule_start(&system, &sim->processor.backend->list_costs);
     ts_comm_broadcast(sim->comm, &sim->lists, sizeof sim->lists);
     sim->couple_every = coupling_interval(s);
@@ -128,7 +126,8 @@ static ts_status constrain_start(ts_simulation *sim, ts_error *err)
 static ts_status prepare_first_step(ts_simulation *sim, bool random, ts_error *err)
 {
     const ts_processor *p = &sim->processor;
-    TS_TRY(constrain_start(sim, err));
+    if (sim->dd.domain.has_constraints)
+        TS_TRY(constrain_start(sim, err));
     TS_TRY(ts_start_interval(sim, err));
     if (random) {
         ts_run_step_kernel(&sim->dd, TS_MAIN_STREAM, TS_KERNEL_draw_velocities, (ts_stage){0},
@@ -152,13 +151,18 @@ static ts_status set_up(ts_simulation *sim, const ts_share *share, const ts_star
     TS_TRY(open_processor(sim, device, err));
     TS_TRY(ts_decomposition_open(&sim->dd, &share->box, on, err));
     TS_TRY(choose_electrostatics(sim, start, on.coulomb, err));
-    sim->dd.domain.law = pair_law(sim);
-    plan_dynamics(sim, on);
+    if (sim->ewald.order)
+        ts_ewald_polynomials(&sim->ewald, &sim->dd.domain.law);
+    sim->tail_kj_mol = sim->settings->tail_correction ? tail_energy(&sim->dd) : 0;
+    plan_dynamics(sim);
     TS_TRY(ts_pme_create(&sim->dd, &sim->ewald, &sim->pme, err));
 
     const ts_live live = {.step = resumed ? start->step : 0, .bath_heat = resumed ? start->heat_kj_mol : 0};
     sim->step = live.step;
     ts_upload(&sim->processor, &sim->dd.domain.live, &live, sizeof live);
+    if (!resumed && sim->dd.tables->system_terms)
+        ts_check_spans(sim->dd.topology, share, &sim->dd.domain.cell,
+                       ts_setting_origin(sim->settings, "system.coordinates"), err);
     TS_TRY(ts_load_share(&sim->dd, share, resumed ? share->half_velocity_nm_ps : share->velocity_nm_ps, err));
     if (resumed || start->kind == TS_START_AS_READ)
         return TS_OK;
@@ -167,14 +171,15 @@ static ts_status set_up(ts_simulation *sim, const ts_share *share, const ts_star
     return TS_OK;
 }
 
-ts_status ts_simulation_create(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,
-                               const ts_share *share, const ts_start *start, ts_device_choice device,
-                               ts_simulation **out, ts_error *err)
+ts_status ts_engine_create(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,
+                           const ts_share *share, const ts_start *start, ts_device_choice device, ts_simulation **out,
+                           ts_error *err)
 {
     ts_simulation *sim = calloc(1, sizeof *sim);
     if (!sim)
         ts_out_of_memory(err, "the simulation");
     if (ts_agree(comm, err) == TS_OK && sim) {
+        sim->engine = &TS_THIS_ENGINE;
         sim->comm = comm;
         sim->settings = settings;
         sim->dd =
@@ -183,12 +188,12 @@ ts_status ts_simulation_create(const ts_comm *comm, const ts_settings *settings,
         set_up(sim, share, start, device, err);
     }
     if (err->status != TS_OK)
-        ts_simulation_destroy(&sim);
+        ts_engine_destroy(&sim);
     *out = sim;
     return err->status;
 }
 
-void ts_simulation_destroy(ts_simulation **sim)
+void ts_engine_destroy(ts_simulation **sim)
 {
     if (!*sim)
         return;
@@ -198,36 +203,4 @@ void ts_simulation_destroy(ts_simulation **sim)
     ts_processor_close(&(*sim)->processor);
     free(*sim);
     *sim = NULL;
-}
-
-ts_plan ts_simulation_plan(const ts_simulation *sim)
-{
-    const int *domains = sim->dd.layout.domains;
-    ts_plan plan = {.device = sim->processor.backend->name,
-                    .threads = omp_get_max_threads(),
-                    .domains = {domains[0], domains[1], domains[2]},
-                    .solve_order = !sim->ewald.order             ? "none"
-                                   : ts_is_distributed(&sim->dd) ? "ZXY"
-                                                                 : "XYZ",
-                    .transport = "host",
-                    .pair_kernel = "analytic",
-                    .precision = "mixed",
-                    .ewald = sim->ewald,
-                    .search_every = sim->lists.every[TS_SEARCHED],
-                    .prune_every = sim->lists.every[TS_PRUNED],
-                    .couple_every = sim->couple_every,
-                    .search_radius_nm = sim->lists.radius_nm[TS_SEARCHED],
-                    .prune_radius_nm = sim->lists.radius_nm[TS_PRUNED],
-                    .redone_intervals = sim->redone_intervals,
-                    .device_bytes = ts_processor_bytes(&sim->processor)};
-    sim->processor.backend->describe(sim->processor.device, plan.hardware, sizeof plan.hardware);
-    ts_pme_pencils(sim->pme, plan.pencils);
-    if (sim->ewald.order)
-        plan.expected_force_error = ts_ewald_force_error(&sim->ewald, &sim->dd.box, &sim->charges);
-    return plan;
-}
-
-int64_t ts_simulation_step(const ts_simulation *sim)
-{
-    return sim->step;
 }

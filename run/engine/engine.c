@@ -1,0 +1,46 @@
+/* The engine's table, and what it tells about a simulation. */
+#include "run/engine/state.h"
+
+#include <omp.h>
+
+static ts_plan plan_of(const ts_simulation *sim)
+{
+    const int *domains = sim->dd.layout.domains;
+    const bool has_lists = sim->lists.cutoff_nm > 0;
+    ts_plan plan = {.device = sim->processor.backend->name,
+                    .threads = omp_get_max_threads(),
+                    .domains = {domains[0], domains[1], domains[2]},
+                    .solve_order = !sim->ewald.order             ? "none"
+                                   : ts_is_distributed(&sim->dd) ? "ZXY"
+                                                                 : "XYZ",
+                    .transport = "host",
+                    .pair_kernel = "analytic",
+                    .precision = BY_PRECISION("mixed", "double"),
+                    .ewald = sim->ewald,
+                    .search_every = sim->lists.every[TS_SEARCHED],
+                    .prune_every = sim->lists.every[TS_PRUNED],
+                    .couple_every = sim->couple_every,
+                    .search_radius_nm = has_lists ? sim->lists.radius_nm[TS_SEARCHED] : 0,
+                    .prune_radius_nm = has_lists ? sim->lists.radius_nm[TS_PRUNED] : 0,
+                    .redone_intervals = sim->redone_intervals,
+                    .device_bytes = ts_processor_bytes(&sim->processor)};
+    sim->processor.backend->describe(sim->processor.device, plan.hardware, sizeof plan.hardware);
+    ts_pme_pencils(sim->pme, plan.pencils);
+    if (sim->ewald.order)
+        plan.expected_force_error = ts_ewald_force_error(&sim->ewald, &sim->dd.box, &sim->charges);
+    return plan;
+}
+
+static int64_t step_of(const ts_simulation *sim)
+{
+    return sim->step;
+}
+
+static void sample_phases(ts_simulation *sim, bool every_step)
+{
+    sim->clock.always = every_step;
+}
+
+const ts_engine TS_THIS_ENGINE = {ts_engine_create, ts_engine_destroy,  plan_of,
+                                  step_of,          ts_engine_evaluate, ts_engine_per_atom,
+                                  ts_engine_run,    ts_engine_phases,   sample_phases};

@@ -1,0 +1,111 @@
+/* A step's forces, and their order on the streams. */
+#include "decomp/halo.h"
+#include "run/engine/state.h"
+
+/* The first pass over a region's list in a step prunes it, if that is due. */
+typedef struct {
+    ts_simulation *sim;
+    bool tally, prune[TS_REGIONS];
+} force_step;
+
+static void pass_over_pairs(force_step *step, ts_region region, ts_pair_pass pass)
+{
+    ts_simulation *sim = step->sim;
+    const ts_processor *p = &sim->processor;
+    if (region == TS_HALO_PAIRS && sim->dd.layout.n_links == 0)
+        return;
+    ts_enter_phase(sim, TS_PHASE_PAIRS);
+    p->backend->pair_forces(p->device, region == TS_HOME_PAIRS ? TS_MAIN_STREAM : TS_HALO_STREAM, &sim->dd.domain,
+                            region, pass, step->prune[region], step->tally && pass != TS_DENSITIES);
+    step->prune[region] = false;
+}
+
+static void add_pair_forces(force_step *step, ts_region region)
+{
+    const ts_domain *d = &step->sim->dd.domain;
+    if (d->law.analytic_reach2 > 0 && !d->roster)
+        pass_over_pairs(step, region, TS_ANALYTIC_PAIRS);
+    if (d->law.tabulated != TS_NOT_TABULATED)
+        pass_over_pairs(step, region, TS_TABULATED_PAIRS);
+}
+
+static void on_halo(ts_simulation *sim, void (*part)(ts_decomposition *, ts_halo_load), ts_halo_load load)
+{
+    if (sim->dd.layout.n_links == 0)
+        return;
+    ts_enter_phase(sim, TS_PHASE_HALO);
+    part(&sim->dd, load);
+}
+
+static void on_mesh(ts_simulation *sim, ts_phase phase, bool tally)
+{
+    const ts_processor *p = &sim->processor;
+    if (sim->ewald.order == 0)
+        return;
+    ts_enter_phase(sim, phase);
+    if (phase == TS_PHASE_CONVOLVE)
+        ts_pme_convolve(sim->pme, tally ? TS_KERNEL_solve_and_tally_modes : TS_KERNEL_solve_modes, (ts_stage){0});
+    else
+        (phase == TS_PHASE_SPREAD ? p->backend->spread : p->backend->gather)(p->device, TS_MESH_STREAM,
+                                                                             &sim->dd.domain);
+}
+
+/* EAM's first pass. It takes in the halo's sites, and starts to send out the F' that the second needs. */
+static void embed_atoms(force_step *step)
+{
+    ts_simulation *sim = step->sim;
+    const ts_processor *p = &sim->processor;
+    pass_over_pairs(step, TS_HOME_PAIRS, TS_DENSITIES);
+    on_halo(sim, ts_finish_halo, TS_HALO_SITES);
+    pass_over_pairs(step, TS_HALO_PAIRS, TS_DENSITIES);
+    on_halo(sim, ts_start_halo, TS_HALO_DENSITIES);
+    on_halo(sim, ts_finish_halo, TS_HALO_DENSITIES);
+    p->backend->follow(p->device, TS_MAIN_STREAM, TS_HALO_STREAM);
+    ts_enter_phase(sim, TS_PHASE_PAIRS);
+    ts_run_step_kernel(&sim->dd, TS_MAIN_STREAM, step->tally ? TS_KERNEL_embed_and_tally_atoms : TS_KERNEL_embed_atoms,
+                       (ts_stage){0}, sim->dd.domain.slot_capacity);
+    p->backend->follow(p->device, TS_HALO_STREAM, TS_MAIN_STREAM);
+    on_halo(sim, ts_start_halo, TS_HALO_SLOPES);
+}
+
+static void add_all_pair_forces(ts_simulation *sim, bool tally)
+{
+    ts_enter_phase(sim, TS_PHASE_HALO);
+    ts_share_roster(&sim->dd);
+    ts_enter_phase(sim, TS_PHASE_PAIRS);
+    sim->processor.backend->roster_forces(sim->processor.device, TS_MAIN_STREAM, &sim->dd.domain, tally);
+}
+
+void ts_compute_forces(ts_simulation *sim, bool tally)
+{
+    const ts_processor *p = &sim->processor;
+    const ts_domain *d = &sim->dd.domain;
+    const bool prune = ts_prunes_at(sim, sim->step), eam = d->law.tabulated == TS_EAM;
+    force_step step = {sim, tally, {prune, prune}};
+    if (tally)
+        p->backend->fill(p->device, TS_MAIN_STREAM, d->live->sum, 0, TS_SUM_MOMENTUM * sizeof(double));
+    p->backend->follow(p->device, TS_MESH_STREAM, TS_MAIN_STREAM);
+    p->backend->follow(p->device, TS_HALO_STREAM, TS_MAIN_STREAM);
+
+    on_halo(sim, ts_start_halo, TS_HALO_SITES);
+    on_mesh(sim, TS_PHASE_SPREAD, tally);
+    if (eam)
+        embed_atoms(&step);
+    if (d->roster)
+        add_all_pair_forces(sim, tally);
+    add_pair_forces(&step, TS_HOME_PAIRS);
+    on_halo(sim, ts_finish_halo, eam ? TS_HALO_SLOPES : TS_HALO_SITES);
+    add_pair_forces(&step, TS_HALO_PAIRS);
+    ts_enter_phase(sim, TS_PHASE_BONDED);
+    p->backend->bonded_forces(p->device, TS_HALO_STREAM, d, tally);
+    on_halo(sim, ts_start_halo, TS_HALO_FORCES);
+    if (prune && sim->step != sim->rebuilt_at)
+        ts_run_step_kernel(&sim->dd, TS_HALO_STREAM, TS_KERNEL_measure_prune_travel, (ts_stage){0}, d->atom_capacity);
+    on_mesh(sim, TS_PHASE_CONVOLVE, tally);
+    on_mesh(sim, TS_PHASE_GATHER, tally);
+    on_halo(sim, ts_finish_halo, TS_HALO_FORCES);
+
+    p->backend->follow(p->device, TS_MAIN_STREAM, TS_MESH_STREAM);
+    p->backend->follow(p->device, TS_MAIN_STREAM, TS_HALO_STREAM);
+    ts_enter_phase(sim, TS_NO_PHASE);
+}

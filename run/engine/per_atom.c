@@ -1,0 +1,66 @@
+/* Each atom's share of the energy and the virial. */
+#include "decomp/shares.h"
+#include "run/engine/state.h"
+
+/* One convolution for each value, from one spreading. The last gathering only clears the charges. */
+static void share_mesh(ts_simulation *sim)
+{
+    const ts_processor *p = &sim->processor;
+    const ts_domain *d = &sim->dd.domain;
+    p->backend->follow(p->device, TS_MESH_STREAM, TS_MAIN_STREAM);
+    p->backend->spread(p->device, TS_MESH_STREAM, d);
+    for (int component = 0; component < TS_PER_ATOM; component++) {
+        const ts_stage stage = {.component = component};
+        ts_pme_convolve(sim->pme, TS_KERNEL_solve_modes_by_atom, stage);
+        ts_run_step_kernel(&sim->dd, TS_MESH_STREAM, TS_KERNEL_gather_by_atom, stage, d->atom_capacity);
+    }
+    p->backend->gather(p->device, TS_MESH_STREAM, d);
+    p->backend->follow(p->device, TS_MAIN_STREAM, TS_MESH_STREAM);
+}
+
+static void share_forces_by_slot(ts_simulation *sim)
+{
+    const ts_processor *p = &sim->processor;
+    const ts_domain *d = &sim->dd.domain;
+    p->backend->fill(p->device, TS_MAIN_STREAM, d->by_atom, 0, (size_t)d->slot_capacity * TS_PER_ATOM * sizeof(double));
+    ts_compute_forces(sim, true);
+    for (int region = 0; sim->lists.cutoff_nm > 0 && region < (sim->dd.layout.n_links ? TS_REGIONS : 1); region++)
+        p->backend->pair_forces(p->device, TS_MAIN_STREAM, d, (ts_region)region, TS_PAIRS_BY_ATOM, false, false);
+    ts_run_step_kernel(&sim->dd, TS_MAIN_STREAM, TS_KERNEL_share_terms, (ts_stage){0}, d->term_capacity);
+    if (sim->ewald.order)
+        share_mesh(sim);
+}
+
+/* The self energy goes by the square of the charge, the background by the charge, and the tail to all alike. */
+static void add_constant_terms(const ts_simulation *sim, double *values)
+{
+    const ts_topology *topology = sim->dd.topology;
+    const int64_t first = ts_topology_share_start(topology, sim->comm->rank, sim->comm->size);
+    const int64_t end = ts_topology_share_start(topology, sim->comm->rank + 1, sim->comm->size);
+    double unused[TS_TENSOR];
+    const double self = ts_ewald_constant_terms(&sim->ewald, &sim->dd.box, &(ts_charge_sums){.sum_squares = 1}, unused);
+    const double background =
+        sim->charges.sum * ts_ewald_constant_terms(&sim->ewald, &sim->dd.box, &(ts_charge_sums){.sum = 1}, unused);
+    const double tail = sim->tail_kj_mol / sim->dd.totals.atoms;
+    for (int64_t id = first; id < end; id++, values += TS_PER_ATOM) {
+        const ts_molecule molecule = ts_topology_molecule_of(topology, id);
+        const double q = topology->types[molecule.type].atoms[id - molecule.first_id].charge_e;
+        values[0] += self * q * q + background * q + tail;
+        for (int k = TS_XX; k <= TS_ZZ; k++)
+            values[1 + k] += background * q + 2 * tail;
+    }
+}
+
+ts_status ts_engine_per_atom(ts_simulation *sim, double *values, ts_error *err)
+{
+    ts_domain *d = &sim->dd.domain;
+    TS_TRY(ts_start_interval(sim, err));
+    TS_RESERVE(&sim->processor, sim->exported, (size_t)d->slot_capacity * TS_PER_ATOM);
+    TS_TRY(ts_decomposition_agree(&sim->dd, err));
+    d->by_atom = sim->exported;
+    share_forces_by_slot(sim);
+    d->by_atom = NULL;
+    TS_TRY(ts_collect_by_slot(&sim->dd, sim->exported, values, err));
+    add_constant_terms(sim, values);
+    return TS_OK;
+}

@@ -1,0 +1,56 @@
+/* Hands each call to the instance of the engine that has the run's precision. */
+#include "run/engine/engine.h"
+
+static const ts_engine *engine_of(const ts_simulation *sim)
+{
+    return *(const ts_engine *const *)sim;
+}
+
+ts_status ts_simulation_create(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,
+                               const ts_share *share, const ts_start *start, ts_device_choice device,
+                               ts_simulation **out, ts_error *err)
+{
+    const ts_engine *engine = settings->precision == TS_PRECISION_DOUBLE ? &ts_double_engine : &ts_mixed_engine;
+    return engine->create(comm, settings, topology, share, start, device, out, err);
+}
+
+void ts_simulation_destroy(ts_simulation **sim)
+{
+    if (*sim)
+        engine_of(*sim)->destroy(sim);
+}
+
+ts_plan ts_simulation_plan(const ts_simulation *sim)
+{
+    return engine_of(sim)->plan(sim);
+}
+
+int64_t ts_simulation_step(const ts_simulation *sim)
+{
+    return engine_of(sim)->step(sim);
+}
+
+ts_status ts_simulation_evaluate(ts_simulation *sim, ts_report *report, double *forces, ts_error *err)
+{
+    return engine_of(sim)->evaluate(sim, report, forces, err);
+}
+
+ts_status ts_simulation_per_atom(ts_simulation *sim, double *values, ts_error *err)
+{
+    return engine_of(sim)->per_atom(sim, values, err);
+}
+
+ts_status ts_simulation_run(ts_simulation *sim, int64_t last_step, const ts_observer *observer, ts_error *err)
+{
+    return engine_of(sim)->run(sim, last_step, observer, err);
+}
+
+void ts_simulation_phases(const ts_simulation *sim, ts_phase_time phases[TS_PHASES])
+{
+    engine_of(sim)->phases(sim, phases);
+}
+
+void ts_simulation_sample_phases(ts_simulation *sim, bool every_step)
+{
+    engine_of(sim)->sample_phases(sim, every_step);
+}
