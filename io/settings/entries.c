@@ -64,22 +64,48 @@ static void squeeze_blanks(char *text)
     *kept = '\0';
 }
 
+/* Cuts the first path off a list in which those with blanks are quoted. */
+static const char *take_path(char **rest)
+{
+    char *path = *rest;
+    const char quote[] = {*path, '\0'};
+    const bool is_quoted = *path == '"' || *path == '\'';
+    path += is_quoted;
+    char *end = path + strcspn(path, is_quoted ? quote : TS_BLANKS);
+    *rest = *end ? end + 1 + strspn(end + 1, TS_BLANKS) : end;
+    *end = '\0';
+    return path;
+}
+
+static bool paths_beside(const char *file, char *list, char joined[TS_PATH_BYTES])
+{
+    size_t used = 0;
+    while (*list && used < TS_PATH_BYTES) {
+        char path[TS_PATH_BYTES];
+        if (!ts_path_beside(file, take_path(&list), path))
+            return false;
+        used += (size_t)snprintf(joined + used, TS_PATH_BYTES - used, used ? "\n%s" : "%s", path);
+    }
+    return used < TS_PATH_BYTES;
+}
+
 /* A relative path starts from the folder of the file `beside`. */
 static ts_status store(ts_entries *entries, const ts_key *key, char *value, const char *beside, const ts_origin *origin,
                        ts_error *err)
 {
-    char path[TS_PATH_BYTES];
+    char paths[TS_PATH_BYTES];
+    const bool is_list = key->kind == TS_KEY_PATHS, has_paths = is_list || key->kind == TS_KEY_PATH;
     forget(entries, key);
     forget(entries, rival_of(key));
-    value = unquote(ts_trim(value));
+    value = is_list ? ts_trim(value) : unquote(ts_trim(value));
     if (!*value)
         return TS_OK;
-    if (key->kind != TS_KEY_PATH)
+    if (!has_paths)
         squeeze_blanks(value);
-    else if (!ts_path_beside(beside, value, path))
+    else if (!(is_list ? paths_beside(beside, value, paths) : ts_path_beside(beside, value, paths)))
         return TS_REFUSE(err, origin, "the path for %s is too long; use a shorter one", key->name);
     entries->origin[key - ts_keys] = *origin;
-    entries->text[key - ts_keys] = strdup(key->kind == TS_KEY_PATH ? path : value);
+    entries->text[key - ts_keys] = strdup(has_paths ? paths : value);
     return entries->text[key - ts_keys] ? TS_OK : ts_out_of_memory(err, "the settings");
 }
 

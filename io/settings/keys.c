@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-#define FIELD(member) .offset = offsetof(ts_settings, member)
+#define FIELD(member) .offset = offsetof(ts_settings, member), .bytes = sizeof((ts_settings *)0)->member
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define RANGE(from, to) .least = (from), .most = (to)
 #define UNBUILT(key)                \
@@ -15,56 +15,61 @@
     }
 #define MAX_STEPS 9e18
 
-/* Values are read in this order, so `timestep` comes before the times that it turns into steps. */
+/* Values are read in this order, so `units` comes first, and `timestep` before the times that it turns into steps. */
 const ts_key ts_keys[] = {
+    {"system.units", TS_KEY_WORD, FIELD(units), .fallback = "md", .words = WORDS(TS_UNIT_SYSTEM_NAMES)},
     {"system.topology", TS_KEY_PATH, FIELD(topology), .may_change = true},
     {"system.coordinates", TS_KEY_PATH, FIELD(coordinates), .may_change = true},
     {"system.define", TS_KEY_TEXT, FIELD(define)},
     {"system.replicate", TS_KEY_INTEGERS, FIELD(replicate), .fallback = "1 1 1", .count = 3, RANGE(1, 1e5)},
-    {"system.periodic", TS_KEY_FIXED, .words = WORDS("x y z"),
-     .future = WORDS("none", "x", "y", "z", "x y", "x z", "y z")},
-    {"system.units", TS_KEY_FIXED, .words = WORDS("md"), .future = WORDS("real", "metal", "lj")},
+    {"system.periodic", TS_KEY_AXES, FIELD(periodic), .fallback = "x y z"},
+    {"system.lattice", TS_KEY_LATTICE, FIELD(lattice_nm), .words = WORDS("sc", "bcc", "fcc"), .dimension = TS_LENGTH,
+     RANGE(0.01, 1000)},
+    {"system.mass", TS_KEY_QUANTITY, FIELD(lattice_mass_amu), .dimension = TS_MASS, RANGE(1e-6, 1e12)},
+    {"system.atom_style", TS_KEY_NAME, FIELD(atom_style), .not_for_gromacs = true},
+    {"system.bond_style", TS_KEY_NAME, FIELD(bond_style), .not_for_gromacs = true},
+    {"system.angle_style", TS_KEY_NAME, FIELD(angle_style), .not_for_gromacs = true},
+    {"system.dihedral_style", TS_KEY_NAME, FIELD(dihedral_style), .not_for_gromacs = true},
+    {"system.improper_style", TS_KEY_NAME, FIELD(improper_style), .not_for_gromacs = true},
     UNBUILT("system.parameters"),
     UNBUILT("system.box"),
     UNBUILT("system.box_angles"),
-    UNBUILT("system.lattice"),
-    UNBUILT("system.mass"),
-    UNBUILT("system.atom_style"),
-    UNBUILT("system.bond_style"),
-    UNBUILT("system.angle_style"),
-    UNBUILT("system.dihedral_style"),
-    UNBUILT("system.improper_style"),
 
-    {"forces.cutoff", TS_KEY_QUANTITY, FIELD(cutoff_nm), .future = WORDS("none"), .dimension = TS_LENGTH,
-     RANGE(0.01, 1000)},
-    {"forces.lj", TS_KEY_WORD, FIELD(lj), .fallback = "shift", .words = WORDS("shift", "truncate", "none"),
-     .future = WORDS("potential-switch", "force-switch", "charmm-switch", "charmm-force-switch")},
+    {"forces.cutoff", TS_KEY_CUTOFF, FIELD(cutoff_nm), .dimension = TS_LENGTH, RANGE(0.01, 1000)},
+    {"forces.lj", TS_KEY_WORD, FIELD(lj), .fallback = "shift",
+     .words = WORDS("shift", "truncate", "none", "charmm-switch"),
+     .future = WORDS("potential-switch", "force-switch", "charmm-force-switch")},
+    {"forces.switch_from", TS_KEY_QUANTITY, FIELD(switch_from_nm), .dimension = TS_LENGTH, RANGE(0.01, 1000)},
+    {"forces.tail_correction", TS_KEY_SWITCH, FIELD(tail_correction), .fallback = "no", .words = WORDS("no", "yes")},
     {"forces.coulomb", TS_KEY_WORD, FIELD(coulomb), .fallback = "auto", .words = WORDS("auto", "pme", "none"),
      .future = WORDS("reaction-field", "truncate")},
-    {"forces.tail_correction", TS_KEY_FIXED, .words = WORDS("no"), .future = WORDS("yes")},
+    {"forces.eam", TS_KEY_PATHS, FIELD(eam), .may_change = true, .not_for_gromacs = true},
+    {"forces.elements", TS_KEY_TEXT, FIELD(elements), .not_for_gromacs = true},
+    {"forces.table", TS_KEY_PATH, FIELD(table), .may_change = true, .not_for_gromacs = true},
+    {"forces.table_pairs", TS_KEY_TEXT, FIELD(table_pairs), .not_for_gromacs = true},
+    {"forces.mixing", TS_KEY_WORD, FIELD(mixing), .fallback = "geometric", .words = WORDS("geometric", "arithmetic"),
+     .future = WORDS("sixthpower"), .not_for_gromacs = true},
+    {"forces.special_lj", TS_KEY_REALS, FIELD(special_lj), .fallback = "0 0 0", .count = 3, RANGE(0, 1),
+     .not_for_gromacs = true},
+    {"forces.special_coulomb", TS_KEY_REALS, FIELD(special_coulomb), .fallback = "0 0 0", .count = 3, RANGE(0, 1),
+     .not_for_gromacs = true},
+    {"forces.precision", TS_KEY_WORD, FIELD(precision), .fallback = "mixed", .words = WORDS("mixed", "double")},
     {"forces.lj_scale", TS_KEY_FIXED, .words = WORDS("1")},
     {"forces.epsilon_r", TS_KEY_FIXED, .words = WORDS("1")},
     {"forces.pair_kernel", TS_KEY_FIXED, .words = WORDS("analytic", "auto"), .future = WORDS("table")},
-    {"forces.precision", TS_KEY_FIXED, .words = WORDS("mixed"), .future = WORDS("double")},
     UNBUILT("forces.preset"),
-    UNBUILT("forces.switch_from"),
     UNBUILT("forces.epsilon_rf"),
-    UNBUILT("forces.eam"),
-    UNBUILT("forces.elements"),
-    UNBUILT("forces.table"),
-    UNBUILT("forces.table_pairs"),
-    UNBUILT("forces.mixing"),
-    UNBUILT("forces.special_lj"),
-    UNBUILT("forces.special_coulomb"),
 
-    {"pme.accuracy", TS_KEY_QUANTITY, FIELD(pme_accuracy), .fallback = "5e-5", RANGE(1e-12, 0.1)},
+    {"pme.accuracy", TS_KEY_QUANTITY, FIELD(pme_accuracy), .fallback = "5e-5", .dimension = TS_PME_ACCURACY,
+     RANGE(1e-12, 0.1)},
     {"pme.grid", TS_KEY_INTEGERS, FIELD(pme_grid), .count = 3, RANGE(4, 32768)},
     {"pme.order", TS_KEY_INTEGERS, FIELD(pme_order), .count = 1, RANGE(4, 8)},
     {"pme.alpha", TS_KEY_QUANTITY, FIELD(pme_alpha_per_nm), .dimension = TS_PER_LENGTH, RANGE(0.001, 1000)},
 
     {"dynamics.method", TS_KEY_FIXED, .words = WORDS("dynamics"), .future = WORDS("minimize")},
-    {"dynamics.timestep", TS_KEY_QUANTITY, FIELD(timestep_ps), .fallback = "2 fs", .dimension = TS_TIME,
-     RANGE(1e-9, 1)},
+    {"dynamics.timestep", TS_KEY_QUANTITY, FIELD(timestep_ps), .fallback = "2 fs",
+     .fallback_under = {[TS_UNITS_REAL] = "1 fs", [TS_UNITS_METAL] = "1 fs", [TS_UNITS_LJ] = "0.005"},
+     .dimension = TS_TIME, RANGE(1e-9, 1)},
     {"dynamics.steps", TS_KEY_COUNT, FIELD(steps), RANGE(0, MAX_STEPS), .may_change = true},
     {"dynamics.time", TS_KEY_DURATION, FIELD(steps), RANGE(0, MAX_STEPS), .may_change = true},
     {"dynamics.constraints", TS_KEY_WORD, FIELD(constraints), .fallback = "none",
@@ -75,8 +80,8 @@ const ts_key ts_keys[] = {
     {"dynamics.seed", TS_KEY_COUNT, FIELD(seed), RANGE(0, (double)INT64_MAX)},
     {"dynamics.thermostat", TS_KEY_WORD, FIELD(thermostat), .fallback = "none",
      .words = WORDS("none", "bussi", "langevin"), .future = WORDS("nose-hoover")},
-    {"dynamics.thermostat_time", TS_KEY_QUANTITY, FIELD(thermostat_time_ps), .fallback = "1 ps", .dimension = TS_TIME,
-     RANGE(1e-9, 1e12)},
+    {"dynamics.thermostat_time", TS_KEY_QUANTITY, FIELD(thermostat_time_ps), .fallback = "1 ps",
+     .fallback_under = {[TS_UNITS_LJ] = "1"}, .dimension = TS_TIME, RANGE(1e-9, 1e12)},
     {"dynamics.barostat", TS_KEY_FIXED, .words = WORDS("none"),
      .future = WORDS("isotropic", "semi-isotropic", "anisotropic")},
     {"dynamics.reproducible", TS_KEY_FIXED, .words = WORDS("no"), .future = WORDS("yes")},
@@ -122,6 +127,11 @@ const ts_key *ts_key_named(const char *name)
         if (ts_same_word(name, ts_keys[k].name))
             return &ts_keys[k];
     return NULL;
+}
+
+bool ts_key_applies(const ts_key *key, const ts_settings *settings)
+{
+    return !key->not_for_gromacs || !strstr(settings->topology, ".top");
 }
 
 /* The key itself weighs more than its section, so that a key in the wrong section is recognised. */

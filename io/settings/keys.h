@@ -9,11 +9,17 @@
 typedef enum {
     TS_KEY_UNBUILT,
     TS_KEY_PATH,
+    TS_KEY_PATHS, /* several, with a newline between them */
     TS_KEY_TEXT,
+    TS_KEY_NAME,     /* a text, in lower case */
     TS_KEY_WORD,     /* an enum, in the order of `words` */
     TS_KEY_SWITCH,   /* a bool; `words` are no and yes */
     TS_KEY_FIXED,    /* no field: all `words` mean the one behaviour that is built, and the first names it */
     TS_KEY_QUANTITY, /* a double */
+    TS_KEY_CUTOFF,   /* a double, infinite for "none" */
+    TS_KEY_LATTICE,  /* one of `words`, and a length */
+    TS_KEY_AXES,     /* three bools */
+    TS_KEY_REALS,    /* `count` doubles */
     TS_KEY_INTEGERS, /* `count` ints */
     TS_KEY_COUNT,    /* an int64_t */
     TS_KEY_DURATION, /* an int64_t of steps, given as a time */
@@ -25,12 +31,14 @@ typedef struct {
     const char *name; /* "section.key" */
     ts_key_kind kind;
     ts_dimension dimension;
-    size_t offset;                            /* in ts_settings */
-    const char *fallback;                     /* the default, as a run file would give it */
-    const char *const *words, *const *future; /* built and not yet built; each ends with null */
-    double least, most;                       /* a field below this range was not given */
+    size_t offset, bytes;                        /* in ts_settings */
+    const char *fallback;                        /* the default, as a run file would give it */
+    const char *fallback_under[TS_UNITS_LJ + 1]; /* where a unit system has another */
+    const char *const *words, *const *future;    /* built and not yet built; each ends with null */
+    double least, most; /* in the engine's units or reduced ones; a field below was not given */
     int count;
     bool may_change; /* on a restart */
+    bool not_for_gromacs;
 } ts_key;
 
 extern const ts_key ts_keys[];
@@ -41,5 +49,8 @@ ts_status ts_find_key(const char *name, const ts_origin *origin, const ts_key **
 
 /* For names in the program's own spelling. */
 const ts_key *ts_key_named(const char *name);
+
+/* A key that does not apply to the system's format is neither accepted nor recorded. */
+bool ts_key_applies(const ts_key *key, const ts_settings *settings);
 
 #endif

@@ -5,23 +5,40 @@
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-/* Dividing by 10 rather than multiplying by 0.1 makes 9 A the same double as 0.9 nm. Each dimension's first row is the
- * engine's unit. */
+/* Dividing by 10 rather than multiplying by 0.1 makes 9 A the same double as 0.9 nm. */
 static const struct {
     ts_dimension dimension;
     const char *name;
     double times, over;
-} units[] = {
+} physical_units[] = {
     {TS_PURE_NUMBER, "", 1, 1},   {TS_LENGTH, "nm", 1, 1},   {TS_LENGTH, "A", 1, 10},      {TS_PER_LENGTH, "/nm", 1, 1},
     {TS_PER_LENGTH, "/A", 10, 1}, {TS_TIME, "ps", 1, 1},     {TS_TIME, "fs", 1, 1e3},      {TS_TIME, "ns", 1e3, 1},
     {TS_TIME, "us", 1e6, 1},      {TS_WALL_TIME, "s", 1, 1}, {TS_WALL_TIME, "min", 60, 1}, {TS_WALL_TIME, "h", 3600, 1},
-    {TS_TEMPERATURE, "K", 1, 1},
+    {TS_TEMPERATURE, "K", 1, 1},  {TS_MASS, "amu", 1, 1},    {TS_MASS, "g/mol", 1, 1},     {TS_PME_ACCURACY, "", 1, 1},
 };
 
-bool ts_parse_quantity(const char *text, ts_dimension dimension, double *value)
+static bool is_reduced(ts_unit_system units, ts_dimension dimension)
+{
+    return units == TS_UNITS_LJ && dimension != TS_WALL_TIME;
+}
+
+static bool convert(const char *unit, ts_unit_system units, ts_dimension dimension, double *value)
+{
+    if (is_reduced(units, dimension)) {
+        *value *= ts_unit_factor(units, dimension);
+        return !*unit || ts_same_word(unit, ts_unit_name(units, dimension));
+    }
+    for (size_t u = 0; u < sizeof physical_units / sizeof *physical_units; u++)
+        if (physical_units[u].dimension == dimension && ts_same_word(unit, physical_units[u].name)) {
+            *value = *value * physical_units[u].times / physical_units[u].over;
+            return true;
+        }
+    return false;
+}
+
+bool ts_parse_quantity(const char *text, ts_unit_system units, ts_dimension dimension, double *value)
 {
     char number[64];
     const size_t length = strspn(text, "0123456789+-.eEdD");
@@ -29,34 +46,39 @@ bool ts_parse_quantity(const char *text, ts_dimension dimension, double *value)
         return false;
     snprintf(number, sizeof number, "%.*s", (int)length, text);
     const char *unit = text + length + strspn(text + length, TS_BLANKS);
-    for (size_t u = 0; u < sizeof units / sizeof *units; u++)
-        if (units[u].dimension == dimension && ts_same_word(unit, units[u].name) && ts_parse_real(number, value)) {
-            *value = *value * units[u].times / units[u].over;
-            return isfinite(*value);
+    return ts_parse_real(number, value) && convert(unit, units, dimension, value) && isfinite(*value);
+}
+
+static bool print_exactly(double value, ts_unit_system units, ts_dimension dimension, char *text, size_t size)
+{
+    const char *unit = is_reduced(units, dimension) ? "" : ts_unit_name(units, dimension);
+    /* Converting there and back may miss the user's number by its last bit. */
+    const double near = ts_in_units(units, dimension, value);
+    const double candidates[] = {near, nextafter(near, -INFINITY), nextafter(near, INFINITY)};
+    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++)
+        for (size_t c = 0; c < sizeof candidates / sizeof *candidates; c++) {
+            double read_back;
+            snprintf(text, size, "%.*g%s%s", digits, candidates[c], *unit ? " " : "", unit);
+            if (ts_parse_quantity(text, units, dimension, &read_back) && read_back == value)
+                return true;
         }
     return false;
 }
 
-void ts_print_quantity(double value, ts_dimension dimension, char *text, size_t size)
+void ts_print_quantity(double value, ts_unit_system units, ts_dimension dimension, char *text, size_t size)
 {
-    size_t u = 0;
-    while (units[u].dimension != dimension)
-        u++;
-    char number[32];
-    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-        snprintf(number, sizeof number, "%.*g", digits, value);
-        if (strtod(number, NULL) == value)
-            break;
-    }
-    snprintf(text, size, "%s%s%s", number, *units[u].name ? " " : "", units[u].name);
+    if (!print_exactly(value, units, dimension, text, size) && !is_reduced(units, dimension))
+        print_exactly(value, TS_UNITS_MD, dimension, text, size);
 }
 
-const char *ts_describe_dimension(ts_dimension dimension)
+const char *ts_describe_dimension(ts_unit_system units, ts_dimension dimension)
 {
-    static const char *const descriptions[] = {
-        [TS_PURE_NUMBER] = "a number without a unit",        [TS_LENGTH] = "a number followed by nm or A",
-        [TS_PER_LENGTH] = "a number followed by /nm or /A",  [TS_TIME] = "a number followed by fs, ps, ns or us",
-        [TS_WALL_TIME] = "a number followed by s, min or h", [TS_TEMPERATURE] = "a number followed by K",
+    static const char *const descriptions[TS_DIMENSIONS] = {
+        [TS_LENGTH] = "a number followed by nm or A",        [TS_PER_LENGTH] = "a number followed by /nm or /A",
+        [TS_TIME] = "a number followed by fs, ps, ns or us", [TS_WALL_TIME] = "a number followed by s, min or h",
+        [TS_TEMPERATURE] = "a number followed by K",         [TS_MASS] = "a number followed by amu",
     };
-    return descriptions[dimension];
+    if (!descriptions[dimension])
+        return "a number without a unit";
+    return is_reduced(units, dimension) ? "a number without a unit, since units = lj" : descriptions[dimension];
 }

@@ -1,16 +1,16 @@
-/* Numbers with units, to and from the engine's. */
+/* Numbers with units, to and from the engine's. Under reduced units a number stands bare. */
 #ifndef TS_IO_SETTINGS_UNITS_H
 #define TS_IO_SETTINGS_UNITS_H
 
 #include "io/settings/keys.h"
 
 /* Reads "0.9 nm" or "9A". Fails unless the unit has that dimension. */
-bool ts_parse_quantity(const char *text, ts_dimension dimension, double *value);
+bool ts_parse_quantity(const char *text, ts_unit_system units, ts_dimension dimension, double *value);
 
-/* In the engine's unit, with the fewest digits that read back exactly. */
-void ts_print_quantity(double value, ts_dimension dimension, char *text, size_t size);
+/* With the fewest digits that read back exactly: in the run's unit, or the engine's where no digits do. */
+void ts_print_quantity(double value, ts_unit_system units, ts_dimension dimension, char *text, size_t size);
 
-/* What to write, for messages: "a length in nm or A". */
-const char *ts_describe_dimension(ts_dimension dimension);
+/* What to write, for messages: "a number followed by nm or A". */
+const char *ts_describe_dimension(ts_unit_system units, ts_dimension dimension);
 
 #endif

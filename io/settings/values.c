@@ -4,7 +4,7 @@
 #include "io/settings/spelling.h"
 #include "io/settings/units.h"
 
-#include <inttypes.h>
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -17,6 +17,7 @@ typedef struct {
     const ts_key *key;
     const char *text;
     const ts_origin *origin;
+    ts_unit_system units;
     ts_error *err;
 } entry;
 
@@ -34,10 +35,12 @@ static ts_status refuse_form(const entry *given, const char *form)
 static ts_status check_range(const entry *given, double value)
 {
     const ts_key *key = given->key;
-    if (value >= key->least && value <= key->most)
+    const bool is_reduced = given->units == TS_UNITS_LJ;
+    const double scale = is_reduced ? ts_unit_factor(given->units, key->dimension) : 1;
+    if (value >= key->least * scale && value <= key->most * scale)
         return TS_OK;
     char most[64];
-    ts_print_quantity(key->most, key->dimension, most, sizeof most);
+    ts_print_quantity(key->most * scale, is_reduced ? TS_UNITS_LJ : TS_UNITS_MD, key->dimension, most, sizeof most);
     refuse(given, "is out of range");
     return ts_advise(given->err, "use %g to %s", key->least, most);
 }
@@ -66,8 +69,6 @@ static ts_status refuse_unbuilt(const entry *given)
     refuse(given, "is not built yet");
     if (given->key->kind == TS_KEY_UNBUILT)
         return ts_advise(given->err, "remove the key");
-    if (!given->key->words)
-        return ts_advise(given->err, "give %s", ts_describe_dimension(given->key->dimension));
     char list[128];
     list_words(given->key->words, list, sizeof list);
     return ts_advise(given->err, "use %s", list);
@@ -101,12 +102,21 @@ static ts_status parse_fixed(const entry *given)
     return ts_parse_real(given->text, &value) && value == built ? TS_OK : refuse_unbuilt(given);
 }
 
-static ts_status parse_text(const entry *given, char *field, size_t size)
+static ts_status parse_text(const entry *given, char *field)
 {
+    const size_t size = given->key->bytes;
     if ((size_t)snprintf(field, size, "%s", given->text) < size)
         return TS_OK;
     return TS_REFUSE(given->err, given->origin, "%s is too long; use fewer than %zu characters", given->key->name,
                      size);
+}
+
+static ts_status parse_name(const entry *given, char *field)
+{
+    TS_TRY(parse_text(given, field));
+    for (; *field; field++)
+        *field = (char)tolower((unsigned char)*field);
+    return TS_OK;
 }
 
 static ts_status parse_quantity(const entry *given, double *value)
@@ -115,24 +125,68 @@ static ts_status parse_quantity(const entry *given, double *value)
         refuse(given, "is a ramp, and ramps are not built yet");
         return ts_advise(given->err, "give one value");
     }
-    if (!ts_parse_quantity(given->text, given->key->dimension, value))
-        return refuse_form(given, ts_describe_dimension(given->key->dimension));
+    if (!ts_parse_quantity(given->text, given->units, given->key->dimension, value))
+        return refuse_form(given, ts_describe_dimension(given->units, given->key->dimension));
     return check_range(given, *value);
 }
 
-static ts_status parse_integers(const entry *given, int *values)
+static ts_status parse_cutoff(const entry *given, double *cutoff_nm)
 {
-    static const char *const forms[] = {"a whole number", "two whole numbers", "three whole numbers"};
+    *cutoff_nm = INFINITY;
+    return ts_same_word(given->text, "none") ? TS_OK : parse_quantity(given, cutoff_nm);
+}
+
+static ts_status parse_lattice(const entry *given, ts_settings *settings)
+{
+    char name[8];
+    const int length = (int)strcspn(given->text, " ");
+    snprintf(name, sizeof name, "%.*s", length, given->text);
+    const int position = find_word(given->key->words, name);
+    const char *edge = given->text + length + (given->text[length] == ' ');
+    if (position < 0 || !ts_parse_quantity(edge, given->units, TS_LENGTH, &settings->lattice_nm)) {
+        refuse(given, "cannot be read");
+        return ts_advise(given->err, "give sc, bcc or fcc, and then the cell's edge as %s",
+                         ts_describe_dimension(given->units, TS_LENGTH));
+    }
+    settings->lattice = (ts_lattice)(TS_SC + position);
+    return check_range(given, settings->lattice_nm);
+}
+
+static ts_status parse_axes(const entry *given, bool axes[3])
+{
+    memset(axes, 0, 3 * sizeof *axes);
+    if (ts_same_word(given->text, "none"))
+        return TS_OK;
+    for (const char *letter = given->text; *letter; letter++) {
+        const int axis = ts_fold(*letter) - 'x';
+        if (*letter == ' ' || *letter == ',')
+            continue;
+        if (axis < 0 || axis > 2 || axes[axis])
+            return refuse_form(given, "some of the axes x y z, each once, or none");
+        axes[axis] = true;
+    }
+    return TS_OK;
+}
+
+static ts_status parse_numbers(const entry *given, void *field)
+{
+    static const char *const whole_forms[] = {"a whole number", "two whole numbers", "three whole numbers"};
+    const bool are_whole = given->key->kind == TS_KEY_INTEGERS;
+    const char *form = are_whole ? whole_forms[given->key->count - 1] : "three numbers";
     char copy[TS_PATH_BYTES], *rest;
     snprintf(copy, sizeof copy, "%s", given->text);
     const char *word = strtok_r(copy, " ", &rest);
-    int n = 0;
-    for (int64_t value; word && n < given->key->count && ts_parse_integer(word, &value); n++) {
-        TS_TRY(check_range(given, (double)value));
-        values[n] = (int)value;
-        word = strtok_r(NULL, " ", &rest);
+    for (int n = 0; n < given->key->count; n++, word = strtok_r(NULL, " ", &rest)) {
+        double value;
+        if (!word || !ts_parse_real(word, &value) || (are_whole && value != round(value)))
+            return refuse_form(given, form);
+        TS_TRY(check_range(given, value));
+        if (are_whole)
+            ((int *)field)[n] = (int)value;
+        else
+            ((double *)field)[n] = value;
     }
-    return word || n < given->key->count ? refuse_form(given, forms[given->key->count - 1]) : TS_OK;
+    return word ? refuse_form(given, form) : TS_OK;
 }
 
 /* Also reads 5e5. */
@@ -157,7 +211,9 @@ static ts_status time_to_steps(const entry *given, double time_ps, double timest
     const double exact = time_ps / timestep_ps;
     if (fabs(exact - round(exact)) > 1e-12 * fabs(exact)) {
         refuse(given, "is not a whole number of steps");
-        return ts_advise(given->err, "use a multiple of the timestep, such as %.12g ps", ceil(exact) * timestep_ps);
+        return ts_advise(given->err, "use a multiple of the timestep, such as %.12g %s",
+                         ts_in_units(given->units, TS_TIME, ceil(exact) * timestep_ps),
+                         ts_unit_name(given->units, TS_TIME));
     }
     TS_TRY(check_range(given, round(exact)));
     *steps = llround(exact);
@@ -166,19 +222,24 @@ static ts_status time_to_steps(const entry *given, double time_ps, double timest
 
 static ts_status parse_steps(const entry *given, double timestep_ps, int64_t *steps)
 {
-    double time_ps;
-    if (ts_parse_quantity(given->text, TS_TIME, &time_ps))
+    double time_ps, bare;
+    /* Under reduced units a bare number could be either, and means steps wherever those are allowed. */
+    const bool counts_steps = given->key->kind == TS_KEY_INTERVAL && ts_parse_real(given->text, &bare);
+    if (!counts_steps && ts_parse_quantity(given->text, given->units, TS_TIME, &time_ps))
         return time_to_steps(given, time_ps, timestep_ps, steps);
     if (given->key->kind == TS_KEY_DURATION)
-        return refuse_form(given, ts_describe_dimension(TS_TIME));
-    return parse_count(given, "a whole number of steps, or a time in fs, ps, ns or us", steps);
+        return refuse_form(given, ts_describe_dimension(given->units, TS_TIME));
+    return parse_count(given,
+                       given->units == TS_UNITS_LJ ? "a whole number of steps, or a time followed by tau"
+                                                   : "a whole number of steps, or a time in fs, ps, ns or us",
+                       steps);
 }
 
 static ts_status parse_checkpoint_interval(const entry *given, ts_settings *settings)
 {
     settings->checkpoint_steps = 0;
     settings->checkpoint_seconds = 0;
-    if (!ts_parse_quantity(given->text, TS_WALL_TIME, &settings->checkpoint_seconds))
+    if (!ts_parse_quantity(given->text, given->units, TS_WALL_TIME, &settings->checkpoint_seconds))
         return parse_count(given, "a whole number of steps, or a wall time in s, min or h",
                            &settings->checkpoint_steps);
     return settings->checkpoint_seconds > 0 ? TS_OK : refuse_form(given, "a positive time");
@@ -195,15 +256,17 @@ static ts_status parse_switch(const entry *given, bool *value)
 ts_status ts_parse_value(const ts_key *key, const char *text, const ts_origin *origin, ts_settings *settings,
                          ts_error *err)
 {
-    const entry given = {key, text, origin, err};
+    const entry given = {key, text, origin, settings->units, err};
     void *field = (char *)settings + key->offset;
     if (find_word(key->future, text) >= 0)
         return refuse_unbuilt(&given);
     switch (key->kind) {
     case TS_KEY_PATH:
-        return parse_text(&given, field, TS_PATH_BYTES);
+    case TS_KEY_PATHS:
     case TS_KEY_TEXT:
-        return parse_text(&given, field, sizeof settings->define);
+        return parse_text(&given, field);
+    case TS_KEY_NAME:
+        return parse_name(&given, field);
     case TS_KEY_WORD:
         return parse_word(&given, field);
     case TS_KEY_SWITCH:
@@ -212,8 +275,15 @@ ts_status ts_parse_value(const ts_key *key, const char *text, const ts_origin *o
         return parse_fixed(&given);
     case TS_KEY_QUANTITY:
         return parse_quantity(&given, field);
+    case TS_KEY_CUTOFF:
+        return parse_cutoff(&given, field);
+    case TS_KEY_LATTICE:
+        return parse_lattice(&given, settings);
+    case TS_KEY_AXES:
+        return parse_axes(&given, field);
+    case TS_KEY_REALS:
     case TS_KEY_INTEGERS:
-        return parse_integers(&given, field);
+        return parse_numbers(&given, field);
     case TS_KEY_COUNT:
         return parse_count(&given, "a whole number", field);
     case TS_KEY_DURATION:
@@ -223,57 +293,5 @@ ts_status ts_parse_value(const ts_key *key, const char *text, const ts_origin *o
         return parse_checkpoint_interval(&given, settings);
     default:
         return refuse_unbuilt(&given);
-    }
-}
-
-static void print_integers(const ts_key *key, const int *values, char *text)
-{
-    for (int k = 0, used = 0; k < key->count && values[k] >= key->least; k++)
-        used += snprintf(text + used, TS_PATH_BYTES - (size_t)used, k ? " %d" : "%d", values[k]);
-}
-
-static void print_count(const ts_key *key, int64_t count, char *text)
-{
-    if ((double)count >= key->least)
-        snprintf(text, TS_PATH_BYTES, "%" PRId64, count);
-}
-
-void ts_print_value(const ts_key *key, const ts_settings *settings, char text[TS_PATH_BYTES])
-{
-    const void *field = (const char *)settings + key->offset;
-    text[0] = '\0';
-    switch (key->kind) {
-    case TS_KEY_PATH:
-    case TS_KEY_TEXT:
-        snprintf(text, TS_PATH_BYTES, "%s", (const char *)field);
-        break;
-    case TS_KEY_WORD:
-        snprintf(text, TS_PATH_BYTES, "%s", key->words[*(const int *)field]);
-        break;
-    case TS_KEY_SWITCH:
-        snprintf(text, TS_PATH_BYTES, "%s", key->words[*(const bool *)field]);
-        break;
-    case TS_KEY_FIXED:
-        snprintf(text, TS_PATH_BYTES, "%s", key->words[0]);
-        break;
-    case TS_KEY_QUANTITY:
-        if (*(const double *)field >= key->least)
-            ts_print_quantity(*(const double *)field, key->dimension, text, TS_PATH_BYTES);
-        break;
-    case TS_KEY_INTEGERS:
-        print_integers(key, field, text);
-        break;
-    case TS_KEY_CHECKPOINT_INTERVAL:
-        if (settings->checkpoint_seconds > 0)
-            ts_print_quantity(settings->checkpoint_seconds, TS_WALL_TIME, text, TS_PATH_BYTES);
-        print_count(key, settings->checkpoint_steps, text);
-        break;
-    case TS_KEY_COUNT:
-    case TS_KEY_INTERVAL:
-        print_count(key, *(const int64_t *)field, text);
-        break;
-    case TS_KEY_DURATION: /* `steps` shows it */
-    case TS_KEY_UNBUILT:
-        break;
     }
 }

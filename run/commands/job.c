@@ -1,6 +1,7 @@
 #include "run/commands/job.h"
 
 #include "io/input.h"
+#include "io/settings/settle.h"
 
 #include <errno.h>
 #include <string.h>
@@ -21,6 +22,7 @@ ts_status ts_with_job(const ts_comm *comm, const ts_options *options, ts_status 
 static ts_status read_system(ts_job *job, bool *has_velocities, ts_error *err)
 {
     TS_TRY(ts_read_topology(job->comm, &job->settings, &job->topology, err));
+    TS_TRY(ts_check_settings_against(&job->settings, job->topology, err));
     return ts_read_coordinates(job->comm, &job->settings, job->topology, &job->share, has_velocities, err);
 }
 
@@ -36,7 +38,8 @@ static ts_status choose_velocities(const ts_settings *settings, bool in_file, ts
     const ts_origin *origin = ts_setting_origin(settings, "dynamics.velocities");
     const bool has_temperature = settings->temperature_k >= 0;
     if (settings->velocities == TS_VELOCITIES_FILE && !in_file) {
-        ts_fail(err, TS_BAD_INPUT, origin, "velocities = file, but %s holds none", settings->coordinates);
+        const char *file = *settings->coordinates ? settings->coordinates : settings->topology;
+        ts_fail(err, TS_BAD_INPUT, origin, "velocities = file, but %s holds none", *file ? file : "a lattice");
         return ts_advise(err, "use velocities = random with a temperature");
     }
     /* With neither a file's velocities nor a temperature, the share's zeros start the atoms at rest. */

@@ -9,3 +9,8 @@ const ts_origin *ts_setting_origin(const ts_settings *settings, const char *key)
             return &settings->given[i].origin;
     return &settings->run_file;
 }
+
+bool ts_setting_is_given(const ts_settings *settings, const char *key)
+{
+    return ts_setting_origin(settings, key) != &settings->run_file;
+}

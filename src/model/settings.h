@@ -35,12 +35,13 @@ typedef struct {
     ts_mixing mixing;
     double special_lj[3], special_coulomb[3];
 
-    double
-        cutoff_nm; /* INFINITY for all pairs; 0 where only the files' own cutoffs apply, or there are no pair forces */
+    /* INFINITY for all pairs; 0 where only the files' own cutoffs apply, or there are no pair forces */
+    double cutoff_nm;
     double switch_from_nm;
     bool tail_correction;
     ts_precision precision;
-    char eam[TS_PATH_BYTES], elements[1024], table[TS_PATH_BYTES], table_pairs[TS_PATH_BYTES];
+    char eam[TS_PATH_BYTES]; /* paths, with a newline between them */
+    char elements[1024], table[TS_PATH_BYTES], table_pairs[TS_PATH_BYTES];
     ts_lj_form lj;
     ts_coulomb_form coulomb;
 
@@ -74,5 +75,7 @@ typedef struct {
 
 /* Where `key` ("forces.cutoff") was set, or the run file as a whole if it was not. */
 const ts_origin *ts_setting_origin(const ts_settings *settings, const char *key);
+
+bool ts_setting_is_given(const ts_settings *settings, const char *key);
 
 #endif

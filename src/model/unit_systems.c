@@ -58,6 +58,7 @@ double ts_unit_factor(ts_unit_system units, ts_dimension dimension)
         [TS_VELOCITY] = base.length / base.time,
         [TS_FORCE] = base.energy / base.length,
         [TS_WALL_TIME] = 1,
+        [TS_PME_ACCURACY] = units == TS_UNITS_LJ ? pow(base.charge * 0.1 / base.length, 2) : 1,
     };
     return factors[dimension];
 }
@@ -79,6 +80,7 @@ const char *ts_unit_name(ts_unit_system units, ts_dimension dimension)
         [TS_VELOCITY] = {"nm/ps", "A/fs", "A/ps", "sigma/tau"},
         [TS_FORCE] = {"kJ/mol/nm", "kcal/mol/A", "eV/A", "epsilon/sigma"},
         [TS_WALL_TIME] = {"s", "s", "s", "s"},
+        [TS_PME_ACCURACY] = {"", "", "", ""},
     };
     return names[dimension][units];
 }

@@ -10,19 +10,20 @@
 /* The comments give the engine's unit. */
 typedef enum {
     TS_PURE_NUMBER,
-    TS_LENGTH,      /* nm */
-    TS_PER_LENGTH,  /* /nm */
-    TS_VOLUME,      /* nm^3 */
-    TS_TIME,        /* ps */
-    TS_MASS,        /* amu */
-    TS_CHARGE,      /* e */
-    TS_ENERGY,      /* kJ/mol */
-    TS_TEMPERATURE, /* K */
-    TS_PRESSURE,    /* bar */
-    TS_DENSITY,     /* kg/m^3 */
-    TS_VELOCITY,    /* nm/ps */
-    TS_FORCE,       /* kJ/mol/nm */
-    TS_WALL_TIME,   /* s */
+    TS_LENGTH,       /* nm */
+    TS_PER_LENGTH,   /* /nm */
+    TS_VOLUME,       /* nm^3 */
+    TS_TIME,         /* ps */
+    TS_MASS,         /* amu */
+    TS_CHARGE,       /* e */
+    TS_ENERGY,       /* kJ/mol */
+    TS_TEMPERATURE,  /* K */
+    TS_PRESSURE,     /* bar */
+    TS_DENSITY,      /* kg/m^3 */
+    TS_VELOCITY,     /* nm/ps */
+    TS_FORCE,        /* kJ/mol/nm */
+    TS_WALL_TIME,    /* s */
+    TS_PME_ACCURACY, /* the force between two elementary charges 0.1 nm apart */
     TS_DIMENSIONS
 } ts_dimension;
 

@@ -83,7 +83,6 @@ static void mistakes_are_refused_with_their_line(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
-        {"", "run.ini: forces.cutoff is not given"},
         {"[forces]\ncutof = 1 nm", "run.ini:2: unknown key forces.cutof; did you mean forces.cutoff?"},
         {"[force]\ncutoff = 1 nm", "unknown section [force]; did you mean forces.cutoff?"},
         {CUTOFF "timestep = 1 fs", "did you mean dynamics.timestep?"},
@@ -119,10 +118,10 @@ static void mistakes_are_refused_with_their_line(void **state)
 static void what_is_not_built_is_refused_as_such(void **state)
 {
     (void)state;
-    static const char *const overrides[] = {
-        "forces.lj=force-switch",  "forces.cutoff=none",           "forces.epsilon_r=2",  "forces.precision=double",
-        "forces.lj_scale=0 to 1",  "dynamics.barostat=isotropic",  "system.periodic=x y", "groups.backbone=name CA",
-        "output.trajectory=t.xtc", "dynamics.temperature=1 to 2 K"};
+    static const char *const overrides[] = {"forces.lj=force-switch",       "forces.epsilon_r=2",
+                                            "forces.lj_scale=0 to 1",       "dynamics.barostat=isotropic",
+                                            "groups.backbone=name CA",      "output.trajectory=t.xtc",
+                                            "dynamics.temperature=1 to 2 K"};
     for (size_t o = 0; o < COUNT_OF(overrides); o++)
         assert_refused(read_run_file(CUTOFF, overrides[o]), "not built yet");
 }
