@@ -7,7 +7,8 @@
 #include "src/model/topology.h"
 
 /* Fills topology->tabulated, which stays empty where the settings name no such file. It needs the topology's
- * n_lj_types, and takes lj_type k for the user's atom type k + 1. Collective, and agrees on failure. */
+ * n_lj_types, and takes lj_type k for the user's atom type k + 1. Under EAM, atoms of mass 0 get their
+ * element's. Collective, and agrees on failure. */
 ts_status ts_read_tabulated(const ts_comm *comm, const ts_settings *settings, ts_topology *topology, ts_error *err);
 
 #endif
