@@ -147,6 +147,7 @@ const ts_backend ts_cpu_backend = {
     .scan = ts_cpu_scan,
     .search = ts_cpu_search,
     .pair_forces = ts_cpu_pair_forces,
+    .roster_forces = ts_cpu_roster_forces,
     .bonded_forces = ts_cpu_bonded_forces,
     .spread = ts_cpu_spread,
     .gather = ts_cpu_gather,

@@ -38,7 +38,7 @@ static ts_entries entries_of(const cluster_search *c)
 /* Room for `count` entries and their padding. */
 static bool reserve_entries(const cluster_search *c, ts_entry_store *store, int32_t count)
 {
-    const size_t bytes = ((size_t)count + TS_MAX_LANES) * sizeof(uint32_t);
+    const size_t bytes = ((size_t)count + TS_MAX_LANES) * sizeof(ts_word);
     return bytes <= store->tags.bytes || (ts_cpu_reserve(c->search->device, &store->offsets, bytes, "the pair list") &&
                                           ts_cpu_reserve(c->search->device, &store->tags, bytes, "the pair list"));
 }
@@ -52,18 +52,18 @@ static int32_t first_listed_slot(const cluster_search *c, int zone, int shift)
 }
 
 /* Keeps an image from pairing with the cluster's atoms whose bits are set. */
-static void mask_out(cluster_search *c, int32_t slot, int shift, uint32_t atoms)
+static void mask_out(cluster_search *c, int32_t slot, int shift, ts_word atoms)
 {
-    uint32_t *shifts = (uint32_t *)c->scratch->masked_shifts.data + slot;
+    ts_word *shifts = (ts_word *)c->scratch->masked_shifts.data + slot;
     const ts_entries entries = entries_of(c);
-    const uint32_t offset = (uint32_t)slot * TS_SLOT_BYTES, tag = unmasked_tag(shift, c->search->slots.lj_type[slot]);
+    const ts_word offset = (ts_word)slot * TS_SLOT_BYTES, tag = unmasked_tag(shift, c->search->domain->lj_type[slot]);
     int32_t k = c->n_masked;
     if (*shifts >> shift & 1) {
         do
             k--;
         while (entries.offset[k] != offset || (entries.tag[k] | TS_ALL_OF_CLUSTER) != tag);
     } else {
-        *shifts |= 1U << shift;
+        *shifts |= (ts_word)1 << shift;
         entries.offset[k] = offset;
         entries.tag[k] = tag;
         c->n_masked++;
@@ -199,7 +199,7 @@ static bool list_unmasked(cluster_search *c)
 
 static void unflag_masked(const cluster_search *c)
 {
-    uint32_t *masked_shifts = c->scratch->masked_shifts.data;
+    ts_word *masked_shifts = c->scratch->masked_shifts.data;
     for (int32_t k = 0; k < c->n_masked; k++)
         masked_shifts[entries_of(c).offset[k] / TS_SLOT_BYTES] = 0;
 }
@@ -220,6 +220,7 @@ static bool append_to_chunk(const cluster_search *c)
     }
     chunk->clusters[chunk->n_clusters++] = (ts_cluster_list){
         .first_slot = c->first_slot, .first_entry = chunk->n_entries, .n_masked = c->n_masked, .searched = ends};
+    chunk->n_unmasked += ends.end - c->n_masked;
     chunk->n_entries += pad_entries(entries, ends.end, c->first_slot);
     return true;
 }

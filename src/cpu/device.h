@@ -56,8 +56,9 @@ void ts_cpu_rebuild_kernel(ts_device *, ts_rebuild_kernel, const ts_domain *, co
 void ts_cpu_step_kernel(ts_device *, ts_stream, ts_step_kernel, const ts_domain *, const ts_stage *, int32_t n);
 void ts_cpu_sort(ts_device *, const ts_layout *, int32_t n, int bits);
 void ts_cpu_scan(ts_device *, int32_t *values, int32_t n);
-void ts_cpu_search(ts_device *, const ts_domain *, const ts_layout *);
-void ts_cpu_pair_forces(ts_device *, ts_stream, const ts_domain *, ts_region, bool prune, bool tally);
+int64_t ts_cpu_search(ts_device *, const ts_domain *, const ts_layout *);
+void ts_cpu_pair_forces(ts_device *, ts_stream, const ts_domain *, ts_region, ts_pair_pass, bool prune, bool tally);
+void ts_cpu_roster_forces(ts_device *, ts_stream, const ts_domain *, bool tally);
 void ts_cpu_bonded_forces(ts_device *, ts_stream, const ts_domain *, bool tally);
 void ts_cpu_spread(ts_device *, ts_stream, const ts_domain *);
 void ts_cpu_gather(ts_device *, ts_stream, const ts_domain *);

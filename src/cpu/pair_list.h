@@ -23,7 +23,7 @@ _Static_assert(sizeof(ts_force) == TS_SLOT_BYTES, "one offset serves sites and f
 #define TS_FAR_NM 1e6F
 
 typedef struct {
-    uint32_t *offset, *tag;
+    ts_word *offset, *tag;
 } ts_entries;
 
 typedef struct {
@@ -43,7 +43,7 @@ typedef struct {
 
 /* The lists of some consecutive clusters: the unit in which work is dealt out. */
 typedef struct {
-    int32_t n_clusters, n_entries;
+    int32_t n_clusters, n_entries, n_unmasked;
     ts_cluster_list clusters[TS_CHUNK_CLUSTERS];
     ts_entry_store searched, pruned; /* a cluster starts at the same place in both */
 } ts_list_chunk;
@@ -57,25 +57,25 @@ typedef struct {
 
 /* What one thread needs to search. */
 typedef struct {
-    ts_buffer masked_shifts; /* of uint32_t, by slot: bit s is set while its image under shift s is a masked entry */
+    ts_buffer masked_shifts; /* of ts_word, by slot: bit s is set while its image under shift s is a masked entry */
     ts_entry_store plain;    /* the current cluster's last run */
 } ts_search_scratch;
 
-static inline uint32_t unmasked_tag(int shift, int32_t lj_type)
+static inline ts_word unmasked_tag(int shift, int32_t lj_type)
 {
-    return TS_ALL_OF_CLUSTER | (uint32_t)shift << TS_TAG_SHIFT_AT | (uint32_t)lj_type << TS_TAG_TYPE_AT;
+    return TS_ALL_OF_CLUSTER | (ts_word)shift << TS_TAG_SHIFT_AT | (ts_word)lj_type << TS_TAG_TYPE_AT;
 }
 
 static inline ts_entries entries_from(const ts_entry_store *store, int32_t first)
 {
-    return (ts_entries){(uint32_t *)store->offsets.data + first, (uint32_t *)store->tags.data + first};
+    return (ts_entries){(ts_word *)store->offsets.data + first, (ts_word *)store->tags.data + first};
 }
 
 /* Pads n entries with the cluster's first slot, and returns their new number. */
 static inline int32_t pad_entries(ts_entries entries, int32_t n, int32_t first_slot)
 {
     for (; n % TS_MAX_LANES; n++) {
-        entries.offset[n] = (uint32_t)first_slot * TS_SLOT_BYTES;
+        entries.offset[n] = (ts_word)first_slot * TS_SLOT_BYTES;
         entries.tag[n] = unmasked_tag(TS_NO_SHIFT, 0);
     }
     return n;

@@ -19,10 +19,10 @@ static bool split_coordinates(ts_search *search)
     ts_device *device = search->device;
     const ts_layout *layout = search->layout;
     const size_t stride = padded_slots(layout);
-    if (!ts_cpu_reserve(device, &device->search_slots, 4 * stride * sizeof(float), "the pair search"))
+    if (!ts_cpu_reserve(device, &device->search_slots, 4 * stride * sizeof(ts_real), "the pair search"))
         return false;
-    float *x = device->search_slots.data;
-    int32_t *lj_type = (int32_t *)(x + 3 * stride);
+    ts_real *x = device->search_slots.data;
+    ts_signed_word *lj_type = (ts_signed_word *)(x + 3 * stride);
 #pragma omp parallel for schedule(static) num_threads(device->n_workers)
     for (int32_t slot = 0; slot < layout->zone_start[layout->n_zones]; slot++) {
         const ts_place *place = &layout->place[slot];
@@ -48,7 +48,7 @@ static bool prepare(ts_search *search)
         search->shift[search->n_shifts++] = shift;
     }
     for (int w = 0; w < device->n_workers; w++)
-        ts_cpu_reserve(device, &device->workers[w].search.masked_shifts, padded_slots(layout) * sizeof(uint32_t),
+        ts_cpu_reserve(device, &device->workers[w].search.masked_shifts, padded_slots(layout) * sizeof(ts_word),
                        "the pair search");
     return !has_failed(device) && split_coordinates(search);
 }
@@ -73,7 +73,7 @@ static void list_chunks(const ts_search *search, ts_region region, ts_pair_list 
     for (int32_t c = 0; c < n_chunks; c++) {
         ts_search_scratch *scratch = &device->workers[omp_get_thread_num()].search;
         ts_list_chunk *chunk = (ts_list_chunk *)list->chunks.data + c;
-        chunk->n_clusters = chunk->n_entries = 0;
+        chunk->n_clusters = chunk->n_entries = chunk->n_unmasked = 0;
         for (int32_t slot = c * CHUNK_SLOTS; slot < (c + 1) * CHUNK_SLOTS && slot < end; slot += TS_CLUSTER)
             if (!ts_search_cluster(search, region, slot, scratch, chunk))
                 break;
@@ -99,7 +99,7 @@ static void deal_chunks(ts_pair_list *list, int n_workers)
 
 static void flag_reach(const ts_list_chunk *chunk, bool *restrict reach)
 {
-    const uint32_t *offset = chunk->searched.offsets.data;
+    const ts_word *offset = chunk->searched.offsets.data;
     for (int32_t k = 0; k < chunk->n_clusters; k++)
         reach[chunk->clusters[k].first_slot / TS_FORCE_BLOCK] = true;
     for (int32_t e = 0; e < chunk->n_entries; e++)
@@ -123,15 +123,27 @@ static void share_out(ts_device *device, ts_pair_list *list)
     }
 }
 
-void ts_cpu_search(ts_device *device, const ts_domain *domain, const ts_layout *layout)
+static int64_t count_unmasked(const ts_pair_list *list)
+{
+    const ts_list_chunk *chunks = list->chunks.data;
+    int64_t count = 0;
+    for (int32_t c = 0; c < list->n_chunks; c++)
+        count += chunks[c].n_unmasked;
+    return count;
+}
+
+int64_t ts_cpu_search(ts_device *device, const ts_domain *domain, const ts_layout *layout)
 {
     ts_search search = {.device = device, .domain = domain, .layout = layout};
     if (!prepare(&search))
-        return;
+        return 0;
+    int64_t n_unmasked = 0;
     for (int region = 0; region < TS_REGIONS; region++) {
         ts_pair_list *list = &device->pairs[region];
         list_chunks(&search, (ts_region)region, list);
         list->n_blocks = force_blocks(layout->zone_start[layout->n_zones]);
         share_out(device, list);
+        n_unmasked += count_unmasked(list);
     }
+    return n_unmasked;
 }

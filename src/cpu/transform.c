@@ -9,6 +9,12 @@
 #include <fftw3.h>
 #include <stdlib.h>
 
+#ifdef TS_DOUBLE
+#define FFTW(name) fftw_##name
+#else
+#define FFTW(name) fftwf_##name
+#endif
+
 enum { CHUNK_LINES = 8 };
 
 typedef struct {
@@ -20,7 +26,7 @@ typedef struct {
     bool is_real;
     ptrdiff_t length, stride;
     ptrdiff_t n_lines;  /* of a real axis, its rows */
-    fftwf_plan plan[2]; /* backward and forward, for one chunk */
+    FFTW(plan) plan[2]; /* backward and forward, for one chunk */
 } axis;
 
 struct ts_transform {
@@ -56,13 +62,13 @@ static bool make_plans(ts_transform *transform, int n_workers)
     transform->scratch = ts_allocate_aligned(2 * (size_t)(n_workers * transform->chunk_modes) * sizeof(mode));
     if (!transform->scratch)
         return false;
-    fftwf_complex *in = (fftwf_complex *)transform->scratch, *out = in + transform->chunk_modes;
+    FFTW(complex) *in = (FFTW(complex) *)transform->scratch, *out = in + transform->chunk_modes;
     for (int d = 0; d < transform->rank; d++)
         for (int forward = 0; forward < 2; forward++) {
             axis *a = &transform->axes[d];
             const int n = (int)a->length, sign = forward ? FFTW_FORWARD : FFTW_BACKWARD;
             a->plan[forward] =
-                fftwf_plan_many_dft(1, &n, CHUNK_LINES, in, NULL, 1, n, out, NULL, 1, n, sign, FFTW_ESTIMATE);
+                FFTW(plan_many_dft)(1, &n, CHUNK_LINES, in, NULL, 1, n, out, NULL, 1, n, sign, FFTW_ESTIMATE);
             if (!a->plan[forward])
                 return false;
         }
@@ -90,7 +96,7 @@ void ts_cpu_destroy_transform(ts_device *device, ts_transform **handle)
     for (int d = 0; d < transform->rank; d++)
         for (int forward = 0; forward < 2; forward++)
             if (transform->axes[d].plan[forward])
-                fftwf_destroy_plan(transform->axes[d].plan[forward]);
+                FFTW(destroy_plan)(transform->axes[d].plan[forward]);
     free(transform->scratch);
     free(transform);
     *handle = NULL;
@@ -104,7 +110,7 @@ static ptrdiff_t clamp_line(const axis *a, ptrdiff_t line)
 
 static void execute(const axis *a, bool forward, mode *in, mode *out)
 {
-    fftwf_execute_dft(a->plan[forward], (fftwf_complex *)in, (fftwf_complex *)out);
+    FFTW(execute_dft)(a->plan[forward], (FFTW(complex) *)in, (FFTW(complex) *)out);
 }
 
 static void transform_lines(const axis *a, bool forward, ptrdiff_t first, mode *restrict modes, mode *restrict in,

@@ -13,28 +13,38 @@ bool ts_cpu_reserve_worker_forces(ts_device *device, const ts_domain *domain)
     return !has_failed(device);
 }
 
-static void move_forces(ts_force *restrict to, ts_force *restrict from, int32_t n)
+static void move_values(ts_real *restrict to, ts_real *restrict from, int32_t n)
 {
-    for (int32_t i = 0; i < n; i++)
-        for (int k = 0; k < 4; k++) {
-            to[i].f[k] += from[i].f[k];
-            from[i].f[k] = 0;
-        }
+    for (int32_t i = 0; i < n; i++) {
+        to[i] += from[i];
+        from[i] = 0;
+    }
 }
 
-void ts_cpu_merge_worker_forces(ts_device *device, const ts_domain *domain)
+static void merge(ts_device *device, int32_t n_slots, int values_a_slot, ts_real *total)
 {
-    const int32_t n_slots = domain->live->n_slots, n_blocks = force_blocks(n_slots);
+    const int32_t n_blocks = force_blocks(n_slots);
 #pragma omp parallel for schedule(static) num_threads(device->n_workers)
     for (int32_t block = 0; block < n_blocks; block++) {
         const int32_t first = block * TS_FORCE_BLOCK;
         const int32_t count = n_slots - first < TS_FORCE_BLOCK ? n_slots - first : TS_FORCE_BLOCK;
+        const size_t start = (size_t)first * (size_t)values_a_slot;
         for (int w = 1; w < device->n_workers; w++) {
             bool *touched = device->workers[w].touched_blocks.data;
             if (touched[block]) {
-                move_forces(domain->force + first, worker_forces(device, domain, w) + first, count);
+                move_values(total + start, (ts_real *)device->workers[w].forces.data + start, count * values_a_slot);
                 touched[block] = false;
             }
         }
     }
+}
+
+void ts_cpu_merge_worker_forces(ts_device *device, const ts_domain *domain)
+{
+    merge(device, domain->live->n_slots, sizeof(ts_force) / sizeof(ts_real), (ts_real *)domain->force);
+}
+
+void ts_cpu_merge_worker_densities(ts_device *device, const ts_domain *domain)
+{
+    merge(device, domain->live->n_slots, 1, domain->density);
 }

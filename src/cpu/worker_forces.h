@@ -1,6 +1,6 @@
 /* Lets workers add forces to any slot without atomics. The first worker adds to the domain's array and the others to
  * their own, flagging the blocks of slots that they touch, so that merging costs little however many workers there are.
- */
+ * Densities are summed in the same way, and in the same memory. */
 #ifndef TS_CPU_WORKER_FORCES_H
 #define TS_CPU_WORKER_FORCES_H
 
@@ -18,10 +18,16 @@ static inline ts_force *worker_forces(const ts_device *device, const ts_domain *
     return worker == 0 ? domain->force : device->workers[worker].forces.data;
 }
 
+static inline ts_real *worker_densities(const ts_device *device, const ts_domain *domain, int worker)
+{
+    return worker == 0 ? domain->density : device->workers[worker].forces.data;
+}
+
 /* False if the device has failed, now or before. */
 bool ts_cpu_reserve_worker_forces(ts_device *, const ts_domain *);
 
-/* Adds the touched blocks to the domain's forces, and clears them and their flags. */
+/* Adds the touched blocks to the domain's array, and clears them and their flags. */
 void ts_cpu_merge_worker_forces(ts_device *, const ts_domain *);
+void ts_cpu_merge_worker_densities(ts_device *, const ts_domain *);
 
 #endif

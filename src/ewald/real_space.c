@@ -19,7 +19,7 @@ void ts_ewald_polynomials(const ts_ewald_plan *plan, ts_pair_law *law)
             potential[k] /= (2 * k + 1) * pow(plan->cutoff_nm, 2 * k + 1);
         recentre(plan->terms, plan->cutoff_nm * plan->cutoff_nm / 2, potential);
     }
-    law->ewald_terms = plan->order > 0 ? plan->terms : TS_EWALD_SHORT;
+    law->ewald_terms = plan->order > 0 ? plan->terms : 0;
     for (int k = 0; k <= TS_EWALD_LONG; k++)
         law->ewald_energy[k] = (ts_real)potential[k];
     for (int k = 0; k < TS_EWALD_LONG; k++)

@@ -1,7 +1,7 @@
 /* The AVX2 and FMA form of the kernels. */
 #include "src/cpu/simd/form.h"
 
-#ifdef __x86_64__
+#ifdef TS_HAS_AVX_FORMS
 #define FORM ts_avx2_form
 #define FORM_NAME "avx2"
 #define LANES 8
@@ -42,9 +42,9 @@ PHYSICS simd_real least(simd_real a, simd_real b)
     return _mm256_min_ps(a, b);
 }
 
-PHYSICS simd_real inverse_root(simd_real v)
+PHYSICS simd_real inverse_roots(simd_real v)
 {
-    return refine_inverse_root(v, _mm256_rsqrt_ps(v));
+    return refine_inverse_roots(v, _mm256_rsqrt_ps(v));
 }
 
 PHYSICS simd_real look_up(const void *words, int32_t n, simd_int index)
@@ -58,7 +58,7 @@ PHYSICS simd_real look_up(const void *words, int32_t n, simd_int index)
     return found;
 }
 
-PHYSICS void append(uint32_t *to, unsigned bits, simd_int words)
+PHYSICS void append(void *to, unsigned bits, simd_int words)
 {
     /* For each choice of a quad's lanes, their numbers, a byte each. */
     static const uint32_t chosen[16] = {0,    0x00,   0x01,   0x0100,   0x02,   0x0200,   0x0201,   0x020100,

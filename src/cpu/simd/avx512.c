@@ -1,7 +1,7 @@
 /* The AVX-512 form of the kernels. */
 #include "src/cpu/simd/form.h"
 
-#ifdef __x86_64__
+#ifdef TS_HAS_AVX_FORMS
 #define FORM ts_avx512_form
 #define FORM_NAME "avx512"
 #define LANES 16
@@ -42,9 +42,9 @@ PHYSICS simd_real least(simd_real a, simd_real b)
     return _mm512_min_ps(a, b);
 }
 
-PHYSICS simd_real inverse_root(simd_real v)
+PHYSICS simd_real inverse_roots(simd_real v)
 {
-    return refine_inverse_root(v, _mm512_rsqrt14_ps(v));
+    return refine_inverse_roots(v, _mm512_rsqrt14_ps(v));
 }
 
 PHYSICS simd_real look_up(const void *words, int32_t n, simd_int index)
@@ -59,7 +59,7 @@ PHYSICS simd_real look_up(const void *words, int32_t n, simd_int index)
     return found;
 }
 
-PHYSICS void append(uint32_t *to, unsigned bits, simd_int words)
+PHYSICS void append(void *to, unsigned bits, simd_int words)
 {
     /* Compressing straight to memory is far slower on some processors. */
     _mm512_storeu_si512(to, _mm512_mask_compress_epi32((__m512i)words, (__mmask16)bits, (__m512i)words));

@@ -7,7 +7,7 @@ enum { PORTABLE, AVX2, AVX512, FORMS };
 
 static const ts_simd_form *widest_form_up_to(int limit)
 {
-#ifdef __x86_64__
+#ifdef TS_HAS_AVX_FORMS
     const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
     const bool has_avx512 = has_avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
                             __builtin_cpu_supports("avx512vl");

@@ -5,18 +5,22 @@
 #include "src/base/error.h"
 #include "src/cpu/pair_list.h"
 
+#if defined(__x86_64__) && !defined(TS_DOUBLE)
+#define TS_HAS_AVX_FORMS
+#endif
+
 /* All slots at the time of a search, readable for TS_MAX_LANES past their end. Fillers are at TS_FAR_NM. */
 typedef struct {
-    const float *x[3];
-    const int32_t *lj_type;
+    const ts_real *x[3];
+    const ts_signed_word *lj_type;
 } ts_search_slots;
 
 /* One cluster's pass over candidates under one shift. Both outputs need TS_MAX_LANES spare entries. */
 typedef struct {
-    float x[TS_CLUSTER][3]; /* less the shift */
-    float radius2;
+    ts_real x[TS_CLUSTER][3]; /* less the shift */
+    ts_real radius2;
     int shift;
-    const uint32_t *masked_shifts;
+    const ts_word *masked_shifts;
     ts_entries leading, plain; /* where images with and without Lennard-Jones are appended */
     int32_t n_leading, n_plain;
 } ts_sweep;
@@ -33,10 +37,20 @@ typedef struct {
 typedef struct {
     const ts_domain *domain;
     ts_lj_rows lj;
-    uint32_t shift[3][TS_ROW_MULTIPLE]; /* the domain's, an axis to a row */
+    ts_word shift[3][TS_ROW_MULTIPLE]; /* the domain's, an axis to a row */
     ts_force *force;
+    ts_real *density;
     double *sum;
 } ts_pair_job;
+
+/* The pairs in reach between a cluster and a stretch of its list. */
+enum { TS_STRETCH_ENTRIES = 4 * TS_MAX_LANES, TS_STRETCH_PAIRS = TS_CLUSTER * TS_STRETCH_ENTRIES };
+
+typedef struct {
+    int32_t count;
+    ts_signed_word first[TS_STRETCH_PAIRS], second[TS_STRETCH_PAIRS]; /* slots */
+    ts_real r[3][TS_STRETCH_PAIRS];                                   /* from the first to the second */
+} ts_close_pairs;
 
 /* A brick that continues past its upper faces, with TS_MAX_PME_ORDER more points in each row. */
 typedef struct {
@@ -50,6 +64,8 @@ typedef struct {
     const char *name;
     void (*sweep)(const ts_search_slots *, int32_t first, int32_t end, ts_sweep *);
     void (*prune)(const ts_pair_job *, const ts_list_chunk *, ts_cluster_list *);
+    void (*find_close_pairs)(const ts_pair_job *, int32_t first_slot, ts_entries, int32_t n, ts_real reach2,
+                             ts_close_pairs *);
     void (*add_pair_forces)(const ts_pair_job *, const ts_list_chunk *, const ts_cluster_list *);
     void (*tally_pairs)(const ts_pair_job *, const ts_list_chunk *, const ts_cluster_list *); /* adds only to sums */
     void (*spread)(const ts_domain *, const ts_padded_brick *, int32_t first_atom, int32_t end);
@@ -57,7 +73,7 @@ typedef struct {
 } ts_simd_form;
 
 extern const ts_simd_form ts_portable_form;
-#ifdef __x86_64__
+#ifdef TS_HAS_AVX_FORMS
 extern const ts_simd_form ts_avx2_form, ts_avx512_form;
 #endif
 

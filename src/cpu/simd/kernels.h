@@ -9,7 +9,7 @@
 #include "src/cpu/simd/mesh_kernels.h"
 #include "src/cpu/simd/pair_kernels.h"
 
-const ts_simd_form FORM = {FORM_NAME,   sweep_slots,  prune_list,  add_pair_forces,
-                           tally_pairs, spread_atoms, gather_atoms};
+const ts_simd_form FORM = {FORM_NAME,       sweep_slots, prune_list,   find_close_pairs,
+                           add_pair_forces, tally_pairs, spread_atoms, gather_atoms};
 
 #endif

@@ -1,10 +1,10 @@
-/* The distance tests of the search and of pruning. */
+/* The distance tests of the search, of pruning, and for the laws that take one pair at a time. */
 #ifndef TS_CPU_SIMD_LIST_KERNELS_H
 #define TS_CPU_SIMD_LIST_KERNELS_H
 
 #include "src/cpu/simd/sites.h"
 
-PHYSICS unsigned lanes_near_cluster(float cluster[TS_CLUSTER][3], const simd_real x[3], float radius2)
+PHYSICS unsigned lanes_near_cluster(ts_real cluster[TS_CLUSTER][3], const simd_real x[3], ts_real radius2)
 {
     simd_real nearest2 = broadcast(radius2);
     UNROLL
@@ -44,9 +44,9 @@ static void prune_list(const ts_pair_job *restrict job, const ts_list_chunk *chu
     const ts_domain *domain = job->domain;
     const ts_entries searched = entries_from(&chunk->searched, list->first_entry);
     const ts_entries pruned = entries_from(&chunk->pruned, list->first_entry);
-    const float radius2 = domain->live->prune_radius_nm * domain->live->prune_radius_nm;
+    const ts_real radius2 = domain->live->prune_radius_nm * domain->live->prune_radius_nm;
     const ts_site origin = domain->site[list->first_slot];
-    float cluster[TS_CLUSTER][3];
+    ts_real cluster[TS_CLUSTER][3];
     for (int atom = 0; atom < TS_CLUSTER; atom++)
         load_cluster_atom(domain, list->first_slot, atom, cluster[atom]);
 
@@ -62,6 +62,40 @@ static void prune_list(const ts_pair_job *restrict job, const ts_list_chunk *chu
     }
     pad_entries(pruned, kept.end, list->first_slot);
     list->pruned = kept;
+}
+
+/* Appends the chosen lanes, as pairs with the atom in `slot`. */
+PHYSICS void append_pairs(ts_close_pairs *pairs, unsigned chosen, int32_t slot, simd_int others, const simd_real r[3])
+{
+    const int32_t n = pairs->count;
+    append(pairs->first + n, chosen, (simd_int){0} + slot);
+    append(pairs->second + n, chosen, others);
+    UNROLL
+    for (int d = 0; d < 3; d++)
+        append(pairs->r[d] + n, chosen, (simd_int)r[d]);
+    pairs->count = n + __builtin_popcount(chosen);
+}
+
+static void find_close_pairs(const ts_pair_job *restrict job, int32_t first_slot, ts_entries entries, int32_t n,
+                             ts_real reach2, ts_close_pairs *restrict pairs)
+{
+    const ts_site origin = job->domain->site[first_slot];
+    ts_real cluster[TS_CLUSTER][3];
+    for (int atom = 0; atom < TS_CLUSTER; atom++)
+        load_cluster_atom(job->domain, first_slot, atom, cluster[atom]);
+
+    pairs->count = 0;
+    for (int32_t e = 0; e < n; e += LANES) {
+        simd_real x[4];
+        const simd_int tags = load_ints(entries.tag + e);
+        const simd_int others = (simd_int)((simd_word)load_ints(entries.offset + e) / TS_SLOT_BYTES);
+        load_images(job, &origin, entries.offset + e, tags, x);
+        for (int atom = 0; atom < TS_CLUSTER; atom++) {
+            const simd_real r[3] = {x[0] - cluster[atom][0], x[1] - cluster[atom][1], x[2] - cluster[atom][2]};
+            const simd_mask close = both(is_less(squared_length(r), broadcast(reach2)), has_any(tags, 1 << atom));
+            append_pairs(pairs, mask_bits(close) & first_lanes(n - e), first_slot + atom, others, r);
+        }
+    }
 }
 
 #endif

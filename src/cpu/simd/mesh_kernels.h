@@ -36,7 +36,7 @@ PHYSICS void load_stencils(int order, const ts_domain *domain, int32_t first, in
         by_lane[atom] = load_quad(&domain->mesh_site[first + (atom < batch->n_atoms ? atom : 0)]);
     quads_to_components(by_lane, sites);
     for (int d = 0; d < 3; d++) {
-        uint32_t fraction[LANES];
+        ts_word fraction[LANES];
         ts_real t[LANES];
         memcpy(fraction, &sites[d], sizeof fraction);
         for (int atom = 0; atom < LANES; atom++)
@@ -63,7 +63,7 @@ PHYSICS void to_x_rows(int order, const simd_real *by_point, x_rows *rows)
 
 PHYSICS simd_row x_row_part(const x_rows *rows, int atom, int part)
 {
-    return load_row((const float *)rows->of_atom[atom] + (size_t)part * ROW_LANES);
+    return load_row((const ts_real *)rows->of_atom[atom] + (size_t)part * ROW_LANES);
 }
 
 PHYSICS ts_real *stencil_corner(const ts_padded_brick *brick, const stencil_batch *batch, int atom, int part)

@@ -14,8 +14,8 @@ typedef struct {
 } pair_variant;
 
 typedef struct {
-    float x[3], charge;
-    const float *six_c6, *twelve_c12;
+    ts_real x[3], charge;
+    const ts_real *six_c6, *twelve_c12;
     int32_t atom, bit;
 } cluster_row;
 
@@ -79,7 +79,7 @@ PHYSICS void meet_row(pair_variant variant, const ts_pair_job *job, cluster_stat
     const ts_pair_law *law = &job->domain->law;
     const cluster_row *row = &cluster->row[r];
     const simd_real d[3] = {batch->site[0] - row->x[0], batch->site[1] - row->x[1], batch->site[2] - row->x[2]};
-    const simd_real r2 = squared_length(d), inv_r = inverse_root(r2);
+    const simd_real r2 = squared_length(d), inv_r = inverse_roots(r2);
     simd_mask interacts = is_less(r2, broadcast(law->cutoff2));
     if (variant.masked)
         interacts = both(interacts, has_any(batch->tags, row->bit));
@@ -120,7 +120,7 @@ PHYSICS void add_quad(void *force, quad addend)
 PHYSICS void meet_batch(pair_variant variant, const ts_pair_job *job, cluster_state *cluster, ts_entries entries,
                         int32_t first, int32_t end)
 {
-    const uint32_t *offset = entries.offset + first;
+    const ts_word *offset = entries.offset + first;
     batch_state batch = {.tags = load_ints(entries.tag + first)};
     load_images(job, &cluster->origin, offset, batch.tags, batch.site);
     if (end - first < LANES)

@@ -1,4 +1,5 @@
-/* The form of the kernels for any processor: vectors of four, which the compiler maps onto what there is. */
+/* The form of the kernels for any processor and precision: vectors of four, which the compiler maps onto what there is.
+ */
 #include "src/cpu/simd/form.h"
 
 #define FORM ts_portable_form
@@ -41,23 +42,25 @@ PHYSICS simd_real least(simd_real a, simd_real b)
     return (simd_real)((take_a & (simd_int)a) | (~take_a & (simd_int)b));
 }
 
-PHYSICS simd_real inverse_root(simd_real v)
+PHYSICS simd_real inverse_roots(simd_real v)
 {
-    return 1 / (simd_real){sqrtf(v[0]), sqrtf(v[1]), sqrtf(v[2]), sqrtf(v[3])};
+    return 1 / (simd_real){REAL(sqrt)(v[0]), REAL(sqrt)(v[1]), REAL(sqrt)(v[2]), REAL(sqrt)(v[3])};
 }
 
 PHYSICS simd_real look_up(const void *words, int32_t n, simd_int index)
 {
-    const uint32_t *row = words;
+    const ts_word *row = words;
     (void)n;
     return (simd_real)(simd_word){row[index[0]], row[index[1]], row[index[2]], row[index[3]]};
 }
 
-PHYSICS void append(uint32_t *to, unsigned bits, simd_int words)
+PHYSICS void append(void *to, unsigned bits, simd_int words)
 {
+    char *next = to;
     for (int lane = 0; lane < LANES; lane++) {
-        *to = (uint32_t)words[lane];
-        to += bits >> lane & 1;
+        const ts_signed_word word = words[lane];
+        memcpy(next, &word, sizeof word);
+        next += (bits >> lane & 1) * sizeof word;
     }
 }
 

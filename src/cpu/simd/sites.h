@@ -1,4 +1,4 @@
-/* Sites as floats, relative to the first atom of the cluster at hand. */
+/* Sites as reals, relative to the first atom of the cluster at hand. */
 #ifndef TS_CPU_SIMD_SITES_H
 #define TS_CPU_SIMD_SITES_H
 
@@ -6,7 +6,7 @@
 #include "src/kernels/images.h"
 
 /* A filler is put far away, on the side opposite to padding. */
-PHYSICS void load_cluster_atom(const ts_domain *domain, int32_t first_slot, int atom, float x[3])
+PHYSICS void load_cluster_atom(const ts_domain *domain, int32_t first_slot, int atom, ts_real x[3])
 {
     const ts_site *site = &domain->site[first_slot];
     const bool is_filler = domain->lj_type[first_slot + atom] == TS_FILLER;
@@ -15,7 +15,7 @@ PHYSICS void load_cluster_atom(const ts_domain *domain, int32_t first_slot, int 
 }
 
 /* Loads x, y, z and the charge of a vector's worth of entries. */
-PHYSICS void load_images(const ts_pair_job *job, const ts_site *origin, const uint32_t *offset, simd_int tags,
+PHYSICS void load_images(const ts_pair_job *job, const ts_site *origin, const ts_word *offset, simd_int tags,
                          simd_real out[4])
 {
     quad by_lane[LANES];
@@ -41,7 +41,7 @@ PHYSICS simd_real squared_length(const simd_real d[3])
 
 PHYSICS simd_int lane_numbers(void)
 {
-    static const int32_t numbers[TS_MAX_LANES] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    static const ts_word numbers[TS_MAX_LANES] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     return load_ints(numbers);
 }
 

@@ -5,7 +5,7 @@
  *   has_any(words, bits)        lanes whose word shares a bit with `bits`
  *   both(m, n), mask_bits(m)    their intersection; a mask as an integer, lane 0 lowest
  *   where(m, v)                 v in the lanes of m and 0 elsewhere, even where v is not finite
- *   least(a, b), inverse_root(v)
+ *   least(a, b), inverse_roots(v)
  *   look_up(row, n, index)      row[index] for each lane; the row is n words of any type, padded to TS_ROW_MULTIPLE
  *   append(to, bits, words)     stores the chosen lanes side by side, and may write a whole vector
  *   join_quads(q), quad_of(v, k)   a vector from its quads, and back
@@ -19,12 +19,12 @@
 
 enum { QUADS = LANES / 4 };
 
-typedef float simd_real __attribute__((vector_size(4 * LANES)));
-typedef int32_t simd_int __attribute__((vector_size(4 * LANES)));
-typedef uint32_t simd_word __attribute__((vector_size(4 * LANES)));
-typedef float quad __attribute__((vector_size(16)));
-typedef uint32_t word_quad __attribute__((vector_size(16)));
-typedef float simd_row __attribute__((vector_size(4 * ROW_LANES))); /* part of a stencil's row */
+#define VECTOR_OF(lanes) __attribute__((vector_size(sizeof(ts_word) * (lanes))))
+typedef ts_real simd_real VECTOR_OF(LANES);
+typedef ts_signed_word simd_int VECTOR_OF(LANES);
+typedef ts_word simd_word VECTOR_OF(LANES);
+typedef ts_real quad VECTOR_OF(4);
+typedef ts_real simd_row VECTOR_OF(ROW_LANES); /* part of a stencil's row */
 
 #define DEFINE_LOAD(name, type)         \
     PHYSICS type name(const void *from) \
@@ -36,16 +36,15 @@ typedef float simd_row __attribute__((vector_size(4 * ROW_LANES))); /* part of a
 DEFINE_LOAD(load_reals, simd_real)
 DEFINE_LOAD(load_ints, simd_int)
 DEFINE_LOAD(load_quad, quad)
-DEFINE_LOAD(load_word_quad, word_quad)
 DEFINE_LOAD(load_row, simd_row)
 
-PHYSICS simd_real broadcast(float value)
+PHYSICS simd_real broadcast(ts_real value)
 {
     return value - (simd_real){0};
 }
 
 /* One Newton step from an estimate of 1 / sqrt(v). */
-PHYSICS simd_real refine_inverse_root(simd_real v, simd_real estimate)
+PHYSICS simd_real refine_inverse_roots(simd_real v, simd_real estimate)
 {
     return (-0.5F * estimate) * (v * estimate * estimate - 3);
 }

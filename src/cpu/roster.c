@@ -1,0 +1,24 @@
+/* All-pairs mode: each home atom walks through the whole roster. */
+#include "src/cpu/device.h"
+#include "src/kernels/all_pairs.h"
+
+static void walk_roster(const ts_domain *domain, int32_t atom, bool tally, double *sum)
+{
+    roster_walk walk = start_roster_walk(domain, atom);
+    for (int32_t id = 0; id < domain->roster_length; id++)
+        meet_roster_entry(domain, &walk, id, domain->roster[id], tally);
+    finish_roster_walk(domain, &walk, atom, tally, sum);
+}
+
+void ts_cpu_roster_forces(ts_device *device, ts_stream stream, const ts_domain *domain, bool tally)
+{
+    (void)stream;
+    if (has_failed(device))
+        return;
+    const int32_t n = domain->live->n_home;
+    FOR_EACH_WORKER (w)
+        for (int32_t atom = share_start(device, w, n), end = share_start(device, w + 1, n); atom < end; atom++)
+            walk_roster(domain, atom, tally, device->workers[w].sum);
+    if (tally)
+        ts_cpu_collect_sums(device, domain);
+}
