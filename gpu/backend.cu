@@ -54,7 +54,7 @@ static void close_device(ts_device **handle)
         for (work_array *array :
              {&list.searched, &list.pruned, &list.masks, &list.searched_counts, &list.pruned_counts})
             release(device, array->memory);
-    for (work_array *array : {&device->library_scratch, &device->identity_order, &device->longest_rows})
+    for (work_array *array : {&device->library_scratch, &device->identity_order, &device->search_result})
         release(device, array->memory);
     for (cudaStream_t stream : device->stream)
         if (stream)
@@ -199,7 +199,8 @@ const ts_backend *ts_gpu_backend(void)
         .sort = sort_keys,
         .scan = scan_values,
         .search = search_pairs,
-        .pair_forces = add_pair_forces,
+        .pair_forces = pass_over_pairs,
+        .roster_forces = add_roster_forces,
         .bonded_forces = add_bonded_forces,
         .spread = spread_charges,
         .gather = gather_forces,

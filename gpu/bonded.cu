@@ -4,13 +4,16 @@
 
 enum { THREADS = 128 };
 
+/* For a record of this class or an earlier one. */
 template <ts_term_class CLASS, bool TALLY>
 static __device__ __forceinline__ void add_term(const ts_domain &d, int32_t record, double *sum)
 {
+    if constexpr (CLASS > 0)
+        if (record < d.live->term_start[CLASS])
+            return add_term<(ts_term_class)(CLASS - 1), TALLY>(d, record, sum);
     const int32_t *start = d.live->term_start;
     term_forces term;
-    if (record < start[CLASS] || record >= start[CLASS + 1] ||
-        !evaluate_term(&d, CLASS, record - start[CLASS], TALLY, &term, sum))
+    if (record >= start[CLASS + 1] || !evaluate_term(&d, CLASS, record - start[CLASS], TALLY, &term, sum))
         return;
 #pragma unroll
     for (int k = 0; k < TS_CLASS_ATOMS(CLASS); k++)
@@ -22,14 +25,7 @@ static __global__ void __launch_bounds__(THREADS) bonded_kernel(const __grid_con
 {
     const int32_t record = blockIdx.x * THREADS + threadIdx.x;
     double sum[TS_FORCE_SUMS] = {0};
-    if (record >= d.live->term_start[TS_SPECIAL_PAIRS])
-        add_term<TS_SPECIAL_PAIRS, TALLY>(d, record, sum);
-    else if (record >= d.live->term_start[TS_BONDS])
-        add_term<TS_BONDS, TALLY>(d, record, sum);
-    else if (record >= d.live->term_start[TS_ANGLES])
-        add_term<TS_ANGLES, TALLY>(d, record, sum);
-    else
-        add_term<TS_DIHEDRALS, TALLY>(d, record, sum);
+    add_term<(ts_term_class)(TS_TERM_CLASSES - 1), TALLY>(d, record, sum);
     if constexpr (TALLY)
         add_block_sums<TS_FORCE_SUMS, THREADS>(sum, d.live->sum);
 }

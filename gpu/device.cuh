@@ -31,7 +31,7 @@ struct ts_device {
     cudaEvent_t event;
     ts_error error;
 
-    work_array library_scratch, identity_order, longest_rows;
+    work_array library_scratch, identity_order, search_result;
     list_storage lists[TS_REGIONS];
     size_t own_bytes;
 
@@ -66,10 +66,13 @@ void launch_step_kernel(ts_device *device, ts_stream stream, ts_step_kernel kern
 void sort_keys(ts_device *device, const ts_layout *layout, int32_t n, int bits);
 void scan_values(ts_device *device, int32_t *values, int32_t n);
 
-void search_pairs(ts_device *device, const ts_domain *domain, const ts_layout *layout);
+int64_t search_pairs(ts_device *device, const ts_domain *domain, const ts_layout *layout);
 void prune_pairs(ts_device *device, ts_stream stream, const ts_domain *domain, ts_region region);
-void add_pair_forces(ts_device *device, ts_stream stream, const ts_domain *domain, ts_region region, bool prune,
-                     bool tally);
+void pass_over_pairs(ts_device *device, ts_stream stream, const ts_domain *domain, ts_region region, ts_pair_pass pass,
+                     bool prune, bool tally);
+void pass_over_general_pairs(ts_device *device, ts_stream stream, const ts_domain *domain, ts_region region,
+                             ts_pair_pass pass, bool tally);
+void add_roster_forces(ts_device *device, ts_stream stream, const ts_domain *domain, bool tally);
 void add_bonded_forces(ts_device *device, ts_stream stream, const ts_domain *domain, bool tally);
 
 void spread_charges(ts_device *device, ts_stream stream, const ts_domain *domain);

@@ -9,7 +9,7 @@ enum { WINDOW = 16, THREADS = WINDOW * WINDOW, WINDOW_ROW = WINDOW + 1, WINDOW_P
 
 template <int ORDER> struct stencil {
     int start[3], in_window; /* the first point's index in the window, or -1 */
-    float weight[3][ORDER], slope[3][ORDER];
+    ts_real weight[3][ORDER], slope[3][ORDER];
 };
 
 static __device__ __forceinline__ int tile_corner(int axis)
@@ -44,7 +44,7 @@ static __device__ __forceinline__ stencil<ORDER> make_stencil(const ts_mesh &mes
     bool inside = true;
 #pragma unroll
     for (int axis = 0; axis < 3; axis++) {
-        float t;
+        ts_real t;
         s.start[axis] = stencil_start(&mesh, axis, site.fraction[axis], &t);
         spline_weights(ORDER, t, s.weight[axis], s.slope[axis]);
         place[axis] = s.start[axis] - window_corner<ORDER>(axis);
@@ -69,19 +69,9 @@ template <int ORDER, typename F> static __device__ __forceinline__ void visit_wi
     }
 }
 
-template <int ORDER>
-static __device__ __forceinline__ int brick_index(const ts_mesh &mesh, const stencil<ORDER> &s, int i, int j, int k)
-{
-    int point[3] = {s.start[0] + i, s.start[1] + j, s.start[2] + k};
-#pragma unroll
-    for (int axis = 0; axis < 3; axis++)
-        point[axis] -= point[axis] >= mesh.extent[axis] ? mesh.extent[axis] : 0;
-    return point[0] + mesh.extent[0] * (point[1] + mesh.extent[1] * point[2]);
-}
-
 /* Calls add(i, j, k, share of the charge) for each point. */
 template <int ORDER, typename F>
-static __device__ __forceinline__ void spread_one(const stencil<ORDER> &s, float charge, F add)
+static __device__ __forceinline__ void spread_one(const stencil<ORDER> &s, ts_real charge, F add)
 {
 #pragma unroll
     for (int k = 0; k < ORDER; k++)
@@ -93,33 +83,37 @@ static __device__ __forceinline__ void spread_one(const stencil<ORDER> &s, float
 }
 
 /* Shared memory adds integers natively. Their scale lets all of the tile's atoms pile up on one point. */
+typedef decltype(BY_PRECISION(0, 0.0)) window_charge;
+#define LARGEST_WEIGHT 0.3F
+
 template <int ORDER>
 static __global__ void __launch_bounds__(THREADS) spread_kernel(const __grid_constant__ ts_domain d)
 {
-    __shared__ int window[WINDOW * WINDOW_PLANE];
+    __shared__ window_charge window[WINDOW * WINDOW_PLANE];
     const ts_mesh &mesh = d.mesh;
     const int first = mesh.tile_start[tile_index()], end = mesh.tile_start[tile_index() + 1];
     if (first == end)
         return;
-    const float largest_weight = 0.3F, scale = 0x1p31F / (largest_weight * mesh.largest_charge * (end - first));
+    const ts_real scale = BY_PRECISION(0x1p31F / (LARGEST_WEIGHT * mesh.largest_charge * (end - first)), 1);
     ts_mesh_site site = d.mesh_site[min(first + (int)threadIdx.x, end - 1)];
     visit_window<ORDER>(mesh, [&](int point, int) { window[point] = 0; });
     __syncthreads();
     for (int atom = first + threadIdx.x; atom < end; atom += THREADS) {
         const stencil<ORDER> s = make_stencil<ORDER>(mesh, site);
         if (s.in_window >= 0)
-            spread_one(s, scale * site.charge, [&](int i, int j, int k, float share) {
-                atomicAdd(&window[s.in_window + i + WINDOW_ROW * j + WINDOW_PLANE * k], __float2int_rn(share));
+            spread_one(s, scale * site.charge, [&](int i, int j, int k, ts_real share) {
+                atomicAdd(&window[s.in_window + i + WINDOW_ROW * j + WINDOW_PLANE * k],
+                          BY_PRECISION(__float2int_rn(share), share));
             });
         else
-            spread_one(s, site.charge, [&](int i, int j, int k, float share) {
-                atomicAdd(&mesh.charge[brick_index(mesh, s, i, j, k)], share);
+            spread_one(s, site.charge, [&](int i, int j, int k, ts_real share) {
+                atomicAdd(&mesh.charge[brick_index(&mesh, s.start, i, j, k)], share);
             });
         if (atom + THREADS < end)
             site = d.mesh_site[atom + THREADS];
     }
     __syncthreads();
-    const float unscale = 1 / scale;
+    const ts_real unscale = 1 / scale;
     visit_window<ORDER>(mesh, [&](int point, int in_brick) {
         if (window[point])
             atomicAdd(&mesh.charge[in_brick], unscale * window[point]);
@@ -128,17 +122,17 @@ static __global__ void __launch_bounds__(THREADS) spread_kernel(const __grid_con
 
 /* The potential's derivatives by the mesh coordinates, from value(i, j, k). */
 template <int ORDER, typename F>
-static __device__ __forceinline__ void gather_one(const stencil<ORDER> &s, float slope[3], F value)
+static __device__ __forceinline__ void gather_one(const stencil<ORDER> &s, ts_real slope[3], F value)
 {
 #pragma unroll
     for (int k = 0; k < ORDER; k++) {
-        float plane = 0, plane_by_x = 0, plane_by_y = 0;
+        ts_real plane = 0, plane_by_x = 0, plane_by_y = 0;
 #pragma unroll
         for (int j = 0; j < ORDER; j++) {
-            float row = 0, row_by_x = 0;
+            ts_real row = 0, row_by_x = 0;
 #pragma unroll
             for (int i = 0; i < ORDER; i++) {
-                const float potential = value(i, j, k);
+                const ts_real potential = value(i, j, k);
                 row += s.weight[0][i] * potential;
                 row_by_x += s.slope[0][i] * potential;
             }
@@ -164,7 +158,7 @@ static __device__ __forceinline__ void clear_tile_charge(const ts_mesh &mesh)
 template <int ORDER>
 static __global__ void __launch_bounds__(THREADS) gather_kernel(const __grid_constant__ ts_domain d)
 {
-    __shared__ float window[WINDOW * WINDOW_PLANE];
+    __shared__ ts_real window[WINDOW * WINDOW_PLANE];
     const ts_mesh &mesh = d.mesh;
     const int first = mesh.tile_start[tile_index()], end = mesh.tile_start[tile_index() + 1];
     visit_window<ORDER>(mesh, [&](int point, int in_brick) { window[point] = __ldg(&mesh.potential[in_brick]); });
@@ -173,14 +167,15 @@ static __global__ void __launch_bounds__(THREADS) gather_kernel(const __grid_con
     __syncthreads();
     for (int atom = first + threadIdx.x; atom < end; atom += THREADS) {
         const stencil<ORDER> s = make_stencil<ORDER>(mesh, site);
-        float slope[3] = {0, 0, 0};
+        ts_real slope[3] = {0, 0, 0};
         if (s.in_window >= 0)
             gather_one(s, slope, [&](int i, int j, int k) {
                 return window[s.in_window + i + WINDOW_ROW * j + WINDOW_PLANE * k];
             });
         else
-            gather_one(s, slope,
-                       [&](int i, int j, int k) { return __ldg(&mesh.potential[brick_index(mesh, s, i, j, k)]); });
+            gather_one(s, slope, [&](int i, int j, int k) {
+                return __ldg(&mesh.potential[brick_index(&mesh, s.start, i, j, k)]);
+            });
         d.mesh_force[atom] = force_from_slopes(&mesh, site.charge, slope);
         if (atom + THREADS < end)
             site = d.mesh_site[atom + THREADS];

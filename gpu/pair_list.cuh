@@ -9,6 +9,8 @@
 #include "gpu/device.cuh"
 #include "src/kernels/images.h"
 
+#include <cuda/std/type_traits>
+
 /* Running counts: `with_lj` includes the masked images, and `all` both. */
 typedef struct ALIGNED_16 {
     int masked, with_lj, all;
@@ -71,26 +73,38 @@ static __device__ __forceinline__ float least_distance2(const cluster_probe &pro
     return fmaf(x, x, fmaf(y, y, fmaf(z, z, least)));
 }
 
-/* Fills a block's table of what to add to a site, under each shift, to get its displacement from `origin`. */
-static __device__ __forceinline__ void tabulate_shifts(const ts_domain &d, const ts_site &origin, uint4 *table)
+/* Through the read-only cache, in as few loads as the type's alignment allows. */
+template <typename T> static __device__ __forceinline__ T load_read_only(const T *from)
 {
-    const int lane = threadIdx.x % WARP;
-    const ts_site shift = d.shift[min(lane, (int)TS_FAR_SHIFT)];
-    table[lane] = make_uint4(shift.x[0] - origin.x[0], shift.x[1] - origin.x[1], shift.x[2] - origin.x[2], 0);
-}
-
-/* In the sites' own unit. */
-static __device__ __forceinline__ float3 image_displacement(const uint4 *table, ts_image image, const ts_site &site)
-{
-    const uint4 offset = table[image_shift(image)];
-    return make_float3((int32_t)(site.x[0] + offset.x), (int32_t)(site.x[1] + offset.y),
-                       (int32_t)(site.x[2] + offset.z));
+    using word = typename cuda::std::conditional<alignof(T) % sizeof(uint4) == 0, uint4, uint2>::type;
+    word words[sizeof(T) / sizeof(word)];
+#pragma unroll
+    for (size_t k = 0; k < sizeof(T) / sizeof(word); k++)
+        words[k] = __ldg((const word *)from + k);
+    T value;
+    memcpy(&value, words, sizeof value);
+    return value;
 }
 
 static __device__ __forceinline__ ts_site load_site(const ts_domain &d, int32_t slot)
 {
-    const uint4 bits = __ldg((const uint4 *)d.site + slot);
-    return {{bits.x, bits.y, bits.z}, __uint_as_float(bits.w)};
+    return load_read_only(d.site + slot);
+}
+
+/* Fills a warp's table of what to add to a site, under each shift, to get its displacement from `origin`. */
+static __device__ __forceinline__ void tabulate_shifts(const ts_domain &d, const ts_site &origin, ts_site *table)
+{
+    const int lane = threadIdx.x % WARP;
+    const ts_site shift = load_read_only(d.shift + min(lane, (int)TS_FAR_SHIFT));
+    table[lane] = {{shift.x[0] - origin.x[0], shift.x[1] - origin.x[1], shift.x[2] - origin.x[2]}, 0};
+}
+
+/* In the sites' own unit. */
+static __device__ __forceinline__ vec3 image_displacement(const ts_site *table, ts_image image, const ts_site &site)
+{
+    const ts_site offset = table[image_shift(image)];
+    return vec((ts_signed_word)(site.x[0] + offset.x[0]), (ts_signed_word)(site.x[1] + offset.x[1]),
+               (ts_signed_word)(site.x[2] + offset.x[2]));
 }
 
 #endif

@@ -5,7 +5,7 @@ enum { WARPS = 2, BATCH = 4 };
 
 typedef struct {
     cluster_probe probe;
-    const uint4 *shifts;
+    const ts_site *shifts;
     float radius2;
     ts_image *row;
     int kept;
@@ -27,7 +27,7 @@ static __device__ __forceinline__ void keep_near(const ts_domain &d, row_pruning
             site[b] = load_site(d, image_slot(image[b]));
 #pragma unroll
         for (int b = 0; b < BATCH && base + b * WARP < count; b++) {
-            const float3 x = image_displacement(p.shifts, image[b], site[b]);
+            const vec3 x = image_displacement(p.shifts, image[b], site[b]);
             const bool near = least_distance2(p.probe, x.x, x.y, x.z) < p.radius2 && base + b * WARP + lane < count;
             const unsigned vote = __ballot_sync(ALL_LANES, near);
             if (near)
@@ -40,7 +40,7 @@ static __device__ __forceinline__ void keep_near(const ts_domain &d, row_pruning
 static __global__ void __launch_bounds__(WARPS *WARP)
     prune_kernel(const __grid_constant__ ts_domain d, const pair_list list, unsigned rows)
 {
-    __shared__ uint4 shifts[WARPS][WARP];
+    __shared__ ts_site shifts[WARPS][WARP];
     const int lane = threadIdx.x % WARP, warp = threadIdx.x / WARP;
     const unsigned cluster = blockIdx.x * WARPS + warp;
     if (cluster >= rows)
@@ -52,8 +52,8 @@ static __global__ void __launch_bounds__(WARPS *WARP)
     const ts_site own = d.lj_type[slot] == TS_FILLER ? origin : load_site(d, slot);
     const ts_image *from = list.searched + (size_t)cluster * list.row_length;
     const float radius = d.live->prune_radius_nm * TS_SITES_PER_NM;
-    row_pruning p = {make_probe((int32_t)(own.x[0] - origin.x[0]), (int32_t)(own.x[1] - origin.x[1]),
-                                (int32_t)(own.x[2] - origin.x[2])),
+    row_pruning p = {make_probe((ts_signed_word)(own.x[0] - origin.x[0]), (ts_signed_word)(own.x[1] - origin.x[1]),
+                                (ts_signed_word)(own.x[2] - origin.x[2])),
                      shifts[warp], radius * radius, list.pruned + (size_t)cluster * list.row_length, searched.masked};
     tabulate_shifts(d, origin, shifts[warp]);
     __syncwarp();

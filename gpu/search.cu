@@ -5,6 +5,11 @@
 
 enum { MOST_SHARED_BYTES = 48 * 1024 };
 
+typedef struct {
+    int needed_row, needed_mask_row; /* 0 where all rows fit */
+    unsigned long long listed;
+} search_result;
+
 /* The images that some atom of the cluster skips, hashed in shared memory. */
 typedef struct {
     ts_image *image;
@@ -195,10 +200,10 @@ static __device__ __forceinline__ void bound_cluster(row_search &s, const ts_pla
     s.probe = make_probe(place.x[0] - s.origin[0], place.x[1] - s.origin[1], place.x[2] - s.origin[2]);
 }
 
-/* Rows that do not fit are counted all the same, and `longest` gets the lengths that they need. */
+/* Rows that do not fit are counted all the same. */
 static __global__ void __launch_bounds__(WARP)
     search_kernel(const __grid_constant__ ts_domain d, const __grid_constant__ ts_layout l, const pair_list list,
-                  ts_region region, unsigned table_size, row_counts *longest)
+                  ts_region region, unsigned table_size, search_result *result)
 {
     extern __shared__ unsigned shared[];
     row_search s = {region, (int32_t)blockIdx.x * TS_CLUSTER};
@@ -226,10 +231,11 @@ static __global__ void __launch_bounds__(WARP)
     if (threadIdx.x != 0)
         return;
     list.searched_counts[blockIdx.x] = counts;
+    atomicAdd(&result->listed, (unsigned long long)(counts.all - counts.masked));
     if (counts.all > list.row_length)
-        atomicMax(&longest->all, counts.all);
+        atomicMax(&result->needed_row, counts.all);
     if (counts.masked > list.mask_row_length)
-        atomicMax(&longest->masked, counts.masked);
+        atomicMax(&result->needed_mask_row, counts.masked);
 }
 
 static int with_room_to_spare(int length)
@@ -250,26 +256,29 @@ static bool fit_storage(ts_device *device, list_storage *s, size_t rows)
            grow(device, &s->pruned_counts, rows * sizeof(row_counts));
 }
 
-static void search_region(ts_device *device, const ts_domain *d, const ts_layout *l, ts_region region,
-                          unsigned table_size)
+static int64_t search_region(ts_device *device, const ts_domain *d, const ts_layout *l, ts_region region,
+                             unsigned table_size)
 {
     const cudaStream_t stream = device->stream[TS_MAIN_STREAM];
     list_storage *storage = &device->lists[region];
-    while (fit_storage(device, storage, list_rows(d)) && grow(device, &device->longest_rows, sizeof(row_counts))) {
-        row_counts longest = {0, 0, 0}, *on_card = (row_counts *)device->longest_rows.memory;
+    search_result result = {0, 0, 0};
+    while (fit_storage(device, storage, list_rows(d)) && grow(device, &device->search_result, sizeof result)) {
+        search_result *on_card = (search_result *)device->search_result.memory;
+        succeeded(device, cudaMemsetAsync(on_card, 0, sizeof result, stream), "searching");
         search_kernel<<<list_rows(d), WARP, 2 * table_size * sizeof(unsigned), stream>>>(
             *d, *l, list_of(device, region), region, table_size, on_card);
-        succeeded(device, cudaMemcpyAsync(&longest, on_card, sizeof longest, cudaMemcpyDefault, stream), "searching");
-        if (!succeeded(device, cudaStreamSynchronize(stream), "searching") || (!longest.all && !longest.masked))
-            return;
-        succeeded(device, cudaMemsetAsync(on_card, 0, sizeof longest, stream), "searching");
+        succeeded(device, cudaMemcpyAsync(&result, on_card, sizeof result, cudaMemcpyDefault, stream), "searching");
+        if (!succeeded(device, cudaStreamSynchronize(stream), "searching") ||
+            (!result.needed_row && !result.needed_mask_row))
+            break;
         forget_graphs(device);
-        storage->row_length = longest.all ? with_room_to_spare(longest.all) : storage->row_length;
-        storage->mask_row_length = longest.masked ? with_room_to_spare(longest.masked) : storage->mask_row_length;
+        storage->row_length = max(storage->row_length, with_room_to_spare(result.needed_row));
+        storage->mask_row_length = max(storage->mask_row_length, with_room_to_spare(result.needed_mask_row));
     }
+    return (int64_t)result.listed;
 }
 
-void search_pairs(ts_device *device, const ts_domain *d, const ts_layout *l)
+int64_t search_pairs(ts_device *device, const ts_domain *d, const ts_layout *l)
 {
     unsigned table_size = 4 * WARP;
     while (table_size <= TS_CLUSTER * (d->templates.most_exclusions + 1U))
@@ -278,9 +287,11 @@ void search_pairs(ts_device *device, const ts_domain *d, const ts_layout *l)
         ts_fail(&device->error, TS_BAD_INPUT, NULL, "an atom has %d exclusions, and the GPU takes 510 at most",
                 d->templates.most_exclusions);
         ts_advise(&device->error, "use --device cpu");
-        return;
+        return 0;
     }
+    int64_t listed = 0;
     for (ts_region region : {TS_HOME_PAIRS, TS_HALO_PAIRS})
         if (list_rows(d) && (region == TS_HOME_PAIRS || l->n_links))
-            search_region(device, d, l, region, table_size);
+            listed += search_region(device, d, l, region, table_size);
+    return listed;
 }

@@ -1,7 +1,7 @@
 /* Fourier transforms through cuFFT, and the block moves of the transposes. */
 #include "gpu/device.cuh"
 
-#include <cufft.h>
+#include <cufftXt.h>
 #include <stdlib.h>
 
 enum { THREADS = 256, MOST_BLOCKS_A_GRID = 65535 };
@@ -36,7 +36,9 @@ ts_transform *create_transform(ts_device *device, const ts_transform_shape *shap
     for (int k = 0; k < shape->rank; k++)
         slowest_first[k] = shape->length[shape->rank - 1 - k];
     while (t && t->n_plans < 1 + shape->is_real) {
-        const cufftType type = !shape->is_real ? CUFFT_C2C : t->n_plans ? CUFFT_C2R : CUFFT_R2C;
+        const cufftType type = !shape->is_real ? BY_PRECISION(CUFFT_C2C, CUFFT_Z2Z)
+                               : t->n_plans    ? BY_PRECISION(CUFFT_C2R, CUFFT_Z2D)
+                                               : BY_PRECISION(CUFFT_R2C, CUFFT_D2Z);
         t->is_real = shape->is_real;
         if (fft_succeeded(device, cufftPlanMany(&t->plan[t->n_plans], shape->rank, slowest_first, NULL, 1, 0, NULL, 1,
                                                 0, type, shape->batch)))
@@ -51,13 +53,7 @@ void run_transform(ts_device *device, ts_stream stream, ts_transform *t, bool fo
 {
     const cufftHandle plan = t->plan[t->is_real && !forward];
     fft_succeeded(device, cufftSetStream(plan, device->stream[stream]));
-    if (!t->is_real)
-        fft_succeeded(device, cufftExecC2C(plan, (cufftComplex *)from, (cufftComplex *)to,
-                                           forward ? CUFFT_FORWARD : CUFFT_INVERSE));
-    else if (forward)
-        fft_succeeded(device, cufftExecR2C(plan, from, (cufftComplex *)to));
-    else
-        fft_succeeded(device, cufftExecC2R(plan, (cufftComplex *)from, to));
+    fft_succeeded(device, cufftXtExec(plan, from, to, forward ? CUFFT_FORWARD : CUFFT_INVERSE));
 }
 
 static __global__ void __launch_bounds__(THREADS)

@@ -8,7 +8,7 @@
 #include "src/physics/pair_laws.h"
 #include "src/physics/vectors.h"
 
-typedef struct {
+typedef struct ALIGNED_16 {
     ts_real charge, embedding_slope;
     int32_t type;
 } pair_atom;

@@ -1,0 +1,41 @@
+/* All-pairs mode. A thread takes one home atom through a stretch of the roster, which its block reads in tiles. */
+#include "gpu/sums.cuh"
+#include "src/kernels/all_pairs.h"
+
+enum { THREADS = 64, BLOCKS_A_MULTIPROCESSOR = 16 };
+
+template <bool TALLY>
+static __global__ void __launch_bounds__(THREADS) roster_kernel(const __grid_constant__ ts_domain d)
+{
+    __shared__ ts_roster_entry tile[THREADS];
+    const int32_t atom = blockIdx.x * THREADS + threadIdx.x;
+    const bool exists = atom < d.live->n_home;
+    roster_walk walk = exists ? start_roster_walk(&d, atom) : roster_walk{};
+    for (int32_t first = blockIdx.y * THREADS; first < d.roster_length; first += gridDim.y * THREADS) {
+        const int count = min((int)THREADS, d.roster_length - first);
+        __syncthreads();
+        if (threadIdx.x < count)
+            tile[threadIdx.x] = d.roster[first + threadIdx.x];
+        __syncthreads();
+        for (int k = 0; exists && k < count; k++)
+            meet_roster_entry(&d, &walk, first + k, tile[k], TALLY);
+    }
+    double sum[TS_FORCE_SUMS] = {0};
+    if (exists)
+        finish_roster_walk(&d, &walk, atom, TALLY, sum);
+    if constexpr (TALLY)
+        add_block_sums<TS_FORCE_SUMS, THREADS>(sum, d.live->sum);
+}
+
+void add_roster_forces(ts_device *device, ts_stream stream, const ts_domain *d, bool tally)
+{
+    const unsigned blocks = blocks_for(d->atom_capacity, THREADS);
+    if (blocks == 0)
+        return;
+    /* Few atoms would not fill the card, so their walks are cut into stretches. */
+    const unsigned stretches =
+        min(blocks_for(d->roster_length, THREADS),
+            blocks_for(BLOCKS_A_MULTIPROCESSOR * device->properties.multiProcessorCount, blocks));
+    (tally ? roster_kernel<true>
+           : roster_kernel<false>)<<<dim3(blocks, stretches), THREADS, 0, device->stream[stream]>>>(*d);
+}
