@@ -95,10 +95,9 @@ static ts_status deliver(ts_decomposition *dd, parcel *p, ts_error *err)
     int64_t start[ranks];
     int counts[ranks], arriving[ranks];
     size_t next[ranks], total = 0;
-    for (int r = 0; r < ranks; r++) {
+    memset(counts, 0, sizeof counts);
+    for (int r = 0; r < ranks; r++)
         start[r] = ts_topology_share_start(dd->topology, r, ranks);
-        counts[r] = 0;
-    }
     for (size_t i = 0; p->records && i < p->count; i++)
         counts[share_of(start, ranks, p->records + i * p->record_bytes)]++;
     ts_comm_swap_counts(dd->comm, counts, arriving);

@@ -30,7 +30,7 @@ PHYSICS ts_mesh_site mesh_site_at(const ts_domain *d, const int64_t position[3],
     UNROLL
     for (int axis = 0; axis < 3; axis++) {
         const double s = d->cell.periodic[axis] ? fractional(d, position, axis)
-                                                : fmin(fmax(fractional(d, position, axis), 0), 0.999);
+                                                : fmin(fmax(fractional(d, position, axis), 0.0), 0.999);
         site.fraction[axis] = (ts_word)((uint64_t)(int64_t)(s * TS_FRACTIONS) & (TS_FRACTIONS - 1));
     }
     site.charge = charge;

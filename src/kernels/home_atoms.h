@@ -41,7 +41,7 @@ PHYSICS void key_by_owner(const ts_domain *d, const ts_layout *l, int32_t atom)
     UNROLL
     for (int axis = 2; axis >= 0; axis--) {
         const double cell = fractional(d, leader, axis) * l->domains[axis];
-        owner = owner * l->domains[axis] + (int32_t)fmin(fmax(cell, 0), l->domains[axis] - 1);
+        owner = owner * l->domains[axis] + (int32_t)fmin(fmax(cell, 0.0), l->domains[axis] - 1.0);
         wrapped = wrapped || l->saved_identity[atom].image[axis] != d->identity[atom].image[axis];
     }
     l->keys[atom] = owner != l->rank || (l->loopback && wrapped) ? (uint32_t)owner + 1 : 0;

@@ -16,7 +16,7 @@ typedef struct {
 PHYSICS curve_place locate(const ts_curve_grid *grid, ts_real x)
 {
     const ts_real along = (x - grid->first) * grid->pieces_per_unit;
-    const ts_real inside = REAL(fmin)(REAL(fmax)(along, 0), grid->n_pieces);
+    const ts_real inside = REAL(fmin)(REAL(fmax)(along, (ts_real)0), grid->n_pieces);
     const ts_real piece = REAL(fmin)(REAL(floor)(inside), grid->n_pieces - 1);
     const curve_place place = {(int32_t)piece, inside - piece, along - inside};
     return place;
