@@ -3,26 +3,18 @@
 /* The next alias would add a thousandth to the aliased force's variance at order 4, and less at higher orders. */
 enum { REACH = 2 };
 
-static double integer_power(double base, int exponent)
+ts_aliases ts_aliases_of(int order, ts_wide frequency)
 {
-    double product = base;
-    for (int i = 1; i < exponent; i++)
-        product *= base;
-    return product;
-}
-
-ts_aliases ts_aliases_of(int order, double frequency)
-{
-    double power = 0, shift = 0, shift2 = 0, beat = 0, previous = 0;
+    ts_wide power = 0, shift = 0, shift2 = 0, beat = 0, previous = 0;
     for (int m = -REACH; m <= REACH; m++) {
-        const double amplitude = m ? integer_power(frequency / (frequency + m), order) : 1;
+        const ts_wide amplitude = m ? ts_integer_power(frequency / (frequency + m), order) : 1;
         power += amplitude * amplitude;
         shift += amplitude * amplitude * m;
         shift2 += amplitude * amplitude * m * m;
         beat += amplitude * previous;
         previous = amplitude;
     }
-    const double purity = 1 / power, mean_shift = shift * purity;
+    const ts_wide purity = 1 / power, mean_shift = shift * purity;
     return (ts_aliases){.frequency = frequency,
                         .purity = purity,
                         .mean = frequency + mean_shift,

@@ -2,6 +2,7 @@
  * coarsest mesh that will do, and the lengths just above it are searched for faster transforms. */
 #include "src/ewald/force_error.h"
 #include "src/ewald/split.h"
+#include "src/model/unit_systems.h"
 
 #include <string.h>
 
@@ -19,8 +20,9 @@
 #define COARSEST_SPACING 0.4
 #define FINEST_SPACING 0.02
 
+/* Kernels index a mesh in 32 bits, and multiply 48-bit fractions by its lengths in 64. */
 #define MOST_POINTS ((double)INT32_MAX)
-enum { MOST_LENGTH = 1 << 20, LENGTHS_COMPARED = 6 };
+enum { MOST_LENGTH = UINT16_MAX, LENGTHS_COMPARED = 6 };
 
 typedef struct {
     const ts_settings *settings;
@@ -33,6 +35,18 @@ typedef struct {
 static bool grid_is_given(const problem *p)
 {
     return p->settings->pme_grid[0] > 0;
+}
+
+/* Then nothing is left for the accuracy to choose. */
+static bool all_is_given(const problem *p)
+{
+    return grid_is_given(p) && p->settings->pme_order && p->settings->pme_alpha_per_nm > 0;
+}
+
+/* An accuracy as the run file would have it. */
+static double as_written(const problem *p, double accuracy)
+{
+    return ts_in_units(p->settings->units, TS_PME_ACCURACY, accuracy);
 }
 
 static double mesh_points(const int32_t grid[3])
@@ -229,10 +243,12 @@ static ts_status check_settings(const problem *p, ts_error *err)
         return ts_advise(err, "use about %.2g /nm, or leave alpha out", 3.2 / cutoff);
     }
     const double finest = 2 * ts_ewald_rounding_error(cutoff, p->box, p->charges) / UNIT_FORCE;
-    if (!(settings->pme_accuracy > finest)) {
+    if (!all_is_given(p) && !(settings->pme_accuracy > finest)) {
         ts_fail(err, TS_BAD_INPUT, ts_setting_origin(settings, "pme.accuracy"),
-                "a PME accuracy of %g is beyond single precision for these charges", settings->pme_accuracy);
-        return ts_advise(err, "use %.1e or more", 1.1 * finest);
+                "a PME accuracy of %g is beyond %s precision for these charges", as_written(p, settings->pme_accuracy),
+                BY_PRECISION("single", "double"));
+        return ts_advise(err, "use %.1e or more%s", as_written(p, 1.1 * finest),
+                         BY_PRECISION(", or set forces.precision = double", ""));
     }
     return grid_is_given(p) ? check_grid(p, err) : TS_OK;
 }
@@ -253,7 +269,8 @@ static ts_status refuse(const problem *p, double least_error, ts_error *err)
     set_spacing(p, COARSEST_SPACING, &coarsest);
     if (!grid_is_given(p) && (least_error <= p->target || !is_possible(coarsest.grid))) {
         ts_fail(err, TS_BAD_INPUT, ts_setting_origin(settings, "pme.accuracy"),
-                "a PME accuracy of %g needs a mesh of over 2^31 points in this box", settings->pme_accuracy);
+                "a PME accuracy of %g needs a mesh of over 2^31 points, or over %d along an axis, in this box",
+                as_written(p, settings->pme_accuracy), MOST_LENGTH);
         return ts_advise(err, "raise forces.cutoff or pme.accuracy, or use a smaller box");
     }
     const char *key = grid_is_given(p)                 ? "pme.grid"
@@ -261,10 +278,10 @@ static ts_status refuse(const problem *p, double least_error, ts_error *err)
                       : settings->pme_order            ? "pme.order"
                                                        : "forces.cutoff";
     ts_fail(err, TS_BAD_INPUT, ts_setting_origin(settings, key),
-            "with these PME settings the accuracy is %.1e at best, and pme.accuracy is %g", least_error / UNIT_FORCE,
-            settings->pme_accuracy);
+            "with these PME settings the accuracy is %.1e at best, and pme.accuracy is %g",
+            as_written(p, least_error / UNIT_FORCE), as_written(p, settings->pme_accuracy));
     return ts_advise(err, "change %s, or set pme.accuracy to %.1e or more", key,
-                     1.1 * least_error / (MARGIN * UNIT_FORCE));
+                     as_written(p, 1.1 * least_error / (MARGIN * UNIT_FORCE)));
 }
 
 ts_status ts_ewald_choose(const ts_settings *settings, const ts_box *box, const ts_charge_sums *charges,
@@ -277,7 +294,8 @@ ts_status ts_ewald_choose(const ts_settings *settings, const ts_box *box, const 
     ts_ewald_plan nearest = most_accurate(&p);
     const double least_error = expected_error(&p, &nearest);
     const bool accuracy_is_given = ts_setting_origin(settings, "pme.accuracy") != &settings->run_file;
-    if (accuracy_is_given || !grid_is_given(&p) || !settings->pme_order)
+    const bool runs_as_asked = all_is_given(&p) || (!accuracy_is_given && grid_is_given(&p) && settings->pme_order);
+    if (!runs_as_asked)
         return refuse(&p, least_error, err);
     /* The user chose the mesh, so all that is left is the shortest polynomial that adds little to its error. */
     p.target = least_error / MARGIN;

@@ -44,7 +44,8 @@ typedef struct {
     double (*length_penalty)(int length);
 } ts_ewald_costs;
 
-/* The cheapest plan that meets pme.accuracy and keeps whichever of grid, order and alpha the settings give. */
+/* The cheapest plan that meets pme.accuracy and keeps whichever of grid, order and alpha the settings give.
+ * Settings that give all three, or grid and order but no accuracy, are followed whatever their error. */
 ts_status ts_ewald_choose(const ts_settings *settings, const ts_box *box, const ts_charge_sums *charges,
                           const ts_ewald_costs *costs, ts_ewald_plan *plan, ts_error *err);
 

@@ -12,12 +12,11 @@
 #include "src/ewald/aliases.h"
 #include "src/ewald/split.h"
 
-#include <float.h>
-
 enum { DIRECTIONS = 48 };
 
-/* The rounding error of splines, transforms and polynomials in single precision, over F. */
-#define ROUNDING (30 * FLT_EPSILON)
+/* The rounding error over F. In single precision it is that of the splines, transforms and polynomials. In double
+ * precision theirs is far below the least error that this model can resolve, which stands in for it. */
+#define ROUNDING BY_PRECISION(30 * FLT_EPSILON, 10 * sqrt((double)TS_WIDE_EPSILON))
 
 #define LEAST_LIQUID_ATOMS_PER_NM3 90.0
 
@@ -31,9 +30,9 @@ typedef struct {
 
 /* Means over the waves of one length. */
 typedef struct {
-    double kept;    /* the share of the squared force that the mesh gets right */
-    double foreign; /* the wrong share that stems from the charges of the aliases, not those of the wave itself */
-    double beat[3]; /* the share of a charge's own energy that goes as the cosine of its place between mesh points */
+    ts_wide kept;    /* the share of the squared force that the mesh gets right */
+    ts_wide foreign; /* the wrong share that stems from the charges of the aliases, not those of the wave itself */
+    double beat[3];  /* the share of a charge's own energy that goes as the cosine of its place between mesh points */
 } shell;
 
 /* Each mode stands for the frequencies half a step to either side, and an even mesh's highest one is left out. */
@@ -64,7 +63,6 @@ static mesh_probe probe_mesh(const ts_ewald_plan *plan, const ts_box *box)
 
 static shell shell_at(const mesh_probe *probe, double kappa)
 {
-    const double m = kappa * probe->m_per_kappa;
     shell mean = {0};
     for (int i = 0; i < DIRECTIONS; i++) {
         if (kappa >= probe->reach[i])
@@ -72,8 +70,9 @@ static shell shell_at(const mesh_probe *probe, double kappa)
         ts_aliases axis[3];
         for (int d = 0; d < 3; d++)
             axis[d] = ts_aliases_of(probe->order, kappa * probe->frequency[i][d]);
-        const double purity = axis[0].purity * axis[1].purity * axis[2].purity;
-        const double response = purity * m * m / ts_alias_square(&probe->metric, axis, axis + 1, axis + 2) / DIRECTIONS;
+        const ts_wide purity = axis[0].purity * axis[1].purity * axis[2].purity;
+        const ts_wide m2 = ts_wave_square(&probe->metric, axis[0].frequency, axis[1].frequency, axis[2].frequency);
+        const ts_wide response = purity * m2 / ts_alias_square(&probe->metric, axis, axis + 1, axis + 2) / DIRECTIONS;
         mean.kept += response * purity;
         mean.foreign += response * purity * (1 - purity);
         for (int d = 0; d < 3; d++)
@@ -131,7 +130,7 @@ double ts_ewald_fit_error(const ts_ewald_plan *plan, const ts_box *box, const ts
     ts_ewald_plan longest = *plan;
     longest.terms = TS_EWALD_LONG;
     const ts_split split = ts_split_of(plan), best = ts_split_of(&longest);
-    const double excess = fmax(ts_split_pair_residue(&split) - ts_split_pair_residue(&best), 0);
+    const double excess = fmax((double)(ts_split_pair_residue(&split) - ts_split_pair_residue(&best)), 0);
     return force_scale(plan->cutoff_nm, box, charges) * sqrt(4 * TS_PI * excess);
 }
 
@@ -142,13 +141,14 @@ double ts_ewald_force_error(const ts_ewald_plan *plan, const ts_box *box, const 
     const ts_split split = ts_split_of(plan);
     const mesh_probe probe = probe_mesh(plan, box);
     /* Parseval's theorem gives the power of s beyond the shells so far. There and at aliases, the structure is 1. */
-    double beyond = TS_PI / 2 * ts_split_square(&split), lost = 0, beat[3] = {0, 0, 0};
+    ts_wide beyond = TS_WIDE_PI / 2 * ts_split_square(&split), lost = 0;
+    double beat[3] = {0, 0, 0};
     for (int i = 0; beyond > ROUNDING * ROUNDING / 1000; i++) {
         const double kappa = (i + 0.5) * TS_KAPPA_STEP;
         const shell waves = shell_at(&probe, kappa);
         if (!(waves.kept > 0))
             break;
-        const double s = ts_split_transform_at(&split, kappa).value;
+        const ts_wide s = ts_split_transform_at(&split, kappa).value;
         const double structure = ts_charge_structure(charges, kappa / plan->cutoff_nm);
         beyond -= TS_KAPPA_STEP * s * s;
         lost += TS_KAPPA_STEP * s * s * (structure * (1 - waves.kept - waves.foreign) + waves.foreign);
@@ -157,6 +157,6 @@ double ts_ewald_force_error(const ts_ewald_plan *plan, const ts_box *box, const 
     }
     const double scale = force_scale(plan->cutoff_nm, box, charges);
     const double relative =
-        8 * fmax(lost + beyond, 0) + 4 * TS_PI * ts_split_pair_residue(&split) + ROUNDING * ROUNDING;
+        8 * fmax((double)(lost + beyond), 0) + 4 * TS_PI * ts_split_pair_residue(&split) + ROUNDING * ROUNDING;
     return sqrt(scale * scale * relative + self_force_variance(&probe, beat, charges));
 }

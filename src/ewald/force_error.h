@@ -4,7 +4,7 @@
 
 #include "src/ewald/ewald.h"
 
-/* What single precision adds to the RMS force error, in kJ/mol/nm. */
+/* What rounding adds to the RMS force error, in kJ/mol/nm. */
 double ts_ewald_rounding_error(double cutoff_nm, const ts_box *box, const ts_charge_sums *charges);
 
 /* The part of the RMS force error, in kJ/mol/nm, that the longest polynomial would remove from the Gaussian's fit. */

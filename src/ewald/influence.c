@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-enum { SAMPLES_PER_KAPPA = 16 }; /* cubic interpolation of s is then exact to 1e-8 */
+enum { SAMPLES_PER_KAPPA = BY_PRECISION(16, 256) }; /* cubic interpolation of s is then exact to 1e-8, or 1e-13 */
 
 typedef struct {
     ts_aliases aliases;

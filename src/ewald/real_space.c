@@ -2,7 +2,7 @@
 #include "src/ewald/split.h"
 
 /* Rewrites a polynomial in y as one in y - centre. */
-static void recentre(int degree, double centre, double *coefficient)
+static void recentre(int degree, double centre, ts_wide *coefficient)
 {
     for (int i = 0; i < degree; i++)
         for (int k = degree - 1; k >= i; k--)
@@ -11,12 +11,12 @@ static void recentre(int degree, double centre, double *coefficient)
 
 void ts_ewald_polynomials(const ts_ewald_plan *plan, ts_pair_law *law)
 {
-    double potential[TS_SPLIT_SERIES] = {0};
+    ts_wide potential[TS_SPLIT_SERIES] = {0};
     if (plan->order > 0) {
         const ts_split split = ts_split_of(plan);
         ts_split_powers(&split, potential);
         for (int k = 0; k <= plan->terms; k++)
-            potential[k] /= (2 * k + 1) * pow(plan->cutoff_nm, 2 * k + 1);
+            potential[k] /= (2 * k + 1) * ts_integer_power(plan->cutoff_nm, 2 * k + 1);
         recentre(plan->terms, plan->cutoff_nm * plan->cutoff_nm / 2, potential);
     }
     law->ewald_terms = plan->order > 0 ? plan->terms : 0;

@@ -6,6 +6,7 @@
 #define TS_EWALD_SPLIT_H
 
 #include "src/ewald/ewald.h"
+#include "src/ewald/wide.h"
 
 enum { TS_SPLIT_SERIES = TS_EWALD_LONG + 1 };
 
@@ -18,30 +19,30 @@ enum { TS_SPLIT_SERIES = TS_EWALD_LONG + 1 };
 #define TS_MOST_ALPHA_CUTOFF 8.0
 
 typedef struct {
-    double alpha_cutoff; /* of the Gaussian split, or 0 */
+    ts_wide alpha_cutoff; /* of the Gaussian split, or 0 */
     int terms;
     /* The pair kernel's chi is the sum of legendre[n] P_2n(x) for n <= terms: a fit to the Gaussian, or the prolate
      * split's definition. */
-    double legendre[TS_SPLIT_SERIES];
+    ts_wide legendre[TS_SPLIT_SERIES];
 } ts_split;
 
 typedef struct {
-    double value, slope; /* s and its derivative by kappa */
+    ts_wide value, slope; /* s and its derivative by kappa */
 } ts_split_transform;
 
 ts_split ts_split_of(const ts_ewald_plan *plan);
 
-ts_split_transform ts_split_transform_at(const ts_split *split, double kappa);
+ts_split_transform ts_split_transform_at(const ts_split *split, ts_wide kappa);
 
 /* The pair kernel's chi as the sum of power[n] x^2n. */
-void ts_split_powers(const ts_split *split, double power[TS_SPLIT_SERIES]);
+void ts_split_powers(const ts_split *split, ts_wide power[TS_SPLIT_SERIES]);
 
 /* Of the mesh's chi: its value at 0, and the integrals of x^2 chi and of chi^2 over x > 0. */
-double ts_split_peak(const ts_split *split);
-double ts_split_second_moment(const ts_split *split);
-double ts_split_square(const ts_split *split);
+ts_wide ts_split_peak(const ts_split *split);
+ts_wide ts_split_second_moment(const ts_split *split);
+ts_wide ts_split_square(const ts_split *split);
 
 /* The integral over x of the squared force that the pair kernel misses, times x^2: 0 but for the Gaussian. */
-double ts_split_pair_residue(const ts_split *split);
+ts_wide ts_split_pair_residue(const ts_split *split);
 
 #endif

@@ -14,6 +14,9 @@
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 
+/* Scales a tolerance from single precision to the one at hand. */
+#define FINER BY_PRECISION(1, 1e-7)
+
 static const ts_backend *const cpu = &ts_cpu_backend;
 
 enum { SIMD_FORMS = 3 };

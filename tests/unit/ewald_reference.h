@@ -9,7 +9,7 @@
 #include <complex.h>
 #include <stdlib.h>
 
-enum { ATOMS = 300, MOST_MESH_LENGTH = 128 };
+enum { ATOMS = 300, MOST_MESH_LENGTH = 128, DECAY = BY_PRECISION(20, 26) };
 
 typedef struct {
     ts_box box;
@@ -91,7 +91,7 @@ static void add_wave(const charge_system *system, double alpha, const double n[3
     const ts_box reciprocal = ts_box_reciprocal(&system->box);
     double m[3];
     const double m2 = combine(&reciprocal, n, m), decay = pow(TS_PI / alpha, 2);
-    if (m2 <= 0 || decay * m2 > 20)
+    if (m2 <= 0 || decay * m2 > DECAY)
         return;
     double complex term[ATOMS], structure = 0;
     for (int i = 0; i < ATOMS; i++) {
@@ -108,17 +108,17 @@ static void add_wave(const charge_system *system, double alpha, const double n[3
             result->force[i][k] += 2 * TS_PI * m[k] * weight * cimag(term[i] * conj(structure));
 }
 
-/* Both sums are cut where their terms have fallen by e^20. */
+/* Both sums are cut where their terms have fallen by e^DECAY. */
 static coulomb_result ewald_sum(const charge_system *system)
 {
     const ts_box *box = &system->box;
     const double cutoff_nm = fmin(ts_box_width(box, 0), fmin(ts_box_width(box, 1), ts_box_width(box, 2)));
-    const double alpha = sqrt(20) / cutoff_nm;
+    const double alpha = sqrt(DECAY) / cutoff_nm;
     coulomb_result result = {0};
     add_pairs(system, cutoff_nm, gaussian_law, &alpha, &result);
     int reach[3];
     for (int d = 0; d < 3; d++)
-        reach[d] = (int)(sqrt(20) * alpha / TS_PI * ts_box_edge(box, d));
+        reach[d] = (int)(sqrt(DECAY) * alpha / TS_PI * ts_box_edge(box, d));
     for (int x = -reach[0]; x <= reach[0]; x++)
         for (int y = -reach[1]; y <= reach[1]; y++)
             for (int z = -reach[2]; z <= reach[2]; z++)

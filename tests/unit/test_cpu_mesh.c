@@ -30,7 +30,7 @@ static void add_atom(const ts_mesh *mesh, int atom, reference *expected)
         double w[3], dw[3];
         int point = 0;
         for (int d = 2; d >= 0; d--) {
-            const double x = sites[atom].fraction[d] * 0x1p-32 * mesh->grid[d],
+            const double x = (double)sites[atom].fraction[d] / TS_FRACTIONS * mesh->grid[d],
                          u = x - floor(x) + order - 1 - offset[d];
             w[d] = b_spline(order, u);
             dw[d] = b_spline(order - 1, u) - b_spline(order - 1, u - 1);
@@ -51,7 +51,7 @@ static void scatter_atoms(const ts_mesh *mesh, reference *expected)
         for (int d = 0; d < 3; d++) {
             const int cells = mesh->extent[d] == mesh->grid[d] ? mesh->grid[d] : mesh->extent[d] - mesh->order + 1;
             const double x = (mesh->first[d] + random_between(0, cells)) / mesh->grid[d];
-            sites[atom].fraction[d] = (uint32_t)((x - floor(x)) * 0x1p32);
+            sites[atom].fraction[d] = (ts_word)((x - floor(x)) * TS_FRACTIONS);
         }
         sites[atom].charge = (ts_real)random_between(-1, 1);
         add_atom(mesh, atom, expected);
@@ -71,7 +71,7 @@ static void expect_spread_and_gather(ts_device *device, ts_mesh mesh)
 
     cpu->spread(device, TS_MESH_STREAM, &domain);
     for (int p = 0; p < MOST_POINTS; p++)
-        assert_near(charge[p], expected.charge[p], 1e-6);
+        assert_near(charge[p], expected.charge[p], 1e-6 * FINER);
 
     cpu->gather(device, TS_MESH_STREAM, &domain);
     for (int p = 0; p < MOST_POINTS; p++)
@@ -81,7 +81,7 @@ static void expect_spread_and_gather(ts_device *device, ts_mesh mesh)
             double force = 0;
             for (int d = 0; d < 3; d++)
                 force -= sites[atom].charge * expected.slope[atom][d] * gradient[d][k];
-            assert_near(forces[atom].f[k], force, 1e-5);
+            assert_near(forces[atom].f[k], force, 1e-5 * FINER);
         }
 }
 

@@ -39,13 +39,13 @@ static void expect_transform(ts_transform_shape shape)
         for (int m = 0; m < mx * n[1] * n[2]; m++, mode += 2) {
             const int k[3] = {m % mx, m / mx % n[1], m / mx / n[1]};
             const double complex expected = direct_mode(n, shape.is_real, original + b * reals, k);
-            assert_near(mode[0], creal(expected), 1e-4);
-            assert_near(mode[1], cimag(expected), 1e-4);
+            assert_near(mode[0], creal(expected), 1e-4 * FINER);
+            assert_near(mode[1], cimag(expected), 1e-4 * FINER);
         }
 
     cpu->transform(device, TS_MAIN_STREAM, transform, false, spectrum, data);
     for (size_t i = 0; i < reals * shape.batch; i++)
-        assert_near(data[i] / (double)points, original[i], 1e-5);
+        assert_near(data[i] / (double)points, original[i], 1e-5 * FINER);
     cpu->destroy_transform(device, &transform);
     assert_null(transform);
     close_cpu(device);

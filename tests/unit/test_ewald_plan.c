@@ -171,6 +171,22 @@ static void a_coarse_mesh_runs_as_asked_unless_an_accuracy_is_given(void **state
     assert_refused(&settings, &cube, "run.ini:12", "at best");
 }
 
+static void grid_order_and_alpha_together_override_the_accuracy(void **state)
+{
+    (void)state;
+    const double accuracies[] = {5e-5, 1e-12};
+    for (int i = 0; i < 2; i++) {
+        ts_settings settings = defaults();
+        give_accuracy(&settings, accuracies[i]);
+        give_grid(&settings, 32);
+        give_order(&settings, 4);
+        give_alpha(&settings, 3.47);
+        const ts_ewald_plan plan = water_plan(&settings, &usual_costs);
+        assert_true(plan.grid[0] == 32 && plan.order == 4 && plan.alpha_per_nm == 3.47);
+        assert_true(water_accuracy(&plan) > settings.pme_accuracy);
+    }
+}
+
 static void unusable_settings_are_refused_at_their_line(void **state)
 {
     (void)state;
@@ -179,7 +195,9 @@ static void unusable_settings_are_refused_at_their_line(void **state)
         int grid, order;
         const char *place, *cause;
     } cases[] = {
-        {.accuracy = 1e-9, .place = "run.ini:11", .cause = "single precision"},
+        {.accuracy = BY_PRECISION(1e-9, 1e-12),
+         .place = "run.ini:11",
+         .cause = BY_PRECISION("single precision", "double precision")},
         {.grid = 3, .place = "run.ini:12", .cause = "too small"},
         {.grid = 6, .order = 8, .place = "run.ini:12", .cause = "too small"},
         {.grid = 2000, .place = "run.ini:12", .cause = "too large"},
@@ -221,6 +239,7 @@ int main(void)
         cmocka_unit_test(a_system_without_charge_gets_a_plan),
         cmocka_unit_test(given_settings_are_kept_and_the_rest_meet_the_accuracy),
         cmocka_unit_test(a_coarse_mesh_runs_as_asked_unless_an_accuracy_is_given),
+        cmocka_unit_test(grid_order_and_alpha_together_override_the_accuracy),
         cmocka_unit_test(unusable_settings_are_refused_at_their_line),
         cmocka_unit_test(a_box_too_large_for_any_mesh_is_refused),
     };

@@ -122,6 +122,14 @@ static void prolate_split_meets_the_accuracy(void **state)
     }
 }
 
+static void an_accuracy_near_the_limit_of_the_precision_is_met(void **state)
+{
+    (void)state;
+    check_accuracy(&ions, BY_PRECISION(3e-7, 2e-8), 0, 0, 0.6);
+    check_accuracy(&waters, BY_PRECISION(5e-7, 2e-8), 0, 0, 0.6);
+    check_accuracy(&waters, BY_PRECISION(4e-7, 1e-9), 0, 0, 0.6);
+}
+
 static void gaussian_split_meets_the_accuracy(void **state)
 {
     (void)state;
@@ -176,13 +184,14 @@ static void virial_is_the_derivative_of_the_energy_by_strain(void **state)
         }
 }
 
-/* Of a polynomial's value at a cutoff of 1, where u = 1/2. */
+/* Of a polynomial's value at a cutoff of 1, where u = 1/2. In double precision most of it comes from turning
+ * the Legendre series into powers. */
 static double rounding_at_cutoff(const ts_real *coefficient, int terms)
 {
     double size = 0;
     for (int k = 0; k < terms; k++)
-        size += ldexp(fabsf(coefficient[k]), -k);
-    return 2 * FLT_EPSILON * size;
+        size += ldexp(REAL(fabs)(coefficient[k]), -k);
+    return 2 * BY_PRECISION(FLT_EPSILON, 1e-13) * size;
 }
 
 static void prolate_pair_term_vanishes_smoothly_at_the_cutoff(void **state)
@@ -225,6 +234,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(prolate_split_meets_the_accuracy),
+        cmocka_unit_test(an_accuracy_near_the_limit_of_the_precision_is_met),
         cmocka_unit_test(gaussian_split_meets_the_accuracy),
         cmocka_unit_test(coarser_mesh_for_water_meets_the_accuracy),
         cmocka_unit_test(energy_and_virial_of_a_net_charge_match_the_ewald_sum),
