@@ -13,53 +13,55 @@ enum { LINE_BYTES = 4096 };
 
 /* The header and the rows come from one list of columns, so they cannot disagree. */
 typedef struct {
+    ts_report_form form;
     bool is_header;
     size_t length;
     char text[LINE_BYTES];
 } line;
 
-static void add_cell(line *out, const char *name, const char *unit, double value)
+static void add_cell(line *out, const char *name, ts_dimension dimension, double value)
 {
+    const ts_unit_system units = out->form.units;
     char *end = out->text + out->length;
     const size_t room = sizeof out->text - out->length;
-    out->length +=
-        (size_t)(out->is_header ? snprintf(end, room, ",%s (%s)", name, unit) : snprintf(end, room, ",%.17g", value));
+    out->length += (size_t)(out->is_header ? snprintf(end, room, ",%s (%s)", name, ts_unit_name(units, dimension))
+                                           : snprintf(end, room, ",%.17g", ts_in_units(units, dimension, value)));
 }
 
 static void add_totals(line *out, const ts_report *report)
 {
     const double *p = report->pressure_bar;
-    add_cell(out, "time", "ps", report->time_ps);
-    add_cell(out, "potential", "kJ/mol", report->potential);
-    add_cell(out, "kinetic", "kJ/mol", report->kinetic);
-    add_cell(out, "total", "kJ/mol", report->potential + report->kinetic);
-    add_cell(out, "conserved", "kJ/mol", report->conserved);
-    add_cell(out, "temperature", "K", report->temperature_k);
-    add_cell(out, "pressure", "bar", (p[TS_XX] + p[TS_YY] + p[TS_ZZ]) / 3);
-    add_cell(out, "volume", "nm^3", ts_box_volume(&report->box));
-    add_cell(out, "density", "kg/m^3", report->density_kg_m3);
+    add_cell(out, "time", TS_TIME, report->time_ps);
+    add_cell(out, "potential", TS_ENERGY, report->potential);
+    add_cell(out, "kinetic", TS_ENERGY, report->kinetic);
+    add_cell(out, "total", TS_ENERGY, report->potential + report->kinetic);
+    add_cell(out, "conserved", TS_ENERGY, report->conserved);
+    add_cell(out, "temperature", TS_TEMPERATURE, report->temperature_k);
+    add_cell(out, "pressure", TS_PRESSURE, (p[TS_XX] + p[TS_YY] + p[TS_ZZ]) / 3);
+    add_cell(out, "volume", TS_VOLUME, ts_box_volume(&report->box));
+    add_cell(out, "density", TS_DENSITY, report->density_kg_m3);
 }
 
 static void add_details(line *out, const ts_report *report)
 {
-    static const char *const terms[TS_ENERGY_TERMS] = {TS_ENERGY_TERM_NAMES};
     static const char *const box[3][3] = {{"box_ax"}, {"box_bx", "box_by"}, {"box_cx", "box_cy", "box_cz"}};
     static const char *const pressures[TS_TENSOR] = {"pressure_xx", "pressure_yy", "pressure_zz",
                                                      "pressure_xy", "pressure_xz", "pressure_yz"};
     for (int t = 0; t < TS_ENERGY_TERMS; t++)
-        add_cell(out, terms[t], "kJ/mol", report->term[t]);
+        if (ts_shown_term_name(out->form, t))
+            add_cell(out, ts_shown_term_name(out->form, t), TS_ENERGY, report->term[t]);
     for (int vector = 0; vector < 3; vector++)
         for (int axis = 0; axis <= vector; axis++)
-            add_cell(out, box[vector][axis], "nm", report->box.vector[vector][axis]);
+            add_cell(out, box[vector][axis], TS_LENGTH, report->box.vector[vector][axis]);
     for (int c = 0; c < TS_TENSOR; c++)
-        add_cell(out, pressures[c], "bar", report->pressure_bar[c]);
+        add_cell(out, pressures[c], TS_PRESSURE, report->pressure_bar[c]);
 }
 
 /* The header for a null report. */
-static line format_line(const ts_report *report)
+static line format_line(ts_report_form form, const ts_report *report)
 {
     static const ts_report blank;
-    line out = {.is_header = !report};
+    line out = {.form = form, .is_header = !report};
     out.length = (size_t)(report ? snprintf(out.text, sizeof out.text, "%" PRId64, report->step)
                                  : snprintf(out.text, sizeof out.text, "step"));
     add_totals(&out, report ? report : &blank);
@@ -74,12 +76,13 @@ static bool read_whole_line(FILE *file, char text[LINE_BYTES])
     return fgets(text, LINE_BYTES, file) && strchr(text, '\n');
 }
 
-static ts_status measure_rows(FILE *file, const char *path, int64_t up_to_step, ts_log_extent *extent, ts_error *err)
+static ts_status measure_rows(FILE *file, const char *path, ts_report_form form, int64_t up_to_step,
+                              ts_log_extent *extent, ts_error *err)
 {
     char text[LINE_BYTES];
     if (!read_whole_line(file, text))
         return TS_OK;
-    const line header = format_line(NULL);
+    const line header = format_line(form, NULL);
     if (strcmp(text, header.text) != 0) {
         const ts_origin origin = ts_origin_at(path, 1);
         ts_fail(err, TS_BAD_INPUT, &origin, "the columns are not those that this run writes");
@@ -102,13 +105,14 @@ static ts_status measure_rows(FILE *file, const char *path, int64_t up_to_step, 
     return TS_OK;
 }
 
-ts_status ts_energy_log_measure(const char *path, int64_t up_to_step, ts_log_extent *extent, ts_error *err)
+ts_status ts_energy_log_measure(const char *path, ts_report_form form, int64_t up_to_step, ts_log_extent *extent,
+                                ts_error *err)
 {
     *extent = (ts_log_extent){.last_step = -1};
     FILE *file = fopen(path, "r");
     if (!file)
         return errno == ENOENT ? TS_OK : ts_fail_on_file(err, TS_BAD_INPUT, "read", path);
-    if (measure_rows(file, path, up_to_step, extent, err) == TS_OK && ferror(file))
+    if (measure_rows(file, path, form, up_to_step, extent, err) == TS_OK && ferror(file))
         ts_fail_on_file(err, TS_BAD_INPUT, "read", path);
     fclose(file);
     return err->status;
@@ -116,15 +120,16 @@ ts_status ts_energy_log_measure(const char *path, int64_t up_to_step, ts_log_ext
 
 ts_status ts_energy_log_append(ts_energy_log *log, const ts_report *report, ts_error *err)
 {
-    const line out = format_line(report);
+    const line out = format_line(log->form, report);
     if (fputs(out.text, log->file) == EOF || fflush(log->file) != 0)
         return ts_fail_on_file(err, TS_FAILED, "write", log->path);
     return TS_OK;
 }
 
-ts_status ts_energy_log_open(const char *path, ts_log_extent kept, ts_energy_log *log, ts_error *err)
+ts_status ts_energy_log_open(const char *path, ts_report_form form, ts_log_extent kept, ts_energy_log *log,
+                             ts_error *err)
 {
-    *log = (ts_energy_log){path, fopen(path, "a")};
+    *log = (ts_energy_log){path, form, fopen(path, "a")};
     if (!log->file || ftruncate(fileno(log->file), kept.bytes) != 0)
         return ts_fail_on_file(err, TS_FAILED, "write", path);
     return kept.bytes == 0 ? ts_energy_log_append(log, NULL, err) : TS_OK;

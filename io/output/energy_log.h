@@ -2,13 +2,13 @@
 #ifndef TS_IO_OUTPUT_ENERGY_LOG_H
 #define TS_IO_OUTPUT_ENERGY_LOG_H
 
-#include "src/base/error.h"
-#include "src/model/report.h"
+#include "io/output/report_form.h"
 
 #include <stdio.h>
 
 typedef struct {
     const char *path;
+    ts_report_form form;
     FILE *file; /* null while closed */
 } ts_energy_log;
 
@@ -19,10 +19,12 @@ typedef struct {
 } ts_log_extent;
 
 /* Finds what is to be kept of the log at `path`, if there is one. Refuses one with other columns. Writes nothing. */
-ts_status ts_energy_log_measure(const char *path, int64_t up_to_step, ts_log_extent *extent, ts_error *err);
+ts_status ts_energy_log_measure(const char *path, ts_report_form form, int64_t up_to_step, ts_log_extent *extent,
+                                ts_error *err);
 
 /* Creates the log, or cuts it back to `kept`. Borrows `path`. */
-ts_status ts_energy_log_open(const char *path, ts_log_extent kept, ts_energy_log *log, ts_error *err);
+ts_status ts_energy_log_open(const char *path, ts_report_form form, ts_log_extent kept, ts_energy_log *log,
+                             ts_error *err);
 
 /* Adds a row, or the header for a null report, and flushes it so that the log can be followed. */
 ts_status ts_energy_log_append(ts_energy_log *log, const ts_report *report, ts_error *err);

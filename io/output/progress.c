@@ -1,5 +1,7 @@
 #include "io/output/progress.h"
 
+#include "src/model/unit_systems.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -13,16 +15,25 @@ static const double memory_s = 5;
 
 static const char erase_line[] = "\r\033[K";
 
-ts_progress ts_progress_start(int64_t step, int64_t last_step, double timestep_ps, double now_s)
+ts_progress ts_progress_start(const ts_settings *settings, int64_t step, double now_s)
 {
     /* mpirun gives a rank's stdout a pseudo-terminal even in a batch job, but never its stderr. */
     const bool on_terminal = isatty(STDOUT_FILENO) && isatty(STDERR_FILENO);
-    return (ts_progress){last_step, timestep_ps, on_terminal, step, now_s, first_interval_s, 0};
+    return (ts_progress){settings, on_terminal, step, now_s, first_interval_s, 0};
 }
 
-double ts_ns_per_day(double timestep_ps, double seconds_per_step)
+double ts_ps_per_day(const ts_settings *settings, double seconds_per_step)
 {
-    return timestep_ps * 1e-3 * 86400 / seconds_per_step;
+    return settings->timestep_ps * 86400 / seconds_per_step;
+}
+
+void ts_print_pace(const ts_settings *settings, double seconds_per_step)
+{
+    const double ps_per_day = ts_ps_per_day(settings, seconds_per_step);
+    if (settings->units == TS_UNITS_LJ)
+        printf("%.0f tau/day", ts_in_units(TS_UNITS_LJ, TS_TIME, ps_per_day));
+    else
+        printf("%.2f ns/day", 1e-3 * ps_per_day);
 }
 
 /* In the form that --max-time takes. */
@@ -36,10 +47,12 @@ static void print_duration(double seconds)
 
 static void print_line(const ts_progress *progress, int64_t step)
 {
-    printf("%sstep %" PRId64 " of %" PRId64 " (%.1f%%)  %.2f ns/day  ", progress->in_place ? erase_line : "", step,
-           progress->last_step, 100 * (double)step / (double)progress->last_step,
-           ts_ns_per_day(progress->timestep_ps, progress->seconds_per_step));
-    print_duration((double)(progress->last_step - step) * progress->seconds_per_step);
+    const int64_t last_step = progress->settings->steps;
+    printf("%sstep %" PRId64 " of %" PRId64 " (%.1f%%)  ", progress->in_place ? erase_line : "", step, last_step,
+           100 * (double)step / (double)last_step);
+    ts_print_pace(progress->settings, progress->seconds_per_step);
+    fputs("  ", stdout);
+    print_duration((double)(last_step - step) * progress->seconds_per_step);
     fputs(progress->in_place ? " left" : " left\n", stdout);
     fflush(stdout);
 }

@@ -2,18 +2,17 @@
 #ifndef TS_IO_OUTPUT_PROGRESS_H
 #define TS_IO_OUTPUT_PROGRESS_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "src/model/settings.h"
 
 typedef struct {
-    int64_t last_step;
-    double timestep_ps;
+    const ts_settings *settings;
     bool in_place; /* one line is redrawn, as suits a terminal */
     int64_t shown_step;
     double shown_s, interval_s, seconds_per_step;
 } ts_progress;
 
-ts_progress ts_progress_start(int64_t step, int64_t last_step, double timestep_ps, double now_s);
+/* Borrows the settings. */
+ts_progress ts_progress_start(const ts_settings *settings, int64_t step, double now_s);
 
 /* Prints only when a line is due, so it may be called often. */
 void ts_progress_update(ts_progress *progress, int64_t step, double now_s);
@@ -21,6 +20,10 @@ void ts_progress_update(ts_progress *progress, int64_t step, double now_s);
 /* Leaves the cursor at the start of an empty line. */
 void ts_progress_finish(const ts_progress *progress);
 
-double ts_ns_per_day(double timestep_ps, double seconds_per_step);
+/* The time that a day of steps simulates. */
+double ts_ps_per_day(const ts_settings *settings, double seconds_per_step);
+
+/* Prints that on stdout as ns/day, or as tau/day under reduced units. */
+void ts_print_pace(const ts_settings *settings, double seconds_per_step);
 
 #endif

@@ -1,4 +1,5 @@
 /* `tessera bench`: the speed of the step loop, once it has settled. */
+#include "io/output/progress.h"
 #include "run/commands/describe.h"
 
 #include <math.h>
@@ -67,8 +68,9 @@ static void print_speed(const ts_job *job, const json_t *report)
     ts_print_plan(job);
     printf("\n%.0f steps in %.3f s, after a start-up of %.2f s\n", number(report, "steps"), number(report, "seconds"),
            number(report, "startup_seconds"));
-    printf("%.2f us/step, %.2f ns/day, %.3g atom-steps/s\n", number(report, "us_per_step"),
-           number(report, "ns_per_day"), number(report, "atom_steps_per_second"));
+    printf("%.2f us/step, ", number(report, "us_per_step"));
+    ts_print_pace(&job->settings, 1e-6 * number(report, "us_per_step"));
+    printf(", %.3g atom-steps/s\n", number(report, "atom_steps_per_second"));
     puts("\nphases, timed one after the other (us/step)");
     const char *name;
     json_t *time;
@@ -91,13 +93,7 @@ static ts_status benchmark(ts_job *job, ts_error *err)
     json_object_set_new(report, "seed", json_integer(job->settings.seed));
     json_object_set_new(report, "startup_seconds", json_real(startup_seconds));
     ts_describe_speed(job, steps, seconds, report);
-    if (job->options->json) {
-        ts_print_json(job->comm, report);
-        return TS_OK;
-    }
-    if (job->comm->rank == 0)
-        print_speed(job, report);
-    json_decref(report);
+    ts_print_report(job, report, print_speed);
     return TS_OK;
 }
 

@@ -3,19 +3,31 @@
 #include "io/output/progress.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
-json_t *ts_describe_ewald(const ts_ewald_plan *ewald)
+/* The key ends in the unit of length: "search_radius_nm", or "alpha_per_A". */
+static void set_with_length_unit(json_t *into, const char *stem, ts_unit_system units, ts_dimension dimension,
+                                 double value)
+{
+    char key[64];
+    snprintf(key, sizeof key, "%s_%s", stem, ts_unit_name(units, TS_LENGTH));
+    json_object_set_new(into, key, json_real(ts_in_units(units, dimension, value)));
+}
+
+json_t *ts_describe_ewald(const ts_ewald_plan *ewald, ts_unit_system units)
 {
     if (ewald->order == 0)
         return json_null();
-    return json_pack("{so si ss sf sf si}", "grid",
-                     json_sprintf("%d %d %d", ewald->grid[0], ewald->grid[1], ewald->grid[2]), "order", ewald->order,
-                     "split", ewald->bandwidth > 0 ? "prolate" : "gaussian", "alpha_per_nm", ewald->alpha_per_nm,
-                     "bandwidth", ewald->bandwidth, "polynomial_terms", ewald->terms);
+    json_t *out =
+        json_pack("{so si ss sf si}", "grid", json_sprintf("%d %d %d", ewald->grid[0], ewald->grid[1], ewald->grid[2]),
+                  "order", ewald->order, "split", ewald->bandwidth > 0 ? "prolate" : "gaussian", "bandwidth",
+                  ewald->bandwidth, "polynomial_terms", ewald->terms);
+    set_with_length_unit(out, "alpha_per", units, TS_PER_LENGTH, ewald->alpha_per_nm);
+    return out;
 }
 
-static json_t *describe_plan(const ts_plan *plan)
+static json_t *describe_plan(const ts_plan *plan, ts_unit_system units)
 {
     json_t *out = json_object();
     json_object_set_new(out, "domains", json_sprintf("%d %d %d", plan->domains[0], plan->domains[1], plan->domains[2]));
@@ -26,12 +38,13 @@ static json_t *describe_plan(const ts_plan *plan)
     json_object_set_new(out, "precision", json_string(plan->precision));
     json_object_set_new(out, "hardware", json_string(plan->hardware));
     json_object_set_new(out, "threads", json_integer(plan->threads));
-    json_object_set_new(out, "pme", ts_describe_ewald(&plan->ewald));
-    json_object_set_new(out, "expected_force_error", json_real(plan->expected_force_error));
+    json_object_set_new(out, "pme", ts_describe_ewald(&plan->ewald, units));
+    json_object_set_new(out, "expected_force_error",
+                        json_real(ts_in_units(units, TS_FORCE, plan->expected_force_error)));
     json_object_set_new(out, "search_every", json_integer(plan->search_every));
-    json_object_set_new(out, "search_radius_nm", json_real(plan->search_radius_nm));
+    set_with_length_unit(out, "search_radius", units, TS_LENGTH, plan->search_radius_nm);
     json_object_set_new(out, "prune_every", json_integer(plan->prune_every));
-    json_object_set_new(out, "prune_radius_nm", json_real(plan->prune_radius_nm));
+    set_with_length_unit(out, "prune_radius", units, TS_LENGTH, plan->prune_radius_nm);
     json_object_set_new(out, "redone_intervals", json_integer(plan->redone_intervals));
     json_object_set_new(out, "couple_every", json_integer(plan->couple_every));
     json_object_set_new(out, "device_bytes", json_integer((json_int_t)plan->device_bytes));
@@ -42,7 +55,8 @@ json_t *ts_describe_job(const ts_job *job)
 {
     const ts_plan plan = ts_simulation_plan(job->sim);
     return json_pack("{sI si ss ss so}", "atoms", (json_int_t)ts_topology_atoms(job->topology), "ranks",
-                     job->comm->size, "device", plan.device, "units", "md", "plan", describe_plan(&plan));
+                     job->comm->size, "device", plan.device, "units", ts_unit_system_name(job->settings.units), "plan",
+                     describe_plan(&plan, job->settings.units));
 }
 
 void ts_describe_speed(const ts_job *job, int64_t steps, double seconds, json_t *into)
@@ -50,8 +64,10 @@ void ts_describe_speed(const ts_job *job, int64_t steps, double seconds, json_t 
     json_object_set_new(into, "steps", json_integer(steps));
     json_object_set_new(into, "seconds", json_real(seconds));
     json_object_set_new(into, "us_per_step", json_real(steps > 0 ? 1e6 * seconds / (double)steps : 0));
-    json_object_set_new(into, "ns_per_day",
-                        json_real(steps > 0 ? ts_ns_per_day(job->settings.timestep_ps, seconds / (double)steps) : 0));
+    const double ps_per_day = steps > 0 ? ts_ps_per_day(&job->settings, seconds / (double)steps) : 0;
+    json_object_set_new(into, "ns_per_day", json_real(1e-3 * ps_per_day));
+    if (job->settings.units == TS_UNITS_LJ)
+        json_object_set_new(into, "tau_per_day", json_real(ts_in_units(TS_UNITS_LJ, TS_TIME, ps_per_day)));
     json_object_set_new(into, "atom_steps_per_second",
                         json_real((double)ts_topology_atoms(job->topology) * (double)steps / seconds));
     ts_phase_time times[TS_PHASES];
@@ -67,20 +83,47 @@ static const char *plural(int count)
     return count == 1 ? "" : "s";
 }
 
+/* Of the run's cutoff and those that the files bring. */
+static double longest_cutoff_nm(const ts_settings *settings, const ts_topology *topology)
+{
+    const ts_tabulated *tabulated = &topology->tabulated;
+    double longest = settings->cutoff_nm;
+    for (int32_t ij = 0; ij < topology->n_lj_types * topology->n_lj_types; ij++) {
+        if (settings->lj != TS_LJ_NONE)
+            longest = fmax(longest, topology->lj[ij].cutoff_nm);
+        if (tabulated->pair && tabulated->pair[ij] >= 0)
+            longest = fmax(longest, tabulated->curves[tabulated->pair[ij]].cutoff_nm);
+    }
+    return longest;
+}
+
+static void print_pairs(const ts_job *job, const ts_plan *plan)
+{
+    const ts_unit_system units = job->settings.units;
+    const char *unit = ts_unit_name(units, TS_LENGTH);
+    const double cutoff_nm = longest_cutoff_nm(&job->settings, job->topology);
+    if (cutoff_nm == 0 || isinf(cutoff_nm))
+        printf("pairs    %s\n", cutoff_nm == 0 ? "none" : "all, with no cutoff");
+    else
+        printf("pairs    cutoff %g %s, lists to %.3f %s every %d step%s\n", ts_in_units(units, TS_LENGTH, cutoff_nm),
+               unit, ts_in_units(units, TS_LENGTH, plan->search_radius_nm), unit, plan->search_every,
+               plural(plan->search_every));
+}
+
 void ts_print_plan(const ts_job *job)
 {
     const ts_plan plan = ts_simulation_plan(job->sim);
     const ts_ewald_plan *ewald = &plan.ewald;
+    const ts_unit_system units = job->settings.units;
     printf("system   %" PRId64 " atoms\n", ts_topology_atoms(job->topology));
     printf("device   %s (%s), %d rank%s of %d thread%s\n", plan.device, plan.hardware, job->comm->size,
            plural(job->comm->size), plan.threads, plural(plan.threads));
     printf("domains  %d x %d x %d, transport %s\n", plan.domains[0], plan.domains[1], plan.domains[2], plan.transport);
-    printf("pairs    cutoff %g nm, lists to %.3f nm every %d step%s\n", job->settings.cutoff_nm, plan.search_radius_nm,
-           plan.search_every, plural(plan.search_every));
+    print_pairs(job, &plan);
     if (ewald->order > 0)
-        printf("PME      grid %d x %d x %d, order %d, pencils %d x %d, expected force error %.2g kJ/mol/nm\n",
-               ewald->grid[0], ewald->grid[1], ewald->grid[2], ewald->order, plan.pencils[0], plan.pencils[1],
-               plan.expected_force_error);
+        printf("PME      grid %d x %d x %d, order %d, pencils %d x %d, expected force error %.2g %s\n", ewald->grid[0],
+               ewald->grid[1], ewald->grid[2], ewald->order, plan.pencils[0], plan.pencils[1],
+               ts_in_units(units, TS_FORCE, plan.expected_force_error), ts_unit_name(units, TS_FORCE));
 }
 
 void ts_print_json(const ts_comm *comm, json_t *report)
@@ -89,5 +132,16 @@ void ts_print_json(const ts_comm *comm, json_t *report)
         json_dumpf(report, stdout, JSON_INDENT(2));
         putchar('\n');
     }
+    json_decref(report);
+}
+
+void ts_print_report(const ts_job *job, json_t *report, void (*print_text)(const ts_job *, const json_t *))
+{
+    if (job->options->json) {
+        ts_print_json(job->comm, report);
+        return;
+    }
+    if (job->comm->rank == 0)
+        print_text(job, report);
     json_decref(report);
 }

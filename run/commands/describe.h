@@ -3,11 +3,12 @@
 #define TS_RUN_COMMANDS_DESCRIBE_H
 
 #include "run/commands/job.h"
+#include "src/model/unit_systems.h"
 
 #include <jansson.h>
 
 /* JSON's null where there is no PME. */
-json_t *ts_describe_ewald(const ts_ewald_plan *ewald);
+json_t *ts_describe_ewald(const ts_ewald_plan *ewald, ts_unit_system units);
 
 /* {"atoms", "ranks", "device", "units", "plan"}, for a command to add its results to. */
 json_t *ts_describe_job(const ts_job *job);
@@ -20,5 +21,8 @@ void ts_print_plan(const ts_job *job);
 
 /* Prints `report` on stdout from rank 0, and releases it. */
 void ts_print_json(const ts_comm *comm, json_t *report);
+
+/* The same under --json, and otherwise through `print_text`. */
+void ts_print_report(const ts_job *job, json_t *report, void (*print_text)(const ts_job *, const json_t *));
 
 #endif

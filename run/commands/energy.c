@@ -1,51 +1,65 @@
 /* `tessera energy`: the energy terms, virial and forces of the coordinates as read. */
-#include "io/output/forces.h"
+#include "io/output/atom_rows.h"
+#include "io/output/report_form.h"
 #include "run/commands/describe.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-static const char *const term_names[TS_ENERGY_TERMS] = {TS_ENERGY_TERM_NAMES};
-static const int component[3][3] = {{TS_XX, TS_XY, TS_XZ}, {TS_XY, TS_YY, TS_YZ}, {TS_XZ, TS_YZ, TS_ZZ}};
-
 static json_t *describe_report(const ts_job *job, const ts_report *report)
 {
+    static const int component[3][3] = {{TS_XX, TS_XY, TS_XZ}, {TS_XY, TS_YY, TS_YZ}, {TS_XZ, TS_YZ, TS_ZZ}};
+    const ts_report_form form = ts_report_form_of(&job->settings, job->topology);
+    const double unit = ts_unit_factor(form.units, TS_ENERGY), *w = report->virial;
     json_t *energy = json_object(), *virial = json_array();
     for (int t = 0; t < TS_ENERGY_TERMS; t++)
-        json_object_set_new(energy, term_names[t], json_real(report->term[t]));
-    json_object_set_new(energy, "potential", json_real(report->potential));
+        if (ts_shown_term_name(form, t))
+            json_object_set_new(energy, ts_shown_term_name(form, t), json_real(report->term[t] / unit));
+    json_object_set_new(energy, "potential", json_real(report->potential / unit));
     for (int i = 0; i < 3; i++)
-        json_array_append_new(virial, json_pack("[fff]", report->virial[component[i][0]],
-                                                report->virial[component[i][1]], report->virial[component[i][2]]));
+        json_array_append_new(virial, json_pack("[fff]", w[component[i][0]] / unit, w[component[i][1]] / unit,
+                                                w[component[i][2]] / unit));
     json_t *out = ts_describe_job(job);
     json_object_set_new(out, "energy", energy);
     json_object_set_new(out, "virial", virial);
     return out;
 }
 
-static void print_report(const ts_job *job, const ts_report *report)
+static void print_report(const ts_job *job, const json_t *report)
 {
+    const char *unit = ts_unit_name(job->settings.units, TS_ENERGY), *name;
+    json_t *value;
     ts_print_plan(job);
-    puts("\nenergy (kJ/mol)");
-    for (int t = 0; t < TS_ENERGY_TERMS; t++)
-        printf("  %-10s %18.4f\n", term_names[t], report->term[t]);
-    printf("  %-10s %18.4f\n\nvirial (kJ/mol)\n", "potential", report->potential);
-    for (int i = 0; i < 3; i++)
-        printf("  %18.4f %18.4f %18.4f\n", report->virial[component[i][0]], report->virial[component[i][1]],
-               report->virial[component[i][2]]);
+    printf("\nenergy (%s)\n", unit);
+    json_object_foreach (json_object_get(report, "energy"), name, value)
+        printf("  %-10s %18.4f\n", name, json_number_value(value));
+    printf("\nvirial (%s)\n", unit);
+    for (size_t i = 0; i < 3; i++) {
+        const json_t *row = json_array_get(json_object_get(report, "virial"), i);
+        printf("  %18.4f %18.4f %18.4f\n", json_number_value(json_array_get(row, 0)),
+               json_number_value(json_array_get(row, 1)), json_number_value(json_array_get(row, 2)));
+    }
+}
+
+/* The caller frees the values, even after a failure. */
+static ts_status make_rows(const ts_job *job, int columns, ts_dimension dimension, ts_atom_rows *rows, ts_error *err)
+{
+    *rows = (ts_atom_rows){calloc((size_t)(columns * job->share->count) + 1, sizeof *rows->values), job->share->count,
+                           columns, ts_unit_factor(job->settings.units, dimension)};
+    if (!rows->values)
+        ts_out_of_memory(err, "the results for each atom");
+    return ts_agree(job->comm, err);
 }
 
 static ts_status evaluate_and_write_forces(const ts_job *job, ts_report *report, ts_error *err)
 {
-    double *forces = calloc(3 * (size_t)job->share->count + 1, sizeof *forces);
-    if (!forces)
-        ts_out_of_memory(err, "the forces");
-    ts_status status = ts_agree(job->comm, err);
+    ts_atom_rows forces;
+    ts_status status = make_rows(job, 3, TS_FORCE, &forces, err);
     if (status == TS_OK)
-        status = ts_simulation_evaluate(job->sim, report, forces, err);
+        status = ts_simulation_evaluate(job->sim, report, forces.values, err);
     if (status == TS_OK)
-        status = ts_write_forces(job->comm, job->options->forces, forces, job->share->count, err);
-    free(forces);
+        status = ts_write_atom_rows(job->comm, job->options->forces, forces, err);
+    free(forces.values);
     return status;
 }
 
@@ -58,10 +72,7 @@ static ts_status report_energy(ts_job *job, ts_error *err)
         TS_TRY(evaluate_and_write_forces(job, &report, err));
     else
         TS_TRY(ts_simulation_evaluate(job->sim, &report, NULL, err));
-    if (job->options->json)
-        ts_print_json(job->comm, describe_report(job, &report));
-    else if (job->comm->rank == 0)
-        print_report(job, &report);
+    ts_print_report(job, describe_report(job, &report), print_report);
     return TS_OK;
 }
 

@@ -15,19 +15,29 @@ static json_t *describe_molecules(const ts_topology *topology)
     return molecules;
 }
 
+static ts_unit_system units_of(const ts_checkpoint *checkpoint)
+{
+    const char *name = json_string_value(json_object_get(json_object_get(checkpoint->settings, "system"), "units"));
+    ts_unit_system units;
+    return name && ts_find_unit_system(name, &units) ? units : TS_UNITS_MD;
+}
+
 static json_t *describe_checkpoint(const ts_checkpoint *checkpoint)
 {
     const ts_run_state *state = &checkpoint->state;
+    const ts_unit_system units = units_of(checkpoint);
+    const double length = ts_unit_factor(units, TS_LENGTH);
     json_t *box = json_array();
     for (int v = 0; v < 3; v++) {
         const double *vector = checkpoint->share->box.vector[v];
-        json_array_append_new(box, json_pack("[fff]", vector[0], vector[1], vector[2]));
+        json_array_append_new(box, json_pack("[fff]", vector[0] / length, vector[1] / length, vector[2] / length));
     }
-    return json_pack("{sb si sI sf sI so so so sO}", "whole", true, "format_version", checkpoint->format, "step",
-                     (json_int_t)state->step, "time", state->time_ps, "atoms",
+    return json_pack("{sb si ss sI sf sI so so so sO}", "whole", true, "format_version", checkpoint->format, "units",
+                     ts_unit_system_name(units), "step", (json_int_t)state->step, "time",
+                     ts_in_units(units, TS_TIME, state->time_ps), "atoms",
                      (json_int_t)ts_topology_atoms(checkpoint->topology), "box", box, "molecules",
-                     describe_molecules(checkpoint->topology), "pme", ts_describe_ewald(&state->ewald), "settings",
-                     checkpoint->settings);
+                     describe_molecules(checkpoint->topology), "pme", ts_describe_ewald(&state->ewald, units),
+                     "settings", checkpoint->settings);
 }
 
 static void print_settings(json_t *settings)
@@ -47,13 +57,17 @@ static void print_checkpoint(const char *path, const ts_checkpoint *checkpoint)
     const ts_topology *topology = checkpoint->topology;
     const ts_box *box = &checkpoint->share->box;
     const ts_ewald_plan *ewald = &checkpoint->state.ewald;
+    const ts_unit_system units = units_of(checkpoint);
+    const double length = ts_unit_factor(units, TS_LENGTH);
     printf("%s is a whole checkpoint of format %d\n", path, checkpoint->format);
-    printf("step     %" PRId64 " (%g ps)\n", checkpoint->state.step, checkpoint->state.time_ps);
+    printf("step     %" PRId64 " (%g %s)\n", checkpoint->state.step,
+           ts_in_units(units, TS_TIME, checkpoint->state.time_ps), ts_unit_name(units, TS_TIME));
     printf("system   %" PRId64 " atoms\n", ts_topology_atoms(topology));
     for (int32_t t = 0; t < topology->n_types; t++)
         printf("         %" PRId64 " x %s\n", ts_topology_molecules(topology, t), topology->types[t].name);
-    printf("box      edges of %g, %g and %g nm, %g nm^3\n", ts_box_edge(box, 0), ts_box_edge(box, 1),
-           ts_box_edge(box, 2), ts_box_volume(box));
+    printf("box      edges of %g, %g and %g %s, %g %s\n", ts_box_edge(box, 0) / length, ts_box_edge(box, 1) / length,
+           ts_box_edge(box, 2) / length, ts_unit_name(units, TS_LENGTH),
+           ts_in_units(units, TS_VOLUME, ts_box_volume(box)), ts_unit_name(units, TS_VOLUME));
     if (ewald->order > 0)
         printf("PME      grid %d x %d x %d, order %d\n", ewald->grid[0], ewald->grid[1], ewald->grid[2], ewald->order);
     print_settings(checkpoint->settings);

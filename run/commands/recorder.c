@@ -130,8 +130,7 @@ static ts_status observe_run(ts_recorder *recorder, ts_error *err)
                                   .report = log_report,
                                   .checkpoint = save_checkpoint,
                                   .poll = take_vote};
-    recorder->progress =
-        ts_progress_start(job->start.step, job->settings.steps, job->settings.timestep_ps, MPI_Wtime());
+    recorder->progress = ts_progress_start(&job->settings, job->start.step, MPI_Wtime());
     const ts_status status = ts_simulation_run(job->sim, job->settings.steps, &observer, err);
     if (job->comm->rank == 0)
         ts_progress_finish(&recorder->progress);
@@ -140,9 +139,11 @@ static ts_status observe_run(ts_recorder *recorder, ts_error *err)
 
 ts_status ts_recorder_run(ts_recorder *recorder, ts_log_extent kept, ts_error *err)
 {
-    const ts_comm *comm = recorder->job->comm;
+    const ts_job *job = recorder->job;
+    const ts_comm *comm = job->comm;
     if (comm->rank == 0)
-        ts_energy_log_open(recorder->folder->path[TS_ENERGY_LOG], kept, &recorder->log, err);
+        ts_energy_log_open(recorder->folder->path[TS_ENERGY_LOG], ts_report_form_of(&job->settings, job->topology),
+                           kept, &recorder->log, err);
     ts_status status = ts_agree(comm, err);
     if (status == TS_OK)
         status = observe_run(recorder, err);

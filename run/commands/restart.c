@@ -99,7 +99,8 @@ static ts_status examine_outputs(const ts_job *job, const ts_folder *folder, con
         return err->status;
 
     const char *log = folder->path[TS_ENERGY_LOG];
-    TS_TRY(ts_energy_log_measure(log, state->last_logged_step, &beginning->kept_log, err));
+    TS_TRY(ts_energy_log_measure(log, ts_report_form_of(&job->settings, job->topology), state->last_logged_step,
+                                 &beginning->kept_log, err));
     if (beginning->kept_log.last_step != state->last_logged_step && ts_folder_holds_run(folder))
         fprintf(stderr,
                 "tessera: warning: %s is absent or too short: it should reach step %" PRId64

@@ -18,9 +18,12 @@ static ts_status write_summary(const ts_job *job, const ts_folder *folder, json_
 
 static void announce(const ts_job *job, const ts_beginning *beginning)
 {
+    const ts_settings *settings = &job->settings;
+    const ts_unit_system in_fs_or_tau = settings->units == TS_UNITS_LJ ? TS_UNITS_LJ : TS_UNITS_REAL;
     ts_print_plan(job);
-    printf("steps    %" PRId64 " to %" PRId64 " of %g fs, seed %" PRId64 "\n", job->start.step, job->settings.steps,
-           1e3 * job->settings.timestep_ps, job->settings.seed);
+    printf("steps    %" PRId64 " to %" PRId64 " of %g %s, seed %" PRId64 "\n", job->start.step, settings->steps,
+           ts_in_units(in_fs_or_tau, TS_TIME, settings->timestep_ps), ts_unit_name(in_fs_or_tau, TS_TIME),
+           settings->seed);
     if (beginning->checkpoint)
         printf("restart  from %s\n", beginning->checkpoint);
     fflush(stdout);
@@ -34,9 +37,11 @@ static void print_ending(const ts_recorder *recorder, ts_status status, double s
         printf("stopped by %s at step %" PRId64 "; continue with --restart auto\n", recorder->stop_reason, step);
     else
         printf("finished at step %" PRId64 "\n", step);
-    if (steps > 0)
-        printf("%" PRId64 " steps in %.1f s, %.2f ns/day\n", steps, seconds,
-               ts_ns_per_day(job->settings.timestep_ps, seconds / (double)steps));
+    if (steps == 0)
+        return;
+    printf("%" PRId64 " steps in %.1f s, ", steps, seconds);
+    ts_print_pace(&job->settings, seconds / (double)steps);
+    putchar('\n');
 }
 
 /* The user is told of the run's failure, even if noting it fails too. */

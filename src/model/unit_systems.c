@@ -3,6 +3,7 @@
 #include "src/base/constants.h"
 
 #include <math.h>
+#include <strings.h>
 
 #define KJ_PER_KCAL 4.184
 #define KJ_MOL_PER_EV 96.48533212331002
@@ -94,4 +95,14 @@ const char *ts_unit_system_name(ts_unit_system units)
 {
     static const char *const names[] = {TS_UNIT_SYSTEM_NAMES};
     return names[units];
+}
+
+bool ts_find_unit_system(const char *name, ts_unit_system *units)
+{
+    for (int candidate = TS_UNITS_MD; candidate <= TS_UNITS_LJ; candidate++)
+        if (strcasecmp(name, ts_unit_system_name((ts_unit_system)candidate)) == 0) {
+            *units = (ts_unit_system)candidate;
+            return true;
+        }
+    return false;
 }

@@ -39,6 +39,9 @@ double ts_in_units(ts_unit_system units, ts_dimension dimension, double value);
 /* As the run file spells it. */
 const char *ts_unit_system_name(ts_unit_system units);
 
+/* Ignores letter case. Fails for an unknown name. */
+bool ts_find_unit_system(const char *name, ts_unit_system *units);
+
 #define TS_UNIT_SYSTEM_NAMES "md", "real", "metal", "lj"
 
 #endif

@@ -27,10 +27,8 @@ static ts_status read_units_tag(ts_potential_text *text, const char *line, ts_er
     char name[16];
     if (!tag || sscanf(tag + strlen(UNITS_TAG), " %15[A-Za-z]", name) != 1)
         return TS_OK;
-    ts_unit_system stated = TS_UNITS_MD;
-    while (stated < TS_UNITS_LJ && !ts_same_word(name, ts_unit_system_name(stated)))
-        stated++;
-    if (!ts_same_word(name, ts_unit_system_name(stated)))
+    ts_unit_system stated;
+    if (!ts_find_unit_system(name, &stated))
         return TS_REFUSE(err, &text->lines.origin,
                          "the units '%s' are not built; convert the file to real, metal or lj", name);
     if ((stated == TS_UNITS_LJ) != (text->units == TS_UNITS_LJ))
