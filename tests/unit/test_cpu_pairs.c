@@ -1,154 +1,15 @@
 /* The CPU back end's search, pruning and pair kernels, against a sum over all pairs of images. */
-#include "src/kernels/images.h"
-#include "tests/unit/cpu_fixture.h"
-
-/* Atoms sit near the points of a lattice, and each row of it along x is a chain with its next neighbours excluded. */
-enum { ROW = 7, ATOMS = ROW * ROW * ROW, TYPES = 40, BINS_X = 4, COLUMNS = 3, MOST_SLOTS = 1024 };
-enum { ZONE_BINS = BINS_X * COLUMNS * COLUMNS };
+#include "tests/unit/cpu_pair_world.h"
 
 typedef struct {
-    int n_zones, ewald_terms;
-    bool wraps[3];
-    double edge_nm, cutoff_nm;
-} scene;
-
-typedef struct {
-    double force[MOST_SLOTS][3], sum[TS_FORCE_SUMS];
+    double force[MOST_SLOTS][3], density[MOST_SLOTS], by_atom[MOST_SLOTS][TS_PER_ATOM], sum[TS_FORCE_SUMS];
 } reference;
 
-static struct {
-    ts_live live;
-    ts_domain domain;
-    ts_layout layout;
-    ts_site site[MOST_SLOTS], shift[TS_SHIFTS];
-    ts_place place[MOST_SLOTS];
-    ts_force force[MOST_SLOTS];
-    int64_t slot_id[MOST_SLOTS];
-    int32_t lj_type[MOST_SLOTS], id_next[MOST_SLOTS], id_head[MOST_SLOTS], bin_start[TS_ZONES * ZONE_BINS + 1];
-    ts_atom_kind kinds[ROW + 1];
-    int32_t exclusions[2 * ROW];
-    ts_lj_coefficients lj[TYPES * TYPES];
-} world;
+typedef struct {
+    double energy[TS_ENERGY_TERMS], force_over_r, density; /* the density is at the first atom */
+} pair_values;
 
-static uint32_t to_site(double x_nm)
-{
-    return (uint32_t)llround(x_nm * TS_SITES_PER_NM);
-}
-
-static void make_forces(const scene *s)
-{
-    int32_t n = 0;
-    for (int k = 0; k < ROW; k++) {
-        if (k > 0)
-            world.exclusions[n++] = -1;
-        if (k < ROW - 1)
-            world.exclusions[n++] = 1;
-        world.kinds[k + 1].first_exclusion = n;
-    }
-    for (int i = 1; i < TYPES; i++)
-        for (int j = 1; j <= i; j++)
-            world.lj[i * TYPES + j] = world.lj[j * TYPES + i] =
-                (ts_lj_coefficients){(ts_real)random_between(1e-5, 2e-5), (ts_real)random_between(1e-10, 2e-10)};
-    world.domain.templates = (ts_templates){.atoms = world.kinds,
-                                            .exclusions = world.exclusions,
-                                            .lj = world.lj,
-                                            .n_lj_types = TYPES,
-                                            .most_exclusions = 2};
-    const ts_real cutoff2 = (ts_real)(s->cutoff_nm * s->cutoff_nm);
-    world.domain.law = (ts_pair_law){cutoff2, cutoff2 / 2, 3, 5, s->ewald_terms, {0}, {0}};
-    for (int k = 0; k < s->ewald_terms; k++) {
-        world.domain.law.ewald_force[k] = (ts_real)random_between(-1, 1);
-        world.domain.law.ewald_energy[k + 1] = (ts_real)random_between(-1, 1);
-    }
-}
-
-static void make_box(const scene *s)
-{
-    const float a = (float)s->edge_nm;
-    const float box[3][3] = {{a, 0, 0}, {a / 8, a, 0}, {0, -a / 8, a}};
-    const float reciprocal[3][3] = {{1 / a, -1 / (8 * a), -1 / (64 * a)}, {0, 1 / a, 1 / (8 * a)}, {0, 0, 1 / a}};
-    memcpy(world.layout.box, box, sizeof box);
-    memcpy(world.layout.reciprocal, reciprocal, sizeof reciprocal);
-    memcpy(world.layout.wraps, s->wraps, sizeof s->wraps);
-    for (int shift = 0; shift < TS_SHIFTS; shift++)
-        for (int d = 0; d < 3; d++)
-            world.shift[shift].x[d] = to_site(shift_nm(&world.layout, shift, d));
-    for (int zone = 0; zone < s->n_zones; zone++)
-        world.layout.grid[zone] = (ts_zone_grid){.bins_per_nm = {BINS_X / a, COLUMNS / a, COLUMNS / a},
-                                                 .bins = {BINS_X, COLUMNS, COLUMNS},
-                                                 .first_bin = zone * ZONE_BINS};
-}
-
-/* Chains are displaced so that they cross the box's face. */
-static ts_place place_atom(int id)
-{
-    const int cell[3] = {(id + 3) % ROW, id / ROW % ROW, id / ROW / ROW};
-    ts_place place = {.kind = id % ROW};
-    for (int axis = 0; axis < 3; axis++) {
-        const float fraction = (float)((cell[axis] + random_between(0.3, 0.7)) / ROW);
-        for (int d = 0; d < 3; d++)
-            place.x[d] += fraction * world.layout.box[axis][d];
-    }
-    return place;
-}
-
-static void fill_slot(const scene *s, int32_t slot, int id, ts_place place)
-{
-    world.place[slot] = place;
-    world.slot_id[slot] = id;
-    world.id_head[id] = slot;
-    world.lj_type[slot] = random_word() % 2 ? 0 : (int32_t)(random_word() % TYPES);
-    world.site[slot].charge = s->ewald_terms ? (ts_real)random_between(-1, 1) : 0;
-    for (int d = 0; d < 3; d++) /* across the wrap of the sites, and moved since the search */
-        world.site[slot].x[d] = to_site(255.5 + place.x[d] + random_between(-0.01, 0.01));
-}
-
-static void make_slots(const scene *s)
-{
-    const int zones[] = {0, 0, 0, 1, 2, 3, 4, 6, 7}; /* one stays empty */
-    ts_place place[ATOMS];
-    int32_t bin_of[ATOMS], slot = 0;
-    for (int id = 0; id < ATOMS; id++) {
-        const ts_zone_grid *grid = &world.layout.grid[s->n_zones > 1 ? zones[random_word() % COUNT(zones)] : 0];
-        place[id] = place_atom(id);
-        bin_of[id] = 0;
-        for (int d = 2; d >= 0; d--)
-            bin_of[id] = bin_of[id] * grid->bins[d] + bin_along(grid, d, place[id].x[d]);
-        bin_of[id] += grid->first_bin;
-    }
-    for (int bin = 0; bin < s->n_zones * ZONE_BINS; bin++) {
-        for (int id = 0; id < ATOMS; id++)
-            if (bin_of[id] == bin)
-                fill_slot(s, slot++, id, place[id]);
-        for (; (bin + 1) % BINS_X == 0 && slot % TS_CLUSTER; slot++) {
-            world.place[slot].kind = -1;
-            world.lj_type[slot] = TS_FILLER;
-            world.site[slot] = world.site[slot - 1];
-        }
-        world.bin_start[bin + 1] = world.layout.zone_start[bin / ZONE_BINS + 1] = slot;
-    }
-    world.live.n_slots = slot;
-}
-
-static void make_world(const scene *s)
-{
-    memset(&world, 0, sizeof world);
-    memset(world.id_next, -1, sizeof world.id_next);
-    world.domain = (ts_domain){
-        .live = &world.live, .site = world.site, .lj_type = world.lj_type, .force = world.force, .shift = world.shift};
-    world.layout = (ts_layout){.search_radius_nm = (float)s->cutoff_nm + 0.05F,
-                               .n_zones = s->n_zones,
-                               .bin_start = world.bin_start,
-                               .place = world.place,
-                               .slot_id = world.slot_id,
-                               .id_head = world.id_head,
-                               .id_next = world.id_next,
-                               .id_mask = MOST_SLOTS - 1};
-    world.live.prune_radius_nm = (ts_real)s->cutoff_nm + 0.001F;
-    make_forces(s);
-    make_box(s);
-    make_slots(s);
-}
+static reference expected;
 
 static double power_series(const ts_real *coefficient, int terms, double u)
 {
@@ -158,36 +19,93 @@ static double power_series(const ts_real *coefficient, int terms, double u)
     return sum;
 }
 
-/* Every pair comes by twice, once from each end. */
-static void add_half_pair(int32_t i, int32_t j, int shift, reference *expected)
+static pair_values analytic_values(int32_t i, int32_t j, double r2)
 {
     const ts_pair_law *law = &world.domain.law;
+    const int types = world.lj_type[i] * TYPES + world.lj_type[j];
+    const ts_lj_coefficients lj = r2 < world.lj_cutoff2[types] ? world.lj[types] : (ts_lj_coefficients){0, 0};
+    const double qq = (double)world.site[i].charge * world.site[j].charge, u = r2 - law->half_cutoff2;
+    const double pull = lj.six_c6 * pow(r2, -3), push = lj.twelve_c12 * pow(r2, -6);
+    const double lj_shift = (double)lj.six_c6 * law->lj_shift6 - (double)lj.twelve_c12 * law->lj_shift12;
+    return (pair_values){
+        .energy = {[TS_E_LJ] = push / 12 - pull / 6 + lj_shift,
+                   [TS_E_COULOMB] = qq * (1 / sqrt(r2) - power_series(law->ewald_energy, law->ewald_terms + 1, u))},
+        .force_over_r =
+            (push - pull) / r2 + qq * (pow(r2, -1.5) - power_series(law->ewald_force, law->ewald_terms, u))};
+}
+
+/* Curve k is (k + 1) (1 - r)^2 / TYPES. */
+static double curve_height(int k)
+{
+    return (k + 1.0) / TYPES;
+}
+
+/* An atom gives the density of its type's curve, and r times a pair's energy is the curve of their types' sum. */
+static void make_metal(void)
+{
+    for (int k = 0; k < COUNT(world.pieces); k++) {
+        const ts_real height = (ts_real)curve_height(k);
+        world.pieces[k] = (ts_piece){{height, -2 * height, height, 0}};
+    }
+    ts_pair_law *law = &world.domain.law;
+    for (int i = 0; i < TYPES; i++)
+        for (int j = 0; j < TYPES; j++)
+            world.pair_curves[i * TYPES + j] = (ts_pair_curves){law->cutoff2, i + j, {j, i}};
+    for (int32_t slot = 0; slot < world.live.n_slots; slot++)
+        world.embedding_slope[slot] = (ts_real)random_between(-1, 1);
+    law->tabulated = TS_EAM;
+    law->radial = (ts_curve_grid){.first = 0, .pieces_per_unit = 1, .n_pieces = 1};
+    law->tabulated_reach2 = law->cutoff2;
+    law->analytic_reach2 = 0;
+}
+
+static pair_values metal_values(int32_t i, int32_t j, double r2)
+{
+    const double r = sqrt(r2), shape = (1 - r) * (1 - r), slope = 2 * (r - 1);
+    const double from_i = curve_height(world.lj_type[i]), from_j = curve_height(world.lj_type[j]);
+    const double pair = curve_height(world.lj_type[i] + world.lj_type[j]);
+    const double embedding = world.embedding_slope[i] * from_j + world.embedding_slope[j] * from_i;
+    return (pair_values){.energy = {[TS_E_EAM] = pair * shape / r},
+                         .force_over_r = -(pair * (slope / r - shape / r2) + embedding * slope) / r,
+                         .density = from_j * shape};
+}
+
+static bool is_excluded(int32_t i, int32_t j, double r2)
+{
+    const bool in_one_chain = world.slot_id[i] / ROW == world.slot_id[j] / ROW;
+    const bool is_nearest_image = !world.layout.wraps[0] || sqrt(r2) < world.layout.cell.vector[0][0] / 2;
+    return in_one_chain && is_nearest_image && llabs(world.slot_id[i] - world.slot_id[j]) <= 1;
+}
+
+/* Every pair comes by twice, once from each end. */
+static void add_half_pair(int32_t i, int32_t j, int shift)
+{
+    static const int axes[TS_TENSOR][2] = {{0, 0}, {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 2}};
     double d[3], r2 = 0;
     for (int k = 0; k < 3; k++) {
         d[k] = site_distance(world.site[j].x[k] + world.shift[shift].x[k], world.site[i].x[k]);
         r2 += d[k] * d[k];
     }
-    const bool in_one_chain = world.slot_id[i] / ROW == world.slot_id[j] / ROW;
-    const bool is_nearest_image = sqrt(r2) < world.layout.box[0][0] / 2;
-    if (r2 >= law->cutoff2 || (in_one_chain && is_nearest_image && llabs(world.slot_id[i] - world.slot_id[j]) <= 1))
+    if (r2 >= world.domain.law.cutoff2 || is_excluded(i, j, r2))
         return;
-    const ts_lj_coefficients lj = world.lj[world.lj_type[i] * TYPES + world.lj_type[j]];
-    const double qq = (double)world.site[i].charge * world.site[j].charge, u = r2 - law->half_cutoff2;
-    const double pull = lj.six_c6 * pow(r2, -3), push = lj.twelve_c12 * pow(r2, -6);
-    const double f = (push - pull) / r2 + qq * (pow(r2, -1.5) - power_series(law->ewald_force, law->ewald_terms, u));
-    const double lj_shift = lj.six_c6 * law->lj_shift6 - lj.twelve_c12 * law->lj_shift12;
-    expected->sum[TS_E_LJ] += (push / 12 - pull / 6 + lj_shift) / 2;
-    expected->sum[TS_E_COULOMB] += qq * (1 / sqrt(r2) - power_series(law->ewald_energy, law->ewald_terms + 1, u)) / 2;
-    const int axes[TS_TENSOR][2] = {{0, 0}, {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 2}};
-    for (int k = 0; k < TS_TENSOR; k++)
-        expected->sum[TS_SUM_VIRIAL + k] += f * d[axes[k][0]] * d[axes[k][1]] / 2;
+    const pair_values pair = world.domain.law.tabulated == TS_EAM ? metal_values(i, j, r2) : analytic_values(i, j, r2);
+    for (int term = 0; term < TS_ENERGY_TERMS; term++) {
+        expected.sum[TS_SUM_ENERGY + term] += pair.energy[term] / 2;
+        expected.by_atom[i][0] += pair.energy[term] / 2;
+    }
+    for (int k = 0; k < TS_TENSOR; k++) {
+        const double virial = pair.force_over_r * d[axes[k][0]] * d[axes[k][1]] / 2;
+        expected.sum[TS_SUM_VIRIAL + k] += virial;
+        expected.by_atom[i][1 + k] += virial;
+    }
     for (int k = 0; k < 3; k++)
-        expected->force[i][k] -= f * d[k];
+        expected.force[i][k] -= pair.force_over_r * d[k];
+    expected.density[i] += pair.density;
 }
 
-static void sum_all_pairs(reference *expected)
+static void sum_all_pairs(void)
 {
-    memset(expected, 0, sizeof *expected);
+    memset(&expected, 0, sizeof expected);
     for (int32_t i = 0; i < world.live.n_slots; i++)
         for (int32_t j = 0; j < world.live.n_slots; j++) {
             if (world.place[i].kind < 0 || world.place[j].kind < 0 ||
@@ -195,39 +113,79 @@ static void sum_all_pairs(reference *expected)
                 continue;
             for (int shift = 0; shift < TS_SHIFTS; shift++)
                 if (shift_is_used(&world.layout, shift))
-                    add_half_pair(i, j, shift, expected);
+                    add_half_pair(i, j, shift);
         }
 }
 
-static void compute(ts_device *device, bool prune, bool tally)
+#define assert_close(value, wanted) assert_near(value, wanted, FINER *(1e-3 + 2e-5 * fabs(wanted)))
+
+static void take_pass(ts_device *device, ts_pair_pass pass, bool prune, bool tally)
 {
     memset(world.force, 0, sizeof world.force);
+    memset(world.density, 0, sizeof world.density);
+    memset(world.by_atom, 0, sizeof world.by_atom);
     memset(world.live.sum, 0, sizeof world.live.sum);
     for (int region = 0; region < TS_REGIONS; region++)
-        cpu->pair_forces(device, TS_MAIN_STREAM, &world.domain, (ts_region)region, prune, tally);
+        cpu->pair_forces(device, TS_MAIN_STREAM, &world.domain, (ts_region)region, pass, prune, tally);
 }
 
-static void expect_all_pairs(scene s)
+static void assert_forces_and_sums(void)
 {
-    static reference expected;
+    for (int32_t slot = 0; slot < world.live.n_slots; slot++)
+        for (int k = 0; k < 3; k++)
+            assert_close(world.force[slot].f[k], expected.force[slot][k]);
+    for (int k = 0; k < TS_FORCE_SUMS; k++)
+        assert_close(world.live.sum[k], expected.sum[k]);
+}
+
+static void expect_forces(ts_device *device, ts_pair_pass pass, bool prune)
+{
     static ts_force plain[MOST_SLOTS];
-    make_world(&s);
-    sum_all_pairs(&expected);
+    take_pass(device, pass, prune, false);
+    memcpy(plain, world.force, sizeof plain);
+    take_pass(device, pass, false, true);
+    assert_memory_equal(world.force, plain, sizeof plain);
+    assert_forces_and_sums();
+}
+
+static void expect_densities(ts_device *device)
+{
+    take_pass(device, TS_DENSITIES, true, false);
+    for (int32_t slot = 0; slot < world.live.n_slots; slot++)
+        assert_close(world.density[slot], expected.density[slot]);
+}
+
+static void expect_values_by_atom(ts_device *device)
+{
+    take_pass(device, TS_PAIRS_BY_ATOM, false, false);
+    for (int32_t slot = 0; slot < world.live.n_slots; slot++)
+        for (int k = 0; k < TS_PER_ATOM; k++)
+            assert_close(world.by_atom[slot][k], expected.by_atom[slot][k]);
+}
+
+/* Runs the passes that the world's law needs, in each form and with one thread more each time. */
+static void expect_passes(void)
+{
+    const ts_pair_law *law = &world.domain.law;
+    const bool is_metal = law->tabulated == TS_EAM;
+    sum_all_pairs();
     for (int form = 0; form < SIMD_FORMS; form++) {
         ts_device *device = open_cpu(form, 1 + form);
         for (int repeat = 0; repeat < 2; repeat++)
             cpu->search(device, &world.domain, &world.layout);
-        compute(device, true, false);
-        memcpy(plain, world.force, sizeof plain);
-        compute(device, false, true);
-        assert_memory_equal(world.force, plain, sizeof plain);
-        for (int32_t slot = 0; slot < world.live.n_slots; slot++)
-            for (int k = 0; k < 3; k++)
-                assert_near(plain[slot].f[k], expected.force[slot][k], 1e-3 + 2e-5 * fabs(expected.force[slot][k]));
-        for (int k = 0; k < TS_FORCE_SUMS; k++)
-            assert_near(world.live.sum[k], expected.sum[k], 1e-3 + 2e-5 * fabs(expected.sum[k]));
+        if (is_metal)
+            expect_densities(device);
+        expect_forces(device, is_metal ? TS_TABULATED_PAIRS : TS_ANALYTIC_PAIRS, !is_metal);
+        if (!law->is_plain || is_metal) /* the plain scenes' made-up shift is known only to the SIMD kernel */
+            expect_values_by_atom(device);
         close_cpu(device);
     }
+}
+
+static void expect_all_pairs(scene s)
+{
+    make_world(&s);
+    expect_passes();
 }
 
 static void every_pair_of_a_periodic_box_counts_once_under_each_law(void **state)
@@ -251,12 +209,95 @@ static void zones_that_share_no_bit_pair_up(void **state)
     expect_all_pairs((scene){TS_ZONES, TS_EWALD_MEDIUM, {true, false, true}, 2.0, 0.8});
 }
 
+static const scene whole_and_zoned[] = {{1, TS_EWALD_MEDIUM, {true, true, true}, 2.0, 0.8},
+                                        {TS_ZONES, 0, {true, false, true}, 2.0, 0.8}};
+
+static void pairs_of_types_keep_their_own_cutoffs(void **state)
+{
+    (void)state;
+    for (int k = 0; k < COUNT(whole_and_zoned); k++) {
+        make_world(&whole_and_zoned[k]);
+        world.domain.law.is_plain = false;
+        world.domain.law.lj_form = TS_LJ_TRUNCATE;
+        world.domain.law.lj_shift6 = world.domain.law.lj_shift12 = 0;
+        for (int pair = 0; pair < TYPES * TYPES; pair++)
+            world.lj_cutoff2[pair] /= (ts_real)(1 + (pair / TYPES + pair % TYPES) % 3 * 8);
+        expect_passes();
+    }
+}
+
+static void an_alloy_gets_its_densities_and_embedding_forces(void **state)
+{
+    (void)state;
+    for (int k = 0; k < COUNT(whole_and_zoned); k++) {
+        make_world(&whole_and_zoned[k]);
+        make_metal();
+        expect_passes();
+    }
+}
+
+/* With the whole of an open box in reach, a cluster lists every later atom, and masks those bonded to its own. */
+static int64_t later_unbonded_atoms(int32_t first_slot)
+{
+    int64_t count = 0;
+    for (int32_t j = first_slot + TS_CLUSTER; j < world.live.n_slots; j++) {
+        bool is_free = world.place[j].kind >= 0;
+        for (int32_t i = first_slot; i < first_slot + TS_CLUSTER; i++)
+            is_free = is_free && !(world.place[i].kind >= 0 && is_excluded(i, j, 0));
+        count += is_free;
+    }
+    return count;
+}
+
+static void the_search_counts_the_unmasked_entries(void **state)
+{
+    (void)state;
+    make_world(&(scene){1, 0, {false, false, false}, 2.0, 5.0});
+    int64_t count = 0;
+    for (int32_t slot = 0; slot < world.live.n_slots; slot += TS_CLUSTER)
+        count += later_unbonded_atoms(slot);
+    ts_device *device = open_cpu(SIMD_FORMS - 1, 2);
+    assert_int_equal(cpu->search(device, &world.domain, &world.layout), count);
+    close_cpu(device);
+}
+
+static void the_roster_gives_each_atom_all_its_pairs(void **state)
+{
+    (void)state;
+    static ts_roster_entry roster[ATOMS];
+    static ts_identity identity[ATOMS];
+    make_world(&(scene){1, 0, {false, false, false}, 2.0, INFINITY});
+    world.domain.law.lj_form = TS_LJ_TRUNCATE;
+    world.domain.law.lj_shift6 = world.domain.law.lj_shift12 = world.domain.law.half_cutoff2 = 0;
+    for (int id = 0; id < ATOMS; id++) {
+        const int32_t slot = world.id_head[id];
+        identity[id] = (ts_identity){.id = id, .kind = id % ROW};
+        roster[id].lj_type = world.lj_type[slot];
+        for (int d = 0; d < 3; d++)
+            roster[id].position[d] =
+                llround(site_distance(world.site[slot].x[d], world.site[0].x[d]) * TS_POSITIONS_PER_NM);
+    }
+    world.domain.roster = roster;
+    world.domain.identity = identity;
+    world.domain.slot_of = world.id_head;
+    world.domain.roster_length = world.live.n_home = ATOMS;
+    sum_all_pairs();
+    ts_device *device = open_cpu(0, 3);
+    cpu->roster_forces(device, TS_MAIN_STREAM, &world.domain, true);
+    assert_forces_and_sums();
+    close_cpu(device);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_pair_of_a_periodic_box_counts_once_under_each_law),
         cmocka_unit_test(only_the_bonded_image_is_excluded),
         cmocka_unit_test(zones_that_share_no_bit_pair_up),
+        cmocka_unit_test(pairs_of_types_keep_their_own_cutoffs),
+        cmocka_unit_test(an_alloy_gets_its_densities_and_embedding_forces),
+        cmocka_unit_test(the_search_counts_the_unmasked_entries),
+        cmocka_unit_test(the_roster_gives_each_atom_all_its_pairs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
