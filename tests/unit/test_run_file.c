@@ -1,8 +1,11 @@
+#include "io/settings/settle.h"
+#include "src/model/unit_systems.h"
 #include "tests/unit/input_fixture.h"
 
 #include <sys/stat.h>
 
 #define CUTOFF "[forces]\ncutoff = 1 nm\n"
+#define REDUCED "[system]\nunits = lj\n"
 
 static ts_status read_run_file(const char *text, const char *override)
 {
@@ -30,6 +33,52 @@ static void units_are_converted(void **state)
                               NULL));
     assert_true(settings.cutoff_nm == 0.9 && settings.pme_alpha_per_nm == 2.5 && settings.timestep_ps == 0.004);
     assert_true(settings.steps == 25000 && settings.energy_every == 500 && settings.checkpoint_seconds == 1800);
+}
+
+static void reduced_numbers_stand_bare(void **state)
+{
+    (void)state;
+    assert_read(read_run_file(REDUCED
+                              "lattice = FCC 2\n[forces]\ncutoff = 2.5\n[dynamics]\ntime = 10\ntemperature = 2\n"
+                              "[output]\nenergy_every = 50\n",
+                              NULL));
+    assert_near(settings.cutoff_nm, 2.5 * 0.3405);
+    assert_near(settings.lattice_nm, 2 * 0.3405);
+    assert_near(settings.lattice_mass_amu, 39.948);
+    assert_near(settings.temperature_k, 2 * ts_unit_factor(TS_UNITS_LJ, TS_TEMPERATURE));
+    assert_near(settings.pme_accuracy, 5e-5 * ts_unit_factor(TS_UNITS_LJ, TS_PME_ACCURACY));
+    assert_true(settings.lattice == TS_FCC && settings.steps == 2000 && settings.energy_every == 50);
+    assert_read(read_run_file(REDUCED, "output.energy_every=1 tau"));
+    assert_int_equal(settings.energy_every, 200);
+}
+
+static void keys_imply_the_defaults_of_others(void **state)
+{
+    (void)state;
+    assert_read(read_run_file("[system]\nunits = metal\n" CUTOFF "eam = a.eam\n", NULL));
+    assert_true(settings.lj == TS_LJ_NONE && settings.coulomb == TS_COULOMB_NONE);
+    assert_true(settings.cutoff_nm == 0 && settings.timestep_ps == 0.001);
+    assert_read(read_run_file(CUTOFF "eam = a.eam\n", "forces.lj=shift"));
+    assert_true(settings.lj == TS_LJ_SHIFT && settings.cutoff_nm == 1);
+    assert_read(read_run_file("[system]\nperiodic = Z x\n", "forces.cutoff=None"));
+    assert_true(isinf(settings.cutoff_nm) && settings.lj == TS_LJ_TRUNCATE);
+    assert_memory_equal(settings.periodic, ((bool[]){true, false, true}), sizeof settings.periodic);
+}
+
+static ts_status check_charged_system(const char *run_file)
+{
+    assert_read(read_topology(FORCE_FIELD FOUR_ATOMS ONE_MOLECULE, NULL));
+    assert_read(read_run_file(run_file, NULL));
+    return ts_check_settings_against(&settings, topology, &error);
+}
+
+static void a_cutoff_is_needed_only_where_something_uses_it(void **state)
+{
+    (void)state;
+    assert_read(check_charged_system("[forces]\nlj = none\ncoulomb = none"));
+    assert_refused(check_charged_system("[forces]\ncoulomb = none"), "run.ini: forces.cutoff is not given");
+    assert_refused(check_charged_system("[forces]\nlj = none"), "has charges, and PME needs a length");
+    assert_refused(check_charged_system(CUTOFF "[system]\nperiodic = x y"), "run.ini:4: the system has charges");
 }
 
 static void case_spacing_comments_and_line_ends_do_not_matter(void **state)
@@ -64,6 +113,9 @@ static void paths_start_from_the_run_file_but_not_on_set(void **state)
     assert_read(ts_read_settings(&comm, "in/run.ini", &override, 1, &settings, &error));
     assert_string_equal(settings.topology, "in/my a#1.top");
     assert_string_equal(settings.coordinates, "b.gro");
+    write_file("in/run.ini", "[forces]\neam = 'a b.eam'  /c.eam \"d.eam\"\n");
+    assert_read(ts_read_settings(&comm, "in/run.ini", NULL, 0, &settings, &error));
+    assert_string_equal(settings.eam, "in/a b.eam\n/c.eam\nin/d.eam");
 }
 
 static void set_replaces_or_removes_what_the_file_gives(void **state)
@@ -107,6 +159,24 @@ static void mistakes_are_refused_with_their_line(void **state)
         {CUTOFF "[dynamics]\ntime = 3 fs", "not a whole number of steps"},
         {CUTOFF "[dynamics]\nthermostat = bussi", "run.ini:4: a thermostat needs a temperature"},
         {CUTOFF "[dynamics]\nvelocities = random", "random velocities need a temperature"},
+        {REDUCED "[forces]\ncutoff = 1 nm", "without a unit, since units = lj"},
+        {REDUCED "lattice = hcp 1", "give sc, bcc or fcc"},
+        {REDUCED "mass = 1", "is for system.lattice alone"},
+        {REDUCED "periodic = x x", "each once"},
+        {CUTOFF "special_lj = 0 1", "three numbers"},
+        {CUTOFF "special_lj = 0 1 2", "use 0 to 1"},
+        {CUTOFF "mixing = arithmetic\n[system]\ntopology = a.top", "run.ini:3: forces.mixing does not apply"},
+        {CUTOFF "lj = charmm-switch", "add switch_from"},
+        {CUTOFF "lj = charmm-switch\nswitch_from = 10 A", "not inside the cutoff"},
+        {CUTOFF "switch_from = 8 A", "has no effect"},
+        {CUTOFF "eam = a.eam\ntable = a.table", "cannot be combined with forces.eam"},
+        {CUTOFF "elements = Cu", "add forces.eam"},
+        {CUTOFF "table = a.table", "such as table_pairs"},
+        {CUTOFF "coulomb = pme\n[system]\nperiodic = none", "needs a box that is periodic"},
+        {CUTOFF "tail_correction = yes\n[system]\nperiodic = x y", "assumes a uniform fluid"},
+        {"[forces]\ncutoff = none\ntail_correction = yes", "has no tail to add"},
+        {"[forces]\ncutoff = none\ncoulomb = pme", "needs a length"},
+        {"[forces]\ncutoff = none\nlj = shift\neam = a.eam", "cannot be combined with EAM"},
         {CUTOFF "[output]\nenergy_every = 0", "out of range"},
         {CUTOFF "[output]\ncheckpoint_every = 10 ps", "wall time"},
     };
@@ -131,10 +201,9 @@ static void what_is_not_built_is_refused_as_such(void **state)
     "[dynamics]\ntimestep = 1.1 fs\ntime = 11 ps\ntemperature = 0 K\n[output]\ncheckpoint_every = 50\n"         \
     "[parallel]\nloopback = yes\npencils = 2 3\n"
 
-static void recorded_settings_read_back_exactly(void **state)
+static void assert_record_reads_back(const char *run_file, const char *override)
 {
-    (void)state;
-    assert_read(read_run_file(FULL_RUN, "dynamics.seed=9223372036854775807"));
+    assert_read(read_run_file(run_file, override));
     const ts_settings original = settings;
     json_t *record = ts_settings_to_json(&settings), *keys, *value;
     const char *section, *key;
@@ -147,7 +216,19 @@ static void recorded_settings_read_back_exactly(void **state)
     json_decref(record);
     assert_read(read_run_file(text, NULL));
     assert_memory_equal(&settings, &original, offsetof(ts_settings, given));
+}
+
+static void recorded_settings_read_back_exactly(void **state)
+{
+    (void)state;
+    assert_record_reads_back(FULL_RUN, "dynamics.seed=9223372036854775807");
     assert_true(settings.steps == 10000 && settings.seed == INT64_MAX && settings.checkpoint_steps == 50);
+    assert_record_reads_back(FULL_RUN, "system.units=real");
+    assert_record_reads_back(REDUCED "lattice = bcc 1.122462048309373\nperiodic = none\nbond_style = FENE\n"
+                                     "[forces]\ncutoff = none\nspecial_lj = 0 0.1 1\n[dynamics]\ntemperature = 0.7\n",
+                             NULL);
+    assert_string_equal(settings.bond_style, "fene");
+    assert_record_reads_back("[forces]\neam = 'a b.eam' c.eam\nprecision = double", "system.units=metal");
 }
 
 static void a_restart_may_change_all_but_the_physics(void **state)
@@ -178,6 +259,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(keys_left_out_take_their_defaults),
         cmocka_unit_test(units_are_converted),
+        cmocka_unit_test(reduced_numbers_stand_bare),
+        cmocka_unit_test(keys_imply_the_defaults_of_others),
+        cmocka_unit_test(a_cutoff_is_needed_only_where_something_uses_it),
         cmocka_unit_test(case_spacing_comments_and_line_ends_do_not_matter),
         cmocka_unit_test(long_lines_are_read_whole),
         cmocka_unit_test(paths_start_from_the_run_file_but_not_on_set),

@@ -1,0 +1,170 @@
+#include "tests/unit/potential_fixture.h"
+
+#define METAL "[system]\nunits = metal\n[forces]\n"
+
+/* Straight lines, which every spline keeps. */
+#define TIMES_1 "0 1 2 3 4\n5\n"
+#define TIMES_2 "0 2 4 6 8\n10\n"
+#define TIMES_3 "0 3 6 9 12\n15\n"
+#define TIMES_4 "0 4 8 12 16\n20\n"
+#define TIMES_5 "0 5 10 15 20\n25\n"
+
+/* Five lines, and three. */
+#define TWO_ELEMENTS "a comment\n\n# another\n2 Ni Cu\n6 1 6 1 4.5\n"
+#define ONE_ELEMENT "a comment\n29 63.5 3.6 fcc\n6 1 6 1 4.5\n"
+#define NICKEL "28 58.7 3.5 fcc\n"
+#define COPPER "29 63.5 3.6 fcc\n"
+#define ALLOY TWO_ELEMENTS NICKEL TIMES_1 TIMES_2 COPPER TIMES_3 TIMES_4 TIMES_1 TIMES_5 TIMES_3
+
+static double embedding_ev(int type, double density)
+{
+    return curve_at(topology->tabulated.embedding[type], density).value / KJ_MOL_PER_EV;
+}
+
+static double density(int giver, int taker, double r_angstrom)
+{
+    return curve_at(topology->tabulated.density[giver * topology->n_lj_types + taker], r_angstrom / 10).value;
+}
+
+static double pair_ev(int a, int b, double r_angstrom)
+{
+    const double r_nm = r_angstrom / 10;
+    return curve_at(topology->tabulated.pair[a * topology->n_lj_types + b], r_nm).value / r_nm / KJ_MOL_PER_EV;
+}
+
+static void elements_choose_each_types_functions_and_mass(void **state)
+{
+    (void)state;
+    write_file("a.eam.alloy.gz", ALLOY);
+    assert_read(read_potential(METAL "eam = a.eam.alloy.gz\nelements = cu Ni Ni", 3));
+    assert_near(embedding_ev(0, 2.5), 7.5);
+    assert_near(embedding_ev(2, 2.5), 2.5);
+    assert_near(density(0, 1, 1.5), 6);
+    assert_near(density(1, 0, 1.5), 3);
+    assert_near(pair_ev(0, 0, 1.5), 3);
+    assert_near(pair_ev(0, 2, 1.5), 5);
+    assert_near(pair_ev(1, 2, 1.5), 1);
+    assert_near(topology->tabulated.curves[topology->tabulated.pair[0]].cutoff_nm, 0.45);
+    assert_true(topology->types->atoms[0].mass_amu == 63.5 && topology->types->atoms[2].mass_amu == 58.7);
+    assert_int_equal(topology->tabulated.n_curves, 2 + 2 + 3);
+}
+
+static void an_fs_block_holds_the_densities_that_its_element_gives(void **state)
+{
+    (void)state;
+    write_file("a.eam.fs",
+               TWO_ELEMENTS NICKEL TIMES_1 TIMES_2 TIMES_3 COPPER TIMES_1 TIMES_4 TIMES_5 TIMES_1 TIMES_1 TIMES_1);
+    assert_read(read_potential(METAL "eam = a.eam.fs\nelements = Ni Cu", 2));
+    assert_near(density(0, 0, 1), 2);
+    assert_near(density(0, 1, 1), 3);
+    assert_near(density(1, 0, 1), 4);
+    assert_near(density(1, 1, 1), 5);
+}
+
+static void slopes_take_five_points_and_fewer_at_the_ends(void **state)
+{
+    (void)state;
+    write_file("a.eam", ONE_ELEMENT "0 1 16 81 256 625\n" TIMES_1 TIMES_1);
+    assert_read(read_potential(METAL "eam = a.eam", 1));
+    const double slopes[] = {1, 8, 32, 108, 272};
+    for (int k = 0; k < 5; k++)
+        assert_near(curve_at(*topology->tabulated.embedding, k).slope, slopes[k] * KJ_MOL_PER_EV);
+}
+
+static void single_elements_mix_on_the_coarser_grid(void **state)
+{
+    (void)state;
+    write_file("fine one.eam", ONE_ELEMENT TIMES_1 "2 2 2 2 2 2\n" TIMES_2);
+    write_file("coarse.eam", "\n79 197\n6 2 6 2 9\n" TIMES_1 "3 3 3 3 3 3\n" TIMES_1);
+    assert_read(read_potential(METAL "eam = \"fine one.eam\"\tcoarse.eam", 2));
+    const ts_curve *mixed = &topology->tabulated.curves[topology->tabulated.pair[1]];
+    assert_near(mixed->spacing, 0.2);
+    assert_near(mixed->cutoff_nm, 0.9);
+    assert_near(pair_ev(0, 1, 2), 27.2 * 0.529 * 2 * 3 / 2);
+    assert_near(density(0, 1, 4), 8);
+    assert_true(fabs(density(0, 1, 8)) < 1e-12);
+    assert_near(embedding_ev(0, 9), 9);
+    assert_near(embedding_ev(1, 9), 4.5);
+}
+
+static void spare_values_line_ends_and_fortran_numbers_change_nothing(void **state)
+{
+    (void)state;
+    write_file("a.EAM", "\r\n 29\t63.5 3.6 FCC\r\n\r\n6 1.0D0 6 1. 0.45E+0001\r\n0 1 2 3 4\r\n5 99 99\r\n\r\n"
+                        "1 1 1 1 1 1 99 # spare\r\n0 2 4 6 8 1d1");
+    assert_read(read_potential(METAL "eam = a.EAM", 1));
+    assert_near(embedding_ev(0, 4.5), 4.5);
+    assert_near(pair_ev(0, 0, 0.5), 27.2 * 0.529 / 0.5);
+    assert_near(density(0, 0, 4.5), 9);
+}
+
+static void a_file_is_in_electronvolts_unless_it_says_otherwise(void **state)
+{
+    (void)state;
+    write_file("a.eam.alloy", ALLOY);
+    assert_read(read_potential("[forces]\neam = a.eam.alloy\nelements = Ni", 1));
+    assert_near(embedding_ev(0, 1), 1);
+    write_file("a.eam.alloy", "UNITS: real " ALLOY);
+    assert_read(read_potential(METAL "eam = a.eam.alloy\nelements = Ni", 1));
+    assert_near(embedding_ev(0, 1), 4.184 / KJ_MOL_PER_EV);
+}
+
+static void malformed_files_are_refused_with_their_line(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"", "a.eam.alloy: the file ends before the header"},
+        {"UNITS: lj " ALLOY, "a.eam.alloy:1: the file is in lj units"},
+        {"UNITS: si " ALLOY, "a.eam.alloy:1: the units 'si' are not built"},
+        {ONE_ELEMENT TIMES_1, "a.eam.alloy:4: expected \"the number of elements"},
+        {"\n\n\n3 Ni Cu\n", "a.eam.alloy:4: expected \"the number of elements"},
+        {"\n\n\n1 Ni\n6 1 6 1\n", "a.eam.alloy:5: expected \"Nrho drho Nr dr cutoff\""},
+        {"\n\n\n1 Ni\n6 1 2 1 4\n", "a.eam.alloy:5: Nr cannot be '2'"},
+        {"\n\n\n1 Ni\n6 1 6 0 4\n", "a.eam.alloy:5: dr is 0"},
+        {TWO_ELEMENTS NICKEL "0 1 nan 3 4 5\n", "a.eam.alloy:7: 'nan' in the embedding function of Ni"},
+        {TWO_ELEMENTS NICKEL TIMES_1 "0 1 2 3 4\n" COPPER, "a.eam.alloy:10: 'fcc' in the density of Ni"},
+        {TWO_ELEMENTS NICKEL TIMES_1 TIMES_1 TIMES_1, "a.eam.alloy:11: expected \"atomic number, mass"},
+        {TWO_ELEMENTS NICKEL TIMES_1 TIMES_1 COPPER TIMES_1 TIMES_1 TIMES_1 "0 1",
+         "a.eam.alloy:18: the file ends before the pair function of Cu-Ni"},
+        {ALLOY TIMES_1, "a.eam.alloy:22: numbers follow the last array"},
+    };
+    for (size_t c = 0; c < COUNT_OF(cases); c++) {
+        write_file("a.eam.alloy", cases[c][0]);
+        assert_refused(read_potential(METAL "eam = a.eam.alloy\nelements = Ni", 1), cases[c][1]);
+    }
+}
+
+static void files_and_elements_must_match_the_types(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {METAL "eam = a.eam", "run.ini:4: forces.eam names too few files"},
+        {METAL "eam = a.eam a.eam a.eam", "too many files"},
+        {METAL "eam = a.eam a.eam.alloy", "an alloy file among others"},
+        {METAL "eam = a.eam absent.eam", "run.ini:4: cannot open absent.eam"},
+        {METAL "eam = a.meam", "names no EAM format"},
+        {METAL "eam = a.eam a.eam\nelements = Cu Cu", "run.ini:5: forces.elements is for .eam.alloy"},
+        {METAL "eam = a.eam.alloy", "names 0 elements; give one of the file's for each atom type (here 2): Ni Cu"},
+        {METAL "eam = a.eam.alloy\nelements = Ni Cu Cu", "names 3 elements"},
+        {METAL "eam = a.eam.alloy\nelements = Ni Al", "run.ini:5: forces.elements names Al"},
+    };
+    write_file("a.eam", ONE_ELEMENT TIMES_1 TIMES_1 TIMES_1);
+    write_file("a.eam.alloy", ALLOY);
+    for (size_t c = 0; c < COUNT_OF(cases); c++)
+        assert_refused(read_potential(cases[c][0], 2), cases[c][1]);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(elements_choose_each_types_functions_and_mass),
+        cmocka_unit_test(an_fs_block_holds_the_densities_that_its_element_gives),
+        cmocka_unit_test(slopes_take_five_points_and_fewer_at_the_ends),
+        cmocka_unit_test(single_elements_mix_on_the_coarser_grid),
+        cmocka_unit_test(spare_values_line_ends_and_fortran_numbers_change_nothing),
+        cmocka_unit_test(a_file_is_in_electronvolts_unless_it_says_otherwise),
+        cmocka_unit_test(malformed_files_are_refused_with_their_line),
+        cmocka_unit_test(files_and_elements_must_match_the_types),
+    };
+    return cmocka_run_group_tests(tests, enter_scratch_folder, remove_scratch_folder);
+}
