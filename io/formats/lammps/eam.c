@@ -13,8 +13,8 @@ typedef struct {
     const ts_settings *settings;
     int32_t n_types, n_files;
     ts_eam_file *files; /* room for one a type */
-    ts_eam_file mixed;
-    int32_t *element; /* of each type */
+    ts_eam_file *mixed; /* the alloy that single-element files make */
+    int32_t *element;   /* of each type */
     ts_error *err;
 } sources;
 
@@ -54,7 +54,7 @@ static ts_status mix_single_elements(sources *in)
         return refuse_files(in, "names too few files");
     for (int32_t t = 0; t < in->n_types; t++)
         in->element[t] = t;
-    return ts_eam_mix(in->files, in->n_files, &in->mixed, in->err);
+    return ts_eam_mix(in->files, in->n_files, in->mixed, in->err);
 }
 
 static int32_t find_element(const ts_eam_file *file, const char *name)
@@ -159,7 +159,7 @@ static ts_status read_and_convert(sources *in, bool warns, ts_curve_set *curves,
     TS_TRY(read_files(in, warns));
     const bool are_single_elements = in->files->format == TS_EAM_FUNCFL;
     TS_TRY(are_single_elements ? mix_single_elements(in) : choose_elements(in));
-    const ts_eam_file *alloy = are_single_elements ? &in->mixed : in->files;
+    const ts_eam_file *alloy = are_single_elements ? in->mixed : in->files;
     TS_TRY(supply_masses(in, alloy, topology));
     return add_curves(in, alloy, curves, &topology->tabulated);
 }
@@ -168,15 +168,17 @@ ts_status ts_read_eam(const ts_settings *settings, bool warns, ts_curve_set *cur
                       ts_error *err)
 {
     const int32_t n_types = topology->n_lj_types;
+    ts_eam_file mixed = {0};
     sources in = {.settings = settings,
                   .n_types = n_types,
                   .files = calloc((size_t)n_types, sizeof *in.files),
+                  .mixed = &mixed,
                   .element = calloc((size_t)n_types, sizeof *in.element),
                   .err = err};
     const ts_status status = read_and_convert(&in, warns, curves, topology);
     for (int32_t f = 0; f < in.n_files; f++)
         ts_eam_file_clear(&in.files[f]);
-    ts_eam_file_clear(&in.mixed);
+    ts_eam_file_clear(&mixed);
     free(in.files);
     free(in.element);
     return status;
