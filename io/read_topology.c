@@ -2,7 +2,10 @@
 
 #include "io/formats/extensions.h"
 #include "io/formats/gromacs/top.h"
+#include "io/formats/lammps/data.h"
 #include "io/formats/text.h"
+#include "io/lattice.h"
+#include "io/read_tabulated.h"
 
 #include <stdlib.h>
 
@@ -19,23 +22,34 @@ static ts_status set_copies(const ts_settings *settings, ts_topology *topology, 
         return TS_REFUSE(err, ts_setting_origin(settings, "system.replicate"),
                          "the system would have %.3g atoms; use fewer copies or molecules", atoms);
     topology->copies = (int64_t)copies;
+    ts_topology_index(topology);
     return TS_OK;
 }
 
-static ts_status read_on_this_rank(const ts_settings *settings, ts_topology *topology, ts_error *err)
+static ts_status read_source(const ts_comm *comm, const ts_settings *settings, ts_topology *topology, ts_error *err)
+{
+    if (settings->lattice != TS_NO_LATTICE)
+        return ts_lattice_topology(settings, topology, err);
+    TS_TRY(ts_expect_extension(settings, "system.topology", settings->topology, ".top", err));
+    if (ts_is_lammps_data(settings->topology))
+        return ts_read_data_topology(settings, comm->rank == 0 ? stderr : NULL, topology, err);
+    return ts_read_top(settings, topology, err);
+}
+
+static ts_status read_on_this_rank(const ts_comm *comm, const ts_settings *settings, ts_topology *topology,
+                                   ts_error *err)
 {
     if (!topology)
         return ts_out_of_memory(err, "the topology");
-    TS_TRY(ts_expect_extension(settings, "system.topology", settings->topology, ".top", err));
-    TS_TRY(ts_read_top(settings, topology, err));
+    TS_TRY(read_source(comm, settings, topology, err));
     return set_copies(settings, topology, err);
 }
 
 ts_status ts_read_topology(const ts_comm *comm, const ts_settings *settings, ts_topology **out, ts_error *err)
 {
     ts_topology *topology = calloc(1, sizeof *topology);
-    err->status = read_on_this_rank(settings, topology, err);
-    if (ts_agree(comm, err) != TS_OK)
+    err->status = read_on_this_rank(comm, settings, topology, err);
+    if (ts_agree(comm, err) != TS_OK || ts_read_tabulated(comm, settings, topology, err) != TS_OK)
         ts_topology_destroy(&topology);
     *out = topology;
     return err->status;

@@ -6,6 +6,7 @@
 #include "io/checkpoint/parts.h"
 #include "io/output/files.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -44,6 +45,21 @@ static void transfer_state(ts_archive *archive, ts_run_state *state, ts_box *box
     };
     for (size_t i = 0; i < sizeof table / sizeof *table; i++)
         ts_archive_transfer(archive, &table[i].dataset, table[i].data);
+}
+
+static bool is_in_range(const ts_ewald_plan *plan)
+{
+    if (plan->order == 0)
+        return true;
+    for (int d = 0; d < 3; d++)
+        if (plan->grid[d] < plan->order)
+            return false;
+    const double split = plan->alpha_per_nm + plan->bandwidth;
+    return plan->order >= TS_MIN_PME_ORDER && plan->order <= TS_MAX_PME_ORDER &&
+           (double)plan->grid[0] * plan->grid[1] * plan->grid[2] <= INT32_MAX &&
+           (plan->terms == TS_EWALD_SHORT || plan->terms == TS_EWALD_MEDIUM || plan->terms == TS_EWALD_LONG) &&
+           plan->cutoff_nm > 0 && plan->alpha_per_nm >= 0 && plan->bandwidth >= 0 && split > 0 &&
+           isfinite(plan->cutoff_nm + split);
 }
 
 static ts_dataset settings_dataset(size_t bytes)
@@ -148,6 +164,8 @@ static ts_status read_layout(const ts_comm *comm, const char *path, ts_checkpoin
     ts_box box;
     read_format(&archive, checkpoint);
     transfer_state(&archive, &checkpoint->state, &box);
+    if (ts_archive_ok(&archive) && !is_in_range(&checkpoint->state.ewald))
+        ts_archive_reject(&archive, "its Ewald plan", "has a number out of range");
     checkpoint->settings = read_settings(&archive);
     checkpoint->topology = ts_archive_allocate(&archive, 1, sizeof *checkpoint->topology);
     if (checkpoint->topology)

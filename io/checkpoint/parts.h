@@ -11,6 +11,9 @@
 /* In reading, fills a zeroed topology. */
 void ts_transfer_topology(ts_archive *archive, ts_topology *topology);
 
+/* Likewise, for a topology of `n_types` Lennard-Jones types. */
+void ts_transfer_tabulated(ts_archive *archive, int32_t n_types, ts_tabulated *tabulated);
+
 enum { TS_ATOM_ARRAYS = 7 };
 
 /* The datasets that have an entry for each atom, and this rank's slab of each. */

@@ -8,7 +8,7 @@
 typedef struct {
     const ts_bond_graph *graph;
     int32_t n_atoms, depth;
-    int32_t *queue, *seen_from;
+    int32_t *queue, *seen_from, *links_apart;
 } search;
 
 /* Fills the queue with `atom` and the atoms near it, and returns how many those are. */
@@ -22,8 +22,10 @@ static int32_t find_near(const search *near, int32_t atom)
             const int32_t from = near->queue[head];
             for (int32_t k = near->graph->start[from]; k < near->graph->start[from + 1]; k++) {
                 const int32_t to = near->graph->neighbours[k].atom;
-                if (near->seen_from[to] != atom + 1)
-                    near->queue[tail++] = to;
+                if (near->seen_from[to] == atom + 1)
+                    continue;
+                near->links_apart[to] = level + 1;
+                near->queue[tail++] = to;
                 near->seen_from[to] = atom + 1;
             }
         }
@@ -31,7 +33,7 @@ static int32_t find_near(const search *near, int32_t atom)
 }
 
 /* Counts the near pairs, and stores them unless `pairs` is null. */
-static size_t list_near_pairs(const search *near, ts_term *pairs)
+static size_t list_near_pairs(const search *near, ts_near_pair *pairs)
 {
     size_t n_pairs = 0;
     memset(near->seen_from, 0, (size_t)near->n_atoms * sizeof *near->seen_from);
@@ -41,11 +43,30 @@ static size_t list_near_pairs(const search *near, ts_term *pairs)
             if (near->queue[k] < i)
                 continue;
             if (pairs)
-                pairs[n_pairs] = (ts_term){.atom = {i, near->queue[k]}};
+                pairs[n_pairs] = (ts_near_pair){{i, near->queue[k]}, near->links_apart[near->queue[k]]};
             n_pairs++;
         }
     }
     return n_pairs;
+}
+
+ts_status ts_find_near_pairs(int32_t n_atoms, const ts_term *links, int32_t n_links, int32_t depth,
+                             ts_near_pair **pairs, size_t *n_pairs, ts_error *err)
+{
+    ts_bond_graph *graph = NULL;
+    *pairs = NULL;
+    TS_TRY(ts_bond_graph_create(n_atoms, links, n_links, &graph, err));
+    int32_t *room = calloc(3 * (size_t)n_atoms, sizeof *room);
+    if (room) {
+        const search near = {graph, n_atoms, depth, room, room + n_atoms, room + 2 * (size_t)n_atoms};
+        *n_pairs = list_near_pairs(&near, NULL);
+        *pairs = *n_pairs < INT32_MAX ? calloc(*n_pairs + 1, sizeof **pairs) : NULL;
+        if (*pairs)
+            list_near_pairs(&near, *pairs);
+    }
+    free(room);
+    ts_bond_graph_destroy(&graph);
+    return *pairs ? TS_OK : ts_out_of_memory(err, "the exclusions");
 }
 
 static int compare_pairs(const void *left, const void *right)
@@ -54,8 +75,12 @@ static int compare_pairs(const void *left, const void *right)
     return a[0] != b[0] ? a[0] - b[0] : a[1] - b[1];
 }
 
-static int32_t sort_and_drop_repeats(ts_term *pairs, size_t n_pairs)
+void ts_sort_exclusions(ts_molecule_type *molecule)
 {
+    ts_term *pairs = molecule->terms[TS_EXCLUSION];
+    const size_t n_pairs = (size_t)molecule->n_terms[TS_EXCLUSION];
+    if (n_pairs == 0)
+        return;
     for (size_t p = 0; p < n_pairs; p++)
         if (pairs[p].atom[0] > pairs[p].atom[1])
             pairs[p] = (ts_term){.atom = {pairs[p].atom[1], pairs[p].atom[0]}};
@@ -64,34 +89,30 @@ static int32_t sort_and_drop_repeats(ts_term *pairs, size_t n_pairs)
     for (size_t p = 0; p < n_pairs; p++)
         if (pairs[p].atom[0] != pairs[p].atom[1] && (kept == 0 || compare_pairs(&pairs[p], &pairs[kept - 1]) != 0))
             pairs[kept++] = pairs[p];
-    return kept;
+    molecule->n_terms[TS_EXCLUSION] = kept;
 }
 
-static ts_status add_near_pairs(ts_molecule_type *molecule, const search *near, ts_error *err)
+static ts_status add_exclusions(ts_molecule_type *molecule, const ts_near_pair *near, size_t n_near, ts_error *err)
 {
-    const size_t n_given = (size_t)molecule->n_terms[TS_EXCLUSION];
-    const size_t n_pairs = n_given + list_near_pairs(near, NULL);
+    const size_t n_pairs = (size_t)molecule->n_terms[TS_EXCLUSION] + n_near;
     ts_term *pairs = n_pairs < INT32_MAX ? realloc(molecule->terms[TS_EXCLUSION], (n_pairs + 1) * sizeof *pairs) : NULL;
     if (!pairs)
         return ts_out_of_memory(err, "the exclusions");
-    list_near_pairs(near, pairs + n_given);
     molecule->terms[TS_EXCLUSION] = pairs;
-    molecule->n_terms[TS_EXCLUSION] = sort_and_drop_repeats(pairs, n_pairs);
+    for (size_t p = 0; p < n_near; p++)
+        pairs[molecule->n_terms[TS_EXCLUSION]++] = (ts_term){.atom = {near[p].atom[0], near[p].atom[1]}};
+    ts_sort_exclusions(molecule);
     return TS_OK;
 }
 
 ts_status ts_complete_exclusions(ts_molecule_type *molecule, const ts_term *links, int32_t n_links, int32_t depth,
                                  ts_error *err)
 {
-    ts_bond_graph *graph = NULL;
-    TS_TRY(ts_bond_graph_create(molecule->n_atoms, links, n_links, &graph, err));
-    int32_t *queue = calloc((size_t)molecule->n_atoms, sizeof *queue);
-    int32_t *seen_from = calloc((size_t)molecule->n_atoms, sizeof *seen_from);
-    const search near = {graph, molecule->n_atoms, depth, queue, seen_from};
-    const ts_status status =
-        queue && seen_from ? add_near_pairs(molecule, &near, err) : ts_out_of_memory(err, "the exclusions");
-    free(queue);
-    free(seen_from);
-    ts_bond_graph_destroy(&graph);
+    ts_near_pair *near = NULL;
+    size_t n_near = 0;
+    ts_status status = ts_find_near_pairs(molecule->n_atoms, links, n_links, depth, &near, &n_near, err);
+    if (status == TS_OK && near)
+        status = add_exclusions(molecule, near, n_near, err);
+    free(near);
     return status;
 }

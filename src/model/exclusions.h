@@ -4,8 +4,21 @@
 
 #include "src/model/topology.h"
 
-/* Adds the pairs that are at most `depth` links apart to the molecule's exclusions. Those already there may be in any
- * order, and repeated; all end up as TS_EXCLUSION asks. */
+#include <stddef.h>
+
+typedef struct {
+    int32_t atom[2];     /* the lower first */
+    int32_t links_apart; /* by the shortest way */
+} ts_near_pair;
+
+/* Lists the pairs that are at most `depth` links apart. The caller frees *pairs. */
+ts_status ts_find_near_pairs(int32_t n_atoms, const ts_term *links, int32_t n_links, int32_t depth,
+                             ts_near_pair **pairs, size_t *n_pairs, ts_error *err);
+
+/* Takes exclusions that are in any order, or repeated, and leaves them as TS_EXCLUSION asks. */
+void ts_sort_exclusions(ts_molecule_type *molecule);
+
+/* Adds the pairs that are at most `depth` links apart to the molecule's exclusions, and sorts them all. */
 ts_status ts_complete_exclusions(ts_molecule_type *molecule, const ts_term *links, int32_t n_links, int32_t depth,
                                  ts_error *err);
 

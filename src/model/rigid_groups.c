@@ -7,9 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Above any repartitioned hydrogen, and far below Hg, Hf and Ho. */
-#define HEAVIEST_HYDROGEN_AMU 6.0
-
 enum { NONE = -1 };
 
 typedef struct {
@@ -31,7 +28,7 @@ static bool is_element(const ts_atom_template *atom, int32_t atomic_number, char
 
 bool ts_is_hydrogen(const ts_atom_template *atom)
 {
-    return is_element(atom, 1, 'H') && (atom->atomic_number == 1 || atom->mass_amu < HEAVIEST_HYDROGEN_AMU);
+    return is_element(atom, 1, 'H') && (atom->atomic_number == 1 || atom->mass_amu < TS_HEAVIEST_HYDROGEN_AMU);
 }
 
 static ts_status refuse_atom(const grouping *work, int32_t atom, const char *cause, const char *remedy, ts_error *err)
@@ -232,6 +229,7 @@ static ts_status find_groups(grouping *work, ts_error *err)
         TS_TRY(add_star(work, i, err));
     remove_fixed_terms(work, TS_BOND);
     remove_fixed_terms(work, TS_ANGLE);
+    remove_fixed_terms(work, TS_UREY_BRADLEY);
     return TS_OK;
 }
 

@@ -7,6 +7,9 @@
 
 #include <stdbool.h>
 
+/* Above any repartitioned hydrogen, and far below Hg, Hf and Ho. */
+#define TS_HEAVIEST_HYDROGEN_AMU 6.0
+
 /* What a molecule's topology itself holds fixed. */
 typedef struct {
     ts_origin origin; /* of the molecule */

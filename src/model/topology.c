@@ -2,6 +2,11 @@
 
 #include <stdlib.h>
 
+int ts_term_atoms(ts_term_kind kind)
+{
+    return kind == TS_PERIODIC_DIHEDRAL || kind == TS_HARMONIC_DIHEDRAL ? 4 : kind == TS_ANGLE ? 3 : 2;
+}
+
 void ts_topology_destroy(ts_topology **topology)
 {
     ts_topology *top = *topology;
@@ -25,35 +30,40 @@ void ts_topology_destroy(ts_topology **topology)
     *topology = NULL;
 }
 
-static int64_t block_atoms(const ts_topology *topology, int32_t block)
+static int64_t block_end(const ts_topology *topology, int32_t b)
 {
-    return topology->blocks[block].count * topology->types[topology->blocks[block].type].n_atoms;
+    const ts_molecule_block *block = &topology->blocks[b];
+    return block->first_id + block->count * topology->types[block->type].n_atoms;
+}
+
+void ts_topology_index(ts_topology *topology)
+{
+    for (int32_t t = 0; t < topology->n_types; t++)
+        topology->types[t].in_a_copy = 0;
+    for (int32_t b = 0; b < topology->n_blocks; b++) {
+        topology->blocks[b].first_id = b > 0 ? block_end(topology, b - 1) : 0;
+        topology->types[topology->blocks[b].type].in_a_copy += topology->blocks[b].count;
+    }
 }
 
 int64_t ts_topology_atoms(const ts_topology *topology)
 {
-    int64_t atoms = 0;
-    for (int32_t b = 0; b < topology->n_blocks; b++)
-        atoms += block_atoms(topology, b);
-    return atoms * topology->copies;
+    return block_end(topology, topology->n_blocks - 1) * topology->copies;
 }
 
 int64_t ts_topology_molecules(const ts_topology *topology, int32_t type)
 {
-    int64_t molecules = 0;
-    for (int32_t b = 0; b < topology->n_blocks; b++)
-        molecules += topology->blocks[b].type == type ? topology->blocks[b].count : 0;
-    return molecules * topology->copies;
+    return topology->types[type].in_a_copy * topology->copies;
 }
 
 ts_molecule ts_topology_molecule_of(const ts_topology *topology, int64_t id)
 {
-    int64_t within = id % (ts_topology_atoms(topology) / topology->copies);
-    int32_t b = 0;
-    while (within >= block_atoms(topology, b))
-        within -= block_atoms(topology, b++);
-    const int32_t type = topology->blocks[b].type;
-    return (ts_molecule){type, id - within % topology->types[type].n_atoms};
+    const int64_t within = id % block_end(topology, topology->n_blocks - 1);
+    const ts_molecule_block *block = topology->blocks;
+    for (int32_t n = topology->n_blocks; n > 1; n -= n / 2)
+        if (block[n / 2].first_id <= within)
+            block += n / 2;
+    return (ts_molecule){block->type, id - (within - block->first_id) % topology->types[block->type].n_atoms};
 }
 
 int64_t ts_topology_share_start(const ts_topology *topology, int part, int parts)

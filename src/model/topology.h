@@ -30,6 +30,9 @@ typedef enum {
     TS_TERM_KINDS
 } ts_term_kind;
 
+/* How many atoms a term of that kind has. */
+int ts_term_atoms(ts_term_kind kind);
+
 typedef struct {
     int32_t atom[4]; /* within the molecule, from 0; unused ones are 0 */
     double p[4];
@@ -50,11 +53,13 @@ typedef struct {
     ts_atom_template *atoms;
     ts_rigid_group *groups;
     ts_term *terms[TS_TERM_KINDS]; /* without the bonds that a group holds fixed */
+    int64_t in_a_copy;             /* how many such molecules; set by ts_topology_index */
 } ts_molecule_type;
 
 typedef struct {
     int32_t type;
     int64_t count;
+    int64_t first_id; /* set by ts_topology_index */
 } ts_molecule_block;
 
 typedef struct {
@@ -63,7 +68,7 @@ typedef struct {
 } ts_lj_pair;
 
 /* Atom IDs count from 0 through the blocks in order, and then through each further copy of all the blocks.
- * Only the molecule types and LJ types in use are kept. */
+ * Only the molecule types in use are kept. */
 typedef struct {
     int32_t n_types, n_blocks, n_lj_types;
     int64_t copies;
@@ -80,6 +85,9 @@ typedef struct {
 } ts_molecule;
 
 void ts_topology_destroy(ts_topology **topology);
+
+/* Call it once the blocks are complete, and before any of the functions below. */
+void ts_topology_index(ts_topology *topology);
 
 int64_t ts_topology_atoms(const ts_topology *topology);
 

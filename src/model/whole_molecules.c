@@ -37,17 +37,17 @@ static void join(forest *trees, int32_t a, int32_t b)
 /* Constraints and bonds come first. The longer terms join only what those leave apart. */
 static void grow_forest(forest *trees, const ts_molecule_type *type)
 {
-    static const int term_atoms[TS_TERM_KINDS] = {[TS_BOND] = 2,    [TS_ANGLE] = 3,     [TS_PERIODIC_DIHEDRAL] = 4,
-                                                  [TS_PAIR_14] = 2, [TS_EXCLUSION] = 2, [TS_HARMONIC_DIHEDRAL] = 4};
+    static const ts_term_kind kinds[] = {TS_BOND,    TS_FENE_BOND, TS_ANGLE, TS_PERIODIC_DIHEDRAL, TS_HARMONIC_DIHEDRAL,
+                                         TS_PAIR_14, TS_EXCLUSION};
     for (int32_t i = 0; i < type->n_atoms; i++)
         trees->parent[i] = i;
     for (int32_t g = 0; g < type->n_groups; g++)
         for (int k = 1; k < type->groups[g].n_atoms; k++)
             join(trees, type->groups[g].atom[0], type->groups[g].atom[k]);
-    for (int kind = 0; kind < TS_TERM_KINDS; kind++)
-        for (int32_t t = 0; t < type->n_terms[kind]; t++)
-            for (int k = 1; k < term_atoms[kind]; k++)
-                join(trees, type->terms[kind][t].atom[k - 1], type->terms[kind][t].atom[k]);
+    for (const ts_term_kind *kind = kinds; kind < kinds + sizeof kinds / sizeof *kinds; kind++)
+        for (int32_t t = 0; t < type->n_terms[*kind]; t++)
+            for (int k = 1; k < ts_term_atoms(*kind); k++)
+                join(trees, type->terms[*kind][t].atom[k - 1], type->terms[*kind][t].atom[k]);
 }
 
 static void order_atoms(const ts_bond_graph *graph, int32_t n_atoms, bool *placed, placement *order)
@@ -89,65 +89,74 @@ static ts_status plan_order(const ts_molecule_type *type, placement *order, ts_e
     return status;
 }
 
-/* Moves `r` to its image beside `anchor`, and says whether that was a move. */
-static bool move_beside(const ts_box *box, const double anchor[3], double r[3])
+typedef struct {
+    const ts_settings *settings;
+    const ts_box *box;
+    const ts_origin *origin;
+    placement **orders; /* of each type, once it is needed */
+} joiner;
+
+/* Moves `r` to its image beside `anchor`, and says whether that was along an axis that is replicated. */
+static bool move_beside(const joiner *work, const double anchor[3], double r[3])
 {
-    bool moved = false;
+    bool across_copies = false;
     for (int d = 2; d >= 0; d--) {
-        const double cells = round((r[d] - anchor[d]) / box->vector[d][d]);
+        const double *vector = work->box->vector[d];
+        const double cells = work->settings->periodic[d] ? round((r[d] - anchor[d]) / vector[d]) : 0;
         for (int k = 0; k <= d; k++)
-            r[k] -= cells * box->vector[d][k];
-        moved |= cells != 0;
+            r[k] -= cells * vector[k];
+        across_copies |= cells != 0 && work->settings->replicate[d] > 1;
     }
-    return moved;
+    return across_copies;
 }
 
-static ts_status make_whole(const ts_molecule_type *type, const placement *order, const ts_box *box, double (*r)[3],
-                            const ts_origin *origin, ts_error *err)
+/* In a larger box, such a term would have to join one copy to the next. */
+static ts_status refuse_terms_across_copies(const joiner *work, const ts_molecule_type *type, ts_term_kind kind,
+                                            double (*r)[3], ts_error *err)
 {
-    for (int32_t i = 0; i < type->n_atoms; i++)
-        move_beside(box, r[order[i].anchor], r[order[i].atom]);
-    for (int32_t b = 0; b < type->n_terms[TS_BOND]; b++) {
-        const int32_t *atom = type->terms[TS_BOND][b].atom;
-        if (move_beside(box, r[atom[0]], r[atom[1]])) {
-            ts_fail(err, TS_BAD_INPUT, origin,
-                    "the bond of atoms %d and %d joins molecule %s to its own image, and periodic molecules are not "
-                    "built yet",
+    for (int32_t t = 0; t < type->n_terms[kind]; t++) {
+        const int32_t *atom = type->terms[kind][t].atom;
+        if (move_beside(work, r[atom[0]], (double[3]){r[atom[1]][0], r[atom[1]][1], r[atom[1]][2]})) {
+            ts_fail(err, TS_BAD_INPUT, work->origin,
+                    "the bond of atoms %d and %d joins molecule %s to its own image, and replicating that is not built",
                     atom[0] + 1, atom[1] + 1, type->name);
-            return ts_advise(err, "check the box, and that the atoms are in the topology's order");
+            return ts_advise(err, "leave system.replicate at 1 along the axes that the molecule spans");
         }
     }
     return TS_OK;
 }
 
-static ts_status make_type_whole(const ts_topology *topology, int32_t t, placement *order, ts_share *share,
-                                 const ts_origin *origin, ts_error *err)
+static ts_status make_whole(const joiner *work, const ts_molecule_type *type, placement **order, double (*r)[3],
+                            ts_error *err)
 {
-    const ts_molecule_type *type = &topology->types[t];
-    TS_TRY(plan_order(type, order, err));
-    double(*r)[3] = (double(*)[3])share->position_nm;
-    /* Counted from the start of the share, which may lie within a copy. */
-    int64_t block_start = -(share->first_id % (ts_topology_atoms(topology) / topology->copies));
-    for (int32_t b = 0; block_start < share->count; b = (b + 1) % topology->n_blocks) {
-        const ts_molecule_block block = topology->blocks[b];
-        const int64_t block_end = block_start + block.count * topology->types[block.type].n_atoms;
-        if (block.type == t)
-            for (int64_t i = block_start > 0 ? block_start : 0; i < block_end && i < share->count; i += type->n_atoms)
-                TS_TRY(make_whole(type, order, &share->box, r + i, origin, err));
-        block_start = block_end;
+    if (!*order) {
+        *order = calloc((size_t)type->n_atoms, sizeof **order);
+        if (!*order)
+            return ts_out_of_memory(err, "the bonds");
+        TS_TRY(plan_order(type, *order, err));
     }
-    return TS_OK;
+    for (int32_t i = 0; i < type->n_atoms; i++)
+        move_beside(work, r[(*order)[i].anchor], r[(*order)[i].atom]);
+    TS_TRY(refuse_terms_across_copies(work, type, TS_BOND, r, err));
+    return refuse_terms_across_copies(work, type, TS_FENE_BOND, r, err);
 }
 
-ts_status ts_make_molecules_whole(const ts_topology *topology, ts_share *share, const ts_origin *origin, ts_error *err)
+ts_status ts_make_molecules_whole(const ts_settings *settings, const ts_topology *topology, ts_share *share,
+                                  const ts_origin *origin, ts_error *err)
 {
-    for (int32_t t = 0; t < topology->n_types; t++) {
-        placement *order = calloc((size_t)topology->types[t].n_atoms, sizeof *order);
-        if (!order)
-            return ts_out_of_memory(err, "the bonds");
-        const ts_status status = make_type_whole(topology, t, order, share, origin, err);
-        free(order);
-        TS_TRY(status);
+    const joiner work = {settings, &share->box, origin, calloc((size_t)topology->n_types, sizeof(placement *))};
+    if (!work.orders)
+        return ts_out_of_memory(err, "the bonds");
+    double(*r)[3] = (double(*)[3])share->position_nm;
+    ts_status status = TS_OK;
+    for (int64_t i = 0; status == TS_OK && i < share->count;) {
+        const int32_t t = ts_topology_molecule_of(topology, share->first_id + i).type;
+        if (topology->types[t].n_atoms > 1)
+            status = make_whole(&work, &topology->types[t], &work.orders[t], r + i, err);
+        i += topology->types[t].n_atoms;
     }
-    return TS_OK;
+    for (int32_t t = 0; t < topology->n_types; t++)
+        free(work.orders[t]);
+    free(work.orders);
+    return status;
 }

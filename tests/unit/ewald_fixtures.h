@@ -50,7 +50,8 @@ static ts_charge_sums sums_of_water(int64_t molecules)
     ts_rigid_group group = {.is_water = 1, .n_atoms = 3, .atom = {0, 1, 2}, .length_nm = {OH_NM, OH_NM, HH_NM}};
     ts_molecule_type type = {.n_atoms = 3, .n_groups = 1, .atoms = atoms, .groups = &group};
     ts_molecule_block block = {.type = 0, .count = molecules};
-    const ts_topology topology = {.n_types = 1, .n_blocks = 1, .copies = 1, .types = &type, .blocks = &block};
+    ts_topology topology = {.n_types = 1, .n_blocks = 1, .copies = 1, .types = &type, .blocks = &block};
+    ts_topology_index(&topology);
     return ts_charge_sums_of(&topology);
 }
 

@@ -81,13 +81,16 @@ static void molecules_are_made_whole_before_they_are_copied(void **state)
     "Chain\n4\n    1R       H1    1   0.000   0.000   0.000\n    1R       C1    2   0.300   0.000   0.000\n" \
     "    1R       C2    3   0.600   0.000   0.000\n    1R       O1    4   0.900   0.000   0.000\n0.9 0.9 0.9\n"
 
-static void a_chain_may_span_the_box_but_not_join_its_image(void **state)
+static void a_chain_may_span_the_box_and_join_its_image_unless_replicated(void **state)
 {
     (void)state;
     assert_read(read_topology(FORCE_FIELD FOUR_ATOMS "[bonds]\n3 4 1 1 1\n1 2 1 1 1\n2 3 1 1 1\n" ONE_MOLECULE, NULL));
     assert_read(read_gro(CHAIN));
     assert_vector(share->position_nm, 3, 0.9, 0, 0);
-    assert_read(read_topology(FORCE_FIELD FOUR_ATOMS "[bonds]\n1 2 1 1 1\n2 3 1 1 1\n3 1 1 1 1\n" ONE_MOLECULE, NULL));
+    const char *ring = FORCE_FIELD FOUR_ATOMS "[bonds]\n1 2 1 1 1\n2 3 1 1 1\n3 1 1 1 1\n" ONE_MOLECULE;
+    assert_read(read_topology(ring, "system.replicate=1 2 2"));
+    assert_read(read_gro(CHAIN));
+    assert_read(read_topology(ring, "system.replicate=2 1 1"));
     assert_refused(read_gro(CHAIN), "its own image");
 }
 
@@ -171,7 +174,7 @@ int main(void)
         cmocka_unit_test(precision_follows_the_first_atom),
         cmocka_unit_test(velocities_count_only_if_all_atoms_have_them),
         cmocka_unit_test(molecules_are_made_whole_before_they_are_copied),
-        cmocka_unit_test(a_chain_may_span_the_box_but_not_join_its_image),
+        cmocka_unit_test(a_chain_may_span_the_box_and_join_its_image_unless_replicated),
         cmocka_unit_test(every_piece_of_a_large_file_reaches_every_copy),
         cmocka_unit_test(names_that_differ_are_counted),
         cmocka_unit_test(damaged_files_are_refused_with_their_line),

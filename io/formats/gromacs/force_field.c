@@ -217,9 +217,9 @@ const ts_gmx_bonded_type *ts_gmx_find_bonded_type(const ts_gmx_force_field *fiel
 ts_lj_pair ts_gmx_lj_from_vw(const ts_gmx_force_field *field, const double vw[2])
 {
     if (field->combination_rule == RULE_C6_C12)
-        return (ts_lj_pair){vw[0], vw[1]};
+        return (ts_lj_pair){.c6 = vw[0], .c12 = vw[1]};
     const double sigma6 = pow(vw[0], 6), epsilon = vw[1];
-    return (ts_lj_pair){vw[0] < 0 ? 0 : 4 * epsilon * sigma6, 4 * epsilon * sigma6 * sigma6};
+    return (ts_lj_pair){.c6 = vw[0] < 0 ? 0 : 4 * epsilon * sigma6, .c12 = 4 * epsilon * sigma6 * sigma6};
 }
 
 ts_lj_pair ts_gmx_lj_between(const ts_gmx_force_field *field, const ts_gmx_atom_type *a, const ts_gmx_atom_type *b)

@@ -156,7 +156,7 @@ static ts_status read_block(top_reader *reader, const ts_words *words, ts_error 
     int32_t count;
     TS_TRY(ts_words_expect(words, 2, 2, "name count", err));
     TS_TRY(ts_words_integer(words, 1, "the number of molecules", 0, INT32_MAX, &count, err));
-    const ts_molecule_block block = {find_molecule(reader, words->word[0]), count};
+    const ts_molecule_block block = {.type = find_molecule(reader, words->word[0]), .count = count};
     if (block.type < 0)
         return TS_REFUSE(err, &words->origin, "unknown molecule %s; check its name, or include its [ moleculetype ]",
                          words->word[0]);

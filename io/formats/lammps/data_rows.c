@@ -1,0 +1,107 @@
+#include "io/formats/lammps/data_rows.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+ts_status ts_data_rows_open(ts_data_rows *rows, const char *path, const ts_origin *named_at, ts_error *err)
+{
+    *rows = (ts_data_rows){.words.origin = ts_origin_at(path, 0)};
+    return ts_lines_open(&rows->lines, path, named_at, err);
+}
+
+void ts_data_rows_close(ts_data_rows *rows)
+{
+    ts_lines_close(&rows->lines);
+    free(rows->words.storage.items);
+}
+
+/* Ends the line at its comment, and gives that comment's first word. */
+static char *cut_comment(char *line)
+{
+    char *mark = line + strcspn(line, "#");
+    char *word = mark + strspn(mark, "#" TS_BLANKS);
+    word[strcspn(word, TS_BLANKS)] = '\0';
+    *mark = '\0';
+    return word;
+}
+
+ts_status ts_data_next_line(ts_data_rows *rows, ts_error *err)
+{
+    rows->words.count = 0;
+    while (rows->words.count == 0) {
+        char *line;
+        TS_TRY(ts_lines_next(&rows->lines, &line, err));
+        rows->words.origin.line = rows->lines.origin.line;
+        if (!line)
+            break;
+        rows->comment = cut_comment(line);
+        TS_TRY(ts_words_split(&rows->words, line, err));
+    }
+    return TS_OK;
+}
+
+bool ts_data_at_heading(const ts_data_rows *rows)
+{
+    const ts_words *words = &rows->words;
+    return words->count > 0 && isalpha((unsigned char)words->word[0][0]) &&
+           isalpha((unsigned char)words->word[words->count - 1][0]);
+}
+
+ts_status ts_data_next_row(ts_data_rows *rows, int64_t index, int64_t count, ts_error *err)
+{
+    TS_TRY(ts_data_next_line(rows, err));
+    if (rows->words.count == 0 || ts_data_at_heading(rows))
+        return TS_REFUSE(err, &rows->words.origin,
+                         "%s ends after %" PRId64 " of the %" PRId64
+                         " rows that the header calls for; correct the header, or use a complete copy",
+                         rows->section, index, count);
+    return TS_OK;
+}
+
+void ts_data_phrase(const ts_data_rows *rows, int first, char *phrase, size_t bytes)
+{
+    size_t length = 0;
+    *phrase = '\0';
+    for (int w = first; w < rows->words.count && length < bytes; w++)
+        length += (size_t)snprintf(phrase + length, bytes - length, "%s%s", w > first ? " " : "", rows->words.word[w]);
+}
+
+ts_status ts_data_reals(const ts_data_rows *rows, int first, int n, double *values, ts_error *err)
+{
+    for (int i = 0; i < n; i++)
+        if (!ts_parse_real(rows->words.word[first + i], &values[i]))
+            return TS_REFUSE(err, &rows->words.origin,
+                             "'%.80s' is not a number; write numbers like 0.15 or 1.5e-1, between blanks",
+                             rows->words.word[first + i]);
+    return TS_OK;
+}
+
+ts_status ts_data_type(const ts_data_rows *rows, int index, int32_t n_types, int32_t *type, ts_error *err)
+{
+    TS_TRY(ts_words_integer(&rows->words, index, "the type", 1, n_types, type, err));
+    --*type;
+    return TS_OK;
+}
+
+static void drop_accelerator(char *style)
+{
+    static const char *const suffixes[] = {"/gpu", "/intel", "/kk", "/omp", "/opt"};
+    char *last = strrchr(style, '/');
+    for (size_t s = 0; last && s < sizeof suffixes / sizeof *suffixes; s++)
+        if (ts_same_word(last, suffixes[s]))
+            *last = '\0';
+}
+
+ts_status ts_data_style(ts_data_rows *rows, const char *family, const char *setting, const char **style, ts_error *err)
+{
+    drop_accelerator(rows->comment);
+    *style = *rows->comment ? rows->comment : setting;
+    if (*setting && !ts_same_word(*style, setting))
+        return TS_REFUSE(err, &rows->words.origin,
+                         "the comment gives the %s style '%.40s', but system.%s_style is %s; remove the wrong one",
+                         family, *style, family, setting);
+    return TS_OK;
+}
