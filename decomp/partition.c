@@ -21,6 +21,8 @@ ts_status ts_choose_domains(const ts_settings *settings, const ts_box *box, int 
                 "domains = %d %d %d does not match the %d ranks", given[0], given[1], given[2], ranks);
         return ts_advise(err, "make their product the number of ranks, or leave the key out");
     }
+    /* Only the order of the reach matters here, so 1 nm stands in where the run file gives none. */
+    const double reach_nm = isnormal(settings->cutoff_nm) ? 1.3 * settings->cutoff_nm : 1;
     double least = INFINITY;
     /* Ties go to the grid that cuts x least, which keeps the columns long. */
     for (int nx = 1; nx <= ranks; nx++)
@@ -28,7 +30,7 @@ ts_status ts_choose_domains(const ts_settings *settings, const ts_box *box, int 
             const int grid[3] = {nx, ny, ranks / nx / ny};
             if (nx * ny * grid[2] != ranks || (given[0] && (given[0] != nx || given[1] != ny)))
                 continue;
-            const double volume = volume_with_halo(box, grid, 1.3 * settings->cutoff_nm);
+            const double volume = volume_with_halo(box, grid, reach_nm);
             if (volume < least * (1 - 1e-9)) {
                 least = volume;
                 for (int axis = 0; axis < 3; axis++)
