@@ -1,5 +1,6 @@
 #include "io/settings/keys.h"
 
+#include "io/formats/extensions.h"
 #include "io/formats/text.h"
 #include "io/settings/spelling.h"
 
@@ -26,11 +27,11 @@ const ts_key ts_keys[] = {
     {"system.lattice", TS_KEY_LATTICE, FIELD(lattice_nm), .words = WORDS("sc", "bcc", "fcc"), .dimension = TS_LENGTH,
      RANGE(0.01, 1000)},
     {"system.mass", TS_KEY_QUANTITY, FIELD(lattice_mass_amu), .dimension = TS_MASS, RANGE(1e-6, 1e12)},
-    {"system.atom_style", TS_KEY_NAME, FIELD(atom_style), .not_for_gromacs = true},
-    {"system.bond_style", TS_KEY_NAME, FIELD(bond_style), .not_for_gromacs = true},
-    {"system.angle_style", TS_KEY_NAME, FIELD(angle_style), .not_for_gromacs = true},
-    {"system.dihedral_style", TS_KEY_NAME, FIELD(dihedral_style), .not_for_gromacs = true},
-    {"system.improper_style", TS_KEY_NAME, FIELD(improper_style), .not_for_gromacs = true},
+    {"system.atom_style", TS_KEY_NAME, FIELD(atom_style), .lammps_only = true},
+    {"system.bond_style", TS_KEY_NAME, FIELD(bond_style), .lammps_only = true},
+    {"system.angle_style", TS_KEY_NAME, FIELD(angle_style), .lammps_only = true},
+    {"system.dihedral_style", TS_KEY_NAME, FIELD(dihedral_style), .lammps_only = true},
+    {"system.improper_style", TS_KEY_NAME, FIELD(improper_style), .lammps_only = true},
     UNBUILT("system.parameters"),
     UNBUILT("system.box"),
     UNBUILT("system.box_angles"),
@@ -43,16 +44,16 @@ const ts_key ts_keys[] = {
     {"forces.tail_correction", TS_KEY_SWITCH, FIELD(tail_correction), .fallback = "no", .words = WORDS("no", "yes")},
     {"forces.coulomb", TS_KEY_WORD, FIELD(coulomb), .fallback = "auto", .words = WORDS("auto", "pme", "none"),
      .future = WORDS("reaction-field", "truncate")},
-    {"forces.eam", TS_KEY_PATHS, FIELD(eam), .may_change = true, .not_for_gromacs = true},
-    {"forces.elements", TS_KEY_TEXT, FIELD(elements), .not_for_gromacs = true},
-    {"forces.table", TS_KEY_PATH, FIELD(table), .may_change = true, .not_for_gromacs = true},
-    {"forces.table_pairs", TS_KEY_TEXT, FIELD(table_pairs), .not_for_gromacs = true},
+    {"forces.eam", TS_KEY_PATHS, FIELD(eam), .may_change = true, .lammps_only = true},
+    {"forces.elements", TS_KEY_TEXT, FIELD(elements), .lammps_only = true},
+    {"forces.table", TS_KEY_PATH, FIELD(table), .may_change = true, .lammps_only = true},
+    {"forces.table_pairs", TS_KEY_TEXT, FIELD(table_pairs), .lammps_only = true},
     {"forces.mixing", TS_KEY_WORD, FIELD(mixing), .fallback = "geometric", .words = WORDS("geometric", "arithmetic"),
-     .future = WORDS("sixthpower"), .not_for_gromacs = true},
+     .future = WORDS("sixthpower"), .lammps_only = true},
     {"forces.special_lj", TS_KEY_REALS, FIELD(special_lj), .fallback = "0 0 0", .count = 3, RANGE(0, 1),
-     .not_for_gromacs = true},
+     .lammps_only = true},
     {"forces.special_coulomb", TS_KEY_REALS, FIELD(special_coulomb), .fallback = "0 0 0", .count = 3, RANGE(0, 1),
-     .not_for_gromacs = true},
+     .lammps_only = true},
     {"forces.precision", TS_KEY_WORD, FIELD(precision), .fallback = "mixed", .words = WORDS("mixed", "double")},
     {"forces.lj_scale", TS_KEY_FIXED, .words = WORDS("1")},
     {"forces.epsilon_r", TS_KEY_FIXED, .words = WORDS("1")},
@@ -131,7 +132,7 @@ const ts_key *ts_key_named(const char *name)
 
 bool ts_key_applies(const ts_key *key, const ts_settings *settings)
 {
-    return !key->not_for_gromacs || !strstr(settings->topology, ".top");
+    return !key->lammps_only || !*settings->topology || ts_is_lammps_data(settings->topology);
 }
 
 /* The key itself weighs more than its section, so that a key in the wrong section is recognised. */

@@ -38,7 +38,7 @@ typedef struct {
     double least, most; /* in the engine's units or reduced ones; a field below was not given */
     int count;
     bool may_change; /* on a restart */
-    bool not_for_gromacs;
+    bool lammps_only;
 } ts_key;
 
 extern const ts_key ts_keys[];

@@ -26,7 +26,9 @@ static ts_status check_keys_apply(const ts_settings *settings, ts_error *err)
 {
     for (const ts_key *key = ts_keys; key < ts_keys + ts_n_keys; key++)
         if (ts_setting_is_given(settings, key->name) && !ts_key_applies(key, settings))
-            return refuse_key(settings, key->name, "does not apply to a GROMACS topology; remove the key", err);
+            return refuse_key(settings, key->name,
+                              "does not apply unless the system is a LAMMPS .data file or a lattice; remove the key",
+                              err);
     return TS_OK;
 }
 

@@ -16,7 +16,7 @@ typedef struct {
     const char *overrides[TS_MAX_OVERRIDES];
     int n_overrides;
     ts_device_choice device;
-    const char *forces, *out, *restart;
+    const char *forces, *per_atom, *out, *restart;
     double seconds, max_seconds; /* 0 where not given */
     int64_t steps;
 } ts_options;

@@ -63,6 +63,18 @@ static ts_status evaluate_and_write_forces(const ts_job *job, ts_report *report,
     return status;
 }
 
+static ts_status write_per_atom(const ts_job *job, ts_error *err)
+{
+    ts_atom_rows shares;
+    ts_status status = make_rows(job, TS_PER_ATOM, TS_ENERGY, &shares, err);
+    if (status == TS_OK)
+        status = ts_simulation_per_atom(job->sim, shares.values, err);
+    if (status == TS_OK)
+        status = ts_write_atom_rows(job->comm, job->options->per_atom, shares, err);
+    free(shares.values);
+    return status;
+}
+
 static ts_status report_energy(ts_job *job, ts_error *err)
 {
     TS_TRY(ts_job_read_at_rest(job, err));
@@ -72,6 +84,8 @@ static ts_status report_energy(ts_job *job, ts_error *err)
         TS_TRY(evaluate_and_write_forces(job, &report, err));
     else
         TS_TRY(ts_simulation_evaluate(job->sim, &report, NULL, err));
+    if (job->options->per_atom)
+        TS_TRY(write_per_atom(job, err));
     ts_print_report(job, describe_report(job, &report), print_report);
     return TS_OK;
 }

@@ -16,8 +16,7 @@ static const ts_command commands[] = {
 
 typedef struct {
     char code;
-    const char *name, *value;
-    const char *help; /* null for an option that is reserved but not built */
+    const char *name, *value, *help;
 } option_row;
 
 static const option_row option_rows[] = {
@@ -27,7 +26,7 @@ static const option_row option_rows[] = {
     {'m', "max-time", "[D-]HH:MM:SS", "stop at a checkpoint after this time, with status 75"},
     {'j', "json", NULL, "print JSON, and nothing else"},
     {'f', "forces", "FILE", "write fx fy fz for each atom, in input order"},
-    {'p', "per-atom", "FILE", NULL},
+    {'p', "per-atom", "FILE", "write each atom's energy and virial, in input order"},
     {'t', "seconds", "S", "time about this many seconds (default 5)"},
     {'n', "steps", "N", "time exactly this many steps"},
     {'s', "set", "SECTION.KEY=VALUE", "override a setting of the run file; repeatable"},
@@ -56,7 +55,7 @@ void ts_print_help(const ts_command *command)
     }
     printf("Usage: tessera %s %s [OPTION]...\n%s\n\n", command->name, command->arguments, command->summary);
     for (const option_row *row = option_rows; row < option_rows + N_OPTIONS; row++) {
-        if (!row->help || !strchr(command->options, row->code))
+        if (!strchr(command->options, row->code))
             continue;
         char form[64];
         snprintf(form, sizeof form, "--%s %s", row->name, row->value ? row->value : "");
@@ -118,6 +117,8 @@ static bool store_option(char code, const char *value, ts_options *options)
         return *(options->restart = value);
     case 'f':
         return *(options->forces = value);
+    case 'p':
+        return *(options->per_atom = value);
     case 'm':
         return parse_duration(value, &options->max_seconds);
     case 't':
@@ -142,8 +143,6 @@ static ts_status take_option(const option_row *row, const char *value, ts_option
 {
     if (!strchr(options->command->options, row->code))
         return ts_fail(err, TS_BAD_INPUT, NULL, "`%s` does not take --%s", options->command->name, row->name);
-    if (!row->help)
-        return ts_fail(err, TS_BAD_INPUT, NULL, "--%s is not built yet", row->name);
     if (row->code == 's' && options->n_overrides == TS_MAX_OVERRIDES)
         return ts_fail(err, TS_BAD_INPUT, NULL, "--set is given more than %d times", TS_MAX_OVERRIDES);
     if (!store_option(row->code, value, options))

@@ -34,7 +34,6 @@ def test_a_command_lists_its_own_options(command):
         ("energy RUN RUN", "unexpected argument"),
         ("energy RUN --colour", "unknown option `--colour`"),
         ("energy RUN --forces", "--forces needs a value"),
-        ("energy RUN --per-atom OUT", "--per-atom is not built yet"),
         ("energy RUN --out OUT", "does not take --out"),
         ("energy RUN --device tpu", "auto|cpu|gpu"),
         ("bench RUN --steps 1.5", "--steps"),
