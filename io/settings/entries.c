@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define NO_BREAK_SPACE "\xC2\xA0"
 
@@ -79,6 +80,8 @@ static const char *take_path(char **rest)
 
 static bool paths_beside(const char *file, char *list, char joined[TS_PATH_BYTES])
 {
+    if (ts_path_beside(file, list, joined) && access(joined, F_OK) == 0) /* One path needs no quotes. */
+        return true;
     size_t used = 0;
     while (*list && used < TS_PATH_BYTES) {
         char path[TS_PATH_BYTES];

@@ -90,9 +90,9 @@ static void single_elements_mix_on_the_coarser_grid(void **state)
 static void spare_values_line_ends_and_fortran_numbers_change_nothing(void **state)
 {
     (void)state;
-    write_file("a.EAM", "\r\n 29\t63.5 3.6 FCC\r\n\r\n6 1.0D0 6 1. 0.45E+0001\r\n0 1 2 3 4\r\n5 99 99\r\n\r\n"
-                        "1 1 1 1 1 1 99 # spare\r\n0 2 4 6 8 1d1");
-    assert_read(read_potential(METAL "eam = a.EAM", 1));
+    write_file("my copper.EAM", "\r\n 29\t63.5 3.6 FCC\r\n\r\n6 1.0D0 6 1. 0.45E+0001\r\n0 1 2 3 4\r\n5 99 99\r\n\r\n"
+                                "1 1 1 1 1 1 99 # spare\r\n0 2 4 6 8 1d1");
+    assert_read(read_potential(METAL "eam = my copper.EAM", 1));
     assert_near(embedding_ev(0, 4.5), 4.5);
     assert_near(pair_ev(0, 0, 0.5), 27.2 * 0.529 / 0.5);
     assert_near(density(0, 0, 4.5), 9);
