@@ -5,7 +5,7 @@ from harness import PEPTIDE, refusal, tessera
 
 OPTIONS = {
     "run": {"out", "restart", "overwrite", "max-time", "set", "device", "help"},
-    "energy": {"json", "forces", "set", "device", "help"},
+    "energy": {"json", "forces", "per-atom", "set", "device", "help"},
     "bench": {"json", "seconds", "steps", "set", "device", "help"},
     "inspect": {"json", "help"},
 }
