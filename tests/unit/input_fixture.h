@@ -67,6 +67,13 @@ static inline void assert_refused(ts_status status, const char *expected)
         fail_msg("expected \"%s\", but got status %d and \"%s\"", expected, status, error.message);
 }
 
+static inline void assert_vector(const double *vectors, int64_t index, double x, double y, double z)
+{
+    const double *v = &vectors[3 * index];
+    if (fabs(v[0] - x) + fabs(v[1] - y) + fabs(v[2] - z) > 1e-10)
+        fail_msg("got %g %g %g for %g %g %g", v[0], v[1], v[2], x, y, z);
+}
+
 /* Reads `text` as a.top, under up to one --set. */
 static inline ts_status read_topology(const char *text, const char *override)
 {

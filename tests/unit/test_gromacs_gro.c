@@ -21,13 +21,6 @@ static ts_status read_gro(const char *text)
     return ts_read_coordinates(&comm, &settings, topology, &share, &has_velocities, &error);
 }
 
-static void assert_vector(const double *vectors, int64_t index, double x, double y, double z)
-{
-    const double *v = &vectors[3 * index];
-    if (fabs(v[0] - x) + fabs(v[1] - y) + fabs(v[2] - z) > 1e-10)
-        fail_msg("got %g %g %g for %g %g %g", v[0], v[1], v[2], x, y, z);
-}
-
 static void touching_fields_are_cut_by_column(void **state)
 {
     (void)state;
