@@ -29,8 +29,7 @@ typedef struct {
 /* Only rank 0 opens it. A data file is read whole, since its atoms may come in any order. */
 typedef struct {
     const char *key, *path;
-    bool is_data;
-    ts_data_coordinates data;
+    ts_data_coordinates data; /* without atoms for a .gro */
     ts_gro gro;
     ts_name_check names;
 } source;
@@ -44,16 +43,14 @@ static source choose_source(const ts_settings *settings, const ts_topology *topo
 {
     const bool in_topology = !*settings->coordinates && ts_is_lammps_data(settings->topology);
     const char *path = in_topology ? settings->topology : settings->coordinates;
-    return (source){.key = in_topology ? "system.topology" : "system.coordinates",
-                    .path = path,
-                    .is_data = ts_is_lammps_data(path),
-                    .names.topology = topology};
+    return (source){
+        .key = in_topology ? "system.topology" : "system.coordinates", .path = path, .names.topology = topology};
 }
 
 static ts_status open_source(const ts_settings *settings, int64_t n_atoms, source *from, ts_error *err)
 {
     TS_TRY(ts_expect_extension(settings, from->key, from->path, ".gro", err));
-    if (from->is_data)
+    if (ts_is_lammps_data(from->path))
         return ts_read_data_coordinates(settings, from->key, from->path, n_atoms, &from->data, err);
     return ts_gro_open(&from->gro, from->path, ts_setting_origin(settings, from->key), n_atoms, err);
 }
@@ -61,7 +58,7 @@ static ts_status open_source(const ts_settings *settings, int64_t n_atoms, sourc
 static ts_status read_piece(source *from, int64_t first, int64_t count, piece *atoms, ts_error *err)
 {
     for (int64_t i = 0; i < count; i++) {
-        if (from->is_data) {
+        if (from->data.atoms) {
             const ts_data_motion *motion = &from->data.atoms[first + i];
             memcpy(atoms->position_nm[i], motion->position_nm, sizeof motion->position_nm);
             memcpy(atoms->velocity_nm_ps[i], motion->velocity_nm_ps, sizeof motion->velocity_nm_ps);
@@ -75,7 +72,7 @@ static ts_status read_piece(source *from, int64_t first, int64_t count, piece *a
 
 static ts_status read_ending(source *from, ending *end, ts_error *err)
 {
-    if (from->is_data) {
+    if (from->data.atoms) {
         *end = (ending){from->data.box, from->data.has_velocities};
         return TS_OK;
     }

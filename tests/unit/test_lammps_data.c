@@ -127,6 +127,7 @@ static void malformed_files_are_refused_with_their_line(void **state)
         {PAIR_OF_ATOMS "Velocities\n1 0 0 0\n1 0 0 0\n", "a.data:18: atom 1 has a velocity already"},
         {PAIR_OF_ATOMS "Velocities\n3 0 0 0\n", "a.data:17: there is no atom 3"},
         {PAIR_OF_ATOMS "BondBond Coeffs\n", "a.data:16: the section 'BondBond Coeffs'"},
+        {PAIR_OF_ATOMS "Velocities\xC2\xA0\n", "a.data:16: column 11 holds a special character"},
         {PAIR_OF_ATOMS MASSES, "a.data:16: this is a second Masses"},
         {CHAIN("", PAIRS), "no Bond Coeffs section"},
         {CHAIN("", PAIRS "Bond Coeffs\n1 1 1\n"), "set system.bond_style to harmonic or fene"},

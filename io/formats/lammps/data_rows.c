@@ -28,6 +28,16 @@ static char *cut_comment(char *line)
     return word;
 }
 
+/* A no-break space, say, would be invisible in any later message. */
+static ts_status check_plain(const char *line, const ts_origin *origin, ts_error *err)
+{
+    for (const char *c = line; *c; c++)
+        if ((*c < ' ' || *c > '~') && !strchr(TS_BLANKS, *c))
+            return TS_REFUSE(err, origin, "column %d holds a special character (byte 0x%02X); retype it as plain ASCII",
+                             (int)(c - line) + 1, (unsigned char)*c);
+    return TS_OK;
+}
+
 ts_status ts_data_next_line(ts_data_rows *rows, ts_error *err)
 {
     rows->words.count = 0;
@@ -38,6 +48,7 @@ ts_status ts_data_next_line(ts_data_rows *rows, ts_error *err)
         if (!line)
             break;
         rows->comment = cut_comment(line);
+        TS_TRY(check_plain(line, &rows->words.origin, err));
         TS_TRY(ts_words_split(&rows->words, line, err));
     }
     return TS_OK;
