@@ -8,7 +8,8 @@
 /* The divisions that the mesh passes through. The pencils are stored (X,Y,Z), (X,Y,Z), (Y,Z,X) and (Z,X,Y). */
 typedef enum { BRICKS, REAL_X_PENCILS, X_PENCILS, Y_PENCILS, Z_PENCILS, DIVISIONS } division;
 
-enum { SPARE_REALS = 16 }; /* that SIMD loads may run into */
+enum { MOST_SORTING_TILES = 600 }; /* along an axis, for the keys to fit 32 bits */
+enum { SPARE_REALS = 16 };         /* that SIMD loads may run into */
 
 struct ts_pme {
     ts_decomposition *dd;
@@ -131,14 +132,22 @@ static void upload_influence(ts_pme *pme, const ts_ewald_plan *plan, division so
     free(values);
 }
 
+/* Without PME, a tile is two clusters of a column, so that the atoms' order is nearly that of their slots. */
+static int sorting_length(const ts_decomposition *dd, int axis)
+{
+    const double cluster_nm = cbrt(TS_CLUSTER * ts_box_volume(&dd->box) / dd->totals.atoms);
+    const double tiles = round(ts_box_width(&dd->box, axis) / cluster_nm / (axis ? 1 : 2));
+    return TS_TILE * (int)fmin(fmax(tiles, 1), MOST_SORTING_TILES);
+}
+
 static void describe_mesh(ts_decomposition *dd, const ts_ewald_plan *plan)
 {
     ts_mesh *mesh = &dd->domain.mesh;
-    const double atom_spacing_nm = cbrt(ts_box_volume(&dd->box) / dd->totals.atoms);
+
     mesh->order = plan->order;
     mesh->largest_charge = (ts_real)(dd->totals.largest_charge * sqrt(TS_COULOMB_KJ_NM_MOL));
     for (int axis = 0; axis < 3; axis++) {
-        mesh->grid[axis] = plan->order ? plan->grid[axis] : (int)ceil(ts_box_width(&dd->box, axis) / atom_spacing_nm);
+        mesh->grid[axis] = plan->order ? plan->grid[axis] : sorting_length(dd, axis);
         for (int k = 0; k < 3; k++)
             mesh->gradient[axis][k] = (ts_real)(mesh->grid[axis] * dd->domain.reciprocal.vector[axis][k]);
     }

@@ -53,7 +53,7 @@ static ts_status fill_slots(ts_decomposition *dd, ts_error *err)
     ts_processor *p = dd->processor;
     ts_check_count(l->zone_start[TS_ZONES], 1 << TS_SLOT_BITS, "slots for atoms", err);
     ts_fit_capacity(&d->slot_capacity, l->zone_start[TS_ZONES]);
-    while (l->id_mask < l->n_home + l->n_halo)
+    while ((dd->tables->system_terms || dd->tables->n_exclusions) && l->id_mask <= l->n_home + l->n_halo)
         l->id_mask = 2 * l->id_mask + 1;
     TS_RESERVE(p, d->site, d->slot_capacity);
     TS_RESERVE(p, d->lj_type, d->slot_capacity);
@@ -62,7 +62,7 @@ static ts_status fill_slots(ts_decomposition *dd, ts_error *err)
     TS_RESERVE(p, d->embedding_slope, d->law.tabulated == TS_EAM ? d->slot_capacity : 0);
     TS_RESERVE(p, l->place, d->slot_capacity);
     TS_RESERVE(p, l->slot_id, d->slot_capacity);
-    TS_RESERVE(p, l->id_next, d->slot_capacity);
+    TS_RESERVE(p, l->id_next, l->id_mask ? d->slot_capacity : 0);
     TS_RESERVE(p, l->id_head, l->id_mask + 1);
     l->n_term_slots = dd->tables->system_terms ? l->zone_start[TS_ZONES] : 0;
     ts_reserve_offsets(dd, (int64_t)TS_TERM_CLASSES * l->n_term_slots);

@@ -180,7 +180,7 @@ const ts_backend *ts_gpu_backend(void)
                         .per_mesh_point = 3e-5,
                         .per_pair_term = 1e-7,
                         .length_penalty = length_penalty},
-        .list_costs = {.prune = 0.4, .search = 1.2, .rebuild_atom = 40, .rebuild_latency = 2e7, .prune_latency = 1e5},
+        .list_costs = {.prune = 0.5, .search = 2, .rebuild_atom = 60, .rebuild_latency = 2e7, .prune_latency = 3e5},
         .open = open_device,
         .close = close_device,
         .describe = describe,

@@ -19,11 +19,11 @@ static __device__ __forceinline__ vec3 meet_cluster(const ts_domain &d, const cl
     for (int a = 0; a < TS_CLUSTER; a++) {
         const vec3 r = separation(reload(&tables.atom[a]), place);
         const ts_real r2 = dot(r, r);
-        if (mask >> a & 1 || (PASS != TS_PAIRS_BY_ATOM && r2 >= pass_reach2(PASS, &d)))
+        if (mask >> a & 1 || r2 >= pass_reach2(PASS, &d))
             continue;
         if constexpr (PASS == TS_PAIRS_BY_ATOM) {
-            if (r2 < max(d.law.analytic_reach2, d.law.tabulated_reach2))
-                share_pair(&d, blockIdx.x * TS_CLUSTER + a, image_slot(image), r);
+
+            share_pair(&d, blockIdx.x * TS_CLUSTER + a, image_slot(image), r);
         } else if constexpr (PASS == TS_DENSITIES) {
             const pair_result result = meet_pair(PASS, &d, own[a], other, r2);
             force[a].x += result.density[0];
@@ -100,9 +100,10 @@ template <ts_pair_pass PASS> static auto pick_kernel(bool tally)
 void pass_over_general_pairs(ts_device *device, ts_stream stream, const ts_domain *d, ts_region region,
                              ts_pair_pass pass, bool tally)
 {
-    const auto kernel = pass == TS_ANALYTIC_PAIRS    ? pick_kernel<TS_ANALYTIC_PAIRS>(tally)
-                        : pass == TS_TABULATED_PAIRS ? pick_kernel<TS_TABULATED_PAIRS>(tally)
-                        : pass == TS_DENSITIES       ? general_kernel<TS_DENSITIES, false>
-                                                     : general_kernel<TS_PAIRS_BY_ATOM, false>;
+    const auto kernel = pass == TS_ANALYTIC_PAIRS ? pick_kernel<TS_ANALYTIC_PAIRS>(tally)
+                        : pass == TS_EAM_PAIRS    ? pick_kernel<TS_EAM_PAIRS>(tally)
+                        : pass == TS_TABLE_PAIRS  ? pick_kernel<TS_TABLE_PAIRS>(tally)
+                        : pass == TS_DENSITIES    ? general_kernel<TS_DENSITIES, false>
+                                                  : general_kernel<TS_PAIRS_BY_ATOM, false>;
     kernel<<<list_rows(d), WARP, 0, device->stream[stream]>>>(*d, list_of(device, region));
 }

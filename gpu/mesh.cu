@@ -69,13 +69,14 @@ template <int ORDER, typename F> static __device__ __forceinline__ void visit_wi
     }
 }
 
-/* Calls add(i, j, k, share of the charge) for each point. */
-template <int ORDER, typename F>
-static __device__ __forceinline__ void spread_one(const stencil<ORDER> &s, ts_real charge, F add)
+/* Calls add(i, j, k, share of the charge) for each point. The rare path is not UNROLLED, here and in gather_one,
+ * which keeps the build short; its copy of the stencil then goes on the stack. */
+template <bool UNROLLED, int ORDER, typename F>
+static __device__ __forceinline__ void spread_one(const stencil<ORDER> s, ts_real charge, F add)
 {
-#pragma unroll
+#pragma unroll(UNROLLED ? ORDER : 1)
     for (int k = 0; k < ORDER; k++)
-#pragma unroll
+#pragma unroll(UNROLLED ? ORDER : 1)
         for (int j = 0; j < ORDER; j++)
 #pragma unroll
             for (int i = 0; i < ORDER; i++)
@@ -101,12 +102,12 @@ static __global__ void __launch_bounds__(THREADS) spread_kernel(const __grid_con
     for (int atom = first + threadIdx.x; atom < end; atom += THREADS) {
         const stencil<ORDER> s = make_stencil<ORDER>(mesh, site);
         if (s.in_window >= 0)
-            spread_one(s, scale * site.charge, [&](int i, int j, int k, ts_real share) {
+            spread_one<true>(s, scale * site.charge, [&](int i, int j, int k, ts_real share) {
                 atomicAdd(&window[s.in_window + i + WINDOW_ROW * j + WINDOW_PLANE * k],
                           BY_PRECISION(__float2int_rn(share), share));
             });
         else
-            spread_one(s, site.charge, [&](int i, int j, int k, ts_real share) {
+            spread_one<false>(s, site.charge, [&](int i, int j, int k, ts_real share) {
                 atomicAdd(&mesh.charge[brick_index(&mesh, s.start, i, j, k)], share);
             });
         if (atom + THREADS < end)
@@ -121,13 +122,13 @@ static __global__ void __launch_bounds__(THREADS) spread_kernel(const __grid_con
 }
 
 /* The potential's derivatives by the mesh coordinates, from value(i, j, k). */
-template <int ORDER, typename F>
-static __device__ __forceinline__ void gather_one(const stencil<ORDER> &s, ts_real slope[3], F value)
+template <bool UNROLLED, int ORDER, typename F>
+static __device__ __forceinline__ void gather_one(const stencil<ORDER> s, ts_real slope[3], F value)
 {
-#pragma unroll
+#pragma unroll(UNROLLED ? ORDER : 1)
     for (int k = 0; k < ORDER; k++) {
         ts_real plane = 0, plane_by_x = 0, plane_by_y = 0;
-#pragma unroll
+#pragma unroll(UNROLLED ? ORDER : 1)
         for (int j = 0; j < ORDER; j++) {
             ts_real row = 0, row_by_x = 0;
 #pragma unroll
@@ -169,11 +170,11 @@ static __global__ void __launch_bounds__(THREADS) gather_kernel(const __grid_con
         const stencil<ORDER> s = make_stencil<ORDER>(mesh, site);
         ts_real slope[3] = {0, 0, 0};
         if (s.in_window >= 0)
-            gather_one(s, slope, [&](int i, int j, int k) {
+            gather_one<true>(s, slope, [&](int i, int j, int k) {
                 return window[s.in_window + i + WINDOW_ROW * j + WINDOW_PLANE * k];
             });
         else
-            gather_one(s, slope, [&](int i, int j, int k) {
+            gather_one<false>(s, slope, [&](int i, int j, int k) {
                 return __ldg(&mesh.potential[brick_index(&mesh, s.start, i, j, k)]);
             });
         d.mesh_force[atom] = force_from_slopes(&mesh, site.charge, slope);

@@ -26,7 +26,7 @@ static void add_pair_forces(force_step *step, ts_region region)
     if (d->law.analytic_reach2 > 0 && !d->roster)
         pass_over_pairs(step, region, TS_ANALYTIC_PAIRS);
     if (d->law.tabulated != TS_NOT_TABULATED)
-        pass_over_pairs(step, region, TS_TABULATED_PAIRS);
+        pass_over_pairs(step, region, TS_TABULATED_PASS(d->law));
 }
 
 static void on_halo(ts_simulation *sim, void (*part)(ts_decomposition *, ts_halo_load), ts_halo_load load)

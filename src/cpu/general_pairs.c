@@ -40,8 +40,11 @@ static void meet_close_pairs(ts_pair_pass pass, bool tally, const ts_pair_job *j
     case TS_DENSITIES:
         meet_pairs(TS_DENSITIES, false, job, pairs);
         break;
-    case TS_TABULATED_PAIRS:
-        meet_pairs(TS_TABULATED_PAIRS, tally, job, pairs);
+    case TS_EAM_PAIRS:
+        meet_pairs(TS_EAM_PAIRS, tally, job, pairs);
+        break;
+    case TS_TABLE_PAIRS:
+        meet_pairs(TS_TABLE_PAIRS, tally, job, pairs);
         break;
     case TS_PAIRS_BY_ATOM:
         for (int32_t p = 0; p < pairs->count; p++)
@@ -49,17 +52,10 @@ static void meet_close_pairs(ts_pair_pass pass, bool tally, const ts_pair_job *j
     }
 }
 
-static ts_real reach2_of(ts_pair_pass pass, const ts_domain *domain)
-{
-    if (pass != TS_PAIRS_BY_ATOM)
-        return pass_reach2(pass, domain);
-    return REAL(fmax)(pass_reach2(TS_ANALYTIC_PAIRS, domain), pass_reach2(TS_TABULATED_PAIRS, domain));
-}
-
 void ts_meet_general_pairs(const ts_simd_form *simd, const ts_pair_job *job, const ts_list_chunk *chunk,
                            const ts_cluster_list *list, ts_pair_pass pass, bool tally)
 {
-    const ts_real reach2 = reach2_of(pass, job->domain);
+    const ts_real reach2 = pass_reach2(pass, job->domain);
     for (int32_t e = 0; e < list->pruned.end; e += TS_STRETCH_ENTRIES) {
         const int32_t left = list->pruned.end - e;
         ts_close_pairs pairs;

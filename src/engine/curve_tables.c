@@ -1,5 +1,6 @@
 /* Tabulated potentials for the kernels. All functions of distance are put on one grid, the finest among them, so that a
- * pair finds its place once. A curve that is on that grid already comes through unchanged. */
+ * pair finds its place once. It runs from 0 to past the cutoff, so no place needs a check. A curve that is on that grid
+ * already comes through unchanged. */
 #include "src/engine/tables.h"
 
 #include <stdlib.h>
@@ -86,8 +87,9 @@ static void choose_grid(curve_compiler *c, int64_t type_pairs)
         c->first = end = 0;
         c->spacing = 1;
     }
-    c->spacing = fmax(c->spacing, (end - c->first) / MOST_RADIAL_PIECES);
-    c->n_pieces = (int32_t)fmax(1, ceil((end - c->first) / c->spacing - 1e-6));
+    c->spacing = fmax(c->spacing, end / MOST_RADIAL_PIECES);
+    c->first -= ceil(c->first / c->spacing) * c->spacing;
+    c->n_pieces = (int32_t)ceil((end - c->first) / c->spacing) + 1;
     ts_pair_law *law = &c->tables->law;
     law->tabulated = c->model->kind;
     law->radial = (ts_curve_grid){(ts_real)c->first, (ts_real)(1 / c->spacing), (ts_real)c->n_pieces};

@@ -29,11 +29,14 @@
 
 /* What a walk over the pair lists computes. */
 typedef enum {
-    TS_ANALYTIC_PAIRS,  /* Lennard-Jones and Ewald forces */
-    TS_DENSITIES,       /* adds to `density` */
-    TS_TABULATED_PAIRS, /* forces from pair tables or EAM */
-    TS_PAIRS_BY_ATOM    /* adds all laws' energies and virials to `by_atom` */
+    TS_ANALYTIC_PAIRS, /* Lennard-Jones and Ewald forces */
+    TS_DENSITIES,      /* adds to `density` */
+    TS_EAM_PAIRS,      /* EAM's forces, once the densities are embedded */
+    TS_TABLE_PAIRS,    /* forces from pair tables */
+    TS_PAIRS_BY_ATOM   /* adds all laws' energies and virials to `by_atom` */
 } ts_pair_pass;
+
+#define TS_TABULATED_PASS(law) ((law).tabulated == TS_EAM ? TS_EAM_PAIRS : TS_TABLE_PAIRS)
 
 /* What one launch of a step kernel needs beside the domain. */
 typedef struct {

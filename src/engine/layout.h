@@ -79,7 +79,7 @@ typedef struct {
     ts_place *place;
     int64_t *slot_id;
     int32_t *id_head, *id_next; /* slots chained by ID & id_mask; -1 ends a chain */
-    int32_t id_mask;
+    int32_t id_mask;            /* 0 where no atom is ever looked up */
 } ts_layout;
 
 #endif

@@ -36,7 +36,7 @@ static double pair_energy(const ts_tables *tables, const ts_domain *d, int32_t t
     const double analytic = fabs(analytic_pair(d, a, b, r2).energy);
     if (d->law.tabulated == TS_NOT_TABULATED)
         return analytic;
-    const pair_result result = tabulated_pair(TS_TABULATED_PAIRS, d, a, b, r2);
+    const pair_result result = tabulated_pair(TS_TABULATED_PASS(d->law), d, a, b, r2);
     return analytic + fabs(result.energy) + fabs(result.density[0]) * mean_embedding_slope(tables, type_a) +
            fabs(result.density[1]) * mean_embedding_slope(tables, type_b);
 }

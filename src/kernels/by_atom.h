@@ -41,15 +41,16 @@ PHYSICS void gather_by_atom(const ts_domain *d, const ts_stage *stage, int32_t a
     const ts_mesh *mesh = &d->mesh;
     const ts_mesh_site site = d->mesh_site[atom];
     ts_real weight[3][TS_MAX_PME_ORDER] = {{0}}, slope[TS_MAX_PME_ORDER], t;
+    const int order = mesh->order < TS_MAX_PME_ORDER ? mesh->order : TS_MAX_PME_ORDER; /* bounds the unrolling */
     int start[3];
     for (int axis = 0; axis < 3; axis++) {
         start[axis] = stencil_start(mesh, axis, site.fraction[axis], &t);
-        spline_weights(mesh->order, t, weight[axis], slope);
+        spline_weights(order, t, weight[axis], slope);
     }
     double potential = 0;
-    for (int k = 0; k < mesh->order; k++)
-        for (int j = 0; j < mesh->order; j++)
-            for (int i = 0; i < mesh->order; i++)
+    for (int k = 0; k < order; k++)
+        for (int j = 0; j < order; j++)
+            for (int i = 0; i < order; i++)
                 potential +=
                     weight[0][i] * weight[1][j] * weight[2][k] * mesh->potential[brick_index(mesh, start, i, j, k)];
     d->by_atom[(int64_t)d->slot_of[atom] * TS_PER_ATOM + stage->component] += site.charge * potential / 2;

@@ -11,9 +11,10 @@ PHYSICS ts_real embed(const ts_domain *d, int32_t slot)
     if (slot >= d->live->n_home_slots || d->lj_type[slot] == TS_FILLER)
         return 0;
     const ts_embedding embedding = d->templates.embeddings[d->lj_type[slot]];
-    const curve_place place = locate(&embedding.grid, d->density[slot]);
-    const curve_point point = curve_at(&embedding.grid, d->templates.pieces + embedding.first_piece, place);
-    if (REAL(fabs)(place.overshoot) > (ts_real)0.01)
+    ts_real overshoot;
+    const curve_point point =
+        extended_curve_at(&embedding.grid, d->templates.pieces, embedding.first_piece, d->density[slot], &overshoot);
+    if (REAL(fabs)(overshoot) > (ts_real)0.01)
         d->live->outside_tables = 1;
     d->density[slot] = 0;
     d->embedding_slope[slot] = point.slope;

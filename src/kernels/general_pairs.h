@@ -22,7 +22,7 @@ typedef struct {
 /* `pass` should be a constant, here and below. */
 PHYSICS pair_atom load_pair_atom(ts_pair_pass pass, const ts_domain *d, int32_t slot, ts_real charge)
 {
-    const bool embedded = pass != TS_ANALYTIC_PAIRS && pass != TS_DENSITIES && d->law.tabulated == TS_EAM;
+    const bool embedded = pass == TS_EAM_PAIRS;
     const pair_atom atom = {charge, embedded ? d->embedding_slope[slot] : 0, d->lj_type[slot]};
     return atom;
 }
@@ -30,6 +30,8 @@ PHYSICS pair_atom load_pair_atom(ts_pair_pass pass, const ts_domain *d, int32_t 
 /* No pair further apart than this adds anything. */
 PHYSICS ts_real pass_reach2(ts_pair_pass pass, const ts_domain *d)
 {
+    if (pass == TS_PAIRS_BY_ATOM)
+        return REAL(fmax)(d->law.analytic_reach2, d->law.tabulated_reach2);
     return pass == TS_ANALYTIC_PAIRS ? d->law.analytic_reach2 : d->law.tabulated_reach2;
 }
 
@@ -62,25 +64,26 @@ PHYSICS pair_result tabulated_pair(ts_pair_pass pass, const ts_domain *d, pair_a
 {
     const ts_curve_grid *grid = &d->law.radial;
     const ts_piece *pieces = d->templates.pieces;
-    const ts_pair_curves curves = d->templates.pair_curves[a.type * d->templates.n_lj_types + b.type];
+    const ts_pair_curves curves = d->templates.pair_curves[(uint32_t)(a.type * d->templates.n_lj_types + b.type)];
     pair_result result = {0, 0, 0, {0, 0}};
-    if (r2 >= curves.cutoff2)
+    if (!(r2 < curves.cutoff2))
         return result;
-    const ts_real inv_r = inverse_root(r2);
-    const curve_place place = locate(grid, r2 * inv_r);
+    const ts_real inv_r = inverse_root(r2 + TINY_SQUARE);
+    const curve_place place = locate((r2 * inv_r - grid->first) * grid->pieces_per_unit);
     ts_real slope = 0;
-    if (pass == TS_DENSITIES || d->law.tabulated == TS_EAM) {
-        const curve_point at_a = curve_at(grid, pieces + curves.density_at[0], place);
+    if (pass != TS_TABLE_PAIRS) {
+        const curve_point at_a = curve_at(pieces, curves.density_at[0], place);
         const curve_point at_b =
-            curves.density_at[1] == curves.density_at[0] ? at_a : curve_at(grid, pieces + curves.density_at[1], place);
+            curves.density_at[1] == curves.density_at[0] ? at_a : curve_at(pieces, curves.density_at[1], place);
         result.density[0] = at_a.value;
         result.density[1] = at_b.value;
         slope = a.embedding_slope * at_a.slope + b.embedding_slope * at_b.slope;
     }
     if (pass != TS_DENSITIES) {
-        const curve_point r_times_energy = curve_at(grid, pieces + curves.pair, place);
+        const curve_point r_times_energy = curve_at(pieces, curves.pair, place);
         result.energy = r_times_energy.value * inv_r;
-        result.force_over_r = -(slope + (r_times_energy.slope - result.energy) * inv_r) * inv_r;
+        result.force_over_r =
+            (result.energy * inv_r - (r_times_energy.slope * inv_r + slope) * grid->pieces_per_unit) * inv_r;
     }
     return result;
 }
@@ -90,7 +93,7 @@ PHYSICS pair_result meet_pair(ts_pair_pass pass, const ts_domain *d, pair_atom a
 {
     if (pass == TS_ANALYTIC_PAIRS)
         return analytic_pair(d, a, b, r2);
-    if (pass == TS_TABULATED_PAIRS && r2 < d->law.shortest_tabulated2)
+    if (pass == TS_TABLE_PAIRS && r2 < d->law.shortest_tabulated2)
         d->live->outside_tables = 1;
     return tabulated_pair(pass, d, a, b, r2);
 }
@@ -101,10 +104,8 @@ PHYSICS void tally_pair(ts_pair_pass pass, const ts_domain *d, pair_result resul
     if (pass == TS_ANALYTIC_PAIRS) {
         sum[TS_SUM_ENERGY + TS_E_LJ] += result.energy;
         sum[TS_SUM_ENERGY + TS_E_COULOMB] += result.coulomb;
-    } else if (d->law.tabulated == TS_EAM) {
-        sum[TS_SUM_ENERGY + TS_E_EAM] += result.energy;
     } else {
-        sum[TS_SUM_ENERGY + TS_E_TABLE] += result.energy;
+        sum[TS_SUM_ENERGY + (pass == TS_EAM_PAIRS ? TS_E_EAM : TS_E_TABLE)] += result.energy;
     }
     ADD_OUTER_PRODUCT(sum + TS_SUM_VIRIAL, r, times(result.force_over_r, r));
 }
@@ -123,14 +124,15 @@ PHYSICS void add_by_atom(const ts_domain *d, int32_t slot, double share, const d
 /* The pass TS_PAIRS_BY_ATOM, for any listed pair. */
 PHYSICS void share_pair(const ts_domain *d, int32_t slot_a, int32_t slot_b, vec3 r)
 {
-    const pair_atom a = load_pair_atom(TS_PAIRS_BY_ATOM, d, slot_a, d->site[slot_a].charge);
-    const pair_atom b = load_pair_atom(TS_PAIRS_BY_ATOM, d, slot_b, d->site[slot_b].charge);
+    const ts_pair_pass pass = TS_TABULATED_PASS(d->law);
+    const pair_atom a = load_pair_atom(pass, d, slot_a, d->site[slot_a].charge);
+    const pair_atom b = load_pair_atom(pass, d, slot_b, d->site[slot_b].charge);
     const ts_real r2 = dot(r, r);
     double sum[TS_FORCE_SUMS] = {0};
     if (r2 < d->law.analytic_reach2)
         tally_pair(TS_ANALYTIC_PAIRS, d, analytic_pair(d, a, b, r2), r, sum);
     if (r2 < d->law.tabulated_reach2)
-        tally_pair(TS_TABULATED_PAIRS, d, tabulated_pair(TS_TABULATED_PAIRS, d, a, b, r2), r, sum);
+        tally_pair(pass, d, tabulated_pair(pass, d, a, b, r2), r, sum);
     add_by_atom(d, slot_a, 0.5, sum);
     add_by_atom(d, slot_b, 0.5, sum);
 }

@@ -60,7 +60,7 @@ PHYSICS void leapfrog_langevin_group(int shape, const ts_domain *d, const ts_sta
     const ts_real dt = (ts_real)dynamics->timestep_ps;
     const int64_t step = d->live->step + stage->step_offset;
     group_state g;
-    constraint_frame frame;
+    constraint_frame frame = {{{0, 0, 0}}, {{0}}};
     vec3 kick[TS_MAX_GROUP_ATOMS], bath[TS_MAX_GROUP_ATOMS], move[TS_MAX_GROUP_ATOMS];
     load_group(shape, d, group, &g);
     UNROLL
@@ -130,7 +130,7 @@ PHYSICS void kick_back_half_step_group(int shape, const ts_domain *d, const ts_s
 {
     (void)stage, (void)sum;
     group_state g;
-    constraint_frame frame;
+    constraint_frame frame = {{{0, 0, 0}}, {{0}}};
     vec3 change[TS_MAX_GROUP_ATOMS] = {{0, 0, 0}};
     load_group(shape, d, group, &g);
     build_frame(shape, g.kind, g.r, &frame);

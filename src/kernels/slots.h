@@ -119,7 +119,8 @@ PHYSICS void fill_slots(const ts_domain *d, const ts_layout *l, int32_t sorted)
     ts_place place = place_of(l, &atom);
     set_slot(d, l, slot, site, place, kind->lj_type);
     l->slot_id[slot] = atom.id;
-    l->id_next[slot] = exchange_shared(&l->id_head[atom.id & l->id_mask], slot);
+    if (l->id_mask)
+        l->id_next[slot] = exchange_shared(&l->id_head[atom.id & l->id_mask], slot);
     if (local < l->n_home) {
         d->slot_of[local] = slot;
         d->searched_at[local] = d->pruned_at[local] = site;

@@ -6,9 +6,6 @@
 #include "src/physics/pair_laws.h"
 #include "src/physics/vectors.h"
 
-/* Keeps coincident and collinear atoms, where a direction is undefined, from giving 0 / 0. */
-#define TINY_SQUARE ((ts_real)1e-24)
-
 PHYSICS ts_real harmonic_bond(const vec3 r[2], ts_real rest, ts_real stiffness, vec3 f[2])
 {
     const vec3 d = minus(r[1], r[0]);

@@ -1,34 +1,45 @@
-/* Tabulated functions: cubic pieces on an even grid, which go on as straight lines beyond it. */
+/* Tabulated functions: cubic pieces on an even grid. */
 #ifndef TS_PHYSICS_CURVE_LAWS_H
 #define TS_PHYSICS_CURVE_LAWS_H
 
 #include "src/physics/pair_parameters.h"
 
 typedef struct {
-    int32_t piece;
-    ts_real t, overshoot; /* in pieces */
+    uint32_t piece;
+    ts_real t;
 } curve_place;
 
 typedef struct {
-    ts_real value, slope;
+    ts_real value, slope; /* by t */
 } curve_point;
 
-PHYSICS curve_place locate(const ts_curve_grid *grid, ts_real x)
+/* For a point on the grid, counted in pieces. */
+PHYSICS curve_place locate(ts_real along)
 {
-    const ts_real along = (x - grid->first) * grid->pieces_per_unit;
-    const ts_real inside = REAL(fmin)(REAL(fmax)(along, (ts_real)0), grid->n_pieces);
-    const ts_real piece = REAL(fmin)(REAL(floor)(inside), grid->n_pieces - 1);
-    const curve_place place = {(int32_t)piece, inside - piece, along - inside};
+    const int32_t piece = (int32_t)along;
+    const curve_place place = {(uint32_t)piece, along - (ts_real)piece};
     return place;
 }
 
-PHYSICS curve_point curve_at(const ts_curve_grid *grid, const ts_piece *pieces, curve_place place)
+PHYSICS curve_point curve_at(const ts_piece *pieces, int32_t first_piece, curve_place place)
 {
-    const ts_piece p = pieces[place.piece];
-    const ts_real t = place.t, slope = (3 * p.c[3] * t + 2 * p.c[2]) * t + p.c[1];
-    const curve_point point = {((p.c[3] * t + p.c[2]) * t + p.c[1]) * t + p.c[0] + slope * place.overshoot,
-                               slope * grid->pieces_per_unit};
+    const ts_piece p = pieces[(uint32_t)first_piece + place.piece];
+    const ts_real t = place.t, upper = p.c[3] * t + p.c[2], lower = upper * t + p.c[1];
+    const curve_point point = {lower * t + p.c[0], (p.c[3] * t + upper) * t + lower};
     return point;
+}
+
+/* For any x, with the slope by x. Beyond its grid, by *overshoot pieces, a curve goes on as a straight line. */
+PHYSICS curve_point extended_curve_at(const ts_curve_grid *grid, const ts_piece *pieces, int32_t first_piece, ts_real x,
+                                      ts_real *overshoot)
+{
+    const ts_real along = (x - grid->first) * grid->pieces_per_unit;
+    const curve_place last = {(uint32_t)grid->n_pieces - 1, 1};
+    const curve_place place = along >= grid->n_pieces ? last : locate(along > 0 ? along : 0);
+    const curve_point point = curve_at(pieces, first_piece, place);
+    *overshoot = along >= grid->n_pieces ? along - grid->n_pieces : along > 0 ? 0 : along;
+    const curve_point extended = {point.value + point.slope * *overshoot, point.slope * grid->pieces_per_unit};
+    return extended;
 }
 
 #endif

@@ -175,7 +175,7 @@ static void expect_passes(void)
             cpu->search(device, &world.domain, &world.layout);
         if (is_metal)
             expect_densities(device);
-        expect_forces(device, is_metal ? TS_TABULATED_PAIRS : TS_ANALYTIC_PAIRS, !is_metal);
+        expect_forces(device, is_metal ? TS_EAM_PAIRS : TS_ANALYTIC_PAIRS, !is_metal);
         if (!law->is_plain || is_metal) /* the plain scenes' made-up shift is known only to the SIMD kernel */
             expect_values_by_atom(device);
         close_cpu(device);
