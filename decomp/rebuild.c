@@ -97,7 +97,7 @@ static ts_status list_terms(ts_decomposition *dd, ts_error *err)
 static double count_missing_terms(ts_decomposition *dd)
 {
     int32_t foreign = 0;
-    if (dd->layout.n_links)
+    if (dd->tables->system_terms)
         ts_download(dd->processor, &foreign, &dd->domain.live->n_foreign_terms, sizeof foreign);
     double owned = dd->live.term_start[TS_TERM_CLASSES] - foreign;
     ts_comm_sum(dd->comm, &owned, 1);
@@ -108,9 +108,10 @@ static ts_status widen_bonded_reach(ts_decomposition *dd, double reach_nm, doubl
 {
     double widest = 0;
     for (int axis = 0; axis < 3; axis++)
-        widest = fmax(widest, ts_box_width(&dd->box, axis));
-    if (missing < 0 || reach_nm > widest) {
-        ts_fail(err, TS_FAILED, NULL, "%.0f bonded terms or exclusions span half the box or more", fabs(missing));
+        widest = fmax(widest, dd->layout.cell.periodic[axis] ? ts_box_width(&dd->box, axis) : TS_WIDEST_TERM_NM);
+    if (missing < 0 || reach_nm > widest || dd->layout.n_links == 0) {
+        ts_fail(err, TS_FAILED, NULL, "%.0f bonded terms or exclusions span half the box, or %d nm", fabs(missing),
+                TS_WIDEST_TERM_NM);
         return ts_advise(err, "check that the coordinates follow the topology's order, or use a larger box");
     }
     dd->bonded_reach_nm = 1.25 * reach_nm;

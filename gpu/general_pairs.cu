@@ -33,7 +33,7 @@ static __device__ __forceinline__ vec3 meet_cluster(const ts_domain &d, const cl
             force[a] = plus_times(force[a], -result.force_over_r, r);
             total = plus_times(total, result.force_over_r, r);
             if (TALLY)
-                tally_pair(PASS, &d, result, r, sum);
+                tally_pair(PASS, result, r, sum);
         }
     }
     return total;

@@ -27,7 +27,7 @@ PHYSICS void meet_pairs(ts_pair_pass pass, bool tally, const ts_pair_job *job, c
         add_force(&job->force[a], -force.x, -force.y, -force.z);
         add_force(&job->force[b], force.x, force.y, force.z);
         if (tally)
-            tally_pair(pass, domain, result, r, job->sum);
+            tally_pair(pass, result, r, job->sum);
     }
 }
 

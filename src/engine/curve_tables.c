@@ -24,6 +24,12 @@ static void sample(const ts_tabulated *model, const ts_curve *curve, double x, d
     const double slope = (3 * c[3] * t + 2 * c[2]) * t + c[1];
     out[0] = ((c[3] * t + c[2]) * t + c[1]) * t + c[0] + slope * (along - t);
     out[1] = slope / curve->spacing;
+    if (x < curve->first && curve->first > 0) {
+        /* Below a pair table's first row it is the energy that goes on straight, not r times it. */
+        const double energy = c[0] / curve->first, energy_slope = (out[1] - energy) / curve->first;
+        out[0] = x * (energy + energy_slope * (x - curve->first));
+        out[1] = energy + energy_slope * (2 * x - curve->first);
+    }
 }
 
 static ts_piece resample(const curve_compiler *c, const ts_curve *curve, int32_t piece)
@@ -71,7 +77,7 @@ static ts_embedding add_embedding(curve_compiler *c, int32_t index)
 
 static void choose_grid(curve_compiler *c, int64_t type_pairs)
 {
-    double end = 0, latest_start = 0;
+    double end = 0;
     c->first = c->spacing = INFINITY;
     for (int64_t i = 0; i < (c->model->kind == TS_EAM ? 2 : 1) * type_pairs; i++) {
         const int32_t index = i < type_pairs ? c->model->pair[i] : c->model->density[i - type_pairs];
@@ -81,7 +87,6 @@ static void choose_grid(curve_compiler *c, int64_t type_pairs)
         c->first = fmin(c->first, curve->first);
         c->spacing = fmin(c->spacing, curve->spacing);
         end = fmax(end, curve->cutoff_nm);
-        latest_start = fmax(latest_start, curve->first);
     }
     if (end <= c->first) {
         c->first = end = 0;
@@ -94,7 +99,6 @@ static void choose_grid(curve_compiler *c, int64_t type_pairs)
     law->tabulated = c->model->kind;
     law->radial = (ts_curve_grid){(ts_real)c->first, (ts_real)(1 / c->spacing), (ts_real)c->n_pieces};
     law->tabulated_reach2 = (ts_real)(end * end);
-    law->shortest_tabulated2 = (ts_real)(latest_start * latest_start);
 }
 
 static void add_type_pairs(curve_compiler *c, int64_t n)
@@ -108,8 +112,12 @@ static void add_type_pairs(curve_compiler *c, int64_t n)
                 &tables->pair_curves[(int64_t)tables->new_type[a] * tables->n_lj_types + tables->new_type[b]];
             double cutoff_nm = 0;
             curves->pair = add_radial(c, c->model->pair[a * n + b], &cutoff_nm);
-            curves->density_at[0] = add_radial(c, eam ? c->model->density[b * n + a] : UNUSED, &cutoff_nm);
-            curves->density_at[1] = add_radial(c, eam ? c->model->density[a * n + b] : UNUSED, &cutoff_nm);
+            if (eam) {
+                curves->density_at[0] = add_radial(c, c->model->density[b * n + a], &cutoff_nm);
+                curves->density_at[1] = add_radial(c, c->model->density[a * n + b], &cutoff_nm);
+            } else if (c->model->pair[a * n + b] != UNUSED) {
+                curves->shortest2 = (ts_real)pow(c->model->curves[c->model->pair[a * n + b]].first, 2);
+            }
             curves->cutoff2 = (ts_real)(cutoff_nm * cutoff_nm);
         }
         tables->embeddings[tables->new_type[a]] = add_embedding(c, eam ? c->model->embedding[a] : UNUSED);

@@ -20,6 +20,7 @@ enum {
     TS_FRACTION_BITS = BY_PRECISION(32, 48),
     TS_SLOT_BITS = 27,
     TS_SHAPE_BITS = 3,
+    TS_WIDEST_TERM_NM = 100, /* well inside the range of a difference of sites */
     TS_SHIFTS = 27,
     TS_NO_SHIFT = 13,
     TS_FAR_SHIFT = TS_SHIFTS /* puts an image out of every atom's reach, to pad a list */

@@ -22,7 +22,7 @@ static const double UNLISTED_TRAVEL_NM = 10;
 /* Shells thicken inwards, since the outermost matter most. */
 static double shell_depth(double cutoff_nm, double shell)
 {
-    return cutoff_nm / 2 * (shell / TS_DEPTH_SAMPLES) * (shell / TS_DEPTH_SAMPLES);
+    return 0.9 * cutoff_nm * (shell / TS_DEPTH_SAMPLES) * (shell / TS_DEPTH_SAMPLES);
 }
 
 static void tabulate_missed_energy(ts_list_schedule *s, const ts_list_system *system)

@@ -2,6 +2,9 @@
 
 #include "src/kernels/general_pairs.h"
 
+/* Pairs do not get further into a repulsive core than this. */
+static const double CORE_KJ_MOL = 100;
+
 double ts_list_cutoff(const ts_pair_law *law)
 {
     return isinf(law->analytic_reach2) ? 0 : sqrt(fmax(law->analytic_reach2, law->tabulated_reach2));
@@ -47,7 +50,8 @@ double ts_mean_pair_energy(const ts_tables *tables, double r_nm)
     double mean = 0;
     for (int32_t a = 1; a < tables->n_lj_types; a++)
         for (int32_t b = 1; b < tables->n_lj_types; b++)
-            mean += tables->type_share[a] * tables->type_share[b] * pair_energy(tables, &d, a, b, r_nm);
+            mean +=
+                tables->type_share[a] * tables->type_share[b] * fmin(pair_energy(tables, &d, a, b, r_nm), CORE_KJ_MOL);
     return mean;
 }
 
@@ -60,14 +64,23 @@ double ts_screened_energy(const ts_pair_law *law, double r_nm)
                 mesh_share(law, TS_EWALD_LONG, law->cutoff2).energy);
 }
 
+/* Just inside the pair's own range, which may be well short of the lists' cutoff. */
+static double edge_energy(const ts_tables *tables, const ts_domain *d, int32_t a, int32_t b, double cutoff_nm)
+{
+    for (int twentieths = 19; twentieths > 0; twentieths--) {
+        const double r_nm = cutoff_nm * twentieths / 20;
+        if (pair_energy(tables, d, a, b, r_nm) > 0)
+            return pair_energy(tables, d, a, b, r_nm) + pair_energy(tables, d, a, b, 0.9 * r_nm);
+    }
+    return 0;
+}
+
 void ts_weigh_types(ts_tables *tables)
 {
     const ts_domain d = host_view(tables);
     const double cutoff = ts_list_cutoff(&tables->law);
     for (int32_t a = 1; cutoff > 0 && a < tables->n_lj_types; a++)
-        for (int32_t b = 1; b < tables->n_lj_types; b++) {
-            const double energy =
-                pair_energy(tables, &d, a, b, 0.95 * cutoff) + pair_energy(tables, &d, a, b, 0.85 * cutoff);
-            tables->travel_weight[a] = REAL(fmax)(tables->travel_weight[a], (ts_real)sqrt(energy));
-        }
+        for (int32_t b = 1; b < tables->n_lj_types; b++)
+            tables->travel_weight[a] =
+                REAL(fmax)(tables->travel_weight[a], (ts_real)sqrt(edge_energy(tables, &d, a, b, cutoff)));
 }

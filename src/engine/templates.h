@@ -51,7 +51,11 @@ typedef struct {
 /* The first pieces of the curves of an ordered pair of types. */
 typedef struct ALIGNED_16 {
     ts_real cutoff2;
-    int32_t pair, density_at[2];
+    int32_t pair;
+    union {
+        int32_t density_at[2]; /* under EAM */
+        ts_real shortest2;     /* of a pair table's rows */
+    };
 } ts_pair_curves;
 
 typedef struct ALIGNED_16 {

@@ -52,7 +52,7 @@ PHYSICS void meet_roster_entry(const ts_domain *d, roster_walk *walk, int64_t id
     const pair_result result = analytic_pair(d, a, b, dot(r, r));
     walk->force = plus_times(walk->force, -result.force_over_r, r);
     if (tally)
-        tally_pair(TS_ANALYTIC_PAIRS, d, result, r, walk->sum);
+        tally_pair(TS_ANALYTIC_PAIRS, result, r, walk->sum);
 }
 
 /* Adds the walk's force to its atom, and with `tally` its half of the pairs' sums to `sum`. It touches no other atom.

@@ -59,12 +59,17 @@ PHYSICS pair_result analytic_pair(const ts_domain *d, pair_atom a, pair_atom b, 
     return result;
 }
 
+PHYSICS ts_pair_curves curves_of(const ts_domain *d, pair_atom a, pair_atom b)
+{
+    return d->templates.pair_curves[(uint32_t)(a.type * d->templates.n_lj_types + b.type)];
+}
+
 /* Under EAM the force has a part from each atom's embedding: its F' times the slope of the density that it gets. */
 PHYSICS pair_result tabulated_pair(ts_pair_pass pass, const ts_domain *d, pair_atom a, pair_atom b, ts_real r2)
 {
     const ts_curve_grid *grid = &d->law.radial;
     const ts_piece *pieces = d->templates.pieces;
-    const ts_pair_curves curves = d->templates.pair_curves[(uint32_t)(a.type * d->templates.n_lj_types + b.type)];
+    const ts_pair_curves curves = curves_of(d, a, b);
     pair_result result = {0, 0, 0, {0, 0}};
     if (!(r2 < curves.cutoff2))
         return result;
@@ -93,13 +98,13 @@ PHYSICS pair_result meet_pair(ts_pair_pass pass, const ts_domain *d, pair_atom a
 {
     if (pass == TS_ANALYTIC_PAIRS)
         return analytic_pair(d, a, b, r2);
-    if (pass == TS_TABLE_PAIRS && r2 < d->law.shortest_tabulated2)
+    if (pass == TS_TABLE_PAIRS && r2 < curves_of(d, a, b).shortest2)
         d->live->outside_tables = 1;
     return tabulated_pair(pass, d, a, b, r2);
 }
 
 /* `sum` has TS_FORCE_SUMS entries, and `r` leads from one atom to the other. */
-PHYSICS void tally_pair(ts_pair_pass pass, const ts_domain *d, pair_result result, vec3 r, double *sum)
+PHYSICS void tally_pair(ts_pair_pass pass, pair_result result, vec3 r, double *sum)
 {
     if (pass == TS_ANALYTIC_PAIRS) {
         sum[TS_SUM_ENERGY + TS_E_LJ] += result.energy;
@@ -130,9 +135,9 @@ PHYSICS void share_pair(const ts_domain *d, int32_t slot_a, int32_t slot_b, vec3
     const ts_real r2 = dot(r, r);
     double sum[TS_FORCE_SUMS] = {0};
     if (r2 < d->law.analytic_reach2)
-        tally_pair(TS_ANALYTIC_PAIRS, d, analytic_pair(d, a, b, r2), r, sum);
+        tally_pair(TS_ANALYTIC_PAIRS, analytic_pair(d, a, b, r2), r, sum);
     if (r2 < d->law.tabulated_reach2)
-        tally_pair(pass, d, tabulated_pair(pass, d, a, b, r2), r, sum);
+        tally_pair(pass, tabulated_pair(pass, d, a, b, r2), r, sum);
     add_by_atom(d, slot_a, 0.5, sum);
     add_by_atom(d, slot_b, 0.5, sum);
 }

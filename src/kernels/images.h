@@ -82,8 +82,9 @@ PHYSICS ts_image bonded_image(const ts_layout *layout, int32_t slot, int64_t id)
             continue;
         const ts_place to = layout->place[other];
         int count[3], shift = 0;
-        bool reachable = true;
-        nearest_image(&layout->cell, vec(to.x[0] - from.x[0], to.x[1] - from.x[1], to.x[2] - from.x[2]), count);
+        const vec3 r =
+            nearest_image(&layout->cell, vec(to.x[0] - from.x[0], to.x[1] - from.x[1], to.x[2] - from.x[2]), count);
+        bool reachable = dot(r, r) < TS_WIDEST_TERM_NM * TS_WIDEST_TERM_NM;
         UNROLL
         for (int d = 2; d >= 0; d--) {
             reachable = reachable && count[d] * count[d] <= layout->wraps[d];

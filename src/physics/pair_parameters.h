@@ -30,7 +30,7 @@ typedef struct {
 
     int tabulated; /* a ts_tabulated_kind */
     ts_curve_grid radial;
-    ts_real tabulated_reach2, shortest_tabulated2;
+    ts_real tabulated_reach2;
 } ts_pair_law;
 
 typedef struct __attribute__((aligned(2 * sizeof(ts_real)))) {
