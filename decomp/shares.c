@@ -105,7 +105,7 @@ static ts_status deliver(ts_decomposition *dd, parcel *p, ts_error *err)
         next[r] = r ? next[r - 1] + (size_t)counts[r - 1] : 0;
         total += (size_t)arriving[r];
     }
-    char *sorted = malloc(p->count * p->record_bytes + 1), *received = malloc(total * p->record_bytes + 1);
+    char *sorted = malloc(p->count * p->record_bytes + 1), *received = calloc(total + 1, p->record_bytes);
     if (!p->records || !sorted || !received)
         ts_out_of_memory(err, "collecting the atoms");
     if (ts_decomposition_agree(dd, err) == TS_OK && p->records && sorted) {
