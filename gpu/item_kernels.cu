@@ -2,44 +2,50 @@
 #include "gpu/sums.cuh"
 #include "src/kernels/all.h"
 
-enum { THREADS = 64 };
+/* Small blocks spread a small system over the card. Each block adds to every sum, so many sums call for large ones. */
+#define THREADS_FOR(sums) ((sums) > 1 ? 256 : 64)
 
 #define DEFINE_REBUILD_KERNEL(name)                                                                        \
-    static __global__ void __launch_bounds__(THREADS)                                                      \
+    static __global__ void __launch_bounds__(THREADS_FOR(0))                                               \
         name##_kernel(const __grid_constant__ ts_domain d, const __grid_constant__ ts_layout l, int32_t n) \
     {                                                                                                      \
-        const unsigned item = blockIdx.x * THREADS + threadIdx.x;                                          \
+        const unsigned item = blockIdx.x * blockDim.x + threadIdx.x;                                       \
         if (item < (unsigned)n)                                                                            \
             name(&d, &l, (int32_t)item);                                                                   \
     }
 TS_REBUILD_KERNELS(DEFINE_REBUILD_KERNEL)
 
 #define DEFINE_STEP_KERNEL(name, first_sum, sums, ordered)                                                    \
-    static __global__ void __launch_bounds__(THREADS)                                                         \
+    static __global__ void __launch_bounds__(THREADS_FOR(sums))                                               \
         name##_kernel(const __grid_constant__ ts_domain d, const __grid_constant__ ts_stage stage, int32_t n) \
     {                                                                                                         \
-        const unsigned item = blockIdx.x * THREADS + threadIdx.x;                                             \
+        const unsigned item = blockIdx.x * blockDim.x + threadIdx.x;                                          \
         double sum[(sums) + 1] = {0};                                                                         \
         if (item < (unsigned)n)                                                                               \
             name(&d, &stage, (int32_t)item, sum);                                                             \
         if constexpr ((sums) > 0)                                                                             \
-            add_block_sums<(sums) + !(sums), THREADS>(sum, &d.live->sum[first_sum]);                          \
+            add_block_sums<(sums) + !(sums), THREADS_FOR(sums)>(sum, &d.live->sum[first_sum]);                \
     }
 TS_STEP_KERNELS(DEFINE_STEP_KERNEL)
 
 #define LIST_REBUILD_KERNEL(name) name##_kernel,
-#define LIST_STEP_KERNEL(name, ...) name##_kernel,
+#define LIST_STEP_KERNEL(name, first_sum, sums, ordered) {name##_kernel, THREADS_FOR(sums)},
 
 void launch_rebuild_kernel(ts_device *device, ts_rebuild_kernel kernel, const ts_domain *domain,
                            const ts_layout *layout, int32_t n)
 {
     static void (*const KERNELS[])(ts_domain, ts_layout, int32_t) = {TS_REBUILD_KERNELS(LIST_REBUILD_KERNEL)};
-    KERNELS[kernel]<<<blocks_for(n, THREADS), THREADS, 0, device->stream[TS_MAIN_STREAM]>>>(*domain, *layout, n);
+    const int threads = THREADS_FOR(0);
+    KERNELS[kernel]<<<blocks_for(n, threads), threads, 0, device->stream[TS_MAIN_STREAM]>>>(*domain, *layout, n);
 }
 
 void launch_step_kernel(ts_device *device, ts_stream stream, ts_step_kernel kernel, const ts_domain *domain,
                         const ts_stage *stage, int32_t n)
 {
-    static void (*const KERNELS[])(ts_domain, ts_stage, int32_t) = {TS_STEP_KERNELS(LIST_STEP_KERNEL)};
-    KERNELS[kernel]<<<blocks_for(n, THREADS), THREADS, 0, device->stream[stream]>>>(*domain, *stage, n);
+    static const struct {
+        void (*function)(ts_domain, ts_stage, int32_t);
+        int threads;
+    } KERNELS[] = {TS_STEP_KERNELS(LIST_STEP_KERNEL)};
+    const int threads = KERNELS[kernel].threads;
+    KERNELS[kernel].function<<<blocks_for(n, threads), threads, 0, device->stream[stream]>>>(*domain, *stage, n);
 }

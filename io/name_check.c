@@ -23,7 +23,7 @@ void ts_warn_of_names(const ts_name_check *check, FILE *stream)
 {
     if (check->n_different > 0)
         fprintf(stream,
-                "warning: %s:%ld: this atom is %s, but %s in the topology (%" PRId64
+                "tessera: warning: %s:%ld: this atom is %s, but %s in the topology (%" PRId64
                 " names differ); check that both list the molecules in the same order\n",
                 check->first.origin.file, check->first.origin.line, check->first.name, check->first.expected,
                 check->n_different);

@@ -153,7 +153,7 @@ static void print_warnings(const ts_settings *settings, const source *from)
     if (!ts_is_lammps_data(settings->topology)) /* which has no names */
         ts_warn_of_names(&from->names, stderr);
     if (from->gro.n_with_velocity > 0 && from->gro.n_with_velocity < from->gro.n_atoms)
-        fprintf(stderr, "warning: %s: only some atoms have velocities, so none are used\n", from->path);
+        fprintf(stderr, "tessera: warning: %s: only some atoms have velocities, so none are used\n", from->path);
 }
 
 static ts_status read_share(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology, source *from,

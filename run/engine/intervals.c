@@ -22,7 +22,8 @@ static void warn_of_tables(ts_simulation *sim)
 {
     if (!sim->has_warned_of_tables && sim->comm->rank == 0)
         fprintf(stderr,
-                "warning: by step %lld a density or a distance was outside its table, which goes on as a straight line "
+                "tessera: warning: by step %lld a density or a distance was outside its table, which goes on as a "
+                "straight line "
                 "there\n",
                 (long long)sim->step);
     sim->has_warned_of_tables = true;

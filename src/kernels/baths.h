@@ -8,18 +8,15 @@
 PHYSICS void sum_momenta_group(int shape, const ts_domain *d, const ts_stage *stage, ts_group group, double *sum)
 {
     (void)stage;
-    group_state g;
-    constraint_frame frame;
-    vec3 change[TS_MAX_GROUP_ATOMS];
-    load_group(shape, d, group, &g);
-    half_kick(shape, d, &g, &frame, change);
+    synchronous_group g;
+    load_synchronous_group(shape, d, group, &g);
     UNROLL
     for (int i = 0; i < shape_atoms(shape); i++) {
-        const vec3 v = plus(g.v[i], change[i]), momentum = times(g.kind->mass[i], v);
+        const vec3 momentum = times(g.state.kind->mass[i], g.v[i]);
         sum[0] += momentum.x;
         sum[1] += momentum.y;
         sum[2] += momentum.z;
-        sum[3] += dot(momentum, v);
+        sum[3] += dot(momentum, g.v[i]);
     }
 }
 GROUP_KERNEL(sum_momenta)
@@ -53,15 +50,12 @@ PHYSICS void apply_bath_factors_group(int shape, const ts_domain *d, const ts_st
     const ts_real growth = (ts_real)(live->bath_scale - 1);
     const vec3 brake = times(-(ts_real)live->bath_scale, vec((ts_real)live->bath_drift[0], (ts_real)live->bath_drift[1],
                                                              (ts_real)live->bath_drift[2]));
-    group_state g;
-    constraint_frame frame;
-    vec3 change[TS_MAX_GROUP_ATOMS];
-    load_group(shape, d, group, &g);
-    half_kick(shape, d, &g, &frame, change);
+    synchronous_group g;
+    load_synchronous_group(shape, d, group, &g);
     UNROLL
     for (int i = 0; i < shape_atoms(shape); i++) {
-        add_velocity(&g.motion[i], plus_times(brake, growth, plus(g.v[i], change[i])));
-        d->motion[g.first + i] = g.motion[i];
+        add_velocity(&g.state.motion[i], plus_times(brake, growth, g.v[i]));
+        d->motion[group.first_atom + i] = g.state.motion[i];
     }
 }
 GROUP_KERNEL(apply_bath_factors)

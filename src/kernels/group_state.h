@@ -89,14 +89,25 @@ PHYSICS void add_position(ts_motion *motion, vec3 change)
     motion->position[2] += REAL(llrint)(fixed.z);
 }
 
-/* What turns g->v into the velocities at the time of the positions, as velocity Verlet has them. */
-PHYSICS void half_kick(int shape, const ts_domain *d, const group_state *g, constraint_frame *frame, vec3 *change)
+/* A group at the time of its positions, as velocity Verlet has it. */
+typedef struct {
+    group_state state;
+    constraint_frame frame;
+    vec3 v[TS_MAX_GROUP_ATOMS];
+} synchronous_group;
+
+PHYSICS void load_synchronous_group(int shape, const ts_domain *d, ts_group group, synchronous_group *s)
 {
+    const group_state *g = &s->state;
+    load_group(shape, d, group, &s->state);
     UNROLL
     for (int i = 0; i < shape_atoms(shape); i++)
-        change[i] = times((ts_real)d->dynamics.timestep_ps / 2, g->a[i]);
-    build_frame(shape, g->kind, g->r, frame);
-    project_velocities(shape, g->kind, frame, g->v, change);
+        s->v[i] = times((ts_real)d->dynamics.timestep_ps / 2, g->a[i]);
+    build_frame(shape, g->kind, g->r, &s->frame);
+    project_velocities(shape, g->kind, &s->frame, g->v, s->v);
+    UNROLL
+    for (int i = 0; i < shape_atoms(shape); i++)
+        s->v[i] = plus(g->v[i], s->v[i]);
 }
 
 #endif

@@ -16,19 +16,15 @@ PHYSICS void export_vector(const ts_stage *stage, int32_t atom, vec3 v)
 /* Sums the constraint virial and m v v. A buffer, if given, gets each home atom's velocity. */
 PHYSICS void observe_motion_group(int shape, const ts_domain *d, const ts_stage *stage, ts_group group, double *sum)
 {
-    group_state g;
-    constraint_frame frame;
-    vec3 v[TS_MAX_GROUP_ATOMS];
-    load_group(shape, d, group, &g);
-    half_kick(shape, d, &g, &frame, v);
+    synchronous_group g;
+    load_synchronous_group(shape, d, group, &g);
     UNROLL
     for (int i = 0; i < shape_atoms(shape); i++) {
-        v[i] = plus(g.v[i], v[i]);
-        ADD_OUTER_PRODUCT(sum + TS_TENSOR, v[i], times(g.kind->mass[i], v[i]));
+        ADD_OUTER_PRODUCT(sum + TS_TENSOR, g.v[i], times(g.state.kind->mass[i], g.v[i]));
         if (stage->buffer)
-            export_vector(stage, g.first + i, v[i]);
+            export_vector(stage, group.first_atom + i, g.v[i]);
     }
-    add_constraint_virial(shape, &frame, v, g.a, sum);
+    add_constraint_virial(shape, &g.frame, g.v, g.state.a, sum);
 }
 GROUP_KERNEL(observe_motion)
 

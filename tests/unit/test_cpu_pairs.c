@@ -50,7 +50,7 @@ static void make_metal(void)
     ts_pair_law *law = &world.domain.law;
     for (int i = 0; i < TYPES; i++)
         for (int j = 0; j < TYPES; j++)
-            world.pair_curves[i * TYPES + j] = (ts_pair_curves){law->cutoff2, i + j, {j, i}};
+            world.pair_curves[i * TYPES + j] = (ts_pair_curves){law->cutoff2, i + j, .density_at = {j, i}};
     for (int32_t slot = 0; slot < world.live.n_slots; slot++)
         world.embedding_slope[slot] = (ts_real)random_between(-1, 1);
     law->tabulated = TS_EAM;

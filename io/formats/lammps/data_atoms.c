@@ -157,7 +157,8 @@ ts_status ts_data_read_atoms(ts_data_file *file, ts_data_family family, ts_error
         TS_TRY(TS_LIST_PUSH(&file->motions, motion, err));
     }
     if (first_cleared && file->warnings)
-        fprintf(file->warnings, "warning: %s:%ld: image flags along an axis that is not periodic are cleared\n",
+        fprintf(file->warnings,
+                "tessera: warning: %s:%ld: image flags along an axis that is not periodic are cleared\n",
                 file->rows.words.origin.file, first_cleared);
     return sort_atoms(file, err);
 }

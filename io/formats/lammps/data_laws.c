@@ -184,7 +184,8 @@ static void warn_of_chiral_wells(const ts_list *list, const char *path, FILE *wa
     for (int32_t t = 0; warnings && t < list->count; t++)
         if (has_part(&laws[t], TS_HARMONIC_DIHEDRAL) && fabs(sin(laws[t].part[0].p[0])) > 1e-6) {
             fprintf(warnings,
-                    "warning: %s:%ld: this improper is not planar, and its angle has a sign here but not in LAMMPS; "
+                    "tessera: warning: %s:%ld: this improper is not planar, and its angle has a sign here but not in "
+                    "LAMMPS; "
                     "check that the order of its atoms makes the angle positive\n",
                     path, laws[t].line);
             return;
