@@ -79,11 +79,27 @@ static double needed_radius(const ts_list_schedule *s, int level, int steps)
     return s->cutoff_nm + thick;
 }
 
-/* A rank's list entries: half the atoms within the radius of a cluster, which reaches about 0.4 of its edge further. */
+/* A cluster lists half the atoms within the radius of its own, which reach about 0.4 of its edge further. */
+static double entries_an_atom(double density, double radius_nm)
+{
+    const double reach = radius_nm + 0.42 * cbrt(TS_CLUSTER / density);
+    return density * 2 * TS_PI / 3 * reach * reach * reach / TS_CLUSTER;
+}
+
 static double list_entries(const ts_list_schedule *s, double radius_nm)
 {
-    const double reach = radius_nm + 0.42 * cbrt(TS_CLUSTER / s->density);
-    return s->atoms_a_rank / TS_CLUSTER * s->density * 2 * TS_PI / 3 * reach * reach * reach;
+    return s->atoms_a_rank * entries_an_atom(s->crowding * s->density, radius_nm);
+}
+
+/* Beside vacuum, atoms see more than the mean density: that at which the lists would be as long as they are. */
+static double measured_crowding(const ts_list_schedule *s, double listed)
+{
+    double low = 1, high = 0x1p40;
+    for (int i = 0; i < 14; i++) {
+        const double middle = sqrt(low * high);
+        *(entries_an_atom(middle * s->density, s->radius_nm[TS_SEARCHED]) * s->atoms < listed ? &low : &high) = middle;
+    }
+    return low;
 }
 
 static double cost_a_step(const ts_list_schedule *s, const int every[TS_LIST_LEVELS],
@@ -180,8 +196,7 @@ static bool learn(ts_travel *expected, ts_travel measured, double headroom)
 
 bool ts_list_schedule_review(ts_list_schedule *s, int steps, const double *sums, double listed)
 {
-    /* Beside vacuum, atoms see more than the mean density. */
-    const double crowding = fmax(1, listed * s->atoms_a_rank / s->atoms / list_entries(s, s->radius_nm[TS_SEARCHED]));
+    const double crowding = measured_crowding(s, listed);
     bool changed = crowding > s->crowding || SLACK * SLACK * crowding < s->crowding;
     s->crowding = changed ? SLACK * crowding : s->crowding;
     ts_travel measured[TS_LIST_LEVELS];

@@ -30,7 +30,7 @@ typedef struct {
     ts_list_costs costs;
     double cutoff_nm; /* 0 where there are no pair lists */
     double timestep_ps, density, atoms, atoms_a_rank;
-    double crowding; /* how many times longer the lists are than the mean density would make them; 1 or more */
+    double crowding; /* the density that the atoms see, over the mean; 1 or more */
     double missed_energy[TS_WEIGHTINGS][TS_DEPTH_SAMPLES]; /* an atom, of the pairs in each shell inside the cutoff */
     ts_travel expected[TS_LIST_LEVELS];
     int longest;        /* interval allowed, which strays lower */
