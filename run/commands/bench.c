@@ -1,12 +1,13 @@
 /* `tessera bench`: the speed of the step loop, once it has settled. */
 #include "io/output/progress.h"
 #include "run/commands/describe.h"
+#include "run/commands/stopwatch.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { WARM_UP_STEPS = 1000, WARM_UP_SECONDS = 1, DEFAULT_SECONDS = 5, ROUND_STEPS = 100, SAMPLED_STEPS = 100 };
+enum { DEFAULT_SECONDS = 5, ROUND_STEPS = 100, SAMPLED_STEPS = 100 };
 
 /* Having a receiver makes the engine compute each report, as it does in `run`. */
 static ts_status discard_report(void *context, const ts_report *report, ts_error *err)
@@ -33,13 +34,13 @@ static ts_status warm_up(const ts_job *job, double *seconds_per_step, ts_error *
     double total_seconds;
     TS_TRY(time_steps(job, stretch, &total_seconds, err));
     do {
-        const int64_t left = WARM_UP_STEPS - ts_simulation_step(job->sim);
+        const int64_t left = TS_WARM_UP_STEPS - ts_simulation_step(job->sim);
         stretch = 2 * stretch < left ? 2 * stretch : left;
         double seconds;
         TS_TRY(time_steps(job, stretch, &seconds, err));
         *seconds_per_step = seconds / (double)stretch;
         total_seconds += seconds;
-    } while (ts_simulation_step(job->sim) < WARM_UP_STEPS && total_seconds < WARM_UP_SECONDS);
+    } while (ts_simulation_step(job->sim) < TS_WARM_UP_STEPS && total_seconds < TS_WARM_UP_SECONDS);
     return TS_OK;
 }
 

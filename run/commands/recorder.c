@@ -77,12 +77,14 @@ static ts_status save_checkpoint(void *context, const ts_share *share, int64_t s
     TS_TRY(ts_agree(job->comm, err));
     if (step == recorder->saved_step)
         return TS_OK;
+    const double began_s = MPI_Wtime();
     const ts_run_state state = {step, (double)step * job->settings.timestep_ps, baths->heat_kj_mol,
                                 recorder->last_logged_step, *ewald};
     TS_TRY(write_and_install(recorder, &state, share, err));
     recorder->succession = TS_KEEP_AS_PREVIOUS;
     recorder->saved_step = step;
     recorder->saved_s = MPI_Wtime();
+    recorder->watch.checkpoint_seconds += recorder->saved_s - began_s;
     return TS_OK;
 }
 
@@ -108,8 +110,10 @@ static void take_vote(void *context, int64_t step, bool *checkpoint_now, bool *s
     *stop_now = vote >= STOP_ON_TIME;
     if (*stop_now)
         recorder->stop_reason = vote == STOP_ON_SIGNAL ? "a signal" : "--max-time";
-    if (job->comm->rank == 0)
-        ts_progress_update(&recorder->progress, step, now_s);
+    if (ts_stopwatch_lap(&recorder->watch, step, now_s))
+        recorder->progress = ts_progress_start(&job->settings, step, recorder->watch.latest.seconds);
+    if (job->comm->rank == 0 && recorder->watch.warm_up.steps > 0)
+        ts_progress_update(&recorder->progress, step, recorder->watch.latest.seconds);
 }
 
 ts_status ts_recorder_save_start(ts_recorder *recorder, ts_error *err)
@@ -131,7 +135,9 @@ static ts_status observe_run(ts_recorder *recorder, ts_error *err)
                                   .report = log_report,
                                   .checkpoint = save_checkpoint,
                                   .poll = take_vote};
-    recorder->progress = ts_progress_start(&job->settings, job->start.step, MPI_Wtime());
+    recorder->progress = ts_progress_start(&job->settings, job->start.step, 0);
+    recorder->first_checkpoint_seconds = recorder->watch.checkpoint_seconds;
+    recorder->watch = ts_stopwatch_start(job->start.step, MPI_Wtime());
     const ts_status status = ts_simulation_run(job->sim, job->settings.steps, &observer, err);
     if (job->comm->rank == 0)
         ts_progress_finish(&recorder->progress);

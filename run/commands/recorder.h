@@ -4,6 +4,7 @@
 
 #include "io/output/progress.h"
 #include "run/commands/restart.h"
+#include "run/commands/stopwatch.h"
 
 typedef struct {
     const ts_job *job;
@@ -13,6 +14,8 @@ typedef struct {
     double saved_s;
     int64_t last_logged_step;
     const char *stop_reason;
+    double first_checkpoint_seconds;
+    ts_stopwatch watch;
     ts_energy_log log; /* these two on rank 0 */
     ts_progress progress;
 } ts_recorder;

@@ -29,7 +29,7 @@ static void announce(const ts_job *job, const ts_beginning *beginning)
     fflush(stdout);
 }
 
-static void print_ending(const ts_recorder *recorder, ts_status status, double seconds)
+static void print_ending(const ts_recorder *recorder, ts_status status, double seconds, ts_stretch timed)
 {
     const ts_job *job = recorder->job;
     const int64_t step = ts_simulation_step(job->sim), steps = step - job->start.step;
@@ -40,7 +40,7 @@ static void print_ending(const ts_recorder *recorder, ts_status status, double s
     if (steps == 0)
         return;
     printf("%" PRId64 " steps in %.1f s, ", steps, seconds);
-    ts_print_pace(&job->settings, seconds / (double)steps);
+    ts_print_pace(&job->settings, timed.seconds / (double)timed.steps);
     putchar('\n');
 }
 
@@ -50,6 +50,23 @@ static void note_failure(const ts_job *job, const ts_folder *folder, const ts_er
     json_t *summary = ts_summarise(job, "failed");
     json_object_set_new(summary, "error", json_string(failure->message));
     write_summary(job, folder, summary, &(ts_error){0});
+}
+
+/* Returns the stretch that the speed is taken from, as rank 0 has timed it. Collective. */
+static ts_stretch describe_times(const ts_recorder *recorder, double seconds, json_t *summary)
+{
+    const ts_job *job = recorder->job;
+    const int64_t step = ts_simulation_step(job->sim);
+    ts_stretch timed = ts_stopwatch_read(&recorder->watch, step, MPI_Wtime());
+    ts_comm_broadcast(job->comm, &timed, sizeof timed);
+    ts_describe_speed(job, timed.steps, timed.seconds, summary);
+    json_object_update_new(summary,
+                           json_pack("{sI sf sI sf sf sf}", "steps", (json_int_t)(step - job->start.step), "seconds",
+                                     seconds, "timed_steps", (json_int_t)timed.steps, "timed_seconds", timed.seconds,
+                                     "checkpoint_seconds",
+                                     recorder->first_checkpoint_seconds + recorder->watch.checkpoint_seconds,
+                                     "wall_seconds", ts_job_seconds_since(job, job->began_s)));
+    return timed;
 }
 
 static ts_status simulate(const ts_job *job, const ts_folder *folder, const ts_beginning *beginning, ts_error *err)
@@ -69,11 +86,11 @@ static ts_status simulate(const ts_job *job, const ts_folder *folder, const ts_b
     const double seconds = ts_job_seconds_since(job, began_s);
     json_t *summary = ts_summarise(job, status == TS_OK ? "finished" : "stopped");
     json_object_set_new(summary, "startup_seconds", json_real(began_s - job->began_s));
-    ts_describe_speed(job, ts_simulation_step(job->sim) - job->start.step, seconds, summary);
+    const ts_stretch timed = describe_times(&recorder, seconds, summary);
     *err = (ts_error){0};
     TS_TRY(write_summary(job, folder, summary, err));
     if (job->comm->rank == 0)
-        print_ending(&recorder, status, seconds);
+        print_ending(&recorder, status, seconds, timed);
     return status;
 }
 

@@ -29,6 +29,13 @@ def test_a_run_leaves_its_log_its_summary_and_two_checkpoints(device, tmp_path):
     assert all(found[key] for key in ("versions", "hardware", "plan", "phases", "ns_per_day"))
 
 
+def test_the_speed_leaves_out_the_checkpoints(finished_run):
+    found = summary(finished_run)
+    assert found["us_per_step"] == pytest.approx(1e6 * found["timed_seconds"] / found["timed_steps"])
+    assert found["timed_seconds"] < found["seconds"]
+    assert 0 < found["checkpoint_seconds"] < found["wall_seconds"] - found["timed_seconds"]
+
+
 def test_the_columns_of_the_log_have_units_and_fit_together(finished_run):
     header = (finished_run / "energy.csv").read_text().splitlines()[0]
     assert header.startswith(
