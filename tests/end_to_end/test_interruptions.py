@@ -77,5 +77,5 @@ def test_running_out_of_room_fails_with_the_last_checkpoint_whole(name, setting,
         assert f"{name}: cannot write" in message_of(finish(process, status=3))
     assert report("inspect", tmp_path / "checkpoint.h5")["whole"]
     last = saved_step(tmp_path / "checkpoint.h5") + 10
-    run_peptide(tmp_path, last, "--restart", "auto")
+    run_peptide(tmp_path, last, "--restart", "auto", settings={"output.energy_every": 10**6})
     assert logged_steps(tmp_path) == [0, last]
