@@ -28,6 +28,13 @@ def test_a_signal_stops_the_run_at_a_checkpoint(name, ranks, device, tmp_path):
     assert_stopped_at_a_checkpoint(tmp_path)
 
 
+def test_a_signal_that_the_launcher_blocked_still_stops_the_run(tmp_path):
+    with endless_run(tmp_path, blocked_signals={signal.SIGUSR1}) as process:
+        process.send_signal(signal.SIGUSR1)
+        finish(process, status=75)
+    assert_stopped_at_a_checkpoint(tmp_path)
+
+
 def test_max_time_stops_the_run_at_a_checkpoint(tmp_path):
     assert "--max-time" in run_peptide(tmp_path, 10**9, "--max-time", "0-00:00:01", ranks=2, status=75).stdout
     assert_stopped_at_a_checkpoint(tmp_path)
