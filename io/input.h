@@ -19,6 +19,9 @@ json_t *ts_settings_to_json(const ts_settings *settings);
  * takes the seed from it if none is given. Not collective, but the same on every rank. */
 ts_status ts_settings_continue(ts_settings *settings, const json_t *earlier, ts_error *err);
 
+/* The first key that names another topology or potential file than in `earlier`, or null. Not collective. */
+const char *ts_settings_replaced_file(const ts_settings *settings, const json_t *earlier);
+
 /* With the settings' constraints turned into rigid groups, and `copies` set. */
 ts_status ts_read_topology(const ts_comm *comm, const ts_settings *settings, ts_topology **out, ts_error *err);
 

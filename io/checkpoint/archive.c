@@ -38,7 +38,7 @@ static hid_t checked(ts_archive *archive, const char *name, hid_t result)
 
 ts_archive ts_archive_open(const ts_comm *comm, const char *path, bool writing, ts_error *err)
 {
-    ts_archive archive = {path, writing, comm, err, H5I_INVALID_HID};
+    ts_archive archive = {path, writing, comm, err, H5I_INVALID_HID, NULL};
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
     const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     /* In this version of the file format, HDF5 has checksums of its own on all the metadata that we use. */
@@ -224,6 +224,10 @@ void ts_archive_transfer(ts_archive *archive, const ts_dataset *dataset, void *d
     if (!ts_archive_ok(archive))
         return;
     const hsize_t elements = elements_from_axis(dataset, 0);
+    if (archive->fingerprint) {
+        *archive->fingerprint = 31 * *archive->fingerprint + ts_checksum(dataset->element, data, 0, elements);
+        return;
+    }
     if (archive->writing)
         ts_archive_reserve(archive, dataset, ts_checksum(dataset->element, data, 0, elements));
     const hid_t id = open_dataset(archive, dataset);

@@ -30,6 +30,7 @@ typedef struct {
     const ts_comm *comm; /* null where this rank has the file open by itself */
     ts_error *err;
     hid_t file;
+    uint64_t *fingerprint; /* where this is set there is no file, and writing adds each checksum to it */
 } ts_archive;
 
 /* Alone, writing creates the file. With a `comm`, both calls are collective, and writing opens what exists. */

@@ -199,3 +199,21 @@ void ts_checkpoint_release(ts_checkpoint *checkpoint)
     ts_topology_destroy(&checkpoint->topology);
     ts_share_destroy(&checkpoint->share);
 }
+
+ts_status ts_topology_fingerprint(const ts_topology *topology, uint64_t *fingerprint, ts_error *err)
+{
+    *fingerprint = 0;
+    ts_archive archive = {.writing = true, .err = err, .fingerprint = fingerprint};
+    ts_topology written = *topology;
+    ts_transfer_topology(&archive, &written);
+    return err->status;
+}
+
+ts_status ts_checkpoint_fingerprint(const ts_comm *comm, const char *path, uint64_t *fingerprint, ts_error *err)
+{
+    ts_checkpoint checkpoint = {0};
+    if (read_layout(comm, path, &checkpoint, err) == TS_OK && checkpoint.topology)
+        ts_topology_fingerprint(checkpoint.topology, fingerprint, err);
+    ts_checkpoint_release(&checkpoint);
+    return err->status;
+}

@@ -40,4 +40,10 @@ ts_status ts_checkpoint_read(const ts_comm *comm, const char *path, ts_checkpoin
 
 void ts_checkpoint_release(ts_checkpoint *checkpoint);
 
+/* A number that tells topologies apart by all that a checkpoint stores of them. It is not for keeping. */
+ts_status ts_topology_fingerprint(const ts_topology *topology, uint64_t *fingerprint, ts_error *err);
+
+/* That of the topology in a file, without reading its atoms. Not collective. */
+ts_status ts_checkpoint_fingerprint(const ts_comm *comm, const char *path, uint64_t *fingerprint, ts_error *err);
+
 #endif

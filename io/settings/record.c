@@ -58,3 +58,15 @@ ts_status ts_settings_continue(ts_settings *settings, const json_t *earlier, ts_
     }
     return TS_OK;
 }
+
+const char *ts_settings_replaced_file(const ts_settings *settings, const json_t *earlier)
+{
+    for (const char *const *name = (const char *const[]){"forces.eam", "forces.table", "system.topology", NULL}; *name;
+         name++) {
+        char now[TS_PATH_BYTES];
+        ts_print_value(ts_key_named(*name), settings, now);
+        if (strcmp(now, recorded_value(earlier, ts_key_named(*name))) != 0)
+            return *name;
+    }
+    return NULL;
+}

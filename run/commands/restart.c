@@ -2,6 +2,7 @@
 
 #include "io/checkpoint/checkpoint.h"
 #include "io/input.h"
+#include "run/commands/same_physics.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -66,17 +67,6 @@ static ts_succession succession_from(const ts_folder *folder, const char *checkp
     return ts_folder_file_is(folder, TS_PREVIOUS_CHECKPOINT, checkpoint) ? TS_DROP_NEWEST : TS_DROP_CHECKPOINTS;
 }
 
-/* A checkpoint from elsewhere must not be spliced onto the outputs of some other run. */
-static ts_status check_same_run(ts_settings settings, const ts_folder *folder, const json_t *summary, ts_error *err)
-{
-    const json_t *earlier = json_object_get(summary, "settings");
-    if (!earlier || ts_settings_continue(&settings, earlier, err) == TS_OK)
-        return TS_OK;
-    const ts_origin origin = ts_origin_at(folder->name, 0);
-    ts_fail(err, TS_BAD_INPUT, &origin, "the folder holds a run with other physics than the checkpoint's");
-    return ts_advise(err, "choose another --out");
-}
-
 /* The summary is the last thing that a run writes, so it alone shows that the other outputs are complete. */
 static bool says_finished(const json_t *summary, int64_t step)
 {
@@ -91,7 +81,7 @@ static ts_status examine_outputs(const ts_job *job, const ts_folder *folder, con
     beginning->succession = succession_from(folder, beginning->checkpoint);
     json_t *summary = ts_folder_read_summary(folder);
     if (beginning->succession == TS_DROP_CHECKPOINTS)
-        check_same_run(job->settings, folder, summary, err);
+        ts_check_same_run(job, folder, summary, err);
     beginning->finished = state->step > job->settings.steps ||
                           (state->step == job->settings.steps && says_finished(summary, state->step));
     json_decref(summary);
@@ -116,7 +106,8 @@ static ts_status resume(ts_job *job, const ts_folder *folder, ts_checkpoint *che
     job->topology = checkpoint->topology;
     job->share = checkpoint->share;
     job->start = (ts_start){TS_START_RESUMED, state->step, state->heat_kj_mol, state->ewald};
-    if (ts_settings_continue(&job->settings, checkpoint->settings, err) == TS_OK && job->comm->rank == 0)
+    if (ts_settings_continue(&job->settings, checkpoint->settings, err) == TS_OK &&
+        ts_check_same_inputs(job, checkpoint->settings, err) == TS_OK && job->comm->rank == 0)
         examine_outputs(job, folder, state, beginning, err);
     json_decref(checkpoint->settings);
     ts_comm_broadcast(job->comm, &beginning->finished, sizeof beginning->finished);

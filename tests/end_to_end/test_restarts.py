@@ -1,8 +1,10 @@
+import re
 import shutil
 
 import pytest
 from harness import (
     PEPTIDE,
+    ROOT,
     energy_log,
     logged_steps,
     message_of,
@@ -129,3 +131,36 @@ def test_a_named_checkpoint_continues_in_a_new_folder(finished_run, tmp_path):
 def test_a_named_checkpoint_is_not_spliced_onto_another_run(finished_run, tmp_path):
     run_peptide(tmp_path / "other", 0, settings={"dynamics.seed": 2})
     assert "other physics" in refusal_to_continue(tmp_path / "other", "--restart", finished_run / "checkpoint.h5")
+
+
+def with_another_force_field(example):
+    force_field = example.parent / "forcefield.itp"
+    text, changes = re.subn(r"(?m)^(\s*1\s+2\s+yes\s+)0\.5", r"\g<1>0.4", force_field.read_text())
+    assert changes == 1
+    force_field.write_text(text)
+    return {"system.topology": example.parent / "peptide.top"}
+
+
+def test_a_named_checkpoint_is_not_spliced_onto_another_system(finished_run, example, tmp_path):
+    run_peptide(tmp_path / "other", 0, settings=with_another_force_field(example))
+    assert "other physics" in refusal_to_continue(tmp_path / "other", "--restart", finished_run / "checkpoint.h5")
+
+
+def test_another_topology_file_is_refused_if_it_gives_another_system(finished_run, example):
+    message = refusal_to_continue(finished_run, *AUTO, ranks=2, settings=with_another_force_field(example))
+    assert "system.topology names another file" in message
+
+
+def test_input_files_may_move_and_editing_them_gets_a_warning(finished_run, example):
+    moved = {"system.topology": example.parent / "peptide.top"}
+    assert not run_peptide(finished_run, 30, *AUTO, settings=moved).stderr
+    with_another_force_field(example)
+    assert run_peptide(finished_run, 40, *AUTO, ranks=2, settings=moved).stderr.count("now differ") == 1
+
+
+@pytest.mark.parametrize("name", ["copper", "bead-spring", "lj-melt"])
+def test_unchanged_materials_continue_without_a_warning(name, tmp_path):
+    run_file = ROOT / "run/examples" / name / "run.ini"
+    for steps in (5, 10):
+        settings = {"dynamics.time": "", "dynamics.steps": steps}
+        assert not tessera("run", run_file, "--out", tmp_path, *AUTO, settings=settings, device="cpu").stderr

@@ -1,0 +1,55 @@
+#include "run/commands/same_physics.h"
+
+#include "io/checkpoint/checkpoint.h"
+#include "io/input.h"
+
+ts_status ts_check_same_inputs(const ts_job *job, const json_t *earlier, ts_error *err)
+{
+    ts_topology *in_files;
+    if (ts_read_topology(job->comm, &job->settings, &in_files, &(ts_error){0}) != TS_OK)
+        return TS_OK;
+    uint64_t saved = 0, given = 0;
+    if (job->comm->rank == 0 && ts_topology_fingerprint(job->topology, &saved, err) == TS_OK)
+        ts_topology_fingerprint(in_files, &given, err);
+    ts_topology_destroy(&in_files);
+    if (err->status != TS_OK || saved == given)
+        return ts_agree(job->comm, err);
+
+    const char *key = ts_settings_replaced_file(&job->settings, earlier);
+    if (key) {
+        ts_fail(err, TS_BAD_INPUT, ts_setting_origin(&job->settings, key),
+                "%s names another file than in the run being continued, the system or its potential differs, and a "
+                "restart cannot change the physics",
+                key);
+        ts_advise(err, "put it back, or start a new run in another folder");
+    } else {
+        /* Another machine or version may round the same files differently, which must not stop a run. */
+        fputs("tessera: warning: the topology or potential files now differ from the checkpoint, whose system goes on "
+              "unchanged\n",
+              stderr);
+    }
+    return ts_agree(job->comm, err);
+}
+
+/* Without a checkpoint to go by, the number of atoms is all that is known. */
+static bool holds_other_system(const ts_job *job, const ts_folder *folder, const json_t *summary, ts_error *err)
+{
+    uint64_t held = 0, given = 0;
+    if (ts_checkpoint_fingerprint(job->comm, folder->path[TS_CHECKPOINT], &held, &(ts_error){0}) == TS_OK ||
+        ts_checkpoint_fingerprint(job->comm, folder->path[TS_PREVIOUS_CHECKPOINT], &held, &(ts_error){0}) == TS_OK)
+        return ts_topology_fingerprint(job->topology, &given, err) == TS_OK && held != given;
+    const json_t *atoms = json_object_get(summary, "atoms");
+    return atoms && json_integer_value(atoms) != ts_topology_atoms(job->topology);
+}
+
+ts_status ts_check_same_run(const ts_job *job, const ts_folder *folder, const json_t *summary, ts_error *err)
+{
+    ts_settings settings = job->settings;
+    const json_t *earlier = json_object_get(summary, "settings");
+    if ((!earlier || ts_settings_continue(&settings, earlier, err) == TS_OK) &&
+        !holds_other_system(job, folder, summary, err))
+        return err->status;
+    const ts_origin origin = ts_origin_at(folder->name, 0);
+    ts_fail(err, TS_BAD_INPUT, &origin, "the folder holds a run with other physics than the checkpoint's");
+    return ts_advise(err, "choose another --out");
+}

@@ -1,0 +1,17 @@
+/* Whether a checkpoint, whose topology the job holds, belongs with the input files and the folder of a restart. */
+#ifndef TS_RUN_COMMANDS_SAME_PHYSICS_H
+#define TS_RUN_COMMANDS_SAME_PHYSICS_H
+
+#include "io/output/folder.h"
+#include "run/commands/job.h"
+
+#include <jansson.h>
+
+/* Refuses other files that give another system, and warns of edited ones. Files that cannot be read are passed over,
+ * since a checkpoint needs none. `earlier` is the checkpoint's settings. Collective. */
+ts_status ts_check_same_inputs(const ts_job *job, const json_t *earlier, ts_error *err);
+
+/* A checkpoint from elsewhere must not be spliced onto the outputs of some other run. Not collective. */
+ts_status ts_check_same_run(const ts_job *job, const ts_folder *folder, const json_t *summary, ts_error *err);
+
+#endif
