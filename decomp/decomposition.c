@@ -183,5 +183,5 @@ void ts_check_count(double count, double limit, const char *things, ts_error *er
     if (count < limit || err->status != TS_OK)
         return;
     ts_fail(err, TS_BAD_INPUT, NULL, "one rank would have %.0f %s, and the limit is %.0f", count, things, limit);
-    ts_advise(err, "use more ranks");
+    ts_advise(err, "use more ranks, or a smaller system or box");
 }

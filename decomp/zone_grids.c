@@ -77,7 +77,8 @@ void ts_plan_zone_grids(ts_decomposition *dd, double reach_nm, ts_error *err)
     for (int zone = 0; zone < l->n_zones; zone++) {
         ts_zone_grid *grid = &l->grid[zone];
         const double bins = plan_grid(dd, zone, reach_nm, grid);
-        ts_check_count(l->n_bins + bins, 1 << (31 - TS_SUB_BIN_BITS), "bins in its search grid", err);
+        ts_check_count(l->n_bins + bins, 1 << (31 - TS_SUB_BIN_BITS),
+                       "bins in the search grid over its box, empty space included", err);
         if (err->status != TS_OK)
             return;
         grid->first_bin = l->n_bins;

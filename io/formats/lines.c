@@ -71,6 +71,7 @@ ts_status ts_lines_next(ts_lines *lines, char **line, ts_error *err)
     }
     TS_TRY(ts_list_append(&lines->text, "", 1, 1, err));
     char *text = lines->text.items;
+    lines->ends_in_number = strchr("0123456789.", text[length - 1]) && !strchr(text, '#');
     while (length > 0 && (text[length - 1] == '\n' || text[length - 1] == '\r'))
         text[--length] = '\0';
     if (strchr(text, '\r'))
@@ -78,4 +79,13 @@ ts_status ts_lines_next(ts_lines *lines, char **line, ts_error *err)
     const size_t mark = strlen(BYTE_ORDER_MARK);
     *line = strncmp(text, BYTE_ORDER_MARK, mark) == 0 ? text + mark : text;
     return TS_OK;
+}
+
+void ts_lines_warn_if_cut(const ts_lines *lines, FILE *warnings)
+{
+    if (lines->ends_in_number && warnings)
+        fprintf(warnings,
+                "tessera: warning: %s:%ld: the last line has no line end, so its last number may be cut short; check "
+                "it, and end the line\n",
+                lines->origin.file, lines->origin.line);
 }

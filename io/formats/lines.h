@@ -5,12 +5,14 @@
 #include "io/formats/list.h"
 
 #include <stdbool.h>
+#include <stdio.h>
 #include <zlib.h>
 
 typedef struct {
     gzFile file;
-    ts_origin origin; /* of the line last read */
-    bool ended;       /* that line had its line end, so it was not cut short */
+    ts_origin origin;    /* of the line last read */
+    bool ended;          /* that line had its line end, so it was not cut short */
+    bool ends_in_number; /* the file does, with no line end */
     ts_list text;
 } ts_lines;
 
@@ -22,5 +24,8 @@ void ts_lines_close(ts_lines *lines);
 
 /* Gives the next line without its line end, or null after the last. The caller may change it until the next call. */
 ts_status ts_lines_next(ts_lines *lines, char **line, ts_error *err);
+
+/* For formats where a last number that has lost digits would go unnoticed. Call it after the last line. */
+void ts_lines_warn_if_cut(const ts_lines *lines, FILE *warnings);
 
 #endif

@@ -34,6 +34,16 @@ static void print_pieces(const ts_comm *comm, int rank, ts_atom_rows own, FILE *
     } while (piece.atoms == PIECE_NUMBERS / piece.columns);
 }
 
+ts_status ts_check_rows_can_be_written(const ts_comm *comm, const char *path, ts_error *err)
+{
+    FILE *file = NULL;
+    if (comm->rank == 0 && !(file = fopen(path, "a")))
+        ts_fail_on_file(err, TS_BAD_INPUT, "create", path);
+    if (file)
+        ts_close_written(file, path, err);
+    return ts_agree(comm, err);
+}
+
 ts_status ts_write_atom_rows(const ts_comm *comm, const char *path, ts_atom_rows rows, ts_error *err)
 {
     FILE *file = NULL;

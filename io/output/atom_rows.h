@@ -17,4 +17,7 @@ typedef struct {
 /* One line an atom, in the order of the ranks. Collective. */
 ts_status ts_write_atom_rows(const ts_comm *comm, const char *path, ts_atom_rows rows, ts_error *err);
 
+/* Keeps what the file holds. Collective. */
+ts_status ts_check_rows_can_be_written(const ts_comm *comm, const char *path, ts_error *err);
+
 #endif

@@ -170,6 +170,10 @@ static ts_status check_lj_cutoffs(const ts_settings *settings, const ts_topology
             return TS_REFUSE(err, &settings->run_file,
                              "forces.cutoff is not given; add the force field's under [forces], such as cutoff = %s",
                              settings->units == TS_UNITS_LJ ? "2.5" : "0.9 nm");
+        if (pair->cutoff_nm > 0 && settings->lj == TS_LJ_CHARMM_SWITCH && pair->cutoff_nm <= settings->switch_from_nm)
+            return refuse_key(settings, "forces.switch_from",
+                              "is not inside every cutoff in the data file's pair coefficients; use a shorter length",
+                              err);
         if (pair->cutoff_nm > 0 && isinf(settings->cutoff_nm))
             return refuse_key(settings, "forces.cutoff",
                               "= none contradicts the cutoffs in the data file's pair coefficients; remove either the "

@@ -57,6 +57,9 @@ static ts_status evaluate_and_write_forces(const ts_job *job, ts_report *report,
     ts_status status = make_rows(job, 3, TS_FORCE, &forces, err);
     if (status == TS_OK)
         status = ts_simulation_evaluate(job->sim, report, forces.values, err);
+    /* A bad second path must not cost the first file its contents. */
+    if (status == TS_OK && job->options->per_atom)
+        status = ts_check_rows_can_be_written(job->comm, job->options->per_atom, err);
     if (status == TS_OK)
         status = ts_write_atom_rows(job->comm, job->options->forces, forces, err);
     free(forces.values);

@@ -52,7 +52,7 @@ static ts_pair_law law_of(const ts_settings *settings, ts_interactions on)
 {
     const double cutoff = settings->cutoff_nm, shift6 = settings->lj == TS_LJ_SHIFT && cutoff > 0 ? pow(cutoff, -6) : 0;
     return (ts_pair_law){.cutoff2 = (ts_real)(cutoff * cutoff),
-                         .half_cutoff2 = (ts_real)(cutoff * cutoff / 2),
+                         .half_cutoff2 = isinf(cutoff) ? 0 : (ts_real)(cutoff * cutoff / 2),
                          .lj_shift6 = (ts_real)(shift6 / 6),
                          .lj_shift12 = (ts_real)(shift6 * shift6 / 12),
                          .is_plain = settings->lj != TS_LJ_CHARMM_SWITCH,

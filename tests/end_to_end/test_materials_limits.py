@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from direct_sums import System, shaken_grid
-from harness import PEPTIDE, energy_log, message_of, report, tessera
+from harness import PEPTIDE, ROOT, energy_log, message_of, refusal, report, tessera
 from test_materials import REPULSIVE_RANGE, lennard_jones
 
 PLAIN_PAIRS = "Pair Coeffs # lj/cut\n\n1 1 1\n2 1 1"
@@ -73,3 +73,48 @@ def test_per_atom_values_with_pme_and_bonded_terms_sum_to_the_totals(tmp_path, d
     virial = np.array(result["virial"])[[0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2]]
     scale = abs(result["energy"]["potential"])
     np.testing.assert_allclose(values.sum(axis=0), [result["energy"]["potential"], *virial], rtol=0, atol=1e-5 * scale)
+
+
+def test_weighted_pairs_count_without_a_cutoff(tmp_path, device):
+    path = run_file(tmp_path, dimer(1.2, bonds=[(0, 1)]), PLAIN_PAIRS, "Bond Coeffs # harmonic\n\n1 1 0")
+    energy = report("energy", path, settings={"forces.cutoff": "none", "forces.special_lj": "0.5 1 1"}, device=device)[
+        "energy"
+    ]
+    assert energy["potential"] == pytest.approx(1.2**2 + lennard_jones(1.2) / 2, rel=1e-5)
+
+
+@pytest.mark.parametrize("style", ["lj/cut/coul/debye", "lj/cut/coul/long/soft", "lj/charmm/coul/charmm/implicit"])
+def test_a_pair_style_with_another_coulomb_law_is_refused(tmp_path, style):
+    path = run_file(tmp_path, dimer(1.2), PLAIN_PAIRS.replace("lj/cut", style))
+    assert style in refusal("energy", path, settings={"forces.cutoff": 2.5})
+
+
+def test_a_switch_must_begin_inside_every_cutoff(tmp_path):
+    path = run_file(tmp_path, dimer(1.2), "Pair Coeffs # lj/cut\n\n1 1 1 2\n2 1 1 2.5")
+    settings = {"forces.lj": "charmm-switch", "forces.cutoff": 2.5, "forces.switch_from": 2.2}
+    assert "switch_from is not inside every cutoff" in refusal("energy", path, settings=settings)
+
+
+@pytest.mark.parametrize("key", ["system.topology", "system.coordinates", "forces.table", "forces.eam"])
+def test_a_file_that_may_be_cut_within_its_last_number_gets_one_warning(tmp_path, key):
+    path, source = run_file(tmp_path, dimer(1.2), PLAIN_PAIRS), tmp_path / "a.data"
+    settings = {"forces.cutoff": 2.5}
+    if key == "forces.table":
+        source, settings = tmp_path / "a.table", {"forces.table_pairs": "* * T"}
+        source.write_text("T\nN 3\n\n1 1 2 1\n2 2 1 1\n3 3 0 1\n")
+    elif key == "forces.eam":
+        example = ROOT / "run/examples/copper"
+        path, source, settings = example / "run.ini", example / "sutton-chen.eam.alloy", {}
+    copy = tmp_path / f"copy-{source.name}"
+    for ending, warnings in [("\n", 0), ("", 1)]:
+        copy.write_text(source.read_text().rstrip() + ending)
+        result = tessera("energy", path, settings=settings | {key: copy}, device="cpu", ranks=2)
+        assert result.stderr.count("may be cut short") == warnings
+
+
+def test_a_bad_per_atom_path_leaves_the_forces_file_alone(tmp_path):
+    (tmp_path / "forces").write_text("earlier")
+    assert "absent" in refusal(
+        "energy", PEPTIDE, "--forces", tmp_path / "forces", "--per-atom", tmp_path / "absent/values"
+    )
+    assert (tmp_path / "forces").read_text() == "earlier"

@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef enum { ALWAYS, FOR_COORDINATES, FOR_TOPOLOGY, FOR_LJ, FOR_TERMS, NEVER } section_use;
 
@@ -170,6 +171,8 @@ ts_status ts_read_data_topology(const ts_settings *settings, FILE *warnings, ts_
         status = build_lj_table(&file, topology, err);
     if (status == TS_OK)
         status = ts_data_find_molecules(&file, topology, err);
+    if (status == TS_OK)
+        ts_lines_warn_if_cut(&file.rows.lines, warnings);
     release(&file);
     return status;
 }
@@ -200,6 +203,8 @@ ts_status ts_read_data_coordinates(const ts_settings *settings, const char *key,
     ts_status status = read_file(&file, key, path, err);
     if (status == TS_OK)
         status = order_motions(&file, n_atoms, coordinates, err);
+    if (status == TS_OK && strcmp(path, settings->topology) != 0)
+        ts_lines_warn_if_cut(&file.rows.lines, stderr);
     release(&file);
     return status;
 }

@@ -13,7 +13,6 @@ typedef struct {
     bool has_cutoff, has_one_four;
 } pair_style;
 
-/* What follows "coul/" is about the charges, which the run file decides. */
 static const pair_style styles[] = {
     {"", "epsilon sigma [cutoff | epsilon14 sigma14]", true, true},
     {"lj/cut", "epsilon sigma [cutoff]", true, false},
@@ -21,14 +20,24 @@ static const pair_style styles[] = {
     {"lj/charmmfsw", "epsilon sigma [epsilon14 sigma14]", false, true},
 };
 
+/* These differ only in how Coulomb's law is summed, which the run file decides. */
+static bool is_plain_coulomb(const char *suffix)
+{
+    static const char *const suffixes[] = {"",          "/coul/long",   "/coul/msm",
+                                           "/coul/cut", "/coul/charmm", "/coul/charmmfsh"};
+    for (size_t s = 0; s < sizeof suffixes / sizeof *suffixes; s++)
+        if (ts_same_word(suffix, suffixes[s]))
+            return true;
+    return false;
+}
+
 static ts_status find_style(ts_data_rows *rows, const pair_style **style, ts_error *err)
 {
     const char *name;
     TS_TRY(ts_data_style(rows, "pair", "", &name, err));
     for (*style = styles; *style < styles + sizeof styles / sizeof *styles; ++*style) {
         const size_t length = strlen((*style)->prefix);
-        if (strncasecmp(name, (*style)->prefix, length) == 0 &&
-            (!name[length] || strncasecmp(name + length, "/coul/", strlen("/coul/")) == 0))
+        if (strncasecmp(name, (*style)->prefix, length) == 0 && is_plain_coulomb(name + length))
             return TS_OK;
     }
     return TS_REFUSE(err, &rows->words.origin,

@@ -167,6 +167,7 @@ static ts_status tell_format(const char *path, const ts_settings *settings, ts_e
 
 static void print_warnings(const reader *in, const char *path, const ts_settings *settings)
 {
+    ts_lines_warn_if_cut(&in->text.lines, stderr);
     if (in->first_surplus_line > 0)
         fprintf(
             stderr,

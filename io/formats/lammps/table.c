@@ -145,7 +145,7 @@ static ts_status replace_sections_by_curves(const chooser *in, bool warns, ts_cu
 
 static ts_status read_and_convert(chooser *in, bool warns, ts_curve_set *curves, int32_t *pair)
 {
-    TS_TRY(ts_table_file_read(in->settings, &in->sections, in->err));
+    TS_TRY(ts_table_file_read(in->settings, warns, &in->sections, in->err));
     TS_TRY(choose_sections(in, pair));
     TS_TRY(settle_unlisted(in, pair));
     return replace_sections_by_curves(in, warns, curves, pair);

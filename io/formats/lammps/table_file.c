@@ -125,10 +125,12 @@ static ts_status read_sections(ts_potential_text *text, const ts_settings *setti
     return TS_OK;
 }
 
-ts_status ts_table_file_read(const ts_settings *settings, ts_list *sections, ts_error *err)
+ts_status ts_table_file_read(const ts_settings *settings, bool warns, ts_list *sections, ts_error *err)
 {
     ts_potential_text text;
     const ts_status status = read_sections(&text, settings, sections, err);
+    if (status == TS_OK && warns)
+        ts_lines_warn_if_cut(&text.lines, stderr);
     ts_potential_close(&text);
     return status;
 }

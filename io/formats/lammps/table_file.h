@@ -18,7 +18,7 @@ typedef struct {
 } ts_table_section;
 
 /* Reads the settings' table into a list of ts_table_section, which starts as zeros. The caller clears it. */
-ts_status ts_table_file_read(const ts_settings *settings, ts_list *sections, ts_error *err);
+ts_status ts_table_file_read(const ts_settings *settings, bool warns, ts_list *sections, ts_error *err);
 void ts_table_file_clear(ts_list *sections);
 
 #endif
