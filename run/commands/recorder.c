@@ -22,14 +22,9 @@ void ts_catch_signals(void)
 {
     struct sigaction stop = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
     sigemptyset(&stop.sa_mask);
-    sigset_t caught;
-    sigemptyset(&caught);
-    for (const int *number = (const int[]){SIGTERM, SIGINT, SIGUSR1, 0}; *number; number++) {
-        sigaction(*number, &stop, NULL);
-        sigaddset(&caught, *number);
-    }
-    /* Some launchers hand them down blocked. */
-    pthread_sigmask(SIG_UNBLOCK, &caught, NULL);
+    sigaction(SIGTERM, &stop, NULL);
+    sigaction(SIGINT, &stop, NULL);
+    sigaction(SIGUSR1, &stop, NULL);
     /* A closed stdout must not end a run, and a limit on file size should fail a write as a full disk does. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

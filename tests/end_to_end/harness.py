@@ -4,7 +4,6 @@ import contextlib
 import csv
 import json
 import os
-import signal
 import subprocess
 import time
 from pathlib import Path
@@ -32,7 +31,7 @@ ENVIRONMENT = os.environ | {
 
 
 @contextlib.contextmanager
-def started(*arguments, ranks=1, device=None, settings=None, environment=None, blocked_signals=()):
+def started(*arguments, ranks=1, device=None, settings=None, environment=None):
     """The running program. `settings` maps "section.key" to a value, for --set."""
     launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", ranks] if ranks > 1 else []
     options = [f"--set={key}={value}" for key, value in (settings or {}).items()]
@@ -44,7 +43,6 @@ def started(*arguments, ranks=1, device=None, settings=None, environment=None, b
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.pthread_sigmask(signal.SIG_SETMASK, blocked_signals),
     ) as process:
         try:
             yield process
