@@ -34,11 +34,17 @@ static void print_pieces(const ts_comm *comm, int rank, ts_atom_rows own, FILE *
     } while (piece.atoms == PIECE_NUMBERS / piece.columns);
 }
 
-ts_status ts_check_rows_can_be_written(const ts_comm *comm, const char *path, ts_error *err)
+static FILE *open_on_first_rank(const ts_comm *comm, const char *path, const char *mode, ts_error *err)
 {
     FILE *file = NULL;
-    if (comm->rank == 0 && !(file = fopen(path, "a")))
+    if (comm->rank == 0 && !(file = fopen(path, mode)))
         ts_fail_on_file(err, TS_BAD_INPUT, "create", path);
+    return file;
+}
+
+ts_status ts_check_rows_can_be_written(const ts_comm *comm, const char *path, ts_error *err)
+{
+    FILE *file = open_on_first_rank(comm, path, "a", err);
     if (file)
         ts_close_written(file, path, err);
     return ts_agree(comm, err);
@@ -46,9 +52,7 @@ ts_status ts_check_rows_can_be_written(const ts_comm *comm, const char *path, ts
 
 ts_status ts_write_atom_rows(const ts_comm *comm, const char *path, ts_atom_rows rows, ts_error *err)
 {
-    FILE *file = NULL;
-    if (comm->rank == 0 && !(file = fopen(path, "w")))
-        ts_fail_on_file(err, TS_BAD_INPUT, "create", path);
+    FILE *file = open_on_first_rank(comm, path, "w", err);
     TS_TRY(ts_agree(comm, err));
     if (file) {
         print_rows(file, rows);

@@ -61,12 +61,13 @@ ts_status ts_settings_continue(ts_settings *settings, const json_t *earlier, ts_
 
 const char *ts_settings_replaced_file(const ts_settings *settings, const json_t *earlier)
 {
-    for (const char *const *name = (const char *const[]){"forces.eam", "forces.table", "system.topology", NULL}; *name;
-         name++) {
+    static const char *const names[] = {"forces.eam", "forces.table", "system.topology"};
+    for (size_t n = 0; n < sizeof names / sizeof *names; n++) {
+        const ts_key *key = ts_key_named(names[n]);
         char now[TS_PATH_BYTES];
-        ts_print_value(ts_key_named(*name), settings, now);
-        if (strcmp(now, recorded_value(earlier, ts_key_named(*name))) != 0)
-            return *name;
+        ts_print_value(key, settings, now);
+        if (strcmp(now, recorded_value(earlier, key)) != 0)
+            return names[n];
     }
     return NULL;
 }
