@@ -33,7 +33,21 @@ static int64_t most_bytes_in(const char *path, const struct stat *about)
     return is_plain ? about->st_size : possible < allowed ? possible : allowed;
 }
 
-ts_status ts_count_reading(ts_repeats *repeats, const char *path, const ts_origin *named_at, ts_error *err)
+/* Stops counting past the limit on repeats. Unpacking costs far less than the parsing that it may save. */
+static int64_t text_bytes_in(const char *path, const struct stat *about)
+{
+    gzFile file = S_ISREG(about->st_mode) ? gzopen(path, "rb") : NULL;
+    if (!file)
+        return about->st_size;
+    char piece[16384];
+    while (!gzdirect(file) && gztell(file) <= TS_MOST_ADDED_TEXT && gzread(file, piece, sizeof piece) > 0)
+        continue;
+    const int64_t unpacked = gztell(file);
+    gzclose(file);
+    return unpacked > about->st_size ? unpacked : about->st_size;
+}
+
+ts_status ts_count_reading(ts_readings *readings, const char *path, const ts_origin *named_at, ts_error *err)
 {
     enum { LEAST_BYTES = 4096 /* for the work of opening it */ };
     struct stat about;
@@ -41,10 +55,13 @@ ts_status ts_count_reading(ts_repeats *repeats, const char *path, const ts_origi
         return TS_OK;
     char identity[48];
     snprintf(identity, sizeof identity, "%jx %jx", (uintmax_t)about.st_dev, (uintmax_t)about.st_ino);
-    if (ts_names_find(&repeats->seen, identity) < 0)
-        return ts_names_set(&repeats->seen, identity, 0, err);
-    repeats->bytes += about.st_size > LEAST_BYTES ? about.st_size : LEAST_BYTES;
-    if (repeats->bytes <= TS_MOST_ADDED_TEXT)
+    if (ts_names_find(&readings->seen, identity) < 0) {
+        readings->distinct_bytes += about.st_size;
+        return ts_names_set(&readings->seen, identity, 0, err);
+    }
+    const int64_t bytes = text_bytes_in(path, &about);
+    readings->repeated_bytes += bytes > LEAST_BYTES ? bytes : LEAST_BYTES;
+    if (readings->repeated_bytes <= TS_MOST_ADDED_TEXT)
         return TS_OK;
     return TS_REFUSE(err, named_at, "files such as %s are read again for more than %d MiB in all; read each once", path,
                      TS_MOST_ADDED_TEXT / TS_MIB);

@@ -18,12 +18,13 @@ ts_status ts_check_line_length(int64_t length, const ts_origin *origin, ts_error
 
 /* Files that include each other twice over take a time that doubles with each level. It starts as zeros. */
 typedef struct {
-    ts_names seen; /* the owner clears it */
-    int64_t bytes;
-} ts_repeats;
+    ts_names seen;          /* the owner clears it */
+    int64_t distinct_bytes; /* on the disk, with each file once */
+    int64_t repeated_bytes; /* of the text that was read again */
+} ts_readings;
 
-/* Call it before each reading of a file that another names. */
-ts_status ts_count_reading(ts_repeats *repeats, const char *path, const ts_origin *named_at, ts_error *err);
+/* Call it before each reading of a file that may name others, or be named by them. */
+ts_status ts_count_reading(ts_readings *readings, const char *path, const ts_origin *named_at, ts_error *err);
 
 /* Refuses a file that is too small for that many atoms in any format, before memory is taken for them. */
 ts_status ts_check_room_for_atoms(const char *path, int64_t n_atoms, ts_error *err);

@@ -110,8 +110,18 @@ def bomb(start=b"", line=b";" * 1023 + b"\n"):
     return gzip.compress(start) + gzip.compress(line * (16 * MIB // len(line))) * 32
 
 
+def packed(mib, line):
+    return gzip.compress(line * (mib * MIB // len(line)))
+
+
+def wide_macro(text, **files):
+    """A line `W W` has just under 200 times its length put in."""
+    return top(f"#define W {'x' * 290}\n{text}", **files)
+
+
 ATOMS = "{i} C 1 R C 1\n"
 WIDE = "x" * 1000
+MACROS = "macros expand to more than 64 MiB"
 
 # Each case makes its files only when it runs.
 PAST_A_LIMIT = {
@@ -137,11 +147,21 @@ PAST_A_LIMIT = {
     ),
     "repeated includes": (lambda: includes(32, times=2), "read again for more than 64 MiB"),
     "repeated streams": (lambda: streams(16, times=8), "read again for more than 64 MiB"),
+    "repeated gzipped includes": (
+        lambda: top('#include "a.gz"\n' * 20000, **{"a.gz": packed(4, b";" * 1023 + b"\n")}),
+        "read again for more than 64 MiB",
+    ),
+    "repeated gzipped streams": (
+        lambda: psf(script="stream a.gz\n" * 20000, **{"a.gz": packed(4, b"!" * 1023 + b"\n")}),
+        "read again for more than 64 MiB",
+    ),
     "include depth": (lambda: includes(33), "nested 32 deep"),
     "condition depth": (lambda: top("#ifndef A\n" * 65 + "#endif\n" * 65), "nested 64 deep"),
     "macro depth": (lambda: macros(17), "defined through itself"),
-    "macros in one line": (lambda: macros(16, 10, "x" * 20), "macros expand to more than 64 MiB"),
-    "macros in many lines": (lambda: macros(2, 1000, WIDE, uses=100000), "macros expand to more than 64 MiB"),
+    "macros in one line": (lambda: macros(16, 10, "x" * 20), MACROS),
+    "macros in many lines": (lambda: macros(2, 1000, WIDE, uses=100000), MACROS),
+    "macros in a repeated file": (lambda: wide_macro('#include "a"\n' * 20000, a="W W\n" * 1000), MACROS),
+    "macros in a gzipped file": (lambda: wide_macro('#include "a.gz"\n', **{"a.gz": packed(60, b"W W\n")}), MACROS),
     "GROMACS types": (
         lambda: top(body=rows("T{i} 12 0 A 0 0\n", 16385) + molecule(1, rows("{i} T{i} 1 R C 1\n", 16385))),
         "at most 16384",
@@ -183,6 +203,7 @@ EMPTY_PROMISES = {
 AT_A_LIMIT = {
     "line": lambda: top(";" * (64 * MIB - 3) + "\n"),
     "word of punctuation": lambda: top("#define Z 1\n" + "-" * 4 * MIB + "\n"),
+    "repeated gzipped includes": lambda: top('#include "a.gz"\n' * 17, **{"a.gz": packed(4, b";" * 1023 + b"\n")}),
     "include depth": lambda: includes(32),
     "condition depth": lambda: top("#ifndef A\n" * 64 + "#endif\n" * 64),
     "macro depth": lambda: macros(16),

@@ -22,7 +22,7 @@ typedef struct {
     ts_list paths;         /* char */
     ts_cards files[DEEPEST_STREAM];
     int depth;
-    ts_repeats repeats;
+    ts_readings readings;
 } script;
 
 typedef char path_text[TS_PATH_BYTES];
@@ -37,7 +37,7 @@ static ts_status enter_file(script *run, const char *path, const ts_origin *name
     if (run->depth == DEEPEST_STREAM)
         return TS_REFUSE(err, named_at, "files stream each other %d deep; check that none streams itself",
                          DEEPEST_STREAM);
-    TS_TRY(ts_count_reading(&run->repeats, path, named_at, err));
+    TS_TRY(ts_count_reading(&run->readings, path, named_at, err));
     return ts_cards_open(&run->files[run->depth++], path, named_at, err);
 }
 
@@ -239,7 +239,7 @@ ts_status ts_charmm_read_files(const ts_settings *settings, ts_charmm_parameters
         leave_file(&run);
     ts_charmm_variables_clear(&run.variables);
     ts_names_clear(&run.units);
-    ts_names_clear(&run.repeats.seen);
+    ts_names_clear(&run.readings.seen);
     free(run.paths.items);
     return status;
 }

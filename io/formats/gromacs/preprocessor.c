@@ -18,9 +18,9 @@ typedef struct {
     json_t *macros;
     json_t *unused; /* those from the settings that the topology has not mentioned yet */
     ts_list expanded;
-    int64_t written_bytes, macro_bytes; /* of all lines so far, and of the values put into them */
+    int64_t macro_bytes; /* of the values put into all lines so far */
     int include_depth;
-    ts_repeats repeats;
+    ts_readings readings;
 } preprocessor;
 
 typedef struct {
@@ -96,13 +96,14 @@ static size_t next_token_length(const preprocessor *pre, const char *text, bool 
     return length > 0 ? length : 1;
 }
 
+/* Held to the bytes on the disk, so that gzip and repeated files do not multiply what macros may add. */
 static ts_status count_macro(preprocessor *pre, const char *value, const ts_origin *origin, ts_error *err)
 {
     pre->macro_bytes += (int64_t)strlen(value);
-    if (pre->macro_bytes <= ts_most_text_from(pre->written_bytes))
+    if (pre->macro_bytes <= ts_most_text_from(pre->readings.distinct_bytes))
         return TS_OK;
     return TS_REFUSE(err, origin,
-                     "macros expand to more than %d MiB and %d times the text that uses them; give them plain values",
+                     "macros expand to more than %d MiB and %d times the files' size; give them plain values",
                      TS_MOST_ADDED_TEXT / TS_MIB, TS_MOST_TEXT_FOR_A_BYTE);
 }
 
@@ -153,7 +154,6 @@ static ts_status include(preprocessor *pre, const source *file, char *argument, 
     if (pre->include_depth == MAX_INCLUDE_DEPTH)
         return TS_REFUSE(err, &file->text.origin, "includes are nested %d deep; look for a file that includes itself",
                          MAX_INCLUDE_DEPTH);
-    TS_TRY(ts_count_reading(&pre->repeats, path, &file->text.origin, err));
     pre->include_depth++;
     const ts_status status = read_file(pre, path, &file->text.origin, err);
     pre->include_depth--;
@@ -231,7 +231,6 @@ static ts_status obey(preprocessor *pre, source *file, char *rest, ts_error *err
 static ts_status pass_on(preprocessor *pre, const char *line, const ts_origin *origin, ts_error *err)
 {
     pre->expanded.count = 0;
-    pre->written_bytes += (int64_t)strlen(line);
     TS_TRY(expand(pre, line, 0, origin, err));
     TS_TRY(ts_list_append(&pre->expanded, "", 1, 1, err));
     return pre->handle(pre->context, pre->expanded.items, origin, pre->macros, err);
@@ -258,6 +257,7 @@ static ts_status read_lines(preprocessor *pre, source *file, ts_error *err)
 static ts_status read_file(preprocessor *pre, const char *path, const ts_origin *named_at, ts_error *err)
 {
     source file = {.path = path, .text.origin = ts_origin_at(path, 0)};
+    TS_TRY(ts_count_reading(&pre->readings, path, named_at, err));
     TS_TRY(ts_lines_open(&file.text.lines, path, named_at, err));
     const ts_status status = read_lines(pre, &file, err);
     ts_lines_close(&file.text.lines);
@@ -287,6 +287,6 @@ ts_status ts_preprocess(const ts_settings *settings, ts_line_handler handle, voi
     json_decref(pre.unused);
     json_decref(pre.macros);
     free(pre.expanded.items);
-    ts_names_clear(&pre.repeats.seen);
+    ts_names_clear(&pre.readings.seen);
     return status;
 }
