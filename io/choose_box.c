@@ -69,7 +69,7 @@ ts_status ts_open_box(const ts_settings *settings, const char *path, const ts_ex
                       ts_error *err)
 {
     const ts_origin file = ts_origin_at(path, 0);
-    if (settings->periodic[0] || settings->periodic[1] || settings->periodic[2])
+    if (ts_any_periodic(settings->periodic))
         return TS_REFUSE(err, &file,
                          "the file has no box, or one with no volume; set system.box to three edge lengths or a NAMD "
                          ".xsc file, or use periodic = none for a system in vacuum");

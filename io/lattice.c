@@ -4,7 +4,6 @@
 #include "io/formats/text.h"
 #include "src/model/unit_systems.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 static const struct {
@@ -46,11 +45,8 @@ ts_status ts_lattice_topology(const ts_settings *settings, ts_topology *topology
         .mass_amu = settings->lattice_mass_amu, .residue_number = 1, .name = "1", .residue = "MOL", .type = "1"};
     *topology->types = (ts_molecule_type){.name = "type-1", .n_atoms = 1, .atoms = atom};
     topology->blocks->count = cells[settings->lattice].n_atoms;
-    if (settings->lj != TS_LJ_NONE) {
-        const double epsilon = ts_unit_factor(TS_UNITS_LJ, TS_ENERGY);
-        const double sigma6 = pow(ts_unit_factor(TS_UNITS_LJ, TS_LENGTH), 6);
-        *topology->lj = (ts_lj_pair){.c6 = 4 * epsilon * sigma6, .c12 = 4 * epsilon * sigma6 * sigma6};
-    }
+    if (settings->lj != TS_LJ_NONE)
+        *topology->lj = ts_lj_from_well(ts_unit_factor(TS_UNITS_LJ, TS_ENERGY), ts_unit_factor(TS_UNITS_LJ, TS_LENGTH));
     return TS_OK;
 }
 

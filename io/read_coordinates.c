@@ -36,11 +36,6 @@ typedef struct {
     ts_xsc cell;
 } source;
 
-static int64_t atoms_in_a_copy(const ts_topology *topology)
-{
-    return ts_topology_atoms(topology) / topology->copies;
-}
-
 static ts_status open_source(const ts_settings *settings, int64_t n_atoms, source *from, ts_error *err)
 {
     TS_TRY(ts_choose_coordinate_reader(settings, from->key, from->path, &from->reader, err));
@@ -181,7 +176,8 @@ static ts_status read_share(const ts_comm *comm, const ts_settings *settings, co
     if (comm->rank == 0 && topology->copies > 1 && ts_is_checkpoint(from->path))
         from->holds_all_copies = ts_checkpoint_atoms(from->path) == ts_topology_atoms(topology);
     ts_comm_broadcast(comm, &from->holds_all_copies, sizeof from->holds_all_copies);
-    const int64_t n_atoms = from->holds_all_copies ? ts_topology_atoms(topology) : atoms_in_a_copy(topology);
+    const int64_t n_atoms =
+        from->holds_all_copies ? ts_topology_atoms(topology) : ts_topology_atoms_in_a_copy(topology);
     err->status = comm->rank == 0 ? open_source(settings, n_atoms, from, err) : TS_OK;
     TS_TRY(ts_agree(comm, err));
     TS_TRY(create_share(comm, topology, from->copies, share, err));
@@ -201,7 +197,7 @@ static ts_status build_share(const ts_comm *comm, const ts_settings *settings, c
     err->status = TS_OK;
     TS_TRY(create_share(comm, topology, copies, share, err));
     double cell_nm[TS_MAX_CELL_ATOMS][3];
-    const int64_t n_atoms = atoms_in_a_copy(topology);
+    const int64_t n_atoms = ts_topology_atoms_in_a_copy(topology);
     (*share)->box = ts_lattice_cell(settings, cell_nm);
     keep_vectors((double *)cell_nm, 0, n_atoms, n_atoms, *share, (*share)->position_nm);
     return TS_OK;
@@ -217,7 +213,7 @@ static ts_status conclude(ts_status status, const ts_settings *settings, const t
     if (status != TS_OK)
         ts_share_destroy(share);
     else if (!from->holds_all_copies)
-        place_copies(settings->replicate, atoms_in_a_copy(topology), *share);
+        place_copies(settings->replicate, ts_topology_atoms_in_a_copy(topology), *share);
     return status;
 }
 

@@ -123,7 +123,7 @@ ts_status ts_read_data_source(const ts_settings *settings, const ts_topology *to
         take_tables(&file, source);
     ts_data_release(&file);
     TS_TRY(status);
-    if (source->atoms.count * topology->copies != ts_topology_atoms(topology))
+    if (source->atoms.count != ts_topology_atoms_in_a_copy(topology))
         return TS_REFUSE(err, ts_setting_origin(settings, "system.topology"),
                          "%s no longer holds the run's atoms; put the original back", settings->topology);
     ts_lines lines = {0};

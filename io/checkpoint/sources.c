@@ -44,7 +44,7 @@ static void transfer_rows(ts_archive *archive, const char *family, const ts_colu
 
 static bool is_consistent(const ts_data_source *data, const ts_topology *topology)
 {
-    bool good = data->atoms.count == ts_topology_atoms(topology) / topology->copies;
+    bool good = data->atoms.count == ts_topology_atoms_in_a_copy(topology);
     for (int family = 0; family < TS_DATA_TERM_FAMILIES; family++) {
         const ts_data_term *terms = data->terms[family].items;
         for (int32_t t = 0; t < data->terms[family].count; t++)

@@ -1,23 +1,15 @@
 /* The formats with fixed columns. Numbers of atoms and residues start again at 0 where they outgrow theirs. */
 #include "io/output/structure.h"
+#include "src/model/unit_systems.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-#define AMBER_TIMES_PER_PS 20.455
-
-enum { ANGSTROMS_PER_NM = 10 };
 
 static void print_vector(ts_structure *out, int64_t id, const double *vector, double scale, int width, int decimals)
 {
     for (int k = 0; k < 3; k++)
         if (fprintf(out->file, "%*.*f", width, decimals, scale * vector[k]) > width && !out->misfit)
             out->misfit = id + 1;
-}
-
-static bool is_periodic(const ts_structure *out)
-{
-    return out->settings->periodic[0] || out->settings->periodic[1] || out->settings->periodic[2];
 }
 
 /* A negative number keeps a column for its sign. */
@@ -80,7 +72,7 @@ static void print_pdb_atom(void *context, int64_t id, const double *row)
     snprintf(residue, sizeof residue, "%3.4s", atom->residue);
     fprintf(out->file, "ATOM  %5d %*s%-*.4s %-4s %4d    ", (int)((id + 1) % 100000), indent, "", 4 - indent, atom->name,
             residue, residue_within(out, id, 10000));
-    print_vector(out, id, row + TS_ROW_POSITION, ANGSTROMS_PER_NM, 8, 3);
+    print_vector(out, id, row + TS_ROW_POSITION, TS_ANGSTROMS_PER_NM, 8, 3);
     fprintf(out->file, "  1.00  0.00          %.2s\n%s", symbol, ends_a_chain(out->topology, id) ? "TER\n" : "");
 }
 
@@ -89,7 +81,7 @@ static void print_cell(const ts_structure *out, int edge_width, int edge_decimal
     double degrees[3];
     ts_box_angles(&out->box, degrees);
     for (int d = 0; d < 3; d++)
-        fprintf(out->file, "%*.*f", edge_width, edge_decimals, ANGSTROMS_PER_NM * ts_box_edge(&out->box, d));
+        fprintf(out->file, "%*.*f", edge_width, edge_decimals, TS_ANGSTROMS_PER_NM * ts_box_edge(&out->box, d));
     for (int d = 0; d < 3; d++)
         fprintf(out->file, "%*.*f", angle_width, angle_decimals, degrees[d]);
 }
@@ -97,7 +89,7 @@ static void print_cell(const ts_structure *out, int edge_width, int edge_decimal
 void ts_print_pdb(ts_structure *out)
 {
     fprintf(out->file, "TITLE     Written by Tessera t= %.5f step= %" PRId64 "\n", out->time_ps, out->step);
-    if (is_periodic(out)) {
+    if (ts_any_periodic(out->settings->periodic)) {
         fputs("CRYST1", out->file);
         print_cell(out, 9, 3, 7, 2);
         fputs(" P 1           1\n", out->file);
@@ -115,12 +107,12 @@ static void print_rst7_vector(ts_structure *out, int64_t id, const double *vecto
 
 static void print_rst7_position(void *context, int64_t id, const double *row)
 {
-    print_rst7_vector(context, id, row + TS_ROW_POSITION, ANGSTROMS_PER_NM);
+    print_rst7_vector(context, id, row + TS_ROW_POSITION, TS_ANGSTROMS_PER_NM);
 }
 
 static void print_rst7_velocity(void *context, int64_t id, const double *row)
 {
-    print_rst7_vector(context, id, row + TS_ROW_VELOCITY, ANGSTROMS_PER_NM / AMBER_TIMES_PER_PS);
+    print_rst7_vector(context, id, row + TS_ROW_VELOCITY, TS_ANGSTROMS_PER_NM / TS_AMBER_TIMES_PER_PS);
 }
 
 void ts_print_rst7(ts_structure *out)
@@ -133,7 +125,7 @@ void ts_print_rst7(ts_structure *out)
     ts_each_atom(out, print_rst7_position, out);
     if (out->has_velocities)
         ts_each_atom(out, print_rst7_velocity, out);
-    if (is_periodic(out)) {
+    if (ts_any_periodic(out->settings->periodic)) {
         print_cell(out, 12, 7, 12, 7);
         fputc('\n', out->file);
     }

@@ -1,6 +1,7 @@
 /* A LAMMPS data file, in the run's units. Each further copy of a replicated source adds its largest IDs. */
 #include "io/output/structure.h"
 
+#include "src/base/vector3.h"
 #include "src/model/unit_systems.h"
 
 #include <ctype.h>
@@ -49,8 +50,7 @@ static void widen_bounds(void *context, int64_t id, const double *row)
     pass *work = context;
     const double margin = 1e-6; /* LAMMPS drops an atom that lies on an upper face. */
     for (int d = 0; d < 3; d++) {
-        const double *v = work->reciprocal.vector[d], *r = row + TS_ROW_POSITION;
-        const double fraction = v[0] * r[0] + v[1] * r[1] + v[2] * r[2];
+        const double fraction = ts_dot3(work->reciprocal.vector[d], row + TS_ROW_POSITION);
         if (!work->out->settings->periodic[d] && fraction < 0)
             work->lowest[d] = fmin(work->lowest[d], fraction - margin);
         if (!work->out->settings->periodic[d])

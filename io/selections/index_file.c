@@ -57,7 +57,7 @@ static ts_status read_heading(index_reader *reader, char *line, ts_error *err)
 static ts_status read_numbers(index_reader *reader, char *line, ts_error *err)
 {
     const ts_share *share = reader->system->share;
-    const int64_t period = ts_topology_atoms(reader->system->topology) / reader->system->topology->copies;
+    const int64_t period = ts_topology_atoms_in_a_copy(reader->system->topology);
     char *rest;
     for (const char *word = strtok_r(line, TS_BLANKS, &rest); word; word = strtok_r(NULL, TS_BLANKS, &rest)) {
         int64_t number;

@@ -2,7 +2,7 @@
 #include "io/selections/scope.h"
 
 #include "io/formats/text.h"
-#include "src/model/rigid_groups.h"
+#include "src/model/elements.h"
 
 #include <ctype.h>
 #include <stdio.h>

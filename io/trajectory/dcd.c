@@ -2,7 +2,7 @@
  * After the header, a frame is a record for the cell and one each for x, y and z, in angstroms. */
 #include "io/trajectory/file.h"
 
-#include "src/base/constants.h"
+#include "src/model/unit_systems.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -12,7 +12,7 @@
 #define PS_PER_AKMA_TIME 0.04888821
 #define STEPS_TITLE "REMARKS First step %" PRId64 ", then every %" PRId64
 
-enum { ANGSTROMS_PER_NM = 10, CHARMM_VERSION = 24, TITLE_BYTES = 80, COUNT_BYTES = sizeof(int32_t) };
+enum { CHARMM_VERSION = 24, TITLE_BYTES = 80, COUNT_BYTES = sizeof(int32_t) };
 enum { CELL_BYTES = 6 * sizeof(double) };
 
 typedef struct {
@@ -79,7 +79,7 @@ static ts_status write_part(const ts_trajectory_file *file, const ts_frame_part 
         for (int64_t done = 0; done < part->count; done += PIECE) {
             const int64_t n = part->count - done < PIECE ? part->count - done : PIECE;
             for (int64_t i = 0; i < n; i++)
-                piece[i] = ANGSTROMS_PER_NM * part->position_nm[3 * (done + i) + axis];
+                piece[i] = TS_ANGSTROMS_PER_NM * part->position_nm[3 * (done + i) + axis];
             const int64_t skipped = COUNT_BYTES + (part->first + done) * (int64_t)sizeof *piece;
             TS_TRY(ts_file_write(file, offset_of(file, part->frame, axis) + skipped, piece, (size_t)n * sizeof *piece,
                                  err));
@@ -100,8 +100,8 @@ static ts_status write_cell(const ts_trajectory_file *file, const ts_box *box, t
     double degrees[3], cell[6];
     ts_box_angles(box, degrees);
     for (int d = 0; d < 3; d++) {
-        cell[edge_at[d]] = ANGSTROMS_PER_NM * ts_box_edge(box, d);
-        cell[angle_at[d]] = sin((90 - degrees[d]) * TS_PI / 180);
+        cell[edge_at[d]] = TS_ANGSTROMS_PER_NM * ts_box_edge(box, d);
+        cell[angle_at[d]] = ts_cosine_of_degrees(degrees[d]);
     }
     TS_TRY(enclose(file, bytes_of(file, file->frames), CELL_BYTES, err));
     return ts_file_write(file, bytes_of(file, file->frames) + COUNT_BYTES, cell, sizeof cell, err);

@@ -24,7 +24,7 @@ int ts_field_width(ts_field field)
 
 bool ts_file_has_box(const ts_trajectory_file *file)
 {
-    return file->periodic[0] || file->periodic[1] || file->periodic[2];
+    return ts_any_periodic(file->periodic);
 }
 
 ts_status ts_file_write(const ts_trajectory_file *file, int64_t offset, const void *data, size_t bytes, ts_error *err)

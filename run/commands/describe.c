@@ -25,6 +25,25 @@ json_t *ts_describe_ewald(const ts_ewald_plan *ewald, ts_unit_system units)
     return out;
 }
 
+json_t *ts_describe_box(const ts_box *box, ts_unit_system units)
+{
+    const double unit = ts_unit_factor(units, TS_LENGTH);
+    json_t *rows = json_array();
+    for (int d = 0; d < 3; d++) {
+        const double *edge = box->vector[d];
+        json_array_append_new(rows, json_pack("[fff]", edge[0] / unit, edge[1] / unit, edge[2] / unit));
+    }
+    return rows;
+}
+
+json_t *ts_describe_mean_and_most(const ts_comm *comm, double own)
+{
+    double most = own, all = own;
+    ts_comm_max(comm, &most, 1);
+    ts_comm_sum(comm, &all, 1);
+    return json_pack("{sf sf}", "mean", all / comm->size, "most", most);
+}
+
 json_t *ts_describe_roles(const ts_roles *roles)
 {
     return json_pack("{sI sI sI}", "frozen", (json_int_t)roles->n_frozen, "restrained", (json_int_t)roles->n_restrained,
@@ -113,10 +132,8 @@ void ts_describe_speed(const ts_job *job, int64_t steps, double seconds, json_t 
     for (int p = 0; p < TS_PHASES; p++)
         json_object_set_new(phases, times[p].name, json_real(times[p].us_per_step));
     json_object_set_new(into, "phases", phases);
-    double most = ts_simulation_plan(job->sim).sent_bytes_a_step, all = most;
-    ts_comm_max(job->comm, &most, 1);
-    ts_comm_sum(job->comm, &all, 1);
-    json_object_set_new(into, "sent_bytes_a_step", json_pack("{sf sf}", "mean", all / job->comm->size, "most", most));
+    json_object_set_new(into, "sent_bytes_a_step",
+                        ts_describe_mean_and_most(job->comm, ts_simulation_plan(job->sim).sent_bytes_a_step));
 }
 
 void ts_print_json(const ts_comm *comm, json_t *report)

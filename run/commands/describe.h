@@ -10,6 +10,12 @@
 /* JSON's null where there is no PME. */
 json_t *ts_describe_ewald(const ts_ewald_plan *ewald, ts_unit_system units);
 
+/* Its vectors as rows. */
+json_t *ts_describe_box(const ts_box *box, ts_unit_system units);
+
+/* Of a figure that each rank has. Collective. */
+json_t *ts_describe_mean_and_most(const ts_comm *comm, double own);
+
 /* How many atoms each selection took. */
 json_t *ts_describe_roles(const ts_roles *roles);
 

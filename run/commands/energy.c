@@ -7,17 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static json_t *describe_box(const ts_box *box, ts_unit_system units)
-{
-    const double unit = ts_unit_factor(units, TS_LENGTH);
-    json_t *rows = json_array();
-    for (int d = 0; d < 3; d++) {
-        const double *edge = box->vector[d];
-        json_array_append_new(rows, json_pack("[fff]", edge[0] / unit, edge[1] / unit, edge[2] / unit));
-    }
-    return rows;
-}
-
 static json_t *describe_report(const ts_job *job, const ts_report *report)
 {
     static const int component[3][3] = {{TS_XX, TS_XY, TS_XZ}, {TS_XY, TS_YY, TS_YZ}, {TS_XZ, TS_YZ, TS_ZZ}};
@@ -34,7 +23,7 @@ static json_t *describe_report(const ts_job *job, const ts_report *report)
     json_t *out = ts_describe_job(job);
     json_object_set_new(out, "energy", energy);
     json_object_set_new(out, "virial", virial);
-    json_object_set_new(out, "box", describe_box(&report->box, form.units));
+    json_object_set_new(out, "box", ts_describe_box(&report->box, form.units));
     json_object_set_new(out, "settings", ts_settings_to_json(&job->settings));
     return out;
 }

@@ -27,19 +27,13 @@ static json_t *describe_checkpoint(const ts_checkpoint *checkpoint)
 {
     const ts_run_state *state = &checkpoint->state;
     const ts_unit_system units = units_of(checkpoint);
-    const double length = ts_unit_factor(units, TS_LENGTH);
-    json_t *box = json_array();
-    for (int v = 0; v < 3; v++) {
-        const double *vector = checkpoint->share->box.vector[v];
-        json_array_append_new(box, json_pack("[fff]", vector[0] / length, vector[1] / length, vector[2] / length));
-    }
     return json_pack("{sb si ss sI sf sI so so so so sb sO}", "whole", true, "format_version", checkpoint->format,
                      "units", ts_unit_system_name(units), "step", (json_int_t)state->step, "time",
                      ts_in_units(units, TS_TIME, state->time_ps), "atoms",
-                     (json_int_t)ts_topology_atoms(checkpoint->topology), "box", box, "molecules",
-                     describe_molecules(checkpoint->topology), "pme", ts_describe_ewald(&state->ewald, units),
-                     "selected", ts_describe_roles(&checkpoint->roles), "has_references",
-                     checkpoint->roles.reference != NULL, "settings", checkpoint->settings);
+                     (json_int_t)ts_topology_atoms(checkpoint->topology), "box",
+                     ts_describe_box(&checkpoint->box, units), "molecules", describe_molecules(checkpoint->topology),
+                     "pme", ts_describe_ewald(&state->ewald, units), "selected", ts_describe_roles(&checkpoint->roles),
+                     "has_references", checkpoint->roles.reference != NULL, "settings", checkpoint->settings);
 }
 
 static void print_settings(json_t *settings)

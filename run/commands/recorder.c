@@ -3,6 +3,7 @@
 #include "io/checkpoint/checkpoint.h"
 #include "io/input.h"
 #include "io/output/final.h"
+#include "io/settings/record.h"
 #include "io/trajectory/handover.h"
 
 #include <inttypes.h>
@@ -75,20 +76,14 @@ static ts_status write_frame(void *context, const ts_frame *frame, ts_error *err
     return noted(recorder, ts_trajectory_append(recorder->trajectory, frame, err));
 }
 
-static const char *recorded_name(const json_t *summary, const char *key)
-{
-    const char *name =
-        json_string_value(json_object_get(json_object_get(json_object_get(summary, "settings"), "output"), key));
-    return name ? name : "";
-}
-
 /* For --overwrite, the files whose names the user chose. Installing the checkpoint sees to the others. */
 static void remove_old_outputs(const ts_settings *settings, const ts_folder *folder, ts_error *err)
 {
     json_t *summary = ts_folder_read_summary(folder);
+    const json_t *earlier = json_object_get(summary, "settings");
     if (ts_remove_trajectory(folder->name, settings->trajectory, err) == TS_OK &&
-        ts_remove_trajectory(folder->name, recorded_name(summary, "trajectory"), err) == TS_OK)
-        ts_final_remove(settings, folder, recorded_name(summary, "final"), err);
+        ts_remove_trajectory(folder->name, ts_recorded_setting(earlier, "output.trajectory"), err) == TS_OK)
+        ts_final_remove(settings, folder, ts_recorded_setting(earlier, "output.final"), err);
     json_decref(summary);
 }
 

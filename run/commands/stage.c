@@ -80,7 +80,7 @@ static ts_status read_topology(ts_job *job, int64_t saved_atoms, ts_error *err)
     TS_TRY(ts_read_topology_of_run(job->comm, settings, &job->topology, &job->sources.files, err));
     /* A topology that was written out after replication holds the copies itself. */
     if (!ts_setting_is_given(settings, "system.replicate") &&
-        ts_topology_atoms(job->topology) / job->topology->copies == saved_atoms) {
+        ts_topology_atoms_in_a_copy(job->topology) == saved_atoms) {
         settings->replicate[0] = settings->replicate[1] = settings->replicate[2] = 1;
         return ts_replicate_topology(settings, job->topology, err);
     }
@@ -93,7 +93,7 @@ static ts_status check_atom_count(const ts_job *job, const json_t *record, int64
     const int64_t atoms = ts_topology_atoms(job->topology);
     const char *before = ts_recorded_setting(record, "system.replicate");
     const bool is_same_replicate = ts_is_as_recorded(&job->settings, record, "system.replicate");
-    if (atoms / job->topology->copies == saved_atoms || (atoms == saved_atoms && is_same_replicate))
+    if (ts_topology_atoms_in_a_copy(job->topology) == saved_atoms || (atoms == saved_atoms && is_same_replicate))
         return TS_OK;
     if (!is_same_replicate && strcmp(before, "1 1 1") != 0)
         return TS_REFUSE(err, ts_setting_origin(&job->settings, "system.replicate"),

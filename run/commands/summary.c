@@ -32,10 +32,7 @@ static json_t *describe_peak_memory(const ts_comm *comm)
 {
     struct rusage usage = {0};
     getrusage(RUSAGE_SELF, &usage);
-    double most = 1024.0 * (double)usage.ru_maxrss, all = most;
-    ts_comm_max(comm, &most, 1);
-    ts_comm_sum(comm, &all, 1);
-    return json_pack("{sf sf}", "mean", all / comm->size, "most", most);
+    return ts_describe_mean_and_most(comm, 1024.0 * (double)usage.ru_maxrss);
 }
 
 json_t *ts_summarise(const ts_job *job, const char *status)

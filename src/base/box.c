@@ -1,6 +1,7 @@
 #include "src/base/box.h"
 
 #include "src/base/constants.h"
+#include "src/base/vector3.h"
 
 #include <math.h>
 
@@ -9,9 +10,9 @@ ts_box ts_box_reciprocal(const ts_box *box)
     const double volume = ts_box_volume(box);
     ts_box reciprocal;
     for (int d = 0; d < 3; d++) {
-        const double *u = box->vector[(d + 1) % 3], *v = box->vector[(d + 2) % 3];
+        ts_cross3(box->vector[(d + 1) % 3], box->vector[(d + 2) % 3], reciprocal.vector[d]);
         for (int k = 0; k < 3; k++)
-            reciprocal.vector[d][k] = (u[(k + 1) % 3] * v[(k + 2) % 3] - u[(k + 2) % 3] * v[(k + 1) % 3]) / volume;
+            reciprocal.vector[d][k] /= volume;
     }
     return reciprocal;
 }
@@ -23,8 +24,7 @@ double ts_box_volume(const ts_box *box)
 
 double ts_box_edge(const ts_box *box, int axis)
 {
-    const double *v = box->vector[axis];
-    return sqrt(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]);
+    return sqrt(ts_dot3(box->vector[axis], box->vector[axis]));
 }
 
 double ts_box_width(const ts_box *box, int axis)
@@ -33,8 +33,7 @@ double ts_box_width(const ts_box *box, int axis)
     return 1 / ts_box_edge(&reciprocal, axis);
 }
 
-/* Exactly zero for a right angle, so that a cuboid stays one. */
-static double cosine_of(double degrees)
+double ts_cosine_of_degrees(double degrees)
 {
     return sin((90 - degrees) * TS_PI / 180);
 }
@@ -44,8 +43,9 @@ bool ts_box_from_edges(const double edges_nm[3], const double angles_degrees[3],
     for (int d = 0; d < 3; d++)
         if (!(edges_nm[d] > 0 && angles_degrees[d] > 0 && angles_degrees[d] < 180))
             return false;
-    const double bx = cosine_of(angles_degrees[2]), by = sqrt(1 - bx * bx);
-    const double cx = cosine_of(angles_degrees[1]), cy = (cosine_of(angles_degrees[0]) - cx * bx) / by;
+    const double bx = ts_cosine_of_degrees(angles_degrees[2]), by = sqrt(1 - bx * bx);
+    const double cx = ts_cosine_of_degrees(angles_degrees[1]),
+                 cy = (ts_cosine_of_degrees(angles_degrees[0]) - cx * bx) / by;
     const double cz2 = 1 - cx * cx - cy * cy, b = edges_nm[1], c = edges_nm[2];
     *box = (ts_box){{{edges_nm[0], 0, 0}, {b * bx, b * by, 0}, {c * cx, c * cy, c * sqrt(fmax(cz2, 0))}}};
     return cz2 > 1e-12;
@@ -55,8 +55,7 @@ void ts_box_angles(const ts_box *box, double angles_degrees[3])
 {
     for (int d = 0; d < 3; d++) {
         const int i = (d + 1) % 3, j = (d + 2) % 3;
-        const double *u = box->vector[i], *v = box->vector[j];
-        const double cosine = (u[0] * v[0] + u[1] * v[1] + u[2] * v[2]) / (ts_box_edge(box, i) * ts_box_edge(box, j));
+        const double cosine = ts_dot3(box->vector[i], box->vector[j]) / (ts_box_edge(box, i) * ts_box_edge(box, j));
         angles_degrees[d] = 90 - asin(cosine) * 180 / TS_PI;
     }
 }

@@ -19,9 +19,17 @@ double ts_box_edge(const ts_box *box, int axis);
 /* The distance between the two faces that vector `axis` joins. */
 double ts_box_width(const ts_box *box, int axis);
 
+/* Exactly zero for a right angle, so that a cuboid stays one. */
+double ts_cosine_of_degrees(double degrees);
+
 /* The angles are alpha, beta and gamma. False where these make no cell. */
 bool ts_box_from_edges(const double edges_nm[3], const double angles_degrees[3], ts_box *box);
 
 void ts_box_angles(const ts_box *box, double angles_degrees[3]);
+
+static inline bool ts_any_periodic(const bool periodic[3])
+{
+    return periodic[0] || periodic[1] || periodic[2];
+}
 
 #endif

@@ -129,12 +129,8 @@ static void add_molecule(finder *find, atom_run run, ts_topology *topology)
     const ts_atom_template *atoms = find->whole->atoms;
     const int32_t type = find_type(find, run, topology);
     const int64_t shift = (int64_t)atoms[run.first].residue_number - atoms[find->examples[type].first].residue_number;
-    ts_molecule_block *last = topology->blocks + (topology->n_blocks > 0 ? topology->n_blocks - 1 : 0);
-    if (last->type == type && last->count == 1)
-        last->residue_step = (int32_t)(shift - last->residue_shift);
-    if (last->type == type && last->count > 0 && last->residue_shift + last->count * last->residue_step == shift)
-        last->count++;
-    else
+    ts_molecule_block *last = topology->n_blocks > 0 ? &topology->blocks[topology->n_blocks - 1] : NULL;
+    if (!last || last->type != type || !ts_block_extend(last, shift))
         topology->blocks[topology->n_blocks++] =
             (ts_molecule_block){.type = type, .count = 1, .residue_shift = (int32_t)shift};
 }

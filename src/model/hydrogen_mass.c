@@ -1,8 +1,8 @@
 #include "src/model/hydrogen_mass.h"
 
 #include "src/model/bond_graph.h"
+#include "src/model/elements.h"
 #include "src/model/masses.h"
-#include "src/model/rigid_groups.h"
 
 #include <stdlib.h>
 

@@ -1,11 +1,10 @@
 #include "src/model/rigid_groups.h"
 
+#include "src/model/elements.h"
 #include "src/model/masses.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { NONE = -1 };
 
@@ -18,18 +17,6 @@ typedef struct {
     int32_t *group_of;
     int32_t *angle_at; /* an angle with its apex at each atom */
 } grouping;
-
-static bool is_element(const ts_atom_template *atom, int32_t atomic_number, char initial)
-{
-    if (atom->atomic_number > 0)
-        return atom->atomic_number == atomic_number;
-    return toupper((unsigned char)atom->name[strspn(atom->name, "0123456789")]) == initial;
-}
-
-bool ts_is_hydrogen(const ts_atom_template *atom)
-{
-    return is_element(atom, 1, 'H') && (atom->atomic_number == 1 || atom->mass_amu < TS_HEAVIEST_HYDROGEN_AMU);
-}
 
 static ts_status refuse_atom(const grouping *work, int32_t atom, const char *cause, const char *remedy, ts_error *err)
 {
@@ -52,7 +39,7 @@ static ts_status add_group(grouping *work, const ts_rigid_group *group, ts_error
                                err);
         work->group_of[group->atom[k]] = work->molecule->n_groups;
     }
-    for (int k = 0; k < (group->is_water ? 3 : group->n_atoms - 1); k++)
+    for (int k = 0; k < ts_group_constraints(group); k++)
         if (group->length_nm[k] <= 0)
             return refuse_atom(work, group->atom[0], "is constrained at a length that is not positive",
                                "correct the length", err);
@@ -86,21 +73,6 @@ static const ts_neighbour *neighbours(const grouping *work, int32_t atom)
 static bool is_declared(const grouping *work, int32_t link)
 {
     return link != NONE && link < work->declared->n_constraints;
-}
-
-bool ts_is_water_oxygen(const ts_molecule_type *molecule, const ts_bond_graph *graph, int32_t atom)
-{
-    if (graph->start[atom + 1] - graph->start[atom] != 2 || !is_element(&molecule->atoms[atom], 8, 'O'))
-        return false;
-    const ts_neighbour *h = &graph->neighbours[graph->start[atom]];
-    for (int k = 0; k < 2; k++) {
-        if (!ts_is_hydrogen(&molecule->atoms[h[k].atom]))
-            return false;
-        for (int32_t n = graph->start[h[k].atom]; n < graph->start[h[k].atom + 1]; n++)
-            if (graph->neighbours[n].atom != atom && graph->neighbours[n].atom != h[1 - k].atom)
-                return false;
-    }
-    return true;
 }
 
 static ts_status add_bonded_water(grouping *work, int32_t oxygen, ts_error *err)

@@ -2,14 +2,10 @@
 #ifndef TS_MODEL_RIGID_GROUPS_H
 #define TS_MODEL_RIGID_GROUPS_H
 
-#include "src/model/bond_graph.h"
 #include "src/model/settings.h"
 #include "src/model/topology.h"
 
 #include <stdbool.h>
-
-/* Above any repartitioned hydrogen, and far below Hg, Hf and Ho. */
-#define TS_HEAVIEST_HYDROGEN_AMU 6.0
 
 /* What a molecule's topology itself holds fixed. */
 typedef struct {
@@ -18,12 +14,6 @@ typedef struct {
     const ts_term *constraints; /* two atoms, p0 apart */
     const ts_rigid_group *waters;
 } ts_declared_rigid;
-
-/* By atomic number, or else by name. Mass alone cannot tell, since it may have been repartitioned. */
-bool ts_is_hydrogen(const ts_atom_template *atom);
-
-/* An oxygen with two hydrogens, which may be linked to each other and to nothing else. */
-bool ts_is_water_oxygen(const ts_molecule_type *molecule, const ts_bond_graph *graph, int32_t atom);
 
 /* Sets the molecule's groups, and removes the bonds and angles that they hold fixed. Exclusions stay as they are.
  * Refuses what ts_check_masses does. */

@@ -1,5 +1,6 @@
 #include "src/model/topology.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 int ts_term_atoms(ts_term_kind kind)
@@ -18,6 +19,27 @@ int ts_term_atoms(ts_term_kind kind)
     default:
         return 2;
     }
+}
+
+int ts_group_constraints(const ts_rigid_group *group)
+{
+    return group->is_water ? 3 : group->n_atoms - 1;
+}
+
+bool ts_block_extend(ts_molecule_block *block, int64_t residue_shift)
+{
+    if (block->count == 1)
+        block->residue_step = (int32_t)(residue_shift - block->residue_shift);
+    if (block->residue_shift + block->count * block->residue_step != residue_shift)
+        return false;
+    block->count++;
+    return true;
+}
+
+ts_lj_pair ts_lj_from_well(double epsilon_kj_mol, double sigma_nm)
+{
+    const double sigma6 = pow(sigma_nm, 6);
+    return (ts_lj_pair){.c6 = 4 * epsilon_kj_mol * sigma6, .c12 = 4 * epsilon_kj_mol * sigma6 * sigma6};
 }
 
 void ts_tabulated_clear(ts_tabulated *tabulated)
@@ -71,9 +93,14 @@ void ts_topology_index(ts_topology *topology)
     }
 }
 
+int64_t ts_topology_atoms_in_a_copy(const ts_topology *topology)
+{
+    return block_end(topology, topology->n_blocks - 1);
+}
+
 int64_t ts_topology_atoms(const ts_topology *topology)
 {
-    return block_end(topology, topology->n_blocks - 1) * topology->copies;
+    return ts_topology_atoms_in_a_copy(topology) * topology->copies;
 }
 
 int64_t ts_topology_molecules(const ts_topology *topology, int32_t type)
@@ -84,7 +111,7 @@ int64_t ts_topology_molecules(const ts_topology *topology, int32_t type)
 /* Sets *offset to the atom's place in its block. */
 static const ts_molecule_block *block_of(const ts_topology *topology, int64_t id, int64_t *offset)
 {
-    const int64_t within = id % block_end(topology, topology->n_blocks - 1);
+    const int64_t within = id % ts_topology_atoms_in_a_copy(topology);
     const ts_molecule_block *block = topology->blocks;
     for (int32_t n = topology->n_blocks; n > 1; n -= n / 2)
         if (block[n / 2].first_id <= within)

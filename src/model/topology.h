@@ -53,6 +53,9 @@ typedef struct {
     double length_nm[TS_MAX_GROUP_ATOMS - 1];
 } ts_rigid_group;
 
+/* How many distances it fixes. */
+int ts_group_constraints(const ts_rigid_group *group);
+
 typedef struct {
     char name[64];
     int32_t n_atoms, n_groups, n_terms[TS_TERM_KINDS];
@@ -69,10 +72,16 @@ typedef struct {
     int64_t first_id;                    /* set by ts_topology_index */
 } ts_molecule_block;
 
+/* Adds a molecule of the block's type, if its residue numbers go on in step with those of the others. */
+bool ts_block_extend(ts_molecule_block *block, int64_t residue_shift);
+
 typedef struct {
     double c6, c12;   /* c12 / r^12 - c6 / r^6 */
     double cutoff_nm; /* or 0 for the run's */
 } ts_lj_pair;
+
+/* 4 epsilon ((sigma / r)^12 - (sigma / r)^6), with the run's cutoff. */
+ts_lj_pair ts_lj_from_well(double epsilon_kj_mol, double sigma_nm);
 
 enum { TS_SMALLEST_CMAP = 4, TS_LARGEST_CMAP = 360 };
 
@@ -108,6 +117,7 @@ void ts_topology_destroy(ts_topology **topology);
 void ts_topology_index(ts_topology *topology);
 
 int64_t ts_topology_atoms(const ts_topology *topology);
+int64_t ts_topology_atoms_in_a_copy(const ts_topology *topology);
 
 /* How many molecules of one type the whole system has. */
 int64_t ts_topology_molecules(const ts_topology *topology, int32_t type);

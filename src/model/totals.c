@@ -25,7 +25,7 @@ ts_totals ts_topology_totals(const ts_topology *topology)
             add_atoms(&totals, &type->atoms[a], count);
         for (int32_t g = 0; g < type->n_groups; g++) {
             const ts_rigid_group *group = &type->groups[g];
-            totals.constraints += count * (group->is_water ? 3 : group->n_atoms - 1);
+            totals.constraints += count * ts_group_constraints(group);
             for (int k = 0; k < group->n_atoms - 1; k++)
                 totals.group_radius_nm = fmax(totals.group_radius_nm, group->length_nm[k]);
         }

@@ -8,6 +8,8 @@
 #include "src/model/settings.h"
 
 #define TS_NM_PER_ANGSTROM 0.1
+#define TS_ANGSTROMS_PER_NM 10
+#define TS_AMBER_TIMES_PER_PS 20.455
 #define TS_KJ_PER_KCAL 4.184
 #define TS_KJ_MOL_PER_EV 96.48533212331002
 #define TS_BAR_PER_ATM 1.01325

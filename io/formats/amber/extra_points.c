@@ -4,7 +4,7 @@
 #include "io/formats/amber/parts.h"
 #include "io/formats/text.h"
 #include "src/base/constants.h"
-#include "src/model/rigid_groups.h"
+#include "src/model/elements.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,14 +3,13 @@
 #include "io/formats/amber/fields.h"
 #include "io/formats/amber/restart_file.h"
 #include "io/formats/text.h"
+#include "src/model/unit_systems.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 enum { FIELD_COLUMNS = 12, CELL_VALUES = 6 };
 
-/* Amber's unit of time is 1/20.455 ps. */
-#define TIME_UNITS_PER_PS 20.455
 /* As a velocity this is 60 km/s. */
 #define SURELY_AN_ANGLE 30
 
@@ -48,7 +47,7 @@ static ts_status sort_out(ts_amber_restart *restart, int64_t in_last_line, bool 
     if (has_box)
         memcpy(restart->cell, values + count - in_last_line, (size_t)in_last_line * sizeof *values);
     restart->has_velocities = count - (has_box ? in_last_line : 0) == 2 * n;
-    restart->velocity_factor = TIME_UNITS_PER_PS;
+    restart->velocity_factor = TS_AMBER_TIMES_PER_PS;
     return TS_OK;
 }
 

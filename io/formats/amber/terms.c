@@ -1,5 +1,6 @@
 /* A row of a list of terms has its atoms and then the number of its parameters. Amber's harmonic terms lack the 1/2. */
 #include "io/formats/amber/parts.h"
+#include "io/formats/term_lists.h"
 #include "src/base/constants.h"
 #include "src/model/bond_graph.h"
 #include "src/model/unit_systems.h"
@@ -221,9 +222,6 @@ ts_status ts_amber_add_terms(const ts_amber_file *file, ts_molecule_type *whole,
 {
     draft work = {.file = file, .whole = whole};
     const ts_status status = add_all(&work, err);
-    for (int kind = 0; kind < TS_TERM_KINDS; kind++) {
-        whole->terms[kind] = work.terms[kind].items;
-        whole->n_terms[kind] = work.terms[kind].count;
-    }
+    ts_hand_over_terms(work.terms, whole);
     return status;
 }

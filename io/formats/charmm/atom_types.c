@@ -1,7 +1,7 @@
 /* E = epsilon ((Rmin / r)^12 - 2 (Rmin / r)^6), where the files give -epsilon. */
 #include "io/formats/charmm/assembly.h"
 
-#include "src/model/rigid_groups.h"
+#include "src/model/elements.h"
 #include "src/model/unit_systems.h"
 
 #include <math.h>

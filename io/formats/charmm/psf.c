@@ -2,6 +2,7 @@
 
 #include "io/formats/charmm/assembly.h"
 #include "io/formats/charmm/script.h"
+#include "io/formats/term_lists.h"
 #include "src/model/flat_topology.h"
 
 #include <stdlib.h>
@@ -15,11 +16,7 @@ static ts_status assemble(const ts_settings *settings, FILE *warnings, ts_charmm
     TS_TRY(ts_charmm_add_bonded_terms(work, err));
     TS_TRY(ts_charmm_add_near_pairs(work, err));
     ts_molecule_type whole = {.n_atoms = work->psf.atoms.count, .atoms = work->psf.atoms.items};
-    for (int kind = 0; kind < TS_TERM_KINDS; kind++) {
-        whole.terms[kind] = work->terms[kind].items;
-        whole.n_terms[kind] = work->terms[kind].count;
-        work->terms[kind] = (ts_list){0};
-    }
+    ts_hand_over_terms(work->terms, &whole);
     return ts_find_molecules(&whole, settings->constraints, &work->psf.origin, work->topology, err);
 }
 

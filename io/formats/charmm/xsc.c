@@ -4,6 +4,7 @@
 
 #include "io/formats/lines.h"
 #include "io/formats/text.h"
+#include "src/base/vector3.h"
 #include "src/model/unit_systems.h"
 
 #include <math.h>
@@ -14,16 +15,11 @@
 
 enum { WORDS_WITH_CENTRE = 13 };
 
-static double dot(const double a[3], const double b[3])
-{
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
-
 void ts_xsc_turn(const ts_xsc *cell, double vector[3])
 {
     const double given[3] = {vector[0], vector[1], vector[2]};
     for (int d = 0; cell->is_turned && d < 3; d++)
-        vector[d] = dot(cell->axes[d], given);
+        vector[d] = ts_dot3(cell->axes[d], given);
 }
 
 /* x lies along a, and y along the part of b that is across it. */
@@ -31,14 +27,13 @@ static void find_axes(const double *a, const double *b, double axes[3][3])
 {
     double *x = axes[0], *y = axes[1];
     for (int k = 0; k < 3; k++) {
-        x[k] = a[k] / sqrt(dot(a, a));
-        y[k] = b[k] - dot(a, b) / dot(a, a) * a[k];
+        x[k] = a[k] / sqrt(ts_dot3(a, a));
+        y[k] = b[k] - ts_dot3(a, b) / ts_dot3(a, a) * a[k];
     }
-    const double across = sqrt(dot(y, y));
+    const double across = sqrt(ts_dot3(y, y));
     for (int k = 0; k < 3; k++)
         y[k] /= across;
-    for (int k = 0; k < 3; k++)
-        axes[2][k] = x[(k + 1) % 3] * y[(k + 2) % 3] - x[(k + 2) % 3] * y[(k + 1) % 3];
+    ts_cross3(x, y, axes[2]);
 }
 
 static ts_status parse_cell(const ts_words *words, ts_xsc *cell, ts_error *err)

@@ -9,8 +9,8 @@ ts_lj_pair ts_gmx_lj_from_vw(const ts_gmx_force_field *field, const double vw[2]
 {
     if (field->combination_rule == RULE_C6_C12)
         return (ts_lj_pair){.c6 = vw[0], .c12 = vw[1]};
-    const double sigma6 = pow(vw[0], 6), epsilon = vw[1];
-    return (ts_lj_pair){.c6 = vw[0] < 0 ? 0 : 4 * epsilon * sigma6, .c12 = 4 * epsilon * sigma6 * sigma6};
+    const ts_lj_pair lj = ts_lj_from_well(vw[1], vw[0]);
+    return vw[0] < 0 ? (ts_lj_pair){.c12 = lj.c12} : lj;
 }
 
 ts_lj_pair ts_gmx_lj_between(const ts_gmx_force_field *field, const ts_gmx_atom_type *a, const ts_gmx_atom_type *b)

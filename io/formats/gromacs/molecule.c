@@ -2,6 +2,7 @@
 
 #include "io/formats/gromacs/sites.h"
 #include "io/formats/gromacs/terms.h"
+#include "io/formats/term_lists.h"
 #include "src/model/exclusions.h"
 #include "src/model/rigid_groups.h"
 
@@ -144,14 +145,11 @@ static ts_status read_lines(ts_gmx_draft *draft, ts_gmx_molecule *molecule, ts_w
                           (size_t)draft->lasting_dihedrals.count, sizeof(ts_term), err);
 }
 
-static void hand_over(const ts_gmx_draft *draft, ts_molecule_type *type)
+static void hand_over(ts_gmx_draft *draft, ts_molecule_type *type)
 {
     type->atoms = draft->atoms.items;
     type->n_atoms = draft->atoms.count;
-    for (int kind = 0; kind < TS_TERM_KINDS; kind++) {
-        type->terms[kind] = draft->terms[kind].items;
-        type->n_terms[kind] = draft->terms[kind].count;
-    }
+    ts_hand_over_terms(draft->terms, type);
 }
 
 ts_status ts_gmx_build_molecule(const ts_gmx_force_field *field, ts_gmx_molecule *molecule, ts_constraints constraints,

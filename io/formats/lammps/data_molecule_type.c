@@ -1,6 +1,8 @@
 /* One molecule of a data file as the engine's atoms, terms, exclusions and rigid groups. */
 #include "io/formats/lammps/data_molecules.h"
 
+#include "io/formats/term_lists.h"
+#include "src/model/elements.h"
 #include "src/model/exclusions.h"
 #include "src/model/rigid_groups.h"
 
@@ -163,10 +165,7 @@ ts_status ts_data_build_type(const ts_data_file *file, const ts_data_molecule *m
                  work.atoms[type->n_atoms - 1].id);
 
     const ts_status status = draft_terms(&work, err);
-    for (int kind = 0; kind < TS_TERM_KINDS; kind++) {
-        type->terms[kind] = work.terms[kind].items;
-        type->n_terms[kind] = work.terms[kind].count;
-    }
+    ts_hand_over_terms(work.terms, type);
     TS_TRY(status);
     ts_sort_exclusions(type);
     return constrain(&work, type, err);

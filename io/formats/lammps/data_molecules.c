@@ -119,14 +119,8 @@ static ts_status add_molecule(finder *find, const ts_data_molecule *molecule, ts
     TS_TRY(write_signature(find, molecule, err));
     const int64_t shift = ((const ts_data_atom *)find->file->atoms.items)[molecule->first_atom].molecule - 1;
     ts_molecule_block *blocks = find->blocks.items, *last = blocks ? &blocks[find->blocks.count - 1] : NULL;
-    if (last && is_of_type(find, last->type)) {
-        if (last->count == 1)
-            last->residue_step = (int32_t)(shift - last->residue_shift);
-        if (last->residue_shift + last->count * last->residue_step == shift) {
-            last->count++;
-            return TS_OK;
-        }
-    }
+    if (last && is_of_type(find, last->type) && ts_block_extend(last, shift))
+        return TS_OK;
     ts_molecule_block block = {.count = 1, .residue_shift = (int32_t)shift};
     TS_TRY(find_type(find, molecule, &block.type, err));
     return TS_LIST_PUSH(&find->blocks, block, err);

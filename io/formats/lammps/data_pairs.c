@@ -152,6 +152,7 @@ ts_lj_pair ts_data_lj_between(const ts_data_file *file, int32_t a, int32_t b, bo
     const ts_data_pair *given = given_pair(file, a, b);
     const ts_data_pair pair = given ? *given : mix(file->settings, given_pair(file, a, a), given_pair(file, b, b));
     const ts_data_well well = one_four ? pair.one_four : pair.ordinary;
-    const double sigma6 = pow(well.sigma, 6);
-    return (ts_lj_pair){4 * well.epsilon * sigma6, 4 * well.epsilon * sigma6 * sigma6, pair.cutoff_nm};
+    ts_lj_pair lj = ts_lj_from_well(well.epsilon, well.sigma);
+    lj.cutoff_nm = pair.cutoff_nm;
+    return lj;
 }

@@ -1,0 +1,16 @@
+/* Which atoms are hydrogens, and which are the oxygens of water. */
+#ifndef TS_MODEL_ELEMENTS_H
+#define TS_MODEL_ELEMENTS_H
+
+#include "src/model/bond_graph.h"
+
+/* Above any repartitioned hydrogen, and far below Hg, Hf and Ho. */
+#define TS_HEAVIEST_HYDROGEN_AMU 6.0
+
+/* By atomic number, or else by name. Mass alone cannot tell, since it may have been repartitioned. */
+bool ts_is_hydrogen(const ts_atom_template *atom);
+
+/* An oxygen with two hydrogens, which may be linked to each other and to nothing else. */
+bool ts_is_water_oxygen(const ts_molecule_type *molecule, const ts_bond_graph *graph, int32_t atom);
+
+#endif
