@@ -1,9 +1,6 @@
 #include "io/choose_box.h"
 
-#include "io/formats/text.h"
-
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #define OPEN_MARGIN_NM 2.0
@@ -29,9 +26,9 @@ ts_status ts_override_box(const ts_settings *settings, ts_box *box, bool *has_bo
                 "their box (a PDB file's CRYST1 line)",
                 settings->box_file);
         if (cell.is_turned)
-            fprintf(stderr,
-                    "tessera: warning: %s: the system is turned so that the cell's first vector lies along x and its "
-                    "second in the xy plane; all outputs use those axes\n",
+            ts_warn(NULL,
+                    "%s: the system is turned so that the cell's first vector lies along x and its "
+                    "second in the xy plane; all outputs use those axes",
                     settings->box_file);
         *box = cell.box;
         *has_box = true;

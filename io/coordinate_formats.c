@@ -7,7 +7,6 @@
 #include "io/formats/gromacs/gro.h"
 #include "io/formats/lammps/data.h"
 #include "io/formats/pdb.h"
-#include "io/formats/text.h"
 
 #include <stdio.h>
 #include <string.h>

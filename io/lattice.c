@@ -1,7 +1,6 @@
 #include "io/lattice.h"
 
 #include "io/formats/extensions.h"
-#include "io/formats/text.h"
 #include "src/model/unit_systems.h"
 
 #include <stdlib.h>

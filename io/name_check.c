@@ -1,6 +1,7 @@
 #include "io/name_check.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <strings.h>
 
 void ts_check_next_name(ts_name_check *check, const char *name, size_t width, const ts_origin *origin)
@@ -19,12 +20,11 @@ void ts_check_next_name(ts_name_check *check, const char *name, size_t width, co
     }
 }
 
-void ts_warn_of_names(const ts_name_check *check, FILE *stream)
+void ts_warn_of_names(const ts_name_check *check)
 {
     if (check->n_different > 0)
-        fprintf(stream,
-                "tessera: warning: %s:%ld: this atom is %s, but %s in the topology (%" PRId64
-                " names differ); check that both list the molecules in the same order\n",
-                check->first.origin.file, check->first.origin.line, check->first.name, check->first.expected,
-                check->n_different);
+        ts_warn(&check->first.origin,
+                "this atom is %s, but %s in the topology (%" PRId64
+                " names differ); check that both list the molecules in the same order",
+                check->first.name, check->first.expected, check->n_different);
 }

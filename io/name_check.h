@@ -5,7 +5,7 @@
 
 #include "src/model/topology.h"
 
-#include <stdio.h>
+#include <stddef.h>
 
 /* It starts as zeros but for the topology. */
 typedef struct {
@@ -23,6 +23,6 @@ typedef struct {
 void ts_check_next_name(ts_name_check *check, const char *name, size_t width, const ts_origin *origin);
 
 /* Prints nothing where all names agreed. */
-void ts_warn_of_names(const ts_name_check *check, FILE *stream);
+void ts_warn_of_names(const ts_name_check *check);
 
 #endif

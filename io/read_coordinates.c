@@ -7,13 +7,11 @@
 #include "io/coordinate_formats.h"
 #include "io/formats/extensions.h"
 #include "io/formats/limits.h"
-#include "io/formats/text.h"
 #include "io/lattice.h"
 #include "io/name_check.h"
 #include "src/model/whole_molecules.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -187,7 +185,7 @@ static ts_status read_share(const ts_comm *comm, const ts_settings *settings, co
     ts_make_molecules_whole(settings, topology, *share, &file, err);
     TS_TRY(ts_agree(comm, err));
     if (comm->rank == 0 && !ts_is_lammps_data(settings->topology)) /* which has no names */
-        ts_warn_of_names(&from->names, stderr);
+        ts_warn_of_names(&from->names);
     return TS_OK;
 }
 

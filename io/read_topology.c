@@ -7,7 +7,6 @@
 #include "io/formats/extensions.h"
 #include "io/formats/gromacs/top.h"
 #include "io/formats/lammps/data.h"
-#include "io/formats/text.h"
 #include "io/lattice.h"
 #include "io/read_tabulated.h"
 #include "io/sources.h"
@@ -32,10 +31,10 @@ ts_status ts_replicate_topology(const ts_settings *settings, ts_topology *topolo
     return TS_OK;
 }
 
-static ts_status read_dot_top(const ts_settings *settings, FILE *warnings, ts_topology *topology, ts_error *err)
+static ts_status read_dot_top(const ts_settings *settings, ts_topology *topology, ts_error *err)
 {
     if (ts_is_prmtop(settings->topology))
-        return ts_read_prmtop(settings, warnings, topology, err);
+        return ts_read_prmtop(settings, topology, err);
     return ts_read_top(settings, topology, err);
 }
 
@@ -58,7 +57,7 @@ static ts_status refuse_extension(const ts_settings *settings, ts_error *err)
 /* Each fills a zeroed topology, but for `copies`. Only rank 0 calls them. */
 static const struct {
     const char *extension;
-    ts_status (*read)(const ts_settings *settings, FILE *warnings, ts_topology *topology, ts_error *err);
+    ts_status (*read)(const ts_settings *settings, ts_topology *topology, ts_error *err);
 } formats[] = {
     {".top", read_dot_top},           {".psf", ts_read_psf_topology},
     {"prmtop", ts_read_prmtop}, /* Amber's default name has no dot. */
@@ -72,7 +71,7 @@ static ts_status read_source(const ts_settings *settings, ts_topology *topology,
         return ts_lattice_topology(settings, topology, err);
     for (size_t f = 0; f < sizeof formats / sizeof *formats; f++)
         if (ts_has_extension(settings->topology, formats[f].extension))
-            return formats[f].read(settings, stderr, topology, err);
+            return formats[f].read(settings, topology, err);
     return refuse_extension(settings, err);
 }
 

@@ -2,11 +2,9 @@
 #include "io/checkpoint/as_coordinates.h"
 
 #include "io/checkpoint/parts.h"
-#include "io/formats/text.h"
 #include "io/settings/record.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 enum { PIECE_ATOMS = 16384, ARRAYS = 3 };
 
@@ -50,7 +48,7 @@ static ts_status open_file(void *state, const ts_settings *settings, const char 
                       ts_is_as_recorded(settings, file->header.settings, "system.box_angles");
     if (!file->keeps_box &&
         (ts_setting_is_given(settings, "system.box") || ts_setting_is_given(settings, "system.box_angles")))
-        fprintf(stderr, "tessera: warning: the run file's box replaces that of %s\n", path);
+        ts_warn(NULL, "the run file's box replaces that of %s", path);
     return TS_OK;
 }
 

@@ -1,6 +1,5 @@
 #include "io/formats/coordinate_reader.h"
 
-#include "io/formats/text.h"
 #include "src/model/unit_systems.h"
 
 #include <inttypes.h>

@@ -1,7 +1,5 @@
 #include "io/formats/limits.h"
 
-#include "io/formats/text.h"
-
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>

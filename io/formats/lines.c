@@ -1,7 +1,6 @@
 #include "io/formats/lines.h"
 
 #include "io/formats/limits.h"
-#include "io/formats/text.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -108,11 +107,9 @@ ts_status ts_lines_skip_rest(ts_lines *lines, ts_error *err)
     return check_stream(lines, err);
 }
 
-void ts_lines_warn_if_cut(const ts_lines *lines, FILE *warnings)
+void ts_lines_warn_if_cut(const ts_lines *lines)
 {
-    if (lines->ends_in_number && warnings)
-        fprintf(warnings,
-                "tessera: warning: %s:%ld: the last line has no line end, so its last number may be cut short; check "
-                "it, and end the line\n",
-                lines->origin.file, lines->origin.line);
+    if (lines->ends_in_number)
+        ts_warn(&lines->origin,
+                "the last line has no line end, so its last number may be cut short; check it, and end the line");
 }

@@ -5,7 +5,6 @@
 #include "io/formats/list.h"
 
 #include <stdbool.h>
-#include <stdio.h>
 #include <zlib.h>
 
 typedef struct {
@@ -33,6 +32,6 @@ ts_status ts_lines_next(ts_lines *lines, char **line, ts_error *err);
 ts_status ts_lines_skip_rest(ts_lines *lines, ts_error *err);
 
 /* For formats where a last number that has lost digits would go unnoticed. Call it after the last line. */
-void ts_lines_warn_if_cut(const ts_lines *lines, FILE *warnings);
+void ts_lines_warn_if_cut(const ts_lines *lines);
 
 #endif

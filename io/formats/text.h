@@ -7,9 +7,6 @@
 
 #define TS_BLANKS " \t\v\f"
 
-/* Records and gives TS_BAD_INPUT. The message reads "cause; remedy". */
-#define TS_REFUSE(err, origin, ...) (ts_fail(err, TS_BAD_INPUT, origin, __VA_ARGS__), TS_BAD_INPUT)
-
 /* Cuts the blanks off both ends, in place. */
 char *ts_trim(char *text);
 

@@ -5,6 +5,8 @@
 #include "io/output/atom_rows.h"
 #include "io/sources.h"
 
+#include <stdio.h>
+
 /* The columns of an atom's row. Its image counts lead from the written position to the unwrapped one. */
 enum { TS_ROW_POSITION = 0, TS_ROW_VELOCITY = 3, TS_ROW_IMAGE = 6, TS_ROW_COLUMNS = 9 };
 

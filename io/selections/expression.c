@@ -2,7 +2,6 @@
  * factor = not factor | ( selection ) | group | term.  Each is evaluated as it is read. */
 #include "io/selections/scope.h"
 
-#include "io/formats/text.h"
 #include "io/settings/groups.h"
 
 #include <stdio.h>

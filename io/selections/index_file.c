@@ -107,7 +107,7 @@ ts_status ts_select_from_index_file(ts_phrase *phrase, uint8_t *mask)
     TS_TRY(ts_lines_open(&reader.lines, path, phrase->origin, err));
     const ts_status status = read_groups(&reader, err);
     if (status == TS_OK && reader.is_wanted && system->comm->rank == 0)
-        ts_lines_warn_if_cut(&reader.lines, stderr);
+        ts_lines_warn_if_cut(&reader.lines);
     ts_lines_close(&reader.lines);
     TS_TRY(status);
     if (!reader.is_found)

@@ -2,7 +2,6 @@
 #include "io/selections/scope.h"
 
 #include "io/formats/extensions.h"
-#include "io/formats/text.h"
 
 #include <stdlib.h>
 

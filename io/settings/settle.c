@@ -1,7 +1,6 @@
 #include "io/settings/settle.h"
 
 #include "io/formats/extensions.h"
-#include "io/formats/text.h"
 #include "io/settings/keys.h"
 #include "io/settings/record.h"
 #include "src/base/box.h"

@@ -1,7 +1,6 @@
 /* The method, the baths, the strain and the restraints. What is not in force is cleared, and so is not recorded. */
 #include "io/settings/settle.h"
 
-#include "io/formats/text.h"
 #include "io/settings/keys.h"
 
 #include <math.h>

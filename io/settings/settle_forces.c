@@ -1,7 +1,6 @@
 /* The pair forces and the electrostatics. */
 #include "io/settings/settle.h"
 
-#include "io/formats/text.h"
 #include "io/settings/keys.h"
 #include "src/model/totals.h"
 

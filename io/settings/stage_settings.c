@@ -2,7 +2,6 @@
 #include "io/settings/record.h"
 
 #include "io/formats/extensions.h"
-#include "io/formats/text.h"
 #include "io/settings/settle.h"
 #include "io/settings/values.h"
 

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -47,7 +48,7 @@ static ts_status move_aside(const char *folder, const char *path, const char *re
     for (int number = 1; find_part(path, number, part);)
         number++;
     TS_TRY(ts_rename_if_present(path, part, err));
-    fprintf(stderr, "tessera: warning: %s %s, so it is kept as %s and a new file begins\n", path, reason, part);
+    ts_warn(NULL, "%s %s, so it is kept as %s and a new file begins", path, reason, part);
     return ts_sync_path(folder, err);
 }
 
@@ -81,9 +82,8 @@ static ts_status examine(const ts_trajectory_record *earlier, const ts_trajector
     }
     const bool is_short = old->frames == 0 || old->last_step != earlier->end_step - 1;
     if (is_short)
-        fprintf(stderr,
-                "tessera: warning: %s is absent or too short: it should reach step %" PRId64
-                ", and the missing frames will stay missing\n",
+        ts_warn(NULL,
+                "%s is absent or too short: it should reach step %" PRId64 ", and the missing frames will stay missing",
                 old->path, earlier->end_step - 1);
     *reason = !is_same_kind(earlier, record)           ? "was written with other [output] settings"
               : old->frames == 0                       ? "holds no whole frame"

@@ -56,8 +56,7 @@ static ts_status read_newest_whole(const ts_comm *comm, const ts_folder *folder,
     if (ts_checkpoint_read(comm, *path, checkpoint, err) != TS_OK)
         return checkpoint->damaged ? ts_advise(err, "nor is checkpoint.h5 whole; %s", remedy) : err->status;
     if (comm->rank == 0)
-        fprintf(stderr, "tessera: warning: %s; falling back to %s\n",
-                found.has_newest ? newest.message : "checkpoint.h5 is missing", *path);
+        ts_warn(NULL, "%s; falling back to %s", found.has_newest ? newest.message : "checkpoint.h5 is missing", *path);
     return TS_OK;
 }
 
@@ -102,9 +101,8 @@ static ts_status examine_outputs(const ts_job *job, const ts_folder *folder, con
     TS_TRY(ts_energy_log_measure(log, ts_report_form_of(&job->settings, job->topology), state->last_logged_step,
                                  &beginning->kept_log, err));
     if (beginning->kept_log.last_step != state->last_logged_step && ts_folder_holds_run(folder))
-        fprintf(stderr,
-                "tessera: warning: %s is absent or too short: it should reach step %" PRId64
-                ", and the missing rows will stay missing\n",
+        ts_warn(NULL,
+                "%s is absent or too short: it should reach step %" PRId64 ", and the missing rows will stay missing",
                 log, state->last_logged_step);
     return TS_OK;
 }

@@ -43,9 +43,7 @@ ts_status ts_check_same_inputs(ts_job *job, const json_t *earlier, ts_error *err
         ts_advise(err, "put it back, or start a new stage in another folder with coordinates = checkpoint.h5");
     } else {
         /* Another machine or version may round the same files differently, which must not stop a run. */
-        fputs("tessera: warning: the topology or potential files now differ from the checkpoint, whose system goes on "
-              "unchanged\n",
-              stderr);
+        ts_warn(NULL, "the topology or potential files now differ from the checkpoint, whose system goes on unchanged");
     }
     return ts_agree(job->comm, err);
 }

@@ -2,13 +2,13 @@
 
 #include "io/checkpoint/checkpoint.h"
 #include "io/checkpoint/checksum.h"
-#include "io/formats/text.h"
 #include "io/input.h"
 #include "io/read_tabulated.h"
 #include "io/settings/record.h"
 #include "src/model/totals.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -125,9 +125,9 @@ static ts_status compare_atoms(const ts_job *job, const ts_topology *saved, ts_e
     TS_TRY(ts_agree(job->comm, err));
     ts_comm_sum_integers(job->comm, &renamed, 1);
     if (renamed > 0 && job->comm->rank == 0)
-        fprintf(stderr,
-                "tessera: warning: %" PRId64 " of the %" PRId64
-                " atoms in %s have other names in the topology; check that both list the molecules in the same order\n",
+        ts_warn(NULL,
+                "%" PRId64 " of the %" PRId64
+                " atoms in %s have other names in the topology; check that both list the molecules in the same order",
                 renamed, atoms, job->settings.coordinates);
     return TS_OK;
 }

@@ -20,15 +20,20 @@ static void append(ts_error *err, const char *format, va_list arguments)
     vsnprintf(err->message + used, sizeof err->message - used, format, arguments);
 }
 
-ts_status ts_fail(ts_error *err, ts_status status, const ts_origin *origin, const char *format, ...)
+static void begin_message(ts_error *err, const ts_origin *origin)
 {
-    err->status = status;
-    err->is_of_resources = false;
     err->message[0] = '\0';
     if (origin && origin->file[0] && origin->line > 0)
         snprintf(err->message, sizeof err->message, "%s:%ld: ", origin->file, origin->line);
     else if (origin && origin->file[0])
         snprintf(err->message, sizeof err->message, "%s: ", origin->file);
+}
+
+ts_status ts_fail(ts_error *err, ts_status status, const ts_origin *origin, const char *format, ...)
+{
+    err->status = status;
+    err->is_of_resources = false;
+    begin_message(err, origin);
     va_list arguments;
     va_start(arguments, format);
     append(err, format, arguments);
@@ -52,4 +57,16 @@ ts_status ts_out_of_memory(ts_error *err, const char *what)
     ts_fail(err, TS_FAILED, NULL, "not enough memory for %s", what);
     err->is_of_resources = true;
     return ts_advise(err, "use more ranks or a smaller system");
+}
+
+void ts_warn(const ts_origin *origin, const char *format, ...)
+{
+    ts_error place;
+    begin_message(&place, origin);
+    char text[4 * sizeof place.message]; /* room to quote a failure */
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "tessera: warning: %s%s\n", place.message, text);
 }

@@ -31,9 +31,15 @@ ts_origin ts_origin_at(const char *file, long line);
 ts_status ts_fail(ts_error *err, ts_status status, const ts_origin *origin, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 
+/* Records and gives TS_BAD_INPUT. The message reads "cause; remedy". */
+#define TS_REFUSE(err, origin, ...) (ts_fail(err, TS_BAD_INPUT, origin, __VA_ARGS__), TS_BAD_INPUT)
+
 /* Appends "; remedy" to the recorded failure and returns its status. */
 ts_status ts_advise(ts_error *err, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 ts_status ts_out_of_memory(ts_error *err, const char *what);
+
+/* Prints "tessera: warning: file:line: text" on stderr. `origin` may be null. */
+void ts_warn(const ts_origin *origin, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 #endif

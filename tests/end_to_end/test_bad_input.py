@@ -1,7 +1,7 @@
 """Bad input ends every rank with status 2 and one message, and touches no earlier output."""
 
 import pytest
-from harness import PEPTIDE, refusal, snapshot
+from harness import PEPTIDE, refusal, snapshot, tessera
 
 
 def replacing(old, new):
@@ -51,3 +51,8 @@ def test_a_file_in_the_place_of_the_folder_is_refused(out, tmp_path):
     (tmp_path / "file").write_text("mine")
     assert "Not a directory" in refusal("run", PEPTIDE, "--out", tmp_path / out, ranks=2)
     assert (tmp_path / "file").read_text() == "mine"
+
+def test_atoms_named_otherwise_than_in_the_topology_get_one_warning(example):
+    replacing(" CH3", " CX3")(example.with_name("peptide.gro"))
+    stderr = tessera("energy", example, ranks=2, device="cpu").stderr
+    assert stderr.count("peptide.gro:3: this atom is CX3, but CH3 in the topology (1 names differ)") == 1

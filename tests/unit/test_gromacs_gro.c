@@ -116,11 +116,10 @@ static void names_that_differ_are_counted(void **state)
         const ts_origin origin = ts_origin_at("a.gro", (long)i + 3);
         ts_check_next_name(&check, names[i], 5, &origin);
     }
-    char warning[256] = "";
-    FILE *stream = fmemopen(warning, sizeof warning, "w");
-    ts_warn_of_names(&check, stream);
-    fclose(stream);
-    assert_non_null(strstr(warning, "a.gro:6: this atom is HW1, but OW in the topology (2 names differ)"));
+    assert_int_equal(check.n_different, 2);
+    assert_int_equal(check.first.origin.line, 6);
+    assert_string_equal(check.first.name, "HW1");
+    assert_string_equal(check.first.expected, "OW");
 }
 
 static void damaged_files_are_refused_with_their_line(void **state)

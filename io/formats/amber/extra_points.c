@@ -2,7 +2,6 @@
  * towards the hydrogens, and two lie behind the oxygen, out of the plane, at the tetrahedral angle. The weights put
  * them at their bond's length when the water has its equilibrium shape. */
 #include "io/formats/amber/parts.h"
-#include "io/formats/text.h"
 #include "src/base/constants.h"
 #include "src/model/elements.h"
 

@@ -69,9 +69,8 @@ static ts_status convert(const ts_amber_file *file, ts_molecule_type *whole, ts_
     return ts_amber_add_terms(file, whole, err);
 }
 
-ts_status ts_read_prmtop(const ts_settings *settings, FILE *warnings, ts_topology *topology, ts_error *err)
+ts_status ts_read_prmtop(const ts_settings *settings, ts_topology *topology, ts_error *err)
 {
-    (void)warnings;
     ts_amber_file file = {0};
     ts_molecule_type whole = {0};
     ts_status status =

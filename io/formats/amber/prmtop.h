@@ -5,10 +5,8 @@
 #include "src/model/settings.h"
 #include "src/model/topology.h"
 
-#include <stdio.h>
-
 /* Fills a zeroed topology, but for `copies`. */
-ts_status ts_read_prmtop(const ts_settings *settings, FILE *warnings, ts_topology *topology, ts_error *err);
+ts_status ts_read_prmtop(const ts_settings *settings, ts_topology *topology, ts_error *err);
 
 /* By its first line, since Amber's users name topologies .top as well. */
 bool ts_is_prmtop(const char *path);

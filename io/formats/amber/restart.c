@@ -2,7 +2,6 @@
 
 #include "io/formats/amber/netcdf_header.h"
 #include "io/formats/amber/restart_file.h"
-#include "io/formats/text.h"
 #include "src/model/unit_systems.h"
 
 #include <stdlib.h>

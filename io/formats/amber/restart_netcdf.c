@@ -1,7 +1,6 @@
 /* The AMBERRESTART convention for NetCDF. */
 #include "io/formats/amber/restart_file.h"
 #include "io/formats/limits.h"
-#include "io/formats/text.h"
 
 #ifdef TS_WITH_NETCDF
 #include <math.h>

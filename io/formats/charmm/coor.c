@@ -2,7 +2,6 @@
 #include "io/formats/charmm/coordinates.h"
 
 #include "io/formats/lines.h"
-#include "io/formats/text.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -7,9 +7,9 @@
 
 #include <stdlib.h>
 
-static ts_status assemble(const ts_settings *settings, FILE *warnings, ts_charmm_assembly *work, ts_error *err)
+static ts_status assemble(const ts_settings *settings, ts_charmm_assembly *work, ts_error *err)
 {
-    TS_TRY(ts_psf_read(settings->topology, ts_setting_origin(settings, "system.topology"), warnings, &work->psf, err));
+    TS_TRY(ts_psf_read(settings->topology, ts_setting_origin(settings, "system.topology"), &work->psf, err));
     TS_TRY(ts_charmm_read_files(settings, &work->parameters, err));
     TS_TRY(ts_charmm_assign_types(work, err));
     TS_TRY(ts_charmm_add_lone_pairs(work, err));
@@ -20,10 +20,10 @@ static ts_status assemble(const ts_settings *settings, FILE *warnings, ts_charmm
     return ts_find_molecules(&whole, settings->constraints, &work->psf.origin, work->topology, err);
 }
 
-ts_status ts_read_psf_topology(const ts_settings *settings, FILE *warnings, ts_topology *topology, ts_error *err)
+ts_status ts_read_psf_topology(const ts_settings *settings, ts_topology *topology, ts_error *err)
 {
     ts_charmm_assembly work = {.topology = topology};
-    const ts_status status = assemble(settings, warnings, &work, err);
+    const ts_status status = assemble(settings, &work, err);
     ts_psf_clear(&work.psf);
     ts_charmm_parameters_clear(&work.parameters);
     for (int kind = 0; kind < TS_TERM_KINDS; kind++)

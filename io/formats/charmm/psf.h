@@ -5,9 +5,7 @@
 #include "src/model/settings.h"
 #include "src/model/topology.h"
 
-#include <stdio.h>
-
-/* Fills a zeroed topology from settings->topology, but for `copies`. `warnings` may be null. Not collective. */
-ts_status ts_read_psf_topology(const ts_settings *settings, FILE *warnings, ts_topology *topology, ts_error *err);
+/* Fills a zeroed topology from settings->topology, but for `copies`.  Not collective. */
+ts_status ts_read_psf_topology(const ts_settings *settings, ts_topology *topology, ts_error *err);
 
 #endif

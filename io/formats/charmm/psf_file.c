@@ -224,7 +224,7 @@ static ts_status read_sections(reader *in, ts_error *err)
     return TS_OK;
 }
 
-ts_status ts_psf_read(const char *path, const ts_origin *named_at, FILE *warnings, ts_psf *psf, ts_error *err)
+ts_status ts_psf_read(const char *path, const ts_origin *named_at, ts_psf *psf, ts_error *err)
 {
     *psf = (ts_psf){.origin = ts_origin_at(path, 0)};
     reader in = {.psf = psf, .words.origin = psf->origin};
@@ -234,10 +234,9 @@ ts_status ts_psf_read(const char *path, const ts_origin *named_at, FILE *warning
     for (int w = 0; status != TS_OK && w < in.words.count; w++)
         ts_refuse_look_alikes(in.words.word[w], &in.words.origin, err);
     if (status == TS_OK && in.section < FIRST_UNUSED && in.count > 0)
-        ts_lines_warn_if_cut(&in.lines, warnings);
-    if (status == TS_OK && warnings && in.atoms.n_fixed > 0)
-        fprintf(warnings, "tessera: warning: %s marks %d atoms as fixed, but only dynamics.frozen holds atoms still\n",
-                path, in.atoms.n_fixed);
+        ts_lines_warn_if_cut(&in.lines);
+    if (status == TS_OK && in.atoms.n_fixed > 0)
+        ts_warn(NULL, "%s marks %d atoms as fixed, but only dynamics.frozen holds atoms still", path, in.atoms.n_fixed);
     free(in.words.storage.items);
     ts_lines_close(&in.lines);
     return status;

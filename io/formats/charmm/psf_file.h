@@ -4,8 +4,6 @@
 
 #include "io/formats/charmm/parameters.h"
 
-#include <stdio.h>
-
 typedef struct {
     int32_t n_hosts, first; /* lone_pair_atoms[first] is the lone pair, and its hosts follow */
     bool by_mass;
@@ -23,8 +21,8 @@ typedef struct {
     ts_list lone_pairs, lone_pair_atoms;
 } ts_psf;
 
-/* Clear `psf` whether or not it was read. `warnings` may be null. */
-ts_status ts_psf_read(const char *path, const ts_origin *named_at, FILE *warnings, ts_psf *psf, ts_error *err);
+/* Clear `psf` whether or not it was read.  */
+ts_status ts_psf_read(const char *path, const ts_origin *named_at, ts_psf *psf, ts_error *err);
 void ts_psf_clear(ts_psf *psf);
 
 #endif

@@ -79,9 +79,7 @@ ts_status ts_charmm_read_parameters(ts_cards *cards, ts_charmm_parameters *param
         bool ended;
         TS_TRY(next_datum(cards, &ended, err));
         if (words->count == 0)
-            fprintf(stderr,
-                    "tessera: warning: %s: the parameters have no END, so the file may be cut short; check it, and add "
-                    "that line\n",
+            ts_warn(NULL, "%s: the parameters have no END, so the file may be cut short; check it, and add that line",
                     words->origin.file);
         if (ended)
             return TS_OK;

@@ -141,8 +141,7 @@ static ts_status finish(void *state, ts_coordinate_ending *end, ts_error *err)
         status = ts_lines_skip_rest(&gro->lines, err);
     end->has_velocities = gro->n_with_velocity == gro->n_atoms;
     if (status == TS_OK && gro->n_with_velocity > 0 && !end->has_velocities)
-        fprintf(stderr, "tessera: warning: %s: only some atoms have velocities, so none are used\n",
-                gro->lines.origin.file);
+        ts_warn(NULL, "%s: only some atoms have velocities, so none are used", gro->lines.origin.file);
     return status;
 }
 

@@ -170,16 +170,16 @@ static ts_status build_lj_table(const ts_data_file *file, ts_topology *topology,
     return TS_OK;
 }
 
-ts_status ts_read_data_topology(const ts_settings *settings, FILE *warnings, ts_topology *topology, ts_error *err)
+ts_status ts_read_data_topology(const ts_settings *settings, ts_topology *topology, ts_error *err)
 {
-    ts_data_file file = {.settings = settings, .warnings = warnings};
+    ts_data_file file = {.settings = settings, .warns = true};
     ts_status status = ts_data_read_file(&file, "system.topology", settings->topology, err);
     if (status == TS_OK)
         status = build_lj_table(&file, topology, err);
     if (status == TS_OK)
         status = ts_data_find_molecules(&file, topology, err);
     if (status == TS_OK)
-        ts_lines_warn_if_cut(&file.rows.lines, warnings);
+        ts_lines_warn_if_cut(&file.rows.lines);
     ts_data_release(&file);
     return status;
 }
@@ -206,12 +206,12 @@ static ts_status order_motions(const ts_data_file *file, int64_t n_atoms, ts_dat
 ts_status ts_read_data_coordinates(const ts_settings *settings, const char *key, const char *path, int64_t n_atoms,
                                    ts_data_coordinates *coordinates, ts_error *err)
 {
-    ts_data_file file = {.settings = settings, .for_coordinates = true, .warnings = stderr};
+    ts_data_file file = {.settings = settings, .for_coordinates = true};
     ts_status status = ts_data_read_file(&file, key, path, err);
     if (status == TS_OK)
         status = order_motions(&file, n_atoms, coordinates, err);
     if (status == TS_OK && strcmp(path, settings->topology) != 0)
-        ts_lines_warn_if_cut(&file.rows.lines, stderr);
+        ts_lines_warn_if_cut(&file.rows.lines);
     ts_data_release(&file);
     return status;
 }

@@ -7,11 +7,9 @@
 #include "src/model/settings.h"
 #include "src/model/topology.h"
 
-#include <stdio.h>
-
 /* Fills a zeroed topology from settings->topology, but for `copies`. Masses are 0 where they are left to an EAM file.
- * `warnings` may be null. */
-ts_status ts_read_data_topology(const ts_settings *settings, FILE *warnings, ts_topology *topology, ts_error *err);
+ */
+ts_status ts_read_data_topology(const ts_settings *settings, ts_topology *topology, ts_error *err);
 
 typedef struct {
     double position_nm[3], velocity_nm_ps[3];

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /* In box lengths. It keeps the engine's image counts far within their 32 bits. */
@@ -159,9 +160,8 @@ ts_status ts_data_read_atoms(ts_data_file *file, ts_data_family family, ts_error
         TS_TRY(unwrap(file, style->position + 3, motion.position_nm, &first_cleared, err));
         TS_TRY(TS_LIST_PUSH(&file->motions, motion, err));
     }
-    if (first_cleared && file->warnings)
-        fprintf(file->warnings,
-                "tessera: warning: %s:%ld: image flags along an axis that is not periodic are cleared\n",
+    if (first_cleared)
+        ts_warn(NULL, "%s:%ld: image flags along an axis that is not periodic are cleared",
                 file->rows.words.origin.file, first_cleared);
     return sort_atoms(file, err);
 }

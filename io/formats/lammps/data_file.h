@@ -80,7 +80,7 @@ typedef struct {
 typedef struct {
     const ts_settings *settings;
     bool for_coordinates; /* which need positions and velocities, but no coefficients or terms */
-    FILE *warnings;
+    bool warns;
     ts_data_units units;
     ts_data_rows rows;
     ts_data_header header;

@@ -4,6 +4,7 @@
 #include "src/model/unit_systems.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 /* The tables of pairs grow with the square of the atom types. */

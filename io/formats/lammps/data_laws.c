@@ -5,6 +5,7 @@
 #include "src/base/constants.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -176,15 +177,14 @@ static ts_status sort_laws(ts_list *list, const char *path, ts_error *err)
 }
 
 /* LAMMPS measures an improper without its sign, which makes a difference only for a well that is not planar. */
-static void warn_of_chiral_wells(const ts_list *list, const char *path, FILE *warnings)
+static void warn_of_chiral_wells(const ts_list *list, const char *path)
 {
     const ts_data_law *laws = list->items;
-    for (int32_t t = 0; warnings && t < list->count; t++)
+    for (int32_t t = 0; t < list->count; t++)
         if (has_part(&laws[t], TS_HARMONIC_DIHEDRAL) && fabs(sin(laws[t].part[0].p[0])) > 1e-6) {
-            fprintf(warnings,
-                    "tessera: warning: %s:%ld: this improper is not planar, and its angle has a sign here but not in "
-                    "LAMMPS; "
-                    "check that the order of its atoms makes the angle positive\n",
+            ts_warn(NULL,
+                    "%s:%ld: this improper is not planar, and its angle has a sign here but not in LAMMPS; check that "
+                    "the order of its atoms makes the angle positive",
                     path, laws[t].line);
             return;
         }
@@ -198,6 +198,7 @@ ts_status ts_data_read_laws(ts_data_file *file, ts_data_family family, ts_error 
         TS_TRY(ts_data_next_row(&file->rows, row, file->header.n_types[family], err));
         TS_TRY(read_law(file, style, err));
     }
-    warn_of_chiral_wells(&file->laws[family], file->rows.words.origin.file, file->warnings);
+    if (file->warns)
+        warn_of_chiral_wells(&file->laws[family], file->rows.words.origin.file);
     return sort_laws(&file->laws[family], file->rows.words.origin.file, err);
 }

@@ -168,16 +168,13 @@ static ts_status tell_format(const char *path, const ts_settings *settings, ts_e
 
 static void print_warnings(const reader *in, const char *path, const ts_settings *settings)
 {
-    ts_lines_warn_if_cut(&in->text.lines, stderr);
+    ts_lines_warn_if_cut(&in->text.lines);
     if (in->first_surplus_line > 0)
-        fprintf(
-            stderr,
-            "tessera: warning: %s:%ld: an array has more values than the header says, and the spare ones are dropped\n",
-            path, in->first_surplus_line);
+        ts_warn(NULL, "%s:%ld: an array has more values than the header says, and the spare ones are dropped", path,
+                in->first_surplus_line);
     /* LAMMPS would take such a file to be in kcal/mol. */
     if (!in->text.states_units && settings->units == TS_UNITS_REAL)
-        fprintf(stderr,
-                "tessera: warning: %s is taken to be in eV; put UNITS: metal or UNITS: real on its first line\n", path);
+        ts_warn(NULL, "%s is taken to be in eV; put UNITS: metal or UNITS: real on its first line", path);
 }
 
 static ts_status read_file(reader *in, const char *path, const ts_settings *settings)

@@ -132,10 +132,8 @@ static ts_status replace_sections_by_curves(const chooser *in, bool warns, ts_cu
         if (curve_of[pair[ij]] == NO_TABLE) {
             status = ts_table_add_curve(section, curves, &curve_of[pair[ij]], in->err);
             if (warns && section->moved_row > 0)
-                fprintf(
-                    stderr,
-                    "tessera: warning: %s:%ld: r differs from what the header of %s gives, and the header's is used\n",
-                    section->origin.file, section->moved_row, section->keyword);
+                ts_warn(NULL, "%s:%ld: r differs from what the header of %s gives, and the header's is used",
+                        section->origin.file, section->moved_row, section->keyword);
         }
         pair[ij] = curve_of[pair[ij]];
     }

@@ -2,8 +2,6 @@
  * as r U on an even grid, the coarsest that gives back the force of every row. */
 #include "io/formats/lammps/table_curve.h"
 
-#include "io/formats/text.h"
-
 #include <math.h>
 #include <stdlib.h>
 

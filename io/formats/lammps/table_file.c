@@ -132,7 +132,7 @@ ts_status ts_table_file_read(const ts_settings *settings, bool warns, ts_list *s
     ts_potential_text text;
     const ts_status status = read_sections(&text, settings, sections, err);
     if (status == TS_OK && warns)
-        ts_lines_warn_if_cut(&text.lines, stderr);
+        ts_lines_warn_if_cut(&text.lines);
     ts_potential_close(&text);
     return status;
 }
