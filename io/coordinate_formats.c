@@ -7,8 +7,8 @@
 #include "io/formats/gromacs/gro.h"
 #include "io/formats/lammps/data.h"
 #include "io/formats/pdb.h"
+#include "io/formats/text.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -43,9 +43,9 @@ static ts_status refuse_extension(const ts_settings *settings, const char *key, 
 {
     TS_TRY(ts_check_not_folder(settings, key, path, err));
     char known[16 * FORMATS] = "";
-    for (size_t f = 0, length = 0; f < FORMATS; f++, length = strlen(known))
+    for (size_t f = 0; f < FORMATS; f++)
         if (!formats[f].recognises)
-            snprintf(known + length, sizeof known - length, " %s", formats[f].extension);
+            ts_append_text(known, sizeof known, " %s", formats[f].extension);
     const ts_origin *origin = ts_setting_origin(settings, key);
     if (!*path)
         return TS_REFUSE(err, origin, "%s is not given; set it to a file that ends in one of%s", key, known);

@@ -3,17 +3,45 @@
 #include <ctype.h>
 #include <errno.h>
 #include <math.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+size_t ts_trimmed_length(const char *text)
+{
+    size_t length = strlen(text);
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
+        length--;
+    return length;
+}
+
 char *ts_trim(char *text)
 {
     text += strspn(text, TS_BLANKS);
-    size_t length = strlen(text);
-    while (length > 0 && isspace((unsigned char)text[length - 1]))
-        text[--length] = '\0';
+    text[ts_trimmed_length(text)] = '\0';
     return text;
+}
+
+void ts_to_upper_case(char *text)
+{
+    for (; *text; text++)
+        *text = (char)toupper((unsigned char)*text);
+}
+
+void ts_to_lower_case(char *text)
+{
+    for (; *text; text++)
+        *text = (char)tolower((unsigned char)*text);
+}
+
+void ts_append_text(char *text, size_t bytes, const char *format, ...)
+{
+    const size_t used = strlen(text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text + used, bytes - used, format, arguments);
+    va_end(arguments);
 }
 
 char ts_fold(char letter)
@@ -123,9 +151,8 @@ ts_status ts_words_reals(const ts_words *words, int first, int n, double *values
     for (int i = 0; i < n; i++) {
         const char *word = words->word[first + i];
         if (!ts_parse_real(word, &values[i]))
-            return TS_REFUSE(err, &words->origin, "'%s' is not a number; %s", word,
-                             isalpha((unsigned char)word[0]) ? "write one, or define the macro of that name"
-                                                             : "write numbers like 0.15 or 1.5e-1, between blanks");
+            return TS_REFUSE(err, &words->origin,
+                             "'%.80s' is not a number; write numbers like 0.15 or 1.5e-1, between blanks", word);
     }
     return TS_OK;
 }

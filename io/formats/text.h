@@ -5,10 +5,21 @@
 #include "io/formats/list.h"
 #include "src/model/settings.h"
 
+#include <stdio.h>
+
 #define TS_BLANKS " \t\v\f"
 
 /* Cuts the blanks off both ends, in place. */
 char *ts_trim(char *text);
+
+/* Without the blanks at its end. */
+size_t ts_trimmed_length(const char *text);
+
+void ts_to_upper_case(char *text);
+void ts_to_lower_case(char *text);
+
+/* Adds as much as fits in the `bytes` that `text` has room for. */
+void ts_append_text(char *text, size_t bytes, const char *format, ...) __attribute__((format(printf, 3, 4)));
 
 /* Ignores letter case, and takes - for _. */
 char ts_fold(char letter);

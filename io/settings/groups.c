@@ -53,8 +53,8 @@ ts_status ts_set_group(ts_settings *settings, const char *name, const char *sele
         return TS_REFUSE(err, origin, "there are more than %d groups; remove those that are not used", TS_MAX_GROUPS);
     ts_named_group *group = &settings->groups[position < 0 ? settings->n_groups++ : position];
     *group = (ts_named_group){.origin = *origin};
-    for (size_t c = 0; name[c]; c++)
-        group->name[c] = (char)tolower((unsigned char)name[c]);
+    snprintf(group->name, sizeof group->name, "%s", name);
+    ts_to_lower_case(group->name);
     snprintf(group->selection, sizeof group->selection, "%s", selection);
     return TS_OK;
 }

@@ -1,6 +1,7 @@
 /* A field as a run file would give it. */
 #include "io/settings/values.h"
 
+#include "io/formats/text.h"
 #include "io/settings/units.h"
 
 #include <inttypes.h>
@@ -12,8 +13,7 @@ enum { NUMBER_BYTES = 64 };
 
 static void append_word(char *text, const char *word, int length, const char *quote)
 {
-    const size_t used = strlen(text);
-    snprintf(text + used, TS_VALUE_BYTES - used, "%s%s%.*s%s", used ? " " : "", quote, length, word, quote);
+    ts_append_text(text, TS_VALUE_BYTES, "%s%s%.*s%s", *text ? " " : "", quote, length, word, quote);
 }
 
 static void append_quantity(char *text, double value, ts_unit_system units, ts_dimension dimension)

@@ -2,6 +2,7 @@
 #include "io/settings/settle.h"
 
 #include "io/formats/text.h"
+#include "io/trajectory/file.h"
 #include "io/trajectory/record.h"
 
 #include <string.h>
@@ -40,10 +41,11 @@ static ts_status clear_trajectory(ts_settings *settings, ts_error *err)
 static ts_status check_trajectory(const ts_settings *settings, ts_error *err)
 {
     const char *name = settings->trajectory;
-    if (!is_one_of(name, (const char *[]){".h5md", ".xtc", ".dcd", NULL}))
+    const ts_trajectory_format *format = ts_trajectory_format_of(name);
+    if (!format)
         return ts_refuse_key(settings, "output.trajectory", "has an unknown format; end it with .h5md, .xtc or .dcd",
                              err);
-    if (ts_setting_is_given(settings, "output.trajectory_fields") && !is_one_of(name, (const char *[]){".h5md", NULL}))
+    if (ts_setting_is_given(settings, "output.trajectory_fields") && format != &ts_h5md_format)
         return ts_refuse_key(
             settings, "output.trajectory_fields",
             "cannot go into an .xtc or .dcd file, which holds positions alone; write a .h5md file, or remove the key",

@@ -5,7 +5,6 @@
 #include "io/settings/spelling.h"
 #include "io/settings/units.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -26,13 +25,9 @@ static int find_word(const char *const *words, const char *text)
 
 static void list_words(const char *const *words, char *list, size_t size)
 {
-    size_t used = 0;
-    for (int w = 0; words[w] && used < size; w++)
-        used += (size_t)snprintf(list + used, size - used, "%s%s",
-                                 w == 0         ? ""
-                                 : words[w + 1] ? ", "
-                                                : " or ",
-                                 words[w]);
+    *list = '\0';
+    for (int w = 0; words[w]; w++)
+        ts_append_text(list, size, "%s%s", w == 0 ? "" : words[w + 1] ? ", " : " or ", words[w]);
 }
 
 static ts_status refuse_unbuilt(const ts_given *given)
@@ -73,8 +68,7 @@ static ts_status parse_text(const ts_given *given, char *field, size_t size)
 static ts_status parse_name(const ts_given *given, char *field)
 {
     TS_TRY(parse_text(given, field, given->key->bytes));
-    for (; *field; field++)
-        *field = (char)tolower((unsigned char)*field);
+    ts_to_lower_case(field);
     return TS_OK;
 }
 

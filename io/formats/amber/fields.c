@@ -4,14 +4,6 @@
 
 #include <string.h>
 
-size_t ts_amber_line_length(const char *line)
-{
-    size_t length = strlen(line);
-    while (length > 0 && strchr(TS_BLANKS, line[length - 1]))
-        length--;
-    return length;
-}
-
 /* Gives TS_BAD_INPUT, with no message, for what is not a number. */
 static ts_status append_number(const char *word, bool whole, ts_list *values, ts_error *err)
 {
@@ -28,7 +20,7 @@ static ts_status append_number(const char *word, bool whole, ts_list *values, ts
 /* Each number must end at its field's last column, and a real must have its point, or it has slid out of place. */
 static ts_status cut_by_column(const char *line, size_t width, bool whole, ts_list *values, ts_error *err)
 {
-    const size_t length = ts_amber_line_length(line);
+    const size_t length = ts_trimmed_length(line);
     if (length % width != 0)
         return TS_BAD_INPUT;
     for (size_t column = 0; column < length; column += width) {

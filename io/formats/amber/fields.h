@@ -10,7 +10,4 @@ enum { TS_AMBER_WIDEST_FIELD = 63 };
  * has lost its columns is cut at its blanks. */
 ts_status ts_amber_numbers(const ts_lines *lines, char *line, size_t width, bool whole, ts_list *values, ts_error *err);
 
-/* Without the blanks at its end. */
-size_t ts_amber_line_length(const char *line);
-
 #endif

@@ -6,7 +6,6 @@
 #include "io/formats/amber/flags.h"
 #include "io/formats/text.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -36,8 +35,7 @@ static char *after(char *line, const char *word)
 static ts_status start_section(reader *in, const char *name, ts_error *err)
 {
     snprintf(in->name, sizeof in->name, "%s", name);
-    for (char *letter = in->name; *letter; letter++)
-        *letter = (char)toupper((unsigned char)*letter);
+    ts_to_upper_case(in->name);
     in->width = 0;
     in->n_skipped = 0;
     TS_TRY(ts_amber_look_up(in->name, &in->lines.origin, &in->meaning, err));
@@ -80,7 +78,7 @@ static ts_status read_labels(const reader *in, const char *line, ts_list *labels
     if (strchr(line, '\t'))
         return TS_REFUSE(err, &in->lines.origin, "a tab hides the columns of these names; give each %zu, with spaces",
                          in->width);
-    const size_t length = ts_amber_line_length(line);
+    const size_t length = ts_trimmed_length(line);
     for (size_t column = 0; column < length; column += in->width) {
         ts_amber_label field = "", label = "";
         memcpy(field, line + column, length - column < in->width ? length - column : in->width);
@@ -101,7 +99,7 @@ static ts_status read_values(reader *in, char *line, ts_error *err)
         return TS_REFUSE(err, &in->lines.origin, "%%FLAG %s has no %%FORMAT line; use a complete copy", in->name);
     const ts_amber_content content = in->meaning.content;
     if (content == TS_AMBER_UNUSED_BY_ATOM)
-        in->n_skipped += (int64_t)((ts_amber_line_length(line) + in->width - 1) / in->width);
+        in->n_skipped += (int64_t)((ts_trimmed_length(line) + in->width - 1) / in->width);
     if (is_skipped(content))
         return TS_OK;
     ts_list *values = &in->file->sections[in->meaning.flag].values;

@@ -41,8 +41,8 @@ static ts_status refuse_term(const builder *build, const int32_t *atom, const ch
 {
     char numbers[TS_CHARMM_MAX_TYPES * 12] = "", types[TS_CHARMM_MAX_TYPES * (TS_NAME_BYTES + 1)] = "";
     for (int k = 0; k < ts_charmm_families[build->family].n_atoms; k++) {
-        snprintf(numbers + strlen(numbers), sizeof numbers - strlen(numbers), " %d", atom[k] + 1);
-        snprintf(types + strlen(types), sizeof types - strlen(types), " %s", atom_at(build, atom[k])->type);
+        ts_append_text(numbers, sizeof numbers, " %d", atom[k] + 1);
+        ts_append_text(types, sizeof types, " %s", atom_at(build, atom[k])->type);
     }
     const ts_psf *psf = &build->work->psf;
     const ts_origin origin = ts_origin_at(psf->origin.file, psf->heading_line[build->family]);

@@ -2,7 +2,7 @@
 
 #include "io/formats/limits.h"
 
-#include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,12 +18,6 @@ void ts_cards_close(ts_cards *cards)
     free(cards->words.storage.items);
     free(cards->text.items);
     free(cards->written.items);
-}
-
-void ts_to_upper_case(char *text)
-{
-    for (; *text; text++)
-        *text = (char)toupper((unsigned char)*text);
 }
 
 /* A hyphen of its own at the end continues a line, but not a title. */

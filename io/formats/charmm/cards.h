@@ -26,6 +26,4 @@ const char *ts_cards_as_written(const ts_cards *cards, int word);
 /* CHARMM reads four letters of a keyword. `keywords` has a blank before and after each. */
 bool ts_is_keyword(const char *word, const char *keywords);
 
-void ts_to_upper_case(char *text);
-
 #endif

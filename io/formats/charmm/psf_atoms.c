@@ -2,8 +2,6 @@
  * may be empty. */
 #include "io/formats/charmm/psf_atoms.h"
 
-#include "io/formats/charmm/cards.h"
-
 #include <stdlib.h>
 #include <string.h>
 

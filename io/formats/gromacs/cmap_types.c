@@ -61,7 +61,7 @@ ts_status ts_gmx_read_cmap_type(ts_gmx_cmap_types *maps, const ts_words *words, 
     TS_TRY(read_size(maps, words, err));
     for (int k = FIRST_ENERGY; k < words->count; k++) {
         double energy;
-        TS_TRY(ts_words_reals(words, k, 1, &energy, err));
+        TS_TRY(ts_gmx_read_reals(words, k, 1, &energy, err));
         TS_TRY(TS_LIST_PUSH(&maps->energies, energy, err));
     }
     const pattern atoms = read_pattern(words);

@@ -33,7 +33,7 @@ ts_status ts_gmx_read_defaults(ts_gmx_force_field *field, const ts_words *words,
     if (!field->generate_pairs && ts_fold(*generate) != 'n')
         return TS_REFUSE(err, &words->origin, "gen-pairs cannot be '%s'; write yes or no", generate);
     double values[3] = {1, 1, 12};
-    TS_TRY(ts_words_reals(words, 3, words->count - 3, values, err));
+    TS_TRY(ts_gmx_read_reals(words, 3, words->count - 3, values, err));
     if (values[2] != 12)
         return TS_REFUSE(err, &words->origin, "a repulsion power of %g is not built yet; use 12", values[2]);
     field->fudge_lj = values[0];
@@ -66,9 +66,9 @@ ts_status ts_gmx_read_atom_type(ts_gmx_force_field *field, const ts_words *words
                              .origin = words->origin};
     snprintf(type.name, sizeof type.name, "%s", words->word[0]);
     snprintf(type.bonded_name, sizeof type.bonded_name, "%s", words->word[has_bonded_name ? 1 : 0]);
-    TS_TRY(ts_words_reals(words, particle - 2, 1, &type.mass_amu, err));
-    TS_TRY(ts_words_reals(words, particle - 1, 1, &type.charge_e, err));
-    TS_TRY(ts_words_reals(words, particle + 1, 2, type.vw, err));
+    TS_TRY(ts_gmx_read_reals(words, particle - 2, 1, &type.mass_amu, err));
+    TS_TRY(ts_gmx_read_reals(words, particle - 1, 1, &type.charge_e, err));
+    TS_TRY(ts_gmx_read_reals(words, particle + 1, 2, type.vw, err));
     TS_TRY(ts_names_set(&field->atom_type_names, type.name, field->atom_types.count, err));
     return TS_LIST_PUSH(&field->atom_types, type, err);
 }

@@ -1,5 +1,6 @@
 #include "io/formats/gromacs/functions.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -96,6 +97,18 @@ ts_status ts_gmx_read_built_function(ts_gmx_family family, const ts_words *words
                      function->number, function->name, traits->built);
 }
 
+ts_status ts_gmx_read_reals(const ts_words *words, int first, int n, double *values, ts_error *err)
+{
+    for (int i = 0; i < n; i++) {
+        const char *word = words->word[first + i];
+        if (isalpha((unsigned char)*word))
+            return TS_REFUSE(err, &words->origin, "'%s' is not a number; write one, or define the macro of that name",
+                             word);
+        TS_TRY(ts_words_reals(words, first + i, 1, &values[i], err));
+    }
+    return TS_OK;
+}
+
 ts_status ts_gmx_read_parameters(const ts_gmx_function *function, const ts_words *words, int first,
                                  ts_gmx_parameters *parameters, ts_error *err)
 {
@@ -107,7 +120,7 @@ ts_status ts_gmx_read_parameters(const ts_gmx_function *function, const ts_words
                          ts_gmx_families[function->family].noun, function->number, n, given,
                          n > 0 ? function->parameters : "nothing");
     double values[2 * TS_GMX_MAX_PARAMETERS] = {0};
-    TS_TRY(ts_words_reals(words, first, given, values, err));
+    TS_TRY(ts_gmx_read_reals(words, first, given, values, err));
     if (periodic && (values[2] != round(values[2]) || fabs(values[2]) > MAX_MULTIPLICITY))
         return TS_REFUSE(err, &words->origin, "the multiplicity cannot be %g; give a whole number up to %d", values[2],
                          MAX_MULTIPLICITY);

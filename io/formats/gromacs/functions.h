@@ -53,6 +53,9 @@ ts_status ts_gmx_read_function(ts_gmx_family family, const ts_words *words, int 
 ts_status ts_gmx_read_built_function(ts_gmx_family family, const ts_words *words, ts_gmx_function *function,
                                      ts_error *err);
 
+/* As ts_words_reals, but takes a name for a macro that was not defined. */
+ts_status ts_gmx_read_reals(const ts_words *words, int first, int n, double *values, ts_error *err);
+
 /* Reads the words from `first` to the end of the line. */
 ts_status ts_gmx_read_parameters(const ts_gmx_function *function, const ts_words *words, int first,
                                  ts_gmx_parameters *parameters, ts_error *err);

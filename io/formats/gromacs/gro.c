@@ -7,7 +7,6 @@
 #include "io/formats/lines.h"
 #include "io/formats/text.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -72,9 +71,7 @@ static ts_status read_atom(void *state, ts_atom_record *atom, ts_error *err)
     gro_file *gro = state;
     char *line;
     TS_TRY(next_line(gro, "the next atom", &line, err));
-    size_t length = strlen(line);
-    while (length > 0 && isspace((unsigned char)line[length - 1]))
-        length--;
+    const size_t length = ts_trimmed_length(line);
     const char *fields = line + (length < LABEL_COLUMNS ? length : LABEL_COLUMNS);
     if (gro->n_read == 0)
         gro->field_width = measure_field_width(fields);

@@ -64,7 +64,7 @@ static ts_status read_state(const ts_gmx_atom_type *type, const ts_words *words,
 {
     state[0] = type->charge_e;
     state[1] = type->mass_amu;
-    return ts_words_reals(words, first, words->count - first < 2 ? words->count - first : 2, state, err);
+    return ts_gmx_read_reals(words, first, words->count - first < 2 ? words->count - first : 2, state, err);
 }
 
 static ts_status read_charge_and_mass(const ts_gmx_atom_type *type, const ts_words *words, ts_atom_template *atom,

@@ -5,8 +5,6 @@
 #include "io/formats/gromacs/lennard_jones.h"
 #include "src/base/constants.h"
 
-#include <stdio.h>
-
 enum { GROMOS_FORM = 2, CONNECTION = 5, UREY_BRADLEY = 5, OWN_CHARGES = 2 };
 
 /* A line's atoms and function. */
@@ -123,8 +121,8 @@ static ts_status refuse_types(const term_line *line, bool conflicting, ts_error 
 {
     const ts_gmx_family_traits *family = &ts_gmx_families[line->function.family];
     char list[4 * TS_GMX_TYPE_BYTES + 1] = "";
-    for (int k = 0, used = 0; k < family->n_atoms; k++)
-        used += snprintf(list + used, sizeof list - (size_t)used, " %s", line->names[k]);
+    for (int k = 0; k < family->n_atoms; k++)
+        ts_append_text(list, sizeof list, " %s", line->names[k]);
     if (conflicting)
         return TS_REFUSE(err, &line->words->origin,
                          "[ dihedraltypes ] has two different blocks of function 9 for the types%s; remove one, or put "
@@ -218,7 +216,7 @@ ts_status ts_gmx_read_settle(ts_gmx_draft *draft, const ts_words *words, ts_erro
     TS_TRY(ts_words_expect(words, 4, 4, "oxygen 1 OH-length HH-length", err));
     TS_TRY(read_atom_number(draft, words, 0, &oxygen, err));
     TS_TRY(ts_words_integer(words, 1, "the function", 1, 1, &function, err));
-    TS_TRY(ts_words_reals(words, 2, 2, length_nm, err));
+    TS_TRY(ts_gmx_read_reals(words, 2, 2, length_nm, err));
     if (oxygen + 2 >= draft->atoms.count)
         return TS_REFUSE(err, &words->origin, "atom %d is not followed by two hydrogens; list a water as O, H, H",
                          oxygen + 1);

@@ -5,7 +5,6 @@
 #include "io/formats/lammps/data_molecules.h"
 #include "src/model/unit_systems.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -189,9 +188,7 @@ static ts_status order_motions(const ts_data_file *file, int64_t n_atoms, ts_dat
 {
     const ts_origin whole = ts_origin_at(file->rows.words.origin.file, 0);
     if (file->atoms.count != n_atoms)
-        return TS_REFUSE(err, &whole,
-                         "the file has %d atoms, but the topology has %" PRId64 "; use files of one system",
-                         file->atoms.count, n_atoms);
+        return ts_refuse_atom_count(&whole, file->atoms.count, n_atoms, err);
     *coordinates = (ts_data_coordinates){file->header.box, file->has_velocities,
                                          calloc((size_t)n_atoms + 1, sizeof *coordinates->atoms)};
     if (!coordinates->atoms)

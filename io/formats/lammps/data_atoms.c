@@ -34,7 +34,7 @@ static ts_status read_mass(ts_data_file *file, ts_error *err)
     double mass;
     TS_TRY(ts_words_expect(&rows->words, 2, 2, "type mass", err));
     TS_TRY(ts_data_type(rows, 0, file->header.n_types[TS_DATA_ATOMS], &type, err));
-    TS_TRY(ts_data_reals(rows, 1, 1, &mass, err));
+    TS_TRY(ts_words_reals(&rows->words, 1, 1, &mass, err));
     ts_data_atom_type *entry = &file->atom_types[type];
     if (entry->mass_amu > 0)
         return TS_REFUSE(err, &rows->words.origin, "type %d has a mass already; list each type once", type + 1);
@@ -90,14 +90,14 @@ static ts_status read_identity(const ts_data_file *file, const atom_style *style
     if (style->type > 1)
         TS_TRY(read_id(&rows->words, 1, "the molecule's ID", 0, &atom->molecule, err));
     TS_TRY(ts_data_type(rows, style->type, file->header.n_types[TS_DATA_ATOMS], &atom->type, err));
-    TS_TRY(ts_data_reals(rows, style->charge, style->charge ? 1 : 0, &atom->charge_e, err));
+    TS_TRY(ts_words_reals(&rows->words, style->charge, style->charge ? 1 : 0, &atom->charge_e, err));
     atom->charge_e *= file->units.charge;
     return TS_OK;
 }
 
 static ts_status read_position(const ts_data_file *file, int first, double position_nm[3], ts_error *err)
 {
-    TS_TRY(ts_data_reals(&file->rows, first, 3, position_nm, err));
+    TS_TRY(ts_words_reals(&file->rows.words, first, 3, position_nm, err));
     for (int d = 0; d < 3; d++) {
         position_nm[d] = position_nm[d] * file->units.length - file->header.corner_nm[d];
         if (fabs(position_nm[d]) > FARTHEST_IMAGE * file->header.box.vector[d][d])
@@ -123,10 +123,16 @@ static ts_status unwrap(const ts_data_file *file, int first, double position_nm[
     return TS_OK;
 }
 
+static int compare_ids(const void *left, const void *right)
+{
+    const ts_data_atom *a = left, *b = right;
+    return (a->id > b->id) - (a->id < b->id);
+}
+
 static int compare_atoms(const void *left, const void *right)
 {
     const ts_data_atom *a = left, *b = right;
-    return a->id != b->id ? (a->id > b->id) - (a->id < b->id) : a->row - b->row;
+    return a->id != b->id ? compare_ids(a, b) : a->row - b->row;
 }
 
 static ts_status sort_atoms(ts_data_file *file, ts_error *err)
@@ -172,21 +178,14 @@ static ts_status find_atom(const ts_data_file *file, int index, int32_t *place, 
     const ts_data_atom *atoms = file->atoms.items;
     int64_t id;
     TS_TRY(read_id(&file->rows.words, index, "the atom's ID", 1, &id, err));
-    int32_t low = 0, high = file->atoms.count;
-    if (id <= high && atoms[id - 1].id == id) /* IDs seldom have gaps. */
-        low = high = (int32_t)id - 1;
-    while (low < high) {
-        const int32_t middle = low + (high - low) / 2;
-        if (atoms[middle].id < id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low == file->atoms.count || atoms[low].id != id)
+    const ts_data_atom *found = id <= file->atoms.count ? &atoms[id - 1] : NULL; /* IDs seldom have gaps. */
+    if (atoms && (!found || found->id != id))
+        found = bsearch(&(ts_data_atom){.id = id}, atoms, (size_t)file->atoms.count, sizeof *atoms, compare_ids);
+    if (!found)
         return TS_REFUSE(err, &file->rows.words.origin,
                          "there is no atom %" PRId64 "; use the IDs of the Atoms section, which must come before %s",
                          id, file->rows.section);
-    *place = low;
+    *place = (int32_t)(found - atoms);
     return TS_OK;
 }
 
@@ -200,7 +199,7 @@ static ts_status read_velocity(ts_data_file *file, ts_error *err)
     if (!isnan(velocity[0]))
         return TS_REFUSE(err, &file->rows.words.origin, "atom %" PRId64 " has a velocity already; list each atom once",
                          atom->id);
-    TS_TRY(ts_data_reals(&file->rows, 1, 3, velocity, err));
+    TS_TRY(ts_words_reals(&file->rows.words, 1, 3, velocity, err));
     for (int d = 0; d < 3; d++)
         velocity[d] *= file->units.velocity;
     return TS_OK;

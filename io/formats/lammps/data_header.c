@@ -40,7 +40,7 @@ static ts_status read_title(ts_data_file *file, ts_error *err)
 static ts_status read_bounds(ts_data_file *file, int axis, ts_error *err)
 {
     double bounds[2];
-    TS_TRY(ts_data_reals(&file->rows, 0, 2, bounds, err));
+    TS_TRY(ts_words_reals(&file->rows.words, 0, 2, bounds, err));
     const double edge_nm = (bounds[1] - bounds[0]) * file->units.length;
     if (edge_nm <= 0 || !isfinite(edge_nm))
         return TS_REFUSE(err, &file->rows.words.origin, "the box has no length along %c; put %chi above %clo",
@@ -53,7 +53,7 @@ static ts_status read_bounds(ts_data_file *file, int axis, ts_error *err)
 static ts_status read_tilts(ts_data_file *file, ts_error *err)
 {
     double tilt[3];
-    TS_TRY(ts_data_reals(&file->rows, 0, 3, tilt, err));
+    TS_TRY(ts_words_reals(&file->rows.words, 0, 3, tilt, err));
     file->header.box.vector[1][0] = tilt[0] * file->units.length;
     file->header.box.vector[2][0] = tilt[1] * file->units.length;
     file->header.box.vector[2][1] = tilt[2] * file->units.length;

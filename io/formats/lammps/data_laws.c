@@ -5,7 +5,6 @@
 #include "src/base/constants.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -124,7 +123,7 @@ static ts_status find_style(ts_data_file *file, ts_data_family family, const bon
         *found = style;
         if (ts_same_word(name, style->name))
             return TS_OK;
-        snprintf(built + strlen(built), sizeof built - strlen(built), "%s%s", *built ? " or " : "", style->name);
+        ts_append_text(built, sizeof built, "%s%s", *built ? " or " : "", style->name);
     }
     const ts_origin *origin = &file->rows.words.origin;
     if (!*name)
@@ -146,7 +145,7 @@ static ts_status read_law(ts_data_file *file, const bonded_style *style, ts_erro
     double coefficients[MOST_COEFFICIENTS];
     TS_TRY(ts_words_expect(words, 1 + style->n_coefficients, 1 + style->n_coefficients, style->form, err));
     TS_TRY(ts_data_type(&file->rows, 0, file->header.n_types[style->family], &law.type, err));
-    TS_TRY(ts_data_reals(&file->rows, 1, style->n_coefficients, coefficients, err));
+    TS_TRY(ts_words_reals(&file->rows.words, 1, style->n_coefficients, coefficients, err));
     const char *fault = style->convert(coefficients, &file->units, &law);
     if (fault)
         return TS_REFUSE(err, &words->origin, "%s; write the row as \"%s\"", fault, style->form);

@@ -53,7 +53,7 @@ static ts_status read_coefficients(const ts_data_file *file, const pair_style *s
     if (n != 2 && !(n == 3 && style->has_cutoff) && !(n == 4 && style->has_one_four))
         return TS_REFUSE(err, &words->origin, "this row has %d fields; write it as \"%s %s\"", words->count,
                          first == 1 ? "type" : "type type", style->form);
-    TS_TRY(ts_data_reals(&file->rows, first, n, c, err));
+    TS_TRY(ts_words_reals(&file->rows.words, first, n, c, err));
     if (c[0] < 0 || c[1] < 0 || c[2] < 0 || c[3] < 0)
         return TS_REFUSE(err, &words->origin, "a pair coefficient is negative; give epsilon as the depth of the well");
     const ts_data_units *units = &file->units;

@@ -80,16 +80,6 @@ void ts_data_phrase(const ts_data_rows *rows, int first, char *phrase, size_t by
         length += (size_t)snprintf(phrase + length, bytes - length, "%s%s", w > first ? " " : "", rows->words.word[w]);
 }
 
-ts_status ts_data_reals(const ts_data_rows *rows, int first, int n, double *values, ts_error *err)
-{
-    for (int i = 0; i < n; i++)
-        if (!ts_parse_real(rows->words.word[first + i], &values[i]))
-            return TS_REFUSE(err, &rows->words.origin,
-                             "'%.80s' is not a number; write numbers like 0.15 or 1.5e-1, between blanks",
-                             rows->words.word[first + i]);
-    return TS_OK;
-}
-
 ts_status ts_data_type(const ts_data_rows *rows, int index, int32_t n_types, int32_t *type, ts_error *err)
 {
     TS_TRY(ts_words_integer(&rows->words, index, "the type", 1, n_types, type, err));

@@ -26,8 +26,6 @@ bool ts_data_at_heading(const ts_data_rows *rows);
 /* The line's words from `first` on, with one blank between them. */
 void ts_data_phrase(const ts_data_rows *rows, int first, char *phrase, size_t bytes);
 
-ts_status ts_data_reals(const ts_data_rows *rows, int first, int n, double *values, ts_error *err);
-
 /* Reads a type from 1 to `n_types`, and gives it from 0. */
 ts_status ts_data_type(const ts_data_rows *rows, int index, int32_t n_types, int32_t *type, ts_error *err);
 

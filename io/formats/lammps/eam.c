@@ -5,7 +5,6 @@
 #include "src/model/unit_systems.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -69,7 +68,7 @@ static ts_status advise_elements(const sources *in)
 {
     char names[256] = "";
     for (int32_t e = 0; e < in->files->n_elements; e++)
-        snprintf(names + strlen(names), sizeof names - strlen(names), " %s", in->files->element[e].name);
+        ts_append_text(names, sizeof names, " %s", in->files->element[e].name);
     return ts_advise(in->err, "give one of the file's for each atom type (here %d):%s", in->n_types, names);
 }
 

@@ -3,7 +3,6 @@
 #include "io/formats/lammps/table_curve.h"
 #include "io/formats/text.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,7 +26,7 @@ static ts_status refuse_keyword(const chooser *in, const char *keyword)
 {
     char known[256] = "";
     for (int32_t s = 0; s < in->sections.count; s++)
-        snprintf(known + strlen(known), sizeof known - strlen(known), " %s", section_at(in, s)->keyword);
+        ts_append_text(known, sizeof known, " %s", section_at(in, s)->keyword);
     return TS_REFUSE(in->err, in->origin, "%s has no table %s; use none, or one of%s", in->settings->table, keyword,
                      known);
 }
