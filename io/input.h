@@ -17,20 +17,6 @@ ts_status ts_read_settings(const ts_comm *comm, const char *path, const char *co
 ts_status ts_read_recorded_settings(const ts_comm *comm, const char *path, json_t *record, const char *const *overrides,
                                     int n_overrides, ts_settings *settings, ts_error *err);
 
-/* Every setting in force as {"section": {"key": "value as a run file would give it"}}, or null for want of memory. Not
- * collective. */
-json_t *ts_settings_to_json(const ts_settings *settings);
-
-/* Refuses by name a setting that would change the physics of the run whose ts_settings_to_json is `earlier`, and
- * takes the seed from it if none is given. Not collective, but the same on every rank. */
-ts_status ts_settings_continue(ts_settings *settings, const json_t *earlier, ts_error *err);
-
-/* Whether the trajectory's selection, and the groups that it names, read as in `earlier`. Not collective. */
-bool ts_settings_same_trajectory_atoms(const ts_settings *settings, const json_t *earlier);
-
-/* The first key that names another topology or potential file than in `earlier`, or null. Not collective. */
-const char *ts_settings_replaced_file(const ts_settings *settings, const json_t *earlier);
-
 /* With the settings' constraints turned into rigid groups, and `copies` set. */
 ts_status ts_read_topology(const ts_comm *comm, const ts_settings *settings, ts_topology **out, ts_error *err);
 

@@ -2,14 +2,15 @@
 
 #include "io/broadcast_topology.h"
 #include "io/coordinate_formats.h"
+#include "io/file_stamps.h"
 #include "io/formats/amber/prmtop.h"
 #include "io/formats/charmm/psf.h"
 #include "io/formats/extensions.h"
 #include "io/formats/gromacs/top.h"
 #include "io/formats/lammps/data.h"
+#include "io/formats/lines.h"
 #include "io/lattice.h"
 #include "io/read_tabulated.h"
-#include "io/sources.h"
 #include "src/model/hydrogen_mass.h"
 
 #include <stdlib.h>

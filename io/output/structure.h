@@ -2,8 +2,8 @@
 #ifndef TS_IO_OUTPUT_STRUCTURE_H
 #define TS_IO_OUTPUT_STRUCTURE_H
 
+#include "io/formats/lammps/data_source.h"
 #include "io/output/atom_rows.h"
-#include "io/sources.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 
 #include "io/formats/extensions.h"
 #include "io/settings/keys.h"
-#include "io/settings/record.h"
+#include "io/settings/stage_settings.h"
 #include "src/base/box.h"
 
 ts_status ts_refuse_key(const ts_settings *settings, const char *key, const char *cause_and_remedy, ts_error *err)

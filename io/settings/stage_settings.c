@@ -1,5 +1,4 @@
-/* A new stage has its own physics, but some keys of the earlier one are part of the system that it hands on. */
-#include "io/settings/record.h"
+#include "io/settings/stage_settings.h"
 
 #include "io/formats/extensions.h"
 #include "io/settings/settle.h"
@@ -33,11 +32,6 @@ bool ts_starts_new_stage(const ts_settings *settings)
 bool ts_keeps_topology(const ts_settings *settings)
 {
     return ts_starts_new_stage(settings) && !*settings->topology && settings->lattice == TS_NO_LATTICE;
-}
-
-bool ts_records_minimization(const json_t *record)
-{
-    return strcmp(ts_recorded_setting(record, "dynamics.method"), "minimize") == 0;
 }
 
 static ts_status inherit(ts_settings *settings, const json_t *record, const char *const *names, ts_error *err)
@@ -123,7 +117,7 @@ static bool differs_by_omission(const ts_settings *settings, const json_t *recor
            !has_no_switch && !ts_is_as_recorded(settings, record, name);
 }
 
-void ts_note_forces_left_out(const ts_settings *settings, const json_t *record, FILE *notes)
+void ts_note_forces_left_out(const ts_settings *settings, const json_t *record)
 {
     int noted = 0;
     for (const char *const *name = noted_keys; *name; name++) {
@@ -132,9 +126,9 @@ void ts_note_forces_left_out(const ts_settings *settings, const json_t *record, 
         char now[TS_VALUE_BYTES];
         ts_print_value(ts_key_named(*name), settings, now);
         const char *before = ts_recorded_setting(record, *name);
-        fprintf(notes, "%s %s is %s (was %s)", noted++ ? "," : "tessera: note: a stage does not inherit [forces], so",
+        fprintf(stderr, "%s %s is %s (was %s)", noted++ ? "," : "tessera: note: a stage does not inherit [forces], so",
                 strchr(*name, '.') + 1, *now ? now : "not given", *before ? before : "not given");
     }
     if (noted > 0)
-        fputc('\n', notes);
+        fputc('\n', stderr);
 }

@@ -4,13 +4,14 @@
 #include "io/trajectory/trajectory.h"
 
 #include "io/output/files.h"
+#include "io/trajectory/frame_buffer.h"
 #include "io/trajectory/handover.h"
-#include "io/trajectory/stage.h"
 #include "io/trajectory/worker.h"
 #include "io/trajectory/xtc_relay.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -26,8 +27,8 @@ struct ts_trajectory {
     ts_worker worker;
     ts_error failure;
     ts_trajectory_file file;
-    ts_frame_stage stage;
-    bool is_staged, is_agreed; /* there is a frame to write; there is one to publish */
+    ts_frame_buffer buffer;
+    bool is_buffered, is_agreed; /* there is a frame to write; there is one to publish */
     ts_frame_head agreed;
     ts_xtc_relay relay;
 };
@@ -46,12 +47,12 @@ static ts_status prepare(ts_trajectory *t, const ts_topology *topology, const ui
 {
     const ts_settings *settings = t->settings;
     const ts_trajectory_format *format = ts_trajectory_format_of(settings->trajectory);
-    ts_stage_prepare(settings, topology, marks, t->comm->rank, t->comm->size, &t->stage, err);
+    ts_frame_buffer_prepare(settings, topology, marks, t->comm->rank, t->comm->size, &t->buffer, err);
     TS_TRY(ts_agree(t->comm, err));
-    ts_frame_part *part = &t->stage.part;
+    ts_frame_part *part = &t->buffer.part;
     MPI_Scan(&part->count, &part->first, 1, MPI_INT64_T, MPI_SUM, t->comm->world);
     part->first -= part->count;
-    uint64_t sums[2] = {(uint64_t)part->count, ts_stage_checksum(&t->stage)};
+    uint64_t sums[2] = {(uint64_t)part->count, ts_frame_buffer_checksum(&t->buffer)};
     MPI_Allreduce(MPI_IN_PLACE, sums, 2, MPI_UINT64_T, MPI_SUM, t->comm->world);
 
     ts_trajectory_record *record = &t->record;
@@ -90,7 +91,7 @@ void ts_trajectory_destroy(ts_trajectory **trajectory)
     ts_trajectory *t = *trajectory;
     if (!t)
         return;
-    ts_stage_release(&t->stage);
+    ts_frame_buffer_release(&t->buffer);
     ts_xtc_share_release(&t->relay.share);
     free(t);
     *trajectory = NULL;
@@ -153,19 +154,20 @@ static ts_status write_frames(ts_trajectory *t, ts_error *err)
 {
     if (t->is_agreed && t->comm->rank == 0)
         TS_TRY(publish(&t->file, t->agreed, NULL, err));
-    if (!t->is_staged)
+    if (!t->is_buffered)
         return TS_OK;
-    ts_stage_wrap(&t->stage);
+    ts_frame_buffer_wrap(&t->buffer);
     if (t->file.format->write_part)
-        TS_TRY(t->file.format->write_part(&t->file, &t->stage.part, err));
-    return t->comm->size == 1 ? publish(&t->file, t->stage.head, t->stage.part.position_nm, err) : TS_OK;
+        TS_TRY(t->file.format->write_part(&t->file, &t->buffer.part, err));
+    return t->comm->size == 1 ? publish(&t->file, t->buffer.head, t->buffer.part.position_nm, err) : TS_OK;
 }
 
 static ts_status relay_frames(ts_trajectory *t, ts_error *err)
 {
-    if (t->is_staged)
-        ts_stage_wrap(&t->stage);
-    return ts_xtc_relay_work(&t->relay, &t->file, &t->stage.head, t->is_staged ? t->stage.part.position_nm : NULL, err);
+    if (t->is_buffered)
+        ts_frame_buffer_wrap(&t->buffer);
+    return ts_xtc_relay_work(&t->relay, &t->file, &t->buffer.head, t->is_buffered ? t->buffer.part.position_nm : NULL,
+                             err);
 }
 
 static void do_task(void *context)
@@ -175,7 +177,7 @@ static void do_task(void *context)
         relay_frames(t, &t->failure);
     else
         write_frames(t, &t->failure);
-    t->is_staged = t->is_agreed = false;
+    t->is_buffered = t->is_agreed = false;
 }
 
 /* Waits for all ranks' workers. A failure stays, and ends all further writing. Collective. */
@@ -191,21 +193,21 @@ static ts_status settle(ts_trajectory *t, ts_error *err)
         return err->status;
     }
     t->is_agreed = was_awaited;
-    t->agreed = t->stage.head;
+    t->agreed = t->buffer.head;
     return TS_OK;
 }
 
 ts_status ts_trajectory_append(ts_trajectory *t, const ts_frame *frame, ts_error *err)
 {
     TS_TRY(settle(t, err));
-    ts_stage_copy(&t->stage, frame);
+    ts_frame_buffer_copy(&t->buffer, frame);
     if (t->settings->method == TS_MINIMIZE) /* Readers drop frames that repeat a time. */
-        t->stage.head.time_ps = (double)frame->step;
+        t->buffer.head.time_ps = (double)frame->step;
     if (t->frames == 0)
         t->record.first_step = frame->step;
     t->record.end_step = frame->step + 1;
-    t->stage.part.frame = t->frames++;
-    t->is_staged = true;
+    t->buffer.part.frame = t->frames++;
+    t->is_buffered = true;
     t->awaits_agreement = t->comm->size > 1;
     ts_worker_start(&t->worker, do_task, t);
     return TS_OK;

@@ -1,7 +1,7 @@
 /* `tessera energy`: the energy terms, virial and forces of the coordinates as read. */
-#include "io/input.h"
 #include "io/output/atom_rows.h"
 #include "io/output/report_form.h"
+#include "io/settings/record.h"
 #include "run/commands/describe.h"
 
 #include <stdio.h>

@@ -6,8 +6,9 @@
 #include "io/input.h"
 #include "io/output/folder.h"
 #include "io/selections/selections.h"
-#include "io/settings/record.h"
+#include "io/settings/restart_settings.h"
 #include "io/settings/settle.h"
+#include "io/settings/stage_settings.h"
 #include "run/commands/stage.h"
 
 #include <errno.h>

@@ -1,7 +1,6 @@
 #include "run/commands/recorder.h"
 
 #include "io/checkpoint/checkpoint.h"
-#include "io/input.h"
 #include "io/output/final.h"
 #include "io/settings/record.h"
 #include "io/trajectory/handover.h"
@@ -9,6 +8,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <string.h>
 
 /* In rising order of urgency: the ranks follow the most urgent wish that any of them has. */

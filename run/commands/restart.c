@@ -2,7 +2,7 @@
 
 #include "io/checkpoint/checkpoint.h"
 #include "io/formats/extensions.h"
-#include "io/input.h"
+#include "io/settings/restart_settings.h"
 #include "run/commands/same_physics.h"
 
 #include <inttypes.h>

@@ -1,8 +1,10 @@
 #include "run/commands/same_physics.h"
 
 #include "io/checkpoint/checkpoint.h"
+#include "io/file_stamps.h"
 #include "io/formats/extensions.h"
 #include "io/input.h"
+#include "io/settings/restart_settings.h"
 
 #include <stdlib.h>
 

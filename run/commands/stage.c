@@ -5,10 +5,10 @@
 #include "io/input.h"
 #include "io/read_tabulated.h"
 #include "io/settings/record.h"
+#include "io/settings/stage_settings.h"
 #include "src/model/totals.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -153,7 +153,7 @@ static ts_status follow(ts_job *job, ts_checkpoint *earlier, ts_error *err)
     TS_TRY(ts_keeps_topology(&job->settings) ? keep_topology(job, earlier, err) : read_topology(job, saved_atoms, err));
     TS_TRY(check_atom_count(job, earlier->settings, saved_atoms, err));
     if (job->comm->rank == 0)
-        ts_note_forces_left_out(&job->settings, earlier->settings, stderr);
+        ts_note_forces_left_out(&job->settings, earlier->settings);
     if (job->start.kind == TS_START_AS_READ)
         TS_TRY(hold_lj_ramp(job, earlier, err));
     return earlier->topology ? compare_atoms(job, earlier->topology, err) : TS_OK;

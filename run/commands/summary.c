@@ -1,9 +1,10 @@
 #include "run/commands/summary.h"
 
-#include "io/input.h"
+#include "io/settings/record.h"
 #include "run/commands/describe.h"
 
 #include <H5public.h>
+#include <stdio.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
 

@@ -2,6 +2,7 @@
 #ifndef TS_TESTS_RUN_FILE_FIXTURE_H
 #define TS_TESTS_RUN_FILE_FIXTURE_H
 
+#include "io/settings/record.h"
 #include "tests/unit/input_fixture.h"
 
 #define CUTOFF "[forces]\ncutoff = 1 nm\n"

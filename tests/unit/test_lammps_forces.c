@@ -1,5 +1,6 @@
 /* A data file's coefficients as the engine's terms, and their way through a checkpoint. */
 #include "io/checkpoint/checkpoint.h"
+#include "io/settings/record.h"
 #include "src/base/constants.h"
 #include "tests/unit/data_fixture.h"
 

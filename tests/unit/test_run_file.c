@@ -1,3 +1,5 @@
+#include "io/settings/record.h"
+#include "io/settings/restart_settings.h"
 #include "io/settings/settle.h"
 #include "src/model/unit_systems.h"
 #include "tests/unit/run_file_fixture.h"

@@ -1,4 +1,6 @@
 /* The keys for force forms, baths, restraints and output. */
+#include "io/settings/record.h"
+#include "io/settings/restart_settings.h"
 #include "src/model/unit_systems.h"
 #include "tests/unit/run_file_fixture.h"
 

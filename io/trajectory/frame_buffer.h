@@ -1,6 +1,6 @@
 /* A rank's copy of the frame that is being written. Not collective. */
-#ifndef TS_IO_TRAJECTORY_STAGE_H
-#define TS_IO_TRAJECTORY_STAGE_H
+#ifndef TS_IO_TRAJECTORY_FRAME_BUFFER_H
+#define TS_IO_TRAJECTORY_FRAME_BUFFER_H
 
 #include "io/output/wrapping.h"
 #include "io/trajectory/file.h"
@@ -12,20 +12,20 @@ typedef struct {
     ts_frame_atom *atoms;
     ts_frame_head head;
     ts_frame_part part;
-} ts_frame_stage;
+} ts_frame_buffer;
 
 /* Sets all but the part's `first`. Borrows its arguments. Release it after a failure too. */
-ts_status ts_stage_prepare(const ts_settings *settings, const ts_topology *topology, const uint8_t *marks, int rank,
-                           int ranks, ts_frame_stage *stage, ts_error *err);
-void ts_stage_release(ts_frame_stage *stage);
+ts_status ts_frame_buffer_prepare(const ts_settings *settings, const ts_topology *topology, const uint8_t *marks,
+                                  int rank, int ranks, ts_frame_buffer *buffer, ts_error *err);
+void ts_frame_buffer_release(ts_frame_buffer *buffer);
 
 /* This rank's part of a checksum of which atoms are written. */
-uint64_t ts_stage_checksum(const ts_frame_stage *stage);
+uint64_t ts_frame_buffer_checksum(const ts_frame_buffer *buffer);
 
 /* All that the step loop has to wait for. */
-void ts_stage_copy(ts_frame_stage *stage, const ts_frame *frame);
+void ts_frame_buffer_copy(ts_frame_buffer *buffer, const ts_frame *frame);
 
 /* Fills the part's positions. */
-void ts_stage_wrap(ts_frame_stage *stage);
+void ts_frame_buffer_wrap(ts_frame_buffer *buffer);
 
 #endif
