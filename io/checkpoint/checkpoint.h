@@ -50,6 +50,7 @@ typedef struct {
     const ts_share *share;
     const ts_roles *roles;
     const ts_sources *sources;
+    const bool *periodic; /* of the three axes */
 } ts_run_contents;
 
 /* To be called before MPI starts. */

@@ -1,6 +1,7 @@
 /* The atoms, as H5MD 1.1 lays them out. */
 #include "io/checkpoint/parts.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -81,16 +82,18 @@ static void add_header(ts_archive *archive)
     add_text(archive, "/h5md/modules/units", "system", "SI");
 }
 
-static void add_boundary(ts_archive *archive)
+static void add_boundary(ts_archive *archive, const bool periodic[3])
 {
-    static const char boundary[3][sizeof "periodic"] = {"periodic", "periodic", "periodic"};
+    char boundary[3][sizeof "periodic"] = {""};
+    for (int d = 0; d < 3; d++)
+        snprintf(boundary[d], sizeof boundary[d], "%s", periodic[d] ? "periodic" : "none");
     ts_archive_add_attribute(archive, TS_PARTICLES "box", &(ts_dataset){.name = "dimension", .element = TS_INT32},
                              &(int32_t){3});
     ts_archive_add_attribute(archive, TS_PARTICLES "box",
                              &(ts_dataset){"boundary", {TS_TEXT, sizeof *boundary}, 1, {3}}, boundary);
 }
 
-void ts_add_h5md_metadata(ts_archive *archive)
+void ts_add_h5md_metadata(ts_archive *archive, const bool periodic[3])
 {
     static const char *const links[][2] = {
         {TS_PARTICLES "velocity/step", TS_PARTICLES "position/step"},
@@ -106,7 +109,7 @@ void ts_add_h5md_metadata(ts_archive *archive)
         {TS_PARTICLES "mass", "g mol-1"},       {TS_PARTICLES "charge", "1.602176634e-19 C"},
     };
     add_header(archive);
-    add_boundary(archive);
+    add_boundary(archive, periodic);
     for (size_t i = 0; i < sizeof links / sizeof *links; i++)
         ts_archive_add_link(archive, links[i][0], links[i][1]);
     for (size_t i = 0; i < sizeof units / sizeof *units; i++)

@@ -49,6 +49,6 @@ ts_status ts_atom_arrays_create(const ts_topology *topology, const ts_share *sha
 void ts_atom_arrays_release(ts_atom_arrays *arrays);
 
 /* Adds the attributes and links that H5MD asks for, once the datasets are there. */
-void ts_add_h5md_metadata(ts_archive *archive);
+void ts_add_h5md_metadata(ts_archive *archive, const bool periodic[3]);
 
 #endif

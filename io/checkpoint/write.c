@@ -6,6 +6,7 @@
 #include "io/output/files.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <unistd.h>
 
 static void lay_out(const char *path, const ts_run_contents *run, const ts_atom_arrays *arrays,
@@ -29,7 +30,7 @@ static void lay_out(const char *path, const ts_run_contents *run, const ts_atom_
     ts_transfer_sources(&archive, &topology, &sources);
     for (int i = 0; i < arrays->count; i++)
         addresses[i] = ts_archive_reserve(&archive, &arrays->dataset[i], checksums[i]);
-    ts_add_h5md_metadata(&archive);
+    ts_add_h5md_metadata(&archive, run->periodic);
     ts_archive_close(&archive);
 }
 

@@ -93,7 +93,8 @@ static ts_status write_and_install(ts_recorder *recorder, const ts_run_state *st
     const ts_job *job = recorder->job;
     const char *path = recorder->folder->path[TS_NEW_CHECKPOINT];
     json_t *settings = ts_settings_to_json(&job->settings);
-    const ts_run_contents contents = {state, settings, job->topology, share, &job->start.roles, &job->sources};
+    const ts_run_contents contents = {
+        state, settings, job->topology, share, &job->start.roles, &job->sources, job->settings.periodic};
     ts_checkpoint_write(job->comm, path, &contents, err);
     json_decref(settings);
     const bool drops_run = err->status == TS_OK && recorder->succession == TS_DROP_RUN && job->options->overwrite;

@@ -64,6 +64,12 @@ def test_a_checkpoint_is_h5md(checkpoint):
             assert (atoms[name]["step"], atoms[name]["time"]) == (atoms["position/step"], atoms["position/time"])
 
 
+def test_a_checkpoint_says_which_axes_are_open(tmp_path):
+    run_peptide(tmp_path, 0, settings={"system.periodic": "x z", "forces.coulomb": "none"})
+    with h5py.File(tmp_path / "checkpoint.h5") as file:
+        assert list(file["particles/all/box"].attrs["boundary"]) == [b"periodic", b"none", b"periodic"]
+
+
 def test_atoms_are_in_input_order_with_the_velocities_of_the_report(device, tmp_path):
     run_peptide(tmp_path, 10, ranks=3, device=device)
     start = np.genfromtxt(PEPTIDE.with_name("peptide.gro"), delimiter=(20, 8, 8, 8), skip_header=2, skip_footer=1)

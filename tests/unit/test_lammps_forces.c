@@ -127,7 +127,8 @@ static ts_status pass_through_checkpoint(const ts_run_state *run, ts_checkpoint 
 {
     json_t *record = ts_settings_to_json(&settings);
     error = (ts_error){0};
-    const ts_run_contents contents = {run, record, topology, share, &(ts_roles){0}, &(ts_sources){.files.count = 0}};
+    const ts_run_contents contents = {
+        run, record, topology, share, &(ts_roles){0}, &(ts_sources){.files.count = 0}, settings.periodic};
     assert_read(ts_checkpoint_write(&comm, "a.h5", &contents, &error));
     json_decref(record);
     return ts_checkpoint_read(&comm, "a.h5", loaded, &error);
