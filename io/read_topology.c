@@ -32,13 +32,6 @@ ts_status ts_replicate_topology(const ts_settings *settings, ts_topology *topolo
     return TS_OK;
 }
 
-static ts_status read_dot_top(const ts_settings *settings, ts_topology *topology, ts_error *err)
-{
-    if (ts_is_prmtop(settings->topology))
-        return ts_read_prmtop(settings, topology, err);
-    return ts_read_top(settings, topology, err);
-}
-
 #define FORMAT_NAMES "a GROMACS .top, Amber .prmtop or .parm7, CHARMM .psf or LAMMPS .data file"
 
 static ts_status refuse_extension(const ts_settings *settings, ts_error *err)
@@ -55,25 +48,46 @@ static ts_status refuse_extension(const ts_settings *settings, ts_error *err)
                      settings->topology);
 }
 
-/* Each fills a zeroed topology, but for `copies`. Only rank 0 calls them. */
+/* Fills a zeroed topology, but for `copies`. Only rank 0 calls it. */
+typedef ts_status topology_reader(const ts_settings *settings, ts_topology *topology, ts_error *err);
+
 static const struct {
     const char *extension;
-    ts_status (*read)(const ts_settings *settings, ts_topology *topology, ts_error *err);
+    topology_reader *read;
 } formats[] = {
-    {".top", read_dot_top},           {".psf", ts_read_psf_topology},
+    {".top", ts_read_top},
+    {".psf", ts_read_psf_topology},
     {"prmtop", ts_read_prmtop}, /* Amber's default name has no dot. */
-    {".parm7", ts_read_prmtop},       {".parm", ts_read_prmtop},
-    {".data", ts_read_data_topology}, {".lmp", ts_read_data_topology},
+    {".parm7", ts_read_prmtop},
+    {".parm", ts_read_prmtop},
+    {".data", ts_read_data_topology},
+    {".lmp", ts_read_data_topology},
 };
+
+/* Null for an unknown extension. */
+static topology_reader *choose_reader(const ts_settings *settings)
+{
+    if (settings->lattice != TS_NO_LATTICE)
+        return ts_lattice_topology;
+    if (ts_has_extension(settings->topology, ".top") && ts_is_prmtop(settings->topology))
+        return ts_read_prmtop;
+    for (size_t f = 0; f < sizeof formats / sizeof *formats; f++)
+        if (ts_has_extension(settings->topology, formats[f].extension))
+            return formats[f].read;
+    return NULL;
+}
 
 static ts_status read_source(const ts_settings *settings, ts_topology *topology, ts_error *err)
 {
-    if (settings->lattice != TS_NO_LATTICE)
-        return ts_lattice_topology(settings, topology, err);
-    for (size_t f = 0; f < sizeof formats / sizeof *formats; f++)
-        if (ts_has_extension(settings->topology, formats[f].extension))
-            return formats[f].read(settings, topology, err);
-    return refuse_extension(settings, err);
+    topology_reader *const reader = choose_reader(settings);
+    if (!reader)
+        return refuse_extension(settings, err);
+    TS_TRY(reader(settings, topology, err));
+    if (*settings->define && reader != ts_read_top)
+        ts_warn(
+            ts_setting_origin(settings, "system.define"),
+            "system.define has no effect without a GROMACS topology; remove the key, and hold atoms with [restraints]");
+    return TS_OK;
 }
 
 static ts_status read_on_first_rank(const ts_comm *comm, const ts_settings *settings, ts_topology *topology,

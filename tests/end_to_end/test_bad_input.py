@@ -1,7 +1,7 @@
 """Bad input ends every rank with status 2 and one message, and touches no earlier output."""
 
 import pytest
-from harness import PEPTIDE, refusal, snapshot, tessera
+from harness import PEPTIDE, ROOT, refusal, snapshot, tessera
 
 
 def replacing(old, new):
@@ -52,7 +52,14 @@ def test_a_file_in_the_place_of_the_folder_is_refused(out, tmp_path):
     assert "Not a directory" in refusal("run", PEPTIDE, "--out", tmp_path / out, ranks=2)
     assert (tmp_path / "file").read_text() == "mine"
 
+
 def test_atoms_named_otherwise_than_in_the_topology_get_one_warning(example):
     replacing(" CH3", " CX3")(example.with_name("peptide.gro"))
     stderr = tessera("energy", example, ranks=2, device="cpu").stderr
     assert stderr.count("peptide.gro:3: this atom is CX3, but CH3 in the topology (1 names differ)") == 1
+
+
+def test_macros_for_a_system_that_has_none_get_one_warning():
+    copper = ROOT / "run/examples/copper/run.ini"
+    stderr = tessera("energy", copper, settings={"system.define": "POSRES"}, ranks=2, device="cpu").stderr
+    assert stderr.count("warning: --set: system.define has no effect") == 1
