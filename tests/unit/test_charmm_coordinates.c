@@ -126,6 +126,8 @@ static void a_turned_cell_turns_the_atoms(void **state)
     assert_refused(read_ions("a.pdb", CELL FIRST SECOND, "system.box=a.xsc"), "unclear which axes");
     write_file("a.xsc", "0 30 0 0 60 0 0 0 0 50 0 0 0\n");
     assert_refused(read_ions("a.pdb", NULL, "system.box=a.xsc"), "a.xsc:1: the cell's vectors enclose no volume");
+    write_file("a.xsc", "0 nan 0 0 0 40 0 0 0 50 0 0 0\n");
+    assert_refused(read_ions("a.pdb", NULL, "system.box=a.xsc"), "a.xsc:1: 'nan' is not a number; write numbers like");
 }
 
 static void a_lone_pair_joins_its_host_and_needs_no_position(void **state)
