@@ -129,8 +129,8 @@ static void add_molecule(finder *find, atom_run run, ts_topology *topology)
     const ts_atom_template *atoms = find->whole->atoms;
     const int32_t type = find_type(find, run, topology);
     const int64_t shift = (int64_t)atoms[run.first].residue_number - atoms[find->examples[type].first].residue_number;
-    ts_molecule_block *last = topology->n_blocks > 0 ? &topology->blocks[topology->n_blocks - 1] : NULL;
-    if (!last || last->type != type || !ts_block_extend(last, shift))
+    const int32_t last = topology->n_blocks - 1;
+    if (last < 0 || topology->blocks[last].type != type || !ts_block_extend(&topology->blocks[last], shift))
         topology->blocks[topology->n_blocks++] =
             (ts_molecule_block){.type = type, .count = 1, .residue_shift = (int32_t)shift};
 }
