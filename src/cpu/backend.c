@@ -11,7 +11,7 @@ static void release_worker(ts_worker *worker)
     ts_zeros_release(&worker->forces);
     ts_buffer_release(&worker->touched_blocks);
     ts_zeros_release(&worker->brick);
-    ts_buffer_release(&worker->touched_planes);
+    ts_buffer_release(&worker->touched_bands);
     ts_buffer_release(&worker->terms.words);
     ts_buffer_release(&worker->terms.reach);
     ts_search_scratch_release(&worker->search);

@@ -4,7 +4,7 @@
 
 static int32_t first_record(const ts_device *device, const ts_domain *domain, int w, ts_term_class term_class)
 {
-    return share_start(device, w, domain->live->term_start[term_class + 1] - domain->live->term_start[term_class]);
+    return share_of(device, w, domain->live->term_start[term_class + 1] - domain->live->term_start[term_class]).first;
 }
 
 static void list_term(ts_term_class term_class, const uint32_t *record, ts_word *word, bool *reach)

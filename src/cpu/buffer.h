@@ -1,9 +1,10 @@
-/* Memory that grows on demand. */
+/* Memory that grows on demand, and ranges of indices into it. */
 #ifndef TS_CPU_BUFFER_H
 #define TS_CPU_BUFFER_H
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 enum { TS_CACHE_LINE = 64 };
 
@@ -11,6 +12,10 @@ typedef struct {
     void *data;
     size_t bytes;
 } ts_buffer;
+
+typedef struct {
+    int32_t first, end;
+} ts_span;
 
 static inline size_t round_up(size_t n, size_t multiple)
 {

@@ -15,7 +15,7 @@
 typedef struct {
     _Alignas(TS_CACHE_LINE) double sum[TS_SUM_WORDS * TS_SUMS];
     ts_zeros forces, brick; /* see worker_forces.h and mesh.c */
-    ts_buffer touched_blocks, touched_planes;
+    ts_buffer touched_blocks, touched_bands;
     ts_search_scratch search;
     ts_term_list terms;
 } ts_worker;
@@ -40,10 +40,11 @@ struct ts_device {
                                                                                         w < device->n_workers; w++)
 // NOLINTEND(bugprone-macro-parentheses)
 
-/* Where a worker's even share of n items starts; the next worker's start is its end. */
-static inline int32_t share_start(const ts_device *device, int worker, int32_t n)
+/* A worker's even share of n items. */
+static inline ts_span share_of(const ts_device *device, int worker, int32_t n)
 {
-    return (int32_t)((int64_t)n * worker / device->n_workers);
+    return (ts_span){(int32_t)((int64_t)n * worker / device->n_workers),
+                     (int32_t)((int64_t)n * (worker + 1) / device->n_workers)};
 }
 
 static inline bool has_failed(const ts_device *device)

@@ -1,7 +1,7 @@
 /* Spreading and gathering. The SIMD kernels work on bricks that are padded so that no stencil wraps.
  *
- * Each worker spreads a run of atoms onto a padded brick of its own. Atoms are sorted, so it touches few planes, and
- * only those are folded into the rank's brick. Workers' bricks are all zero between calls. */
+ * Each worker spreads a run of atoms onto a padded brick of its own. Atoms are sorted, so it touches few rows, and only
+ * those are folded into the rank's brick. Workers' bricks are all zero between calls. */
 #include "src/cpu/device.h"
 
 #include <string.h>
@@ -10,8 +10,11 @@ static ts_padded_brick padded_shape(const ts_mesh *mesh)
 {
     const size_t row = (size_t)mesh->extent[0] + TS_MAX_PME_ORDER;
     const int n_rows = mesh->extent[1] + mesh->order - 1;
-    return (ts_padded_brick){
+    ts_padded_brick shape = {
         .row = row, .plane = row * (size_t)n_rows, .n_rows = n_rows, .n_planes = mesh->extent[2] + mesh->order - 1};
+    while ((n_rows - 1) >> shape.band_shift >= TS_BANDS)
+        shape.band_shift++;
+    return shape;
 }
 
 static size_t padded_bytes(const ts_padded_brick *brick)
@@ -19,9 +22,16 @@ static size_t padded_bytes(const ts_padded_brick *brick)
     return brick->plane * (size_t)brick->n_planes * sizeof(ts_real);
 }
 
-static size_t plane_points(const ts_mesh *mesh)
+/* The rows of plane z that lie in a share of all the brick's rows. Planes alone would be too few to go round. */
+static ts_span rows_in_plane(const ts_mesh *mesh, ts_span share, int z)
 {
-    return (size_t)mesh->extent[0] * (size_t)mesh->extent[1];
+    const int32_t ny = mesh->extent[1], first = share.first - z * ny, end = share.end - z * ny;
+    return (ts_span){first > 0 ? first : 0, end < ny ? end : ny};
+}
+
+static size_t row_start(const ts_mesh *mesh, int y, int z)
+{
+    return ((size_t)z * (size_t)mesh->extent[1] + (size_t)y) * (size_t)mesh->extent[0];
 }
 
 /* How much of a padded row, from `first` on, maps onto one pass over a row of `length` points. */
@@ -30,63 +40,82 @@ static size_t run_length(size_t first, size_t padded_length, size_t length)
     return padded_length - first < length ? padded_length - first : length;
 }
 
-static void fold_plane(const ts_mesh *mesh, const ts_padded_brick *shape, ts_real *restrict padded,
-                       ts_real *restrict plane)
+static void fold_row(ts_real *restrict padded, size_t padded_length, ts_real *restrict row, size_t length)
 {
-    const size_t nx = (size_t)mesh->extent[0];
-    for (int y = 0; y < shape->n_rows; y++) {
-        const ts_real *from = padded + y * shape->row;
-        ts_real *to = plane + y % mesh->extent[1] * nx;
-        for (size_t first = 0; first < shape->row; first += nx)
-            for (size_t x = 0, n = run_length(first, shape->row, nx); x < n; x++)
-                to[x] += from[first + x];
+    for (size_t first = 0; first < padded_length; first += length)
+        for (size_t x = 0, n = run_length(first, padded_length, length); x < n; x++)
+            row[x] += padded[first + x];
+    memset(padded, 0, padded_length * sizeof *padded);
+}
+
+static void unfold_row(const ts_real *row, size_t length, ts_real *padded, size_t padded_length)
+{
+    for (size_t first = 0; first < padded_length; first += length)
+        memcpy(padded + first, row, run_length(first, padded_length, length) * sizeof *row);
+}
+
+static ts_padded_brick brick_of(const ts_worker *worker, ts_padded_brick shape)
+{
+    shape.points = worker->brick.data;
+    shape.touched = worker->touched_bands.data;
+    return shape;
+}
+
+static void fold_rows(const ts_mesh *mesh, ts_padded_brick brick, ts_span rows, int z)
+{
+    for (int padded_z = z; padded_z < brick.n_planes; padded_z += mesh->extent[2]) {
+        const ts_bands touched = brick.touched[padded_z];
+        for (int y = rows.first; touched && y < rows.end; y++)
+            for (int padded_y = y; padded_y < brick.n_rows; padded_y += mesh->extent[1])
+                if (touched & bands_of_rows(&brick, padded_y, 1))
+                    fold_row(padded_row(&brick, padded_y, padded_z), brick.row, mesh->charge + row_start(mesh, y, z),
+                             (size_t)mesh->extent[0]);
     }
-    memset(padded, 0, shape->plane * sizeof *padded);
 }
 
-static void unfold_plane(const ts_mesh *mesh, const ts_padded_brick *shape, const ts_real *plane, ts_real *padded)
+static void unfold_rows(const ts_mesh *mesh, const ts_padded_brick *brick, ts_span rows, int z)
 {
-    const size_t nx = (size_t)mesh->extent[0];
-    for (int y = 0; y < shape->n_rows; y++)
-        for (size_t first = 0; first < shape->row; first += nx)
-            memcpy(padded + y * shape->row + first, plane + y % mesh->extent[1] * nx,
-                   run_length(first, shape->row, nx) * sizeof *plane);
+    for (int padded_z = z; padded_z < brick->n_planes; padded_z += mesh->extent[2])
+        for (int y = rows.first; y < rows.end; y++)
+            for (int padded_y = y; padded_y < brick->n_rows; padded_y += mesh->extent[1])
+                unfold_row(mesh->potential + row_start(mesh, y, z), (size_t)mesh->extent[0],
+                           padded_row(brick, padded_y, padded_z), brick->row);
 }
 
-static void fold_bricks(const ts_device *device, const ts_mesh *mesh, const ts_padded_brick *shape)
+static void spread_share(ts_device *device, const ts_domain *domain, ts_padded_brick shape, int w)
 {
-#pragma omp parallel for schedule(static) num_threads(device->n_workers)
-    for (int z = 0; z < mesh->extent[2]; z++)
-        for (int w = 0; w < device->n_workers; w++) {
-            ts_real *points = device->workers[w].brick.data;
-            bool *touched = device->workers[w].touched_planes.data;
-            for (int padded_z = z; padded_z < shape->n_planes; padded_z += mesh->extent[2]) {
-                if (touched[padded_z])
-                    fold_plane(mesh, shape, points + padded_z * shape->plane, mesh->charge + z * plane_points(mesh));
-                touched[padded_z] = false;
-            }
-        }
+    ts_worker *worker = &device->workers[w];
+    const size_t band_bytes = (size_t)shape.n_planes * sizeof(ts_bands);
+    if (!ts_cpu_reserve_zeros(device, &worker->brick, padded_bytes(&shape), "the threads' meshes") ||
+        !ts_cpu_reserve(device, &worker->touched_bands, band_bytes, "the threads' meshes"))
+        return;
+    const ts_padded_brick brick = brick_of(worker, shape);
+    const ts_span atoms = share_of(device, w, domain->live->n_home);
+    memset(brick.touched, 0, band_bytes);
+    device->simd->spread(domain, &brick, atoms.first, atoms.end);
+    /* The kernel flags only the first plane of each stencil. */
+    for (int z = shape.n_planes - 1; z > 0; z--)
+        for (int below = 1; below < domain->mesh.order && below <= z; below++)
+            brick.touched[z] |= brick.touched[z - below];
 }
 
 void ts_cpu_spread(ts_device *device, ts_stream stream, const ts_domain *domain)
 {
     (void)stream;
-    const ts_padded_brick shape = padded_shape(&domain->mesh);
-    for (int w = 0; w < device->n_workers; w++) {
-        ts_cpu_reserve_zeros(device, &device->workers[w].brick, padded_bytes(&shape), "the threads' meshes");
-        ts_cpu_reserve(device, &device->workers[w].touched_planes, (size_t)shape.n_planes * sizeof(bool),
-                       "the threads' meshes");
-    }
+    const ts_mesh *mesh = &domain->mesh;
+    const ts_padded_brick shape = padded_shape(mesh);
     if (has_failed(device))
         return;
-    const int32_t n = domain->live->n_home;
+    FOR_EACH_WORKER (w)
+        spread_share(device, domain, shape, w);
+    if (has_failed(device))
+        return;
     FOR_EACH_WORKER (w) {
-        ts_padded_brick brick = shape;
-        brick.points = device->workers[w].brick.data;
-        brick.touched = device->workers[w].touched_planes.data;
-        device->simd->spread(domain, &brick, share_start(device, w, n), share_start(device, w + 1, n));
+        const ts_span share = share_of(device, w, mesh->extent[1] * mesh->extent[2]);
+        for (int z = share.first / mesh->extent[1]; z * mesh->extent[1] < share.end; z++)
+            for (int source = 0; source < device->n_workers; source++)
+                fold_rows(mesh, brick_of(&device->workers[source], shape), rows_in_plane(mesh, share, z), z);
     }
-    fold_bricks(device, &domain->mesh, &shape);
 }
 
 void ts_cpu_gather(ts_device *device, ts_stream stream, const ts_domain *domain)
@@ -97,14 +126,15 @@ void ts_cpu_gather(ts_device *device, ts_stream stream, const ts_domain *domain)
     if (has_failed(device) || !ts_cpu_reserve(device, &device->padded_potential, padded_bytes(&brick), "the PME mesh"))
         return;
     brick.points = device->padded_potential.data;
-    const size_t plane = plane_points(mesh);
-#pragma omp parallel for schedule(static) num_threads(device->n_workers)
-    for (int z = 0; z < mesh->extent[2]; z++) {
-        for (int padded_z = z; padded_z < brick.n_planes; padded_z += mesh->extent[2])
-            unfold_plane(mesh, &brick, mesh->potential + z * plane, brick.points + padded_z * brick.plane);
-        memset(mesh->charge + z * plane, 0, plane * sizeof *mesh->charge);
+    FOR_EACH_WORKER (w) {
+        const ts_span share = share_of(device, w, mesh->extent[1] * mesh->extent[2]);
+        for (int z = share.first / mesh->extent[1]; z * mesh->extent[1] < share.end; z++)
+            unfold_rows(mesh, &brick, rows_in_plane(mesh, share, z), z);
+        memset(mesh->charge + row_start(mesh, share.first, 0), 0,
+               row_start(mesh, share.end - share.first, 0) * sizeof *mesh->charge);
     }
-    const int32_t n = domain->live->n_home;
-    FOR_EACH_WORKER (w)
-        device->simd->gather(domain, &brick, share_start(device, w, n), share_start(device, w + 1, n));
+    FOR_EACH_WORKER (w) {
+        const ts_span atoms = share_of(device, w, domain->live->n_home);
+        device->simd->gather(domain, &brick, atoms.first, atoms.end);
+    }
 }

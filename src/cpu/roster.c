@@ -15,10 +15,11 @@ void ts_cpu_roster_forces(ts_device *device, ts_stream stream, const ts_domain *
     (void)stream;
     if (has_failed(device))
         return;
-    const int32_t n = domain->live->n_home;
-    FOR_EACH_WORKER (w)
-        for (int32_t atom = share_start(device, w, n), end = share_start(device, w + 1, n); atom < end; atom++)
+    FOR_EACH_WORKER (w) {
+        const ts_span atoms = share_of(device, w, domain->live->n_home);
+        for (int32_t atom = atoms.first; atom < atoms.end; atom++)
             TALLY_ITEM(device->workers[w].sum, TS_FORCE_SUMS, walk_roster(domain, atom, tally, sum));
+    }
     if (tally)
         ts_cpu_collect_sums(device, domain);
 }

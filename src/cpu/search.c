@@ -38,8 +38,10 @@ static ts_bounds bounds_of_zone(const ts_device *device, const ts_layout *layout
 {
     const int32_t first = layout->zone_start[zone], n = layout->zone_start[zone + 1] - first;
     ts_bounds bounds = ts_bounds_of_slots(layout, 0, 0), part[device->n_workers];
-    FOR_EACH_WORKER (w)
-        part[w] = ts_bounds_of_slots(layout, first + share_start(device, w, n), first + share_start(device, w + 1, n));
+    FOR_EACH_WORKER (w) {
+        const ts_span share = share_of(device, w, n);
+        part[w] = ts_bounds_of_slots(layout, first + share.first, first + share.end);
+    }
     for (int w = 0; w < device->n_workers; w++)
         for (int d = 0; d < 3; d++) {
             bounds.low[d] = fminf(bounds.low[d], part[w].low[d]);

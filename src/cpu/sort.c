@@ -12,31 +12,39 @@ typedef struct {
 
 typedef int32_t histogram[DIGITS];
 
-/* Turns each worker's count of each digit into the place of the first such key. */
-static void counts_to_places(histogram *counts, int n_workers, uint32_t n_digits)
+/* Turns each worker's counts of these digits into those of all the workers before it. The row after the last worker's
+ * gets the totals. */
+static void accumulate_counts(histogram *counts, int n_workers, ts_span digits)
 {
-    int32_t place = 0;
-    for (uint32_t digit = 0; digit < n_digits; digit++)
-        for (int w = 0; w < n_workers; w++) {
-            const int32_t count = counts[w][digit];
-            counts[w][digit] = place;
-            place += count;
+    int32_t total[DIGITS] = {0};
+    for (int w = 0; w <= n_workers; w++)
+        for (int32_t digit = digits.first; digit < digits.end; digit++) {
+            const int32_t count = w < n_workers ? counts[w][digit] : 0;
+            counts[w][digit] = total[digit];
+            total[digit] += count;
         }
 }
 
 static void sort_by_digit(const ts_device *device, sequence from, sequence to, int32_t n, int low_bit, int bits,
                           histogram *counts)
 {
-    const uint32_t mask = (1U << bits) - 1;
+    const int32_t n_digits = 1 << bits, *total = counts[device->n_workers];
+    const uint32_t mask = (uint32_t)n_digits - 1;
     FOR_EACH_WORKER (w) {
-        memset(counts[w], 0, sizeof counts[w]);
-        for (int32_t i = share_start(device, w, n), end = share_start(device, w + 1, n); i < end; i++)
+        const ts_span keys = share_of(device, w, n);
+        memset(counts[w], 0, (size_t)n_digits * sizeof *counts[w]);
+        for (int32_t i = keys.first; i < keys.end; i++)
             counts[w][from.keys[i] >> low_bit & mask]++;
     }
-    counts_to_places(counts, device->n_workers, mask + 1);
+    FOR_EACH_WORKER (w)
+        accumulate_counts(counts, device->n_workers, share_of(device, w, n_digits));
     FOR_EACH_WORKER (w) {
-        for (int32_t i = share_start(device, w, n), end = share_start(device, w + 1, n); i < end; i++) {
-            const int32_t place = counts[w][from.keys[i] >> low_bit & mask]++;
+        const ts_span keys = share_of(device, w, n);
+        int32_t *next_place = counts[w];
+        for (int32_t digit = 0, lower_keys = 0; digit < n_digits; lower_keys += total[digit++])
+            next_place[digit] += lower_keys;
+        for (int32_t i = keys.first; i < keys.end; i++) {
+            const int32_t place = next_place[from.keys[i] >> low_bit & mask]++;
             to.keys[place] = from.keys[i];
             to.order[place] = from.order ? from.order[i] : i;
         }
@@ -45,11 +53,11 @@ static void sort_by_digit(const ts_device *device, sequence from, sequence to, i
 
 void ts_cpu_sort(ts_device *device, const ts_layout *layout, int32_t n, int bits)
 {
-    const size_t bytes = (size_t)device->n_workers * sizeof(histogram) + 2 * (size_t)n * sizeof(int32_t);
+    const size_t bytes = ((size_t)device->n_workers + 1) * sizeof(histogram) + 2 * (size_t)n * sizeof(int32_t);
     if (!ts_cpu_reserve(device, &device->sort_scratch, bytes, "sorting atoms"))
         return;
     histogram *counts = device->sort_scratch.data;
-    int32_t *spare = (int32_t *)(counts + device->n_workers);
+    int32_t *spare = (int32_t *)(counts + device->n_workers + 1);
     const sequence targets[2] = {{layout->sorted_keys, layout->order}, {(uint32_t *)spare, spare + n}};
 
     sequence from = {layout->keys, NULL};
@@ -67,8 +75,9 @@ void ts_cpu_scan(ts_device *device, int32_t *values, int32_t n)
 {
     int32_t before[device->n_workers + 1];
     FOR_EACH_WORKER (w) {
+        const ts_span share = share_of(device, w, n);
         int32_t total = 0;
-        for (int32_t i = share_start(device, w, n), end = share_start(device, w + 1, n); i < end; i++)
+        for (int32_t i = share.first; i < share.end; i++)
             total += values[i];
         before[w + 1] = total;
     }
@@ -76,8 +85,9 @@ void ts_cpu_scan(ts_device *device, int32_t *values, int32_t n)
     for (int w = 0; w < device->n_workers; w++)
         before[w + 1] += before[w];
     FOR_EACH_WORKER (w) {
+        const ts_span share = share_of(device, w, n);
         int32_t total = before[w];
-        for (int32_t i = share_start(device, w, n), end = share_start(device, w + 1, n); i < end; i++) {
+        for (int32_t i = share.first; i < share.end; i++) {
             const int32_t value = values[i];
             values[i] = total;
             total += value;

@@ -1,7 +1,7 @@
 /* The CPU back end's spreading and gathering, against B-splines from their recursion. */
 #include "tests/unit/cpu_fixture.h"
 
-enum { ATOMS = 101, MOST_POINTS = 2048 };
+enum { ATOMS = 101, MOST_POINTS = 8192 };
 
 static ts_mesh_site sites[ATOMS];
 static ts_force forces[ATOMS];
@@ -113,12 +113,23 @@ static void a_brick_may_straddle_the_edge_of_the_mesh(void **state)
     expect_at_every_order((ts_mesh){.grid = {20, 10, 30}, .first = {17, 0, 4}, .extent = {13, 10, 11}});
 }
 
+/* Rows are then flagged in bands of several, and most threads get only a part of a plane. */
+static void many_threads_share_a_few_long_planes(void **state)
+{
+    (void)state;
+    ts_device *device = open_cpu(SIMD_FORMS - 1, 23);
+    for (int ny = 60; ny <= 140; ny += 20)
+        expect_spread_and_gather(device, (ts_mesh){.order = 5, .grid = {8, ny, 7}, .extent = {8, ny, 7}});
+    close_cpu(device);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stencils_wrap_around_a_whole_mesh),
         cmocka_unit_test(stencils_wrap_around_a_mesh_narrower_than_themselves),
         cmocka_unit_test(a_brick_may_straddle_the_edge_of_the_mesh),
+        cmocka_unit_test(many_threads_share_a_few_long_planes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -62,13 +62,28 @@ typedef struct {
     ts_real r[3][TS_STRETCH_PAIRS];                                   /* from the first to the second */
 } ts_close_pairs;
 
+/* A bit for each band of rows in a plane. */
+typedef uint64_t ts_bands;
+enum { TS_BANDS = 64 };
+
 /* A brick that continues past its upper faces, with TS_MAX_PME_ORDER more points in each row. */
 typedef struct {
     ts_real *points;
-    bool *touched;     /* by plane; spreading sets it */
+    ts_bands *touched; /* by plane; spreading adds to it */
     size_t row, plane; /* strides */
     int n_rows, n_planes;
+    int band_shift; /* from a row to its band */
 } ts_padded_brick;
+
+PHYSICS ts_real *padded_row(const ts_padded_brick *brick, int y, int z)
+{
+    return brick->points + z * brick->plane + y * brick->row;
+}
+
+PHYSICS ts_bands bands_of_rows(const ts_padded_brick *brick, int first, int n)
+{
+    return ((ts_bands)2 << ((first + n - 1) >> brick->band_shift)) - ((ts_bands)1 << (first >> brick->band_shift));
+}
 
 /* These are compiled apart, since they use the scalar instances of the pair laws. */
 typedef struct {

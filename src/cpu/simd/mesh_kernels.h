@@ -68,8 +68,8 @@ PHYSICS simd_row x_row_part(const x_rows *rows, int atom, int part)
 
 PHYSICS ts_real *stencil_corner(const ts_padded_brick *brick, const stencil_batch *batch, int atom, int part)
 {
-    return brick->points + batch->start[2][atom] * brick->plane + batch->start[1][atom] * brick->row +
-           batch->start[0][atom] + (size_t)part * ROW_LANES;
+    return padded_row(brick, batch->start[1][atom], batch->start[2][atom]) + batch->start[0][atom] +
+           (size_t)part * ROW_LANES;
 }
 
 PHYSICS void spread_part(int order, const ts_mesh *mesh, const ts_padded_brick *brick, const stencil_batch *batch,
@@ -101,7 +101,7 @@ PHYSICS void spread_at_order(int order, const ts_domain *domain, ts_padded_brick
         to_x_rows(order, batch.weight[0], &weights);
         for (int atom = 0; atom < batch.n_atoms; atom++) {
             const ts_real charge = domain->mesh_site[first + atom].charge;
-            memset(brick.touched + batch.start[2][atom], true, (size_t)order * sizeof(bool));
+            brick.touched[batch.start[2][atom]] |= bands_of_rows(&brick, batch.start[1][atom], order);
             for (int part = 0; part < parts_in_row(order); part++)
                 spread_part(order, &domain->mesh, &brick, &batch, atom, part,
                             x_row_part(&weights, atom, part) * charge);
