@@ -8,12 +8,13 @@
 
 static void release_worker(ts_worker *worker)
 {
-    ts_zeros_release(&worker->forces);
-    ts_buffer_release(&worker->touched_blocks);
+    ts_zeros_release(&worker->slot_sums);
+    for (int work = 0; work < TS_SLOT_WORKS; work++)
+        ts_buffer_release(&worker->reach[work].blocks);
+    ts_buffer_release(&worker->block_flags);
     ts_zeros_release(&worker->brick);
     ts_buffer_release(&worker->touched_bands);
     ts_buffer_release(&worker->terms.words);
-    ts_buffer_release(&worker->terms.reach);
     ts_search_scratch_release(&worker->search);
 }
 
@@ -87,27 +88,15 @@ bool ts_cpu_reserve_zeros(ts_device *device, ts_zeros *zeros, size_t bytes, cons
     return ts_zeros_reserve(zeros, bytes) || note_shortage(device, what);
 }
 
-void ts_cpu_collect_sums(ts_device *device, const ts_domain *domain)
+void ts_cpu_collect_sums(ts_device *device, const ts_domain *domain, int first, int n)
 {
-    for (int w = 0; w < device->n_workers; w++) {
-        double *sum = device->workers[w].sum;
-        for (int k = 0; k < TS_SUM_WORDS * TS_SUMS; k++) {
-            add_to_sum(&domain->live->sum[k % TS_SUMS], sum[k]);
-            sum[k] = 0;
-        }
-    }
-}
-
-static void *allocate(ts_device *device, size_t bytes)
-{
-    (void)device;
-    return ts_allocate_aligned(bytes);
-}
-
-static void release(ts_device *device, void *memory)
-{
-    (void)device;
-    free(memory);
+    for (int w = 0; w < device->n_workers; w++)
+        for (int word = 0; word < TS_SUM_WORDS; word++)
+            for (int k = first; k < first + n; k++) {
+                double *own = &device->workers[w].sum[word * TS_SUMS + k];
+                add_to_sum(&domain->live->sum[k], *own);
+                *own = 0;
+            }
 }
 
 /* Less than this is not worth a thread. */
@@ -132,6 +121,21 @@ static void fill(ts_device *device, ts_stream stream, void *memory, int byte, si
 #pragma omp parallel for schedule(static) num_threads(device->n_workers) if (bytes > PIECE_BYTES)
     for (size_t first = 0; first < bytes; first += PIECE_BYTES)
         memset((char *)memory + first, byte, piece_bytes(first, bytes));
+}
+
+/* A page lies near the core that first writes it, so all the threads do the zeroing. */
+static void *allocate(ts_device *device, size_t bytes)
+{
+    void *memory = ts_allocate_unwritten(bytes);
+    if (memory)
+        fill(device, TS_MAIN_STREAM, memory, 0, round_up(bytes, TS_CACHE_LINE));
+    return memory;
+}
+
+static void release(ts_device *device, void *memory)
+{
+    (void)device;
+    free(memory);
 }
 
 static void wait_for(ts_device *device, ts_stream stream)

@@ -1,19 +1,39 @@
 /* Bonded terms: each worker's share of the records, listed for the SIMD kernels after every rebuild. */
-#include "src/kernels/bonded.h"
-#include "src/cpu/worker_forces.h"
+#include "src/cpu/slot_sums.h"
+#include "src/kernels/by_atom.h"
 
-static int32_t first_record(const ts_device *device, const ts_domain *domain, int w, ts_term_class term_class)
+/* A class's records go by the slot of their first atom. */
+static int32_t count_home_records(const ts_domain *domain, ts_term_class term_class, int32_t n)
 {
-    return share_of(device, w, domain->live->term_start[term_class + 1] - domain->live->term_start[term_class]).first;
+    int32_t low = 0;
+    while (low < n) {
+        const int32_t middle = low + (n - low) / 2;
+        if (image_slot(term_record(domain, term_class, middle)[1]) < domain->live->n_home_slots)
+            low = middle + 1;
+        else
+            n = middle;
+    }
+    return low;
 }
 
-static void list_term(ts_term_class term_class, const uint32_t *record, ts_word *word, bool *reach)
+/* Most records that start in the halo belong to other ranks and cost nothing, so they are shared out apart. */
+static void share_records(const ts_device *device, const ts_domain *domain, int w, ts_term_class term_class,
+                          ts_span records[TS_REGIONS])
+{
+    const int32_t n = domain->live->term_start[term_class + 1] - domain->live->term_start[term_class];
+    const int32_t n_home = count_home_records(domain, term_class, n);
+    const ts_span in_halo = share_of(device, w, n - n_home);
+    records[0] = share_of(device, w, n_home);
+    records[1] = (ts_span){n_home + in_halo.first, n_home + in_halo.end};
+}
+
+static void list_term(ts_term_class term_class, const uint32_t *record, ts_word *word, bool *block_flags)
 {
     ts_word shifts = TS_NO_TERM_SHIFTS;
     for (int k = 0; k < term_atoms(term_class); k++) {
         const int32_t slot = image_slot(record[1 + k]);
         word[TS_TERM_OFFSETS + k * TS_MAX_LANES] = (ts_word)slot * TS_SLOT_BYTES;
-        reach[slot / TS_FORCE_BLOCK] = true;
+        block_flags[slot / TS_BLOCK_SLOTS] = true;
         if (k > 0)
             shifts ^= (ts_word)(image_shift(record[1 + k]) ^ TS_NO_SHIFT) << TS_TERM_SHIFT_BITS * (k - 1);
     }
@@ -21,75 +41,95 @@ static void list_term(ts_term_class term_class, const uint32_t *record, ts_word 
     word[TS_TERM_SHIFTS] = shifts;
 }
 
-static void list_class(const ts_device *device, const ts_domain *domain, int w, ts_term_class term_class)
+static void list_class(const ts_domain *domain, ts_term_class term_class, ts_term_list *list, bool *block_flags)
 {
-    ts_term_list *list = &device->workers[w].terms;
     ts_word *words = (ts_word *)list->words.data + list->first_word[term_class];
-    const uint32_t *last = NULL,
-                   *end = term_record(domain, term_class, first_record(device, domain, w + 1, term_class));
+    const uint32_t *last = NULL;
     int32_t n = 0;
-    for (const uint32_t *record = term_record(domain, term_class, first_record(device, domain, w, term_class));
-         record < end; record += 1 + term_atoms(term_class))
-        if (record[0] != FOREIGN_TERM) {
-            last = record;
-            list_term(term_class, record, words + term_word(term_class, n++), list->reach.data);
-        }
+    for (int region = 0; region < TS_REGIONS; region++) {
+        const ts_span records = list->records[term_class][region];
+        const uint32_t *record = term_record(domain, term_class, records.first);
+        for (int32_t t = records.first; t < records.end; t++, record += 1 + term_atoms(term_class))
+            if (record[0] != FOREIGN_TERM) {
+                last = record;
+                list_term(term_class, record, words + term_word(term_class, n++), block_flags);
+            }
+    }
     list->count[term_class] = n;
     for (; last && n % TS_MAX_LANES; n++)
-        list_term(term_class, last, words + term_word(term_class, n), list->reach.data);
+        list_term(term_class, last, words + term_word(term_class, n), block_flags);
 }
 
 static void list_share(ts_device *device, const ts_domain *domain, int w)
 {
     ts_term_list *list = &device->workers[w].terms;
-    const size_t blocks = (size_t)force_blocks(domain->live->n_slots);
     int64_t words = 0;
     for (ts_term_class c = 0; c < TS_TERM_CLASSES; c++) {
-        const int32_t records = first_record(device, domain, w + 1, c) - first_record(device, domain, w, c);
+        ts_span *records = list->records[c];
+        share_records(device, domain, w, c, records);
+        const int32_t n = records[0].end - records[0].first + records[1].end - records[1].first;
         list->first_word[c] = words;
-        words += term_word(c, (int32_t)round_up((size_t)records, TS_MAX_LANES));
+        words += term_word(c, (int32_t)round_up((size_t)n, TS_MAX_LANES));
     }
-    if (!ts_cpu_reserve(device, &list->words, (size_t)words * sizeof(ts_word), "the bonded terms") ||
-        !ts_cpu_reserve(device, &list->reach, blocks * sizeof(bool), "the bonded terms"))
+    bool *block_flags = ts_cpu_block_flags(device, w, domain->live->n_slots);
+    if (!block_flags || !ts_cpu_reserve(device, &list->words, (size_t)words * sizeof(ts_word), "the bonded terms"))
         return;
-    memset(list->reach.data, 0, blocks * sizeof(bool));
     for (ts_term_class c = 0; c < TS_TERM_CLASSES; c++)
-        list_class(device, domain, w, c);
+        list_class(domain, c, list, block_flags);
+    ts_cpu_set_reach(device, w, domain->live->n_slots, TS_ON_TERMS);
 }
 
-/* A pass of its own, so that asking for energies cannot change the forces. */
-static void tally_share(const ts_device *device, const ts_domain *domain, int w)
+static void sum_over_terms(ts_device *device, const ts_domain *domain, ts_slot_array array, ts_slot_task *task,
+                           const void *context)
 {
-    UNROLL
-    for (int c = 0; c < TS_TERM_CLASSES; c++) {
-        const int32_t end = first_record(device, domain, w + 1, (ts_term_class)c);
-        for (int32_t t = first_record(device, domain, w, (ts_term_class)c); t < end; t++) {
-            term_forces unused;
-            TALLY_ITEM(device->workers[w].sum, TS_FORCE_SUMS,
-                       evaluate_term(domain, (ts_term_class)c, t, true, &unused, sum));
-        }
-    }
-}
-
-void ts_cpu_bonded_forces(ts_device *device, ts_stream stream, const ts_domain *domain, bool tally)
-{
-    (void)stream;
-    if (domain->live->term_start[TS_TERM_CLASSES] == 0)
+    if (has_failed(device) || domain->live->term_start[TS_TERM_CLASSES] == 0)
         return;
     if (!device->has_listed_terms) {
         FOR_EACH_WORKER (w)
             list_share(device, domain, w);
     }
     device->has_listed_terms = true;
-    if (!ts_cpu_reserve_worker_forces(device, domain))
-        return;
-    FOR_EACH_WORKER (w) {
-        const ts_pair_job job = ts_cpu_start_job(device, domain, w, device->workers[w].terms.reach.data);
-        device->simd->items->add_term_forces(&job, &device->workers[w].terms);
-        if (tally)
-            tally_share(device, domain, w);
-    }
-    ts_cpu_merge_worker_forces(device, domain);
+    ts_cpu_sum_by_slot(device, domain, array, TS_ON_TERMS, task, context);
+}
+
+/* A pass of its own, so that asking for energies cannot change the forces. */
+static void tally_terms(const ts_force_job *job, const ts_term_list *list)
+{
+    UNROLL
+    for (int c = 0; c < TS_TERM_CLASSES; c++)
+        for (const ts_span *records = list->records[c]; records < list->records[c] + TS_REGIONS; records++)
+            for (int32_t t = records->first; t < records->end; t++) {
+                term_forces unused;
+                TALLY_ITEM(job->sum, TS_FORCE_SUMS,
+                           evaluate_term(job->domain, (ts_term_class)c, t, true, &unused, sum));
+            }
+}
+
+static void add_forces(const ts_device *device, int w, ts_force_job *job, const void *tally)
+{
+    device->simd->items->add_term_forces(job, &device->workers[w].terms);
+    if (*(const bool *)tally)
+        tally_terms(job, &device->workers[w].terms);
+}
+
+void ts_cpu_bonded_forces(ts_device *device, ts_stream stream, const ts_domain *domain, bool tally)
+{
+    (void)stream;
+    sum_over_terms(device, domain, TS_SLOT_FORCES, add_forces, &tally);
     if (tally)
-        ts_cpu_collect_sums(device, domain);
+        ts_cpu_collect_sums(device, domain, 0, TS_FORCE_SUMS);
+}
+
+static void add_shares(const ts_device *device, int w, ts_force_job *job, const void *stage)
+{
+    const ts_term_list *list = &device->workers[w].terms;
+    for (int c = 0; c < TS_TERM_CLASSES; c++)
+        for (const ts_span *records = list->records[c]; records < list->records[c] + TS_REGIONS; records++)
+            for (int32_t t = records->first; t < records->end; t++)
+                share_terms(job->domain, stage, job->domain->live->term_start[c] + t, job->sum);
+}
+
+void ts_cpu_share_terms(ts_device *device, const ts_domain *domain, const ts_stage *stage)
+{
+    sum_over_terms(device, domain, TS_SLOT_BY_ATOM, add_shares, stage);
 }

@@ -1,6 +1,6 @@
 #include "src/cpu/buffer.h"
 
-#include <stdint.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -11,21 +11,30 @@ static void *map_zeros(size_t bytes)
     return pages == MAP_FAILED ? NULL : pages;
 }
 
-/* OpenMP, MPI and FFTW end the program if they find no memory, so the last of it is left to them. */
+/* OpenMP, MPI and FFTW end the program if they find no memory, so the last of it is left to them. Trials take a lock
+ * that all threads share, so small requests have one between them. */
 static bool leaves_room(size_t bytes)
 {
-    const size_t with_spare = bytes + ((size_t)8 << 20);
+    enum { SPARE_BYTES = 8 << 20, UNTRIED_BYTES = 1 << 20 };
+    static atomic_size_t requested;
+    if (atomic_fetch_add(&requested, bytes) % UNTRIED_BYTES + bytes < UNTRIED_BYTES)
+        return true;
+    const size_t with_spare = bytes + UNTRIED_BYTES + SPARE_BYTES;
     void *trial = map_zeros(with_spare);
     return trial && munmap(trial, with_spare) == 0;
 }
 
-void *ts_allocate_aligned(size_t bytes)
+void *ts_allocate_unwritten(size_t bytes)
 {
     if (bytes > PTRDIFF_MAX - TS_CACHE_LINE || !leaves_room(bytes))
         return NULL;
-    const size_t whole_lines = round_up(bytes ? bytes : 1, TS_CACHE_LINE);
-    void *memory = aligned_alloc(TS_CACHE_LINE, whole_lines);
-    return memory ? memset(memory, 0, whole_lines) : NULL;
+    return aligned_alloc(TS_CACHE_LINE, round_up(bytes ? bytes : 1, TS_CACHE_LINE));
+}
+
+void *ts_allocate_aligned(size_t bytes)
+{
+    void *memory = ts_allocate_unwritten(bytes);
+    return memory ? memset(memory, 0, round_up(bytes, TS_CACHE_LINE)) : NULL;
 }
 
 bool ts_buffer_reserve(ts_buffer *buffer, size_t bytes)
@@ -56,6 +65,8 @@ bool ts_zeros_reserve(ts_zeros *zeros, size_t bytes)
     const size_t larger = bytes + bytes / 4 + 1;
     zeros->data = leaves_room(larger) ? map_zeros(larger) : NULL;
     zeros->bytes = zeros->data ? larger : 0;
+    if (zeros->data) /* With huge pages, a few scattered writes would take memory for all of it. */
+        madvise(zeros->data, larger, MADV_NOHUGEPAGE);
     return zeros->data;
 }
 

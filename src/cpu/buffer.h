@@ -17,12 +17,18 @@ typedef struct {
     int32_t first, end;
 } ts_span;
 
+static inline int32_t clamped(int32_t value, int32_t least, int32_t most)
+{
+    return value < least ? least : value > most ? most : value;
+}
+
 static inline size_t round_up(size_t n, size_t multiple)
 {
     return (n + multiple - 1) / multiple * multiple;
 }
 
-/* Zeroed and aligned to a cache line, or null. Release it with free. */
+/* Whole cache lines, or null. Release them with free. The second zeroes them. */
+void *ts_allocate_unwritten(size_t bytes);
 void *ts_allocate_aligned(size_t bytes);
 
 /* Makes room for `bytes`, keeping the contents and zeroing what is new. On failure the buffer stays as it was. */

@@ -12,10 +12,28 @@
 #include "src/cpu/sums.h"
 #include "src/engine/backend.h"
 
+/* The kinds of work that add to slots. Those of pairs are numbered as their regions. */
+typedef enum {
+    TS_ON_HOME_PAIRS = TS_HOME_PAIRS,
+    TS_ON_HALO_PAIRS = TS_HALO_PAIRS,
+    TS_ON_TERMS,
+    TS_SLOT_WORKS
+} ts_slot_work;
+
+typedef struct {
+    ts_buffer blocks; /* of uint32_t, ascending */
+    int32_t count;
+} ts_reach;
+
 typedef struct {
     _Alignas(TS_CACHE_LINE) double sum[TS_SUM_WORDS * TS_SUMS];
-    ts_zeros forces, brick; /* see worker_forces.h and mesh.c */
-    ts_buffer touched_blocks, touched_bands;
+
+    /* See slot_sums.h and mesh.c. Other workers read these, so they share no cache line with the sums. */
+    _Alignas(TS_CACHE_LINE) ts_zeros slot_sums;
+    ts_reach reach[TS_SLOT_WORKS];
+    ts_zeros brick;
+    ts_buffer block_flags, touched_bands;
+
     ts_search_scratch search;
     ts_term_list terms;
 } ts_worker;
@@ -56,8 +74,11 @@ static inline bool has_failed(const ts_device *device)
 bool ts_cpu_reserve(ts_device *, ts_buffer *, size_t bytes, const char *what);
 bool ts_cpu_reserve_zeros(ts_device *, ts_zeros *, size_t bytes, const char *what);
 
-/* Moves the workers' sums into the domain's. */
-void ts_cpu_collect_sums(ts_device *, const ts_domain *);
+/* Moves n of the workers' sums, from `first` on, into the domain's. */
+void ts_cpu_collect_sums(ts_device *, const ts_domain *, int first, int n);
+
+/* The kernel share_terms, for all records. */
+void ts_cpu_share_terms(ts_device *, const ts_domain *, const ts_stage *);
 
 void ts_cpu_rebuild_kernel(ts_device *, ts_rebuild_kernel, const ts_domain *, const ts_layout *, int32_t n);
 void ts_cpu_step_kernel(ts_device *, ts_stream, ts_step_kernel, const ts_domain *, const ts_stage *, int32_t n);

@@ -5,20 +5,20 @@
 #include "src/cpu/sums.h"
 #include "src/kernels/general_pairs.h"
 
-static void add_pair(bool tally, const ts_pair_job *job, int32_t a, int32_t b, vec3 r)
+static void add_pair(bool tally, const ts_force_job *job, int32_t a, int32_t b, vec3 r)
 {
     const ts_domain *domain = job->domain;
     const pair_result result =
         analytic_pair(domain, load_pair_atom(TS_ANALYTIC_PAIRS, domain, a, domain->site[a].charge),
                       load_pair_atom(TS_ANALYTIC_PAIRS, domain, b, domain->site[b].charge), dot(r, r));
     const vec3 force = times(result.force_over_r, r);
-    add_force(&job->force[a], -force.x, -force.y, -force.z);
-    add_force(&job->force[b], force.x, force.y, force.z);
+    add_force(&domain->force[a], -force.x, -force.y, -force.z);
+    add_force(&domain->force[b], force.x, force.y, force.z);
     if (tally)
         TALLY_ITEM(job->sum, TS_FORCE_SUMS, tally_pair(TS_ANALYTIC_PAIRS, result, r, sum));
 }
 
-static void meet_close_pairs(ts_pair_pass pass, bool tally, const ts_pair_job *job,
+static void meet_close_pairs(ts_pair_pass pass, bool tally, const ts_force_job *job,
                              const ts_close_pairs *restrict pairs)
 {
     for (int32_t p = 0; p < pairs->count; p++) {
@@ -31,7 +31,7 @@ static void meet_close_pairs(ts_pair_pass pass, bool tally, const ts_pair_job *j
     }
 }
 
-void ts_meet_general_pairs(const ts_simd_form *simd, const ts_pair_job *job, const ts_list_chunk *chunk,
+void ts_meet_general_pairs(const ts_simd_form *simd, const ts_force_job *job, const ts_list_chunk *chunk,
                            const ts_cluster_list *list, ts_pair_pass pass, bool tally)
 {
     const ts_real reach2 = pass_reach2(pass, job->domain);

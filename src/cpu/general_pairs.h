@@ -5,8 +5,8 @@
 #include "src/cpu/simd/form.h"
 #include "src/engine/kernel_list.h"
 
-/* Takes one pass over the cluster's pruned list. Only one thread at a time may take the pass by atom. */
-void ts_meet_general_pairs(const ts_simd_form *, const ts_pair_job *, const ts_list_chunk *, const ts_cluster_list *,
+/* Takes one pass over the cluster's pruned list. */
+void ts_meet_general_pairs(const ts_simd_form *, const ts_force_job *, const ts_list_chunk *, const ts_cluster_list *,
                            ts_pair_pass, bool tally);
 
 #endif

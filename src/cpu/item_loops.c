@@ -2,8 +2,9 @@
 #include "src/cpu/device.h"
 #include "src/kernels/all.h"
 
-/* Workers take blocks of items in turn. Even shares would not balance, since items past the live count are free. */
-enum { BLOCK_ITEMS = 256 };
+/* Workers take blocks of items in turn. Even shares would not balance, since groups are listed by shape, and items past
+ * the live count are free. Blocks are whole vectors, and as long as still gives each worker some turns. */
+enum { LONGEST_BLOCK = 256, LEAST_TURNS = 8 };
 
 typedef void rebuild_loop(const ts_domain *, const ts_layout *, int32_t first, int32_t end);
 typedef void step_loop(const ts_domain *, const ts_stage *, int32_t first, int32_t end, double *sums);
@@ -28,15 +29,22 @@ TS_STEP_KERNELS(DEFINE_STEP_LOOP)
 #define REBUILD_ROW(name) loop_##name,
 static rebuild_loop *const rebuild_loops[] = {TS_REBUILD_KERNELS(REBUILD_ROW)};
 
-#define STEP_ROW(name, first_sum, sums, ordered) {loop_##name, (sums) > 0, ordered},
+#define STEP_ROW(name, first_sum, sums, ordered) {loop_##name, first_sum, sums, ordered},
 static const struct {
     step_loop *loop;
-    bool has_sums, is_ordered;
+    int first_sum, n_sums;
+    bool is_ordered;
 } step_loops[] = {TS_STEP_KERNELS(STEP_ROW)};
 
-static int32_t block_end(int64_t first, int32_t n)
+static int32_t block_length(const ts_device *device, int32_t n)
 {
-    return first + BLOCK_ITEMS < n ? (int32_t)first + BLOCK_ITEMS : n;
+    const int32_t vectors = n / (LEAST_TURNS * device->n_workers * TS_MAX_LANES);
+    return clamped(vectors * TS_MAX_LANES, TS_MAX_LANES, LONGEST_BLOCK);
+}
+
+static int32_t block_end(int64_t first, int32_t length, int32_t end)
+{
+    return first + length < end ? (int32_t)first + length : end;
 }
 
 /* No atom is sent twice over one link, so threads can share each link's entries. */
@@ -53,9 +61,10 @@ void ts_cpu_rebuild_kernel(ts_device *device, ts_rebuild_kernel kernel, const ts
     device->has_listed_terms = false;
     if (has_failed(device))
         return;
-#pragma omp parallel for schedule(static, 1) num_threads(device->n_workers) if (n > BLOCK_ITEMS)
-    for (int64_t first = 0; first < n; first += BLOCK_ITEMS)
-        rebuild_loops[kernel](domain, layout, (int32_t)first, block_end(first, n));
+    const int32_t length = block_length(device, n);
+#pragma omp parallel for schedule(static, 1) num_threads(device->n_workers) if (n > LONGEST_BLOCK)
+    for (int64_t first = 0; first < n; first += length)
+        rebuild_loops[kernel](domain, layout, (int32_t)first, block_end(first, length, n));
     if (kernel == TS_KERNEL_find_link_borders)
         keep_link_starts(device, layout);
 }
@@ -85,14 +94,16 @@ static void run_items(const ts_device *device, ts_step_kernel kernel, const ts_d
 static void share_items(const ts_device *device, ts_step_kernel kernel, const ts_domain *domain, const ts_stage *stage,
                         int32_t start, int32_t end)
 {
-    if (end - start <= BLOCK_ITEMS) {
+    if (end - start <= LONGEST_BLOCK) {
         run_items(device, kernel, domain, stage, start, end, device->workers[0].sum);
         return;
     }
-    const int64_t turn = (int64_t)BLOCK_ITEMS * device->n_workers;
+    const int32_t length = block_length(device, end - start);
+    const int64_t turn = (int64_t)length * device->n_workers;
     FOR_EACH_WORKER (w)
-        for (int64_t first = start + (int64_t)BLOCK_ITEMS * w; first < end; first += turn)
-            run_items(device, kernel, domain, stage, (int32_t)first, block_end(first, end), device->workers[w].sum);
+        for (int64_t first = start + (int64_t)length * w; first < end; first += turn)
+            run_items(device, kernel, domain, stage, (int32_t)first, block_end(first, length, end),
+                      device->workers[w].sum);
 }
 
 void ts_cpu_step_kernel(ts_device *device, ts_stream stream, ts_step_kernel kernel, const ts_domain *domain,
@@ -103,11 +114,11 @@ void ts_cpu_step_kernel(ts_device *device, ts_stream stream, ts_step_kernel kern
         return;
     if (!step_loops[kernel].is_ordered)
         share_items(device, kernel, domain, stage, 0, n);
-    else if (kernel != TS_KERNEL_unpack_halo_forces && kernel != TS_KERNEL_unpack_halo_densities)
-        run_items(device, kernel, domain, stage, 0, n, device->workers[0].sum);
-    else
+    else if (kernel == TS_KERNEL_share_terms)
+        ts_cpu_share_terms(device, domain, stage);
+    else /* The other ordered kernels unpack the halo. */
         for (const int32_t *start = device->link_starts.data; *start < domain->live->n_sent; start++)
             share_items(device, kernel, domain, stage, start[0], start[1]);
-    if (step_loops[kernel].has_sums)
-        ts_cpu_collect_sums(device, domain);
+    if (step_loops[kernel].n_sums)
+        ts_cpu_collect_sums(device, domain, step_loops[kernel].first_sum, step_loops[kernel].n_sums);
 }

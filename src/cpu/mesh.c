@@ -25,8 +25,8 @@ static size_t padded_bytes(const ts_padded_brick *brick)
 /* The rows of plane z that lie in a share of all the brick's rows. Planes alone would be too few to go round. */
 static ts_span rows_in_plane(const ts_mesh *mesh, ts_span share, int z)
 {
-    const int32_t ny = mesh->extent[1], first = share.first - z * ny, end = share.end - z * ny;
-    return (ts_span){first > 0 ? first : 0, end < ny ? end : ny};
+    const int32_t ny = mesh->extent[1];
+    return (ts_span){clamped(share.first - z * ny, 0, ny), clamped(share.end - z * ny, 0, ny)};
 }
 
 static size_t row_start(const ts_mesh *mesh, int y, int z)

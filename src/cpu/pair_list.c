@@ -16,7 +16,7 @@ void ts_pair_list_release(ts_pair_list *list)
     }
     ts_buffer_release(&list->chunks);
     ts_buffer_release(&list->first_chunk);
-    ts_buffer_release(&list->reach);
+    ts_buffer_release(&list->sizes);
     list->n_chunks = 0;
 }
 

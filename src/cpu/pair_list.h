@@ -57,10 +57,10 @@ typedef struct {
 } ts_list_chunk;
 
 typedef struct {
-    int32_t n_chunks, n_blocks;
+    int32_t n_chunks;
     ts_buffer chunks;      /* of ts_list_chunk */
     ts_buffer first_chunk; /* of int32_t: each worker's, and then n_chunks */
-    ts_buffer reach;       /* of bool: for each worker, which of the n_blocks blocks of slots its lists name */
+    ts_buffer sizes;       /* of int32_t: the chunks' entries again, side by side for the one thread that deals them */
 } ts_pair_list;
 
 /* What one thread needs to search. */

@@ -1,7 +1,7 @@
 /* Runs the pair kernels over each worker's lists. */
 #include "src/cpu/general_pairs.h"
+#include "src/cpu/slot_sums.h"
 #include "src/cpu/type_pairs.h"
-#include "src/cpu/worker_forces.h"
 
 static bool has_simd_kernel(const ts_pair_law *law)
 {
@@ -9,62 +9,58 @@ static bool has_simd_kernel(const ts_pair_law *law)
 }
 
 typedef struct {
-    const ts_simd_form *simd;
+    const ts_pair_list *list;
     ts_pair_pass pass;
     bool prune, tally;
     ts_type_pairs type_pairs;
 } list_walk;
 
 /* Energies take a pass of their own, because a compiler may fuse products differently once they share them. */
-static void run_cluster(list_walk walk, const ts_pair_job *job, const ts_list_chunk *chunk, ts_cluster_list *list)
+static void run_cluster(const ts_simd_form *simd, const list_walk *walk, const ts_force_job *job,
+                        const ts_list_chunk *chunk, ts_cluster_list *list)
 {
-    if (walk.prune)
-        walk.simd->prune(job, chunk, list);
-    if (walk.pass == TS_PAIRS_BY_ATOM || (walk.pass == TS_ANALYTIC_PAIRS && !has_simd_kernel(&job->domain->law))) {
-        ts_meet_general_pairs(walk.simd, job, chunk, list, walk.pass, walk.tally);
-    } else if (walk.pass == TS_ANALYTIC_PAIRS) {
-        walk.simd->add_pair_forces(job, chunk, list);
-        if (walk.tally)
-            walk.simd->tally_pairs(job, chunk, list);
+    const ts_pair_pass pass = walk->pass;
+    if (walk->prune)
+        simd->prune(job, chunk, list);
+    if (pass == TS_PAIRS_BY_ATOM || (pass == TS_ANALYTIC_PAIRS && !has_simd_kernel(&job->domain->law))) {
+        ts_meet_general_pairs(simd, job, chunk, list, pass, walk->tally);
+    } else if (pass == TS_ANALYTIC_PAIRS) {
+        simd->add_pair_forces(job, chunk, list);
+        if (walk->tally)
+            simd->tally_pairs(job, chunk, list);
     } else {
-        walk.simd->add_curve_pairs(walk.pass, job, chunk, list);
-        if (walk.tally)
-            walk.simd->tally_curve_pairs(walk.pass, job, chunk, list);
+        simd->add_curve_pairs(pass, job, chunk, list);
+        if (walk->tally)
+            simd->tally_curve_pairs(pass, job, chunk, list);
     }
 }
 
-static void run_worker(ts_device *device, list_walk walk, const ts_domain *domain, const ts_pair_list *list, int w)
+static void run_chunks(const ts_device *device, int w, ts_force_job *job, const void *context)
 {
-    const int32_t *first_chunk = list->first_chunk.data;
-    ts_pair_job job = ts_cpu_start_job(device, domain, w, (const bool *)list->reach.data + (size_t)w * list->n_blocks);
-    job.type_pairs = walk.type_pairs;
-    ts_list_chunk *chunks = list->chunks.data;
+    const list_walk *walk = context;
+    const int32_t *first_chunk = walk->list->first_chunk.data;
+    ts_list_chunk *chunks = walk->list->chunks.data;
+    job->type_pairs = walk->type_pairs;
     for (int32_t c = first_chunk[w]; c < first_chunk[w + 1]; c++)
         for (int32_t k = 0; k < chunks[c].n_clusters; k++)
-            run_cluster(walk, &job, &chunks[c], &chunks[c].clusters[k]);
+            run_cluster(device->simd, walk, job, &chunks[c], &chunks[c].clusters[k]);
+}
+
+static ts_slot_array array_of(ts_pair_pass pass)
+{
+    return pass == TS_PAIRS_BY_ATOM ? TS_SLOT_BY_ATOM : pass == TS_DENSITIES ? TS_SLOT_DENSITIES : TS_SLOT_FORCES;
 }
 
 void ts_cpu_pair_forces(ts_device *device, ts_stream stream, const ts_domain *domain, ts_region region,
                         ts_pair_pass pass, bool prune, bool tally)
 {
     (void)stream;
-    const ts_pair_list *list = &device->pairs[region];
-    list_walk walk = {.simd = device->simd, .pass = pass, .prune = prune, .tally = tally};
-    if (list->n_chunks == 0 || !ts_cpu_reserve_worker_forces(device, domain))
+    list_walk walk = {.list = &device->pairs[region], .pass = pass, .prune = prune, .tally = tally};
+    if (walk.list->n_chunks == 0 || has_failed(device))
         return;
-    if (pass == TS_PAIRS_BY_ATOM) {
-        for (int w = 0; w < device->n_workers; w++)
-            run_worker(device, walk, domain, list, w);
+    if (pass != TS_PAIRS_BY_ATOM && !ts_cpu_type_pairs(device, &domain->templates, pass, &walk.type_pairs))
         return;
-    }
-    if (!ts_cpu_type_pairs(device, &domain->templates, pass, &walk.type_pairs))
-        return;
-    FOR_EACH_WORKER (w)
-        run_worker(device, walk, domain, list, w);
-    if (pass == TS_DENSITIES)
-        ts_cpu_merge_worker_densities(device, domain);
-    else
-        ts_cpu_merge_worker_forces(device, domain);
+    ts_cpu_sum_by_slot(device, domain, array_of(pass), (ts_slot_work)region, run_chunks, &walk);
     if (tally)
-        ts_cpu_collect_sums(device, domain);
+        ts_cpu_collect_sums(device, domain, 0, TS_FORCE_SUMS);
 }

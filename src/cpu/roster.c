@@ -21,5 +21,5 @@ void ts_cpu_roster_forces(ts_device *device, ts_stream stream, const ts_domain *
             TALLY_ITEM(device->workers[w].sum, TS_FORCE_SUMS, walk_roster(domain, atom, tally, sum));
     }
     if (tally)
-        ts_cpu_collect_sums(device, domain);
+        ts_cpu_collect_sums(device, domain, 0, TS_FORCE_SUMS);
 }

@@ -1,12 +1,12 @@
-/* The pair search: lists chunks of clusters in any order, then deals them to the workers by size. */
+/* The pair search: lists chunks of clusters, then deals them to the workers by size. */
 #include "src/cpu/cluster_search.h"
-#include "src/cpu/worker_forces.h"
+#include "src/cpu/slot_sums.h"
 #include "src/kernels/images.h"
 
-#include <omp.h>
 #include <string.h>
 
-enum { CHUNK_SLOTS = TS_CHUNK_CLUSTERS * TS_CLUSTER };
+/* Chunks are shortened until each worker has this many, or the deal would be too coarse. */
+enum { LEAST_CHUNKS = 32 };
 
 /* Slots in whole vectors, with one more for loads that start at the last slot. */
 static size_t padded_slots(const ts_layout *layout)
@@ -63,9 +63,6 @@ static bool prepare(ts_search *search)
             search->shift_nm[search->n_shifts][d] = shift_nm(layout, shift, d);
         search->shift[search->n_shifts++] = shift;
     }
-    for (int w = 0; w < device->n_workers; w++)
-        ts_cpu_reserve_zeros(device, &device->workers[w].search.masked_shifts, padded_slots(layout) * sizeof(ts_word),
-                             "the pair search");
     return !has_failed(device) && split_coordinates(search);
 }
 
@@ -78,74 +75,107 @@ static int32_t end_of_listing_slots(const ts_layout *layout, ts_region region)
     return layout->n_zones > 1 ? layout->zone_start[TS_ZONES / 2] : 0;
 }
 
-static void list_chunks(const ts_search *search, ts_region region, ts_pair_list *list)
+/* A worker searches about the chunks that it was dealt last time. So its lists lie in memory near its core, and its
+ * scratch takes memory only around its own slots. */
+static ts_span chunks_to_search(const ts_device *device, const ts_pair_list *list, int w, int32_t n_chunks)
+{
+    const int32_t *dealt = list->first_chunk.data;
+    if (list->n_chunks == 0)
+        return share_of(device, w, n_chunks);
+    return (ts_span){(int32_t)((int64_t)dealt[w] * n_chunks / list->n_chunks),
+                     (int32_t)((int64_t)dealt[w + 1] * n_chunks / list->n_chunks)};
+}
+
+/* Returns the number of unmasked entries. */
+static int64_t list_chunks(const ts_search *search, ts_region region, int w, ts_span share, int32_t chunk_slots)
 {
     ts_device *device = search->device;
-    const int32_t end = end_of_listing_slots(search->layout, region), n_chunks = (end + CHUNK_SLOTS - 1) / CHUNK_SLOTS;
-    if (!ts_cpu_reserve(device, &list->chunks, (size_t)n_chunks * sizeof(ts_list_chunk), "the pair list"))
-        return;
-    list->n_chunks = n_chunks;
-#pragma omp parallel for schedule(dynamic) num_threads(device->n_workers)
-    for (int32_t c = 0; c < n_chunks; c++) {
-        ts_search_scratch *scratch = &device->workers[omp_get_thread_num()].search;
+    const ts_pair_list *list = &device->pairs[region];
+    const int32_t end = end_of_listing_slots(search->layout, region);
+    ts_search_scratch *scratch = &device->workers[w].search;
+    if (!ts_cpu_reserve_zeros(device, &scratch->masked_shifts, padded_slots(search->layout) * sizeof(ts_word),
+                              "the pair search"))
+        return 0;
+    int64_t n_unmasked = 0;
+    for (int32_t c = share.first; c < share.end; c++) {
         ts_list_chunk *chunk = (ts_list_chunk *)list->chunks.data + c;
         chunk->n_clusters = chunk->n_entries = chunk->n_unmasked = 0;
-        for (int32_t slot = c * CHUNK_SLOTS; slot < (c + 1) * CHUNK_SLOTS && slot < end; slot += TS_CLUSTER)
+        for (int32_t slot = c * chunk_slots; slot < (c + 1) * chunk_slots && slot < end; slot += TS_CLUSTER)
             if (!ts_search_cluster(search, region, slot, scratch, chunk))
-                break;
+                return 0;
+        ((int32_t *)list->sizes.data)[c] = chunk->n_entries;
+        n_unmasked += chunk->n_unmasked;
     }
+    return n_unmasked;
 }
 
 /* Gives each worker a run of chunks, with about equal numbers of entries. */
 static void deal_chunks(ts_pair_list *list, int n_workers)
 {
-    const ts_list_chunk *chunks = list->chunks.data;
+    const int32_t *sizes = list->sizes.data;
     int32_t *first_chunk = list->first_chunk.data;
     int64_t total = 0, dealt = 0;
     for (int32_t c = 0; c < list->n_chunks; c++)
-        total += chunks[c].n_entries;
+        total += sizes[c];
     int32_t c = 0;
     for (int w = 0; w < n_workers; w++) {
-        for (; c < list->n_chunks && dealt + chunks[c].n_entries / 2 < total * w / n_workers; c++)
-            dealt += chunks[c].n_entries;
+        for (; c < list->n_chunks && dealt + sizes[c] / 2 < total * w / n_workers; c++)
+            dealt += sizes[c];
         first_chunk[w] = c;
     }
     first_chunk[n_workers] = list->n_chunks;
 }
 
-static void flag_reach(const ts_list_chunk *chunk, bool *restrict reach)
+static void flag_blocks(const ts_list_chunk *chunk, bool *restrict flags)
 {
     const ts_word *offset = chunk->searched.offsets.data;
     for (int32_t k = 0; k < chunk->n_clusters; k++)
-        reach[chunk->clusters[k].first_slot / TS_FORCE_BLOCK] = true;
+        flags[chunk->clusters[k].first_slot / TS_BLOCK_SLOTS] = true;
     for (int32_t e = 0; e < chunk->n_entries; e++)
-        reach[offset[e] / TS_SLOT_BYTES / TS_FORCE_BLOCK] = true;
+        flags[offset[e] / TS_SLOT_BYTES / TS_BLOCK_SLOTS] = true;
 }
 
-static void share_out(ts_device *device, ts_pair_list *list)
+static void find_reach(ts_device *device, ts_region region, int w, int32_t n_slots)
 {
-    const size_t n_workers = (size_t)device->n_workers, n_blocks = (size_t)list->n_blocks;
-    if (!ts_cpu_reserve(device, &list->first_chunk, (n_workers + 1) * sizeof(int32_t), "the pair list") ||
-        !ts_cpu_reserve(device, &list->reach, n_workers * n_blocks * sizeof(bool), "the pair list"))
-        return;
-    deal_chunks(list, device->n_workers);
+    const ts_pair_list *list = &device->pairs[region];
     const int32_t *first_chunk = list->first_chunk.data;
-    FOR_EACH_WORKER (w) {
-        bool *reach = (bool *)list->reach.data + w * n_blocks;
-        memset(reach, 0, n_blocks * sizeof *reach);
-        /* The first worker's forces are never merged. */
-        for (int32_t c = first_chunk[w]; w > 0 && c < first_chunk[w + 1]; c++)
-            flag_reach((const ts_list_chunk *)list->chunks.data + c, reach);
-    }
+    bool *flags = ts_cpu_block_flags(device, w, n_slots);
+    if (!flags)
+        return;
+    for (int32_t c = first_chunk[w]; c < first_chunk[w + 1]; c++)
+        flag_blocks((const ts_list_chunk *)list->chunks.data + c, flags);
+    ts_cpu_set_reach(device, w, n_slots, (ts_slot_work)region);
 }
 
-static int64_t count_unmasked(const ts_pair_list *list)
+static int32_t slots_a_chunk(const ts_device *device, int32_t n_slots)
 {
-    const ts_list_chunk *chunks = list->chunks.data;
-    int64_t count = 0;
-    for (int32_t c = 0; c < list->n_chunks; c++)
-        count += chunks[c].n_unmasked;
-    return count;
+    const int32_t clusters = n_slots / TS_CLUSTER / (LEAST_CHUNKS * device->n_workers);
+    return TS_CLUSTER * clamped(clusters, 1, TS_CHUNK_CLUSTERS);
+}
+
+static int64_t search_region(const ts_search *search, ts_region region)
+{
+    ts_device *device = search->device;
+    ts_pair_list *list = &device->pairs[region];
+    const int32_t end = end_of_listing_slots(search->layout, region), chunk_slots = slots_a_chunk(device, end);
+    const int32_t n_chunks = (end + chunk_slots - 1) / chunk_slots;
+    if (n_chunks == 0 ||
+        !ts_cpu_reserve(device, &list->chunks, (size_t)n_chunks * sizeof(ts_list_chunk), "the pair list") ||
+        !ts_cpu_reserve(device, &list->sizes, (size_t)n_chunks * sizeof(int32_t), "the pair list") ||
+        !ts_cpu_reserve(device, &list->first_chunk, ((size_t)device->n_workers + 1) * sizeof(int32_t),
+                        "the pair list")) {
+        list->n_chunks = 0;
+        return 0;
+    }
+    _Atomic int64_t n_unmasked = 0;
+    FOR_EACH_WORKER (w)
+        n_unmasked += list_chunks(search, region, w, chunks_to_search(device, list, w, n_chunks), chunk_slots);
+    list->n_chunks = has_failed(device) ? 0 : n_chunks;
+    deal_chunks(list, device->n_workers);
+    FOR_EACH_WORKER (w)
+        if (w > 0) /* The first worker's sums are never merged. */
+            find_reach(device, region, w, search->layout->zone_start[search->layout->n_zones]);
+    return n_unmasked;
 }
 
 int64_t ts_cpu_search(ts_device *device, const ts_domain *domain, const ts_layout *layout)
@@ -155,12 +185,7 @@ int64_t ts_cpu_search(ts_device *device, const ts_domain *domain, const ts_layou
     if (!prepare(&search))
         return 0;
     int64_t n_unmasked = 0;
-    for (int region = 0; region < TS_REGIONS; region++) {
-        ts_pair_list *list = &device->pairs[region];
-        list_chunks(&search, (ts_region)region, list);
-        list->n_blocks = force_blocks(layout->zone_start[layout->n_zones]);
-        share_out(device, list);
-        n_unmasked += count_unmasked(list);
-    }
+    for (int region = 0; region < TS_REGIONS; region++)
+        n_unmasked += search_region(&search, (ts_region)region);
     return n_unmasked;
 }

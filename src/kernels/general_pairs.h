@@ -134,7 +134,7 @@ PHYSICS void tally_pair(ts_pair_pass pass, pair_result result, vec3 r, double *s
     ADD_OUTER_PRODUCT(sum + TS_SUM_VIRIAL, r, times(result.force_over_r, r));
 }
 
-/* Gives an atom a share of the energies and virial in `sum`. On a CPU only one thread may call it. */
+/* Gives an atom a share of the energies and virial in `sum`. On a CPU no other thread may add to that place. */
 PHYSICS void add_by_atom(const ts_domain *d, int32_t slot, double share, const double *sum)
 {
     double *values = d->by_atom + (int64_t)slot * TS_PER_ATOM, energy = 0;

@@ -44,11 +44,13 @@ static void sorting_is_stable_and_ignores_high_bits(void **state)
 {
     (void)state;
     const int bits[] = {0, 1, 11, 12, 23, 32}, sizes[] = {0, 1, 2, 5000};
-    ts_device *device = open_cpu(0, 3);
-    for (int b = 0; b < COUNT(bits); b++)
-        for (int s = 0; s < COUNT(sizes); s++)
-            expect_stable_sort(device, sizes[s], bits[b]);
-    close_cpu(device);
+    for (int threads = 1; threads <= 9; threads *= 3) {
+        ts_device *device = open_cpu(0, threads);
+        for (int b = 0; b < COUNT(bits); b++)
+            for (int s = 0; s < COUNT(sizes); s++)
+                expect_stable_sort(device, sizes[s], bits[b]);
+        close_cpu(device);
+    }
 }
 
 static void a_scan_is_exclusive_and_ends_with_the_total(void **state)

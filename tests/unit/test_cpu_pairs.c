@@ -164,14 +164,15 @@ static void expect_values_by_atom(ts_device *device)
             assert_close(world.by_atom[slot][k], expected.by_atom[slot][k]);
 }
 
-/* Runs the passes that the world's law needs, in each form and with one thread more each time. */
+/* Runs the passes that the world's law needs, in each form and with more threads each time, until some have no work. */
 static void expect_passes(void)
 {
     const ts_pair_law *law = &world.domain.law;
     const bool is_metal = law->tabulated == TS_EAM;
+    const int threads[] = {1, 2, 3, 70};
     sum_all_pairs();
-    for (int form = 0; form < SIMD_FORMS; form++) {
-        ts_device *device = open_cpu(form, 1 + form);
+    for (int k = 0; k < COUNT(threads); k++) {
+        ts_device *device = open_cpu(k % SIMD_FORMS, threads[k]);
         for (int repeat = 0; repeat < 2; repeat++)
             cpu->search(device, &world.domain, &world.layout);
         if (is_metal)

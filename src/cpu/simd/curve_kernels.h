@@ -23,7 +23,7 @@ typedef struct {
 } row_places;
 
 /* `pass` is a constant, here and below. */
-PHYSICS void load_curves(ts_pair_pass pass, const ts_pair_job *job, int32_t type, const image_batch *images,
+PHYSICS void load_curves(ts_pair_pass pass, const ts_force_job *job, int32_t type, const image_batch *images,
                          lane_curves *curves)
 {
     curves->row_type = type;
@@ -42,7 +42,7 @@ PHYSICS void store_pieces(simd_int pieces, ts_word bytes[LANES])
     memcpy(bytes, &offsets, sizeof offsets);
 }
 
-PHYSICS void place_tile(ts_pair_pass pass, const ts_pair_job *job, const cluster_atoms *cluster,
+PHYSICS void place_tile(ts_pair_pass pass, const ts_force_job *job, const cluster_atoms *cluster,
                         const image_batch *images, row_places places[TS_CLUSTER])
 {
     const ts_curve_grid grid = job->domain->law.radial;
@@ -69,7 +69,7 @@ PHYSICS void place_tile(ts_pair_pass pass, const ts_pair_job *job, const cluster
     }
 }
 
-PHYSICS curve_point curves_at(const ts_pair_job *job, const ts_word bytes[LANES], simd_real t)
+PHYSICS curve_point curves_at(const ts_force_job *job, const ts_word bytes[LANES], simd_real t)
 {
     simd_real c[4];
     load_components(job->domain->templates.pieces, bytes, c);
@@ -77,13 +77,13 @@ PHYSICS curve_point curves_at(const ts_pair_job *job, const ts_word bytes[LANES]
 }
 
 /* What the row's atom gets, and what the batch gets. */
-PHYSICS void densities_at(const ts_pair_job *job, const row_places *p, curve_point at[2])
+PHYSICS void densities_at(const ts_force_job *job, const row_places *p, curve_point at[2])
 {
     at[0] = curves_at(job, p->density_at[0], p->t);
     at[1] = p->has_one_density ? at[0] : curves_at(job, p->density_at[1], p->t);
 }
 
-PHYSICS void add_tile_densities(const ts_pair_job *job, int n_rows, const row_places *places, const ts_word *offset,
+PHYSICS void add_tile_densities(const ts_force_job *job, int n_rows, const row_places *places, const ts_word *offset,
                                 cluster_sums *sums)
 {
     lane_sums at_batch = {0};
@@ -95,10 +95,10 @@ PHYSICS void add_tile_densities(const ts_pair_job *job, int n_rows, const row_pl
     }
     UNROLL
     for (int lane = 0; lane < LANES; lane++)
-        job->density[offset[lane] / TS_SLOT_BYTES] += at_batch[lane];
+        job->domain->density[offset[lane] / TS_SLOT_BYTES] += at_batch[lane];
 }
 
-PHYSICS void add_tile_forces(ts_pair_pass pass, bool tally, const ts_pair_job *job, const ts_cluster_list *list,
+PHYSICS void add_tile_forces(ts_pair_pass pass, bool tally, const ts_force_job *job, const ts_cluster_list *list,
                              const row_places *places, const ts_word *offset, cluster_sums *sums)
 {
     const ts_real *slopes = job->domain->embedding_slope;
@@ -126,11 +126,11 @@ PHYSICS void add_tile_forces(ts_pair_pass pass, bool tally, const ts_pair_job *j
         }
     }
     if (!tally)
-        add_each_lane(on_batch, offset, job->force);
+        add_each_lane(on_batch, offset, job->domain->force);
 }
 
 /* A pass of densities keeps each row's in place of its force along x. */
-PHYSICS void meet_curve_list(ts_pair_pass pass, bool tally, const ts_pair_job *job, const ts_list_chunk *chunk,
+PHYSICS void meet_curve_list(ts_pair_pass pass, bool tally, const ts_force_job *job, const ts_list_chunk *chunk,
                              const ts_cluster_list *list)
 {
     const ts_entries entries = entries_from(&chunk->pruned, list->pruned.first);
@@ -152,10 +152,10 @@ PHYSICS void meet_curve_list(ts_pair_pass pass, bool tally, const ts_pair_job *j
     if (pass != TS_DENSITIES)
         store_sums(tally, pass == TS_EAM_PAIRS ? TS_E_EAM : TS_E_TABLE, job, list, &sums);
     for (int row = 0; pass == TS_DENSITIES && row < list->rows.n_atoms; row++)
-        job->density[list->first_slot + list->rows.atom[row]] += sum_of_lanes(sums.force[row][0]);
+        job->domain->density[list->first_slot + list->rows.atom[row]] += sum_of_lanes(sums.force[row][0]);
 }
 
-static void add_curve_pairs(ts_pair_pass pass, const ts_pair_job *restrict job, const ts_list_chunk *chunk,
+static void add_curve_pairs(ts_pair_pass pass, const ts_force_job *restrict job, const ts_list_chunk *chunk,
                             const ts_cluster_list *list)
 {
     if (pass == TS_DENSITIES)
@@ -166,7 +166,7 @@ static void add_curve_pairs(ts_pair_pass pass, const ts_pair_job *restrict job, 
         meet_curve_list(TS_TABLE_PAIRS, false, job, chunk, list);
 }
 
-static void tally_curve_pairs(ts_pair_pass pass, const ts_pair_job *restrict job, const ts_list_chunk *chunk,
+static void tally_curve_pairs(ts_pair_pass pass, const ts_force_job *restrict job, const ts_list_chunk *chunk,
                               const ts_cluster_list *list)
 {
     if (pass == TS_EAM_PAIRS)

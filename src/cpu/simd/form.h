@@ -44,14 +44,13 @@ typedef struct {
     int32_t n_types;
 } ts_type_pairs;
 
+/* What one worker's kernels of pairs and bonded terms work on. */
 typedef struct {
     const ts_domain *domain;
     ts_type_pairs type_pairs;
     ts_word shift[3][TS_ROW_MULTIPLE]; /* the domain's, an axis to a row */
-    ts_force *force;
-    ts_accumulator *density;
     double *sum;
-} ts_pair_job;
+} ts_force_job;
 
 /* The pairs in reach between a cluster and a stretch of its list. */
 enum { TS_STRETCH_ENTRIES = 4 * TS_MAX_LANES, TS_STRETCH_PAIRS = TS_CLUSTER * TS_STRETCH_ENTRIES };
@@ -87,7 +86,7 @@ PHYSICS ts_bands bands_of_rows(const ts_padded_brick *brick, int first, int n)
 
 /* These are compiled apart, since they use the scalar instances of the pair laws. */
 typedef struct {
-    void (*add_term_forces)(const ts_pair_job *, const ts_term_list *);
+    void (*add_term_forces)(const ts_force_job *, const ts_term_list *);
     void (*move_waters)(const ts_domain *, int32_t first_group, int32_t end);
 } ts_item_form;
 
@@ -95,13 +94,13 @@ typedef struct {
     const char *name;
     const ts_item_form *items;
     void (*sweep)(const ts_search_slots *, int32_t first, int32_t end, ts_sweep *);
-    void (*prune)(const ts_pair_job *, const ts_list_chunk *, ts_cluster_list *); /* in the chunk's order */
-    void (*find_close_pairs)(const ts_pair_job *, const ts_cluster_list *, ts_entries, int32_t n, ts_real reach2,
+    void (*prune)(const ts_force_job *, const ts_list_chunk *, ts_cluster_list *); /* in the chunk's order */
+    void (*find_close_pairs)(const ts_force_job *, const ts_cluster_list *, ts_entries, int32_t n, ts_real reach2,
                              ts_close_pairs *);
-    void (*add_pair_forces)(const ts_pair_job *, const ts_list_chunk *, const ts_cluster_list *);
-    void (*tally_pairs)(const ts_pair_job *, const ts_list_chunk *, const ts_cluster_list *); /* adds only to sums */
-    void (*add_curve_pairs)(ts_pair_pass, const ts_pair_job *, const ts_list_chunk *, const ts_cluster_list *);
-    void (*tally_curve_pairs)(ts_pair_pass, const ts_pair_job *, const ts_list_chunk *, const ts_cluster_list *);
+    void (*add_pair_forces)(const ts_force_job *, const ts_list_chunk *, const ts_cluster_list *);
+    void (*tally_pairs)(const ts_force_job *, const ts_list_chunk *, const ts_cluster_list *); /* adds only to sums */
+    void (*add_curve_pairs)(ts_pair_pass, const ts_force_job *, const ts_list_chunk *, const ts_cluster_list *);
+    void (*tally_curve_pairs)(ts_pair_pass, const ts_force_job *, const ts_list_chunk *, const ts_cluster_list *);
     void (*spread)(const ts_domain *, const ts_padded_brick *, int32_t first_atom, int32_t end);
     void (*gather)(const ts_domain *, const ts_padded_brick *, int32_t first_atom, int32_t end);
 } ts_simd_form;

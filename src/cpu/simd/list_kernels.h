@@ -40,7 +40,7 @@ static void sweep_slots(const ts_search_slots *restrict slots, int32_t first, in
 }
 
 /* A cluster's pruned list follows that of the one before, so that the pair kernels read one stream. */
-static void prune_list(const ts_pair_job *restrict job, const ts_list_chunk *chunk, ts_cluster_list *list)
+static void prune_list(const ts_force_job *restrict job, const ts_list_chunk *chunk, ts_cluster_list *list)
 {
     const ts_entry_runs all = list->searched, *before = list == chunk->clusters ? NULL : &list[-1].pruned;
     ts_entry_runs kept = {before ? before->first + (int32_t)round_up((size_t)before->end, TS_MAX_LANES) : 0, 0, 0};
@@ -74,7 +74,7 @@ PHYSICS void append_pairs(ts_close_pairs *pairs, unsigned chosen, int32_t slot, 
     pairs->count = n + __builtin_popcount(chosen);
 }
 
-static void find_close_pairs(const ts_pair_job *restrict job, const ts_cluster_list *list, ts_entries entries,
+static void find_close_pairs(const ts_force_job *restrict job, const ts_cluster_list *list, ts_entries entries,
                              int32_t n, ts_real reach2, ts_close_pairs *restrict pairs)
 {
     cluster_atoms cluster;

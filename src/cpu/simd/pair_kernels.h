@@ -23,7 +23,7 @@ typedef struct {
     simd_real six_c6, twelve_c12, cutoff2, energy_offset;
 } batch_state;
 
-PHYSICS void load_coefficients(pair_variant variant, const ts_pair_job *job, int32_t type, batch_state *batch)
+PHYSICS void load_coefficients(pair_variant variant, const ts_force_job *job, int32_t type, batch_state *batch)
 {
     if (type == batch->row_type)
         return;
@@ -50,7 +50,7 @@ PHYSICS pair_term dispersion(pair_variant variant, const ts_pair_law *law, const
 }
 
 /* Lanes that do not interact may overflow or divide by zero; only the results are masked. */
-PHYSICS void meet_row(pair_variant variant, const ts_pair_job *job, const cluster_atoms *cluster, int row,
+PHYSICS void meet_row(pair_variant variant, const ts_force_job *job, const cluster_atoms *cluster, int row,
                       batch_state *batch, cluster_sums *sums)
 {
     const ts_pair_law *law = &job->domain->law;
@@ -81,7 +81,7 @@ PHYSICS void meet_row(pair_variant variant, const ts_pair_job *job, const cluste
     }
 }
 
-PHYSICS void meet_lj_rows(pair_variant variant, lj_kind kind, const ts_pair_job *job, const cluster_atoms *cluster,
+PHYSICS void meet_lj_rows(pair_variant variant, lj_kind kind, const ts_force_job *job, const cluster_atoms *cluster,
                           batch_state *batch, cluster_sums *sums)
 {
     variant.lj = kind;
@@ -90,7 +90,7 @@ PHYSICS void meet_lj_rows(pair_variant variant, lj_kind kind, const ts_pair_job 
 }
 
 /* The batch that starts at entry `first`; those from `end` on are padding. */
-PHYSICS void meet_batch(pair_variant variant, const ts_pair_job *job, const cluster_atoms *cluster, ts_entries entries,
+PHYSICS void meet_batch(pair_variant variant, const ts_force_job *job, const cluster_atoms *cluster, ts_entries entries,
                         int32_t first, int32_t end, cluster_sums *sums)
 {
     const ts_pair_law *law = &job->domain->law;
@@ -111,10 +111,10 @@ PHYSICS void meet_batch(pair_variant variant, const ts_pair_job *job, const clus
     for (int row = has_lj ? cluster->rows.n_with_lj : 0; variant.ewald_terms && row < cluster->rows.n_atoms; row++)
         meet_row(variant, job, cluster, row, &batch, sums);
     if (!variant.tally)
-        add_each_lane(batch.force, entries.offset + first, job->force);
+        add_each_lane(batch.force, entries.offset + first, job->domain->force);
 }
 
-PHYSICS void meet_list(int ewald_terms, bool tally, const ts_pair_job *job, const ts_list_chunk *chunk,
+PHYSICS void meet_list(int ewald_terms, bool tally, const ts_force_job *job, const ts_list_chunk *chunk,
                        const ts_cluster_list *list)
 {
     const ts_entries entries = entries_from(&chunk->pruned, list->pruned.first);
@@ -136,7 +136,7 @@ PHYSICS void meet_list(int ewald_terms, bool tally, const ts_pair_job *job, cons
     store_sums(tally, TS_E_LJ, job, list, &sums);
 }
 
-PHYSICS void meet_list_under_law(bool tally, const ts_pair_job *job, const ts_list_chunk *chunk,
+PHYSICS void meet_list_under_law(bool tally, const ts_force_job *job, const ts_list_chunk *chunk,
                                  const ts_cluster_list *list)
 {
     const int terms = job->domain->law.ewald_terms;
@@ -150,12 +150,12 @@ PHYSICS void meet_list_under_law(bool tally, const ts_pair_job *job, const ts_li
         meet_list(TS_EWALD_LONG, tally, job, chunk, list);
 }
 
-static void add_pair_forces(const ts_pair_job *restrict job, const ts_list_chunk *chunk, const ts_cluster_list *list)
+static void add_pair_forces(const ts_force_job *restrict job, const ts_list_chunk *chunk, const ts_cluster_list *list)
 {
     meet_list_under_law(false, job, chunk, list);
 }
 
-static void tally_pairs(const ts_pair_job *restrict job, const ts_list_chunk *chunk, const ts_cluster_list *list)
+static void tally_pairs(const ts_force_job *restrict job, const ts_list_chunk *chunk, const ts_cluster_list *list)
 {
     meet_list_under_law(true, job, chunk, list);
 }

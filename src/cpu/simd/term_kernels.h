@@ -13,7 +13,7 @@ typedef struct {
 } term_lanes;
 
 /* `term_class` is a constant, here and below. Positions are from each term's first atom. */
-PHYSICS void load_term_atoms(ts_term_class term_class, const ts_pair_job *job, const ts_word *batch, term_lanes *t)
+PHYSICS void load_term_atoms(ts_term_class term_class, const ts_force_job *job, const ts_word *batch, term_lanes *t)
 {
     const simd_int shifts = load_ints(batch + TS_TERM_SHIFTS);
     const bool is_shifted = mask_bits(has_any(shifts ^ TS_NO_TERM_SHIFTS, INT32_MAX));
@@ -82,7 +82,7 @@ PHYSICS void evaluate_lanes(ts_term_class term_class, const ts_domain *d, const 
 }
 
 /* `batch` points at a lane of a batch, and `n` terms are left from there. */
-PHYSICS void add_batch_of_terms(ts_term_class term_class, const ts_pair_job *job, const ts_pair_law *law,
+PHYSICS void add_batch_of_terms(ts_term_class term_class, const ts_force_job *job, const ts_pair_law *law,
                                 const ts_word *batch, int32_t n)
 {
     const ts_templates *templates = &job->domain->templates;
@@ -101,11 +101,11 @@ PHYSICS void add_batch_of_terms(ts_term_class term_class, const ts_pair_job *job
                                     summands(where(is_term, t.f[k][1])),
                                     summands(where(is_term, t.f[k][2])),
                                     {0}};
-        add_each_lane(force, batch + TS_TERM_OFFSETS + (ptrdiff_t)k * TS_MAX_LANES, job->force);
+        add_each_lane(force, batch + TS_TERM_OFFSETS + (ptrdiff_t)k * TS_MAX_LANES, job->domain->force);
     }
 }
 
-PHYSICS void add_class_of_terms(ts_term_class term_class, int ewald_terms, const ts_pair_job *job,
+PHYSICS void add_class_of_terms(ts_term_class term_class, int ewald_terms, const ts_force_job *job,
                                 const ts_term_list *list)
 {
     ts_pair_law law = job->domain->law;
@@ -115,7 +115,7 @@ PHYSICS void add_class_of_terms(ts_term_class term_class, int ewald_terms, const
         add_batch_of_terms(term_class, job, &law, words + term_word(term_class, term), list->count[term_class] - term);
 }
 
-static void add_term_forces(const ts_pair_job *job, const ts_term_list *list)
+static void add_term_forces(const ts_force_job *job, const ts_term_list *list)
 {
     UNROLL
     for (int term_class = 0; term_class < TS_SPECIAL_PAIRS; term_class++)

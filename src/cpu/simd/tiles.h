@@ -39,7 +39,7 @@ PHYSICS void load_cluster(const ts_domain *domain, const ts_cluster_list *list, 
     }
 }
 
-PHYSICS void load_images(const ts_pair_job *job, const cluster_atoms *cluster, ts_entries entries, int32_t first,
+PHYSICS void load_images(const ts_force_job *job, const cluster_atoms *cluster, ts_entries entries, int32_t first,
                          image_batch *images)
 {
     __builtin_prefetch(entries.offset + first + PREFETCHED_ENTRIES);
@@ -90,7 +90,7 @@ PHYSICS simd_mask lanes_in_reach(const cluster_atoms *cluster, int row, const im
 }
 
 /* Each lane's value for its pair with an atom of this type. */
-PHYSICS simd_real pair_values(const ts_pair_job *job, int column, int32_t type, const image_batch *images)
+PHYSICS simd_real pair_values(const ts_force_job *job, int column, int32_t type, const image_batch *images)
 {
     const ts_type_pairs *pairs = &job->type_pairs;
     return look_up(pairs->column[column] + (size_t)type * pairs->stride, pairs->n_types,
@@ -136,12 +136,12 @@ PHYSICS void add_virial(const simd_real r[3], simd_real force_over_r, lane_sums 
 }
 
 /* `term` is the kind of the energy that is not Coulomb's. */
-PHYSICS void store_sums(bool tally, ts_energy_term term, const ts_pair_job *job, const ts_cluster_list *list,
+PHYSICS void store_sums(bool tally, ts_energy_term term, const ts_force_job *job, const ts_cluster_list *list,
                         const cluster_sums *sums)
 {
     for (int r = 0; r < list->rows.n_atoms && !tally; r++) {
         const lane_sums components[4] = {sums->force[r][0], sums->force[r][1], sums->force[r][2], {0}};
-        add_all_lanes(components, &job->force[list->first_slot + list->rows.atom[r]]);
+        add_all_lanes(components, &job->domain->force[list->first_slot + list->rows.atom[r]]);
     }
     if (!tally)
         return;
