@@ -4,6 +4,7 @@
 /* Rows of the source that are read side by side, so that a transposed target gets whole cache lines. */
 enum { BAND = 8 };
 
+/* `reals` and `adds` are constants. The first loop keeps the fastest axis, and the second transposes. */
 PHYSICS void move_band(const ts_block *block, int reals, bool adds, int64_t first, int64_t rows, int64_t plane)
 {
     const int64_t *from_stride = block->from_stride, *to_stride = block->to_stride;
@@ -17,9 +18,10 @@ PHYSICS void move_band(const ts_block *block, int reals, bool adds, int64_t firs
     }
     for (int64_t i = 0; i < block->count[0]; i++, from += reals, to += reals * to_stride[0])
         for (int64_t j = 0; j < rows; j++)
-            for (int part = 0; part < reals; part++)
-                to[reals * j + part] =
-                    from[reals * j * from_stride[1] + part] + (adds ? to[reals * j + part] : -(ts_real)0);
+            for (int part = 0; part < reals; part++) {
+                const ts_real value = from[reals * j * from_stride[1] + part];
+                to[reals * j + part] = adds ? to[reals * j + part] + value : value;
+            }
 }
 
 /* Shares the bands among the threads of the enclosing team, and does not wait for them. */

@@ -1,10 +1,11 @@
-/* Memory that grows on demand, and ranges of indices into it. */
+/* Memory that grows on demand. */
 #ifndef TS_CPU_BUFFER_H
 #define TS_CPU_BUFFER_H
 
+#include "src/cpu/indices.h"
+
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
 enum { TS_CACHE_LINE = 64 };
 
@@ -12,20 +13,6 @@ typedef struct {
     void *data;
     size_t bytes;
 } ts_buffer;
-
-typedef struct {
-    int32_t first, end;
-} ts_span;
-
-static inline int32_t clamped(int32_t value, int32_t least, int32_t most)
-{
-    return value < least ? least : value > most ? most : value;
-}
-
-static inline size_t round_up(size_t n, size_t multiple)
-{
-    return (n + multiple - 1) / multiple * multiple;
-}
 
 /* Whole cache lines, or null. Release them with free. The second zeroes them. */
 void *ts_allocate_unwritten(size_t bytes);

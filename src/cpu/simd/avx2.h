@@ -9,26 +9,9 @@
 #define FORM_NAME "avx2"
 #define LANES 8
 #define ROW_LANES 8
-#include "src/cpu/simd/vectors.h"
+#include "src/cpu/simd/lane_masks.h"
 
 #include <immintrin.h>
-
-typedef simd_int simd_mask;
-
-PHYSICS simd_mask is_less(simd_real a, simd_real b)
-{
-    return a < b;
-}
-
-PHYSICS simd_mask has_any(simd_int words, int32_t bits)
-{
-    return (words & bits) > 0;
-}
-
-PHYSICS simd_mask both(simd_mask m, simd_mask n)
-{
-    return m & n;
-}
 
 PHYSICS unsigned mask_bits(simd_mask m)
 {

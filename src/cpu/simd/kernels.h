@@ -13,8 +13,18 @@
 #include "src/cpu/simd/pair_kernels.h"
 
 extern const ts_item_form ITEM_FORM;
-const ts_simd_form FORM = {FORM_NAME,         &ITEM_FORM,      sweep_slots, prune_list,
-                           find_close_pairs,  add_pair_forces, tally_pairs, add_curve_pairs,
-                           tally_curve_pairs, spread_atoms,    gather_atoms};
+const ts_simd_form FORM = {
+    .name = FORM_NAME,
+    .items = &ITEM_FORM,
+    .sweep = sweep_slots,
+    .prune = prune_list,
+    .find_close_pairs = find_close_pairs,
+    .add_pair_forces = add_pair_forces,
+    .tally_pairs = tally_pairs,
+    .add_curve_pairs = add_curve_pairs,
+    .tally_curve_pairs = tally_curve_pairs,
+    .spread = spread_atoms,
+    .gather = gather_atoms,
+};
 
 #endif

@@ -8,8 +8,6 @@
 #include "src/kernels/stencil.h"
 #include "src/physics/splines.h"
 
-enum { ROW_PARTS = TS_MAX_PME_ORDER / ROW_LANES };
-
 typedef struct {
     int n_atoms;
     int start[3][LANES];

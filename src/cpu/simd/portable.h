@@ -10,24 +10,7 @@
 #define FORM_NAME "portable"
 #define LANES 4
 #define ROW_LANES 4
-#include "src/cpu/simd/vectors.h"
-
-typedef simd_int simd_mask;
-
-PHYSICS simd_mask is_less(simd_real a, simd_real b)
-{
-    return a < b;
-}
-
-PHYSICS simd_mask has_any(simd_int words, int32_t bits)
-{
-    return (words & bits) > 0;
-}
-
-PHYSICS simd_mask both(simd_mask m, simd_mask n)
-{
-    return m & n;
-}
+#include "src/cpu/simd/lane_masks.h"
 
 PHYSICS unsigned mask_bits(simd_mask m)
 {

@@ -69,7 +69,7 @@ PHYSICS simd_int lane_numbers(void)
 /* The first n lanes, as bits; n may be out of range. */
 PHYSICS unsigned first_lanes(int32_t n)
 {
-    return (1U << (n < 0 ? 0 : n > LANES ? LANES : n)) - 1;
+    return (1U << clamped(n, 0, LANES)) - 1;
 }
 
 #endif
