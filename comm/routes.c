@@ -144,6 +144,27 @@ static ts_status refuse(const ts_settings *settings, const char *cause, ts_error
     return ts_advise(err, "use transport = auto or host");
 }
 
+/* Also lists the ranks of this node. */
+static void start_with_host_routes(ts_fabric *fabric, int *members)
+{
+    const ts_comm *comm = fabric->comm;
+    MPI_Allgather(&comm->rank, 1, MPI_INT, members, 1, MPI_INT, comm->node);
+    for (int rank = 0; rank < comm->size; rank++) {
+        fabric->to[rank].route = TS_BY_HOST;
+        fabric->to[rank].local_rank = -1;
+    }
+    for (int k = 0; k < comm->local_size; k++)
+        fabric->to[members[k]].local_rank = k;
+}
+
+static void replace_host_routes(ts_fabric *fabric, ts_route route)
+{
+    for (int rank = 0; rank < fabric->comm->size; rank++)
+        if (fabric->to[rank].route == TS_BY_HOST)
+            fabric->to[rank].route = route;
+    find_routes_in_use(fabric);
+}
+
 ts_status ts_choose_routes(ts_fabric *fabric, const ts_settings *settings, ts_error *err)
 {
     const ts_comm *comm = fabric->comm;
@@ -154,35 +175,26 @@ ts_status ts_choose_routes(ts_fabric *fabric, const ts_settings *settings, ts_er
     if (!has_card && wanted != TS_TRANSPORT_AUTO && wanted != TS_TRANSPORT_HOST)
         return refuse(settings, "the run is not on GPUs", err);
     int members[comm->local_size];
-    MPI_Allgather(&comm->rank, 1, MPI_INT, members, 1, MPI_INT, comm->node);
-    for (int rank = 0; rank < comm->size; rank++) {
-        fabric->to[rank].route = TS_BY_HOST;
-        fabric->to[rank].local_rank = -1;
-    }
-    for (int k = 0; k < comm->local_size; k++)
-        fabric->to[members[k]].local_rank = k;
+    start_with_host_routes(fabric, members);
     const int unreachable =
         tries && wanted != TS_TRANSPORT_CUDA_MPI ? try_peers(fabric, members, comm->local_size) : -1;
     find_routes_in_use(fabric);
     /* Only where it is needed, since a library may claim what its network layer cannot do, and crash. */
-    if (tries && (wanted == TS_TRANSPORT_CUDA_MPI || fabric->uses[TS_BY_HOST]) && cuda_mpi_works(fabric)) {
-        for (int rank = 0; rank < comm->size; rank++)
-            fabric->to[rank].route = fabric->to[rank].route == TS_BY_HOST ? TS_BY_CUDA_MPI : fabric->to[rank].route;
-        find_routes_in_use(fabric);
-    } else if (wanted == TS_TRANSPORT_CUDA_MPI) {
+    if (tries && (wanted == TS_TRANSPORT_CUDA_MPI || fabric->uses[TS_BY_HOST]) && cuda_mpi_works(fabric))
+        replace_host_routes(fabric, TS_BY_CUDA_MPI);
+    else if (wanted == TS_TRANSPORT_CUDA_MPI)
         return refuse(settings, "this MPI library does not take device buffers", err);
-    }
     if (wanted == TS_TRANSPORT_PEER && unreachable >= 0) {
         char cause[100];
         snprintf(cause, sizeof cause, "rank %d and rank %d cannot write to each other's GPU", comm->rank, unreachable);
         refuse(settings, cause, err);
     }
-    const bool within_nodes = tries && !on_all_ranks(comm, unreachable < 0);
+    const bool peers_failed = tries && !on_all_ranks(comm, unreachable < 0);
     TS_TRY(ts_fabric_agree(fabric, err));
     if (tries && fabric->uses[TS_BY_HOST] && comm->rank == 0)
         fprintf(stderr,
                 "tessera: warning: messages are staged through the host, which is slower: %sthis MPI library does not "
                 "take device buffers\n",
-                within_nodes ? "some GPUs of a node cannot write to each other, and " : "");
+                peers_failed ? "some GPUs of a node cannot write to each other, and " : "");
     return TS_OK;
 }
