@@ -1,6 +1,7 @@
 #include "decomp/balance.h"
 
 #include "decomp/census.h"
+#include "decomp/partition.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -56,17 +57,6 @@ static void weigh_strides(border_search *search, const ts_domain_grid *from, dou
     }
 }
 
-static void weigh_other_grids(border_search *search, const ts_decomposition *dd)
-{
-    const int ranks = dd->comm->size;
-    for (int nx = 1; nx <= ranks; nx++)
-        for (int ny = 1; ranks % nx == 0 && ny <= ranks / nx; ny++) {
-            const ts_domain_grid grid = {{nx, ny, ranks / nx / ny}, NULL};
-            if (nx * ny * grid.count[2] == ranks)
-                weigh_strides(search, &grid, 1, LEAST_GAIN_OF_GRID);
-        }
-}
-
 /* Returns whether there was anything to adopt. */
 static bool adopt_best(ts_balance *balance, ts_decomposition *dd, const border_search *search)
 {
@@ -102,7 +92,8 @@ ts_status ts_balance_start(ts_balance *balance, ts_decomposition *dd, const ts_s
     if (is_uneven || dd->settings->balance == TS_BALANCE_YES)
         weigh_strides(&search, &dd->grid, 1, 0);
     if (is_uneven && !dd->settings->domains[0])
-        weigh_other_grids(&search, dd);
+        for (ts_domain_grid grid = {0}; ts_next_domain_grid(dd->comm->size, grid.count);)
+            weigh_strides(&search, &grid, 1, LEAST_GAIN_OF_GRID);
     adopt_best(balance, dd, &search);
     ts_census_destroy(&census);
     return ts_decomposition_agree(dd, err);

@@ -62,7 +62,7 @@ ts_link ts_link_of(const ts_halo_shape *halo, int rank, int index)
     int cell[3], offset[3], below[3], above[3];
     ts_domain_of_rank(grid->count, rank, cell);
     ts_domain_of_rank((int[3]){halo->shells[0] + 1, halo->shells[1] + 1, halo->shells[2] + 1}, index + 1, offset);
-    ts_link link = {.share = 1};
+    ts_link link = {0};
     bool sends = true, receives = true;
     for (int axis = 0; axis < 3; axis++) {
         below[axis] = cell[axis] - offset[axis];
@@ -72,13 +72,10 @@ ts_link ts_link_of(const ts_halo_shape *halo, int rank, int index)
         link.zone |= (offset[axis] > 0) << axis;
         link.boxes[axis] = (ts_wrap_index(below[axis], grid->count[axis]) - below[axis]) / grid->count[axis];
         link.limit[axis] = offset[axis] ? ts_border(grid, axis, below[axis] + 1) + halo->depth[axis] : INFINITY;
-        const double top = fmin(link.limit[axis], ts_border(grid, axis, cell[axis] + 1));
-        link.share *= fmax(top - ts_border(grid, axis, cell[axis]), 0);
     }
     link.to = sends ? ts_rank_of_domain(grid->count, below) : TS_NO_DOMAIN;
     link.from = receives ? ts_rank_of_domain(grid->count, above) : TS_NO_DOMAIN;
     link.limit[0] = sends ? link.limit[0] : -INFINITY;
-    link.share = sends ? link.share : 0;
     return link;
 }
 

@@ -42,7 +42,6 @@ typedef struct {
     int zone;        /* that the atoms have where they arrive */
     int boxes[3];    /* by which they are shifted */
     double limit[3]; /* atoms are sent if their fractional coordinates are all below it */
-    double share;    /* of the box's volume that is sent */
 } ts_link;
 
 ts_link ts_link_of(const ts_halo_shape *halo, int rank, int index);

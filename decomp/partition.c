@@ -1,6 +1,7 @@
 #include "decomp/partition.h"
 
 #include <math.h>
+#include <string.h>
 
 static double volume_with_halo(const ts_box *box, const int domains[3], double reach_nm)
 {
@@ -10,24 +11,32 @@ static double volume_with_halo(const ts_box *box, const int domains[3], double r
     return volume;
 }
 
+bool ts_next_domain_grid(int ranks, int domains[3])
+{
+    for (int nx = domains[0] ? domains[0] : 1, ny = domains[1] + 1; nx <= ranks; nx++, ny = 1)
+        for (; ranks % nx == 0 && ny <= ranks / nx; ny++)
+            if (ranks / nx % ny == 0) {
+                domains[0] = nx;
+                domains[1] = ny;
+                domains[2] = ranks / nx / ny;
+                return true;
+            }
+    return false;
+}
+
 void ts_smallest_halo_grid(const ts_settings *settings, const ts_box *box, int ranks, int domains[3])
 {
     /* Only the order of the reach matters here, so 1 nm stands in where the run file gives none. */
     const double reach_nm = isnormal(settings->cutoff_nm) ? 1.3 * settings->cutoff_nm : 1;
     double least = INFINITY;
     /* Ties go to the grid that cuts x least, which keeps the columns long. */
-    for (int nx = 1; nx <= ranks; nx++)
-        for (int ny = 1; ranks % nx == 0 && ny <= ranks / nx; ny++) {
-            const int grid[3] = {nx, ny, ranks / nx / ny};
-            if (nx * ny * grid[2] != ranks)
-                continue;
-            const double volume = volume_with_halo(box, grid, reach_nm);
-            if (volume < least * (1 - 1e-9)) {
-                least = volume;
-                for (int axis = 0; axis < 3; axis++)
-                    domains[axis] = grid[axis];
-            }
+    for (int grid[3] = {0}; ts_next_domain_grid(ranks, grid);) {
+        const double volume = volume_with_halo(box, grid, reach_nm);
+        if (volume < least * (1 - 1e-9)) {
+            least = volume;
+            memcpy(domains, grid, sizeof grid);
         }
+    }
 }
 
 int ts_pencil_axis(ts_mesh_stage stage)

@@ -8,6 +8,9 @@
 /* The divisions that the mesh passes through. From the X pencils on, it holds the half spectrum along x. */
 typedef enum { TS_BRICKS, TS_REAL_X_PENCILS, TS_X_PENCILS, TS_Y_PENCILS, TS_Z_PENCILS, TS_MESH_STAGES } ts_mesh_stage;
 
+/* Steps through the grids of this many domains, starting from zeros, with the fewest cuts of x first. */
+bool ts_next_domain_grid(int ranks, int domains[3]);
+
 /* The grid of this many domains that has the smallest halo. */
 void ts_smallest_halo_grid(const ts_settings *settings, const ts_box *box, int ranks, int domains[3]);
 

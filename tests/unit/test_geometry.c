@@ -38,6 +38,18 @@ static void both_ends_of_a_link_agree(void **state)
     }
 }
 
+static double sent_volume(int rank, ts_link link)
+{
+    int cell[3];
+    ts_domain_of_rank(GRID.count, rank, cell);
+    double volume = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        const double top = fmin(link.limit[axis], ts_border(&GRID, axis, cell[axis] + 1));
+        volume *= fmax(top - ts_border(&GRID, axis, cell[axis]), 0);
+    }
+    return volume;
+}
+
 static void the_links_fill_each_halo_once(void **state)
 {
     (void)state;
@@ -50,7 +62,7 @@ static void the_links_fill_each_halo_once(void **state)
         double received = 0;
         for (int i = 0; i < halo.n_links; i++) {
             const int from = ts_link_of(&halo, rank, i).from;
-            received += from == TS_NO_DOMAIN ? 0 : ts_link_of(&halo, from, i).share;
+            received += from == TS_NO_DOMAIN ? 0 : sent_volume(from, ts_link_of(&halo, from, i));
         }
         assert_true(fabs(received - ((x + 0.25) * (z + 0.1) - x * z)) < 1e-12);
     }
@@ -64,6 +76,18 @@ static void a_brick_covers_its_domain_with_the_margin_and_the_stencil(void **sta
     assert_memory_equal(brick.count, ((int[]){40, 40, 18}), sizeof brick.count);
 }
 
+static void every_grid_of_a_rank_count_comes_once(void **state)
+{
+    (void)state;
+    const int expected[][3] = {{1, 1, 4}, {1, 2, 2}, {1, 4, 1}, {2, 1, 2}, {2, 2, 1}, {4, 1, 1}};
+    int grid[3] = {0};
+    for (size_t k = 0; k < sizeof expected / sizeof *expected; k++) {
+        assert_true(ts_next_domain_grid(4, grid));
+        assert_memory_equal(grid, expected[k], sizeof grid);
+    }
+    assert_false(ts_next_domain_grid(4, grid));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -71,6 +95,7 @@ int main(void)
         cmocka_unit_test(both_ends_of_a_link_agree),
         cmocka_unit_test(the_links_fill_each_halo_once),
         cmocka_unit_test(a_brick_covers_its_domain_with_the_margin_and_the_stencil),
+        cmocka_unit_test(every_grid_of_a_rank_count_comes_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
