@@ -22,14 +22,17 @@ typedef struct {
     double values[TS_PER_ATOM];
 } slot_record;
 
-static int share_of(const int64_t *start, int ranks, const char *record)
+static int owning_rank(const int64_t *start, int ranks, const char *record)
 {
     int64_t id;
     memcpy(&id, record, sizeof id);
-    int low = 0;
-    while (ranks - low > 1) {
-        const int middle = (low + ranks) / 2;
-        *(start[middle] <= id ? &low : &ranks) = middle;
+    int low = 0, high = ranks;
+    while (high - low > 1) {
+        const int middle = (low + high) / 2;
+        if (start[middle] <= id)
+            low = middle;
+        else
+            high = middle;
     }
     return low;
 }
@@ -38,6 +41,10 @@ static int share_of(const int64_t *start, int ranks, const char *record)
 static ts_status deliver(ts_decomposition *dd, parcel *p, ts_error *err)
 {
     const int ranks = dd->comm->size;
+    if (ranks == 1 && p->records) {
+        p->count = ts_decomposition_agree(dd, err) == TS_OK ? p->count : 0;
+        return err->status;
+    }
     int64_t start[ranks];
     int counts[ranks], arriving[ranks];
     size_t next[ranks], total = 0;
@@ -45,7 +52,7 @@ static ts_status deliver(ts_decomposition *dd, parcel *p, ts_error *err)
     for (int r = 0; r < ranks; r++)
         start[r] = ts_topology_share_start(dd->topology, r, ranks);
     for (size_t i = 0; p->records && i < p->count; i++)
-        counts[share_of(start, ranks, p->records + i * p->record_bytes)]++;
+        counts[owning_rank(start, ranks, p->records + i * p->record_bytes)]++;
     ts_comm_swap_counts(dd->comm, counts, arriving);
     for (int r = 0; r < ranks; r++) {
         next[r] = r ? next[r - 1] + (size_t)counts[r - 1] : 0;
@@ -57,7 +64,7 @@ static ts_status deliver(ts_decomposition *dd, parcel *p, ts_error *err)
     if (ts_decomposition_agree(dd, err) == TS_OK && p->records && sorted) {
         for (const char *record = p->records; record < p->records + p->count * p->record_bytes;
              record += p->record_bytes)
-            memcpy(sorted + next[share_of(start, ranks, record)]++ * p->record_bytes, record, p->record_bytes);
+            memcpy(sorted + next[owning_rank(start, ranks, record)]++ * p->record_bytes, record, p->record_bytes);
         ts_comm_swap_records(dd->comm, p->record_bytes, sorted, counts, received, arriving);
     }
     free(sorted);
@@ -87,14 +94,15 @@ static parcel new_parcel(int32_t count, size_t record_bytes)
     return (parcel){calloc((size_t)count + 1, record_bytes), record_bytes, (size_t)count};
 }
 
-static int64_t share_start(const ts_decomposition *dd, int later)
+ts_id_range ts_ids_of_share(const ts_decomposition *dd)
 {
-    return ts_topology_share_start(dd->topology, dd->comm->rank + later, dd->comm->size);
+    const int64_t first = ts_topology_share_start(dd->topology, dd->comm->rank, dd->comm->size);
+    return (ts_id_range){first, ts_topology_share_start(dd->topology, dd->comm->rank + 1, dd->comm->size) - first};
 }
 
 static void check_delivery(const ts_decomposition *dd, const parcel *p, ts_error *err)
 {
-    if (err->status == TS_OK && (int64_t)p->count != share_start(dd, 1) - share_start(dd, 0))
+    if (err->status == TS_OK && (int64_t)p->count != ts_ids_of_share(dd).count)
         ts_fail(err, TS_FAILED, NULL, "internal error: atoms were lost or doubled between the ranks");
 }
 
@@ -132,7 +140,7 @@ ts_status ts_collect_share(ts_decomposition *dd, ts_share *share, ts_error *err)
 
 static ts_status deliver_exported(ts_decomposition *dd, size_t bytes, char *values, ts_error *err)
 {
-    const int64_t first_id = share_start(dd, 0);
+    const int64_t first_id = ts_ids_of_share(dd).first;
     parcel p = new_parcel(dd->layout.n_home, sizeof(ts_identity) + bytes);
     download_field(dd, &p, 0, dd->domain.identity, sizeof(ts_identity));
     download_field(dd, &p, sizeof(ts_identity), dd->exported, bytes);
@@ -165,16 +173,16 @@ ts_status ts_collect_exported(ts_decomposition *dd, ts_step_kernel kernel, size_
 /* A filler's values are zeros, so it does not matter which atom's ID its slot holds. */
 ts_status ts_collect_by_slot(ts_decomposition *dd, const double *device_values, double *values, ts_error *err)
 {
-    const int64_t first_id = share_start(dd, 0);
+    const ts_id_range ids = ts_ids_of_share(dd);
     parcel p = new_parcel(dd->layout.zone_start[TS_ZONES], sizeof(slot_record));
     download_field(dd, &p, offsetof(slot_record, id), dd->layout.slot_id, sizeof(int64_t));
     download_field(dd, &p, offsetof(slot_record, values), device_values, TS_PER_ATOM * sizeof(double));
     deliver(dd, &p, err);
-    memset(values, 0, (size_t)(share_start(dd, 1) - first_id) * TS_PER_ATOM * sizeof *values);
+    memset(values, 0, (size_t)ids.count * TS_PER_ATOM * sizeof *values);
     for (size_t i = 0; i < p.count; i++) {
         const slot_record *record = (const slot_record *)p.records + i;
         for (int k = 0; k < TS_PER_ATOM; k++)
-            values[(record->id - first_id) * TS_PER_ATOM + k] += record->values[k];
+            values[(record->id - ids.first) * TS_PER_ATOM + k] += record->values[k];
     }
     free(p.records);
     return err->status;

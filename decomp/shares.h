@@ -1,8 +1,15 @@
-/* Moving atoms between the host's shares, in input order, and the devices. All collective. */
+/* Moving atoms between the host's shares, in input order, and the devices. All that can fail is collective. */
 #ifndef TS_DECOMP_SHARES_H
 #define TS_DECOMP_SHARES_H
 
 #include "decomp/decomposition.h"
+
+typedef struct {
+    int64_t first, count;
+} ts_id_range;
+
+/* Of this rank's share. */
+ts_id_range ts_ids_of_share(const ts_decomposition *dd);
 
 /* Makes the share's atoms this rank's home atoms, until a rebuild finds their owners. A resumed run takes the half-step
  * velocities, and its sites as they are. */

@@ -34,22 +34,23 @@ static ts_status check_parallel_keys(const ts_settings *settings, bool has_mesh,
     return TS_OK;
 }
 
+ts_list_system ts_list_system_of(const ts_workload *work, const ts_pair_law *law, int ranks)
+{
+    return (ts_list_system){.totals = &work->totals,
+                            .tables = work->tables,
+                            .law = law,
+                            .volume_nm3 = ts_box_volume(&work->box),
+                            .timestep_ps = work->settings->timestep_ps,
+                            .kt_kj_mol = work->kt_kj_mol,
+                            .ranks = ranks,
+                            .period = work->list_period};
+}
+
 static void foresee_lists(const ts_workload *work, ts_division *division)
 {
     ts_pair_law law = work->tables->law;
-    const ts_coulomb_form form = work->settings->coulomb;
-    if (division->ewald.order)
-        ts_ewald_polynomials(&division->ewald, &law);
-    else if (work->charges.sum_squares > 0 && (form == TS_COULOMB_REACTION_FIELD || form == TS_COULOMB_TRUNCATE))
-        ts_reaction_field_polynomials(work->settings, &law);
-    const ts_list_system system = {&work->totals,
-                                   work->tables,
-                                   &law,
-                                   ts_box_volume(&work->box),
-                                   work->settings->timestep_ps,
-                                   work->kt_kj_mol,
-                                   division->ranks,
-                                   work->list_period};
+    ts_coulomb_polynomials(work->settings, &division->ewald, &work->charges, &law);
+    const ts_list_system system = ts_list_system_of(work, &law, division->ranks);
     const ts_list_schedule first = ts_list_schedule_start(&system, &work->costs->lists);
     ts_list_schedule *lists = &division->lists;
     *lists = ts_list_schedule_foresee(&first, &system);

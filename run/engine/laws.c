@@ -4,11 +4,7 @@
 void ts_set_pair_law(ts_simulation *sim)
 {
     ts_domain *d = &sim->dd.domain;
-    const ts_coulomb_form form = sim->settings->coulomb;
-    if (sim->ewald.order)
-        ts_ewald_polynomials(&sim->ewald, &d->law);
-    else if (sim->work.charges.sum_squares > 0 && (form == TS_COULOMB_REACTION_FIELD || form == TS_COULOMB_TRUNCATE))
-        sim->field_self_kj_mol = ts_reaction_field_polynomials(sim->settings, &d->law);
+    sim->field_self_kj_mol = ts_coulomb_polynomials(sim->settings, &sim->ewald, &sim->work.charges, &d->law);
     /* The formulas are the faster on every processor that has been timed. */
     d->law.is_interpolated = sim->settings->pair_kernel == TS_PAIR_KERNEL_TABLE;
     if (d->law.is_interpolated)

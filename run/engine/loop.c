@@ -7,7 +7,7 @@ static ts_status take_observed_step(ts_simulation *sim, ts_step_plan plan, ts_er
     const bool measures = plan.report || plan.checkpoint || sim->adjustments.is_unsettled;
     ts_report report;
     ts_live live;
-    if (plan.frame && (ts_frames_have(sim, TS_FIELD_ENERGY) || ts_frames_have(sim, TS_FIELD_VIRIAL)))
+    if (plan.frame && ts_frames_have_per_atom(sim))
         TS_TRY(ts_compute_forces_by_atom(sim, err));
     else
         ts_compute_forces(sim, measures || (plan.frame && ts_frames_have(sim, TS_FIELD_FORCE)));
@@ -41,6 +41,12 @@ static bool is_worth_saving(const ts_simulation *sim, const ts_course *course)
     return course->observer->checkpoint && sim->step - sim->held.released_checkpoint > (int64_t)2 * TS_LONGEST_INTERVAL;
 }
 
+static bool adjustment_is_due(const ts_simulation *sim)
+{
+    return sim->adjustments.every && sim->step % sim->adjustments.every == 0;
+}
+
+/* An interval that did not hold has been rewound, with new lists, and is run again. */
 static ts_status run_dynamics(ts_simulation *sim, ts_course *course, ts_error *err)
 {
     ts_verdict verdict = TS_HELD;
@@ -58,7 +64,7 @@ static ts_status run_dynamics(ts_simulation *sim, ts_course *course, ts_error *e
         if (verdict == TS_ATOM_FAILED && is_worth_saving(sim, course))
             course->asked_checkpoint = sim->step;
         TS_TRY(ts_release_output(sim, course->observer, err));
-        if (verdict == TS_HELD && !finished && sim->adjustments.every && sim->step % sim->adjustments.every == 0)
+        if (verdict == TS_HELD && !finished && adjustment_is_due(sim))
             TS_TRY(ts_adjust(sim, err));
     }
     return TS_OK;
@@ -66,7 +72,8 @@ static ts_status run_dynamics(ts_simulation *sim, ts_course *course, ts_error *e
 
 ts_status ts_engine_run(ts_simulation *sim, int64_t last_step, const ts_observer *observer, ts_error *err)
 {
-    ts_course course = {observer, sim->step, last_step, last_step, -1};
+    ts_course course = {
+        .observer = observer, .first = sim->step, .last = last_step, .goal = last_step, .asked_checkpoint = -1};
     TS_TRY(sim->settings->method == TS_MINIMIZE ? ts_minimise(sim, &course, err) : run_dynamics(sim, &course, err));
     ts_note_imbalance(sim);
     return course.last == course.goal ? TS_OK : TS_STOPPED;

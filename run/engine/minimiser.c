@@ -17,6 +17,11 @@ typedef struct {
     int downhill_steps;
 } fire;
 
+static fire fresh_fire(void)
+{
+    return (fire){.timestep_ps = FIRST_TIMESTEP_PS, .ceiling_ps = INFINITY, .mixing = FIRST_MIXING};
+}
+
 /* Going uphill with a force that leaps means that the timestep is past the limit of stability, which is then kept clear
  * of. */
 static void turn_back(fire *f, double slope2)
@@ -35,7 +40,7 @@ static ts_descent choose_move(fire *f, const double products[3], double largest_
     double keep = 0, turn = 0;
     /* A hydrogen would move further than it may. */
     if (largest_force * FIRST_TIMESTEP_PS * FIRST_TIMESTEP_PS > LONGEST_MOVE_NM) {
-        *f = (fire){FIRST_TIMESTEP_PS, INFINITY, FIRST_MIXING, 0, 0};
+        *f = fresh_fire();
     } else if (power < 0) {
         turn_back(f, slope2);
     } else {
@@ -110,15 +115,14 @@ void ts_schedule_descent(ts_list_schedule *lists)
 
 ts_status ts_minimise(ts_simulation *sim, ts_course *course, ts_error *err)
 {
-    const bool frames_have_shares = ts_frames_have(sim, TS_FIELD_ENERGY) || ts_frames_have(sim, TS_FIELD_VIRIAL);
-    fire f = {FIRST_TIMESTEP_PS, INFINITY, FIRST_MIXING, 0, 0};
+    fire f = fresh_fire();
     TS_TRY(ts_start_interval(sim, err));
     for (;; sim->step++) {
         ts_report report;
         ts_live live;
         ts_poll(course, sim->step);
-        TS_TRY(measure_with_valid_lists(sim, frames_have_shares && ts_plan_step(course, sim->step).frame, &report,
-                                        &live, err));
+        const bool by_atom = ts_frames_have_per_atom(sim) && ts_plan_step(course, sim->step).frame;
+        TS_TRY(measure_with_valid_lists(sim, by_atom, &report, &live, err));
         sim->has_converged =
             ts_is_finite(&report) && sim->largest_force_kj_mol_nm <= sim->settings->force_tolerance_kj_mol_nm;
         if (sim->has_converged)

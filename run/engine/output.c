@@ -10,6 +10,11 @@ bool ts_frames_have(const ts_simulation *sim, ts_field field)
     return sim->settings->trajectory_fields[field];
 }
 
+bool ts_frames_have_per_atom(const ts_simulation *sim)
+{
+    return ts_frames_have(sim, TS_FIELD_ENERGY) || ts_frames_have(sim, TS_FIELD_VIRIAL);
+}
+
 /* The minimiser's direction is no velocity. */
 static ts_status collect_velocities(ts_simulation *sim, int64_t count, double *velocity, ts_error *err)
 {
@@ -32,20 +37,24 @@ static void *reserve_field(void *array, bool wanted, int64_t atoms, size_t bytes
 static ts_status hold_frame(ts_simulation *sim, ts_held_frame *held, ts_error *err)
 {
     ts_decomposition *dd = &sim->dd;
-    const int64_t first = ts_topology_share_start(dd->topology, sim->comm->rank, sim->comm->size);
-    const int64_t count = ts_topology_share_start(dd->topology, sim->comm->rank + 1, sim->comm->size) - first;
-    const bool has_shares = ts_frames_have(sim, TS_FIELD_ENERGY) || ts_frames_have(sim, TS_FIELD_VIRIAL);
+    const ts_id_range ids = ts_ids_of_share(dd);
+    const int64_t count = ids.count;
     held->atoms = reserve_field(held->atoms, true, count, sizeof *held->atoms, err);
     held->velocity =
         reserve_field(held->velocity, ts_frames_have(sim, TS_FIELD_VELOCITY), count, 3 * sizeof(double), err);
     held->force = reserve_field(held->force, ts_frames_have(sim, TS_FIELD_FORCE), count, 3 * sizeof(double), err);
-    held->per_atom = reserve_field(held->per_atom, has_shares, count, TS_PER_ATOM * sizeof(double), err);
+    held->per_atom =
+        reserve_field(held->per_atom, ts_frames_have_per_atom(sim), count, TS_PER_ATOM * sizeof(double), err);
     TS_TRY(ts_agree(sim->comm, err));
-    held->frame = (ts_frame){sim->step,      (double)sim->step * dd->domain.dynamics.timestep_ps,
-                             dd->box,        first,
-                             count,          held->atoms,
-                             held->velocity, held->force,
-                             held->per_atom};
+    held->frame = (ts_frame){.step = sim->step,
+                             .time_ps = (double)sim->step * dd->domain.dynamics.timestep_ps,
+                             .box = dd->box,
+                             .first_id = ids.first,
+                             .count = count,
+                             .atoms = held->atoms,
+                             .velocity_nm_ps = held->velocity,
+                             .force_kj_mol_nm = held->force,
+                             .per_atom = held->per_atom};
     TS_TRY(ts_collect_exported(dd, TS_KERNEL_export_frame, sizeof *held->atoms, held->atoms, err));
     if (held->velocity)
         TS_TRY(collect_velocities(sim, count, held->velocity, err));

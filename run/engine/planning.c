@@ -96,12 +96,12 @@ static void model_ranks(const ts_workload *work, const ts_division *division, co
     forecast->time = ts_model_step(work, division, &most, request->network);
 }
 
-static ts_plan plan_of(const ts_workload *work, const ts_division *division)
+ts_plan ts_plan_of_division(const ts_workload *work, const ts_division *division)
 {
     const ts_list_schedule *lists = &division->lists;
     const bool has_lists = lists->cutoff_nm > 0, is_scheduled = work->settings->method == TS_DYNAMICS;
     ts_plan plan = {.device = work->costs->device,
-                    .solve_order = !work->has_mesh         ? "none"
+                    .solve_order = !division->ewald.order  ? "none"
                                    : division->has_pencils ? "ZXY"
                                                            : "XYZ",
                     .pair_kernel = work->settings->pair_kernel == TS_PAIR_KERNEL_TABLE ? "table" : "analytic",
@@ -113,7 +113,7 @@ static ts_plan plan_of(const ts_workload *work, const ts_division *division)
                     .prune_radius_nm = has_lists ? lists->radius_nm[TS_PRUNED] : 0};
     memcpy(plan.domains, division->domains, sizeof plan.domains);
     memcpy(plan.pencils, division->pencils, sizeof plan.pencils);
-    if (work->has_mesh)
+    if (plan.ewald.order)
         plan.expected_force_error =
             ts_ewald_force_error(&plan.ewald, &work->box, &work->charges) / work->settings->epsilon_r;
     return plan;
@@ -128,7 +128,7 @@ ts_status ts_engine_foresee(const ts_forecast_request *request, ts_forecast *for
     const ts_status status =
         make_plan(request->settings, request->topology, &request->share->box, costs, &tables, &work, &division, err);
     if (status == TS_OK) {
-        forecast->plan = plan_of(&work, &division);
+        forecast->plan = ts_plan_of_division(&work, &division);
         model_ranks(&work, &division, request, forecast);
         const ts_cell cell = ts_cell_of(&work.box, request->settings->periodic);
         if (tables->system_terms)

@@ -57,8 +57,8 @@ typedef struct {
 /* One call of ts_engine_run. */
 typedef struct {
     const ts_observer *observer;
-    int64_t first, last, goal;
-    int64_t asked_checkpoint; /* a step at which one is wanted out of turn */
+    int64_t first, last, goal; /* a stop brings `last` forward, and leaves the goal */
+    int64_t asked_checkpoint;  /* a step at which one is wanted out of turn */
 } ts_course;
 
 typedef enum { TS_HELD, TS_REWOUND, TS_ATOM_FAILED, TS_BLEW_UP } ts_verdict;
@@ -109,6 +109,8 @@ void ts_engine_phases(const ts_simulation *sim, ts_phase_time phases[TS_PHASES])
  * the pencils for the present box. */
 ts_status ts_plan_run(ts_simulation *sim, const ts_box *box, const ts_start *start, ts_error *err);
 ts_status ts_replan_mesh(ts_simulation *sim, ts_error *err);
+/* Not collective. The part of a plan that needs no device and no steps. */
+ts_plan ts_plan_of_division(const ts_workload *work, const ts_division *division);
 
 /* laws.c */
 void ts_set_pair_law(ts_simulation *sim);
@@ -117,7 +119,7 @@ double ts_tail_energy(const ts_simulation *sim);
 /* The self energy and the background that these charges have in the run's box, and their virial. */
 double ts_constant_coulomb(const ts_simulation *sim, const ts_charge_sums *charges, double virial[TS_TENSOR]);
 
-/* coupling.c */
+/* dynamics_plan.c */
 /* The longest round number of steps, up to 100, that is no more than `most_steps`, or 1. */
 int ts_round_interval(double most_steps);
 /* Collective. */
@@ -171,8 +173,9 @@ void ts_settle(ts_simulation *sim, const ts_report *after);
 ts_status ts_measure(ts_simulation *sim, ts_report *report, ts_live *live, ts_error *err);
 bool ts_is_finite(const ts_report *report);
 
-/* output.c. All collective. */
+/* output.c. Those that can fail are collective. */
 bool ts_frames_have(const ts_simulation *sim, ts_field field);
+bool ts_frames_have_per_atom(const ts_simulation *sim);
 /* `report` and `live` are from ts_measure, unless the plan has a frame alone. */
 ts_status ts_hold_output(ts_simulation *sim, ts_step_plan plan, const ts_report *report, const ts_live *live,
                          ts_error *err);

@@ -57,10 +57,13 @@ ts_status ts_ewald_choose(const ts_settings *settings, const ts_box *box, const 
 /* The expected RMS force error, in kJ/mol/nm. */
 double ts_ewald_force_error(const ts_ewald_plan *plan, const ts_box *box, const ts_charge_sums *charges);
 
-/* Fill ewald_terms, ewald_force, ewald_energy and has_mesh. The second is for a reaction field or plain Coulomb, and
- * returns the field's energy of a unit charge with itself, in kJ/mol and before epsilon_r. */
+/* Fills ewald_terms, ewald_force, ewald_energy and has_mesh. */
 void ts_ewald_polynomials(const ts_ewald_plan *plan, ts_pair_law *law);
-double ts_reaction_field_polynomials(const ts_settings *settings, ts_pair_law *law);
+
+/* The same for whichever law the run has: the plan's, a reaction field or plain Coulomb. Returns a reaction field's
+ * energy of a unit charge with itself, in kJ/mol and before epsilon_r, or 0. */
+double ts_coulomb_polynomials(const ts_settings *settings, const ts_ewald_plan *plan, const ts_charge_sums *charges,
+                              ts_pair_law *law);
 
 /* The self energy and the neutralising background, in kJ/mol, and their virial. */
 double ts_ewald_constant_terms(const ts_ewald_plan *plan, const ts_box *box, const ts_charge_sums *charges,

@@ -33,7 +33,7 @@ void ts_ewald_polynomials(const ts_ewald_plan *plan, ts_pair_law *law)
 }
 
 /* The field's L is c - k r^2, with c such that a pair's energy ends at zero. */
-double ts_reaction_field_polynomials(const ts_settings *settings, ts_pair_law *law)
+static double reaction_field_polynomials(const ts_settings *settings, ts_pair_law *law)
 {
     const double rc = settings->cutoff_nm, ratio = settings->epsilon_r / settings->epsilon_rf;
     ts_wide potential[TS_SPLIT_SERIES] = {0};
@@ -47,6 +47,17 @@ double ts_reaction_field_polynomials(const ts_settings *settings, ts_pair_law *l
     set_polynomials(potential, TS_EWALD_SHORT, law);
     law->has_mesh = false;
     return -TS_COULOMB_KJ_NM_MOL * at_zero / 2;
+}
+
+double ts_coulomb_polynomials(const ts_settings *settings, const ts_ewald_plan *plan, const ts_charge_sums *charges,
+                              ts_pair_law *law)
+{
+    const ts_coulomb_form form = settings->coulomb;
+    if (plan->order)
+        ts_ewald_polynomials(plan, law);
+    else if (charges->sum_squares > 0 && (form == TS_COULOMB_REACTION_FIELD || form == TS_COULOMB_TRUNCATE))
+        return reaction_field_polynomials(settings, law);
+    return 0;
 }
 
 double ts_ewald_constant_terms(const ts_ewald_plan *plan, const ts_box *box, const ts_charge_sums *charges,

@@ -1,4 +1,5 @@
 /* The constants of the integrator and its baths, and the first schedule of the lists. */
+#include "decomp/plan/division.h"
 #include "run/engine/state.h"
 
 int ts_round_interval(double most_steps)
@@ -47,16 +48,9 @@ static double count_freedoms(const ts_simulation *sim, const ts_share *share, co
     return 3 * (totals->atoms - totals->sites - (double)roles->n_frozen) - totals->constraints + idle_constraints;
 }
 
-static void schedule_lists(ts_simulation *sim, double kt_kj_mol)
+static void schedule_lists(ts_simulation *sim)
 {
-    const ts_list_system system = {&sim->dd.totals,
-                                   sim->dd.tables,
-                                   &sim->dd.domain.law,
-                                   ts_box_volume(&sim->dd.box),
-                                   sim->settings->timestep_ps,
-                                   kt_kj_mol,
-                                   sim->comm->size,
-                                   sim->adjustments.every};
+    const ts_list_system system = ts_list_system_of(&sim->work, &sim->dd.domain.law, sim->comm->size);
     sim->lists = ts_list_schedule_start(&system, &sim->processor.backend->costs->lists);
     if (sim->settings->method == TS_MINIMIZE)
         ts_schedule_descent(&sim->lists);
@@ -67,7 +61,6 @@ void ts_plan_dynamics(ts_simulation *sim, const ts_share *share, const ts_start 
 {
     const ts_settings *s = sim->settings;
     const bool moves = s->method == TS_DYNAMICS;
-    const double kt = sim->work.kt_kj_mol;
     const double kt_change = TS_BOLTZMANN_KJ_MOL_K * (s->last_temperature_k - s->temperature_k);
     const double step_in_tau = s->thermostat == TS_THERMOSTAT_NONE ? 0 : s->timestep_ps / s->thermostat_time_ps;
     const bool removes_drift =
@@ -76,9 +69,9 @@ void ts_plan_dynamics(ts_simulation *sim, const ts_share *share, const ts_start 
     sim->adjustments.every = sim->work.list_period;
     sim->couple_every = moves ? coupling_interval(s, removes_drift) : 0;
     sim->dd.domain.has_frozen = start->roles.n_frozen > 0;
-    schedule_lists(sim, kt);
+    schedule_lists(sim);
     *dynamics = (ts_dynamics){.timestep_ps = moves ? s->timestep_ps : 0,
-                              .kt_kj_mol = kt,
+                              .kt_kj_mol = sim->work.kt_kj_mol,
                               .kt_rise = s->steps > 0 ? kt_change / (double)s->steps : 0,
                               .ramp_steps = (double)s->steps,
                               .degrees_of_freedom = count_freedoms(sim, share, &start->roles) - (removes_drift ? 3 : 0),
