@@ -26,14 +26,13 @@ typedef struct {
 } ts_reach;
 
 typedef struct {
-    _Alignas(TS_CACHE_LINE) double sum[TS_SUM_WORDS * TS_SUMS];
-
-    /* See slot_sums.h and mesh.c. Other workers read these, so they share no cache line with the sums. */
-    _Alignas(TS_CACHE_LINE) ts_zeros slot_sums;
+    /* Other workers read these as they merge; see slot_sums.h and mesh.c. */
+    ts_zeros slot_sums, brick;
     ts_reach reach[TS_SLOT_WORKS];
-    ts_zeros brick;
-    ts_buffer block_flags, touched_bands;
+    ts_buffer touched_bands;
 
+    _Alignas(TS_CACHE_LINE) double sum[TS_SUM_WORDS * TS_SUMS];
+    ts_buffer block_flags;
     ts_search_scratch search;
     ts_term_list terms;
 } ts_worker;
