@@ -2,6 +2,8 @@
 #ifndef TS_CPU_BUFFER_H
 #define TS_CPU_BUFFER_H
 
+#include "src/cpu/indices.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -12,12 +14,8 @@ typedef struct {
     size_t bytes;
 } ts_buffer;
 
-static inline size_t round_up(size_t n, size_t multiple)
-{
-    return (n + multiple - 1) / multiple * multiple;
-}
-
-/* Zeroed and aligned to a cache line, or null. Release it with free. */
+/* Whole cache lines, or null. Release them with free. The second zeroes them. */
+void *ts_allocate_unwritten(size_t bytes);
 void *ts_allocate_aligned(size_t bytes);
 
 /* Makes room for `bytes`, keeping the contents and zeroing what is new. On failure the buffer stays as it was. */
