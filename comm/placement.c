@@ -97,5 +97,5 @@ void ts_warn_of_sharing(const ts_comm *comm, const char *card, int threads)
     find_shared_cores(comm, &own, card ? 1 : threads, &warnings[1]);
     for (int k = 0; k < 2; k++)
         if (ts_agree(comm, &warnings[k]) != TS_OK && comm->rank == 0)
-            fprintf(stderr, "tessera: warning: %s\n", warnings[k].message);
+            ts_warn(NULL, "%s", warnings[k].message);
 }

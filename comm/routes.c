@@ -192,9 +192,9 @@ ts_status ts_choose_routes(ts_fabric *fabric, const ts_settings *settings, ts_er
     const bool peers_failed = tries && !on_all_ranks(comm, unreachable < 0);
     TS_TRY(ts_fabric_agree(fabric, err));
     if (tries && fabric->uses[TS_BY_HOST] && comm->rank == 0)
-        fprintf(stderr,
-                "tessera: warning: messages are staged through the host, which is slower: %sthis MPI library does not "
-                "take device buffers\n",
+        ts_warn(NULL,
+                "messages are staged through the host, which is slower: %sthis MPI library does not "
+                "take device buffers",
                 peers_failed ? "some GPUs of a node cannot write to each other, and " : "");
     return TS_OK;
 }

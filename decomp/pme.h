@@ -1,5 +1,4 @@
-/* The mesh part of PME across the ranks: bricks -> X pencils -> Y pencils -> Z pencils, the solve, and back.
- * A single rank does one 3-D transform in its brick instead. */
+/* The mesh part of PME: the mesh and its influence function, and the convolution across the ranks. */
 #ifndef TS_DECOMP_PME_H
 #define TS_DECOMP_PME_H
 

@@ -10,6 +10,13 @@ int64_t ts_mesh_part_size(const ts_mesh_part *part)
     return (int64_t)part->count[0] * part->count[1] * part->count[2];
 }
 
+void ts_pack_strides(const int count[3], int fastest, int64_t stride[3])
+{
+    int64_t size = 1;
+    for (int k = 0; k < 3; size *= count[(fastest + k++) % 3])
+        stride[(fastest + k) % 3] = size;
+}
+
 /* A box of elements as it lies in an array or a message. */
 typedef struct {
     int64_t start, stride[3];
@@ -29,29 +36,31 @@ static int64_t find_shared_box(const ts_mesh_part *const pair[2], const int peri
         const int end[2] = {first[0] + pair[0]->count[axis], first[1] + pair[1]->count[axis]};
         const int low = first[0] > first[1] ? first[0] : first[1], high = end[0] < end[1] ? end[0] : end[1];
         box->count[axis] = high > low ? high - low : 0;
-        box->in_message.stride[axis] = axis ? box->in_message.stride[axis - 1] * box->count[axis - 1] : 1;
         for (int side = 0; side < 2; side++) {
             box->in_part[side].stride[axis] = pair[side]->stride[axis];
             box->in_part[side].start += (low - first[side]) * pair[side]->stride[axis];
         }
     }
-    return box->in_message.stride[2] * box->count[2];
+    return (int64_t)box->count[0] * box->count[1] * box->count[2];
 }
 
-/* The boxes of the message between this rank's part on `side` and the peer's on the other. */
+/* The boxes of the message between this rank's part on `side` and the peer's on the other. It is in the order of
+ * the side that it goes `to`. */
 typedef struct {
     shared_box box[MOST_BLOCKS];
     int n_boxes;
     int64_t size;
 } message_boxes;
 
-static message_boxes boxes_of(const ts_mesh_part *const parts[2], const int period[3], int side, int rank, int peer)
+static message_boxes boxes_of(const ts_mesh_part *const parts[2], const int period[3], int side, int to, int rank,
+                              int peer)
 {
     const ts_mesh_part *const pair[2] = {&parts[0][side ? peer : rank], &parts[1][side ? rank : peer]};
     message_boxes m = {0};
     for (int wraps = 0; wraps < MOST_BLOCKS; wraps++) {
         const int64_t size = find_shared_box(pair, period, wraps, &m.box[m.n_boxes]);
         m.box[m.n_boxes].in_message.start = m.size;
+        ts_pack_strides(m.box[m.n_boxes].count, pair[to]->fastest, m.box[m.n_boxes].in_message.stride);
         m.size += size;
         m.n_boxes += size > 0;
     }
@@ -95,18 +104,36 @@ static void list_blocks(ts_redistribution *plan, const ts_mesh_part *const parts
     const ts_exchange_side *s = &plan->exchange.side[side];
     ts_block_list *list = leaving ? &move->leaving : &move->arriving;
     for (const ts_message *m = s->messages; m < s->messages + s->n_messages; m++) {
-        const message_boxes boxes = boxes_of(parts, period, side, plan->exchange.fabric->comm->rank, m->peer);
+        const message_boxes boxes = boxes_of(parts, period, side, 1 - from, plan->exchange.fabric->comm->rank, m->peer);
         const bool lands = m->route == TS_BY_PEER && !move->adds, is_kept = m->route == TS_BY_COPY;
         for (const shared_box *box = boxes.box; box < boxes.box + boxes.n_boxes; box++)
             if (leaving && !is_kept)
                 add_block(list, blocks, box->count, move->source, &box->in_part[from], (ts_real *)m->target,
                           lands ? &box->in_part[1 - from] : &box->in_message);
-            else if (!leaving && !lands)
+            else if (!leaving && !lands && !(is_kept && move->is_fused))
                 add_block(list, blocks, box->count, is_kept ? move->source : (ts_real *)m->own,
                           is_kept ? &box->in_part[from] : &box->in_message, move->target->memory,
                           &box->in_part[1 - from]);
     }
     ts_upload(plan->exchange.fabric->processor, &list->blocks, blocks, (size_t)list->n_blocks * sizeof *blocks);
+}
+
+/* A transpose gives each peer a stretch of all the lines, in one box. */
+static void list_targets(ts_redistribution *plan, const ts_mesh_part *const parts[2], const int period[3], int from)
+{
+    ts_mesh_move *move = &plan->from[from];
+    const ts_exchange_side *s = &plan->exchange.side[from];
+    const int rank = plan->exchange.fabric->comm->rank, along = parts[from][rank].fastest;
+    ts_line_target targets[TS_LONGEST_LINE] = {{0}};
+    for (const ts_message *m = s->messages; m < s->messages + s->n_messages; m++) {
+        const shared_box box = boxes_of(parts, period, from, 1 - from, rank, m->peer).box[0];
+        const placing *at = ts_is_direct(m->route) ? &box.in_part[1 - from] : &box.in_message;
+        for (int i = 0; i < box.count[along]; i++)
+            targets[box.in_part[from].start + i] =
+                (ts_line_target){(ts_real *)m->target + 2 * (at->start + i * at->stride[along]),
+                                 {(int32_t)at->stride[(along + 1) % 3], (int32_t)at->stride[(along + 2) % 3]}};
+    }
+    ts_upload(plan->exchange.fabric->processor, &move->targets, targets, (size_t)period[along] * sizeof *targets);
 }
 
 ts_status ts_redistribution_plan(ts_redistribution *plan, const ts_mesh_part *const parts[2], const int period[3],
@@ -119,7 +146,7 @@ ts_status ts_redistribution_plan(ts_redistribution *plan, const ts_mesh_part *co
         exchange->side[1 - side].landing = plan->from[side].adds ? NULL : plan->from[side].target;
         for (int peer = 0; peer < comm->size; peer++)
             ts_exchange_add(exchange, side, peer,
-                            (size_t)boxes_of(parts, period, side, comm->rank, peer).size * (size_t)element_reals *
+                            (size_t)boxes_of(parts, period, side, side, comm->rank, peer).size * (size_t)element_reals *
                                 sizeof(ts_real));
     }
     ts_block *blocks =
@@ -132,7 +159,10 @@ ts_status ts_redistribution_plan(ts_redistribution *plan, const ts_mesh_part *co
         move->leaving = (ts_block_list){.blocks = move->leaving.blocks, .element_reals = element_reals};
         move->arriving =
             (ts_block_list){.blocks = move->arriving.blocks, .element_reals = element_reals, .adds = move->adds};
-        list_blocks(plan, parts, period, from, true, blocks);
+        if (move->is_fused)
+            list_targets(plan, parts, period, from);
+        else
+            list_blocks(plan, parts, period, from, true, blocks);
         list_blocks(plan, parts, period, from, false, blocks);
     }
     free(blocks);

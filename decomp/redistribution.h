@@ -7,6 +7,7 @@
 /* A rank's part of a mesh, by axis x, y and z. It may run past the end of an axis and wrap. */
 typedef struct {
     int first[3], count[3];
+    int fastest; /* of the axes, which the others follow in cyclic order */
     int64_t stride[3];
 } ts_mesh_part;
 
@@ -14,8 +15,10 @@ typedef struct {
 typedef struct {
     const ts_real *source;
     const ts_window *target;
-    bool adds; /* to the target, which peers therefore do not write */
+    bool adds;     /* to the target, which peers therefore do not write */
+    bool is_fused; /* with the transform of the source's lines, which writes to `targets` */
     ts_block_list leaving, arriving;
+    const ts_line_target *targets;
 } ts_mesh_move;
 
 typedef struct {
@@ -24,7 +27,7 @@ typedef struct {
 } ts_redistribution;
 
 /* Collective. `parts` holds every rank's part on each side. The exchange's first four fields must be set, and
- * each direction's first three. */
+ * each direction's first four. */
 ts_status ts_redistribution_plan(ts_redistribution *plan, const ts_mesh_part *const parts[2], const int period[3],
                                  int element_reals, ts_error *err);
 
@@ -32,5 +35,8 @@ ts_status ts_redistribution_plan(ts_redistribution *plan, const ts_mesh_part *co
 void ts_redistribute(ts_redistribution *plan, int from);
 
 int64_t ts_mesh_part_size(const ts_mesh_part *part);
+
+/* Those of a box that is stored without gaps. */
+void ts_pack_strides(const int count[3], int fastest, int64_t stride[3]);
 
 #endif

@@ -10,6 +10,7 @@ bool succeeded(ts_device *device, cudaError_t result, const char *doing)
 {
     if (result == cudaErrorMemoryAllocation && device->error.status == TS_OK) {
         ts_fail(&device->error, TS_FAILED, NULL, "the GPU ran out of memory while %s", doing);
+        device->error.is_of_resources = true;
         ts_advise(&device->error, "use more GPUs or a smaller system");
     } else if (result != cudaSuccess && device->error.status == TS_OK) {
         ts_fail(&device->error, TS_FAILED, NULL, "the GPU failed while %s: %s", doing, cudaGetErrorString(result));
@@ -51,8 +52,8 @@ static void close_device(ts_device **handle)
         return;
     forget_graphs(device);
     for (list_storage &list : device->lists)
-        for (work_array *array :
-             {&list.searched, &list.pruned, &list.masks, &list.searched_counts, &list.pruned_counts, &list.busy})
+        for (work_array *array : {&list.searched, &list.pruned, &list.shell, &list.shell_indexes, &list.masks,
+                                  &list.searched_counts, &list.pruned_counts, &list.busy})
             release(device, array->memory);
     for (work_array *array : {&device->library_scratch, &device->identity_order, &device->search_result})
         release(device, array->memory);
@@ -96,11 +97,11 @@ static ts_status open_device(int local_rank, ts_device **out, ts_error *err)
     device->properties = properties;
     int low = 0, high = 0;
     succeeded(device, cudaDeviceGetStreamPriorityRange(&low, &high), "starting");
+    /* The mesh's chain of short kernels is the longest path, and the halo's the next. */
+    const int priority[TS_STREAMS] = {low, high, (low + high) / 2};
     for (int s = 0; s < TS_STREAMS; s++)
-        succeeded(
-            device,
-            cudaStreamCreateWithPriority(&device->stream[s], cudaStreamNonBlocking, s == TS_MAIN_STREAM ? low : high),
-            "starting");
+        succeeded(device, cudaStreamCreateWithPriority(&device->stream[s], cudaStreamNonBlocking, priority[s]),
+                  "starting");
     if (!succeeded(device, cudaEventCreateWithFlags(&device->event, cudaEventDisableTiming), "starting"))
         *err = device->error;
     return device->error.status;
@@ -200,6 +201,7 @@ const ts_backend *ts_gpu_backend(void)
         .create_transform = create_transform,
         .destroy_transform = destroy_transform,
         .transform = run_transform,
+        .transform_lines = transform_lines,
         .move_blocks = move_blocks,
         .export_memory = export_memory,
         .import_memory = import_memory,

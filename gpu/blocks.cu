@@ -4,13 +4,7 @@
 
 enum { TILE = TS_BLOCK_TILE, ROWS = 4, TURNS = TILE / ROWS, MOST_BLOCKS_A_GRID = 65535 };
 
-typedef struct __align__(2 * sizeof(ts_real))
-{
-    ts_real part[2];
-}
-complex_number;
-
-template <typename T, bool ADDS> static __device__ __forceinline__ void put(T *place, T value)
+template <typename T, bool ADDS> PHYSICS void put(T *place, T value)
 {
     if constexpr (!ADDS)
         *place = value;

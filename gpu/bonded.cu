@@ -1,23 +1,23 @@
 /* Bonded terms and special pairs, one thread for each. The slowest class comes first. */
-#include "gpu/sums.cuh"
+#include "gpu/force_parts.cuh"
 #include "src/kernels/bonded.h"
 
 enum { THREADS = 128 };
 
-/* For a record of this class or an earlier one. */
-template <ts_term_class CLASS, bool TALLY>
-static __device__ __forceinline__ void add_term(const ts_domain &d, int32_t record, double *sum)
+/* For a record of this class or an earlier one. Calls add(k, slot, force) for each of its atoms. */
+template <ts_term_class CLASS, bool TALLY, typename F>
+PHYSICS void evaluate(const ts_domain &d, int32_t record, double *sum, F add)
 {
     if constexpr (CLASS > 0)
         if (record < d.live->term_start[CLASS])
-            return add_term<(ts_term_class)(CLASS - 1), TALLY>(d, record, sum);
+            return evaluate<(ts_term_class)(CLASS - 1), TALLY>(d, record, sum, add);
     const int32_t *start = d.live->term_start;
     term_forces term;
     if (record >= start[CLASS + 1] || !evaluate_term(&d, CLASS, record - start[CLASS], TALLY, &term, sum))
         return;
 #pragma unroll
     for (int k = 0; k < TS_CLASS_ATOMS(CLASS); k++)
-        add_force(&d.force[term.slot[k]], term.f[k][0], term.f[k][1], term.f[k][2]);
+        add(k, term.slot[k], vec(term.f[k][0], term.f[k][1], term.f[k][2]));
 }
 
 template <bool TALLY>
@@ -25,16 +25,25 @@ static __global__ void __launch_bounds__(THREADS) bonded_kernel(const __grid_con
 {
     const int32_t record = blockIdx.x * THREADS + threadIdx.x;
     double sum[TS_FORCE_SUMS] = {0};
-    add_term<(ts_term_class)(TS_TERM_CLASSES - 1), TALLY>(d, record, sum);
+    constexpr ts_term_class LAST = (ts_term_class)(TS_TERM_CLASSES - 1);
+#if SUMS_INTEGERS
+    int32_t slots[TS_MAX_TERM_ATOMS] = {}, atoms = 0;
+    vec3 forces[TS_MAX_TERM_ATOMS] = {};
+    evaluate<LAST, TALLY>(d, record, sum,
+                          [&](int k, int32_t slot, vec3 f) { slots[k] = slot, forces[k] = f, atoms++; });
+#pragma unroll
+    for (int k = 0; k < TS_MAX_TERM_ATOMS && __any_sync(ALL_LANES, k < atoms); k++)
+        add_term_forces<THREADS>(d, slots[k], forces[k]);
+#else
+    evaluate<LAST, TALLY>(d, record, sum, [&](int, int32_t slot, vec3 f) { add_slot_force(&d, slot, f.x, f.y, f.z); });
+#endif
     if constexpr (TALLY)
         add_block_sums<TS_FORCE_SUMS, THREADS>(sum, d.live->sum);
 }
 
 void add_bonded_forces(ts_device *device, ts_stream stream, const ts_domain *domain, bool tally)
 {
+    const auto kernel = tally ? bonded_kernel<true> : bonded_kernel<false>;
     if (domain->term_capacity)
-        (tally
-             ? bonded_kernel<true>
-             : bonded_kernel<
-                   false>)<<<blocks_for(domain->term_capacity, THREADS), THREADS, 0, device->stream[stream]>>>(*domain);
+        kernel<<<blocks_for(domain->term_capacity, THREADS), THREADS, 0, device->stream[stream]>>>(*domain);
 }

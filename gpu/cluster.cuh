@@ -3,21 +3,74 @@
 #ifndef TS_GPU_CLUSTER_CUH
 #define TS_GPU_CLUSTER_CUH
 
-#include "gpu/pair_list.cuh"
-#include "gpu/sums.cuh"
+#include "gpu/force_parts.cuh"
+#include "gpu/shells.cuh"
 #include "src/kernels/general_pairs.h"
 
 /* Latency is hidden better by many warps with few registers than the other way round. Some cards hold only 16. */
 #if (__CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000) && !defined(TS_DOUBLE)
-#define RESIDENT_BLOCKS 32
+#define RESIDENT_BLOCKS (SUMS_INTEGERS ? 24 : 32)
 #else
 #define RESIDENT_BLOCKS BY_PRECISION(16, 8)
 #endif
 
+/* From the cluster's first atom. Floats are rounded beyond 1 nm, which makes a separation depend on the cluster. */
+typedef struct {
+    cuda::std::conditional_t<SUMS_INTEGERS, ts_word, ts_real> x, y, z;
+} cluster_place;
+
 typedef struct ALIGNED_16 {
-    vec3 r; /* from the first atom */
+    cluster_place place;
     ts_real charge;
 } cluster_atom;
+
+#if SUMS_INTEGERS
+/* Out of the reach of every image, the far one too. */
+#define FILLER_PLACE          \
+    cluster_place             \
+    {                         \
+        0, 1U << 31, 1U << 31 \
+    }
+
+PHYSICS cluster_place atom_place(const ts_site &own, const ts_site &origin)
+{
+    return {own.x[0] - origin.x[0], own.x[1] - origin.x[1], own.x[2] - origin.x[2]};
+}
+
+PHYSICS cluster_place image_place(const ts_site *shifts, ts_image image, const ts_site &site)
+{
+    const ts_site offset = shifts[image_shift(image)];
+    return {site.x[0] + offset.x[0], site.x[1] + offset.x[1], site.x[2] + offset.x[2]};
+}
+
+PHYSICS vec3 separation(cluster_place atom, cluster_place image)
+{
+    return vec((int32_t)(image.x - atom.x), (int32_t)(image.y - atom.y), (int32_t)(image.z - atom.z));
+}
+#else
+#define FILLER_PLACE \
+    cluster_place    \
+    {                \
+        1000, 0, 0   \
+    }
+
+PHYSICS cluster_place atom_place(const ts_site &own, const ts_site &origin)
+{
+    return {site_distance(own.x[0], origin.x[0]), site_distance(own.x[1], origin.x[1]),
+            site_distance(own.x[2], origin.x[2])};
+}
+
+PHYSICS cluster_place image_place(const ts_site *shifts, ts_image image, const ts_site &site)
+{
+    const vec3 r = image_displacement(shifts, image, site);
+    return {r.x, r.y, r.z};
+}
+
+PHYSICS vec3 separation(cluster_place atom, cluster_place image)
+{
+    return plus_times(vec(-atom.x, -atom.y, -atom.z), 1 / TS_SITES_PER_NM, vec(image.x, image.y, image.z));
+}
+#endif
 
 typedef struct {
     cluster_atom atom[TS_CLUSTER];
@@ -25,47 +78,40 @@ typedef struct {
 } cluster_tables;
 
 /* Returns the type of atom lane % TS_CLUSTER, or 0 for a filler, which is put out of reach. */
-static __device__ __forceinline__ int32_t load_cluster(const ts_domain &d, int32_t first_slot, cluster_tables &tables)
+PHYSICS int32_t load_cluster(const ts_domain &d, int32_t first_slot, cluster_tables &tables)
 {
     const int atom = threadIdx.x % TS_CLUSTER;
     const ts_site origin = load_site(d, first_slot), own = load_site(d, first_slot + atom);
     const int32_t lj_type = __ldg(d.lj_type + first_slot + atom);
-    const ts_real out_of_reach = 1000;
     tabulate_shifts(d, origin, tables.shifts);
     if (threadIdx.x < TS_CLUSTER)
-        tables.atom[atom] = {vec(lj_type == TS_FILLER ? out_of_reach : site_distance(own.x[0], origin.x[0]),
-                                 site_distance(own.x[1], origin.x[1]), site_distance(own.x[2], origin.x[2])),
-                             own.charge};
+        tables.atom[atom] = {lj_type == TS_FILLER ? FILLER_PLACE : atom_place(own, origin), own.charge};
     return max(lj_type, 0);
 }
 
 /* Read anew at each use, which frees 32 registers. */
-static __device__ __forceinline__ cluster_atom reload(const cluster_atom *shared)
+PHYSICS cluster_atom reload(const cluster_atom *shared)
 {
 #ifdef TS_DOUBLE
     return *shared;
 #else
-    cluster_atom a;
-    asm volatile("ld.shared.v4.f32 {%0, %1, %2, %3}, [%4];"
-                 : "=f"(a.r.x), "=f"(a.r.y), "=f"(a.r.z), "=f"(a.charge)
+    uint4 bits;
+    asm volatile("ld.shared.v4.b32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(bits.x), "=r"(bits.y), "=r"(bits.z), "=r"(bits.w)
                  : "r"((unsigned)__cvta_generic_to_shared(shared)));
-    return a;
+    cluster_atom atom;
+    memcpy(&atom, &bits, sizeof atom);
+    return atom;
 #endif
-}
-
-/* From the atom to an image_displacement, in nm. */
-static __device__ __forceinline__ vec3 separation(const cluster_atom &atom, vec3 image)
-{
-    return plus_times(vec(-atom.r.x, -atom.r.y, -atom.r.z), 1 / TS_SITES_PER_NM, image);
 }
 
 enum { LANES_AN_ATOM = WARP / TS_CLUSTER };
 
 /* Sums each atom's values over the warp, for the lanes with lane / LANES_AN_ATOM equal to the atom. Each exchange
  * halves the atoms that a lane holds, so that eight sums cost little more than three. */
-template <typename F> static __device__ __forceinline__ ts_real sum_by_atom(F value_of)
+template <typename F> PHYSICS auto sum_by_atom(F value_of)
 {
-    ts_real value[TS_CLUSTER];
+    decltype(value_of(0)) value[TS_CLUSTER];
 #pragma unroll
     for (int a = 0; a < TS_CLUSTER; a++)
         value[a] = value_of(a);
@@ -81,12 +127,19 @@ template <typename F> static __device__ __forceinline__ ts_real sum_by_atom(F va
     return value[0];
 }
 
-static __device__ __forceinline__ void add_cluster_forces(const ts_domain &d, int cluster, const vec3 *force)
+PHYSICS void add_cluster_forces(const ts_domain &d, int cluster, const weak_force *force)
 {
-    const vec3 sum = vec(sum_by_atom([&](int a) { return force[a].x; }), sum_by_atom([&](int a) { return force[a].y; }),
-                         sum_by_atom([&](int a) { return force[a].z; }));
-    if (threadIdx.x % LANES_AN_ATOM == 0)
-        add_force(d.force + cluster * TS_CLUSTER + threadIdx.x / LANES_AN_ATOM, sum.x, sum.y, sum.z);
+    const force_part x = sum_by_atom([&](int a) { return force[a].x; }),
+                     y = sum_by_atom([&](int a) { return force[a].y; }),
+                     z = sum_by_atom([&](int a) { return force[a].z; });
+    const int32_t slot = cluster * TS_CLUSTER + threadIdx.x / LANES_AN_ATOM, part = threadIdx.x % LANES_AN_ATOM;
+#if SUMS_INTEGERS
+    if (part < 2)
+        add_weak_word(d, slot, part, part ? z : x, part ? 0 : y);
+#else
+    if (part == 0)
+        add_summed_slot_force(&d, slot, x, y, z);
+#endif
 }
 
 #endif

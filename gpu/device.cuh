@@ -2,9 +2,12 @@
 #ifndef TS_GPU_DEVICE_CUH
 #define TS_GPU_DEVICE_CUH
 
+#include <cuda/std/type_traits>
+#include <cuda/std/utility>
 #include <cuda_runtime.h>
 #include <math.h>
 #include <stddef.h>
+#include <string.h>
 
 extern "C" {
 #include "gpu/backend.h"
@@ -12,6 +15,12 @@ extern "C" {
 
 enum { WARP = 32, MAX_GRAPHS = 32 };
 #define ALL_LANES 0xFFFFFFFFU
+
+typedef struct __align__(2 * sizeof(ts_real))
+{
+    ts_real re, im;
+}
+complex_number;
 
 /* Memory of the back end's own, which only grows. */
 typedef struct {
@@ -21,7 +30,7 @@ typedef struct {
 
 /* One row for each cluster; see pair_list.cuh. */
 typedef struct {
-    work_array searched, pruned, masks, searched_counts, pruned_counts;
+    work_array searched, pruned, shell, shell_indexes, masks, searched_counts, pruned_counts;
     work_array busy; /* of the halo's rows, the few that are not empty, and then -1 */
     int row_length, mask_row_length, launched_rows;
 } list_storage;
@@ -55,6 +64,19 @@ static inline unsigned blocks_for(int64_t items, int threads)
     return (unsigned)((items + threads - 1) / threads);
 }
 
+/* Through the read-only cache, in as few loads as the type's alignment allows. */
+template <typename T> PHYSICS T load_read_only(const T *from)
+{
+    using word = typename cuda::std::conditional<alignof(T) % sizeof(uint4) == 0, uint4, uint2>::type;
+    word words[sizeof(T) / sizeof(word)];
+#pragma unroll
+    for (size_t k = 0; k < sizeof(T) / sizeof(word); k++)
+        words[k] = __ldg((const word *)from + k);
+    T value;
+    memcpy(&value, words, sizeof value);
+    return value;
+}
+
 void forget_graphs(ts_device *device);
 bool replay_graph(ts_device *device, const ts_domain *domain, uint64_t key);
 void begin_graph(ts_device *device);
@@ -68,11 +90,8 @@ void sort_keys(ts_device *device, const ts_layout *layout, int32_t n, int bits);
 void scan_values(ts_device *device, int32_t *values, int32_t n);
 
 int64_t search_pairs(ts_device *device, const ts_domain *domain, const ts_layout *layout);
-void prune_pairs(ts_device *device, ts_stream stream, const ts_domain *domain, ts_region region);
 void pass_over_pairs(ts_device *device, ts_stream stream, const ts_domain *domain, ts_region region, ts_pair_pass pass,
                      bool prune, bool tally);
-void pass_over_general_pairs(ts_device *device, ts_stream stream, const ts_domain *domain, ts_region region,
-                             ts_pair_pass pass, bool tally);
 void add_roster_forces(ts_device *device, ts_stream stream, const ts_domain *domain, bool tally);
 void add_bonded_forces(ts_device *device, ts_stream stream, const ts_domain *domain, bool tally);
 
@@ -82,6 +101,7 @@ ts_transform *create_transform(ts_device *device, const ts_transform_shape *shap
 void destroy_transform(ts_device *device, ts_transform **transform);
 void run_transform(ts_device *device, ts_stream stream, ts_transform *transform, bool forward, ts_real *from,
                    ts_real *to);
+void transform_lines(ts_device *device, ts_stream stream, const ts_line_pass *pass);
 void move_blocks(ts_device *device, ts_stream stream, const ts_block_list *list);
 
 bool export_memory(ts_device *device, void *memory, ts_memory_handle *handle);

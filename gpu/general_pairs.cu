@@ -2,40 +2,53 @@
  * per-atom values. */
 #include "gpu/cluster.cuh"
 
-template <ts_pair_pass PASS>
-static __device__ __forceinline__ pair_atom load_image_atom(const ts_domain &d, ts_image image, const ts_site &site)
+template <ts_pair_pass PASS> PHYSICS pair_atom load_image_atom(const ts_domain &d, ts_image image, const ts_site &site)
 {
     return load_pair_atom(PASS, &d, image_slot(image), site.charge);
 }
 
-/* Under TS_DENSITIES, the x of a force stands for a density. */
+/* What a lane sums for the cluster's atoms. A pass uses only its own part. */
+typedef struct {
+    weak_force force[TS_CLUSTER];
+    ts_accumulator density[TS_CLUSTER];
+    double sum[TS_FORCE_SUMS];
+} cluster_sums;
+
 template <ts_pair_pass PASS, bool TALLY>
-static __device__ __forceinline__ vec3 meet_cluster(const ts_domain &d, const cluster_tables &tables, int cluster,
-                                                    const pair_atom *own, ts_image image, vec3 place, pair_atom other,
-                                                    unsigned mask, vec3 *force, double *sum)
+PHYSICS void meet_cluster(const ts_domain &d, const cluster_tables &tables, int32_t first_slot, const pair_atom *own,
+                          int32_t slot, cluster_place place, pair_atom other, unsigned mask, cluster_sums &sums)
 {
-    vec3 total = vec(0, 0, 0);
+    weak_force force = {0, 0, 0};
+    ts_accumulator density = 0;
 #pragma unroll
     for (int a = 0; a < TS_CLUSTER; a++) {
-        const vec3 r = separation(reload(&tables.atom[a]), place);
-        const ts_real r2 = dot(r, r);
+        const vec3 r = separation(reload(&tables.atom[a]).place, place);
+        const ts_real r2 = squared_nm(r);
         if (mask >> a & 1 || r2 >= pass_reach2(PASS, &d))
             continue;
         if constexpr (PASS == TS_PAIRS_BY_ATOM) {
-            share_pair(&d, cluster * TS_CLUSTER + a, image_slot(image), r);
+            share_pair(&d, first_slot + a, slot, in_nm(r));
         } else if constexpr (PASS == TS_DENSITIES) {
             const pair_result result = meet_pair(PASS, &d, own[a], other, r2);
-            force[a].x += result.density[0];
-            total.x += result.density[1];
+            sums.density[a] += IN_GRAINS(TS_DENSITY_GRAIN, result.density[0]);
+            density += IN_GRAINS(TS_DENSITY_GRAIN, result.density[1]);
         } else {
             const pair_result result = meet_pair(PASS, &d, own[a], other, r2);
-            force[a] = plus_times(force[a], -result.force_over_r, r);
-            total = plus_times(total, result.force_over_r, r);
+            if (strength(result.force_over_r, inverse_root(r2 + TINY_SQUARE)) < 0) {
+                add_weak_pair(result.force_over_r, r, sums.force[a], force);
+                sums.force[a] = unbiased(sums.force[a], -1);
+                force = unbiased(force, 1);
+            } else {
+                add_strong_pair(d, result.force_over_r, r, first_slot + a, slot);
+            }
             if (TALLY)
-                tally_pair(PASS, result, r, sum);
+                tally_item(sums.sum, [&](double *sum) { tally_pair(PASS, result, in_nm(r), sum); });
         }
     }
-    return total;
+    if (density != 0)
+        atomicAdd(&d.density[slot], density);
+    if constexpr (PASS != TS_DENSITIES && PASS != TS_PAIRS_BY_ATOM)
+        add_weak_forces<WARP>(d, slot, force);
 }
 
 template <ts_pair_pass PASS, bool TALLY>
@@ -50,7 +63,7 @@ static __global__ void __launch_bounds__(WARP, TALLY || PASS == TS_PAIRS_BY_ATOM
     const int32_t first_slot = cluster * TS_CLUSTER;
     const ts_image *row = list.pruned + (size_t)cluster * list.row_length + lane;
     const uint8_t *masks = list.masks + (size_t)cluster * list.mask_row_length + lane;
-    const row_counts counts = list.pruned_counts[cluster];
+    const row_counts counts = complete_row(d, list, cluster);
     ts_image image = __ldcs(row), next_image = __ldcs(row + WARP);
     if (counts.all == 0)
         return;
@@ -61,12 +74,11 @@ static __global__ void __launch_bounds__(WARP, TALLY || PASS == TS_PAIRS_BY_ATOM
         own[lane] = load_pair_atom(PASS, &d, first_slot + lane, tables.atom[lane].charge);
     __syncwarp();
 
-    vec3 force[TS_CLUSTER] = {};
-    double sum[TS_FORCE_SUMS] = {0};
+    cluster_sums sums = {};
 #pragma unroll 1
     for (int done = 0; done < counts.all; done += WARP) {
-        const ts_image present = image;
-        const vec3 place = image_displacement(tables.shifts, image, site);
+        const int32_t slot = image_slot(image);
+        const cluster_place place = image_place(tables.shifts, image, site);
         const pair_atom atom = other;
         const unsigned mask = done + lane < counts.masked ? masks[done] : 0;
         if (done + WARP < counts.all) {
@@ -75,22 +87,18 @@ static __global__ void __launch_bounds__(WARP, TALLY || PASS == TS_PAIRS_BY_ATOM
             other = load_image_atom<PASS>(d, image, site);
             next_image = __ldcs(row + done + 2 * WARP);
         }
-        const vec3 total = meet_cluster<PASS, TALLY>(d, tables, cluster, own, present, place, atom, mask, force, sum);
-        if (PASS == TS_DENSITIES && total.x != 0)
-            atomicAdd(&d.density[image_slot(present)], total.x);
-        else if (total.x != 0 || total.y != 0 || total.z != 0)
-            add_force(&d.force[image_slot(present)], total.x, total.y, total.z);
+        meet_cluster<PASS, TALLY>(d, tables, first_slot, own, slot, place, atom, mask, sums);
     }
 
     if constexpr (PASS == TS_DENSITIES) {
-        const ts_real density = sum_by_atom([&](int a) { return force[a].x; });
+        const ts_accumulator density = sum_by_atom([&](int a) { return sums.density[a]; });
         if (lane % LANES_AN_ATOM == 0)
             atomicAdd(&d.density[first_slot + lane / LANES_AN_ATOM], density);
     } else if constexpr (PASS != TS_PAIRS_BY_ATOM) {
-        add_cluster_forces(d, cluster, force);
+        add_cluster_forces(d, cluster, sums.force);
     }
     if constexpr (TALLY)
-        add_block_sums<TS_FORCE_SUMS, WARP>(sum, d.live->sum);
+        add_block_sums<TS_FORCE_SUMS, WARP>(sums.sum, d.live->sum);
 }
 
 template <ts_pair_pass PASS> static auto pick_kernel(bool tally)
@@ -98,7 +106,7 @@ template <ts_pair_pass PASS> static auto pick_kernel(bool tally)
     return tally ? general_kernel<PASS, true> : general_kernel<PASS, false>;
 }
 
-void pass_over_general_pairs(ts_device *device, ts_stream stream, const ts_domain *d, ts_region region,
+void pass_over_general_pairs(ts_device *device, ts_stream stream, const ts_domain *d, const pair_list &list,
                              ts_pair_pass pass, bool tally)
 {
     const auto kernel = pass == TS_ANALYTIC_PAIRS ? pick_kernel<TS_ANALYTIC_PAIRS>(tally)
@@ -106,6 +114,5 @@ void pass_over_general_pairs(ts_device *device, ts_stream stream, const ts_domai
                         : pass == TS_TABLE_PAIRS  ? pick_kernel<TS_TABLE_PAIRS>(tally)
                         : pass == TS_DENSITIES    ? general_kernel<TS_DENSITIES, false>
                                                   : general_kernel<TS_PAIRS_BY_ATOM, false>;
-    const pair_list list = list_of(device, region);
     kernel<<<list.launched_rows, WARP, 0, device->stream[stream]>>>(*d, list);
 }

@@ -12,23 +12,23 @@ template <int ORDER> struct stencil {
     ts_real weight[3][ORDER], slope[3][ORDER];
 };
 
-static __device__ __forceinline__ int tile_corner(int axis)
+PHYSICS int tile_corner(int axis)
 {
     return TS_TILE * (axis == 0 ? blockIdx.x : axis == 1 ? blockIdx.y : blockIdx.z);
 }
 
-static __device__ __forceinline__ int tile_index()
+PHYSICS int tile_index()
 {
     return blockIdx.x + gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z);
 }
 
-template <int ORDER> static __device__ __forceinline__ int window_corner(int axis)
+template <int ORDER> PHYSICS int window_corner(int axis)
 {
     return tile_corner(axis) - (WINDOW - TS_TILE - ORDER + 1) / 2;
 }
 
 /* For a point less than a window outside the brick. */
-static __device__ __forceinline__ int wrap_point(int point, int extent)
+PHYSICS int wrap_point(int point, int extent)
 {
     point += point < 0 ? extent : 0;
     while (point >= extent)
@@ -36,8 +36,7 @@ static __device__ __forceinline__ int wrap_point(int point, int extent)
     return point;
 }
 
-template <int ORDER>
-static __device__ __forceinline__ stencil<ORDER> make_stencil(const ts_mesh &mesh, const ts_mesh_site &site)
+template <int ORDER> PHYSICS stencil<ORDER> make_stencil(const ts_mesh &mesh, const ts_mesh_site &site)
 {
     stencil<ORDER> s;
     int place[3];
@@ -56,7 +55,7 @@ static __device__ __forceinline__ stencil<ORDER> make_stencil(const ts_mesh &mes
 }
 
 /* Calls visit(window index, brick index) for this thread's line of the window along z. */
-template <int ORDER, typename F> static __device__ __forceinline__ void visit_window(const ts_mesh &mesh, F visit)
+template <int ORDER, typename F> PHYSICS void visit_window(const ts_mesh &mesh, F visit)
 {
     const int x = threadIdx.x % WINDOW, y = threadIdx.x / WINDOW, plane = mesh.extent[0] * mesh.extent[1];
     const int line = wrap_point(window_corner<ORDER>(0) + x, mesh.extent[0]) +
@@ -71,8 +70,7 @@ template <int ORDER, typename F> static __device__ __forceinline__ void visit_wi
 
 /* Calls add(i, j, k, share of the charge) for each point. The rare path is not UNROLLED, here and in gather_one,
  * which keeps the build short; its copy of the stencil then goes on the stack. */
-template <bool UNROLLED, int ORDER, typename F>
-static __device__ __forceinline__ void spread_one(const stencil<ORDER> s, ts_real charge, F add)
+template <bool UNROLLED, int ORDER, typename F> PHYSICS void spread_one(const stencil<ORDER> s, ts_real charge, F add)
 {
 #pragma unroll(UNROLLED ? ORDER : 1)
     for (int k = 0; k < ORDER; k++)
@@ -83,9 +81,19 @@ static __device__ __forceinline__ void spread_one(const stencil<ORDER> s, ts_rea
                 add(i, j, k, charge * s.weight[2][k] * s.weight[1][j] * s.weight[0][i]);
 }
 
-/* Shared memory adds integers natively. Their scale lets all of the tile's atoms pile up on one point. */
+/* Shared memory adds integers natively. */
 typedef decltype(BY_PRECISION(0, 0.0)) window_charge;
 #define LARGEST_WEIGHT 0.3F
+
+/* The integers count a reproducible instance's grains. Otherwise all of the tile's atoms may pile up on one point. */
+PHYSICS ts_real window_scale(const ts_mesh &mesh, int atoms)
+{
+#ifdef TS_REPRODUCIBLE
+    return BY_PRECISION(__fdiv_rn(0x1.8p23F, mesh.charge_rounder), 1);
+#else
+    return BY_PRECISION(0x1p31F / (LARGEST_WEIGHT * mesh.largest_charge * atoms), 1);
+#endif
+}
 
 template <int ORDER>
 static __global__ void __launch_bounds__(THREADS) spread_kernel(const __grid_constant__ ts_domain d)
@@ -95,7 +103,7 @@ static __global__ void __launch_bounds__(THREADS) spread_kernel(const __grid_con
     const int first = mesh.tile_start[tile_index()], end = mesh.tile_start[tile_index() + 1];
     if (first == end)
         return;
-    const ts_real scale = BY_PRECISION(0x1p31F / (LARGEST_WEIGHT * mesh.largest_charge * (end - first)), 1);
+    const ts_real scale = window_scale(mesh, end - first);
     ts_mesh_site site = d.mesh_site[min(first + (int)threadIdx.x, end - 1)];
     visit_window<ORDER>(mesh, [&](int point, int) { window[point] = 0; });
     __syncthreads();
@@ -104,11 +112,11 @@ static __global__ void __launch_bounds__(THREADS) spread_kernel(const __grid_con
         if (s.in_window >= 0)
             spread_one<true>(s, scale * site.charge, [&](int i, int j, int k, ts_real share) {
                 atomicAdd(&window[s.in_window + i + WINDOW_ROW * j + WINDOW_PLANE * k],
-                          BY_PRECISION(__float2int_rn(share), share));
+                          BY_PRECISION(__float2int_rn(share), ROUNDED_BY(mesh.charge_rounder, share)));
             });
         else
             spread_one<false>(s, site.charge, [&](int i, int j, int k, ts_real share) {
-                atomicAdd(&mesh.charge[brick_index(&mesh, s.start, i, j, k)], share);
+                atomicAdd(&mesh.charge[brick_index(&mesh, s.start, i, j, k)], ROUNDED_BY(mesh.charge_rounder, share));
             });
         if (atom + THREADS < end)
             site = d.mesh_site[atom + THREADS];
@@ -123,7 +131,7 @@ static __global__ void __launch_bounds__(THREADS) spread_kernel(const __grid_con
 
 /* The potential's derivatives by the mesh coordinates, from value(i, j, k). */
 template <bool UNROLLED, int ORDER, typename F>
-static __device__ __forceinline__ void gather_one(const stencil<ORDER> s, ts_real slope[3], F value)
+PHYSICS void gather_one(const stencil<ORDER> s, ts_real slope[3], F value)
 {
 #pragma unroll(UNROLLED ? ORDER : 1)
     for (int k = 0; k < ORDER; k++) {
@@ -134,12 +142,12 @@ static __device__ __forceinline__ void gather_one(const stencil<ORDER> s, ts_rea
 #pragma unroll
             for (int i = 0; i < ORDER; i++) {
                 const ts_real potential = value(i, j, k);
-                row += s.weight[0][i] * potential;
-                row_by_x += s.slope[0][i] * potential;
+                row = MUL_ADD(s.weight[0][i], potential, row);
+                row_by_x = MUL_ADD(s.slope[0][i], potential, row_by_x);
             }
-            plane += s.weight[1][j] * row;
-            plane_by_x += s.weight[1][j] * row_by_x;
-            plane_by_y += s.slope[1][j] * row;
+            plane = MUL_ADD(s.weight[1][j], row, plane);
+            plane_by_x = MUL_ADD(s.weight[1][j], row_by_x, plane_by_x);
+            plane_by_y = MUL_ADD(s.slope[1][j], row, plane_by_y);
         }
         slope[0] += s.weight[2][k] * plane_by_x;
         slope[1] += s.weight[2][k] * plane_by_y;
@@ -147,7 +155,7 @@ static __device__ __forceinline__ void gather_one(const stencil<ORDER> s, ts_rea
     }
 }
 
-static __device__ __forceinline__ void clear_tile_charge(const ts_mesh &mesh)
+PHYSICS void clear_tile_charge(const ts_mesh &mesh)
 {
     const int x = tile_corner(0) + threadIdx.x % TS_TILE, y = tile_corner(1) + threadIdx.x / TS_TILE % TS_TILE;
 #pragma unroll
@@ -162,6 +170,9 @@ static __global__ void __launch_bounds__(THREADS) gather_kernel(const __grid_con
     __shared__ ts_real window[WINDOW * WINDOW_PLANE];
     const ts_mesh &mesh = d.mesh;
     const int first = mesh.tile_start[tile_index()], end = mesh.tile_start[tile_index() + 1];
+    /* A brick's margins are mostly empty. A whole mesh has none, and its loads need not wait to find that out. */
+    if (mesh.has_margins && first == end)
+        return clear_tile_charge(mesh);
     visit_window<ORDER>(mesh, [&](int point, int in_brick) { window[point] = __ldg(&mesh.potential[in_brick]); });
     ts_mesh_site site = d.mesh_site[min(first + (int)threadIdx.x, end)];
     const ts_mesh_gradient gradient = *mesh.gradient;

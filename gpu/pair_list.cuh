@@ -9,40 +9,62 @@
 #include "gpu/device.cuh"
 #include "src/kernels/images.h"
 
-#include <cuda/std/type_traits>
+extern "C" {
+#include "src/engine/list_schedule.h"
+#include "src/engine/pair_strength.h"
+}
 
 /* Running counts: `with_lj` includes the masked images, and `all` both. */
 typedef struct ALIGNED_16 {
     int masked, with_lj, all;
 } row_counts;
 
+enum { SHELL_BANDS = 8 };
+
+/* See shells.cuh. */
 typedef struct {
-    ts_image *searched, *pruned;
+    ts_site pruned_at[TS_CLUSTER];
+    int band_end[SHELL_BANDS];
+} shell_index;
+
+typedef struct {
+    ts_image *searched, *pruned, *shell;
     uint8_t *masks; /* bit a: atom a skips the image */
     row_counts *searched_counts, *pruned_counts;
+    shell_index *shell_indexes;
     int *busy; /* null for the home list */
     int row_length, mask_row_length, launched_rows;
+    float inner_nm; /* where the shells begin */
+    bool admits;    /* from the shells, in this pass */
 } pair_list;
 
 /* The row of a launch's `index`, or -1. */
-static __device__ __forceinline__ int row_at(const pair_list &list, unsigned index)
+PHYSICS int row_at(const pair_list &list, unsigned index)
 {
     return list.busy ? __ldg(list.busy + index) : (int)index;
 }
 
-static inline pair_list list_of(const ts_device *device, ts_region region)
+static inline pair_list list_of(const ts_device *device, const ts_domain *d, ts_region region)
 {
     const list_storage *s = &device->lists[region];
     return {(ts_image *)s->searched.memory,
             (ts_image *)s->pruned.memory,
+            (ts_image *)s->shell.memory,
             (uint8_t *)s->masks.memory,
             (row_counts *)s->searched_counts.memory,
             (row_counts *)s->pruned_counts.memory,
+            (shell_index *)s->shell_indexes.memory,
             (int *)s->busy.memory,
             s->row_length,
             s->mask_row_length,
-            s->launched_rows};
+            s->launched_rows,
+            (float)(ts_list_cutoff(&d->law) + TS_THINNEST_BUFFER_NM),
+            false};
 }
+
+void prune_pairs(ts_device *device, ts_stream stream, const ts_domain *domain, const pair_list &list);
+void pass_over_general_pairs(ts_device *device, ts_stream stream, const ts_domain *domain, const pair_list &list,
+                             ts_pair_pass pass, bool tally);
 
 /* Rows past the last cluster are empty. */
 static inline unsigned list_rows(const ts_domain *domain)
@@ -50,7 +72,7 @@ static inline unsigned list_rows(const ts_domain *domain)
     return domain->slot_capacity / TS_CLUSTER;
 }
 
-static __device__ __forceinline__ int lanes_before(unsigned vote)
+PHYSICS int lanes_before(unsigned vote)
 {
     return __popc(vote & ((1U << threadIdx.x % WARP) - 1));
 }
@@ -61,7 +83,7 @@ typedef struct {
 } cluster_probe;
 
 /* Lane a passes the position of atom a. */
-static __device__ __forceinline__ cluster_probe make_probe(float x, float y, float z)
+PHYSICS cluster_probe make_probe(float x, float y, float z)
 {
     cluster_probe probe;
     const float norm = x * x + y * y + z * z;
@@ -72,7 +94,7 @@ static __device__ __forceinline__ cluster_probe make_probe(float x, float y, flo
     return probe;
 }
 
-static __device__ __forceinline__ float least_distance2(const cluster_probe &probe, float x, float y, float z)
+PHYSICS float least_distance2(const cluster_probe &probe, float x, float y, float z)
 {
     float least = INFINITY;
 #pragma unroll
@@ -82,26 +104,13 @@ static __device__ __forceinline__ float least_distance2(const cluster_probe &pro
     return fmaf(x, x, fmaf(y, y, fmaf(z, z, least)));
 }
 
-/* Through the read-only cache, in as few loads as the type's alignment allows. */
-template <typename T> static __device__ __forceinline__ T load_read_only(const T *from)
-{
-    using word = typename cuda::std::conditional<alignof(T) % sizeof(uint4) == 0, uint4, uint2>::type;
-    word words[sizeof(T) / sizeof(word)];
-#pragma unroll
-    for (size_t k = 0; k < sizeof(T) / sizeof(word); k++)
-        words[k] = __ldg((const word *)from + k);
-    T value;
-    memcpy(&value, words, sizeof value);
-    return value;
-}
-
-static __device__ __forceinline__ ts_site load_site(const ts_domain &d, int32_t slot)
+PHYSICS ts_site load_site(const ts_domain &d, int32_t slot)
 {
     return load_read_only(d.site + slot);
 }
 
 /* Fills a warp's table of what to add to a site, under each shift, to get its displacement from `origin`. */
-static __device__ __forceinline__ void tabulate_shifts(const ts_domain &d, const ts_site &origin, ts_site *table)
+PHYSICS void tabulate_shifts(const ts_domain &d, const ts_site &origin, ts_site *table)
 {
     const int lane = threadIdx.x % WARP;
     const ts_site shift = load_read_only(d.shift + min(lane, (int)TS_FAR_SHIFT));
@@ -109,7 +118,7 @@ static __device__ __forceinline__ void tabulate_shifts(const ts_domain &d, const
 }
 
 /* In the sites' own unit. */
-static __device__ __forceinline__ vec3 image_displacement(const ts_site *table, ts_image image, const ts_site &site)
+PHYSICS vec3 image_displacement(const ts_site *table, ts_image image, const ts_site &site)
 {
     const ts_site offset = table[image_shift(image)];
     return vec((ts_signed_word)(site.x[0] + offset.x[0]), (ts_signed_word)(site.x[1] + offset.x[1]),

@@ -15,17 +15,22 @@ typedef struct {
     ts_image image, next_image;
     ts_site site;
     int32_t lj_type;
-    int done;
-    vec3 force[TS_CLUSTER];
-    ts_real sum[TS_FORCE_SUMS];
+    int done, done_weakly; /* the second stops at the first strong pair */
+    weak_force force[TS_CLUSTER];
+    ts_accumulator sum[TS_FORCE_SUMS];
 } row_walk;
 
-/* TERMS is 0 without electrostatics. Returns the force on the image. */
-template <int TERMS, int FORM, bool TALLY, row_part PART>
-static __device__ __forceinline__ vec3 interact(const ts_pair_law &law, vec3 r, ts_real qq, ts_lj_coefficients lj,
-                                                bool skipped, ts_real *sum)
+typedef struct {
+    ts_real force_over_r, coulomb, dispersion;
+    bool counts;
+    int32_t strength;
+} interaction;
+
+/* TERMS is 0 without electrostatics. */
+template <int TERMS, int FORM, row_part PART>
+PHYSICS interaction interact(const ts_pair_law &law, vec3 r, ts_real qq, ts_lj_coefficients lj, bool skipped)
 {
-    const ts_real r2 = dot(r, r), inv_r = inverse_root(r2);
+    const ts_real r2 = squared_nm(r), inv_r = inverse_root(r2);
     const bool counts = r2 < law.cutoff2 && !skipped;
     const pair_term dispersion =
         shaped_lennard_jones(FORM == ANY_FORM ? law.lj_form : FORM, &law.lj_shape, r2, inv_r,
@@ -36,25 +41,27 @@ static __device__ __forceinline__ vec3 interact(const ts_pair_law &law, vec3 r, 
     const ts_real force_over_r = PART == PLAIN ? coulomb.force_over_r
                                  : TERMS       ? coulomb.force_over_r + dispersion.force_over_r
                                                : dispersion.force_over_r;
-    const vec3 f = times(counts ? force_over_r : 0, r);
-    if (TALLY && counts) {
-        sum[TS_E_COULOMB] += coulomb.energy;
-        if (PART != PLAIN)
-            sum[TS_E_LJ] += dispersion.energy;
-        ADD_OUTER_PRODUCT(sum + TS_SUM_VIRIAL, r, f);
-    }
-    return f;
+    const ts_real counted = counts ? force_over_r : 0;
+    return {counted, coulomb.energy, PART == PLAIN ? 0 : dispersion.energy, counts, strength(counted, inv_r)};
+}
+
+PHYSICS void tally_interaction(const interaction &pair, vec3 r, row_walk &w)
+{
+    tally_item(w.sum, [&](ts_accumulator *sum) {
+        sum[TS_E_COULOMB] += pair.coulomb;
+        sum[TS_E_LJ] += pair.dispersion;
+        ADD_OUTER_PRODUCT(sum + TS_SUM_VIRIAL, r, times(pair.force_over_r, r));
+    });
 }
 
 template <int TERMS, int FORM, bool TALLY, row_part PART>
-static __device__ __forceinline__ void walk_part(const ts_domain &d, const cluster_tables &tables,
-                                                 const ts_lj_coefficients *lj_table, const uint8_t *masks,
-                                                 const row_counts &counts, row_walk &w)
+PHYSICS void walk_part(const ts_domain &d, const cluster_tables &tables, const ts_lj_coefficients *lj_table,
+                       const uint8_t *masks, const row_counts &counts, row_walk &w)
 {
     const int end = PART == MASKED ? counts.masked : PART == WITH_LJ ? counts.with_lj : counts.all;
 #pragma unroll 1
     for (; w.done < end; w.done += WARP) {
-        const vec3 image = image_displacement(tables.shifts, w.image, w.site);
+        const cluster_place image = image_place(tables.shifts, w.image, w.site);
         const ts_real charge = w.site.charge;
         const ts_lj_coefficients *lj = lj_table + w.lj_type * LJ_ROW;
         const int32_t slot = image_slot(w.image);
@@ -66,21 +73,57 @@ static __device__ __forceinline__ void walk_part(const ts_domain &d, const clust
                 w.lj_type = __ldg(d.lj_type + image_slot(w.image));
             w.next_image = __ldcs(w.next + w.done);
         }
-        vec3 total = vec(0, 0, 0);
+        weak_force total = NO_WEAK_FORCE;
+        int32_t strengths = -1;
 #pragma unroll
         for (int a = 0; a < TS_CLUSTER; a++) {
             const cluster_atom atom = reload(&tables.atom[a]);
-            const vec3 f = interact<TERMS, FORM, TALLY, PART>(d.law, separation(atom, image), atom.charge * charge,
-                                                              PART == PLAIN ? ts_lj_coefficients{0, 0} : lj[a],
-                                                              mask >> a & 1, w.sum);
-            total = a ? plus(total, f) : f;
-            w.force[a] = minus(w.force[a], f);
+            const vec3 r = separation(atom.place, image);
+            const interaction pair = interact<TERMS, FORM, PART>(
+                d.law, r, atom.charge * charge, PART == PLAIN ? ts_lj_coefficients{0, 0} : lj[a], mask >> a & 1);
+            add_weak_pair(pair.force_over_r, r, w.force[a], total);
+            strengths &= pair.strength;
+            if (TALLY && pair.counts)
+                tally_interaction(pair, in_nm(r), w);
         }
-        /* The atomics nearly fill the L2 cache's time, and images in the buffer or the padding have nothing to add. */
-        if (total.x != 0 || total.y != 0 || total.z != 0)
-            add_force(d.force + slot, total.x, total.y, total.z);
+        const bool is_sound = !SUMS_INTEGERS || (strengths < 0 && w.done_weakly == w.done);
+        w.done_weakly += is_sound ? WARP : 0;
+        add_weak_forces<WARP>(d, slot, is_sound ? unbiased(total, TS_CLUSTER) : NO_WEAK_FORCE);
     }
 }
+
+#if SUMS_INTEGERS
+/* A strong pair spoils a lane's sums, so it takes its share of the row again, pair by pair. The images before
+ * `done_weakly` have their forces already. */
+template <int TERMS, int FORM>
+PHYSICS void walk_again(const ts_domain &d, const cluster_tables &tables, const ts_lj_coefficients *lj_table,
+                        const pair_list &list, int cluster, int done_weakly)
+{
+    const row_counts counts = list.pruned_counts[cluster];
+#pragma unroll 1
+    for (int i = threadIdx.x; i < counts.all; i += WARP) {
+        const ts_image image = list.pruned[(size_t)cluster * list.row_length + i];
+        const ts_site site = load_site(d, image_slot(image));
+        const ts_lj_coefficients *lj = lj_table + d.lj_type[image_slot(image)] * LJ_ROW;
+        const unsigned mask = i < counts.masked ? list.masks[(size_t)cluster * list.mask_row_length + i] : 0;
+#pragma unroll 1
+        for (int a = 0; a < TS_CLUSTER; a++) {
+            const vec3 r = separation(tables.atom[a].place, image_place(tables.shifts, image, site));
+            const interaction pair =
+                interact<TERMS, FORM, MASKED>(d.law, r, tables.atom[a].charge * site.charge, lj[a], mask >> a & 1);
+            if (pair.strength >= 0) {
+                add_strong_pair(d, pair.force_over_r, r, cluster * TS_CLUSTER + a, image_slot(image));
+                continue;
+            }
+            weak_force on_atom = NO_WEAK_FORCE, on_image = NO_WEAK_FORCE;
+            add_weak_pair(pair.force_over_r, r, on_atom, on_image);
+            add_weak_force(d, cluster * TS_CLUSTER + a, unbiased(on_atom, -1));
+            if (i >= done_weakly)
+                add_weak_force(d, image_slot(image), unbiased(on_image, 1));
+        }
+    }
+}
+#endif
 
 template <int TERMS, int FORM, bool TALLY>
 static __global__ void __launch_bounds__(WARP, TALLY ? RESIDENT_BLOCKS / 2 : RESIDENT_BLOCKS)
@@ -93,7 +136,7 @@ static __global__ void __launch_bounds__(WARP, TALLY ? RESIDENT_BLOCKS / 2 : RES
         return;
     const ts_image *row = list.pruned + (size_t)cluster * list.row_length + threadIdx.x;
     const uint8_t *masks = list.masks + (size_t)cluster * list.mask_row_length;
-    const row_counts counts = list.pruned_counts[cluster];
+    const row_counts counts = complete_row(d, list, cluster);
     row_walk w = {row + 2 * WARP, __ldcs(row), __ldcs(row + WARP)};
     if (counts.all == 0)
         return;
@@ -110,6 +153,10 @@ static __global__ void __launch_bounds__(WARP, TALLY ? RESIDENT_BLOCKS / 2 : RES
     walk_part<TERMS, FORM, TALLY, WITH_LJ>(d, tables, lj_table, masks, counts, w);
     if constexpr (TERMS > 0)
         walk_part<TERMS, FORM, TALLY, PLAIN>(d, tables, lj_table, masks, counts, w);
+    const bool is_spoilt = SUMS_INTEGERS && w.done_weakly < w.done;
+#pragma unroll
+    for (int a = 0; a < TS_CLUSTER; a++)
+        w.force[a] = is_spoilt ? NO_WEAK_FORCE : unbiased(w.force[a], -w.done / WARP);
     add_cluster_forces(d, cluster, w.force);
     if constexpr (TALLY) {
         double sum[TS_FORCE_SUMS - TS_E_LJ];
@@ -118,6 +165,10 @@ static __global__ void __launch_bounds__(WARP, TALLY ? RESIDENT_BLOCKS / 2 : RES
             sum[k - TS_E_LJ] = w.sum[k];
         add_block_sums<TS_FORCE_SUMS - TS_E_LJ, WARP>(sum, &d.live->sum[TS_E_LJ]);
     }
+#if SUMS_INTEGERS
+    if (is_spoilt)
+        walk_again<TERMS, FORM>(d, tables, lj_table, list, cluster, w.done_weakly);
+#endif
 }
 
 /* Rarer cases share an instance, which keeps the build short. */
@@ -156,13 +207,15 @@ void pass_over_pairs(ts_device *device, ts_stream stream, const ts_domain *d, ts
                      bool prune, bool tally)
 {
     const size_t table_bytes = d->templates.n_lj_types * LJ_ROW * sizeof(ts_lj_coefficients);
-    const pair_list list = list_of(device, region);
+    pair_list list = list_of(device, d, region);
     if (list_rows(d) == 0 || list.launched_rows == 0 || device->error.status != TS_OK)
         return;
     if (prune)
-        prune_pairs(device, stream, d, region);
+        prune_pairs(device, stream, d, list);
+    /* EAM's forces follow its densities. */
+    list.admits = !prune && pass != TS_EAM_PAIRS;
     if (pass == TS_ANALYTIC_PAIRS && TS_IS_REGULAR(d->law) && table_bytes <= MOST_TABLE_BYTES)
         pick_kernel(d->law, tally)<<<list.launched_rows, WARP, table_bytes, device->stream[stream]>>>(*d, list);
     else
-        pass_over_general_pairs(device, stream, d, region, pass, tally);
+        pass_over_general_pairs(device, stream, d, list, pass, tally);
 }

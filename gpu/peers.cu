@@ -3,6 +3,7 @@
 #include "gpu/device.cuh"
 
 #include <cuda.h>
+#include <cuda/atomic>
 #include <string.h>
 
 static_assert(sizeof(cudaIpcMemHandle_t) == sizeof(ts_memory_handle), "a handle travels as bytes");
@@ -10,7 +11,7 @@ static_assert(sizeof(cudaIpcMemHandle_t) == sizeof(ts_memory_handle), "a handle 
 enum { MOST_OPERATIONS = 192, MOST_SPUN_FLAGS = 32 };
 
 typedef struct {
-    volatile uint32_t *flag[MOST_SPUN_FLAGS];
+    uint32_t *flag[MOST_SPUN_FLAGS];
 } flag_list;
 
 /* Clears the runtime's record of a failure, which `check` would take for a launch's. */
@@ -78,17 +79,15 @@ static bool signal_by_stream(ts_device *device, ts_stream stream, uint32_t *cons
 /* A thread for each flag. */
 static __global__ void signal_kernel(const __grid_constant__ flag_list list, int n_raised)
 {
-    volatile uint32_t *flag = list.flag[threadIdx.x];
-    __threadfence_system();
+    const cuda::atomic_ref<uint32_t, cuda::thread_scope_system> flag(*list.flag[threadIdx.x]);
     if ((int)threadIdx.x < n_raised)
-        *flag = 1;
+        flag.store(1, cuda::memory_order_release);
     __syncthreads();
     if ((int)threadIdx.x < n_raised)
         return;
-    while (*flag != 1)
+    while (flag.load(cuda::memory_order_acquire) != 1)
         continue;
-    *flag = 0;
-    __threadfence_system();
+    flag.store(0, cuda::memory_order_relaxed);
 }
 
 /* A graph replays the values that it captured, so flags are cleared, and not counted up. */

@@ -32,10 +32,10 @@ void add_roster_forces(ts_device *device, ts_stream stream, const ts_domain *d, 
     const unsigned blocks = blocks_for(d->atom_capacity, THREADS);
     if (blocks == 0)
         return;
-    /* Few atoms would not fill the card, so their walks are cut into stretches. */
-    const unsigned stretches =
-        min(blocks_for(d->roster_length, THREADS),
-            blocks_for(BLOCKS_A_MULTIPROCESSOR * device->properties.multiProcessorCount, blocks));
+    /* Few atoms would not fill the card, so their walks are cut into stretches, whose ends affect the rounding. */
+    const unsigned tiles = blocks_for(d->roster_length, THREADS);
+    const unsigned stretches = min(tiles, blocks_for(BLOCKS_A_MULTIPROCESSOR * device->properties.multiProcessorCount,
+                                                     TS_IS_REPRODUCIBLE ? tiles : blocks));
     (tally ? roster_kernel<true>
            : roster_kernel<false>)<<<dim3(blocks, stretches), THREADS, 0, device->stream[stream]>>>(*d);
 }

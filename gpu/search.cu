@@ -29,7 +29,7 @@ typedef struct {
     int row_length, with_lj, plain;
 } row_search;
 
-static __device__ __forceinline__ unsigned first_probe(const skip_table &table, ts_image image)
+PHYSICS unsigned first_probe(const skip_table &table, ts_image image)
 {
     return (image * 0x9E3779B1U >> 16) & (table.size - 1);
 }
@@ -45,7 +45,7 @@ static __device__ void skip(const skip_table &table, ts_image image, unsigned ma
     }
 }
 
-static __device__ __forceinline__ bool is_skipped(const skip_table &table, ts_image image)
+PHYSICS bool is_skipped(const skip_table &table, ts_image image)
 {
     unsigned i = first_probe(table, image);
     while (table.image[i] != TS_NO_IMAGE && table.image[i] != image)
@@ -53,19 +53,18 @@ static __device__ __forceinline__ bool is_skipped(const skip_table &table, ts_im
     return table.image[i] == image;
 }
 
-static __device__ __forceinline__ bool lists_zone(const row_search &s, int other)
+PHYSICS bool lists_zone(const row_search &s, int other)
 {
     return zones_pair_up(s.zone, other) && (other == 0) == (s.region == TS_HOME_PAIRS);
 }
 
-static __device__ __forceinline__ int32_t first_listed_slot(const row_search &s, int shift)
+PHYSICS int32_t first_listed_slot(const row_search &s, int shift)
 {
     return s.region == TS_HOME_PAIRS ? first_listed_home_slot(s.first_slot, shift) : 0;
 }
 
 /* The lanes share out each atom's exclusions. */
-static __device__ __forceinline__ void find_skipped(const ts_domain &d, const ts_layout &l, const row_search &s,
-                                                    int32_t kind)
+PHYSICS void find_skipped(const ts_domain &d, const ts_layout &l, const row_search &s, int32_t kind)
 {
     const int lane = threadIdx.x, atom = lane % TS_CLUSTER;
     for (unsigned i = lane; i < s.skipped.size; i += WARP) {
@@ -88,7 +87,7 @@ static __device__ __forceinline__ void find_skipped(const ts_domain &d, const ts
     __syncwarp();
 }
 
-static __device__ __forceinline__ void list_skipped(row_search &s, uint8_t *masks, int mask_row_length)
+PHYSICS void list_skipped(row_search &s, uint8_t *masks, int mask_row_length)
 {
     for (unsigned i = threadIdx.x; i < s.skipped.size; i += WARP) {
         const ts_image image = s.skipped.image[i];
@@ -103,7 +102,7 @@ static __device__ __forceinline__ void list_skipped(row_search &s, uint8_t *mask
 }
 
 /* How far the interval from low to high is from bin `index` along an axis. */
-static __device__ __forceinline__ float gap_to_bin(const ts_zone_grid &grid, int axis, int index, float low, float high)
+PHYSICS float gap_to_bin(const ts_zone_grid &grid, int axis, int index, float low, float high)
 {
     const float width = 1 / grid.bins_per_nm[axis], start = grid.corner[axis] + index * width;
     const float before = start - (index == 0 ? grid.overhang_nm[axis] : 0) - high;
@@ -112,8 +111,8 @@ static __device__ __forceinline__ float gap_to_bin(const ts_zone_grid &grid, int
 }
 
 /* Each lane brings a range of slots; the warp walks through all of them as one sequence. */
-static __device__ __forceinline__ void test_ranges(const ts_domain &d, const ts_layout &l, row_search &s, int shift,
-                                                   const float offset[3], int32_t first, int32_t count)
+PHYSICS void test_ranges(const ts_domain &d, const ts_layout &l, row_search &s, int shift, const float offset[3],
+                         int32_t first, int32_t count)
 {
     const int lane = threadIdx.x;
     int32_t end = count;
@@ -145,8 +144,7 @@ static __device__ __forceinline__ void test_ranges(const ts_domain &d, const ts_
     }
 }
 
-static __device__ __forceinline__ void search_columns(const ts_domain &d, const ts_layout &l, row_search &s,
-                                                      const ts_zone_grid &grid, int shift)
+PHYSICS void search_columns(const ts_domain &d, const ts_layout &l, row_search &s, const ts_zone_grid &grid, int shift)
 {
     const float radius = l.search_radius_nm;
     float low[3], high[3], offset[3];
@@ -174,8 +172,7 @@ static __device__ __forceinline__ void search_columns(const ts_domain &d, const 
     }
 }
 
-static __device__ __forceinline__ bool reaches_grid(const ts_layout &l, const row_search &s, const ts_zone_grid &grid,
-                                                    int shift)
+PHYSICS bool reaches_grid(const ts_layout &l, const row_search &s, const ts_zone_grid &grid, int shift)
 {
     bool reaches = shift < TS_SHIFTS && shift_is_used(&l, shift) && first_listed_slot(s, shift) != INT32_MAX;
 #pragma unroll
@@ -186,7 +183,7 @@ static __device__ __forceinline__ bool reaches_grid(const ts_layout &l, const ro
     return reaches;
 }
 
-static __device__ __forceinline__ void bound_cluster(row_search &s, const ts_place &place)
+PHYSICS void bound_cluster(row_search &s, const ts_place &place)
 {
 #pragma unroll
     for (int k = 0; k < 3; k++) {
@@ -254,6 +251,8 @@ static bool fit_storage(ts_device *device, list_storage *s, ts_region region, si
         rows * sizeof(row_counts) > s->searched_counts.bytes)
         forget_graphs(device);
     return grow(device, &s->busy, region == TS_HALO_PAIRS ? rows * sizeof(int) : 0) &&
+           grow(device, &s->shell, TS_IS_REPRODUCIBLE * entries * sizeof(ts_image)) &&
+           grow(device, &s->shell_indexes, TS_IS_REPRODUCIBLE * rows * sizeof(shell_index)) &&
            grow(device, &s->searched, entries * sizeof(ts_image)) &&
            grow(device, &s->pruned, entries * sizeof(ts_image)) && grow(device, &s->masks, masks) &&
            grow(device, &s->searched_counts, rows * sizeof(row_counts)) &&
@@ -281,7 +280,7 @@ static int64_t search_region(ts_device *device, const ts_domain *d, const ts_lay
         if (storage->busy.memory)
             succeeded(device, cudaMemsetAsync(storage->busy.memory, -1, storage->busy.bytes, stream), "searching");
         search_kernel<<<list_rows(d), WARP, 2 * table_size * sizeof(unsigned), stream>>>(
-            *d, *l, list_of(device, region), region, table_size, on_card);
+            *d, *l, list_of(device, d, region), region, table_size, on_card);
         succeeded(device, cudaMemcpyAsync(&result, on_card, sizeof result, cudaMemcpyDefault, stream), "searching");
         if (!succeeded(device, cudaStreamSynchronize(stream), "searching") ||
             (!result.needed_row && !result.needed_mask_row))

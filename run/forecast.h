@@ -36,9 +36,6 @@ typedef struct {
 /* Whether every rank could open a card. Collective. */
 bool ts_gpu_is_usable(const ts_comm *comm);
 
-/* Narrows the choice to the devices that can run these settings. Collective. */
-ts_status ts_narrow_device(const ts_comm *comm, const ts_settings *settings, ts_device_choice *device, ts_error *err);
-
 /* Refuses what ts_simulation_create would refuse before it moves an atom. Not collective. */
 ts_status ts_foresee(const ts_forecast_request *request, ts_forecast *forecast, ts_error *err);
 

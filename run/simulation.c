@@ -1,8 +1,6 @@
 /* Hands each call to the instance of the engine that the run's settings ask for. */
 #include "run/engine/engine.h"
 
-#include <stdio.h>
-
 static const ts_engine *engine_of(const ts_simulation *sim)
 {
     return *(const ts_engine *const *)sim;
@@ -15,21 +13,6 @@ static const ts_engine *engine_for(const ts_settings *settings)
     return settings->reproducible ? &ts_reproducible_engine : &ts_mixed_engine;
 }
 
-ts_status ts_narrow_device(const ts_comm *comm, const ts_settings *settings, ts_device_choice *device, ts_error *err)
-{
-    if (!settings->reproducible)
-        return TS_OK;
-    if (*device == TS_DEVICE_GPU) {
-        ts_fail(err, TS_BAD_INPUT, ts_setting_origin(settings, "dynamics.reproducible"),
-                "reproducible = yes is not built for GPUs yet");
-        return ts_advise(err, "use --device cpu, or remove the key");
-    }
-    if (*device == TS_DEVICE_AUTO && ts_gpu_is_usable(comm) && comm->rank == 0)
-        fputs("tessera: warning: reproducible = yes is not built for GPUs yet, so this is for the CPU\n", stderr);
-    *device = TS_DEVICE_CPU;
-    return TS_OK;
-}
-
 ts_status ts_foresee(const ts_forecast_request *request, ts_forecast *forecast, ts_error *err)
 {
     return engine_for(request->settings)->foresee(request, forecast, err);
@@ -39,8 +22,6 @@ ts_status ts_simulation_create(const ts_comm *comm, const ts_settings *settings,
                                const ts_share *share, const ts_start *start, ts_device_choice device,
                                ts_simulation **out, ts_error *err)
 {
-    *out = NULL;
-    TS_TRY(ts_narrow_device(comm, settings, &device, err));
     return engine_for(settings)->create(comm, settings, topology, share, start, device, out, err);
 }
 

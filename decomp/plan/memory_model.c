@@ -19,7 +19,7 @@ static double atom_arrays(const ts_workload *work, const ts_rank_load *load)
 {
     const double terms = (double)work->tables->system_terms / work->totals.atoms;
     const double home = 2 * STATE_BYTES + BYTES(int32_t) + 2 * BYTES(ts_site) + BYTES(ts_group) + 3 * BYTES(double) +
-                        (work->has_mesh ? BYTES(ts_mesh_site) + BYTES(ts_force) : 0) +
+                        (work->has_mesh ? BYTES(ts_mesh_site) + BYTES(ts_mesh_force) : 0) +
                         terms * WORDS_A_TERM * BYTES(uint32_t);
     const double slot = BYTES(ts_site) + BYTES(ts_force) + BYTES(ts_place) + BYTES(int64_t) + 6 * BYTES(int32_t) +
                         (work->tables->law.tabulated == TS_EAM ? BYTES(ts_accumulator) + BYTES(ts_real) : 0) +
@@ -44,7 +44,7 @@ static double list_arrays(const ts_workload *work, const ts_division *division, 
 static double mesh_arrays(const ts_workload *work, const ts_division *division, const ts_rank_load *load)
 {
     const double *points = load->mesh_points;
-    const double pencils = points[TS_REAL_X_PENCILS] + 2 * (points[TS_Y_PENCILS] + points[TS_Z_PENCILS]);
+    const double pencils = 2 * points[TS_REAL_X_PENCILS] + 2 * (points[TS_Y_PENCILS] + points[TS_Z_PENCILS]);
     /* A CPU spreads into a padded brick, and gathers from another. The modes have a weight and a slope. */
     return BYTES(ts_real) * ((work->costs->has_streams ? 2 : 4) * points[TS_BRICKS] + 2 * points[TS_X_PENCILS] +
                              2 * points[TS_Z_PENCILS] + (division->has_pencils ? pencils : 0));

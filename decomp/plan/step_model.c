@@ -6,8 +6,8 @@ static const double MESSAGE_US = 1;
 /* Of the mesh's kernels, beside the pairs: by so much one GPU's step is shorter than the sum of its kernels. */
 static const double HIDDEN_MESH_SHARE = 1.0 / 3;
 
-/* Kernels that follow one another: spreading, the transforms, the solve and gathering. */
-enum { MESH_KERNELS = 9 };
+/* Kernels that follow one another: spreading, the transforms, the solve and gathering; or with moves and flags. */
+enum { MESH_KERNELS = 9, PENCIL_MESH_KERNELS = 16 };
 /* A rebuild waits this many times for messages, and this many for a sum over all ranks. */
 enum { REBUILD_EXCHANGES = 4, REBUILD_SUMS = 16 };
 
@@ -93,12 +93,13 @@ static double mesh_time(const ts_workload *work, const ts_division *division, co
            (c->per_stencil_point * load->atoms * pow(division->ewald.order, 3) + c->per_mesh_point * transformed);
 }
 
-/* Every stage of the mesh is packed and unpacked once; the Y pencils twice. */
-static double mesh_packing_bytes(const ts_division *division, const ts_rank_load *load)
+/* Every stage of the mesh is packed and unpacked once; the Y pencils twice. A card's transforms do that for the
+ * transposes. */
+static double mesh_packing_bytes(const ts_workload *work, const ts_division *division, const ts_rank_load *load)
 {
     const double *points = load->mesh_points;
-    const double reals = points[TS_BRICKS] + points[TS_REAL_X_PENCILS] +
-                         2 * (points[TS_X_PENCILS] + 2 * points[TS_Y_PENCILS] + points[TS_Z_PENCILS]);
+    const double transposed = 2 * (points[TS_X_PENCILS] + 2 * points[TS_Y_PENCILS] + points[TS_Z_PENCILS]);
+    const double reals = points[TS_BRICKS] + points[TS_REAL_X_PENCILS] + (work->costs->has_streams ? 0 : transposed);
     return division->has_pencils ? 2 * reals * sizeof(ts_real) : 0;
 }
 
@@ -109,7 +110,7 @@ ts_step_time ts_model_step(const ts_workload *work, const ts_division *division,
     const double share = load->atoms / work->totals.atoms, slowness = BY_PRECISION(1, 2);
     const int rounds = work->tables->law.tabulated == TS_EAM ? 2 : 1;
     const double halo_packing = c->moved_byte * 2 * (load->sent_atoms + load->halo_atoms) * ts_halo_atom_bytes(work);
-    const double mesh_packing = c->moved_byte * mesh_packing_bytes(division, load);
+    const double mesh_packing = c->moved_byte * mesh_packing_bytes(work, division, load);
     ts_step_time t = {.pairs = slowness * pair_time(work, division, load),
                       .bonded = slowness * c->bonded_term * share * (double)work->tables->system_terms,
                       .mesh = slowness * mesh_time(work, division, load),
@@ -129,9 +130,10 @@ ts_step_time ts_model_step(const ts_workload *work, const ts_division *division,
         const double halo_path = load->links == 0 ? 0
                                                   : c->launch * (pair_kernels + 4 * rounds) + halo_share * t.pairs +
                                                         t.bonded + halo_packing + t.halo_messages;
-        const double mesh_path = !work->has_mesh ? 0
-                                                 : c->launch * (MESH_KERNELS + 12 * division->has_pencils) + t.mesh +
-                                                       mesh_packing + t.mesh_messages;
+        const double mesh_path = !work->has_mesh
+                                     ? 0
+                                     : c->launch * (division->has_pencils ? PENCIL_MESH_KERNELS : MESH_KERNELS) +
+                                           t.mesh + mesh_packing + t.mesh_messages;
         forces_us =
             fmax(work_us - HIDDEN_MESH_SHARE * t.mesh + c->launch * (2 * rounds - 1), fmax(halo_path, mesh_path));
     }

@@ -28,8 +28,7 @@ static ts_status foresee(const ts_job *job, ts_density_profile *profile, ts_fore
     ts_profile_count(profile, &job->settings, job->share);
     ts_comm_sum(job->comm, (double *)profile->atoms, sizeof profile->atoms / sizeof(double));
     ts_profile_finish(profile, &job->share->box, (double)ts_topology_atoms(job->topology));
-    ts_device_choice device = job->options->device;
-    TS_TRY(ts_narrow_device(job->comm, &job->settings, &device, err));
+    const ts_device_choice device = job->options->device;
     const bool on_gpu = device == TS_DEVICE_GPU || (device == TS_DEVICE_AUTO && ts_gpu_is_usable(job->comm));
     const ts_costs *costs = on_gpu ? &ts_gpu_costs : &ts_cpu_costs;
     const ts_forecast_request request = {

@@ -4,8 +4,6 @@
 #include "src/model/unit_systems.h"
 #include "src/physics/cell_rescaling.h"
 
-#include <stdio.h>
-
 enum { COUPLINGS_IN_TAU = 25, RAMP_STAGES = 100 };
 
 /* Of one adjustment */
@@ -116,8 +114,8 @@ static ts_status renew_mesh(ts_simulation *sim, ts_error *err)
     } else if (refusal.status != TS_OK && !sim->adjustments.has_warned_of_mesh) {
         sim->adjustments.has_warned_of_mesh = true;
         if (sim->comm->rank == 0)
-            fprintf(stderr, "tessera: warning: from step %lld the mesh stays as it is in a changing box: %s\n",
-                    (long long)sim->step, refusal.message);
+            ts_warn(NULL, "from step %lld the mesh stays as it is in a changing box: %s", (long long)sim->step,
+                    refusal.message);
     }
     for (int axis = 0; axis < 3; axis++)
         sim->baths.mesh_checked_at_nm[axis] = sim->dd.box.vector[axis][axis];
@@ -163,9 +161,9 @@ static void check_gain(ts_simulation *sim, const ts_report *after)
     a->has_warned_of_gain = true;
     const ts_unit_system units = sim->settings->units;
     if (sim->comm->rank == 0)
-        fprintf(stderr,
-                "tessera: warning: at step %lld the barostat overshoots, which distorts the volume's fluctuations; set "
-                "dynamics.compressibility to about %.1g %s, or less\n",
+        ts_warn(NULL,
+                "at step %lld the barostat overshoots, which distorts the volume's fluctuations; set "
+                "dynamics.compressibility to about %.1g %s, or less",
                 (long long)sim->step, ts_in_units(units, TS_PER_PRESSURE, 3 * strain2 / response),
                 ts_unit_name(units, TS_PER_PRESSURE));
 }

@@ -84,11 +84,16 @@ void ts_compute_forces(ts_simulation *sim, bool tally)
     force_step step = {sim, tally, {prune, prune}};
     for (int first = 0; tally && first < TS_SUM_WORDS * TS_SUMS; first += TS_SUMS)
         p->backend->fill(p->device, TS_MAIN_STREAM, d->live->sum + first, 0, TS_SUM_MOMENTUM * sizeof(double));
+    /* Only the pairs wait for the travel, unless a pruning is about to restart it. */
+    if (TS_IS_REPRODUCIBLE && prune && sim->step != sim->rebuilt_at)
+        ts_find_longest_travel(sim);
     p->backend->follow(p->device, TS_MESH_STREAM, TS_MAIN_STREAM);
     p->backend->follow(p->device, TS_HALO_STREAM, TS_MAIN_STREAM);
 
     on_halo(sim, ts_start_halo, TS_HALO_SITES);
     on_mesh(sim, TS_PHASE_SPREAD, tally);
+    if (TS_IS_REPRODUCIBLE && !prune)
+        ts_find_longest_travel(sim);
     if (eam)
         embed_atoms(&step);
     if (d->roster)

@@ -12,12 +12,16 @@ function(add_engine_instance name)
   if("TS_REPRODUCIBLE" IN_LIST ARGN)
     # A compiler may fuse a pair's products one way in one loop, and another way in the next.
     set_target_properties(${target} PROPERTIES TESSERA_UNFUSED ON)
-    target_compile_options(${target} PRIVATE -ffp-contract=off -Wno-psabi)
-  elseif(TESSERA_CUDA)
+    target_compile_options(${target} PRIVATE "$<IF:$<COMPILE_LANGUAGE:CUDA>,-fmad=false,-ffp-contract=off;-Wno-psabi>")
+  endif()
+  if(TESSERA_CUDA)
     file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/*.cu)
     target_sources(${target} PRIVATE ${gpu_sources})
     target_compile_definitions(${target} PRIVATE TS_WITH_CUDA)
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fno-gnu-unique>)
+    if(NOT "TS_DOUBLE" IN_LIST ARGN)
+      target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${quick_floats}>")
+    endif()
   endif()
   add_custom_command(
     OUTPUT ${name}_engine.o

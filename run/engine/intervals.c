@@ -2,7 +2,6 @@
 #include "run/engine/state.h"
 #include "src/kernels/baths.h"
 
-#include <stdio.h>
 #include <string.h>
 
 static double search_radius(const ts_simulation *sim)
@@ -23,9 +22,9 @@ ts_status ts_start_interval(ts_simulation *sim, ts_error *err)
 static void warn_of_tables(ts_simulation *sim)
 {
     if (!sim->has_warned_of_tables && sim->comm->rank == 0)
-        fprintf(stderr,
-                "tessera: warning: by step %lld a density or a distance was outside its table, which goes on as a "
-                "straight line there\n",
+        ts_warn(NULL,
+                "by step %lld a density or a distance was outside its table, which goes on as a "
+                "straight line there",
                 (long long)sim->step);
     sim->has_warned_of_tables = true;
 }
@@ -35,6 +34,12 @@ double ts_root_of_bits(int32_t bits)
     float square;
     memcpy(&square, &bits, sizeof square);
     return sqrt((double)square);
+}
+
+void ts_find_longest_travel(ts_simulation *sim)
+{
+    ts_run_step_kernel(&sim->dd, TS_MAIN_STREAM, TS_KERNEL_find_longest_travel, (ts_stage){0},
+                       sim->dd.domain.atom_capacity);
 }
 
 ts_status ts_read_sums(ts_simulation *sim, ts_live *live, ts_error *err)
@@ -84,6 +89,8 @@ ts_status ts_end_interval(ts_simulation *sim, ts_verdict *verdict, ts_error *err
     if (steps == 0)
         return TS_OK;
     ts_live live;
+    if (TS_IS_REPRODUCIBLE)
+        ts_find_longest_travel(sim);
     ts_run_step_kernel(&sim->dd, TS_MAIN_STREAM, TS_KERNEL_measure_travel, (ts_stage){0}, sim->dd.domain.atom_capacity);
     TS_TRY(ts_read_sums(sim, &live, err));
     if (review_lists(sim, steps, &live, sim->failed_id >= 0))

@@ -70,8 +70,7 @@ static ts_status measure_slope(ts_simulation *sim, bool by_atom, ts_report *repo
     const ts_processor *p = &sim->processor;
     ts_live *on_device = sim->dd.domain.live;
     p->backend->fill(p->device, TS_MAIN_STREAM, &on_device->largest_force2, 0, 2 * sizeof(int32_t));
-    ts_run_step_kernel(&sim->dd, TS_MAIN_STREAM, TS_KERNEL_find_longest_travel, (ts_stage){0},
-                       sim->dd.domain.atom_capacity);
+    ts_find_longest_travel(sim);
     if (by_atom)
         TS_TRY(ts_compute_forces_by_atom(sim, err));
     else

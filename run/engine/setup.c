@@ -4,7 +4,6 @@
 #include "run/engine/state.h"
 #include "src/engine/spans.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 static ts_status open_backend(ts_simulation *sim, const ts_backend *backend, ts_error *err)
@@ -16,8 +15,8 @@ static ts_status open_backend(ts_simulation *sim, const ts_backend *backend, ts_
         return TS_OK;
     ts_comm_sum(sim->comm, &opened, 1);
     if (opened > 0 && sim->comm->rank == 0)
-        fprintf(stderr, "tessera: warning: only %.0f of %d ranks can use their %s: %s\n", opened, sim->comm->size,
-                backend->name, err->message);
+        ts_warn(NULL, "only %.0f of %d ranks can use their %s: %s", opened, sim->comm->size, backend->name,
+                err->message);
     ts_processor_close(&sim->processor);
     return err->status;
 }

@@ -57,9 +57,6 @@ static void advance(ts_simulation *sim, int64_t first)
     if (couples_at(sim, sim->step))
         ts_couple_to_baths(sim, stage);
     ts_run_on_groups(sim, integrator(sim), stage);
-    if (TS_IS_REPRODUCIBLE)
-        ts_run_step_kernel(&sim->dd, TS_MAIN_STREAM, TS_KERNEL_find_longest_travel, stage,
-                           sim->dd.domain.atom_capacity);
     ts_enter_phase(sim, TS_NO_PHASE);
     sim->step++;
 }

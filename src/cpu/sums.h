@@ -5,15 +5,13 @@
 
 #include "src/engine/domain.h"
 
+#include <stddef.h>
+
 /* `sum` is one of a worker's or of the domain's. */
 PHYSICS void add_to_sum(double *sum, double value)
 {
-#ifdef TS_REPRODUCIBLE
-    const double carry = IN_GRAINS(TS_CARRY_GRAIN, value);
-    sum[TS_SUMS] += carry;
-    value = IN_GRAINS(TS_GRAIN, value - carry);
-#endif
-    *sum += value;
+    for (int word = 0; word < TS_SUM_WORDS; word++)
+        sum[(ptrdiff_t)word * TS_SUMS] += word_of_sum(value, word);
 }
 
 /* Runs one item's statement, which gets an array named `sum` and adds to its first n. Those end up in `sums`. */

@@ -6,6 +6,7 @@
 #include "src/engine/costs.h"
 #include "src/engine/kernel_list.h"
 #include "src/engine/layout.h"
+#include "src/engine/line_plan.h"
 
 #include <stddef.h>
 
@@ -98,6 +99,7 @@ typedef struct {
     ts_transform *(*create_transform)(ts_device *, const ts_transform_shape *);
     void (*destroy_transform)(ts_device *, ts_transform **);
     void (*transform)(ts_device *, ts_stream, ts_transform *, bool forward, ts_real *from, ts_real *to);
+    void (*transform_lines)(ts_device *, ts_stream, const ts_line_pass *); /* may be null */
     void (*move_blocks)(ts_device *, ts_stream, const ts_block_list *);
 
     /* Null where ranks cannot reach each other's memory. A false or null result leaves no failure in the device. */

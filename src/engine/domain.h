@@ -70,6 +70,15 @@ typedef struct ALIGNED_16 {
     ts_accumulator f[4]; /* the last pads it to one vector */
 } ts_force;
 
+typedef struct ALIGNED_16 {
+    ts_real f[4];
+} ts_mesh_force;
+
+/* Two signed halves a word, added as one number: x and y, then z and a count of other forces. See slot_forces.h. */
+typedef struct ALIGNED_16 {
+    unsigned long long word[2];
+} ts_weak_force;
+
 /* An image of a slot: the slot in the low TS_SLOT_BITS, and above them the index of a lattice shift to add to it,
  * (na + 1) + 3 (nb + 1) + 9 (nc + 1). Only axes that have no halo use shifts. */
 typedef uint32_t ts_image;
@@ -148,6 +157,7 @@ typedef struct {
     double bath_heat;                        /* that global rescaling has put in; the same on every rank */
     double sum[TS_SUM_WORDS * TS_SUMS];      /* the sums, and then their carries */
     int32_t largest_prune_travel2;           /* with largest_travel2, for lists that may miss no pair */
+    int32_t recent_travel2;                  /* the largest since a card's last pruning */
 } ts_live;
 
 typedef struct ALIGNED_16 {
@@ -158,6 +168,7 @@ typedef struct ALIGNED_16 {
 typedef struct {
     int order; /* 0 where there is no PME, and the grid only serves to sort the atoms */
     int grid[3], first[3], extent[3];
+    bool has_margins;    /* around the domain */
     int tiles[3];        /* tile t starts at brick point TS_TILE * t; numbered x fastest */
     int32_t *tile_start; /* the home atoms that were sorted into each tile; they may have left it since */
     const ts_mesh_gradient *gradient;
@@ -196,7 +207,7 @@ typedef struct {
     ts_anchor *anchors; /* null without restraints */
     int32_t *slot_of;
     ts_mesh_site *mesh_site;
-    ts_force *mesh_force;
+    ts_mesh_force *mesh_force;
     ts_site *searched_at, *pruned_at;
     ts_group *groups;
 
@@ -204,6 +215,7 @@ typedef struct {
     ts_site *site;
     int32_t *lj_type; /* 0 for atoms without Lennard-Jones, TS_FILLER for fillers */
     ts_force *force;
+    ts_weak_force *weak_force;
     ts_accumulator *density; /* under EAM, as is the next */
     ts_real *embedding_slope;
     double *by_atom; /* TS_PER_ATOM a slot, only while they are asked for */

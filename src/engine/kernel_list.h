@@ -56,7 +56,7 @@ typedef struct {
 
 /* X(name, first sum, sums, ordered): void name(const ts_domain *, const ts_stage *, int32_t item, double *sum) adds to
  * sum[0 .. sums - 1], which the back end adds to live->sum[first sum ...]. Items of an ordered kernel add to shared
- * places through atomics.h, so a CPU takes them one by one, or the halo's link by link. Items past the live count do
+ * places through atomics.h, so each has a loop of its own in a CPU's item_loops.c. Items past the live count do
  * nothing. */
 #define TS_STEP_KERNELS(X)                                                     \
     X(pack_halo_sites, 0, 0, false)                                            \

@@ -123,7 +123,8 @@ static double cost_a_step(const ts_list_schedule *s, const int every[TS_LIST_LEV
 {
     const ts_list_costs *c = &s->costs;
     const double searched = list_entries(s, radius_nm[TS_SEARCHED]);
-    return list_entries(s, radius_nm[TS_PRUNED]) + (c->prune * searched + c->prune_latency) / every[TS_PRUNED] +
+    const double pruned = list_entries(s, radius_nm[TS_PRUNED]), buffer = pruned - list_entries(s, s->cutoff_nm);
+    return pruned - c->spared * buffer + (c->prune * searched + c->prune_latency) / every[TS_PRUNED] +
            (c->search * searched + c->rebuild_atom * s->atoms_a_rank + c->rebuild_latency) / every[TS_SEARCHED];
 }
 

@@ -57,7 +57,7 @@ PHYSICS void meet_roster_entry(const ts_domain *d, roster_walk *walk, int64_t id
  */
 PHYSICS void finish_roster_walk(const ts_domain *d, const roster_walk *walk, int32_t atom, bool tally, double *sum)
 {
-    add_force(&d->force[d->slot_of[atom]], walk->force.x, walk->force.y, walk->force.z);
+    add_slot_force(d, d->slot_of[atom], walk->force.x, walk->force.y, walk->force.z);
     if (!tally)
         return;
     UNROLL

@@ -25,14 +25,20 @@ PHYSICS void count_shared(int32_t *place)
 #endif
 }
 
-/* Keeps the largest of some sizes, as the bits of a float, which sort as the floats do. NaN counts as infinite. */
+/* Keeps the largest of some sizes, as the bits of a float, which sort as the floats do. NaN counts as infinite.
+ * All items pass the same place. */
 PHYSICS int32_t raise_shared(int32_t *place, ts_real size)
 {
     const float narrow = size < (ts_real)FLT_MAX ? (float)size : INFINITY;
     int32_t bits;
     memcpy(&bits, &narrow, sizeof bits);
-#ifdef __CUDACC__
-    if (bits > *(volatile int32_t *)place)
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    const unsigned lanes = __activemask();
+    const int32_t most = __reduce_max_sync(lanes, bits);
+    if (threadIdx.x % 32 == __ffs(lanes) - 1 && most > __ldcg(place))
+        atomicMax(place, most);
+#elif defined(__CUDACC__)
+    if (bits > __ldcg(place))
         atomicMax(place, bits);
 #else
     int32_t seen = __atomic_load_n(place, __ATOMIC_RELAXED);

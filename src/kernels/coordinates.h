@@ -2,6 +2,7 @@
 #ifndef TS_KERNELS_COORDINATES_H
 #define TS_KERNELS_COORDINATES_H
 
+#include "src/kernels/slot_forces.h"
 #include "src/kernels/wrapping.h"
 #include "src/physics/vectors.h"
 
@@ -56,16 +57,16 @@ PHYSICS ts_mesh_site mesh_site_at(const ts_domain *d, const ts_box *reciprocal, 
 PHYSICS void publish_position(const ts_domain *d, const ts_box *reciprocal, int32_t atom, int32_t slot,
                               const int64_t position[3], ts_real charge)
 {
-    const ts_force none = {{0, 0, 0, 0}};
     d->site[slot] = site_at(position, charge);
-    d->force[slot] = none;
+    clear_slot_force(d, slot);
     if (d->mesh.order)
         d->mesh_site[atom] = mesh_site_at(d, reciprocal, position, charge);
 }
 
 PHYSICS vec3 total_force(const ts_domain *d, int32_t atom, int32_t slot)
 {
-    const ts_force none = {{0, 0, 0, 0}}, near = d->force[slot], far = d->mesh.order ? d->mesh_force[atom] : none;
+    const ts_force near = slot_force(d, slot);
+    const ts_mesh_force none = {{0, 0, 0, 0}}, far = d->mesh.order ? d->mesh_force[atom] : none;
     return vec(near.f[0] + far.f[0], near.f[1] + far.f[1], near.f[2] + far.f[2]);
 }
 

@@ -93,7 +93,7 @@ PHYSICS pair_result tabulated_pair(ts_pair_pass pass, const ts_domain *d, pair_a
     if (!(r2 < curves.cutoff2))
         return result;
     const ts_real inv_r = inverse_root(r2 + TINY_SQUARE);
-    const curve_place place = locate((r2 * inv_r - grid->first) * grid->pieces_per_unit);
+    const curve_place place = locate(MUL_ADD(r2, inv_r, -grid->first) * grid->pieces_per_unit);
     ts_real slope = 0;
     if (pass != TS_TABLE_PAIRS) {
         const curve_point at_a = curve_at(pieces, curves.density_at[0], place);

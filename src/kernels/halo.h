@@ -78,11 +78,10 @@ PHYSICS void pack_halo_forces(const ts_domain *d, const ts_stage *stage, int32_t
     (void)sum;
     if (entry >= d->live->n_halo)
         return;
-    ts_force *force = &d->force[d->halo_slot[entry]];
-    const ts_halo_force packed = {{force->f[0], force->f[1], force->f[2]}};
-    const ts_force none = {{0, 0, 0, 0}};
+    const ts_force force = slot_force(d, d->halo_slot[entry]);
+    const ts_halo_force packed = {{force.f[0], force.f[1], force.f[2]}};
     *(ts_halo_force *)packed_place(stage, entry, sizeof packed) = packed;
-    *force = none;
+    clear_slot_force(d, d->halo_slot[entry]);
 }
 
 PHYSICS void unpack_halo_forces(const ts_domain *d, const ts_stage *stage, int32_t entry, double *sum)
@@ -91,7 +90,7 @@ PHYSICS void unpack_halo_forces(const ts_domain *d, const ts_stage *stage, int32
     if (entry >= d->live->n_sent)
         return;
     const ts_halo_force force = ((const ts_halo_force *)stage->buffer)[entry];
-    add_summed_force(&d->force[d->sent_slot[entry]], force.f[0], force.f[1], force.f[2]);
+    add_summed_slot_force(d, d->sent_slot[entry], force.f[0], force.f[1], force.f[2]);
 }
 
 PHYSICS void pack_halo_densities(const ts_domain *d, const ts_stage *stage, int32_t entry, double *sum)

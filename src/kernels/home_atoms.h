@@ -103,7 +103,7 @@ PHYSICS void order_home_atoms(const ts_domain *d, const ts_layout *l, int32_t at
     const ts_motion motion = l->saved_motion[l->order[atom]];
     const ts_identity identity = l->saved_identity[l->order[atom]];
     const ts_atom_kind *kind = &d->templates.atoms[identity.kind];
-    const ts_force none = {{0, 0, 0, 0}};
+    const ts_mesh_force none = {{0, 0, 0, 0}};
     d->motion[atom] = motion;
     d->identity[atom] = identity;
     if (d->anchors)

@@ -41,6 +41,13 @@ PHYSICS ts_real site_distance(ts_word to, ts_word from)
     return (ts_real)(ts_signed_word)(to - from) * (1 / TS_SITES_PER_NM);
 }
 
+PHYSICS ts_real squared_travel(ts_site now, ts_site then)
+{
+    const vec3 travel =
+        vec(site_distance(now.x[0], then.x[0]), site_distance(now.x[1], then.x[1]), site_distance(now.x[2], then.x[2]));
+    return dot(travel, travel);
+}
+
 PHYSICS int zone_of_slot(const ts_layout *layout, int32_t slot)
 {
     int zone = 0;

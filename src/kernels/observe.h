@@ -75,13 +75,6 @@ PHYSICS void export_frame(const ts_domain *d, const ts_stage *stage, int32_t ato
     }
 }
 
-PHYSICS ts_real squared_travel(ts_site now, ts_site then)
-{
-    const vec3 travel =
-        vec(site_distance(now.x[0], then.x[0]), site_distance(now.x[1], then.x[1]), site_distance(now.x[2], then.x[2]));
-    return dot(travel, travel);
-}
-
 PHYSICS void add_travel_moments(const ts_domain *d, int32_t slot, ts_site then, double *moment)
 {
     const ts_site now = d->site[slot];
@@ -100,8 +93,11 @@ PHYSICS void find_longest_travel(const ts_domain *d, const ts_stage *stage, int3
         return;
     const ts_site now = d->site[d->slot_of[atom]];
     raise_shared(&d->live->largest_travel2, squared_travel(now, d->searched_at[atom]));
-    if (TS_IS_REPRODUCIBLE)
-        raise_shared(&d->live->largest_prune_travel2, squared_travel(now, d->pruned_at[atom]));
+    if (!TS_IS_REPRODUCIBLE)
+        return;
+    const ts_real since_pruning = squared_travel(now, d->pruned_at[atom]);
+    raise_shared(&d->live->largest_prune_travel2, since_pruning);
+    raise_shared(&d->live->recent_travel2, since_pruning);
 }
 
 /* Before each pruning. Sums the moments of the travel since the last one, and counts the strays. */

@@ -28,7 +28,7 @@ PHYSICS void restrain(const ts_domain *d, int32_t atom, double *sum)
         r[axis] = (ts_real)(distance / TS_POSITIONS_PER_NM);
     }
     const vec3 away = vec(r[0], r[1], r[2]), force = vec(-k[0] * r[0], -k[1] * r[1], -k[2] * r[2]);
-    add_force(&d->force[d->slot_of[atom]], force.x, force.y, force.z);
+    add_slot_force(d, d->slot_of[atom], force.x, force.y, force.z);
     if (!sum)
         return;
     double own[TS_FORCE_SUMS] = {0};

@@ -15,7 +15,7 @@ PHYSICS vec3 from_first_parent(const ts_domain *d, int32_t first, const ts_site_
  * as it moves a free point: `virial`, unless null, gets the difference. */
 PHYSICS void pass_on_site_forces(const ts_domain *d, const ts_group_kind *bundle, int32_t first, double *virial)
 {
-    const ts_force none = {{0, 0, 0, 0}};
+    const ts_mesh_force none = {{0, 0, 0, 0}};
     for (int32_t s = 0; s < bundle->n_sites; s++) {
         const ts_site_template site = d->templates.sites[bundle->first_site + s];
         const int32_t atom = first + site.place[0], slot = d->slot_of[atom];
@@ -23,15 +23,15 @@ PHYSICS void pass_on_site_forces(const ts_domain *d, const ts_group_kind *bundle
         const vec3 force = total_force(d, atom, slot);
         vec3 shares[3];
         share_site_force(site.p, rij, rik, force, shares);
-        d->force[slot] = none;
+        clear_slot_force(d, slot);
         if (d->mesh.order)
             d->mesh_force[atom] = none;
         UNROLL
         for (int k = 0; k < 3; k++) {
-            ts_force *place = &d->force[d->slot_of[first + site.place[1 + k]]];
-            const ts_force old = *place,
+            const int32_t parent = d->slot_of[first + site.place[1 + k]];
+            const ts_force old = slot_force(d, parent),
                            sum = {{old.f[0] + shares[k].x, old.f[1] + shares[k].y, old.f[2] + shares[k].z, 0}};
-            *place = sum;
+            set_slot_force(d, parent, sum);
         }
         if (virial) {
             ADD_OUTER_PRODUCT(virial, rij, shares[1]);

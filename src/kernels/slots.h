@@ -102,7 +102,7 @@ PHYSICS void set_slot(const ts_domain *d, const ts_layout *l, int32_t slot, ts_s
     const ts_force none = {{0, 0, 0, 0}};
     d->site[slot] = site;
     d->lj_type[slot] = lj_type;
-    d->force[slot] = none;
+    set_slot_force(d, slot, none);
     l->place[slot] = place;
 }
 

@@ -26,9 +26,9 @@ PHYSICS int brick_index(const ts_mesh *mesh, const int start[3], int i, int j, i
 }
 
 /* The force on a charge from the potential's derivatives by the three mesh coordinates. */
-PHYSICS ts_force force_from_slopes(const ts_mesh_gradient *gradient, ts_real charge, const ts_real slope[3])
+PHYSICS ts_mesh_force force_from_slopes(const ts_mesh_gradient *gradient, ts_real charge, const ts_real slope[3])
 {
-    ts_force force = {{0, 0, 0, 0}};
+    ts_mesh_force force = {{0, 0, 0, 0}};
     UNROLL
     for (int k = 0; k < 3; k++)
         force.f[k] =

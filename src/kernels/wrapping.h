@@ -20,6 +20,15 @@ typedef struct {
     int32_t boxes[3];
 } point_image;
 
+/* The floor of along / edge. A card takes hundreds of instructions to divide integers, and a guess is at most one off.
+ */
+PHYSICS int32_t boxes_below(int64_t along, int64_t edge)
+{
+    const int32_t guess = (int32_t)floor((double)along / (double)edge);
+    const int64_t rest = along - guess * edge;
+    return guess + (rest >= edge) - (rest < 0);
+}
+
 /* In a reproducible instance, the image inside the brick that the lattice's diagonal spans. Otherwise the point. */
 PHYSICS point_image standard_image(const ts_geometry *geometry, const int64_t position[3])
 {
@@ -28,7 +37,7 @@ PHYSICS point_image standard_image(const ts_geometry *geometry, const int64_t po
         const int64_t *vector = geometry->lattice[axis], along = image.position[axis];
         if (!geometry->cell.periodic[axis] || (along >= 0 && along < vector[axis]))
             continue;
-        image.boxes[axis] = (int32_t)(along / vector[axis] - (along % vector[axis] < 0));
+        image.boxes[axis] = boxes_below(along, vector[axis]);
         for (int k = 0; k <= axis; k++)
             image.position[k] -= image.boxes[axis] * vector[k];
     }

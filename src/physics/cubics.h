@@ -10,8 +10,8 @@ typedef struct {
 
 PHYSICS curve_point cubic_at(const PAIR_REAL c[4], PAIR_REAL t)
 {
-    const PAIR_REAL upper = c[3] * t + c[2], lower = upper * t + c[1];
-    const curve_point point = {lower * t + c[0], (c[3] * t + upper) * t + lower};
+    const PAIR_REAL upper = MUL_ADD(c[3], t, c[2]), lower = MUL_ADD(upper, t, c[1]);
+    const curve_point point = {MUL_ADD(lower, t, c[0]), MUL_ADD(MUL_ADD(c[3], t, upper), t, lower)};
     return point;
 }
 
@@ -20,8 +20,8 @@ PHYSICS pair_term tabulated_term(curve_point r_times_energy, PAIR_REAL embedding
                                  ts_real pieces_per_nm)
 {
     const PAIR_REAL energy = r_times_energy.value * inv_r;
-    const pair_term term = {
-        energy, (energy * inv_r - (r_times_energy.slope * inv_r + embedding_slope) * pieces_per_nm) * inv_r};
+    const PAIR_REAL slope = MUL_ADD(r_times_energy.slope, inv_r, embedding_slope);
+    const pair_term term = {energy, MUL_ADD(energy, inv_r, -slope * pieces_per_nm) * inv_r};
     return term;
 }
 

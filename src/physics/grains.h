@@ -7,6 +7,7 @@
 #include "src/physics/portable.h"
 
 #define TS_GRAIN BY_PRECISION(0x1p-24, 0x1p-30) /* of forces, energies, virials and momenta */
+#define TS_WEAK_GRAIN 0x1p-10                   /* see slot_forces.h */
 #define TS_DENSITY_GRAIN 0x1p-32
 #define TS_HEAT_GRAIN 0x1p-16 /* coarse, since one double has to hold the heat of a whole run */
 #define TS_CHAIN_GRAIN 0x1p-40
@@ -19,5 +20,12 @@
 #define ROUNDED_BY(rounder, value) (value)
 #endif
 #define IN_GRAINS(grain, value) ROUNDED_BY(0x1.8p52 * (grain), value)
+
+/* What a value adds to a total (word 0) or to its carry (word 1). */
+PHYSICS double word_of_sum(double value, int word)
+{
+    const double carry = TS_IS_REPRODUCIBLE ? IN_GRAINS(TS_CARRY_GRAIN, value) : 0;
+    return word ? carry : IN_GRAINS(TS_GRAIN, value - carry);
+}
 
 #endif

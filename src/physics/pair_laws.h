@@ -23,10 +23,10 @@ typedef struct {
 /* `terms` should be a constant, so that the loop unrolls. */
 PHYSICS PAIR_REAL polynomial(const ts_real *coefficient, int terms, PAIR_REAL u)
 {
-    PAIR_REAL sum = coefficient[terms - 1] * u + coefficient[terms - 2];
+    PAIR_REAL sum = MUL_ADD(coefficient[terms - 1], u, coefficient[terms - 2]);
     UNROLL
     for (int k = terms - 3; k >= 0; k--)
-        sum = sum * u + coefficient[k];
+        sum = MUL_ADD(sum, u, coefficient[k]);
     return sum;
 }
 
@@ -41,7 +41,7 @@ PHYSICS pair_term mesh_share(const ts_pair_law *law, int terms, PAIR_REAL r2)
 PHYSICS pair_term screened_coulomb(const ts_pair_law *law, int terms, PAIR_REAL r2, PAIR_REAL inv_r, PAIR_REAL qq)
 {
     const pair_term mesh = mesh_share(law, terms, r2);
-    const pair_term term = {qq * (inv_r - mesh.energy), qq * (inv_r * inv_r * inv_r - mesh.force_over_r)};
+    const pair_term term = {qq * (inv_r - mesh.energy), qq * MUL_ADD(inv_r * inv_r, inv_r, -mesh.force_over_r)};
     return term;
 }
 
@@ -50,7 +50,7 @@ PHYSICS pair_term lennard_jones(PAIR_REAL inv_r2, PAIR_REAL six_c6, PAIR_REAL tw
 {
     const PAIR_REAL inv_r6 = inv_r2 * inv_r2 * inv_r2;
     const pair_term term = {(twelve_c12 * inv_r6 * (ts_real)(1.0 / 12) - six_c6 * (ts_real)(1.0 / 6)) * inv_r6,
-                            (twelve_c12 * inv_r6 - six_c6) * (inv_r6 * inv_r2)};
+                            MUL_ADD(twelve_c12, inv_r6, -six_c6) * (inv_r6 * inv_r2)};
     return term;
 }
 

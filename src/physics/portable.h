@@ -45,6 +45,13 @@ typedef ts_real ts_accumulator;
 #define TS_IS_REPRODUCIBLE 0
 #endif
 
+/* a b + c. A reproducible instance forbids the compiler to fuse them, so on a card it says where. */
+#if defined(__CUDACC__) && defined(TS_REPRODUCIBLE)
+#define MUL_ADD(a, b, c) REAL(fma)(a, b, c)
+#else
+#define MUL_ADD(a, b, c) ((a) * (b) + (c))
+#endif
+
 /* Keeps coincident and collinear atoms, where a direction is undefined, from giving 0 / 0. */
 #define TINY_SQUARE ((ts_real)1e-24)
 

@@ -16,7 +16,7 @@ PHYSICS void raise_spline(int n, SPLINE_REAL t, SPLINE_REAL *weight)
     weight[n - 1] = scale * t * weight[n - 2];
     UNROLL
     for (int j = n - 2; j > 0; j--)
-        weight[j] = scale * ((t + (ts_real)(n - 1 - j)) * weight[j - 1] + ((ts_real)(j + 1) - t) * weight[j]);
+        weight[j] = scale * MUL_ADD(t + (ts_real)(n - 1 - j), weight[j - 1], ((ts_real)(j + 1) - t) * weight[j]);
     weight[0] = scale * (1 - t) * weight[0];
 }
 

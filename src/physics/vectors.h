@@ -33,17 +33,17 @@ PHYSICS vec3 times(ts_real s, vec3 a)
 
 PHYSICS vec3 plus_times(vec3 a, ts_real s, vec3 b)
 {
-    return vec(a.x + s * b.x, a.y + s * b.y, a.z + s * b.z);
+    return vec(MUL_ADD(s, b.x, a.x), MUL_ADD(s, b.y, a.y), MUL_ADD(s, b.z, a.z));
 }
 
 PHYSICS ts_real dot(vec3 a, vec3 b)
 {
-    return a.x * b.x + a.y * b.y + a.z * b.z;
+    return MUL_ADD(a.z, b.z, MUL_ADD(a.x, b.x, a.y * b.y));
 }
 
 PHYSICS vec3 cross(vec3 a, vec3 b)
 {
-    return vec(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
+    return vec(MUL_ADD(a.y, b.z, -a.z * b.y), MUL_ADD(a.z, b.x, -a.x * b.z), MUL_ADD(a.x, b.y, -a.y * b.x));
 }
 
 PHYSICS ts_real inverse_root(ts_real x)

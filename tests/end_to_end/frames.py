@@ -7,9 +7,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-with warnings.catch_warnings(record=True):
-    from MDAnalysis.coordinates.core import reader
-
 FORMATS = ("h5md", "xtc", "dcd")
 PRECISION_NM = {"h5md": 2e-6, "xtc": 5.1e-4, "dcd": 2e-6}
 
@@ -37,6 +34,8 @@ def read_frames(path, count=None):
     """From a copy, since MDAnalysis leaves an index beside an XTC file."""
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
         warnings.simplefilter("ignore")
+        from MDAnalysis.coordinates.core import reader  # Late, so that the other tests run without it.
+
         with reader(shutil.copy(path, folder)) as trajectory:
             return [frame_of(trajectory[i]) for i in range(len(trajectory) if count is None else count)]
 

@@ -7,7 +7,7 @@ import pytest
 import test_materials as materials
 import test_terms as terms
 from frames import PRECISION_NM, read_frames
-from harness import PEPTIDE, ROOT, energy_log, refusal, report, saved_step, summary, tessera
+from harness import PEPTIDE, ROOT, energy_log, refusal, saved_step, summary, tessera
 from mishaps import assert_same_bits
 from simulations import MIXTURE, thermostat
 from systems import coordinates_text, write_input
@@ -104,7 +104,7 @@ def polymer_melt(folder):
         polymer_melt,
     ],
 )
-def test_every_output_has_the_same_bits(prepare, thorough, tmp_path):
+def test_every_output_has_the_same_bits(prepare, device, thorough, tmp_path):
     run_file, settings = prepare(tmp_path)
     steps, middle = (2000, 1037) if thorough else (130, 67)
     settings = COMMON | {"dynamics.steps": steps, "output.checkpoint_every": middle} | settings
@@ -112,7 +112,7 @@ def test_every_output_has_the_same_bits(prepare, thorough, tmp_path):
     def run(name, *options, more=None, threads=1, **how):
         environment = {"OMP_NUM_THREADS": str(threads), "OMP_WAIT_POLICY": "passive"}
         arguments = ("run", run_file, "--out", tmp_path / name, *options)
-        tessera(*arguments, settings=settings | (more or {}), device="cpu", environment=environment, **how)
+        tessera(*arguments, settings=settings | (more or {}), device=device, environment=environment, **how)
         return tmp_path / name
 
     alone = run("alone")
@@ -126,14 +126,14 @@ def test_every_output_has_the_same_bits(prepare, thorough, tmp_path):
         assert_same_bits(run("restarted", "--restart", earlier, ranks=2), alone)
 
 
-def test_redone_intervals_and_other_outputs_change_no_bit(tmp_path):
+def test_redone_intervals_and_other_outputs_change_no_bit(device, tmp_path):
     """From rest the first lists are far too thin, and a restart's are planned for no motion again."""
     run_file = write_input(MIXTURE, tmp_path)
     settings = {"dynamics.reproducible": "yes", "dynamics.temperature": "0 K", "dynamics.timestep": "1 fs"}
-    tessera("run", run_file, "--out", tmp_path / "whole", settings=settings | {"dynamics.steps": 300}, device="cpu")
+    tessera("run", run_file, "--out", tmp_path / "whole", settings=settings | {"dynamics.steps": 300}, device=device)
     for steps in (1, 99, 200, 300):
         more = {"dynamics.steps": steps, "output.energy_every": 3, "output.trajectory": "a.xtc"}
-        tessera("run", run_file, "--out", tmp_path / "parts", "--restart=auto", settings=settings | more, device="cpu")
+        tessera("run", run_file, "--out", tmp_path / "parts", "--restart=auto", settings=settings | more, device=device)
     assert_same_bits(tmp_path / "parts", tmp_path / "whole", ["checkpoint.h5"])
     assert summary(tmp_path / "whole")["plan"]["redone_intervals"] > 0
 
@@ -162,16 +162,42 @@ def test_xtc_holds_the_positions_of_h5md(tmp_path):
     np.testing.assert_allclose(packed, plain, rtol=0, atol=PRECISION_NM["xtc"])
 
 
-def test_energy_is_conserved(tmp_path):
+def test_energy_is_conserved(device, tmp_path):
     settings = {"dynamics.reproducible": "yes", "dynamics.thermostat": "none", "dynamics.steps": 500}
     run_file = write_input(MIXTURE, tmp_path)
-    tessera("run", run_file, "--out", tmp_path / "out", settings=settings | HOT | {"output.energy_every": 10})
+    settings |= HOT | {"output.energy_every": 10}
+    tessera("run", run_file, "--out", tmp_path / "out", settings=settings, device=device)
     log = energy_log(tmp_path / "out")
     assert np.ptp(log["conserved"]) < 0.02 * np.ptp(log["potential"])
 
 
-@pytest.mark.parametrize("command", ["energy", "check"])
-def test_a_gpu_is_refused_by_name(command):
-    settings = {"dynamics.reproducible": "yes"}
-    assert "reproducible = yes is not built for GPUs" in refusal(command, PEPTIDE, settings=settings, device="gpu")
-    assert report(command, PEPTIDE, settings=settings)["plan"]["solve_order"] == "ZXY"
+def forces_of(run_file, folder, settings, **how):
+    tessera("energy", run_file, "--forces", folder / "forces.txt", settings=settings, **how)
+    return np.loadtxt(folder / "forces.txt")
+
+
+@pytest.mark.parametrize("kernel", ["analytic", "table"])
+def test_pairs_too_strong_for_integers_keep_their_force(kernel, device, tmp_path):
+    squeezed = tmp_path / "squeezed.gro"
+    *head, box = (PEPTIDE.parent / "peptide.gro").read_text().splitlines()
+    squeezed.write_text("\n".join([*head, " ".join(str(0.97 * float(edge)) for edge in box.split()), ""]))
+    settings = {"system.coordinates": squeezed, "forces.pair_kernel": kernel, "pme.grid": "24 24 24", "pme.order": 4}
+    expected = forces_of(PEPTIDE, tmp_path, settings, device=device)
+    settings["dynamics.reproducible"] = "yes"
+    alone, divided = (forces_of(PEPTIDE, tmp_path, settings, device=device, ranks=ranks) for ranks in (1, 2))
+    assert np.sum(np.abs(expected) > 1e4) > 20
+    np.testing.assert_allclose(alone, expected, rtol=1e-4, atol=0.1)
+    np.testing.assert_array_equal(divided, alone)
+
+
+@pytest.mark.parametrize("grid", ["16 15 14", "27 25 49", "23 26 22", "36 60 21", "9 294 10", "12 17 1331"])
+def test_lines_of_any_length_give_the_forces_of_one_whole_transform(grid, device, tmp_path):
+    settings = {"pme.grid": grid, "pme.order": 4, "forces.precision": "double"}
+    expected = forces_of(PEPTIDE, tmp_path, settings, device=device)
+    found = forces_of(PEPTIDE, tmp_path, settings | {"dynamics.reproducible": "yes"}, device=device)
+    np.testing.assert_allclose(found, expected, rtol=0, atol=1e-5)
+
+
+def test_a_line_too_long_for_a_card_is_refused_by_name(gpu):
+    settings = {"dynamics.reproducible": "yes", "pme.grid": "8 3200 8", "pme.order": 4}
+    assert "takes edges of up to 3072 points" in refusal("energy", PEPTIDE, settings=settings, device=gpu)

@@ -1,11 +1,28 @@
 """Too little memory, and folders that cannot be written to."""
 
 import collections
+import contextlib
+import ctypes
 import os
 import shutil
 
 import pytest
-from harness import PATIENCE_S, PROGRAM, message_of, peptide_run, report, run_peptide, snapshot, started
+from harness import (
+    PATIENCE_S,
+    PROGRAM,
+    finish,
+    message_of,
+    peptide_run,
+    report,
+    run_peptide,
+    saved_step,
+    snapshot,
+    started,
+    tessera,
+    wait_until,
+)
+from simulations import MIXTURE
+from systems import write_input
 
 IS_SANITIZED = b"__asan_init" in PROGRAM.read_bytes()
 
@@ -62,3 +79,59 @@ def test_too_little_memory_gives_one_message_and_loses_nothing(ranks, short_rank
             assert not restarts or report("inspect", out / "checkpoint.h5")["whole"]
     print(ranks, short_rank, dict(counts))
     assert (counts[0], counts["wrong"]) == (2, 0)
+
+
+@contextlib.contextmanager
+def card_filler():
+    """Gives a function that takes all of the card's free memory but so many megabytes, until the block ends."""
+    driver, context, taken = ctypes.CDLL("libcuda.so.1"), ctypes.c_void_p(), ctypes.c_uint64()
+    assert driver.cuInit(0) == driver.cuDevicePrimaryCtxRetain(ctypes.byref(context), 0) == 0
+    driver.cuCtxSetCurrent(context)
+
+    def fill(spared_megabytes):
+        spared = ctypes.c_uint64()
+        driver.cuMemAlloc_v2(ctypes.byref(spared), ctypes.c_size_t(spared_megabytes << 20))
+        for bits in range(36, 20, -1):
+            while driver.cuMemAlloc_v2(ctypes.byref(taken), ctypes.c_size_t(1 << bits)) == 0:
+                pass
+        driver.cuMemFree_v2(spared)
+
+    try:
+        yield fill
+    finally:
+        driver.cuDevicePrimaryCtxRelease_v2(0)
+
+
+@pytest.fixture
+def own_card(gpu, thorough):
+    if not thorough:
+        pytest.skip("it fills the card, which would fail the tests beside it")
+    return gpu
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_card_too_small_for_a_restart_loses_nothing(own_card, ranks, tmp_path):
+    how = {"settings": {"system.replicate": "10 10 10"}, "device": own_card, "ranks": ranks}
+    run_peptide(tmp_path / "out", 0, **how)
+    before = (tmp_path / "out/checkpoint.h5").read_bytes()
+    for megabytes in (100, 900 * ranks, 2000):
+        with card_filler() as fill:
+            fill(megabytes)
+            assert "memory" in message_of(run_peptide(tmp_path / "out", 10, "--restart=auto", status=2, **how))
+        assert (tmp_path / "out/checkpoint.h5").read_bytes() == before
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_card_that_fills_up_during_a_run_loses_nothing(own_card, ranks, tmp_path):
+    """The lists of a shrinking box have to grow."""
+    squeezed = {"system.replicate": "6 6 6", "dynamics.timestep": "1 fs", "dynamics.strain_rate": "-20 -20 -20 /ns"}
+    settings = squeezed | {"dynamics.steps": 30000, "output.checkpoint_every": 300, "dynamics.temperature": "300 K"}
+    out = tmp_path / "out"
+    arguments = ("run", write_input(MIXTURE, tmp_path), "--out", out, "--restart=auto")
+    with card_filler() as fill, started(*arguments, settings=settings, device=own_card, ranks=ranks) as process:
+        wait_until((out / "checkpoint.previous.h5").exists, process)
+        fill(0)
+        assert "memory" in message_of(finish(process, status=3))
+    steps = saved_step(out / "checkpoint.h5") + 10
+    tessera(*arguments, settings=settings | {"dynamics.steps": steps}, device=own_card)
+    assert saved_step(out / "checkpoint.h5") == steps

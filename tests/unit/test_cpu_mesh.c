@@ -4,7 +4,7 @@
 enum { ATOMS = 101, MOST_POINTS = 8192 };
 
 static ts_mesh_site sites[ATOMS];
-static ts_force forces[ATOMS];
+static ts_mesh_force forces[ATOMS];
 static ts_real charge[MOST_POINTS], potential[MOST_POINTS];
 
 typedef struct {

@@ -1,0 +1,134 @@
+/* Forces in the form that a lane sums them in, and their way to the slots. Where slot_forces.h sums integers, a weak
+ * pair's force is rounded to one by the instruction that multiplies it out. */
+#ifndef TS_GPU_FORCE_PARTS_CUH
+#define TS_GPU_FORCE_PARTS_CUH
+
+#include "gpu/sums.cuh"
+#include "src/kernels/slot_forces.h"
+
+typedef cuda::std::conditional_t<SUMS_INTEGERS, uint32_t, ts_real> force_part;
+
+typedef struct {
+    force_part x, y, z;
+} weak_force;
+
+/* Adding to a negative zero takes no instruction. */
+#define NO_WEAK_FORCE                                  \
+    weak_force                                         \
+    {                                                  \
+        -(force_part)0, -(force_part)0, -(force_part)0 \
+    }
+
+#if SUMS_INTEGERS
+/* Separations stay in the sites' unit, which saves three products. */
+#define NM_A_SEPARATION_UNIT (1 / TS_SITES_PER_NM)
+
+/* Adding this leaves a force's grains in the low bits of a float, on top of PART_BIAS. */
+#define PART_ROUNDER (float)(0x1.8p23 * TS_WEAK_GRAIN / NM_A_SEPARATION_UNIT)
+#define PART_BIAS __float_as_uint(PART_ROUNDER)
+
+/* Negative for a weak pair, which has under 2^22 grains. */
+PHYSICS int32_t strength(ts_real force_over_r, ts_real inv_r)
+{
+    return __float_as_int(fmaf(-0x1.Fp21 * TS_WEAK_GRAIN, inv_r, fabsf(force_over_r)));
+}
+
+PHYSICS force_part part_of_force(ts_real force_over_r, ts_real separation)
+{
+    return __float_as_uint(fmaf(force_over_r, separation, PART_ROUNDER));
+}
+
+PHYSICS void add_weak_word(const ts_domain &d, int32_t slot, int word, int32_t lower, int32_t upper)
+{
+    if (lower | upper)
+        atomicAdd(&d.weak_force[slot].word[word], lower + ((uint64_t)upper << 32));
+}
+
+PHYSICS void add_weak_force(const ts_domain &d, int32_t slot, weak_force f)
+{
+    add_weak_word(d, slot, 0, f.x, f.y);
+    add_weak_word(d, slot, 1, f.z, 0);
+}
+
+/* The whole warp must call it. Neighbouring lanes add a slot's two words, which then travel as one. */
+template <int THREADS> PHYSICS void add_weak_forces(const ts_domain &d, int32_t slot, weak_force f)
+{
+    __shared__ int4 staged[THREADS];
+    const int lane = threadIdx.x % WARP, word = lane % 2;
+    __syncwarp();
+    staged[threadIdx.x] = make_int4(f.x, f.y, f.z, slot);
+    __syncwarp();
+#pragma unroll
+    for (int turn = 0; turn < 2; turn++) {
+        const int4 from = staged[(THREADS > WARP ? threadIdx.x - lane : 0) + turn * (WARP / 2) + lane / 2];
+        add_weak_word(d, from.w, word, word ? from.z : from.x, word ? 0 : from.y);
+    }
+}
+
+/* For any force, and again by the whole warp. */
+template <int THREADS> PHYSICS void add_term_forces(const ts_domain &d, int32_t slot, vec3 f)
+{
+    const bool weak = fabsf(f.x) + fabsf(f.y) + fabsf(f.z) < (float)(0x1p24 * TS_WEAK_GRAIN);
+    if (!weak)
+        add_slot_force(&d, slot, f.x, f.y, f.z);
+    const vec3 grains = weak ? times(1 / TS_WEAK_GRAIN, f) : vec(0, 0, 0);
+    add_weak_forces<THREADS>(d, slot,
+                             {(force_part)__float2int_rn(grains.x), (force_part)__float2int_rn(grains.y),
+                              (force_part)__float2int_rn(grains.z)});
+}
+#else
+#define NM_A_SEPARATION_UNIT ((ts_real)1)
+#define PART_BIAS 0
+
+PHYSICS int32_t strength(ts_real, ts_real)
+{
+    return -1;
+}
+
+PHYSICS force_part part_of_force(ts_real force_over_r, ts_real separation)
+{
+    return IN_GRAINS(TS_GRAIN, force_over_r * separation);
+}
+
+/* Atomics nearly fill the L2 cache's time, and images in the buffer or the padding have nothing to add. */
+template <int> PHYSICS void add_weak_forces(const ts_domain &d, int32_t slot, weak_force f)
+{
+    if (f.x != 0 || f.y != 0 || f.z != 0)
+        add_summed_slot_force(&d, slot, f.x, f.y, f.z);
+}
+#endif
+
+PHYSICS ts_real squared_nm(vec3 separation)
+{
+    return NM_A_SEPARATION_UNIT * NM_A_SEPARATION_UNIT * dot(separation, separation);
+}
+
+PHYSICS vec3 in_nm(vec3 separation)
+{
+    return times(NM_A_SEPARATION_UNIT, separation);
+}
+
+/* The separation leads from the atom to the image. The sums are biased, which saves an addition. */
+PHYSICS void add_weak_pair(ts_real force_over_r, vec3 separation, weak_force &on_atom, weak_force &on_image)
+{
+    const weak_force f = {part_of_force(force_over_r, separation.x), part_of_force(force_over_r, separation.y),
+                          part_of_force(force_over_r, separation.z)};
+    on_atom = {on_atom.x - f.x, on_atom.y - f.y, on_atom.z - f.z};
+    on_image = {on_image.x + f.x, on_image.y + f.y, on_image.z + f.z};
+}
+
+/* For a sum to which so many pairs were added; an atom counts them negatively. */
+PHYSICS weak_force unbiased(weak_force f, int pairs)
+{
+    const force_part bias = SUMS_INTEGERS ? pairs * PART_BIAS : 0;
+    return {f.x - bias, f.y - bias, f.z - bias};
+}
+
+PHYSICS void add_strong_pair(const ts_domain &d, ts_real force_over_r, vec3 separation, int32_t atom, int32_t image)
+{
+    const vec3 f = times(force_over_r, in_nm(separation));
+    add_slot_force(&d, atom, -f.x, -f.y, -f.z);
+    add_slot_force(&d, image, f.x, f.y, f.z);
+}
+
+#endif
