@@ -85,8 +85,8 @@ static void plan_lines(ts_pencils *pencils, int axis)
         create_transform(pencils, axis, (ts_transform_shape){axis == 0, 1, {length}, lines});
         return;
     }
-    ts_real roots[2 * TS_LONGEST_LINE];
-    int32_t frequency[TS_LONGEST_LINE];
+    ts_real roots[2 * TS_LONGEST_MESH_LINE];
+    int32_t frequency[TS_LONGEST_MESH_LINE];
     ts_line_plan *kept = &pencils->lines[axis], plan = ts_plan_line(length, roots, frequency);
     plan.roots = kept->roots;
     plan.frequency = kept->frequency;
@@ -132,20 +132,16 @@ static void plan_moves(ts_pencils *pencils, ts_error *err)
     free(parts);
 }
 
-/* A library's transforms may round differently with the number of lines. */
+/* A library's transforms may round differently with the number of lines, so a reproducible instance fuses even slow
+ * ones. Its planner refuses those that are too long, but a box may grow. */
 static bool fuses(const ts_decomposition *dd, ts_error *err)
 {
+    const int *grid = dd->domain.mesh.grid;
     if (!dd->processor->backend->transform_lines || !ts_uses_pencils(dd))
         return false;
-    const int *grid = dd->domain.mesh.grid;
-    const bool fits = grid[0] <= TS_LONGEST_LINE && grid[1] <= TS_LONGEST_LINE && grid[2] <= TS_LONGEST_LINE;
-    if (!fits && TS_IS_REPRODUCIBLE) {
-        ts_fail(err, TS_BAD_INPUT, ts_setting_origin(dd->settings, "dynamics.reproducible"),
-                "the mesh is %d x %d x %d, and reproducible = yes takes edges of up to %d points on a GPU", grid[0],
-                grid[1], grid[2], TS_LONGEST_LINE);
-        ts_advise(err, "use a coarser pme.grid, or --device cpu");
-    }
-    return fits;
+    if (TS_IS_REPRODUCIBLE)
+        return ts_check_line_lengths(grid, dd->settings, err) == TS_OK;
+    return ts_line_is_quick(grid[0]) && ts_line_is_quick(grid[1]) && ts_line_is_quick(grid[2]);
 }
 
 static void describe_spectrum(const ts_pencils *pencils, ts_mesh_stage solved, ts_mesh *mesh)
@@ -189,49 +185,54 @@ static const ts_window *untransformed(const ts_pencils *pencils, int axis, bool 
     return axis == 0 && forward ? &pencils->summed : &pencils->array[AFTER_MOVE[axis]];
 }
 
-/* With `leaves`, fused lines are written to where the next move takes them. */
-static void transform(const ts_pencils *pencils, int axis, ts_line_work work, bool leaves)
+static void transform_by_library(const ts_pencils *pencils, int axis, bool forward, const ts_line_pass *pass)
 {
     const ts_processor *p = pencils->dd->processor;
-    const bool forward = work < TS_CONVOLVE;
-    const bool sums = forward && axis == 0 && ts_is_distributed(pencils->dd);
+    if (pencils->transform[axis])
+        p->backend->transform(p->device, TS_MESH_STREAM, pencils->transform[axis], forward, pass->from, pass->to);
+    if (pass->clears)
+        p->backend->fill(p->device, TS_MESH_STREAM, pass->from, 0,
+                         (size_t)ts_mesh_part_size(&pencils->mine[TS_REAL_X_PENCILS]) * sizeof *pass->from);
+}
+
+/* Fused lines are written to the targets of the `next` move, if there is one. */
+static void transform(const ts_pencils *pencils, int axis, ts_line_work work, const ts_mesh_move *next)
+{
+    const ts_processor *p = pencils->dd->processor;
+    const bool forward = work == TS_FROM_REALS || work == TS_FORWARD;
+    const int *count = pencils->mine[AFTER_MOVE[axis]].count;
     ts_real *modes = pencils->array[TS_X_PENCILS + axis].memory,
             *points = untransformed(pencils, axis, forward)->memory;
-    ts_real *from = forward ? points : modes, *to = forward ? modes : points;
-    if (pencils->transform[axis])
-        p->backend->transform(p->device, TS_MESH_STREAM, pencils->transform[axis], forward, from, to);
-    const int *count = pencils->mine[AFTER_MOVE[axis]].count;
     const ts_line_pass pass = {.plan = pencils->lines[axis],
                                .work = work,
                                .count = {count[(axis + 1) % 3], count[(axis + 2) % 3]},
-                               .clears = sums,
-                               .from = from,
+                               .clears = work == TS_FROM_REALS && ts_is_distributed(pencils->dd),
                                .weight = pencils->dd->domain.mesh.weight,
-                               .targets = leaves ? pencils->move[axis + forward].from[!forward].targets : NULL,
-                               .to = to};
-    if (pencils->is_fused && pass.count[0] > 0 && pass.count[1] > 0)
+                               .targets = next ? next->targets : NULL,
+                               .from = forward ? points : modes,
+                               .to = forward ? modes : points};
+    if (!pencils->is_fused)
+        transform_by_library(pencils, axis, forward, &pass);
+    else if (pass.count[0] > 0 && pass.count[1] > 0)
         p->backend->transform_lines(p->device, TS_MESH_STREAM, &pass);
-    else if (sums)
-        p->backend->fill(p->device, TS_MESH_STREAM, from, 0,
-                         (size_t)ts_mesh_part_size(&pencils->mine[TS_REAL_X_PENCILS]) * sizeof *from);
 }
 
 static void fill_z_pencils(ts_pencils *pencils)
 {
     if (ts_is_distributed(pencils->dd))
         ts_redistribute(&pencils->move[0], 0);
-    transform(pencils, 0, TS_FROM_REALS, true);
+    transform(pencils, 0, TS_FROM_REALS, &pencils->move[1].from[0]);
     ts_redistribute(&pencils->move[1], 0);
-    transform(pencils, 1, TS_FORWARD, true);
+    transform(pencils, 1, TS_FORWARD, &pencils->move[2].from[0]);
     ts_redistribute(&pencils->move[2], 0);
 }
 
 static void return_from_z_pencils(ts_pencils *pencils)
 {
     ts_redistribute(&pencils->move[2], 1);
-    transform(pencils, 1, TS_BACKWARD, true);
+    transform(pencils, 1, TS_BACKWARD, &pencils->move[1].from[1]);
     ts_redistribute(&pencils->move[1], 1);
-    transform(pencils, 0, TS_TO_REALS, false);
+    transform(pencils, 0, TS_TO_REALS, NULL);
     if (ts_is_distributed(pencils->dd))
         ts_redistribute(&pencils->move[0], 1);
 }
@@ -239,26 +240,26 @@ static void return_from_z_pencils(ts_pencils *pencils)
 void ts_pencils_forward(ts_pencils *pencils)
 {
     if (!ts_uses_pencils(pencils->dd)) {
-        transform(pencils, 0, TS_FROM_REALS, false);
+        transform(pencils, 0, TS_FROM_REALS, NULL);
         return;
     }
     fill_z_pencils(pencils);
-    transform(pencils, 2, TS_FORWARD, false);
+    transform(pencils, 2, TS_FORWARD, NULL);
 }
 
 void ts_pencils_backward(ts_pencils *pencils)
 {
     if (!ts_uses_pencils(pencils->dd)) {
-        transform(pencils, 0, TS_TO_REALS, false);
+        transform(pencils, 0, TS_TO_REALS, NULL);
         return;
     }
-    transform(pencils, 2, TS_BACKWARD, true);
+    transform(pencils, 2, TS_BACKWARD, &pencils->move[2].from[1]);
     return_from_z_pencils(pencils);
 }
 
 void ts_pencils_convolve(ts_pencils *pencils)
 {
     fill_z_pencils(pencils);
-    transform(pencils, 2, TS_CONVOLVE, true);
+    transform(pencils, 2, TS_CONVOLVE, &pencils->move[2].from[1]);
     return_from_z_pencils(pencils);
 }

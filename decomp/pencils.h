@@ -6,7 +6,7 @@
 #include "decomp/partition.h"
 #include "decomp/redistribution.h"
 
-/* A single rank has a brick and X pencils alone, and transforms along all three axes at once. */
+/* Unless ts_uses_pencils, there are a brick and X pencils alone, and one transform along all three axes. */
 typedef struct {
     ts_decomposition *dd;
     ts_mesh_part mine[TS_MESH_STAGES];

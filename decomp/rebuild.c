@@ -58,7 +58,7 @@ static ts_status fill_slots(ts_decomposition *dd, ts_error *err)
     TS_RESERVE(p, d->site, d->slot_capacity);
     TS_RESERVE(p, d->lj_type, d->slot_capacity);
     TS_RESERVE(p, d->force, d->slot_capacity);
-    if (TS_IS_REPRODUCIBLE && !p->backend->shares_host_memory)
+    if (TS_CARDS_SUM_INTEGERS && !p->backend->shares_host_memory)
         TS_RESERVE(p, d->weak_force, d->slot_capacity);
     TS_RESERVE(p, d->density, d->law.tabulated == TS_EAM ? d->slot_capacity : 0);
     TS_RESERVE(p, d->embedding_slope, d->law.tabulated == TS_EAM ? d->slot_capacity : 0);

@@ -124,7 +124,7 @@ static void list_targets(ts_redistribution *plan, const ts_mesh_part *const part
     ts_mesh_move *move = &plan->from[from];
     const ts_exchange_side *s = &plan->exchange.side[from];
     const int rank = plan->exchange.fabric->comm->rank, along = parts[from][rank].fastest;
-    ts_line_target targets[TS_LONGEST_LINE] = {{0}};
+    ts_line_target targets[TS_LONGEST_MESH_LINE] = {{0}};
     for (const ts_message *m = s->messages; m < s->messages + s->n_messages; m++) {
         const shared_box box = boxes_of(parts, period, from, 1 - from, rank, m->peer).box[0];
         const placing *at = ts_is_direct(m->route) ? &box.in_part[1 - from] : &box.in_message;

@@ -1,4 +1,4 @@
-/* The block moves of the transposes. A transposed tile is turned in shared memory, so that reads and writes are both
+/* The block moves of the mesh. A transposed tile is turned in shared memory, so that reads and writes are both
  * contiguous, as writes to another card must be to be quick. */
 #include "gpu/device.cuh"
 

@@ -23,19 +23,16 @@ typedef struct {
 /* Separations stay in the sites' unit, which saves three products. */
 #define NM_A_SEPARATION_UNIT (1 / TS_SITES_PER_NM)
 
-/* Adding this leaves a force's grains in the low bits of a float, on top of PART_BIAS. */
-#define PART_ROUNDER (float)(0x1.8p23 * TS_WEAK_GRAIN / NM_A_SEPARATION_UNIT)
-#define PART_BIAS __float_as_uint(PART_ROUNDER)
-
-/* Negative for a weak pair, which has under 2^22 grains. */
-PHYSICS int32_t strength(ts_real force_over_r, ts_real inv_r)
+/* Its sign bit is set if the pair is weak, so that an AND tests many. */
+PHYSICS int32_t weakness(const ts_domain &d, ts_real force_over_r, ts_real inv_r)
 {
-    return __float_as_int(fmaf(-0x1.Fp21 * TS_WEAK_GRAIN, inv_r, fabsf(force_over_r)));
+    return __float_as_int(fmaf(-d.weak.pair_limit, inv_r, fabsf(force_over_r)));
 }
 
-PHYSICS force_part part_of_force(ts_real force_over_r, ts_real separation)
+/* The rounder leaves the force's grains in the low bits, on top of its own. */
+PHYSICS force_part part_of_force(const ts_domain &d, ts_real force_over_r, ts_real separation)
 {
-    return __float_as_uint(fmaf(force_over_r, separation, PART_ROUNDER));
+    return __float_as_uint(fmaf(force_over_r, separation, d.weak.pair_rounder));
 }
 
 PHYSICS void add_weak_word(const ts_domain &d, int32_t slot, int word, int32_t lower, int32_t upper)
@@ -68,24 +65,24 @@ template <int THREADS> PHYSICS void add_weak_forces(const ts_domain &d, int32_t 
 /* For any force, and again by the whole warp. */
 template <int THREADS> PHYSICS void add_term_forces(const ts_domain &d, int32_t slot, vec3 f)
 {
-    const bool weak = fabsf(f.x) + fabsf(f.y) + fabsf(f.z) < (float)(0x1p24 * TS_WEAK_GRAIN);
+    const bool weak = fabsf(f.x) + fabsf(f.y) + fabsf(f.z) < d.weak.term_limit;
     if (!weak)
         add_slot_force(&d, slot, f.x, f.y, f.z);
-    const vec3 grains = weak ? times(1 / TS_WEAK_GRAIN, f) : vec(0, 0, 0);
+    const vec3 grains = weak ? times(1 / d.weak.grain, f) : vec(0, 0, 0);
     add_weak_forces<THREADS>(d, slot,
                              {(force_part)__float2int_rn(grains.x), (force_part)__float2int_rn(grains.y),
                               (force_part)__float2int_rn(grains.z)});
 }
 #else
 #define NM_A_SEPARATION_UNIT ((ts_real)1)
-#define PART_BIAS 0
 
-PHYSICS int32_t strength(ts_real, ts_real)
+/* Any force fits a real. */
+PHYSICS int32_t weakness(const ts_domain &, ts_real, ts_real)
 {
     return -1;
 }
 
-PHYSICS force_part part_of_force(ts_real force_over_r, ts_real separation)
+PHYSICS force_part part_of_force(const ts_domain &, ts_real force_over_r, ts_real separation)
 {
     return IN_GRAINS(TS_GRAIN, force_over_r * separation);
 }
@@ -109,18 +106,19 @@ PHYSICS vec3 in_nm(vec3 separation)
 }
 
 /* The separation leads from the atom to the image. The sums are biased, which saves an addition. */
-PHYSICS void add_weak_pair(ts_real force_over_r, vec3 separation, weak_force &on_atom, weak_force &on_image)
+PHYSICS void add_weak_pair(const ts_domain &d, ts_real force_over_r, vec3 separation, weak_force &on_atom,
+                           weak_force &on_image)
 {
-    const weak_force f = {part_of_force(force_over_r, separation.x), part_of_force(force_over_r, separation.y),
-                          part_of_force(force_over_r, separation.z)};
+    const weak_force f = {part_of_force(d, force_over_r, separation.x), part_of_force(d, force_over_r, separation.y),
+                          part_of_force(d, force_over_r, separation.z)};
     on_atom = {on_atom.x - f.x, on_atom.y - f.y, on_atom.z - f.z};
     on_image = {on_image.x + f.x, on_image.y + f.y, on_image.z + f.z};
 }
 
 /* For a sum to which so many pairs were added; an atom counts them negatively. */
-PHYSICS weak_force unbiased(weak_force f, int pairs)
+PHYSICS weak_force unbiased(const ts_domain &d, weak_force f, int pairs)
 {
-    const force_part bias = SUMS_INTEGERS ? pairs * PART_BIAS : 0;
+    const force_part bias = SUMS_INTEGERS ? pairs * __float_as_uint(d.weak.pair_rounder) : 0;
     return {f.x - bias, f.y - bias, f.z - bias};
 }
 

@@ -34,10 +34,10 @@ PHYSICS void meet_cluster(const ts_domain &d, const cluster_tables &tables, int3
             density += IN_GRAINS(TS_DENSITY_GRAIN, result.density[1]);
         } else {
             const pair_result result = meet_pair(PASS, &d, own[a], other, r2);
-            if (strength(result.force_over_r, inverse_root(r2 + TINY_SQUARE)) < 0) {
-                add_weak_pair(result.force_over_r, r, sums.force[a], force);
-                sums.force[a] = unbiased(sums.force[a], -1);
-                force = unbiased(force, 1);
+            if (weakness(d, result.force_over_r, inverse_root(r2 + TINY_SQUARE)) < 0) {
+                add_weak_pair(d, result.force_over_r, r, sums.force[a], force);
+                sums.force[a] = unbiased(d, sums.force[a], -1);
+                force = unbiased(d, force, 1);
             } else {
                 add_strong_pair(d, result.force_over_r, r, first_slot + a, slot);
             }

@@ -3,7 +3,7 @@
  */
 #include "gpu/butterflies.cuh"
 
-enum { MOST_LINES = 8, MOST_THREADS = 256, MOST_SHARED_BYTES = 2 * TS_LONGEST_LINE * sizeof(complex_number) };
+enum { MOST_LINES = 8, MOST_THREADS = 256, MOST_SHARED_BYTES = 2 * TS_LONGEST_MESH_LINE * sizeof(complex_number) };
 
 typedef struct {
     int64_t number;
@@ -18,13 +18,18 @@ typedef struct {
     bool backward, reads_source, weighs, writes_target;
 } stage;
 
+PHYSICS int stored_points(const ts_line_plan &plan, bool is_half_spectrum)
+{
+    return is_half_spectrum ? plan.length / 2 + 1 : plan.length;
+}
+
 template <ts_line_work WORK> PHYSICS complex_number read_source(const ts_line_pass &p, const line &l, int point)
 {
     const int n = p.plan.length;
     if (WORK == TS_FROM_REALS)
         return {p.from[l.number * n + point], 0};
     const bool mirrored = WORK == TS_TO_REALS && 2 * point > n;
-    const complex_number *from = (const complex_number *)p.from + l.number * (WORK == TS_TO_REALS ? n / 2 + 1 : n);
+    const complex_number *from = (const complex_number *)p.from + l.number * stored_points(p.plan, WORK == TS_TO_REALS);
     const complex_number value = from[mirrored ? n - point : point];
     return {value.re, WORK >= TS_BACKWARD && !mirrored ? -value.im : value.im};
 }
@@ -33,7 +38,7 @@ template <ts_line_work WORK> PHYSICS complex_number read_source(const ts_line_pa
 template <ts_line_work WORK, int N>
 PHYSICS void write_targets(const ts_line_pass &p, const line &l, int first, int step, const complex_number *x)
 {
-    const int n = WORK == TS_FROM_REALS ? p.plan.length / 2 + 1 : p.plan.length;
+    const int n = stored_points(p.plan, WORK == TS_FROM_REALS);
     complex_number *places[N];
 #pragma unroll
     for (int j = 0; j < N; j++)
@@ -175,7 +180,7 @@ static __global__ void __launch_bounds__(MOST_THREADS, BY_PRECISION(4, 2))
     const int last = p.plan.n_stages - 1;
     warm(p.plan.roots, p.plan.length * sizeof(complex_number));
     if (p.targets)
-        warm(p.targets, (WORK == TS_FROM_REALS ? p.plan.length / 2 + 1 : p.plan.length) * sizeof *p.targets);
+        warm(p.targets, stored_points(p.plan, WORK == TS_FROM_REALS) * sizeof *p.targets);
     int span = WORK <= TS_CONVOLVE ? p.plan.length : 1;
     for (int i = 0; WORK <= TS_CONVOLVE && i <= last; span /= p.plan.radix[i++])
         run_stage<WORK>(p, l, {span, false, i == 0, false, WORK != TS_CONVOLVE && i == last}, p.plan.radix[i]);

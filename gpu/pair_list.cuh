@@ -35,7 +35,8 @@ typedef struct {
     int *busy; /* null for the home list */
     int row_length, mask_row_length, launched_rows;
     float inner_nm; /* where the shells begin */
-    bool admits;    /* from the shells, in this pass */
+    bool is_halo;
+    bool admits; /* from the shells, in this pass */
 } pair_list;
 
 /* The row of a launch's `index`, or -1. */
@@ -59,6 +60,7 @@ static inline pair_list list_of(const ts_device *device, const ts_domain *d, ts_
             s->mask_row_length,
             s->launched_rows,
             (float)(ts_list_cutoff(&d->law) + TS_THINNEST_BUFFER_NM),
+            region == TS_HALO_PAIRS,
             false};
 }
 

@@ -23,13 +23,14 @@ typedef struct {
 typedef struct {
     ts_real force_over_r, coulomb, dispersion;
     bool counts;
-    int32_t strength;
+    int32_t weakness;
 } interaction;
 
 /* TERMS is 0 without electrostatics. */
 template <int TERMS, int FORM, row_part PART>
-PHYSICS interaction interact(const ts_pair_law &law, vec3 r, ts_real qq, ts_lj_coefficients lj, bool skipped)
+PHYSICS interaction interact(const ts_domain &d, vec3 r, ts_real qq, ts_lj_coefficients lj, bool skipped)
 {
+    const ts_pair_law &law = d.law;
     const ts_real r2 = squared_nm(r), inv_r = inverse_root(r2);
     const bool counts = r2 < law.cutoff2 && !skipped;
     const pair_term dispersion =
@@ -42,7 +43,7 @@ PHYSICS interaction interact(const ts_pair_law &law, vec3 r, ts_real qq, ts_lj_c
                                  : TERMS       ? coulomb.force_over_r + dispersion.force_over_r
                                                : dispersion.force_over_r;
     const ts_real counted = counts ? force_over_r : 0;
-    return {counted, coulomb.energy, PART == PLAIN ? 0 : dispersion.energy, counts, strength(counted, inv_r)};
+    return {counted, coulomb.energy, PART == PLAIN ? 0 : dispersion.energy, counts, weakness(d, counted, inv_r)};
 }
 
 PHYSICS void tally_interaction(const interaction &pair, vec3 r, row_walk &w)
@@ -74,21 +75,21 @@ PHYSICS void walk_part(const ts_domain &d, const cluster_tables &tables, const t
             w.next_image = __ldcs(w.next + w.done);
         }
         weak_force total = NO_WEAK_FORCE;
-        int32_t strengths = -1;
+        int32_t weaknesses = -1;
 #pragma unroll
         for (int a = 0; a < TS_CLUSTER; a++) {
             const cluster_atom atom = reload(&tables.atom[a]);
             const vec3 r = separation(atom.place, image);
             const interaction pair = interact<TERMS, FORM, PART>(
-                d.law, r, atom.charge * charge, PART == PLAIN ? ts_lj_coefficients{0, 0} : lj[a], mask >> a & 1);
-            add_weak_pair(pair.force_over_r, r, w.force[a], total);
-            strengths &= pair.strength;
+                d, r, atom.charge * charge, PART == PLAIN ? ts_lj_coefficients{0, 0} : lj[a], mask >> a & 1);
+            add_weak_pair(d, pair.force_over_r, r, w.force[a], total);
+            weaknesses &= pair.weakness;
             if (TALLY && pair.counts)
                 tally_interaction(pair, in_nm(r), w);
         }
-        const bool is_sound = !SUMS_INTEGERS || (strengths < 0 && w.done_weakly == w.done);
+        const bool is_sound = !SUMS_INTEGERS || (weaknesses < 0 && w.done_weakly == w.done);
         w.done_weakly += is_sound ? WARP : 0;
-        add_weak_forces<WARP>(d, slot, is_sound ? unbiased(total, TS_CLUSTER) : NO_WEAK_FORCE);
+        add_weak_forces<WARP>(d, slot, is_sound ? unbiased(d, total, TS_CLUSTER) : NO_WEAK_FORCE);
     }
 }
 
@@ -110,16 +111,16 @@ PHYSICS void walk_again(const ts_domain &d, const cluster_tables &tables, const 
         for (int a = 0; a < TS_CLUSTER; a++) {
             const vec3 r = separation(tables.atom[a].place, image_place(tables.shifts, image, site));
             const interaction pair =
-                interact<TERMS, FORM, MASKED>(d.law, r, tables.atom[a].charge * site.charge, lj[a], mask >> a & 1);
-            if (pair.strength >= 0) {
+                interact<TERMS, FORM, MASKED>(d, r, tables.atom[a].charge * site.charge, lj[a], mask >> a & 1);
+            if (pair.weakness >= 0) {
                 add_strong_pair(d, pair.force_over_r, r, cluster * TS_CLUSTER + a, image_slot(image));
                 continue;
             }
             weak_force on_atom = NO_WEAK_FORCE, on_image = NO_WEAK_FORCE;
-            add_weak_pair(pair.force_over_r, r, on_atom, on_image);
-            add_weak_force(d, cluster * TS_CLUSTER + a, unbiased(on_atom, -1));
+            add_weak_pair(d, pair.force_over_r, r, on_atom, on_image);
+            add_weak_force(d, cluster * TS_CLUSTER + a, unbiased(d, on_atom, -1));
             if (i >= done_weakly)
-                add_weak_force(d, image_slot(image), unbiased(on_image, 1));
+                add_weak_force(d, image_slot(image), unbiased(d, on_image, 1));
         }
     }
 }
@@ -156,7 +157,7 @@ static __global__ void __launch_bounds__(WARP, TALLY ? RESIDENT_BLOCKS / 2 : RES
     const bool is_spoilt = SUMS_INTEGERS && w.done_weakly < w.done;
 #pragma unroll
     for (int a = 0; a < TS_CLUSTER; a++)
-        w.force[a] = is_spoilt ? NO_WEAK_FORCE : unbiased(w.force[a], -w.done / WARP);
+        w.force[a] = is_spoilt ? NO_WEAK_FORCE : unbiased(d, w.force[a], -w.done / WARP);
     add_cluster_forces(d, cluster, w.force);
     if constexpr (TALLY) {
         double sum[TS_FORCE_SUMS - TS_E_LJ];

@@ -1,4 +1,5 @@
-/* Pruning: from the searched list, the images that are now within the pruning radius. Masked images all stay. */
+/* Pruning: from the searched list, the images that are now within the pruning radius. Masked images all stay.
+ * A reproducible instance puts those beyond the cutoff into a shell. */
 #include "gpu/shells.cuh"
 
 enum { WARPS = 2, BATCH = 4 };
@@ -44,7 +45,7 @@ static __global__ void __launch_bounds__(WARPS *WARP)
     if (!TS_IS_REPRODUCIBLE)
         return;
     store_bands(bands[warp], view, list.shell + start, list.shell_indexes + cluster);
-    if (index == 0 && !list.busy)
+    if (index == 0 && !list.is_halo)
         d.live->recent_travel2 = 0;
 }
 

@@ -2,7 +2,7 @@
 #include "gpu/sums.cuh"
 #include "src/kernels/all_pairs.h"
 
-enum { THREADS = 64, BLOCKS_A_MULTIPROCESSOR = 16 };
+enum { THREADS = 64, BLOCKS_TO_FILL_A_CARD = 2048 };
 
 template <bool TALLY>
 static __global__ void __launch_bounds__(THREADS) roster_kernel(const __grid_constant__ ts_domain d)
@@ -34,8 +34,7 @@ void add_roster_forces(ts_device *device, ts_stream stream, const ts_domain *d, 
         return;
     /* Few atoms would not fill the card, so their walks are cut into stretches, whose ends affect the rounding. */
     const unsigned tiles = blocks_for(d->roster_length, THREADS);
-    const unsigned stretches = min(tiles, blocks_for(BLOCKS_A_MULTIPROCESSOR * device->properties.multiProcessorCount,
-                                                     TS_IS_REPRODUCIBLE ? tiles : blocks));
+    const unsigned stretches = min(tiles, blocks_for(BLOCKS_TO_FILL_A_CARD, TS_IS_REPRODUCIBLE ? tiles : blocks));
     (tally ? roster_kernel<true>
            : roster_kernel<false>)<<<dim3(blocks, stretches), THREADS, 0, device->stream[stream]>>>(*d);
 }

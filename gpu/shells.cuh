@@ -67,7 +67,7 @@ PHYSICS void store_bands(const shell_bands &bands, const cluster_view &view, ts_
 PHYSICS int images_in_reach(const ts_domain &d, const pair_list &list, const shell_index &index, const ts_site &own)
 {
     const int end = index.band_end[threadIdx.x % SHELL_BANDS];
-    const float others2 = list.busy ? INFINITY : __int_as_float(d.live->recent_travel2);
+    const float others2 = list.is_halo ? INFINITY : __int_as_float(d.live->recent_travel2);
     float own2 = squared_travel(own, index.pruned_at[threadIdx.x % TS_CLUSTER]);
 #pragma unroll
     for (int distance = 1; distance < TS_CLUSTER; distance *= 2)

@@ -59,6 +59,8 @@ ts_status ts_check_limits(const ts_workload *work, const ts_division *division, 
                 "cutoff = none takes %d atoms at most, and there are %.0f", MOST_ROSTER_ATOMS, work->totals.atoms);
         return ts_advise(err, "give a cutoff");
     }
+    if (TS_IS_REPRODUCIBLE && work->has_mesh && work->costs->has_streams)
+        TS_TRY(ts_check_line_lengths(division->ewald.grid, work->settings, err));
     if (check_division(work, division, err) == TS_OK)
         return TS_OK;
     const bool is_given = work->settings->domains[0];

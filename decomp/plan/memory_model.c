@@ -23,6 +23,7 @@ static double atom_arrays(const ts_workload *work, const ts_rank_load *load)
                         terms * WORDS_A_TERM * BYTES(uint32_t);
     const double slot = BYTES(ts_site) + BYTES(ts_force) + BYTES(ts_place) + BYTES(int64_t) + 6 * BYTES(int32_t) +
                         (work->tables->law.tabulated == TS_EAM ? BYTES(ts_accumulator) + BYTES(ts_real) : 0) +
+                        (TS_CARDS_SUM_INTEGERS && work->costs->has_streams ? BYTES(ts_weak_force) : 0) +
                         (terms > 0 ? 3 * BYTES(int32_t) : 0);
     const double slots = SLOTS_AN_ATOM * (load->atoms + load->halo_atoms);
     const double offsets = fmax(load->atoms * (load->links + 1), terms > 0 ? TS_TERM_CLASSES * slots : 0);

@@ -84,10 +84,10 @@ typedef struct {
     /* Lists, for each cluster, the images within search_radius_nm of any of its atoms. It may wait.
      * Returns how many it listed that no atom of their cluster skips. */
     int64_t (*search)(ts_device *, const ts_domain *, const ts_layout *);
-    /* Takes one pass over a list; general_pairs.h has what each does with a pair. A pass of forces adds to `force`, and
-     * with `tally` to the energy and virial sums; the forces are the same either way. With `prune`, which is set on the
-     * first call after a search, it first selects from the searched list the images now within prune_radius_nm; that
-     * selection serves until the next pruning. */
+    /* Takes one pass over a list; general_pairs.h has what each does with a pair. A pass of forces adds to the slots',
+     * and with `tally` to the energy and virial sums; the forces are the same either way. With `prune`, which is set on
+     * the first call after a search, it first selects from the searched list the images now within prune_radius_nm;
+     * that selection serves until the next pruning. Under shells.cuh it needs recent_travel2 to be up to date. */
     void (*pair_forces)(ts_device *, ts_stream, const ts_domain *, ts_region, ts_pair_pass, bool prune, bool tally);
     /* The same for all-pairs mode, through all_pairs.h. */
     void (*roster_forces)(ts_device *, ts_stream, const ts_domain *, bool tally);
@@ -99,7 +99,7 @@ typedef struct {
     ts_transform *(*create_transform)(ts_device *, const ts_transform_shape *);
     void (*destroy_transform)(ts_device *, ts_transform **);
     void (*transform)(ts_device *, ts_stream, ts_transform *, bool forward, ts_real *from, ts_real *to);
-    void (*transform_lines)(ts_device *, ts_stream, const ts_line_pass *); /* may be null */
+    void (*transform_lines)(ts_device *, ts_stream, const ts_line_pass *); /* see line_plan.h; may be null */
     void (*move_blocks)(ts_device *, ts_stream, const ts_block_list *);
 
     /* Null where ranks cannot reach each other's memory. A false or null result leaves no failure in the device. */

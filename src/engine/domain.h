@@ -28,6 +28,7 @@ enum {
     TS_FAR_SHIFT = TS_SHIFTS /* puts an image out of every atom's reach, to pad a list */
 };
 
+#define TS_CARDS_SUM_INTEGERS (TS_IS_REPRODUCIBLE && BY_PRECISION(1, 0)) /* see slot_forces.h */
 #define TS_POSITIONS_PER_NM ((double)((int64_t)1 << TS_POSITION_BITS))
 #define TS_SITES_PER_NM ((ts_real)((int64_t)1 << TS_SITE_BITS))
 #define TS_FRACTIONS ((uint64_t)1 << TS_FRACTION_BITS)
@@ -78,6 +79,12 @@ typedef struct ALIGNED_16 {
 typedef struct ALIGNED_16 {
     unsigned long long word[2];
 } ts_weak_force;
+
+/* A pair's limit keeps its force inside the mantissa of the rounder, which is for a
+ * separation in sites. A bonded term's leaves room for 64 in an atom's sum. */
+typedef struct {
+    float grain, pair_limit, term_limit, pair_rounder;
+} ts_weak_scale;
 
 /* An image of a slot: the slot in the low TS_SLOT_BITS, and above them the index of a lattice shift to add to it,
  * (na + 1) + 3 (nb + 1) + 9 (nc + 1). Only axes that have no halo use shifts. */
@@ -153,7 +160,7 @@ typedef struct {
     int64_t failed_atom; /* 1 + the ID of an atom whose step could not be taken, or 0 */
     double bath_scale, bath_drift[3];
     double chain_velocity[TS_CHAIN_LINKS];
-    int32_t largest_force2, largest_travel2; /* for the minimiser, as the bits of floats */
+    int32_t largest_force2, largest_travel2; /* as the bits of floats, like the other travels */
     double bath_heat;                        /* that global rescaling has put in; the same on every rank */
     double sum[TS_SUM_WORDS * TS_SUMS];      /* the sums, and then their carries */
     int32_t largest_prune_travel2;           /* with largest_travel2, for lists that may miss no pair */
@@ -215,8 +222,8 @@ typedef struct {
     ts_site *site;
     int32_t *lj_type; /* 0 for atoms without Lennard-Jones, TS_FILLER for fillers */
     ts_force *force;
-    ts_weak_force *weak_force;
-    ts_accumulator *density; /* under EAM, as is the next */
+    ts_weak_force *weak_force; /* null unless the card sums integers */
+    ts_accumulator *density;   /* under EAM, as is the next */
     ts_real *embedding_slope;
     double *by_atom; /* TS_PER_ATOM a slot, only while they are asked for */
 
@@ -234,6 +241,7 @@ typedef struct {
     bool has_constraints, has_sites, has_frozen, periodic[3];
     ts_templates templates;
     ts_pair_law law;
+    ts_weak_scale weak;
     ts_mesh mesh;
     ts_dynamics dynamics;
     const ts_geometry *geometry;

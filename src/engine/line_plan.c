@@ -4,7 +4,7 @@
 
 #define LIST_RADIX(radix) radix,
 static const int RADICES[] = {TS_BUTTERFLIES(LIST_RADIX)};
-enum { N_RADICES = sizeof RADICES / sizeof *RADICES };
+enum { N_RADICES = sizeof RADICES / sizeof *RADICES, LONGEST_QUICK_SUM = 13 };
 
 /* Writes `length` as a product of `stages` radices, the largest of which is as small as it can be. */
 static bool factorise(int length, int stages, int most, int *radix)
@@ -19,12 +19,32 @@ static bool factorise(int length, int stages, int most, int *radix)
     return false;
 }
 
+static int factor_without_butterfly(int length)
+{
+    for (int i = 1; i < N_RADICES; i++)
+        while (length % RADICES[i] == 0)
+            length /= RADICES[i];
+    return length;
+}
+
+bool ts_line_is_quick(int length)
+{
+    return length <= TS_LONGEST_MESH_LINE && factor_without_butterfly(length) <= LONGEST_QUICK_SUM;
+}
+
+ts_status ts_check_line_lengths(const int grid[3], const ts_settings *settings, ts_error *err)
+{
+    if (grid[0] <= TS_LONGEST_MESH_LINE && grid[1] <= TS_LONGEST_MESH_LINE && grid[2] <= TS_LONGEST_MESH_LINE)
+        return TS_OK;
+    ts_fail(err, TS_BAD_INPUT, ts_setting_origin(settings, "dynamics.reproducible"),
+            "the mesh is %d x %d x %d, and reproducible = yes takes edges of up to %d points on a GPU", grid[0],
+            grid[1], grid[2], TS_LONGEST_MESH_LINE);
+    return ts_advise(err, "use a coarser pme.grid, or --device cpu");
+}
+
 static void choose_radices(ts_line_plan *plan)
 {
-    int rest = plan->length;
-    for (int i = 1; i < N_RADICES; i++)
-        while (rest % RADICES[i] == 0)
-            rest /= RADICES[i];
+    const int rest = factor_without_butterfly(plan->length);
     plan->n_stages = 1;
     while (!factorise(plan->length / rest, plan->n_stages, plan->length, plan->radix))
         plan->n_stages++;

@@ -5,10 +5,11 @@
 #ifndef TS_ENGINE_LINE_PLAN_H
 #define TS_ENGINE_LINE_PLAN_H
 
+#include "src/model/settings.h"
 #include "src/physics/portable.h"
 
 /* Two copies of the longest line fill a card's shared memory. */
-enum { TS_LONGEST_LINE = BY_PRECISION(3072, 1536), TS_MOST_LINE_STAGES = 8 };
+enum { TS_LONGEST_MESH_LINE = BY_PRECISION(3072, 1536), TS_MOST_LINE_STAGES = 8 };
 
 /* X(radix) for those that have a butterfly. What they leave of a length is a last stage of plain sums. */
 #define TS_BUTTERFLIES(X) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10)
@@ -20,7 +21,8 @@ typedef struct {
     const int32_t *frequency; /* of the first point of each of the last stage's butterflies */
 } ts_line_plan;
 
-/* TS_CONVOLVE goes forward, multiplies by the weights, and goes back. Real lines have half a spectrum. */
+/* TS_CONVOLVE goes forward, multiplies by the weights, and goes back. Real lines have half a spectrum. Those before
+ * it only go forward, and those after it only back. */
 typedef enum { TS_FROM_REALS, TS_FORWARD, TS_CONVOLVE, TS_BACKWARD, TS_TO_REALS } ts_line_work;
 
 /* Where one point of the first line goes, and the strides of the two other axes there, in complex numbers. */
@@ -39,6 +41,12 @@ typedef struct {
     const ts_line_target *targets; /* for each point, or null for contiguous lines at `to` */
     ts_real *from, *to;
 } ts_line_pass;
+
+/* False for a line that is too long, or that would end in long sums. */
+bool ts_line_is_quick(int length);
+
+/* Refuses a mesh with a line that is too long, for a run that has no other transforms. */
+ts_status ts_check_line_lengths(const int grid[3], const ts_settings *settings, ts_error *err);
 
 /* Fills the host's `roots` and `frequency`, which have room for `length` entries. */
 ts_line_plan ts_plan_line(int length, ts_real *roots, int32_t *frequency);

@@ -53,12 +53,11 @@ PHYSICS ts_mesh_site mesh_site_at(const ts_domain *d, const ts_box *reciprocal, 
     return site;
 }
 
-/* Writes a home atom's new position where the next step's forces read it. */
+/* Writes a home atom's new position where the next step's forces read it. The caller clears its force. */
 PHYSICS void publish_position(const ts_domain *d, const ts_box *reciprocal, int32_t atom, int32_t slot,
                               const int64_t position[3], ts_real charge)
 {
     d->site[slot] = site_at(position, charge);
-    clear_slot_force(d, slot);
     if (d->mesh.order)
         d->mesh_site[atom] = mesh_site_at(d, reciprocal, position, charge);
 }

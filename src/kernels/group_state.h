@@ -22,7 +22,7 @@ typedef struct {
     vec3 r[TS_MAX_GROUP_ATOMS]; /* from the first atom */
     vec3 v[TS_MAX_GROUP_ATOMS];
     vec3 a[TS_MAX_GROUP_ATOMS]; /* without the constraint forces */
-    bool may_be_frozen;
+    bool is_strong[TS_MAX_GROUP_ATOMS], may_be_frozen;
 } group_state;
 
 #define FOR_ITS_SHAPE(function, shape, ...)            \
@@ -124,6 +124,7 @@ PHYSICS void load_group(int shape, const ts_domain *d, group_handle group, group
         const double *v = g->motion[i].velocity;
         g->r[i] = displacement(g->motion[i].position, g->motion[0].position);
         g->v[i] = vec((ts_real)v[0], (ts_real)v[1], (ts_real)v[2]);
+        g->is_strong[i] = has_strong_force(d, g->slot[i]);
         g->a[i] = times(g->kind->inverse_mass[i], total_force(d, g->first + i, g->slot[i]));
     }
 }

@@ -81,7 +81,7 @@ PHYSICS void pack_halo_forces(const ts_domain *d, const ts_stage *stage, int32_t
     const ts_force force = slot_force(d, d->halo_slot[entry]);
     const ts_halo_force packed = {{force.f[0], force.f[1], force.f[2]}};
     *(ts_halo_force *)packed_place(stage, entry, sizeof packed) = packed;
-    clear_slot_force(d, d->halo_slot[entry]);
+    clear_slot_force(d, d->halo_slot[entry], true);
 }
 
 PHYSICS void unpack_halo_forces(const ts_domain *d, const ts_stage *stage, int32_t entry, double *sum)

@@ -31,6 +31,7 @@ PHYSICS void drift(int shape, const ts_domain *d, group_state *g, const vec3 *mo
         add_velocity(&g->motion[i], plus_times(kick[i], inverse_dt, correction[i]));
         d->motion[g->first + i] = g->motion[i];
         publish_position(d, &g->reciprocal, g->first + i, g->slot[i], g->motion[i].position, g->kind->charge[i]);
+        clear_slot_force(d, g->slot[i], g->is_strong[i]);
     }
 }
 

@@ -23,7 +23,7 @@ PHYSICS void pass_on_site_forces(const ts_domain *d, const ts_group_kind *bundle
         const vec3 force = total_force(d, atom, slot);
         vec3 shares[3];
         share_site_force(site.p, rij, rik, force, shares);
-        clear_slot_force(d, slot);
+        clear_slot_force(d, slot, true);
         if (d->mesh.order)
             d->mesh_force[atom] = none;
         UNROLL
@@ -59,6 +59,7 @@ PHYSICS void place_sites(const ts_domain *d, const ts_group_kind *bundle, int32_
         motion.velocity[0] = motion.velocity[1] = motion.velocity[2] = 0;
         d->motion[atom] = motion;
         publish_position(d, &d->geometry->reciprocal, atom, d->slot_of[atom], motion.position, site.charge);
+        clear_slot_force(d, d->slot_of[atom], true);
     }
     const int32_t last = d->templates.sites[bundle->first_site + bundle->n_sites - 1].place[0];
     for (int32_t place = 1; bundle->n_members > 1 && place <= last; place++) {

@@ -7,14 +7,14 @@
 
 #include "src/kernels/atomics.h"
 
-#if defined(__CUDACC__) && defined(TS_REPRODUCIBLE) && !defined(TS_DOUBLE)
+#if defined(__CUDACC__) && TS_CARDS_SUM_INTEGERS
 #define SUMS_INTEGERS 1
 #define STRONG_MARK (1ULL << 32)
 
-/* NaN for hundreds of the strongest weak forces, all in one direction, before they could overflow. */
-PHYSICS double weak_component(int32_t grains)
+/* NaN for a sum that is half way to overflowing. */
+PHYSICS double weak_component(const ts_domain *d, int32_t grains)
 {
-    return abs(grains) < 1 << 30 ? TS_WEAK_GRAIN * grains : NAN;
+    return abs(grains) < 1 << 30 ? (double)d->weak.grain * grains : NAN;
 }
 
 PHYSICS int32_t upper_half(uint64_t word)
@@ -26,9 +26,9 @@ PHYSICS ts_force slot_force(const ts_domain *d, int32_t slot)
 {
     const ts_weak_force weak = d->weak_force[slot];
     const ts_force strong = upper_half(weak.word[1]) ? d->force[slot] : ts_force{};
-    return {{strong.f[0] + weak_component((int32_t)weak.word[0]),
-             strong.f[1] + weak_component(upper_half(weak.word[0])),
-             strong.f[2] + weak_component((int32_t)weak.word[1])}};
+    return {{strong.f[0] + weak_component(d, (int32_t)weak.word[0]),
+             strong.f[1] + weak_component(d, upper_half(weak.word[0])),
+             strong.f[2] + weak_component(d, (int32_t)weak.word[1])}};
 }
 
 PHYSICS void set_slot_force(const ts_domain *d, int32_t slot, ts_force force)
@@ -37,9 +37,15 @@ PHYSICS void set_slot_force(const ts_domain *d, int32_t slot, ts_force force)
     d->weak_force[slot] = {{0, force.f[0] != 0 || force.f[1] != 0 || force.f[2] != 0 ? STRONG_MARK : 0}};
 }
 
-PHYSICS void clear_slot_force(const ts_domain *d, int32_t slot)
+PHYSICS bool has_strong_force(const ts_domain *d, int32_t slot)
 {
-    if (upper_half(d->weak_force[slot].word[1]))
+    return upper_half(d->weak_force[slot].word[1]);
+}
+
+/* `is_strong` may always be true. It is passed in since a load here would wait for the caller's stores. */
+PHYSICS void clear_slot_force(const ts_domain *d, int32_t slot, bool is_strong)
+{
+    if (is_strong)
         d->force[slot] = {};
     d->weak_force[slot] = {};
 }
@@ -56,8 +62,15 @@ PHYSICS void set_slot_force(const ts_domain *d, int32_t slot, ts_force force)
     d->force[slot] = force;
 }
 
-PHYSICS void clear_slot_force(const ts_domain *d, int32_t slot)
+PHYSICS bool has_strong_force(const ts_domain *d, int32_t slot)
 {
+    (void)d, (void)slot;
+    return true;
+}
+
+PHYSICS void clear_slot_force(const ts_domain *d, int32_t slot, bool is_strong)
+{
+    (void)is_strong;
     const ts_force none = {{0, 0, 0, 0}};
     d->force[slot] = none;
 }

@@ -33,7 +33,11 @@ PHYSICS int32_t boxes_below(int64_t along, int64_t edge)
 PHYSICS point_image standard_image(const ts_geometry *geometry, const int64_t position[3])
 {
     point_image image = {{position[0], position[1], position[2]}, {0, 0, 0}};
-    for (int axis = 2; TS_IS_REPRODUCIBLE && axis >= 0; axis--) {
+    bool is_outside = false;
+    UNROLL
+    for (int axis = 0; axis < 3; axis++)
+        is_outside |= TS_IS_REPRODUCIBLE && (uint64_t)position[axis] >= (uint64_t)geometry->lattice[axis][axis];
+    for (int axis = 2; is_outside && axis >= 0; axis--) {
         const int64_t *vector = geometry->lattice[axis], along = image.position[axis];
         if (!geometry->cell.periodic[axis] || (along >= 0 && along < vector[axis]))
             continue;

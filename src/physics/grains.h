@@ -1,13 +1,13 @@
 /* Sums that do not depend on their order. In a reproducible instance of the engine, every contribution is first rounded
  * to a whole number of grains. Floating-point additions of those are exact, as those of integers are, while a sum
- * stays under 2^51 grains; and unlike integers they pass on an infinity or a NaN. Other instances round nothing. */
+ * stays under 2^51 grains; and unlike integers they pass on an infinity or a NaN. A card sums most forces as
+ * integers all the same; see slot_forces.h. Other instances round nothing. */
 #ifndef TS_PHYSICS_GRAINS_H
 #define TS_PHYSICS_GRAINS_H
 
 #include "src/physics/portable.h"
 
 #define TS_GRAIN BY_PRECISION(0x1p-24, 0x1p-30) /* of forces, energies, virials and momenta */
-#define TS_WEAK_GRAIN 0x1p-10                   /* see slot_forces.h */
 #define TS_DENSITY_GRAIN 0x1p-32
 #define TS_HEAT_GRAIN 0x1p-16 /* coarse, since one double has to hold the heat of a whole run */
 #define TS_CHAIN_GRAIN 0x1p-40

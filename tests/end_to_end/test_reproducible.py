@@ -7,12 +7,13 @@ import pytest
 import test_materials as materials
 import test_terms as terms
 from frames import PRECISION_NM, read_frames
-from harness import PEPTIDE, ROOT, energy_log, refusal, saved_step, summary, tessera
+from harness import PEPTIDE, ROOT, energy_log, refusal, saved_state, saved_step, summary, tessera
 from mishaps import assert_same_bits
 from simulations import MIXTURE, thermostat
 from systems import coordinates_text, write_input
 
 EXAMPLES = ROOT / "run/examples"
+ARGON_SIGMA_NM = 0.3405
 COMMON = {
     "dynamics.reproducible": "yes",
     "dynamics.seed": 3,
@@ -198,6 +199,35 @@ def test_lines_of_any_length_give_the_forces_of_one_whole_transform(grid, device
     np.testing.assert_allclose(found, expected, rtol=0, atol=1e-5)
 
 
-def test_a_line_too_long_for_a_card_is_refused_by_name(gpu):
+def test_a_line_too_long_for_a_card_is_refused_by_name():
     settings = {"dynamics.reproducible": "yes", "pme.grid": "8 3200 8", "pme.order": 4}
-    assert "takes edges of up to 3072 points" in refusal("energy", PEPTIDE, settings=settings, device=gpu)
+    assert "takes edges of up to 3072 points" in refusal("check", PEPTIDE, settings=settings, device="gpu")
+
+
+def two_atoms(folder, distance):
+    header = "\n\n2 atoms\n1 atom types\n" + "".join(f"0 20 {x}lo {x}hi\n" for x in "xyz")
+    atoms = f"\nAtoms # atomic\n\n1 1 1 1 1\n2 1 {1 + distance} 1 1\n"
+    (folder / "a.data").write_text(header + "\nMasses\n\n1 1\n\nPair Coeffs # lj/cut\n\n1 1 1\n" + atoms)
+    (folder / "run.ini").write_text("[system]\nunits = lj\ntopology = a.data\n[dynamics]\nreproducible = yes\n")
+    return folder / "run.ini"
+
+
+def test_the_tail_of_a_long_cutoff_is_not_rounded_away(device, tmp_path):
+    forces = forces_of(two_atoms(tmp_path, 6.5), tmp_path, {"forces.cutoff": 7}, device=device)
+    assert forces[0, 0] == pytest.approx(24 / 6.5**7, rel=0.1)
+
+
+def test_a_minimiser_s_tolerance_is_met_by_the_true_force(device, tmp_path):
+    settings = {"forces.cutoff": 2.5, "dynamics.method": "minimize", "dynamics.force_tolerance": 3e-5}
+    tessera(
+        "run",
+        two_atoms(tmp_path, 1.3),
+        "--out",
+        tmp_path / "out",
+        settings=settings | {"dynamics.steps": 2000},
+        device=device,
+    )
+    assert summary(tmp_path / "out")["has_converged"]
+    positions = saved_state(tmp_path / "out")[0]
+    r = np.linalg.norm(positions[1] - positions[0]) / ARGON_SIGMA_NM
+    assert abs(48 / r**13 - 24 / r**7) < 5e-5
