@@ -1,6 +1,7 @@
 #include "decomp/pme.h"
 
 #include "decomp/pencils.h"
+#include "src/engine/list_schedule.h"
 
 #include <stdlib.h>
 
@@ -32,7 +33,7 @@ static void upload_influence(ts_pme *pme, const ts_ewald_plan *plan, ts_error *e
 /* Without PME, a tile is two clusters of a column, so that the atoms' order is nearly that of their slots. */
 static int sorting_length(const ts_decomposition *dd, int axis)
 {
-    const double cluster_nm = cbrt(TS_CLUSTER * ts_box_volume(&dd->box) / dd->totals.atoms);
+    const double cluster_nm = ts_cluster_edge(dd->totals.atoms / ts_box_volume(&dd->box));
     const double tiles = round(ts_box_width(&dd->box, axis) / cluster_nm / (axis ? 1 : 2));
     return TS_TILE * (int)fmin(fmax(tiles, 1), MOST_SORTING_TILES);
 }

@@ -1,5 +1,7 @@
 #include "decomp/zone_grids.h"
 
+#include "src/engine/list_schedule.h"
+
 /* Keeps a cluster and its neighbours well inside the range of a site's coordinates. */
 static const double LONGEST_CLUSTER_NM = 32;
 static const double BINS_A_CLUSTER = 4;
@@ -38,7 +40,7 @@ static bool range_of_zone(const ts_decomposition *dd, int zone, double reach_nm,
 /* Returns the number of bins along Cartesian axis k. Columns are as wide as a cubic cluster at the mean density. */
 static double divide_axis(const ts_decomposition *dd, int k, const double bounds[2], ts_zone_grid *grid)
 {
-    const double edge = fmin(cbrt(TS_CLUSTER * ts_box_volume(&dd->box) / dd->totals.atoms), LONGEST_CLUSTER_NM);
+    const double edge = fmin(ts_cluster_edge(dd->totals.atoms / ts_box_volume(&dd->box)), LONGEST_CLUSTER_NM);
     const double length = bounds[1] - bounds[0];
     const double parts = k ? fmax(1, round(length / edge)) : ceil(length / LONGEST_CLUSTER_NM);
     const double bins_a_part = k ? 1 : fmax(1, round(length / parts / edge * BINS_A_CLUSTER));

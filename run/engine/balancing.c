@@ -11,7 +11,7 @@ static const double START_IF_ASKED = 1.04, START_IF_WORTH_IT = 1.08, STOP = 1.02
 
 static double reach_nm(const ts_simulation *sim)
 {
-    return fmax(sim->lists.cutoff_nm > 0 ? sim->lists.radius_nm[TS_SEARCHED] : 0, sim->dd.bonded_reach_nm);
+    return fmax(ts_search_radius(&sim->lists), sim->dd.bonded_reach_nm);
 }
 
 /* Without lists, each home atom meets all the others. */

@@ -4,15 +4,10 @@
 
 #include <string.h>
 
-static double search_radius(const ts_simulation *sim)
-{
-    return sim->lists.cutoff_nm > 0 ? sim->lists.radius_nm[TS_SEARCHED] : 0;
-}
-
 ts_status ts_start_interval(ts_simulation *sim, ts_error *err)
 {
     ts_enter_phase(sim, TS_PHASE_REBUILD);
-    ts_rebuild(&sim->dd, search_radius(sim), sim->lists.radius_nm[TS_PRUNED], err);
+    ts_rebuild(&sim->dd, ts_search_radius(&sim->lists), sim->lists.radius_nm[TS_PRUNED], err);
     ts_enter_phase(sim, TS_NO_PHASE);
     sim->rebuilt_at = sim->step;
     sim->redoing = false;
@@ -101,5 +96,5 @@ ts_status ts_end_interval(ts_simulation *sim, ts_verdict *verdict, ts_error *err
     sim->redone_intervals++;
     sim->step = sim->rebuilt_at;
     ts_drop_output(sim);
-    return ts_rewind(&sim->dd, search_radius(sim), sim->lists.radius_nm[TS_PRUNED], err);
+    return ts_rewind(&sim->dd, ts_search_radius(&sim->lists), sim->lists.radius_nm[TS_PRUNED], err);
 }

@@ -109,7 +109,7 @@ ts_plan ts_plan_of_division(const ts_workload *work, const ts_division *division
                     .ewald = division->ewald,
                     .search_every = is_scheduled ? lists->every[TS_SEARCHED] : 0,
                     .prune_every = is_scheduled ? lists->every[TS_PRUNED] : 0,
-                    .search_radius_nm = has_lists ? lists->radius_nm[TS_SEARCHED] : 0,
+                    .search_radius_nm = ts_search_radius(lists),
                     .prune_radius_nm = has_lists ? lists->radius_nm[TS_PRUNED] : 0};
     memcpy(plan.domains, division->domains, sizeof plan.domains);
     memcpy(plan.pencils, division->pencils, sizeof plan.pencils);

@@ -6,17 +6,19 @@
 static const int RADICES[] = {TS_BUTTERFLIES(LIST_RADIX)};
 enum { N_RADICES = sizeof RADICES / sizeof *RADICES, LONGEST_QUICK_SUM = 13 };
 
-/* Writes `length` as a product of `stages` radices, the largest of which is as small as it can be. */
-static bool factorise(int length, int stages, int most, int *radix)
+/* Takes the largest radix that fits, up to RADICES[most], again and again. Returns how many, or 0 if that fails. */
+static int factorise(int length, int most, int radix[TS_MOST_LINE_STAGES])
 {
-    if (stages == 0)
-        return length == 1;
-    for (int i = 0; i < N_RADICES && RADICES[i] <= most; i++) {
-        *radix = RADICES[i];
-        if (length % *radix == 0 && factorise(length / *radix, stages - 1, *radix, radix + 1))
-            return true;
+    for (int stage = 0; stage < TS_MOST_LINE_STAGES - 1; stage++) {
+        int i = most;
+        while (length % RADICES[i])
+            i--;
+        radix[stage] = RADICES[i];
+        length /= RADICES[i];
+        if (length == 1)
+            return stage + 1;
     }
-    return false;
+    return 0;
 }
 
 static int factor_without_butterfly(int length)
@@ -45,9 +47,12 @@ ts_status ts_check_line_lengths(const int grid[3], const ts_settings *settings, 
 static void choose_radices(ts_line_plan *plan)
 {
     const int rest = factor_without_butterfly(plan->length);
-    plan->n_stages = 1;
-    while (!factorise(plan->length / rest, plan->n_stages, plan->length, plan->radix))
-        plan->n_stages++;
+    int most = N_RADICES - 1;
+    const int fewest = factorise(plan->length / rest, most, plan->radix);
+    /* Smaller radices keep more threads busy. */
+    for (int i = most - 1; i > 0; i--)
+        most = factorise(plan->length / rest, i, plan->radix) == fewest ? i : most;
+    plan->n_stages = factorise(plan->length / rest, most, plan->radix);
     plan->ends_in_sums = rest > 1;
     if (plan->ends_in_sums)
         plan->radix[plan->n_stages++] = rest;

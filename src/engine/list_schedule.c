@@ -94,10 +94,20 @@ static double needed_radius(const ts_list_schedule *s, int level, int steps)
     return s->cutoff_nm + thick;
 }
 
+double ts_search_radius(const ts_list_schedule *s)
+{
+    return s->cutoff_nm > 0 ? s->radius_nm[TS_SEARCHED] : 0;
+}
+
+double ts_cluster_edge(double density)
+{
+    return cbrt(TS_CLUSTER / density);
+}
+
 /* A cluster lists half the atoms within the radius of its own, which reach about 0.4 of its edge further. */
 double ts_list_entries_an_atom(double density, double radius_nm)
 {
-    const double reach = radius_nm + 0.42 * cbrt(TS_CLUSTER / density);
+    const double reach = radius_nm + 0.42 * ts_cluster_edge(density);
     return density * 2 * TS_PI / 3 * reach * reach * reach / TS_CLUSTER;
 }
 

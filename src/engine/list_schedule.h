@@ -55,6 +55,12 @@ ts_list_schedule ts_list_schedule_start(const ts_list_system *system, const ts_l
 /* The schedule that a liquid or a metal can be expected to settle on, from its first. */
 ts_list_schedule ts_list_schedule_foresee(const ts_list_schedule *first, const ts_list_system *system);
 
+/* 0 where there are no lists. */
+double ts_search_radius(const ts_list_schedule *schedule);
+
+/* Of a cube that holds one cluster at this density. */
+double ts_cluster_edge(double density);
+
 /* Entries of a list, for each atom at this density. */
 double ts_list_entries_an_atom(double density, double radius_nm);
 
