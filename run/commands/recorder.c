@@ -186,10 +186,11 @@ static ts_status observe_run(ts_recorder *recorder, ts_error *err)
                                       ts_trajectory_record_of(recorder->trajectory).end_step > job->start.step,
                                   .poll = take_vote};
     recorder->progress = ts_progress_start(&job->settings, job->start.step, 0);
-    recorder->has_started = true;
     recorder->first_checkpoint_seconds = recorder->watch.checkpoint_seconds;
     recorder->watch = ts_stopwatch_start(job->start.step, MPI_Wtime());
     const ts_status status = ts_simulation_run(job->sim, job->settings.steps, &observer, err);
+    /* A restart makes its first lists in there. */
+    recorder->has_started = status != TS_FAILED || ts_simulation_step(job->sim) > job->start.step;
     if (job->comm->rank == 0)
         ts_progress_finish(&recorder->progress);
     if (status == TS_FAILED && !recorder->has_output_failed)

@@ -32,14 +32,16 @@ PHYSICS int32_t raise_shared(int32_t *place, ts_real size)
     const float narrow = size < (ts_real)FLT_MAX ? (float)size : INFINITY;
     int32_t bits;
     memcpy(&bits, &narrow, sizeof bits);
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#ifdef __CUDACC__
+    int32_t most = bits;
+#if __CUDA_ARCH__ >= 800
     const unsigned lanes = __activemask();
-    const int32_t most = __reduce_max_sync(lanes, bits);
-    if (threadIdx.x % 32 == __ffs(lanes) - 1 && most > __ldcg(place))
+    most = __reduce_max_sync(lanes, bits);
+    most = threadIdx.x % 32 == __ffs(lanes) - 1 ? most : 0;
+#endif
+    /* The L2 cache serves one place to one warp at a time, so a stale copy in the L1 is asked first. */
+    if (most > __ldca(place) && most > __ldcg(place))
         atomicMax(place, most);
-#elif defined(__CUDACC__)
-    if (bits > __ldcg(place))
-        atomicMax(place, bits);
 #else
     int32_t seen = __atomic_load_n(place, __ATOMIC_RELAXED);
     while (bits > seen && !__atomic_compare_exchange_n(place, &seen, bits, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))

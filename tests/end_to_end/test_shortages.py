@@ -114,7 +114,7 @@ def test_a_card_too_small_for_a_restart_loses_nothing(own_card, ranks, tmp_path)
     how = {"settings": {"system.replicate": "10 10 10"}, "device": own_card, "ranks": ranks}
     run_peptide(tmp_path / "out", 0, **how)
     before = (tmp_path / "out/checkpoint.h5").read_bytes()
-    for megabytes in (100, 900 * ranks, 2000):
+    for megabytes in (100, 900 * ranks, 1800):
         with card_filler() as fill:
             fill(megabytes)
             assert "memory" in message_of(run_peptide(tmp_path / "out", 10, "--restart=auto", status=2, **how))
