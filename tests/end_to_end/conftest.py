@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "simulations", "mishaps")
+pytest.register_assert_rewrite("agreement", "harness", "mishaps", "simulations", "terms")
 
 from harness import PEPTIDE, report, run_peptide  # noqa: E402
 from simulations import simulator  # noqa: E402

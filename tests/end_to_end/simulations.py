@@ -4,9 +4,8 @@ import itertools
 from dataclasses import dataclass
 from pathlib import Path
 
-import h5py
 import numpy as np
-from harness import energy_log, logged_steps, summary, tessera
+from harness import energy_log, logged_steps, saved_state, summary, tessera
 from systems import mixture, write_input
 
 BOLTZMANN = 0.008314462618
@@ -14,7 +13,6 @@ BAR = 16.6053907  # in one kJ/mol/nm^3
 TEMPERATURE = 300
 BOX = [(2.3, 0, 0), (-0.9, 2.4, 0), (0.7, -1.0, 2.2)]
 MIXTURE = mixture(BOX)
-STATE = ("position", "image", "velocity")
 NO_FORCES = {"forces.lj": "none", "forces.coulomb": "none"}
 
 
@@ -44,16 +42,19 @@ def simulator(tmp_path, device):
         start(system, out.parent, steps, every, settings, device=device, **how)
         last = steps if (settings or {}).get("dynamics.method") != "minimize" else logged_steps(out)[-1]
         assert logged_steps(out) == [*range(0 if first_row else every, last, every), last]
-        with h5py.File(out / "checkpoint.h5") as file:
-            position, image, velocity = (file[f"particles/all/{name}/value"][0] for name in STATE)
-            box = file["particles/all/box/edges/value"][0]
-        return Outcome(energy_log(out), summary(out)["plan"], position + image @ box, velocity, box, out)
+        return Outcome(energy_log(out), summary(out)["plan"], *saved_state(out), out)
 
     return run
 
 
 def thermostat(name, time_ps):
     return {"dynamics.thermostat": name} | ({} if name == "none" else {"dynamics.thermostat_time": f"{time_ps} ps"})
+
+
+def displacements(system, positions):
+    """The input is wrapped, so whole cells do not count."""
+    cells = (positions - system.positions) @ np.linalg.inv(system.box)
+    return (cells - cells.round()) @ system.box
 
 
 def constraints_of(system):

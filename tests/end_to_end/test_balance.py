@@ -54,7 +54,8 @@ def test_the_busiest_rank_is_near_the_mean_and_atoms_move_as_on_one(simulate, na
     alone = simulate(system, 30, 10, COLD | {k: v for k, v in settings.items() if not k.startswith("parallel")})
     shared = simulate(system, 30, 10, COLD | settings, ranks=RANKS)
     assert 1 <= shared.plan["balance"]["pair_imbalance"] < 1.15
-    assert shared.plan["domains"] == settings.get("parallel.domains", shared.plan["domains"])
+    if "parallel.domains" in settings:
+        assert shared.plan["domains"] == settings["parallel.domains"]
     assert_same_course(shared, alone)
 
 
@@ -71,7 +72,7 @@ def test_a_uniform_system_keeps_even_borders(simulate):
     assert balance["moves"] == 0
 
 
-def test_borders_and_bricks_follow_a_slab_through_a_changing_box(simulate):
+def test_borders_and_bricks_follow_a_slab_through_a_changing_box(simulate, device):
     """The slab flies out of the lower domain."""
     salt = liquid(ARGON, 0.37, (2.5, 2.5, 9), lambda f: f[:, 2] < 0.5)
     ions = [replace(ARGON, name=name, charges=(q,)) for name, q in (("plus", 0.1), ("minus", -0.1))]
@@ -88,5 +89,7 @@ def test_borders_and_bricks_follow_a_slab_through_a_changing_box(simulate):
     alone = simulate(system, 500, 100, settings)
     shared = simulate(system, 500, 100, settings | {"parallel.domains": "1 1 2"}, ranks=2)
     assert shared.plan["pme"]
-    assert shared.plan["balance"]["borders"][2][1] > 0.28  # It starts at 0.25.
     assert_same_course(shared, alone)
+    # Borders follow times, and those of a shared card are mostly other processes'. A CPU rank counts only its own.
+    if device == "cpu":
+        assert shared.plan["balance"]["borders"][2][1] > 0.28  # It starts at 0.25.

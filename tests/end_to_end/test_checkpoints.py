@@ -1,39 +1,18 @@
 """Holds checkpoints to docs/checkpoints.md, with h5py as an independent reader."""
 
 import json
-import zlib
 
 import h5py
 import numpy as np
 import pytest
+from checkpoint_format import OURS, checksum, rewrite
 from harness import PEPTIDE, PEPTIDE_ATOMS, energy_log, message_of, refusal, report, run_peptide, tessera
-
-OURS = "parameters/tessera/"
-
-
-def checksum(values):
-    values = np.ravel(values)
-    if values.dtype.kind == "S":
-        words = np.array([zlib.crc32(text.split(b"\0")[0]) for text in values], dtype=np.uint64)
-    else:
-        words = values.astype(np.float64 if values.dtype.kind == "f" else np.int64).view(np.uint64)
-    z = words + np.arange(1, len(words) + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    z = (z ^ z >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    z = (z ^ z >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return (z ^ z >> np.uint64(31)).sum(dtype=np.uint64)
 
 
 def datasets(file):
     names = []
     file.visit(names.append)
     return {name: file[name] for name in names if isinstance(file[name], h5py.Dataset)}
-
-
-def rewrite(checkpoint, name, value):
-    """Changes a dataset as another program might: with a checksum that fits."""
-    with h5py.File(checkpoint, "r+") as file:
-        file[name][...] = value
-        file[name].attrs["checksum"] = checksum(file[name][()])
 
 
 def flip_a_bit(checkpoint, offset):
@@ -124,7 +103,7 @@ def test_damaged_metadata_is_found(name, checkpoint):
     with h5py.File(checkpoint) as file:
         offset = h5py.h5o.get_info(file[name].id).addr + 30
     flip_a_bit(checkpoint, offset)
-    assert "damaged" in refusal("inspect", checkpoint, ranks=2)
+    assert "checkpoint.h5: damaged" in refusal("inspect", checkpoint, ranks=2)
 
 
 @pytest.mark.parametrize("length", [0, 5000, -1])

@@ -38,6 +38,8 @@ def test_each_simd_form_follows_the_trajectory_of_double_precision(simulate, for
     exact = simulate(start, 20, 20, settings | {"forces.precision": "double"})
     environment = {"TESSERA_SIMD": form, "OMP_NUM_THREADS": str(threads), "OMP_WAIT_POLICY": "passive"}
     found = simulate(start, 20, 20, settings, environment=environment)
+    if form not in found.plan["hardware"]:
+        pytest.skip(f"this processor does not run the {form} form")
     np.testing.assert_allclose(found.velocities, exact.velocities, rtol=0, atol=1e-4 * abs(exact.velocities).max())
 
 

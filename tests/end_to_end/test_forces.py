@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from agreement import ACCURACY, assert_agree
 from harness import report
 from systems import (
     CHAIN,
-    CUTOFF,
     ION,
     WATER,
     Forces,
@@ -22,9 +22,6 @@ from systems import (
     wrapped,
     write_input,
 )
-
-ACCURACY = 1e-5
-PROMISED_FORCE_ERROR = ACCURACY * 13893.5
 
 
 def tilted_box(signs=(1, -1, 1)):
@@ -48,20 +45,6 @@ def evaluate(tmp_path, device):
         return Forces(found["energy"], np.loadtxt(tmp_path / "forces"), np.array(found["virial"])), found["plan"]
 
     return run
-
-
-def assert_agree(found, exact):
-    # The promise is for the expected error, about which that of so few atoms scatters.
-    errors = np.linalg.norm(found.forces - exact.forces, axis=1)
-    assert np.sqrt(np.mean(errors**2)) < 1.25 * PROMISED_FORCE_ERROR
-    assert errors.max() < 5 * PROMISED_FORCE_ERROR
-    # The work of independent force errors over the range of the split.
-    mesh_error = np.sqrt(len(errors)) * PROMISED_FORCE_ERROR * CUTOFF
-    assert found.energy["coulomb"] == pytest.approx(exact.energy["coulomb"], abs=mesh_error)
-    np.testing.assert_allclose(found.virial, exact.virial, rtol=0, atol=mesh_error)
-    # These have only the rounding of single precision, and of coordinates to 6e-8 nm.
-    for term in ("bond", "angle", "dihedral", "lj"):
-        assert found.energy[term] == pytest.approx(exact.energy[term], rel=2e-5, abs=1e-3), term
 
 
 def test_the_direct_sum_has_the_derivatives_of_its_own_energy():

@@ -63,7 +63,7 @@ def test_checkpoints_follow_the_clock(tmp_path):
 
 def test_a_folder_is_locked_until_its_run_is_killed(tmp_path):
     with endless_run(tmp_path) as process:
-        assert "locked" in message_of(run_peptide(tmp_path, 10, "--overwrite", ranks=2, status=2))
+        assert "locked by a run" in message_of(run_peptide(tmp_path, 10, "--overwrite", ranks=2, status=2))
         process.kill()
         finish(process, status=-signal.SIGKILL)
     assert saved_step(tmp_path / "checkpoint.h5") == 0

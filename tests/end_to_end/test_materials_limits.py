@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from direct_sums import System, shaken_grid
 from harness import PEPTIDE, ROOT, energy_log, message_of, refusal, report, tessera
-from test_materials import REPULSIVE_RANGE, lennard_jones
+from materials import REPULSIVE_RANGE, lennard_jones
 
 PLAIN_PAIRS = "Pair Coeffs # lj/cut\n\n1 1 1\n2 1 1"
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from harness import energy_log, run_peptide, summary, tessera
-from simulations import BOX, MIXTURE, constraints_of
+from simulations import BOX, MIXTURE, constraints_of, displacements
 from systems import ARGON, WATER, System, direct_sum, scattered
 
 MINIMISE = {"dynamics.method": "minimize"}
@@ -69,8 +69,7 @@ def test_molecules_on_top_of_each_other_come_apart(simulate):
 def test_restraints_and_frozen_atoms_hold_in_a_minimisation(simulate):
     roles = {"dynamics.frozen": "name O", "restraints.atoms": "name C", "restraints.k": "1e5 kJ/mol/nm^2"}
     end = simulate(MIXTURE, 300, 100, MINIMISE | roles)
-    cells = (end.positions - MIXTURE.positions) @ np.linalg.inv(MIXTURE.box)
-    moved = np.linalg.norm((cells - cells.round()) @ MIXTURE.box, axis=1)
+    moved = np.linalg.norm(displacements(MIXTURE, end.positions), axis=1)
     elements = np.array(MIXTURE.elements())
     assert moved[elements == "O"].max() < 1e-9
     assert moved[elements == "C"].max() < 0.02 < moved[elements == "H"].max()

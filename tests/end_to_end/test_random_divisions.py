@@ -4,9 +4,9 @@ import math
 import random
 
 import numpy as np
+from agreement import ACCURACY, assert_agree
 from harness import report
 from systems import CHAIN, ION, STARS, WATER, Forces, direct_sum, scattered, write_input
-from test_forces import ACCURACY, assert_agree
 
 # Rounding in single precision, as a share of the largest force.
 ROUNDING = 2e-5

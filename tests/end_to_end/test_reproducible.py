@@ -2,10 +2,10 @@
 
 import shutil
 
+import materials
 import numpy as np
 import pytest
-import test_materials as materials
-import test_terms as terms
+import terms
 from frames import PRECISION_NM, read_frames
 from harness import PEPTIDE, ROOT, energy_log, refusal, saved_state, saved_step, summary, tessera
 from mishaps import assert_same_bits
@@ -73,6 +73,10 @@ def eam_alloy(folder):
     return material(materials.alloy_in_a_cell_thinner_than_the_cutoff, folder, "900 K", "0.5 fs")
 
 
+def eam_with_lennard_jones(folder):
+    return material(materials.alloy_with_lennard_jones, folder, "900 K", "0.5 fs")
+
+
 def tables_in_a_slab(folder):
     return material(materials.tables_in_a_slab, folder, "300 K", "0.5 fs")
 
@@ -99,6 +103,7 @@ def polymer_melt(folder):
         minimised_gas,
         water_with_sites,
         eam_alloy,
+        eam_with_lennard_jones,
         tables_in_a_slab,
         all_pairs,
         copper_from_a_lattice,
@@ -139,12 +144,16 @@ def test_redone_intervals_and_other_outputs_change_no_bit(device, tmp_path):
     assert summary(tmp_path / "whole")["plan"]["redone_intervals"] > 0
 
 
+@pytest.mark.parametrize("prepare", [peptide_at_pressure_under_langevin, eam_alloy, copper_from_a_lattice])
 @pytest.mark.parametrize("form", ["portable", "avx2"])
-def test_narrower_simd_forms_keep_their_own_bits(form, tmp_path):
-    settings = COMMON | {"dynamics.steps": 30}
+def test_narrower_simd_forms_keep_their_own_bits(form, prepare, tmp_path):
+    run_file, settings = prepare(tmp_path)
+    settings = COMMON | settings | {"dynamics.steps": 30}
     for ranks in (1, 2):
         how = {"settings": settings, "ranks": ranks, "device": "cpu", "environment": {"TESSERA_SIMD": form}}
-        tessera("run", PEPTIDE, "--out", tmp_path / str(ranks), **how)
+        tessera("run", run_file, "--out", tmp_path / str(ranks), **how)
+    if form not in summary(tmp_path / "1")["plan"]["hardware"]:
+        pytest.skip(f"this processor lacks {form}")
     assert_same_bits(tmp_path / "2", tmp_path / "1")
 
 

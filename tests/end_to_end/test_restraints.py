@@ -5,17 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from harness import report
-from simulations import BAR, BOLTZMANN, BOX, MIXTURE, NO_FORCES, TEMPERATURE, constraints_of, thermostat
+from simulations import BAR, BOLTZMANN, BOX, MIXTURE, NO_FORCES, TEMPERATURE, constraints_of, displacements, thermostat
 from systems import ARGON, STARS, WATER, coordinates_text, scattered, write_input
 
 K = 500
 HELD = {"restraints.k": f"{K} kJ/mol/nm^2"}
-
-
-def displacements(system, positions):
-    """The input is wrapped, so whole cells do not count."""
-    cells = (positions - system.positions) @ np.linalg.inv(system.box)
-    return (cells - cells.round()) @ system.box
 
 
 @pytest.mark.parametrize("ranks", [1, 4])

@@ -49,6 +49,8 @@ def test_the_columns_of_the_log_have_units_and_fit_together(finished_run):
     assert log["potential"] == pytest.approx(sum(log[term] for term in ("bond", "angle", "dihedral", "lj", "coulomb")))
     assert log["pressure"] == pytest.approx((log["pressure_xx"] + log["pressure_yy"] + log["pressure_zz"]) / 3)
     assert log["volume"] == pytest.approx(log["box_ax"] * log["box_by"] * log["box_cz"])
+    last = report("energy", PEPTIDE, settings={"system.coordinates": finished_run / "checkpoint.h5"})
+    assert log["potential"][-1] == pytest.approx(last["energy"]["potential"], rel=1e-4)
     assert log["potential"][0] == pytest.approx(report("energy", PEPTIDE)["energy"]["potential"], rel=0.01)
 
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 import h5py
 import numpy as np
 import pytest
+from checkpoint_format import OURS, rewrite
 from frames import FORMATS, PRECISION_NM, frame_steps, read_frames
 from harness import (
     PEPTIDE_ATOMS,
@@ -24,7 +25,6 @@ from harness import (
     wait_until,
 )
 from systems import mixture, write_input
-from test_checkpoints import OURS, rewrite
 
 TILTED = [[2.6, 0, 0], [-0.7, 2.5, 0], [0.5, -0.9, 2.7]]
 

@@ -14,7 +14,8 @@ try_installation() (
     local peptide=$prefix/share/tessera/examples/peptide
     PATH=$prefix/bin:$PATH
     cd "$(mktemp -d -p "$scratch")" || exit
-    [[ $(readelf --dynamic "$prefix/bin/tessera") != *"$root"/* ]]
+    readelf --dynamic "$prefix/bin/tessera" >dynamic.txt
+    [[ $(<dynamic.txt) != *"$root"/* ]]
     set -x
 
     "$launcher" -n 2 tessera run "$peptide/run.ini" --out demo --set dynamics.steps=100 --set output.energy_every=10 \

@@ -73,7 +73,7 @@ static inline void assert_refused(ts_status status, const char *expected)
 static inline void assert_vector(const double *vectors, int64_t index, double x, double y, double z)
 {
     const double *v = &vectors[3 * index];
-    if (fabs(v[0] - x) + fabs(v[1] - y) + fabs(v[2] - z) > 1e-10)
+    if (!(fabs(v[0] - x) + fabs(v[1] - y) + fabs(v[2] - z) <= 1e-10))
         fail_msg("got %g %g %g for %g %g %g", v[0], v[1], v[2], x, y, z);
 }
 

@@ -112,14 +112,6 @@ static void netcdf_is_told_by_its_content(void **state)
     write_netcdf(3, true, 0);
     assert_refused(read_restart(NULL), "is a trajectory");
 }
-#else
-static void netcdf_is_told_by_its_content(void **state)
-{
-    (void)state;
-    assert_read(read_topology(IONS(3), "system.coordinates=a.rst7"));
-    assert_refused(read_restart("CDF\2 and the rest"), "built with TESSERA_NETCDF=OFF");
-}
-#endif
 
 static void no_count_in_a_netcdf_header_is_trusted(void **state)
 {
@@ -134,6 +126,17 @@ static void no_count_in_a_netcdf_header_is_trusted(void **state)
         assert_refused(read_restart(NULL), "header is damaged");
     }
 }
+#else
+static void netcdf_is_told_by_its_content(void **state)
+{
+    (void)state;
+    assert_read(read_topology(IONS(3), "system.coordinates=a.rst7"));
+    static const char empty_header[32] = "CDF\2"; /* no dimensions, attributes or variables */
+    FILE *file = fopen("a.rst7", "w");
+    assert_true(file && fwrite(empty_header, sizeof empty_header, 1, file) == 1 && fclose(file) == 0);
+    assert_refused(read_restart(NULL), "built with TESSERA_NETCDF=OFF");
+}
+#endif
 
 int main(void)
 {
@@ -142,7 +145,9 @@ int main(void)
         cmocka_unit_test(one_line_after_two_atoms_is_a_box_only_if_it_has_angles),
         cmocka_unit_test(a_damaged_text_is_refused),
         cmocka_unit_test(netcdf_is_told_by_its_content),
+#ifdef TS_WITH_NETCDF
         cmocka_unit_test(no_count_in_a_netcdf_header_is_trusted),
+#endif
     };
     const int failures = cmocka_run_group_tests(tests, enter_scratch_folder, remove_scratch_folder);
     ts_share_destroy(&share);
