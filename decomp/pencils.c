@@ -43,8 +43,8 @@ ts_mesh_part ts_brick_part(const ts_decomposition *dd, int rank)
         if (dd->layout.loopback && mesh->order)
             part.count[axis] += (int)fmin(
                 2 * margin_nm / ts_box_width(&dd->box, axis) * mesh->grid[axis] + mesh->order + 1, mesh->grid[axis]);
-        part.stride[axis] = axis ? part.stride[axis - 1] * part.count[axis - 1] : 1;
     }
+    ts_pack_strides(part.count, part.fastest, part.stride);
     return part;
 }
 

@@ -1,5 +1,6 @@
 /* The CPU back end's table, and its memory and streams. Every call does its work before it returns. */
 #include "src/cpu/device.h"
+#include "src/cpu/transform.h"
 
 #include <omp.h>
 #include <stdio.h>

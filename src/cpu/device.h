@@ -89,10 +89,6 @@ void ts_cpu_roster_forces(ts_device *, ts_stream, const ts_domain *, bool tally)
 void ts_cpu_bonded_forces(ts_device *, ts_stream, const ts_domain *, bool tally);
 void ts_cpu_spread(ts_device *, ts_stream, const ts_domain *);
 void ts_cpu_gather(ts_device *, ts_stream, const ts_domain *);
-ts_transform *ts_cpu_create_transform(ts_device *, const ts_transform_shape *);
-void ts_cpu_destroy_transform(ts_device *, ts_transform **);
-void ts_cpu_transform(ts_device *, ts_stream, ts_transform *, bool forward, ts_real *from, ts_real *to);
-double ts_cpu_length_penalty(int length);
 void ts_cpu_move_blocks(ts_device *, ts_stream, const ts_block_list *);
 
 #endif

@@ -5,6 +5,8 @@
  * at a time through scratch arrays, and two real rows a and b go as one line z = a + i b:
  *     A(k) = (Z(k) + Z*(n - k)) / 2,    B(k) = (Z(k) - Z*(n - k)) / 2i.
  * A row's rounding then depends on its partner, and so on the pencils. In a reproducible instance it is its own. */
+#include "src/cpu/transform.h"
+
 #include "src/cpu/device.h"
 
 #include <fftw3.h>

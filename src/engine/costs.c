@@ -1,6 +1,6 @@
 #include "src/engine/costs.h"
 
-#include "src/cpu/device.h"
+#include "src/cpu/transform.h"
 
 /* The Ewald and list costs are from solvated protein. The first are in ns, and a list entry takes 6. */
 const ts_costs ts_cpu_costs = {
