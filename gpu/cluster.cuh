@@ -21,7 +21,10 @@ typedef struct {
 
 typedef struct ALIGNED_16 {
     cluster_place place;
-    ts_real charge;
+    union {
+        ts_real charge;
+        ts_real embedding_slope; /* in the force pass of a pure metal */
+    };
 } cluster_atom;
 
 #if SUMS_INTEGERS
@@ -39,8 +42,8 @@ PHYSICS cluster_place atom_place(const ts_site &own, const ts_site &origin)
 
 PHYSICS cluster_place image_place(const ts_site *shifts, ts_image image, const ts_site &site)
 {
-    const ts_site offset = shifts[image_shift(image)];
-    return {site.x[0] + offset.x[0], site.x[1] + offset.x[1], site.x[2] + offset.x[2]};
+    const ts_site shifted = shifted_site(shifts, image, site);
+    return {shifted.x[0], shifted.x[1], shifted.x[2]};
 }
 
 PHYSICS vec3 separation(cluster_place atom, cluster_place image)
@@ -85,7 +88,7 @@ PHYSICS int32_t load_cluster(const ts_domain &d, int32_t first_slot, cluster_tab
     const int32_t lj_type = __ldg(d.lj_type + first_slot + atom);
     tabulate_shifts(d, origin, tables.shifts);
     if (threadIdx.x < TS_CLUSTER)
-        tables.atom[atom] = {lj_type == TS_FILLER ? FILLER_PLACE : atom_place(own, origin), own.charge};
+        tables.atom[atom] = {lj_type == TS_FILLER ? FILLER_PLACE : atom_place(own, origin), {own.charge}};
     return max(lj_type, 0);
 }
 

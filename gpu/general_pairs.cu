@@ -14,26 +14,41 @@ typedef struct {
     double sum[TS_FORCE_SUMS];
 } cluster_sums;
 
-template <ts_pair_pass PASS, bool TALLY>
-PHYSICS void meet_cluster(const ts_domain &d, const cluster_tables &tables, int32_t first_slot, const pair_atom *own,
-                          int32_t slot, cluster_place place, pair_atom other, unsigned mask, cluster_sums &sums)
+/* A PURE instance is for a metal of one type. Its curves stay in registers, which saves a third of the instructions. */
+template <bool PURE> PHYSICS ts_pair_curves sole_curves(const ts_domain &d)
+{
+    const pair_atom atom = {0, 0, TS_SOLE_TYPE};
+    ts_pair_curves curves = PURE ? curves_of(&d, atom, atom) : ts_pair_curves{};
+    curves.density_at[1] = curves.density_at[0];
+    return curves;
+}
+
+template <ts_pair_pass PASS, bool TALLY, bool PURE>
+PHYSICS void meet_cluster(const ts_domain &d, const ts_pair_curves &curves, const cluster_tables &tables,
+                          int32_t first_slot, const pair_atom *own, int32_t slot, cluster_place place, pair_atom other,
+                          unsigned mask, cluster_sums &sums)
 {
     weak_force force = {0, 0, 0};
     ts_accumulator density = 0;
 #pragma unroll
     for (int a = 0; a < TS_CLUSTER; a++) {
-        const vec3 r = separation(reload(&tables.atom[a]).place, place);
+        const cluster_atom atom = reload(&tables.atom[a]);
+        const vec3 r = separation(atom.place, place);
         const ts_real r2 = squared_nm(r);
         if (mask >> a & 1 || r2 >= pass_reach2(PASS, &d))
             continue;
+        const auto meet = [&] {
+            return PURE ? pair_on_curves(PASS, &d, curves, {0, atom.embedding_slope, TS_SOLE_TYPE}, other, r2)
+                        : meet_pair(PASS, &d, own[a], other, r2);
+        };
         if constexpr (PASS == TS_PAIRS_BY_ATOM) {
             share_pair(&d, first_slot + a, slot, in_nm(r));
         } else if constexpr (PASS == TS_DENSITIES) {
-            const pair_result result = meet_pair(PASS, &d, own[a], other, r2);
+            const pair_result result = meet();
             sums.density[a] += IN_GRAINS(TS_DENSITY_GRAIN, result.density[0]);
             density += IN_GRAINS(TS_DENSITY_GRAIN, result.density[1]);
         } else {
-            const pair_result result = meet_pair(PASS, &d, own[a], other, r2);
+            const pair_result result = meet();
             if (weakness(d, result.force_over_r, inverse_root(r2 + TINY_SQUARE)) < 0) {
                 add_weak_pair(d, result.force_over_r, r, sums.force[a], force);
                 sums.force[a] = unbiased(d, sums.force[a], -1);
@@ -51,7 +66,7 @@ PHYSICS void meet_cluster(const ts_domain &d, const cluster_tables &tables, int3
         add_weak_forces<WARP>(d, slot, force);
 }
 
-template <ts_pair_pass PASS, bool TALLY>
+template <ts_pair_pass PASS, bool TALLY, bool PURE = false>
 static __global__ void __launch_bounds__(WARP, TALLY || PASS == TS_PAIRS_BY_ATOM ? 8 : RESIDENT_BLOCKS)
     general_kernel(const __grid_constant__ ts_domain d, const pair_list list)
 {
@@ -70,10 +85,13 @@ static __global__ void __launch_bounds__(WARP, TALLY || PASS == TS_PAIRS_BY_ATOM
     ts_site site = load_site(d, image_slot(image));
     pair_atom other = load_image_atom<PASS>(d, image, site);
     load_cluster(d, first_slot, tables);
-    if (lane < TS_CLUSTER)
+    if (PURE && PASS == TS_EAM_PAIRS && lane < TS_CLUSTER)
+        tables.atom[lane].embedding_slope = d.embedding_slope[first_slot + lane];
+    if (!PURE && lane < TS_CLUSTER)
         own[lane] = load_pair_atom(PASS, &d, first_slot + lane, tables.atom[lane].charge);
     __syncwarp();
 
+    const ts_pair_curves curves = sole_curves<PURE>(d);
     cluster_sums sums = {};
 #pragma unroll 1
     for (int done = 0; done < counts.all; done += WARP) {
@@ -87,7 +105,7 @@ static __global__ void __launch_bounds__(WARP, TALLY || PASS == TS_PAIRS_BY_ATOM
             other = load_image_atom<PASS>(d, image, site);
             next_image = __ldcs(row + done + 2 * WARP);
         }
-        meet_cluster<PASS, TALLY>(d, tables, first_slot, own, slot, place, atom, mask, sums);
+        meet_cluster<PASS, TALLY, PURE>(d, curves, tables, first_slot, own, slot, place, atom, mask, sums);
     }
 
     if constexpr (PASS == TS_DENSITIES) {
@@ -101,18 +119,22 @@ static __global__ void __launch_bounds__(WARP, TALLY || PASS == TS_PAIRS_BY_ATOM
         add_block_sums<TS_FORCE_SUMS, WARP>(sums.sum, d.live->sum);
 }
 
-template <ts_pair_pass PASS> static auto pick_kernel(bool tally)
+template <ts_pair_pass PASS> static auto pick_kernel(const ts_domain *d, bool tally)
 {
-    return tally ? general_kernel<PASS, true> : general_kernel<PASS, false>;
+    constexpr bool is_eam = PASS == TS_DENSITIES || PASS == TS_EAM_PAIRS;
+    constexpr bool can_tally = PASS != TS_DENSITIES && PASS != TS_PAIRS_BY_ATOM;
+    if (can_tally && tally)
+        return general_kernel<PASS, can_tally>;
+    return TS_IS_PURE(d->templates) ? general_kernel<PASS, false, is_eam> : general_kernel<PASS, false>;
 }
 
 void pass_over_general_pairs(ts_device *device, ts_stream stream, const ts_domain *d, const pair_list &list,
                              ts_pair_pass pass, bool tally)
 {
-    const auto kernel = pass == TS_ANALYTIC_PAIRS ? pick_kernel<TS_ANALYTIC_PAIRS>(tally)
-                        : pass == TS_EAM_PAIRS    ? pick_kernel<TS_EAM_PAIRS>(tally)
-                        : pass == TS_TABLE_PAIRS  ? pick_kernel<TS_TABLE_PAIRS>(tally)
-                        : pass == TS_DENSITIES    ? general_kernel<TS_DENSITIES, false>
-                                                  : general_kernel<TS_PAIRS_BY_ATOM, false>;
+    const auto kernel = pass == TS_ANALYTIC_PAIRS ? pick_kernel<TS_ANALYTIC_PAIRS>(d, tally)
+                        : pass == TS_EAM_PAIRS    ? pick_kernel<TS_EAM_PAIRS>(d, tally)
+                        : pass == TS_TABLE_PAIRS  ? pick_kernel<TS_TABLE_PAIRS>(d, tally)
+                        : pass == TS_DENSITIES    ? pick_kernel<TS_DENSITIES>(d, tally)
+                                                  : pick_kernel<TS_PAIRS_BY_ATOM>(d, tally);
     kernel<<<list.launched_rows, WARP, 0, device->stream[stream]>>>(*d, list);
 }

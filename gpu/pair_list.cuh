@@ -119,12 +119,17 @@ PHYSICS void tabulate_shifts(const ts_domain &d, const ts_site &origin, ts_site 
     table[lane] = {{shift.x[0] - origin.x[0], shift.x[1] - origin.x[1], shift.x[2] - origin.x[2]}, 0};
 }
 
+PHYSICS ts_site shifted_site(const ts_site *table, ts_image image, const ts_site &site)
+{
+    const ts_site offset = table[image_shift(image)];
+    return {{site.x[0] + offset.x[0], site.x[1] + offset.x[1], site.x[2] + offset.x[2]}, site.charge};
+}
+
 /* In the sites' own unit. */
 PHYSICS vec3 image_displacement(const ts_site *table, ts_image image, const ts_site &site)
 {
-    const ts_site offset = table[image_shift(image)];
-    return vec((ts_signed_word)(site.x[0] + offset.x[0]), (ts_signed_word)(site.x[1] + offset.x[1]),
-               (ts_signed_word)(site.x[2] + offset.x[2]));
+    const ts_site shifted = shifted_site(table, image, site);
+    return vec((ts_signed_word)shifted.x[0], (ts_signed_word)shifted.x[1], (ts_signed_word)shifted.x[2]);
 }
 
 #endif

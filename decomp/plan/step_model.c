@@ -6,6 +6,9 @@ static const double MESSAGE_US = 1;
 /* Of the mesh's kernels, beside the pairs: by so much one GPU's step is shorter than the sum of its kernels. */
 static const double HIDDEN_MESH_SHARE = 1.0 / 3;
 
+/* Of the cost of an entry under EAM, where the kernels need not look up the curves of its types. */
+static const double PURE_METAL_SHARE = 0.7;
+
 /* Kernels that follow one another: spreading, the transforms, the solve and gathering; or with moves and flags. */
 enum { MESH_KERNELS = 9, PENCIL_MESH_KERNELS = 16 };
 /* A rebuild waits this many times for messages, and this many for a sum over all ranks. */
@@ -62,7 +65,8 @@ static double pair_time(const ts_workload *work, const ts_division *division, co
     const double analytic = has_charges ? c->ewald_entry : c->lj_entry;
     if (isinf(law->analytic_reach2))
         return load->atoms * work->totals.atoms * c->eam_entry / TS_CLUSTER;
-    const double passes = law->tabulated == TS_EAM ? 2 : law->tabulated != TS_NOT_TABULATED;
+    const double eam_passes = TS_IS_PURE(*work->tables) ? 2 * PURE_METAL_SHARE : 2;
+    const double passes = law->tabulated == TS_EAM ? eam_passes : law->tabulated != TS_NOT_TABULATED;
     const double pairs = load->atoms * load->density * 2 * TS_PI / 3 * pow(division->ewald.cutoff_nm, 3);
     const double extra_terms = work->has_mesh ? division->ewald.terms - TS_EWALD_SHORT : 0;
     return list_entries(division, load, TS_PRUNED) *

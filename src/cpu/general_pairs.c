@@ -4,6 +4,7 @@
 
 #include "src/cpu/sums.h"
 #include "src/kernels/general_pairs.h"
+#include "src/kernels/slot_forces.h"
 
 static void add_pair(bool tally, const ts_force_job *job, int32_t a, int32_t b, vec3 r)
 {
@@ -12,8 +13,8 @@ static void add_pair(bool tally, const ts_force_job *job, int32_t a, int32_t b, 
         analytic_pair(domain, load_pair_atom(TS_ANALYTIC_PAIRS, domain, a, domain->site[a].charge),
                       load_pair_atom(TS_ANALYTIC_PAIRS, domain, b, domain->site[b].charge), dot(r, r));
     const vec3 force = times(result.force_over_r, r);
-    add_force(&domain->force[a], -force.x, -force.y, -force.z);
-    add_force(&domain->force[b], force.x, force.y, force.z);
+    add_slot_force(domain, a, -force.x, -force.y, -force.z);
+    add_slot_force(domain, b, force.x, force.y, force.z);
     if (tally)
         TALLY_ITEM(job->sum, TS_FORCE_SUMS, tally_pair(TS_ANALYTIC_PAIRS, result, r, sum));
 }

@@ -98,7 +98,9 @@ static void share_items(const ts_device *device, ts_step_kernel kernel, const ts
         run_items(device, kernel, domain, stage, start, end, device->workers[0].sum);
         return;
     }
-    const int32_t length = block_length(device, end - start);
+    /* Free atoms all cost the same, and one run of them for each worker is mostly what its pairs left in its cache. */
+    const bool is_even = kernel == TS_KERNEL_free_leapfrog || kernel == TS_KERNEL_free_leapfrog_langevin;
+    const int32_t length = is_even ? domain->live->n_groups / device->n_workers + 1 : block_length(device, end - start);
     const int64_t turn = (int64_t)length * device->n_workers;
     FOR_EACH_WORKER (w)
         for (int64_t first = start + (int64_t)length * w; first < end; first += turn)

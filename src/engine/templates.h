@@ -63,6 +63,10 @@ typedef struct {
     int32_t parameters;
 } ts_term_template;
 
+/* Under EAM no atom has type 0, so those of a pure metal all have the next, and kernels need not ask. */
+enum { TS_SOLE_TYPE = 1 };
+#define TS_IS_PURE(tables) ((tables).n_lj_types == TS_SOLE_TYPE + 1)
+
 /* The first pieces of the curves of an ordered pair of types. */
 typedef struct ALIGNED_16 {
     ts_real cutoff2;

@@ -50,7 +50,7 @@ PHYSICS int32_t raise_shared(int32_t *place, ts_real size)
     return bits;
 }
 
-/* On a CPU this and add_force are plain additions, for ordered kernels and for places that only one item has. */
+/* On a CPU this is a plain addition, for ordered kernels and for places that only one item has. */
 #ifdef __CUDACC__
 #define ADD_SHARED(place, value) atomicAdd(place, value)
 #else
@@ -66,11 +66,6 @@ PHYSICS void add_summed_force(ts_force *force, ts_accumulator x, ts_accumulator 
     ADD_SHARED(&force->f[1], y);
     ADD_SHARED(&force->f[2], z);
 #endif
-}
-
-PHYSICS void add_force(ts_force *force, ts_real x, ts_real y, ts_real z)
-{
-    add_summed_force(force, IN_GRAINS(TS_GRAIN, x), IN_GRAINS(TS_GRAIN, y), IN_GRAINS(TS_GRAIN, z));
 }
 
 #endif

@@ -84,14 +84,13 @@ PHYSICS ts_pair_curves curves_of(const ts_domain *d, pair_atom a, pair_atom b)
     return d->templates.pair_curves[(uint32_t)(a.type * d->templates.n_lj_types + b.type)];
 }
 
-PHYSICS pair_result tabulated_pair(ts_pair_pass pass, const ts_domain *d, pair_atom a, pair_atom b, ts_real r2)
+/* For a pair inside the curves' cutoff. */
+PHYSICS pair_result pair_on_curves(ts_pair_pass pass, const ts_domain *d, ts_pair_curves curves, pair_atom a,
+                                   pair_atom b, ts_real r2)
 {
     const ts_curve_grid *grid = &d->law.radial;
     const ts_piece *pieces = d->templates.pieces;
-    const ts_pair_curves curves = curves_of(d, a, b);
     pair_result result = {0, 0, 0, {0, 0}};
-    if (!(r2 < curves.cutoff2))
-        return result;
     const ts_real inv_r = inverse_root(r2 + TINY_SQUARE);
     const curve_place place = locate(MUL_ADD(r2, inv_r, -grid->first) * grid->pieces_per_unit);
     ts_real slope = 0;
@@ -110,6 +109,13 @@ PHYSICS pair_result tabulated_pair(ts_pair_pass pass, const ts_domain *d, pair_a
         result.force_over_r = term.force_over_r;
     }
     return result;
+}
+
+PHYSICS pair_result tabulated_pair(ts_pair_pass pass, const ts_domain *d, pair_atom a, pair_atom b, ts_real r2)
+{
+    const ts_pair_curves curves = curves_of(d, a, b);
+    const pair_result none = {0, 0, 0, {0, 0}};
+    return r2 < curves.cutoff2 ? pair_on_curves(pass, d, curves, a, b, r2) : none;
 }
 
 /* For a pair within pass_reach2, in any pass but the one by atom. */

@@ -75,8 +75,11 @@ PHYSICS void export_frame(const ts_domain *d, const ts_stage *stage, int32_t ato
     }
 }
 
+/* A reproducible instance plans by the longest travel instead. */
 PHYSICS void add_travel_moments(const ts_domain *d, int32_t slot, ts_site then, double *moment)
 {
+    if (TS_IS_REPRODUCIBLE)
+        return;
     const ts_site now = d->site[slot];
     const ts_real d2 = squared_travel(now, then), charge = REAL(fabs)(now.charge);
     const ts_real weight = d->templates.travel_weight[d->lj_type[slot]];

@@ -235,6 +235,20 @@ static void an_alloy_gets_its_densities_and_embedding_forces(void **state)
     }
 }
 
+static void a_pure_metal_gets_its_densities_and_embedding_forces(void **state)
+{
+    (void)state;
+    for (int k = 0; k < COUNT(whole_and_zoned); k++) {
+        make_world(&whole_and_zoned[k]);
+        make_metal();
+        world.domain.templates.n_lj_types = 2;
+        world.pair_curves[2 + 1] = world.pair_curves[TYPES + 1];
+        for (int32_t slot = 0; slot < world.live.n_slots; slot++)
+            world.lj_type[slot] = world.lj_type[slot] == TS_FILLER ? TS_FILLER : 1;
+        expect_passes();
+    }
+}
+
 /* With the whole of an open box in reach, a cluster lists every later atom, and masks those bonded to its own. */
 static int64_t later_unbonded_atoms(int32_t first_slot)
 {
@@ -300,6 +314,7 @@ int main(void)
         cmocka_unit_test(zones_that_share_no_bit_pair_up),
         cmocka_unit_test(pairs_of_types_keep_their_own_cutoffs),
         cmocka_unit_test(an_alloy_gets_its_densities_and_embedding_forces),
+        cmocka_unit_test(a_pure_metal_gets_its_densities_and_embedding_forces),
         cmocka_unit_test(the_search_counts_the_unmasked_entries),
         cmocka_unit_test(the_roster_gives_each_atom_all_its_pairs),
     };

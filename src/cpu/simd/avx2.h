@@ -49,15 +49,31 @@ PHYSICS simd_real look_up(const void *words, int32_t n, simd_int index)
     return found;
 }
 
+/* Permutations, with a byte for each lane, for all 256 choices of lanes. */
+#define RANK(bits, lane) __builtin_popcount((bits) & ((1 << (lane)) - 1))
+#define PACKING(bits, lane) ((uint64_t)((bits) >> (lane)&1) * (lane) << 8 * RANK(bits, lane))
+#define DEALING(bits, lane) ((uint64_t)RANK(bits, lane) << 8 * (lane))
+#define ORDER(F, b) (F(b, 0) | F(b, 1) | F(b, 2) | F(b, 3) | F(b, 4) | F(b, 5) | F(b, 6) | F(b, 7))
+#define ORDERS_4(F, b) ORDER(F, b), ORDER(F, (b) + 1), ORDER(F, (b) + 2), ORDER(F, (b) + 3)
+#define ORDERS_16(F, b) ORDERS_4(F, b), ORDERS_4(F, (b) + 4), ORDERS_4(F, (b) + 8), ORDERS_4(F, (b) + 12)
+#define ORDERS_64(F, b) ORDERS_16(F, b), ORDERS_16(F, (b) + 16), ORDERS_16(F, (b) + 32), ORDERS_16(F, (b) + 48)
+#define ORDERS(F) ORDERS_64(F, 0), ORDERS_64(F, 64), ORDERS_64(F, 128), ORDERS_64(F, 192)
+
+PHYSICS simd_real permute(simd_real v, const uint64_t *order)
+{
+    return _mm256_permutevar8x32_ps(v, _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)order)));
+}
+
 PHYSICS void append(void *to, unsigned bits, simd_int words)
 {
-    /* For each choice of a quad's lanes, their numbers, a byte each. */
-    static const uint32_t chosen[16] = {0,    0x00,   0x01,   0x0100,   0x02,   0x0200,   0x0201,   0x020100,
-                                        0x03, 0x0300, 0x0301, 0x030100, 0x0302, 0x030200, 0x030201, 0x03020100};
-    const uint64_t upper = chosen[bits >> 4] + 0x04040404U;
-    const uint64_t lanes = chosen[bits & 15] | upper << 8 * __builtin_popcount(bits & 15);
-    const __m256i order = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((int64_t)lanes));
-    _mm256_storeu_si256((__m256i *)to, _mm256_permutevar8x32_epi32((__m256i)words, order));
+    static const uint64_t orders[] = {ORDERS(PACKING)};
+    store_reals(to, permute((simd_real)words, &orders[bits]));
+}
+
+PHYSICS simd_real deal_out(const ts_real *from, simd_mask m)
+{
+    static const uint64_t orders[] = {ORDERS(DEALING)};
+    return where(m, permute(load_reals(from), &orders[mask_bits(m)]));
 }
 
 PHYSICS simd_real join_quads(const quad q[QUADS])

@@ -73,6 +73,11 @@ PHYSICS void append(void *to, unsigned bits, simd_int words)
     _mm512_storeu_si512(to, _mm512_mask_compress_epi32((__m512i)words, (__mmask16)bits, (__m512i)words));
 }
 
+PHYSICS simd_real deal_out(const ts_real *from, simd_mask m)
+{
+    return _mm512_maskz_expand_ps(m, load_reals(from));
+}
+
 PHYSICS simd_real join_quads(const quad q[QUADS])
 {
     const __m512 half = _mm512_insertf32x4(_mm512_castps128_ps512(q[0]), q[1], 1);

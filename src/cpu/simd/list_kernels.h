@@ -20,7 +20,7 @@ PHYSICS int32_t append_entries(ts_entries entries, int32_t n, unsigned chosen, s
 {
     append(entries.offset + n, chosen, offsets);
     append(entries.tag + n, chosen, tags);
-    return n + __builtin_popcount(chosen);
+    return n + count_lanes(chosen);
 }
 
 static void sweep_slots(const ts_search_slots *restrict slots, int32_t first, int32_t end, ts_sweep *restrict sweep)
@@ -56,7 +56,7 @@ static void prune_list(const ts_force_job *restrict job, const ts_list_chunk *ch
         const unsigned near = lanes_near_cluster(cluster.x, images.x, radius2) & first_lanes(all.end - e);
         const unsigned keep = near | first_lanes(n_masked - e);
         kept.end = append_entries(pruned, kept.end, keep, load_ints(searched.offset + e), images.tags);
-        kept.lj_end += __builtin_popcount(keep & first_lanes(all.lj_end - e));
+        kept.lj_end += count_lanes(keep & first_lanes(all.lj_end - e));
     }
     pad_entries(pruned, kept.end, list->first_slot);
     list->pruned = kept;
@@ -71,7 +71,7 @@ PHYSICS void append_pairs(ts_close_pairs *pairs, unsigned chosen, int32_t slot, 
     UNROLL
     for (int d = 0; d < 3; d++)
         append(pairs->r[d] + n, chosen, (simd_int)r[d]);
-    pairs->count = n + __builtin_popcount(chosen);
+    pairs->count = n + count_lanes(chosen);
 }
 
 static void find_close_pairs(const ts_force_job *restrict job, const ts_cluster_list *list, ts_entries entries,

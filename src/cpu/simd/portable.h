@@ -48,12 +48,16 @@ PHYSICS simd_real look_up(const void *words, int32_t n, simd_int index)
 
 PHYSICS void append(void *to, unsigned bits, simd_int words)
 {
-    char *next = to;
-    for (int lane = 0; lane < LANES; lane++) {
-        const ts_signed_word word = words[lane];
-        memcpy(next, &word, sizeof word);
-        next += (bits >> lane & 1) * sizeof word;
-    }
+    static const uint8_t orders[16][LANES] = {{0},    {0},       {1},       {0, 1},      {2},    {0, 2},
+                                              {1, 2}, {0, 1, 2}, {3},       {0, 3},      {1, 3}, {0, 1, 3},
+                                              {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
+    const uint8_t *order = orders[bits];
+    store_reals(to, (simd_real)(simd_int){words[order[0]], words[order[1]], words[order[2]], words[order[3]]});
+}
+
+PHYSICS simd_real deal_out(const ts_real *from, simd_mask m)
+{
+    return where(m, (simd_real){from[0], from[-m[0]], from[-m[0] - m[1]], from[-m[0] - m[1] - m[2]]});
 }
 
 PHYSICS simd_real join_quads(const quad q[QUADS])

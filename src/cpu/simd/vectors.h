@@ -8,6 +8,7 @@
  *   least(a, b), inverse_roots(v), reciprocals(v)
  *   look_up(row, n, index)      row[index] for each lane; the row is n words of any type, padded to TS_ROW_MULTIPLE
  *   append(to, bits, words)     stores the chosen lanes side by side, and may write a whole vector
+ *   deal_out(from, m)           the reverse: reals that lie side by side, in the lanes of m, and 0 elsewhere
  *   join_quads(q), quad_of(v, k)   a vector from its quads, and back
  *   interleave(a, b, low, high) within each quad, (a0, b0, a1, b1) and (a2, b2, a3, b3) */
 #ifndef TS_CPU_SIMD_VECTORS_H
@@ -38,6 +39,11 @@ DEFINE_LOAD(load_ints, simd_int)
 DEFINE_LOAD(load_quad, quad)
 DEFINE_LOAD(load_row, simd_row)
 
+PHYSICS void store_reals(void *to, simd_real v)
+{
+    memcpy(to, &v, sizeof v);
+}
+
 PHYSICS simd_real broadcast(ts_real value)
 {
     return value - (simd_real){0};
@@ -64,6 +70,12 @@ PHYSICS simd_int lane_numbers(void)
 {
     static const ts_word numbers[TS_MAX_LANES] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     return load_ints(numbers);
+}
+
+/* The baseline has no instruction for it. */
+PHYSICS int32_t count_lanes(unsigned bits)
+{
+    return LANES == 4 ? (int32_t)(0x4332322132212110U >> 4 * bits & 15) : __builtin_popcount(bits);
 }
 
 /* The first n lanes, as bits; n may be out of range. */
