@@ -3,6 +3,7 @@
 #include "src/model/settings.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <zlib.h>
@@ -24,6 +25,15 @@ static bool take_stamp(const char *path, char stamp[STAMP_BYTES + 1])
     const bool is_read = !ferror(file);
     fclose(file);
     return snprintf(stamp, STAMP_BYTES + 1, STAMP_FORMAT, crc, (long long)status.st_size) == STAMP_BYTES && is_read;
+}
+
+uint64_t ts_file_stamp(const char *path)
+{
+    char stamp[STAMP_BYTES + 1], *size;
+    if (!take_stamp(path, stamp))
+        return 0;
+    const uint64_t crc = strtoull(stamp, &size, 16);
+    return strtoull(size, NULL, 10) << 32 | crc;
 }
 
 static bool add_file(ts_list *files, const char *path)

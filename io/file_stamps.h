@@ -10,4 +10,7 @@ void ts_describe_files(const ts_list *paths, ts_list *files);
 /* Whether there are files, and all are still as described. */
 bool ts_files_are_unchanged(const ts_list *files);
 
+/* One file's size and CRC-32 as the halves of a number, or 0 if it cannot be read again. */
+uint64_t ts_file_stamp(const char *path);
+
 #endif

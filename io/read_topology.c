@@ -117,11 +117,12 @@ ts_status ts_read_topology_of_run(const ts_comm *comm, const ts_settings *settin
                                   ts_error *err)
 {
     ts_list paths = {0};
-    ts_lines_note_paths(comm->rank == 0 ? &paths : NULL);
-    const ts_status status = ts_read_topology(comm, settings, out, err);
-    ts_lines_note_paths(NULL);
-    if (status == TS_OK)
+    ts_list *const outer = ts_lines_note_paths(comm->rank == 0 ? &paths : NULL);
+    if (ts_read_topology(comm, settings, out, err) == TS_OK)
         ts_describe_files(&paths, files);
+    ts_lines_note_paths(outer);
+    if (err->status == TS_OK && outer && paths.count > 0)
+        ts_list_append(outer, paths.items, (size_t)paths.count, 1, err);
     free(paths.items);
-    return status;
+    return ts_agree(comm, err);
 }

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 static const char checksum_name[] = "checksum";
 
@@ -35,9 +36,30 @@ static hid_t checked(ts_archive *archive, const char *name, hid_t result)
     return result;
 }
 
+/* HDF5 crashes if memory runs out while it sets up a file's cache. */
+static bool has_room_to_open(void)
+{
+    const size_t bytes = 4 << 20;
+    void *room = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return room != MAP_FAILED && munmap(room, bytes) == 0;
+}
+
+/* Each rank has opened the file by itself before, so this is no fault of the file. */
+static void fail_to_share(ts_archive *archive)
+{
+    const ts_origin origin = ts_origin_at(archive->path, 0);
+    ts_fail(archive->err, TS_FAILED, &origin, "MPI-IO cannot open the checkpoint, though its header is whole");
+    ts_advise(archive->err, "give the job more memory, or check the MPI installation");
+    archive->err->is_of_resources = true;
+}
+
 ts_archive ts_archive_open(const ts_comm *comm, const char *path, bool writing, ts_error *err)
 {
     ts_archive archive = {path, writing, comm, err, H5I_INVALID_HID, NULL, 0};
+    if (!has_room_to_open())
+        ts_out_of_memory(err, "a checkpoint");
+    if ((comm ? ts_agree(comm, err) : err->status) != TS_OK)
+        return archive;
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
     const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     /* In this version of the file format, HDF5 has checksums of its own on all the metadata that we use. */
@@ -47,8 +69,10 @@ ts_archive ts_archive_open(const ts_comm *comm, const char *path, bool writing, 
         H5Pset_fapl_mpio(access, comm->world, MPI_INFO_NULL);
     errno = 0;
     archive.file =
-        checked(&archive, "its HDF5 header",
-                writing ? H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access) : H5Fopen(path, H5F_ACC_RDONLY, access));
+        writing ? H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access) : H5Fopen(path, H5F_ACC_RDONLY, access);
+    if (comm && archive.file < 0)
+        fail_to_share(&archive);
+    checked(&archive, "its HDF5 header", archive.file);
     H5Pclose(access);
     if (comm)
         ts_agree(comm, err);
@@ -170,18 +194,25 @@ int64_t ts_archive_reserve(ts_archive *archive, const ts_dataset *dataset, uint6
     return (int64_t)address;
 }
 
-void ts_archive_verify(ts_archive *archive, const char *name, uint64_t found)
+uint64_t ts_archive_stored_checksum(ts_archive *archive, const char *name)
 {
     if (!ts_archive_ok(archive))
-        return;
+        return 0;
     uint64_t stored = 0;
     const hid_t id =
         checked(archive, name, H5Aopen_by_name(archive->file, name, checksum_name, H5P_DEFAULT, H5P_DEFAULT));
     const hid_t space = H5Aget_space(id);
-    if (H5Sget_simple_extent_npoints(space) != 1 || H5Aread(id, H5T_NATIVE_UINT64, &stored) < 0 || stored != found)
+    if (H5Sget_simple_extent_npoints(space) != 1 || H5Aread(id, H5T_NATIVE_UINT64, &stored) < 0)
         ts_archive_reject(archive, name, "fails its checksum");
     H5Sclose(space);
     H5Aclose(id);
+    return stored;
+}
+
+void ts_archive_verify(ts_archive *archive, const char *name, uint64_t found)
+{
+    if (ts_archive_stored_checksum(archive, name) != found)
+        ts_archive_reject(archive, name, "fails its checksum");
 }
 
 bool ts_archive_has(ts_archive *archive, const char *name)

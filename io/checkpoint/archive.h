@@ -78,6 +78,9 @@ void ts_archive_read_together(ts_archive *archive, const ts_dataset *dataset, co
 void ts_archive_read_slab(ts_archive *archive, const ts_dataset *dataset, const ts_slab *slab, uint64_t *checksum);
 void ts_archive_verify(ts_archive *archive, const char *name, uint64_t found);
 
+/* What a dataset's checksum should be, without reading its data. */
+uint64_t ts_archive_stored_checksum(ts_archive *archive, const char *name);
+
 /* For writing alone. An attribute is described like a dataset. */
 void ts_archive_add_group(ts_archive *archive, const char *name);
 void ts_archive_add_link(ts_archive *archive, const char *name, const char *target);

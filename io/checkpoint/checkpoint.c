@@ -141,11 +141,11 @@ ts_status ts_topology_fingerprint(const ts_topology *topology, uint64_t *fingerp
     return err->status;
 }
 
-ts_status ts_checkpoint_fingerprint(const char *path, uint64_t *fingerprint, ts_error *err)
+uint64_t ts_checkpoint_stamp(const char *path)
 {
-    ts_checkpoint checkpoint;
-    if (ts_checkpoint_read_header(path, &checkpoint, err) == TS_OK && checkpoint.topology)
-        ts_topology_fingerprint(checkpoint.topology, fingerprint, err);
-    ts_checkpoint_release(&checkpoint);
-    return err->status;
+    ts_error err = {0};
+    ts_archive archive = ts_archive_open(NULL, path, false, &err);
+    const uint64_t positions = ts_archive_stored_checksum(&archive, TS_PARTICLES "position/value");
+    const uint64_t velocities = ts_archive_stored_checksum(&archive, TS_PARTICLES "velocity/value");
+    return ts_archive_close(&archive) == TS_OK ? positions + velocities : 0;
 }

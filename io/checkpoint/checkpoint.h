@@ -14,6 +14,13 @@
 
 enum { TS_CHECKPOINT_FORMAT = 2 };
 
+/* The files that a run reads at its start alone. The last is a LAMMPS topology that gives the coordinates too. */
+enum { TS_START_COORDINATES, TS_START_REFERENCE, TS_START_BOX, TS_START_DATA, TS_START_FILES };
+
+typedef struct {
+    uint64_t of[TS_START_FILES]; /* a number for each file's contents; 0 where unknown, 1 where there is no such file */
+} ts_start_stamps;
+
 /* The state of a run, apart from its atoms. */
 typedef struct {
     int64_t step;
@@ -22,6 +29,7 @@ typedef struct {
     int64_t last_logged_step; /* of the last scheduled row of the energy log, or -1 */
     ts_ewald_plan ewald;
     ts_trajectory_record trajectory;
+    ts_start_stamps stamps;
 } ts_run_state;
 
 typedef struct {
@@ -73,7 +81,7 @@ void ts_checkpoint_release(ts_checkpoint *checkpoint);
 /* A number that tells topologies apart by all that a checkpoint stores of them. It is not for keeping. */
 ts_status ts_topology_fingerprint(const ts_topology *topology, uint64_t *fingerprint, ts_error *err);
 
-/* That of the topology in a file, without reading its atoms. Not collective. */
-ts_status ts_checkpoint_fingerprint(const char *path, uint64_t *fingerprint, ts_error *err);
+/* A number for a file's positions and velocities, whenever and however it was written; or 0. Not collective. */
+uint64_t ts_checkpoint_stamp(const char *path);
 
 #endif

@@ -69,6 +69,9 @@ void ts_transfer_state(ts_archive *archive, ts_run_state *state, ts_box *box)
     transfer_entries(archive, table, sizeof table / sizeof *table);
     if (archive->format >= 2)
         transfer_entries(archive, since_format_2, sizeof since_format_2 / sizeof *since_format_2);
+    const ts_dataset stamps = {TS_PARAMETERS "start_stamps", TS_INT64, 1, {TS_START_FILES}};
+    if (archive->writing || ts_archive_has(archive, stamps.name))
+        ts_archive_transfer(archive, &stamps, state->stamps.of);
     if (archive->writing || !ts_archive_ok(archive))
         return;
     if (!is_in_range(&state->ewald))

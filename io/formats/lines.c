@@ -7,13 +7,13 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
 static ts_list *noted_paths;
 
-void ts_lines_note_paths(ts_list *paths)
+ts_list *ts_lines_note_paths(ts_list *paths)
 {
+    ts_list *const before = noted_paths;
     noted_paths = paths;
+    return before;
 }
 
 ts_status ts_lines_open(ts_lines *lines, const char *path, const ts_origin *named_at, ts_error *err)
@@ -94,8 +94,8 @@ ts_status ts_lines_next(ts_lines *lines, char **line, ts_error *err)
         text[--length] = '\0';
     if (strchr(text, '\r'))
         return TS_REFUSE(err, &lines->origin, "lines end in a bare carriage return; save the file with LF or CRLF");
-    const size_t mark = strlen(BYTE_ORDER_MARK);
-    *line = strncmp(text, BYTE_ORDER_MARK, mark) == 0 ? text + mark : text;
+    const size_t mark = strlen(TS_BYTE_ORDER_MARK);
+    *line = strncmp(text, TS_BYTE_ORDER_MARK, mark) == 0 ? text + mark : text;
     return TS_OK;
 }
 

@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <zlib.h>
 
+#define TS_BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 typedef struct {
     gzFile file;
     ts_origin origin;    /* of the line last read */
@@ -19,8 +21,9 @@ typedef struct {
 /* `named_at` is where the user gave the path, and may be null. */
 ts_status ts_lines_open(ts_lines *lines, const char *path, const ts_origin *named_at, ts_error *err);
 
-/* From now until a call with null, each path that is opened is added to the list of chars, with its terminator. */
-void ts_lines_note_paths(ts_list *paths);
+/* From now until a call with null, each path that is opened is added to the list of chars, with its terminator.
+ * Returns the list that they went to before. */
+ts_list *ts_lines_note_paths(ts_list *paths);
 
 /* Also accepts zeros, and a reader that failed to open. */
 void ts_lines_close(ts_lines *lines);

@@ -108,6 +108,12 @@ ts_status ts_refuse_look_alikes(const char *line, const ts_origin *origin, ts_er
     return TS_OK;
 }
 
+const char *ts_base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
 bool ts_path_beside(const char *file, const char *path, char joined[TS_PATH_BYTES])
 {
     const char *slash = strrchr(file, '/');

@@ -32,6 +32,8 @@ bool ts_parse_integer(const char *word, int64_t *value);
 /* Refuses control characters, and those that pass for a blank or a minus, which no later message could show. */
 ts_status ts_refuse_look_alikes(const char *line, const ts_origin *origin, ts_error *err);
 
+const char *ts_base_name(const char *path);
+
 /* Where `path` leads from the folder of `file`. Fails if that is too long. */
 bool ts_path_beside(const char *file, const char *path, char joined[TS_PATH_BYTES]);
 

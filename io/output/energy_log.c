@@ -1,15 +1,18 @@
 #include "io/output/energy_log.h"
 
+#include "io/formats/lines.h"
 #include "io/output/files.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-enum { LINE_BYTES = 4096 };
+enum { LINE_BYTES = 4096, KINETIC_COLUMN = 3 };
 
 /* The header and the rows come from one list of columns, so they cannot disagree. */
 typedef struct {
@@ -78,20 +81,43 @@ static bool read_whole_line(FILE *file, char text[LINE_BYTES])
     return fgets(text, LINE_BYTES, file) && strchr(text, '\n');
 }
 
+/* An editor may have saved the log with a byte order mark, CRLF or blank lines. */
+static bool is_blank(const char *text)
+{
+    return !text[strspn(text, " \t\r\n")];
+}
+
+static const char *past_mark(const char *text)
+{
+    const size_t length = strlen(TS_BYTE_ORDER_MARK);
+    return strncmp(text, TS_BYTE_ORDER_MARK, length) == 0 ? text + length : text;
+}
+
+static bool is_header(const char *text, ts_report_form form)
+{
+    const line header = format_line(form, NULL);
+    return strncmp(text, header.text, header.length - 1) == 0 && is_blank(text + header.length - 1);
+}
+
 static ts_status measure_rows(FILE *file, const char *path, ts_report_form form, int64_t up_to_step,
                               ts_log_extent *extent, ts_error *err)
 {
     char text[LINE_BYTES];
-    if (!read_whole_line(file, text))
-        return TS_OK;
-    const line header = format_line(form, NULL);
-    if (strcmp(text, header.text) != 0) {
-        const ts_origin origin = ts_origin_at(path, 1);
+    long number = 0;
+    do {
+        if (!read_whole_line(file, text))
+            return TS_OK;
+        number++;
+    } while (is_blank(past_mark(text)));
+    if (!is_header(past_mark(text), form)) {
+        const ts_origin origin = ts_origin_at(path, number);
         ts_fail(err, TS_BAD_INPUT, &origin, "the columns are not those that this run writes");
         return ts_advise(err, "move the file away, and the run will start a new one");
     }
-    extent->bytes = (int64_t)strlen(text);
-    for (long number = 2; extent->last_step < up_to_step && read_whole_line(file, text); number++) {
+    extent->bytes = ftello(file);
+    for (number++; extent->last_step < up_to_step && read_whole_line(file, text); number++) {
+        if (is_blank(text))
+            continue;
         char *end;
         const int64_t step = strtoll(text, &end, 10);
         if (*end != ',' || step <= extent->last_step) {
@@ -101,7 +127,7 @@ static ts_status measure_rows(FILE *file, const char *path, ts_report_form form,
         }
         if (step > up_to_step)
             break;
-        extent->bytes += (int64_t)strlen(text);
+        extent->bytes = ftello(file);
         extent->last_step = step;
     }
     return TS_OK;
@@ -120,6 +146,22 @@ ts_status ts_energy_log_measure(const char *path, ts_report_form form, int64_t u
     return err->status;
 }
 
+double ts_energy_log_kinetic(const char *path, int64_t step)
+{
+    FILE *file = fopen(path, "r");
+    if (!file)
+        return NAN;
+    char text[LINE_BYTES], start[32];
+    const size_t length = (size_t)snprintf(start, sizeof start, "%" PRId64 ",", step);
+    const char *cell = NULL;
+    while (!cell && read_whole_line(file, text))
+        cell = strncmp(text, start, length) == 0 ? text : NULL;
+    fclose(file);
+    for (int column = 0; cell && column < KINETIC_COLUMN; column++)
+        cell = strchr(cell + 1, ',');
+    return cell ? strtod(cell + 1, NULL) : NAN;
+}
+
 ts_status ts_energy_log_append(ts_energy_log *log, const ts_report *report, ts_error *err)
 {
     const line out = format_line(log->form, report);
@@ -128,9 +170,14 @@ ts_status ts_energy_log_append(ts_energy_log *log, const ts_report *report, ts_e
     return TS_OK;
 }
 
-ts_status ts_energy_log_open(const char *path, ts_report_form form, ts_log_extent kept, ts_energy_log *log,
+ts_status ts_energy_log_open(const ts_folder *folder, ts_report_form form, ts_log_extent kept, ts_energy_log *log,
                              ts_error *err)
 {
+    const char *path = folder->path[TS_ENERGY_LOG];
+    struct stat found;
+    /* What is longer than a header may hold rows, in another encoding or with other line ends. */
+    if (kept.bytes == 0 && stat(path, &found) == 0 && (size_t)found.st_size > format_line(form, NULL).length)
+        TS_TRY(ts_move_aside(folder->name, path, "is not UTF-8 text with LF or CRLF line ends", err));
     *log = (ts_energy_log){path, form, fopen(path, "a")};
     if (!log->file || ftruncate(fileno(log->file), kept.bytes) != 0)
         return ts_fail_on_file(err, TS_FAILED, "write", path);

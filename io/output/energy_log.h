@@ -2,6 +2,7 @@
 #ifndef TS_IO_OUTPUT_ENERGY_LOG_H
 #define TS_IO_OUTPUT_ENERGY_LOG_H
 
+#include "io/output/folder.h"
 #include "io/output/report_form.h"
 
 #include <stdio.h>
@@ -22,8 +23,11 @@ typedef struct {
 ts_status ts_energy_log_measure(const char *path, ts_report_form form, int64_t up_to_step, ts_log_extent *extent,
                                 ts_error *err);
 
-/* Creates the log, or cuts it back to `kept`. Borrows `path`. */
-ts_status ts_energy_log_open(const char *path, ts_report_form form, ts_log_extent kept, ts_energy_log *log,
+/* The kinetic energy at that step in the log's units, or NaN where there is no such row. */
+double ts_energy_log_kinetic(const char *path, int64_t step);
+
+/* Creates the log, or cuts it back to `kept`. One that could not be read becomes a part. Borrows `folder`. */
+ts_status ts_energy_log_open(const ts_folder *folder, ts_report_form form, ts_log_extent kept, ts_energy_log *log,
                              ts_error *err);
 
 /* Adds a row, or the header for a null report, and flushes it so that the log can be followed. */

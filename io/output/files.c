@@ -19,6 +19,19 @@ bool ts_is_same_file(const char *a, const char *b)
            first.st_ino == second.st_ino;
 }
 
+bool ts_is_regular_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool ts_is_named_input(const ts_settings *settings, const char *path)
+{
+    return ts_is_same_file(path, settings->topology) || ts_is_same_file(path, settings->coordinates) ||
+           ts_is_same_file(path, settings->reference) || ts_is_same_file(path, settings->table) ||
+           ts_is_same_file(path, settings->box_file);
+}
+
 ts_status ts_fail_on_file(ts_error *err, ts_status status, const char *action, const char *path)
 {
     const int cause = errno;
@@ -72,4 +85,29 @@ ts_status ts_rename_if_present(const char *from, const char *to, ts_error *err)
 ts_status ts_remove_if_present(const char *path, ts_error *err)
 {
     return unlink(path) != 0 && errno != ENOENT ? ts_fail_on_file(err, TS_FAILED, "remove", path) : TS_OK;
+}
+
+bool ts_holds_something(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_size > 0;
+}
+
+bool ts_find_part(const char *path, int number, char part[TS_PATH_BYTES])
+{
+    const char *extension = strrchr(path, '.');
+    snprintf(part, TS_PATH_BYTES, "%.*s.part%d%s", (int)(extension - path), path, number, extension);
+    return access(part, F_OK) == 0;
+}
+
+ts_status ts_move_aside(const char *folder, const char *path, const char *reason, ts_error *err)
+{
+    if (!ts_holds_something(path))
+        return TS_OK;
+    char part[TS_PATH_BYTES];
+    for (int number = 1; ts_find_part(path, number, part);)
+        number++;
+    TS_TRY(ts_rename_if_present(path, part, err));
+    ts_warn(NULL, "%s %s, so it is kept as %s and a new file begins", path, reason, part);
+    return ts_sync_path(folder, err);
 }

@@ -12,6 +12,11 @@ void ts_path_in(const char *folder, const char *name, char path[TS_PATH_BYTES]);
 /* Whether both paths lead to one file that exists. */
 bool ts_is_same_file(const char *a, const char *b);
 
+bool ts_is_regular_file(const char *path);
+
+/* Whether a key that takes one input file names this one. */
+bool ts_is_named_input(const ts_settings *settings, const char *path);
+
 /* Records "path: cannot `action`: the cause in errno", with a remedy. */
 ts_status ts_fail_on_file(ts_error *err, ts_status status, const char *action, const char *path);
 
@@ -30,5 +35,14 @@ ts_status ts_sync_and_close(int descriptor, bool is_written, const char *path, t
 /* For these two, a file that is not there is no failure. */
 ts_status ts_rename_if_present(const char *from, const char *to, ts_error *err);
 ts_status ts_remove_if_present(const char *path, ts_error *err);
+
+/* Whether the file exists and is not empty. */
+bool ts_holds_something(const char *path);
+
+/* traj.xtc has the parts traj.part1.xtc, traj.part2.xtc and so on. Names one, and says whether it exists. */
+bool ts_find_part(const char *path, int number, char part[TS_PATH_BYTES]);
+
+/* Makes a file that holds something its next part, with the warning "`path` `reason`, so it is kept as ...". */
+ts_status ts_move_aside(const char *folder, const char *path, const char *reason, ts_error *err);
 
 #endif

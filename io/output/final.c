@@ -27,10 +27,19 @@ static const format *format_of(const char *name)
     return NULL;
 }
 
-static bool is_input(const ts_settings *settings, const char *path)
+bool ts_is_final_format(const char *name)
 {
-    return ts_is_same_file(path, settings->topology) || ts_is_same_file(path, settings->coordinates) ||
-           ts_is_same_file(path, settings->reference) || ts_is_same_file(path, settings->table);
+    return format_of(name);
+}
+
+ts_status ts_final_spare_inputs(const ts_settings *settings, const ts_folder *folder, ts_error *err)
+{
+    char path[TS_PATH_BYTES];
+    ts_path_in(folder->name, settings->final, path);
+    if (*settings->final && ts_is_named_input(settings, path))
+        return TS_REFUSE(err, ts_setting_origin(settings, "output.final"),
+                         "output.final would replace %s, which the run reads; choose another name", path);
+    return TS_OK;
 }
 
 static ts_status check(ts_structure *structure, const ts_box *box, const ts_folder *folder, ts_error *err)
@@ -38,11 +47,8 @@ static ts_status check(ts_structure *structure, const ts_box *box, const ts_fold
     const ts_settings *settings = structure->settings;
     const ts_origin *origin = ts_setting_origin(settings, "output.final");
     const format *kind = format_of(settings->final);
-    char path[TS_PATH_BYTES];
     if (folder)
-        ts_path_in(folder->name, settings->final, path);
-    if (folder && is_input(settings, path))
-        return TS_REFUSE(err, origin, "output.final would replace %s, which the run reads; choose another name", path);
+        TS_TRY(ts_final_spare_inputs(settings, folder, err));
     for (int d = 0; d < 3; d++)
         if (settings->periodic[d] && ts_box_edge(box, d) > kind->widest_nm)
             return TS_REFUSE(err, origin, "a box of %g nm does not fit the columns of a %s file; write a .data file",
@@ -77,7 +83,29 @@ ts_status ts_final_remove(const ts_settings *settings, const ts_folder *folder, 
 {
     char path[TS_PATH_BYTES];
     ts_path_in(folder->name, name, path);
-    return strchr(name, '/') || !format_of(name) || is_input(settings, path) ? TS_OK : ts_remove_if_present(path, err);
+    return strchr(name, '/') || !format_of(name) || ts_is_named_input(settings, path) ? TS_OK
+                                                                                      : ts_remove_if_present(path, err);
+}
+
+/* Every format names the program in its title. */
+static bool has_our_title(const char *path)
+{
+    char title[128];
+    FILE *file = ts_is_regular_file(path) ? fopen(path, "r") : NULL;
+    if (!file)
+        return false;
+    const bool is_ours = fgets(title, sizeof title, file) && strstr(title, " Tessera");
+    fclose(file);
+    return is_ours;
+}
+
+ts_status ts_final_claim(const ts_structure *structure, const ts_folder *folder, bool was_named, ts_error *err)
+{
+    char path[TS_PATH_BYTES];
+    ts_path_in(folder->name, structure->settings->final, path);
+    if (*structure->settings->final && structure->comm->rank == 0 && !(was_named && has_our_title(path)))
+        ts_move_aside(folder->name, path, "is not this run's present final structure", err);
+    return ts_agree(structure->comm, err);
 }
 
 /* LAMMPS wants its atoms in the box, and has image flags to keep molecules whole. Amber cannot mend a broken one. */

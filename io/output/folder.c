@@ -90,8 +90,7 @@ bool ts_folder_file_is(const ts_folder *folder, ts_folder_file file, const char 
 bool ts_folder_names_newest(const char *folder, const char *path)
 {
     char parent[TS_PATH_BYTES];
-    const char *slash = strrchr(path, '/');
-    return strcmp(slash ? slash + 1 : path, file_names[TS_CHECKPOINT]) == 0 && ts_path_beside(path, ".", parent) &&
+    return strcmp(ts_base_name(path), file_names[TS_CHECKPOINT]) == 0 && ts_path_beside(path, ".", parent) &&
            ts_is_same_file(parent, folder);
 }
 

@@ -1,5 +1,6 @@
 #include "io/settings/record.h"
 
+#include "io/formats/text.h"
 #include "io/settings/values.h"
 
 #include <errno.h>
@@ -61,7 +62,7 @@ const char *ts_recorded_group(const json_t *record, const char *name)
 static const char *compared_part(const ts_key *key, const char *text)
 {
     const bool is_path = key->kind == TS_KEY_PATH || key->kind == TS_KEY_BOX;
-    return is_path && strrchr(text, '/') ? strrchr(text, '/') + 1 : text;
+    return is_path ? ts_base_name(text) : text;
 }
 
 const char *ts_recorded_setting(const json_t *record, const char *name)

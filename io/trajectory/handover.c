@@ -5,9 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 ts_trajectory_file ts_file_of_record(const char *folder, const ts_trajectory_record *record,
@@ -26,39 +24,13 @@ ts_trajectory_file ts_file_of_record(const char *folder, const ts_trajectory_rec
     return file;
 }
 
-static bool holds_something(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && status.st_size > 0;
-}
-
-/* traj.xtc has the parts traj.part1.xtc, traj.part2.xtc and so on. */
-static bool find_part(const char *path, int number, char part[TS_PATH_BYTES])
-{
-    const char *extension = strrchr(path, '.');
-    snprintf(part, TS_PATH_BYTES, "%.*s.part%d%s", (int)(extension - path), path, number, extension);
-    return access(part, F_OK) == 0;
-}
-
-static ts_status move_aside(const char *folder, const char *path, const char *reason, ts_error *err)
-{
-    if (!holds_something(path))
-        return TS_OK;
-    char part[TS_PATH_BYTES];
-    for (int number = 1; find_part(path, number, part);)
-        number++;
-    TS_TRY(ts_rename_if_present(path, part, err));
-    ts_warn(NULL, "%s %s, so it is kept as %s and a new file begins", path, reason, part);
-    return ts_sync_path(folder, err);
-}
-
 ts_status ts_remove_trajectory(const char *folder, const char *name, ts_error *err)
 {
     if (strchr(name, '/') || !ts_trajectory_format_of(name))
         return TS_OK;
     char path[TS_PATH_BYTES], part[TS_PATH_BYTES];
     ts_path_in(folder, name, path);
-    for (int number = 1; find_part(path, number, part); number++)
+    for (int number = 1; ts_find_part(path, number, part); number++)
         TS_TRY(ts_remove_if_present(part, err));
     return ts_remove_if_present(path, err);
 }
@@ -76,7 +48,7 @@ static ts_status examine(const ts_trajectory_record *earlier, const ts_trajector
     old->descriptor = open(old->path, O_RDWR | O_CLOEXEC);
     if (old->descriptor < 0 && errno != ENOENT)
         return ts_fail_on_file(err, TS_BAD_INPUT, "continue the trajectory", old->path);
-    if (holds_something(old->path) && !old->format->measure(old, earlier->end_step)) {
+    if (ts_holds_something(old->path) && !old->format->measure(old, earlier->end_step)) {
         *reason = "is damaged, or is not the file that the checkpoint counts on";
         return TS_OK;
     }
@@ -111,7 +83,7 @@ ts_status ts_take_over_trajectory(const char *folder, const ts_settings *setting
         TS_TRY(status);
     }
     if (reason)
-        return file->format ? move_aside(folder, file->path, strcmp(old.path, file->path) ? unknown : reason, err)
+        return file->format ? ts_move_aside(folder, file->path, strcmp(old.path, file->path) ? unknown : reason, err)
                             : TS_OK;
     *record = *earlier;
     *file = old;

@@ -1,11 +1,20 @@
 /* `tessera energy`: the energy terms, virial and forces of the coordinates as read. */
+#include "io/checkpoint/checkpoint.h"
+#include "io/formats/lines.h"
+#include "io/formats/text.h"
 #include "io/output/atom_rows.h"
+#include "io/output/files.h"
+#include "io/output/final.h"
 #include "io/output/report_form.h"
 #include "io/settings/record.h"
+#include "io/trajectory/file.h"
 #include "run/commands/describe.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 static json_t *describe_report(const ts_job *job, const ts_report *report)
 {
@@ -44,6 +53,81 @@ static void print_report(const ts_job *job, const json_t *report)
     }
 }
 
+/* `text_files` are as ts_lines_note_paths has listed them. */
+static bool is_input(const ts_job *job, const ts_list *text_files, const char *path)
+{
+    const char *text = text_files->items;
+    for (size_t at = 0; at < (size_t)text_files->count; at += strlen(text + at) + 1)
+        if (ts_is_same_file(path, text + at))
+            return true;
+    return ts_is_same_file(path, job->options->file) || ts_is_named_input(&job->settings, path);
+}
+
+static bool is_checkpoint(const char *path)
+{
+    json_t *settings;
+    const bool is_read = ts_checkpoint_read_settings(path, &settings, &(ts_error){0}) == TS_OK;
+    json_decref(settings);
+    return is_read;
+}
+
+/* Going by the extension takes in parts, and the names that the run has used before. */
+static bool belongs_to_run(const char *path)
+{
+    char file[PATH_MAX], parent[TS_PATH_BYTES];
+    ts_folder folder;
+    if (!realpath(path, file) || !ts_path_beside(file, ".", parent) ||
+        ts_folder_name(parent, &folder, &(ts_error){0}) != TS_OK ||
+        !(ts_folder_has(&folder, TS_CHECKPOINT) || ts_folder_has(&folder, TS_PREVIOUS_CHECKPOINT)))
+        return false;
+    bool is_output = ts_trajectory_format_of(file) || ts_is_final_format(file);
+    for (ts_folder_file own = 0; own < TS_RUN_FILES; own++)
+        is_output |= ts_folder_file_is(&folder, own, file);
+    return is_output;
+}
+
+static ts_status check_expendable(const ts_job *job, const ts_list *text_files, const char *option, const char *path,
+                                  ts_error *err)
+{
+    if (!path || !ts_is_regular_file(path))
+        return TS_OK;
+    const char *what = is_input(job, text_files, path) ? "this command reads"
+                       : is_checkpoint(path)           ? "is a checkpoint"
+                       : belongs_to_run(path)          ? "belongs to a run"
+                                                       : NULL;
+    return what ? TS_REFUSE(err, NULL, "%s would replace %s, which %s; choose another name", option, path, what)
+                : TS_OK;
+}
+
+static ts_status read_and_protect_inputs(ts_job *job, ts_error *err)
+{
+    ts_list text_files = {0};
+    ts_lines_note_paths(&text_files);
+    const ts_status status = ts_job_read_at_rest(job, err);
+    ts_lines_note_paths(NULL);
+    if (status == TS_OK && job->comm->rank == 0 &&
+        check_expendable(job, &text_files, "--forces", job->options->forces, err) == TS_OK)
+        check_expendable(job, &text_files, "--per-atom", job->options->per_atom, err);
+    free(text_files.items);
+    return ts_agree(job->comm, err);
+}
+
+/* A bad second path must not cost the first file its contents. Only a file that exists shows all its names. */
+static ts_status check_second_file(const ts_job *job, ts_error *err)
+{
+    const char *path = job->options->per_atom;
+    const bool existed = access(path, F_OK) == 0;
+    TS_TRY(ts_check_rows_can_be_written(job->comm, path, err));
+    if (job->comm->rank == 0 && ts_is_regular_file(path) && ts_is_same_file(path, job->options->forces)) {
+        char *created = existed ? NULL : realpath(path, NULL);
+        if (created)
+            remove(created);
+        free(created);
+        ts_fail(err, TS_BAD_INPUT, NULL, "--forces and --per-atom both name %s; give each its own file", path);
+    }
+    return ts_agree(job->comm, err);
+}
+
 /* The caller frees the values, even after a failure. */
 static ts_status make_rows(const ts_job *job, int columns, ts_dimension dimension, ts_atom_rows *rows, ts_error *err)
 {
@@ -60,9 +144,8 @@ static ts_status evaluate_and_write_forces(const ts_job *job, ts_report *report,
     ts_status status = make_rows(job, 3, TS_FORCE, &forces, err);
     if (status == TS_OK)
         status = ts_simulation_evaluate(job->sim, report, forces.values, err);
-    /* A bad second path must not cost the first file its contents. */
     if (status == TS_OK && job->options->per_atom)
-        status = ts_check_rows_can_be_written(job->comm, job->options->per_atom, err);
+        status = check_second_file(job, err);
     if (status == TS_OK)
         status = ts_write_atom_rows(job->comm, job->options->forces, forces, err);
     free(forces.values);
@@ -83,7 +166,7 @@ static ts_status write_per_atom(const ts_job *job, ts_error *err)
 
 static ts_status report_energy(ts_job *job, ts_error *err)
 {
-    TS_TRY(ts_job_read_at_rest(job, err));
+    TS_TRY(read_and_protect_inputs(job, err));
     TS_TRY(ts_job_create_simulation(job, err));
     ts_report report;
     if (job->options->forces)

@@ -30,10 +30,21 @@ static ts_status read_record(const ts_options *options, json_t **record, ts_erro
     return err->status;
 }
 
+static ts_status read_run_file(const ts_comm *comm, const ts_options *options, ts_settings *settings, ts_error *err)
+{
+    const char *path = options->file;
+    if (ts_read_settings(comm, path, options->overrides, options->n_overrides, settings, err) != TS_BAD_INPUT ||
+        !ts_is_checkpoint(path) || access(path, R_OK) != 0)
+        return err->status;
+    const ts_origin origin = ts_origin_at(path, 0);
+    ts_fail(err, TS_BAD_INPUT, &origin, "this is a checkpoint, and %s needs a run file", options->command->name);
+    return ts_advise(err, "give one, with --set system.coordinates=%s", path);
+}
+
 static ts_status read_settings(const ts_comm *comm, const ts_options *options, ts_settings *settings, ts_error *err)
 {
     if (!options->out || !ts_is_checkpoint(options->file))
-        return ts_read_settings(comm, options->file, options->overrides, options->n_overrides, settings, err);
+        return read_run_file(comm, options, settings, err);
     json_t *record;
     read_record(options, &record, err);
     if (ts_agree(comm, err) == TS_OK)

@@ -3,6 +3,7 @@
 #define TS_RUN_COMMANDS_JOB_H
 
 #include "comm/placement.h"
+#include "io/checkpoint/checkpoint.h"
 #include "io/input.h"
 #include "io/sources.h"
 #include "run/commands/commands.h"
@@ -17,7 +18,8 @@ typedef struct {
     ts_settings settings;
     ts_topology *topology;
     ts_sources sources;
-    ts_copies copies; /* that the shares hold */
+    ts_start_stamps stamps; /* on rank 0 */
+    ts_copies copies;       /* that the shares hold */
     ts_share *share;
     ts_start start;
     ts_simulation *sim;

@@ -120,9 +120,9 @@ static ts_status save_checkpoint(void *context, const ts_share *share, int64_t s
     TS_TRY(noted(recorder, ts_trajectory_sync(recorder->trajectory, err)));
     if (step == recorder->saved_step)
         return TS_OK;
-    const ts_run_state state = {step,   (double)step * job->settings.timestep_ps,
-                                *baths, recorder->last_logged_step,
-                                *ewald, ts_trajectory_record_of(recorder->trajectory)};
+    const ts_run_state state = {
+        step,   (double)step * job->settings.timestep_ps,      *baths,     recorder->last_logged_step,
+        *ewald, ts_trajectory_record_of(recorder->trajectory), job->stamps};
     TS_TRY(noted(recorder, write_and_install(recorder, &state, share, err)));
     recorder->succession = TS_KEEP_AS_PREVIOUS;
     recorder->saved_step = step;
@@ -204,8 +204,8 @@ ts_status ts_recorder_run(ts_recorder *recorder, ts_log_extent kept, ts_error *e
     const ts_job *job = recorder->job;
     const ts_comm *comm = job->comm;
     if (comm->rank == 0)
-        ts_energy_log_open(recorder->folder->path[TS_ENERGY_LOG], ts_report_form_of(&job->settings, job->topology),
-                           kept, &recorder->log, err);
+        ts_energy_log_open(recorder->folder, ts_report_form_of(&job->settings, job->topology), kept, &recorder->log,
+                           err);
     ts_status status = ts_agree(comm, err);
     if (status == TS_OK)
         status = ts_trajectory_open(recorder->trajectory, err);

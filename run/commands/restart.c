@@ -2,8 +2,10 @@
 
 #include "io/checkpoint/checkpoint.h"
 #include "io/formats/extensions.h"
+#include "io/output/final.h"
 #include "io/settings/restart_settings.h"
 #include "run/commands/same_physics.h"
+#include "run/commands/start_files.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -79,14 +81,32 @@ static bool says_converged(const json_t *summary)
     return json_is_true(json_object_get(summary, "has_converged"));
 }
 
-/* On rank 0. */
-static ts_status examine_outputs(const ts_job *job, const ts_folder *folder, const ts_run_state *state,
-                                 ts_beginning *beginning, ts_error *err)
+/* Collective. */
+static double kinetic_energy(const ts_job *job)
 {
+    double sum = 0;
+    for (int64_t i = 0; i < job->share->count; i++) {
+        const double *v = &job->share->velocity_nm_ps[3 * i];
+        sum += ts_topology_atom(job->topology, job->share->first_id + i)->mass_amu *
+               (v[0] * v[0] + v[1] * v[1] + v[2] * v[2]) / 2;
+    }
+    ts_comm_sum(job->comm, &sum, 1);
+    return sum;
+}
+
+/* On rank 0. */
+static ts_status examine_outputs(const ts_job *job, const ts_folder *folder, const ts_checkpoint *checkpoint,
+                                 double kinetic_kj_mol, ts_beginning *beginning, ts_error *err)
+{
+    const ts_run_state *state = &checkpoint->state;
     beginning->succession = succession_from(folder, beginning->checkpoint);
     json_t *summary = ts_folder_read_summary(folder);
     if (beginning->succession == TS_DROP_CHECKPOINTS)
-        ts_check_same_run(job, folder, summary, err);
+        ts_check_same_run(job, folder, summary, kinetic_kj_mol, err);
+    beginning->had_same_final =
+        ts_folder_holds_run(folder) &&
+        (ts_is_as_recorded(&job->settings, checkpoint->settings, "output.final") ||
+         ts_is_as_recorded(&job->settings, json_object_get(summary, "settings"), "output.final"));
     beginning->has_converged = says_converged(summary) && says_finished(summary, state->step);
     beginning->finished = beginning->has_converged || state->step > job->settings.steps ||
                           (state->step == job->settings.steps && says_finished(summary, state->step));
@@ -107,25 +127,36 @@ static ts_status examine_outputs(const ts_job *job, const ts_folder *folder, con
     return TS_OK;
 }
 
+static ts_status continue_settings(ts_job *job, const ts_settings *given, const json_t *earlier, ts_error *err)
+{
+    TS_TRY(ts_settings_continue(&job->settings, earlier, err));
+    TS_TRY(ts_check_same_inputs(job, earlier, err));
+    ts_keep_start_files(job, given, earlier);
+    return ts_job_update_roles(job, earlier, err);
+}
+
 static ts_status resume(ts_job *job, const ts_folder *folder, ts_checkpoint *checkpoint, ts_beginning *beginning,
                         ts_error *err)
 {
     const ts_run_state *state = &checkpoint->state;
     job->topology = checkpoint->topology;
     job->sources = checkpoint->sources;
+    job->stamps = state->stamps;
     job->share = checkpoint->share;
     job->start = (ts_start){.kind = TS_START_RESUMED,
                             .step = state->step,
                             .baths = state->baths,
                             .ewald = state->ewald,
                             .roles = checkpoint->roles};
-    if (ts_settings_continue(&job->settings, checkpoint->settings, err) == TS_OK &&
-        ts_check_same_inputs(job, checkpoint->settings, err) == TS_OK &&
-        ts_job_update_roles(job, checkpoint->settings, err) == TS_OK && job->comm->rank == 0 &&
+    const double kinetic_kj_mol = kinetic_energy(job);
+    const ts_settings given = job->settings;
+    if (continue_settings(job, &given, checkpoint->settings, err) == TS_OK && job->comm->rank == 0 &&
         !job->options->overwrite)
-        examine_outputs(job, folder, state, beginning, err);
+        examine_outputs(job, folder, checkpoint, kinetic_kj_mol, beginning, err);
     json_decref(checkpoint->settings);
     beginning->finished |= state->step > job->settings.steps;
+    if (err->status == TS_OK && job->comm->rank == 0 && !beginning->finished)
+        ts_final_spare_inputs(&given, folder, err);
     ts_comm_broadcast(job->comm, &beginning->finished, sizeof beginning->finished);
     ts_comm_broadcast(job->comm, &beginning->succession, sizeof beginning->succession);
     ts_comm_broadcast(job->comm, &beginning->trajectory, sizeof beginning->trajectory);
@@ -164,6 +195,7 @@ static ts_status start_afresh(ts_job *job, const ts_folder *folder, ts_error *er
     TS_TRY(check_not_replaced(job, folder, "system.coordinates", job->settings.coordinates, err));
     TS_TRY(check_not_replaced(job, folder, "restraints.reference", job->settings.reference, err));
     TS_TRY(ts_job_read_for_dynamics(job, err));
+    ts_stamp_start_files(job);
     return ts_job_keep_data_source(job, err);
 }
 

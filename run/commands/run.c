@@ -97,8 +97,10 @@ static ts_status write_final(const ts_job *job, const ts_folder *folder, ts_stru
 static ts_status simulate(const ts_job *job, const ts_folder *folder, ts_beginning *beginning,
                           ts_trajectory *trajectory, ts_structure *final, ts_error *err)
 {
-    if (!job->options->overwrite)
+    if (!job->options->overwrite) {
         TS_TRY(ts_trajectory_claim(trajectory, &beginning->trajectory, err));
+        TS_TRY(ts_final_claim(final, folder, beginning->had_same_final, err));
+    }
     ts_recorder recorder = ts_recorder_for(job, folder, beginning, trajectory);
     const ts_status saving = ts_recorder_save_start(&recorder, err);
     beginning->is_under_way = recorder.has_dropped_run;

@@ -12,7 +12,9 @@
  */
 ts_status ts_check_same_inputs(ts_job *job, const json_t *earlier, ts_error *err);
 
-/* A checkpoint from elsewhere must not be spliced onto the outputs of some other run. Not collective. */
-ts_status ts_check_same_run(const ts_job *job, const ts_folder *folder, const json_t *summary, ts_error *err);
+/* A checkpoint from elsewhere must not be spliced onto the outputs of some other run. `kinetic_kj_mol` is that of its
+ * velocities. Not collective. */
+ts_status ts_check_same_run(const ts_job *job, const ts_folder *folder, const json_t *summary, double kinetic_kj_mol,
+                            ts_error *err);
 
 #endif

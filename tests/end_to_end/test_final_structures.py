@@ -87,3 +87,27 @@ def test_a_final_does_not_replace_a_pair_table(tmp_path):
     table.write_text("A\nN 3\n\n1 0.5 4 4\n2 1.5 1 2\n3 2.5 0 0\n")
     settings = {"system.replicate": "4 4 4", "forces.table": table, "forces.table_pairs": "1 1 A"}
     assert "which the run reads" in message_of(run_to_final(MELT, tmp_path, table.name, settings, status=2))
+
+
+@pytest.mark.parametrize("name", ["end.gro", "end.pdb", "end.rst7", "end.data"])
+def test_a_file_in_the_way_is_kept_and_the_runs_own_is_replaced(name, tmp_path):
+    final, part = tmp_path / name, tmp_path / name.replace(".", ".part1.")
+    final.write_text("mine")
+    for steps, warnings in [(1, 1), (2, 0)]:
+        result = run_peptide(tmp_path, steps, "--restart=auto", settings={"output.final": name})
+        assert result.stderr.count(f"kept as {part}") == warnings
+    assert sorted(tmp_path.glob("end.*")) == sorted([final, part])
+    assert part.read_text() == "mine"
+
+
+def test_neither_another_runs_final_nor_a_file_put_there_later_is_lost(tmp_path):
+    def run(folder, steps, name):
+        run_peptide(tmp_path / folder, steps, "--restart=auto", settings={"output.final": name})
+        return (tmp_path / folder / name).read_text()
+
+    other = run("other", 0, "a.gro")
+    (tmp_path / "out").mkdir()
+    for steps, name, text in [(1, "a.gro", other), (2, "b.gro", other), (3, "b.gro", "mine")]:
+        (tmp_path / "out" / name).write_text(text)
+        assert run("out", steps, name) != text
+    assert [path.read_text() for path in sorted(tmp_path.glob("out/*.part*"))] == [other, other, "mine"]

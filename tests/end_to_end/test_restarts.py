@@ -1,6 +1,7 @@
 import re
 import shutil
 
+import h5py
 import pytest
 from harness import (
     PEPTIDE,
@@ -92,6 +93,15 @@ def test_a_log_with_other_columns_is_refused(finished_run):
     assert "energy.csv:1" in refusal_to_continue(finished_run, *AUTO)
 
 
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\n"), ("utf-8", "\r\n")])
+def test_a_log_that_an_editor_has_saved_goes_on_as_a_clean_one(encoding, newline, finished_run, tmp_path):
+    clean, log = shutil.copytree(finished_run, tmp_path / "clean"), finished_run / "energy.csv"
+    log.write_text("\n" + log.read_text().replace("\n10,", "\n\n10,") + "\n", encoding=encoding, newline=newline)
+    for folder in (clean, finished_run):
+        assert not run_peptide(folder, 40, *AUTO).stderr
+    assert log.read_text(encoding=encoding).lstrip().replace("\n\n", "\n") == (clean / "energy.csv").read_text()
+
+
 def test_changed_physics_is_refused_by_name(finished_run):
     for key, value in {"forces.cutoff": "1 nm", "dynamics.seed": 2}.items():
         assert key in refusal_to_continue(finished_run, *AUTO, ranks=2, settings={key: value})
@@ -133,6 +143,115 @@ def test_a_named_checkpoint_continues_in_a_new_folder(finished_run, tmp_path):
 def test_a_named_checkpoint_is_not_spliced_onto_another_run(finished_run, tmp_path):
     run_peptide(tmp_path / "other", 0, settings={"dynamics.seed": 2})
     assert "other physics" in refusal_to_continue(tmp_path / "other", "--restart", finished_run / "checkpoint.h5")
+
+
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-16", "\r\n"), ("utf-16-be", "\n"), ("utf-8", "\r")])
+def test_a_log_that_cannot_be_read_is_kept(encoding, newline, finished_run):
+    log = finished_run / "energy.csv"
+    log.write_text(log.read_text(), encoding=encoding, newline=newline)
+    saved = log.read_bytes()
+    assert "kept as" in run_peptide(finished_run, 40, *AUTO).stderr
+    assert (finished_run / "energy.part1.csv").read_bytes() == saved
+    assert logged_steps(finished_run) == [30, 40]
+
+
+def other_coordinates(folder):
+    """A file of the example's name, with one atom moved."""
+    lines = PEPTIDE.with_name("peptide.gro").read_text().splitlines(keepends=True)
+    lines[2] = f"{lines[2][:20]}{float(lines[2][20:28]) + 0.01:8.3f}{lines[2][28:]}"
+    (folder / "peptide.gro").write_text("".join(lines))
+    return folder / "peptide.gro"
+
+
+def remove_stamps(folder):
+    """As in the checkpoints of earlier releases."""
+    for checkpoint in folder.glob("*.h5"):
+        with h5py.File(checkpoint, "r+") as file:
+            del file["parameters/tessera/start_stamps"]
+
+
+@pytest.mark.parametrize("has_stamps", [True, False])
+def test_a_named_checkpoint_is_not_spliced_onto_a_run_from_other_coordinates(has_stamps, finished_run, tmp_path):
+    other = tmp_path / "other"
+    run_peptide(other, 30, settings={"system.coordinates": other_coordinates(tmp_path)})
+    if not has_stamps:
+        remove_stamps(other)
+        remove_stamps(finished_run)
+    foreign = finished_run / "checkpoint.previous.h5"
+    assert "another start" in refusal_to_continue(other, "--restart", foreign, ranks=2)
+
+
+@pytest.mark.parametrize("has_stamps", [True, False])
+def test_a_runs_own_checkpoint_is_taken_after_its_files_have_moved(has_stamps, finished_run, example, tmp_path):
+    if not has_stamps:
+        remove_stamps(finished_run)
+    early = shutil.copy(finished_run / "checkpoint.previous.h5", tmp_path / "early.h5")
+    moved = {"system.coordinates": example.with_name("peptide.gro")}
+    assert not run_peptide(finished_run, 40, *AUTO, settings=moved).stderr
+    folder = finished_run.rename(tmp_path / "moved")
+    assert not run_peptide(folder, 30, "--restart", early).stderr
+    assert logged_steps(folder) == [0, 10, 20, 30]
+
+
+def test_a_run_without_stamps_follows_its_coordinates_from_a_path_that_is_gone(example, tmp_path):
+    out, first = tmp_path / "out", example.with_name("peptide.gro")
+    run_peptide(out, 1, settings={"system.coordinates": first})
+    remove_stamps(out)
+    first.unlink()
+    assert not run_peptide(out, 2, *AUTO).stderr
+    assert summary(out)["settings"]["system"]["coordinates"] == str(PEPTIDE.with_name("peptide.gro"))
+
+
+def test_a_restart_does_not_replace_the_structure_that_it_is_given(tmp_path):
+    run_peptide(tmp_path, 1, settings={"output.final": "end.gro"})
+    settings = {"output.final": "end.gro", "system.coordinates": tmp_path / "end.gro"}
+    before = snapshot(tmp_path)
+    assert "would replace" in run_peptide(tmp_path, 2, *AUTO, settings=settings, status=2, ranks=2).stderr
+    assert snapshot(tmp_path) == before
+
+
+def test_a_log_that_contradicts_a_checkpoint_of_the_same_start_gets_a_warning(finished_run, tmp_path):
+    early = shutil.copy(finished_run / "checkpoint.previous.h5", tmp_path / "early.h5")
+    log = finished_run / "energy.csv"
+    log.write_text(re.sub(r"(?m)^(20,[^,]*,[^,]*,)", r"\g<1>1", log.read_text()))
+    assert "another energy" in run_peptide(finished_run, 30, "--restart", early).stderr
+
+
+@pytest.mark.parametrize("has_stamps", [True, False])
+@pytest.mark.parametrize("key", ["system.coordinates", "restraints.reference"])
+def test_another_structure_at_a_restart_gets_a_warning_and_is_not_recorded(key, has_stamps, tmp_path):
+    out, used = tmp_path / "out", PEPTIDE.with_name("peptide.gro")
+    settings = {"restraints.atoms": "name CA", "restraints.k": "10 kJ/mol/nm^2", "restraints.reference": used}
+    run_peptide(out, 1, settings=settings)
+    if not has_stamps:
+        remove_stamps(out)
+    stderr = run_peptide(out, 2, *AUTO, settings=settings | {key: other_coordinates(tmp_path)}, ranks=2).stderr
+    assert stderr.count("is not read") == 1
+    section, name = key.split(".")
+    for record in (summary(out), report("inspect", out / "checkpoint.h5")):
+        assert record["settings"][section][name] == str(used)
+
+
+def test_coordinates_may_move_or_go_and_editing_them_gets_a_warning(example, tmp_path):
+    def run(steps, path):
+        return run_peptide(tmp_path / "out", steps, *AUTO, settings={"system.coordinates": path}).stderr
+
+    first, second = example.with_name("peptide.gro"), tmp_path / "renamed.gro"
+    run(1, first)
+    first.rename(second)
+    assert run(2, first) == run(3, second) == ""
+    other_coordinates(tmp_path).replace(second)
+    assert "is no longer the file" in run(4, second)
+
+
+def test_a_data_file_with_other_coordinates_gets_a_warning_and_is_not_recorded(tmp_path):
+    beads, out = ROOT / "run/examples/bead-spring/run.ini", tmp_path / "out"
+    tessera("run", beads, "--out", out, settings={"dynamics.steps": 1, "output.final": "end.data"}, device="cpu")
+    settings = {"dynamics.steps": 2, "system.topology": out / "end.data"}
+    assert (
+        "coordinates are not read" in tessera("run", beads, "--out", out, *AUTO, settings=settings, device="cpu").stderr
+    )
+    assert summary(out)["settings"]["system"]["topology"] == str(beads.with_name("melt.data"))
 
 
 def with_another_force_field(example):

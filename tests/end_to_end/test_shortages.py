@@ -9,6 +9,7 @@ import shutil
 import pytest
 from harness import (
     PATIENCE_S,
+    PEPTIDE,
     PROGRAM,
     finish,
     message_of,
@@ -36,6 +37,17 @@ def capped(megabytes, rank):
     return ("sh", "-c", script, "sh", PROGRAM)
 
 
+def least_cap(ranks, rank, environment):
+    """In megabytes: from there on the program gets as far as its run file. MPI loads whichever plug-ins fit, so some
+    lower caps do too. Under 320, Open MPI may hang as it starts several ranks."""
+    for megabytes in range(600, 0 if ranks == 1 else 319, -4 * ranks):
+        how = {"ranks": ranks, "command": capped(megabytes, rank), "environment": environment}
+        with started("check", PEPTIDE, "--set=no.key=1", **how) as process:
+            if not process.communicate(timeout=PATIENCE_S)[1].startswith("tessera: error: --set"):
+                return megabytes + 4 * ranks
+    return megabytes
+
+
 def test_a_read_only_folder_is_refused_before_the_run(finished_run):
     before = snapshot(finished_run)
     finished_run.chmod(0o555)
@@ -43,6 +55,18 @@ def test_a_read_only_folder_is_refused_before_the_run(finished_run):
         assert "Permission denied" in message_of(run_peptide(out, 30, *options, ranks=2, command=AS_A_USER, status=2))
     assert snapshot(finished_run) == before
     run_peptide(finished_run.with_name("new"), 30, "--restart", finished_run / "checkpoint.h5", command=AS_A_USER)
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_checkpoint_is_not_taken_for_damaged_where_mpi_cannot_load_its_io(ranks, finished_run):
+    before = snapshot(finished_run)
+    arguments, how = peptide_run(finished_run, 30, "--restart=auto", ranks=ranks)
+    with started(*arguments, environment={"OMPI_MCA_io": "^ompio,romio321,romio341"}, **how) as process:
+        stderr = process.communicate(timeout=PATIENCE_S)[1]
+    if process.returncode == 0:
+        pytest.skip("this MPI has no such plug-ins")
+    assert (process.returncode, stderr.count("MPI-IO cannot open"), stderr.count("damaged")) == (2, 1, 0)
+    assert snapshot(finished_run) == before
 
 
 @pytest.mark.skipif(IS_SANITIZED, reason="the sanitizers reserve terabytes of addresses")
@@ -62,18 +86,22 @@ def test_too_little_memory_gives_one_message_and_loses_nothing(ranks, short_rank
         assert not out.exists()
         return
     run_peptide(first, 0, settings=settings)
+    # The 64 MB arena of MPI's thread makes its start fail at random wherever that just fits.
+    environment = {"MALLOC_ARENA_MAX": "1"} if ranks == 1 else {}
+    caps = range(least_cap(ranks, short_rank, environment), 2000, 4 * ranks)
     for restarts in (False, True):
-        for megabytes in range(100, 2000, 4) if ranks == 1 else range(320, 2000, 8):  # Open MPI needs that to start.
+        for megabytes in caps:
             shutil.rmtree(out, ignore_errors=True)
             if restarts:
                 shutil.copytree(first, out)
             arguments, how = peptide_run(out, 2, "--restart=auto", settings=settings, ranks=ranks)
-            with started(*arguments, command=capped(megabytes, short_rank), **how) as process:
+            with started(*arguments, command=capped(megabytes, short_rank), environment=environment, **how) as process:
                 stderr = process.communicate(timeout=PATIENCE_S)[1]
             counts[process.returncode] += 1
             if process.returncode == 0:
                 break
-            if process.returncode not in (2, 3) or stderr.count("tessera: error") != 1 or "memory" not in stderr:
+            says_why = "memory" in stderr.replace(str(tmp_path), "")  # The folder is named after this test.
+            if process.returncode not in (2, 3) or stderr.count("tessera: error") != 1 or not says_why:
                 counts["wrong"] += 1
                 print(megabytes, restarts, process.returncode, stderr[:600])
             assert not restarts or report("inspect", out / "checkpoint.h5")["whole"]
