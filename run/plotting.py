@@ -28,7 +28,8 @@ Log = dict[str, Column]
 
 def read_log(path: Path) -> Log:
     """Leaves out a last row that a run is still writing, or was killed in."""
-    header, *rows = list(csv.reader(path.read_text().split("\n")[:-1])) or [[]]
+    lines = path.read_text(encoding="utf-8-sig").split("\n")[:-1]
+    header, *rows = list(csv.reader(filter(str.strip, lines))) or [[]]
     if not rows:
         raise ValueError("it has no rows yet")
     if any(len(row) != len(header) for row in rows):
