@@ -1,4 +1,5 @@
-/* Lennard-Jones and Coulomb forces between a cluster and its list. */
+/* Lennard-Jones and Coulomb forces between a cluster and its list. A pair's operations wait for one another, so the
+ * loops start on the next row and the next batch early, which gives the processor other work meanwhile. */
 #ifndef TS_CPU_SIMD_PAIR_KERNELS_H
 #define TS_CPU_SIMD_PAIR_KERNELS_H
 
@@ -23,6 +24,24 @@ typedef struct {
     simd_real six_c6, twelve_c12, cutoff2, energy_offset;
 } batch_state;
 
+/* The compiler drops the inverse that a law does not use. */
+typedef struct {
+    simd_real r[3], r2, inv_r, inv_r2;
+} row_distances;
+
+/* Only AVX-512 has the registers for two rows. */
+enum { MEASURES_AHEAD = LANES == TS_MAX_LANES };
+
+PHYSICS row_distances measure_row(const cluster_atoms *cluster, int row, const image_batch *images)
+{
+    row_distances apart;
+    separations(cluster, row, images, apart.r);
+    apart.r2 = squared_length(apart.r);
+    apart.inv_r = inverse_roots(apart.r2);
+    apart.inv_r2 = reciprocals(apart.r2);
+    return apart;
+}
+
 PHYSICS void load_coefficients(pair_variant variant, const ts_force_job *job, int32_t type, batch_state *batch)
 {
     if (type == batch->row_type)
@@ -36,11 +55,11 @@ PHYSICS void load_coefficients(pair_variant variant, const ts_force_job *job, in
     }
 }
 
-PHYSICS pair_term dispersion(pair_variant variant, const ts_pair_law *law, const batch_state *batch, simd_real r2,
-                             simd_real inv_r)
+PHYSICS pair_term dispersion(pair_variant variant, const ts_pair_law *law, const batch_state *batch,
+                             const row_distances *apart)
 {
     const bool needs_root = variant.ewald_terms || variant.lj == SWITCHED_LJ;
-    const simd_real inv_r2 = needs_root ? inv_r * inv_r : reciprocals(r2);
+    const simd_real r2 = apart->r2, inv_r = apart->inv_r, inv_r2 = needs_root ? inv_r * inv_r : apart->inv_r2;
     if (variant.lj != LJ_WITH_OWN_CUTOFFS)
         return shaped_lennard_jones(variant.lj == SWITCHED_LJ ? law->lj_form : TS_LJ_SHIFT, &law->lj_shape, r2, inv_r,
                                     inv_r2, batch->six_c6, batch->twelve_c12);
@@ -51,14 +70,12 @@ PHYSICS pair_term dispersion(pair_variant variant, const ts_pair_law *law, const
 
 /* Lanes that do not interact may overflow or divide by zero; only the results are masked. */
 PHYSICS void meet_row(pair_variant variant, const ts_force_job *job, const cluster_atoms *cluster, int row,
-                      batch_state *batch, cluster_sums *sums)
+                      row_distances apart, batch_state *batch, cluster_sums *sums)
 {
     const ts_pair_law *law = &job->domain->law;
     if (variant.lj != NO_LJ)
         load_coefficients(variant, job, cluster->types[cluster->rows.atom[row]], batch);
-    simd_real r[3];
-    separations(cluster, row, &batch->images, r);
-    const simd_real r2 = squared_length(r), inv_r = inverse_roots(r2);
+    const simd_real r2 = apart.r2, inv_r = apart.inv_r;
     const simd_real cutoff2 = variant.lj == LJ_WITH_OWN_CUTOFFS ? batch->cutoff2 : broadcast(law->cutoff2);
     const simd_mask interacts = lanes_in_reach(cluster, row, &batch->images, variant.masked, r2, cutoff2);
 
@@ -67,7 +84,7 @@ PHYSICS void meet_row(pair_variant variant, const ts_force_job *job, const clust
         coulomb = screened_coulomb(law, variant.ewald_terms, r2, inv_r, batch->images.x[3] * cluster->x[row][3]);
     simd_real force_over_r = coulomb.force_over_r;
     if (variant.lj != NO_LJ) {
-        lj = dispersion(variant, law, batch, r2, inv_r);
+        lj = dispersion(variant, law, batch, &apart);
         force_over_r = variant.ewald_terms ? force_over_r + lj.force_over_r : lj.force_over_r;
     }
     force_over_r = where(interacts, force_over_r);
@@ -75,9 +92,26 @@ PHYSICS void meet_row(pair_variant variant, const ts_force_job *job, const clust
     if (variant.tally) {
         sums->coulomb += summands(where(interacts, coulomb.energy));
         sums->energy += summands(where(interacts, lj.energy));
-        add_virial(r, force_over_r, sums->virial);
+        add_virial(apart.r, force_over_r, sums->virial);
     } else {
-        add_row_forces(r, force_over_r, sums->force[row], batch->force);
+        add_row_forces(apart.r, force_over_r, sums->force[row], batch->force);
+    }
+}
+
+PHYSICS void meet_rows(pair_variant variant, const ts_force_job *job, const cluster_atoms *cluster, int row, int end,
+                       batch_state *batch, cluster_sums *sums)
+{
+    if (!MEASURES_AHEAD || variant.tally) {
+        for (; row < end; row++)
+            meet_row(variant, job, cluster, row, measure_row(cluster, row, &batch->images), batch, sums);
+    } else if (row < end) {
+        row_distances apart = measure_row(cluster, row, &batch->images);
+        for (; row < end - 1; row++) {
+            const row_distances next = measure_row(cluster, row + 1, &batch->images);
+            meet_row(variant, job, cluster, row, apart, batch, sums);
+            apart = next;
+        }
+        meet_row(variant, job, cluster, row, apart, batch, sums);
     }
 }
 
@@ -85,13 +119,13 @@ PHYSICS void meet_lj_rows(pair_variant variant, lj_kind kind, const ts_force_job
                           batch_state *batch, cluster_sums *sums)
 {
     variant.lj = kind;
-    for (int row = 0; row < cluster->rows.n_with_lj; row++)
-        meet_row(variant, job, cluster, row, batch, sums);
+    meet_rows(variant, job, cluster, 0, cluster->rows.n_with_lj, batch, sums);
 }
 
-/* The batch that starts at entry `first`; those from `end` on are padding. */
+/* The batch that starts at entry `first`; those from `end` on are padding. Takes its images, and leaves the next
+ * batch's in their place. */
 PHYSICS void meet_batch(pair_variant variant, const ts_force_job *job, const cluster_atoms *cluster, ts_entries entries,
-                        int32_t first, int32_t end, cluster_sums *sums)
+                        int32_t first, int32_t end, image_batch *images, cluster_sums *sums)
 {
     const ts_pair_law *law = &job->domain->law;
     const bool has_lj = variant.lj != NO_LJ;
@@ -99,7 +133,7 @@ PHYSICS void meet_batch(pair_variant variant, const ts_force_job *job, const clu
     batch.row_type = TS_FILLER;
     batch.six_c6 = batch.twelve_c12 = batch.cutoff2 = batch.energy_offset = broadcast(0);
     batch.force[0] = batch.force[1] = batch.force[2] = batch.force[3] = (lane_sums){0};
-    load_images(job, cluster, entries, first, &batch.images);
+    batch.images = *images;
     drop_padding(&batch.images, end - first);
     if (has_lj && TS_IS_SWITCHED(law->lj_form))
         meet_lj_rows(variant, SWITCHED_LJ, job, cluster, &batch, sums);
@@ -108,8 +142,10 @@ PHYSICS void meet_batch(pair_variant variant, const ts_force_job *job, const clu
     else if (has_lj)
         meet_lj_rows(variant, PLAIN_LJ, job, cluster, &batch, sums);
     variant.lj = NO_LJ;
-    for (int row = has_lj ? cluster->rows.n_with_lj : 0; variant.ewald_terms && row < cluster->rows.n_atoms; row++)
-        meet_row(variant, job, cluster, row, &batch, sums);
+    if (variant.ewald_terms)
+        meet_rows(variant, job, cluster, has_lj ? cluster->rows.n_with_lj : 0, cluster->rows.n_atoms, &batch, sums);
+    if (first + LANES < end)
+        load_images(job, cluster, entries, first + LANES, images);
     if (!variant.tally)
         add_each_lane(batch.force, entries.offset + first, job->domain->force);
 }
@@ -121,18 +157,22 @@ PHYSICS void meet_list(int ewald_terms, bool tally, const ts_force_job *job, con
     const int32_t lj_end = list->pruned.lj_end, end = list->pruned.end;
     /* Energies are seldom asked for, so one slower instance serves them. */
     const int32_t masked_end = tally ? end : list->n_masked;
+    if (end == 0)
+        return;
     cluster_atoms cluster;
+    image_batch images;
     cluster_sums sums;
     load_cluster(job->domain, list, &cluster);
+    load_images(job, &cluster, entries, 0, &images);
     clear_sums(tally, &sums);
 
     int32_t e = 0;
     for (; e < masked_end; e += LANES)
-        meet_batch((pair_variant){ewald_terms, tally, true, SOME_LJ}, job, &cluster, entries, e, end, &sums);
+        meet_batch((pair_variant){ewald_terms, tally, true, SOME_LJ}, job, &cluster, entries, e, end, &images, &sums);
     for (; !tally && e < lj_end; e += LANES)
-        meet_batch((pair_variant){ewald_terms, tally, false, SOME_LJ}, job, &cluster, entries, e, end, &sums);
+        meet_batch((pair_variant){ewald_terms, tally, false, SOME_LJ}, job, &cluster, entries, e, end, &images, &sums);
     for (; !tally && ewald_terms && e < end; e += LANES)
-        meet_batch((pair_variant){ewald_terms, tally, false, NO_LJ}, job, &cluster, entries, e, end, &sums);
+        meet_batch((pair_variant){ewald_terms, tally, false, NO_LJ}, job, &cluster, entries, e, end, &images, &sums);
     store_sums(tally, TS_E_LJ, job, list, &sums);
 }
 
