@@ -12,7 +12,7 @@
 
 #include <jansson.h>
 
-enum { TS_CHECKPOINT_FORMAT = 2 };
+enum { TS_CHECKPOINT_FORMAT = 3 };
 
 /* The files that a run reads at its start alone. The last is a LAMMPS topology that gives the coordinates too. */
 enum { TS_START_COORDINATES, TS_START_REFERENCE, TS_START_BOX, TS_START_DATA, TS_START_FILES };

@@ -71,12 +71,12 @@ static ts_status constrain_start(ts_simulation *sim, ts_error *err)
 }
 
 /* From velocities at the time of the positions to the integrator's state. */
-static ts_status prepare_first_step(ts_simulation *sim, bool random, ts_error *err)
+static ts_status prepare_first_step(ts_simulation *sim, bool random, bool velocities_lag, ts_error *err)
 {
     const ts_processor *p = &sim->processor;
     if (sim->dd.domain.has_constraints)
         TS_TRY(constrain_start(sim, err));
-    if (sim->settings->method == TS_MINIMIZE)
+    if (sim->settings->method == TS_MINIMIZE || (velocities_lag && !random))
         return TS_OK;
     TS_TRY(ts_start_interval(sim, err));
     if (random) {
@@ -132,7 +132,7 @@ static ts_status set_up(ts_simulation *sim, const ts_share *share, const ts_star
         return TS_OK;
     TS_TRY(ts_share_pairs_evenly(sim, err));
     if (!resumed)
-        TS_TRY(prepare_first_step(sim, start->kind == TS_START_RANDOM_VELOCITIES, err));
+        TS_TRY(prepare_first_step(sim, start->kind == TS_START_RANDOM_VELOCITIES, share->velocities_lag, err));
     sim->clock.seconds[TS_PHASE_REBUILD] = 0;
     return TS_OK;
 }

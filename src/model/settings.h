@@ -33,6 +33,9 @@ typedef enum { TS_BAROSTAT_NONE, TS_ISOTROPIC, TS_SEMI_ISOTROPIC, TS_ANISOTROPIC
 typedef enum { TS_WRAP_MOLECULES, TS_WRAP_ATOMS, TS_WRAP_NONE } ts_wrap;
 typedef enum { TS_FIELD_VELOCITY, TS_FIELD_FORCE, TS_FIELD_ENERGY, TS_FIELD_VIRIAL, TS_FIELDS } ts_field;
 typedef enum { TS_CONSTRAIN_NONE, TS_CONSTRAIN_WATER, TS_CONSTRAIN_H_BONDS } ts_constraints;
+typedef enum { TS_TAIL_COVERS_ALL, TS_TAIL_BEYOND_CUTOFF } ts_tail_range;
+typedef enum { TS_HELD_KEEP_SHAPE, TS_HELD_SCALE } ts_held_atoms;
+typedef enum { TS_COM_AUTO, TS_COM_REMOVE, TS_COM_KEEP } ts_com_motion;
 typedef enum { TS_VELOCITIES_AUTO, TS_VELOCITIES_FILE, TS_VELOCITIES_RANDOM } ts_velocity_source;
 typedef enum {
     TS_THERMOSTAT_NONE,
@@ -79,6 +82,7 @@ typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): there is o
     double cutoff_nm;
     double switch_from_nm;
     bool tail_correction;
+    ts_tail_range tail_covers;
     ts_precision precision;
     char eam[TS_PATH_BYTES]; /* paths, with a newline between them */
     char elements[1024], table[TS_PATH_BYTES], table_pairs[TS_PATH_BYTES];
@@ -107,6 +111,8 @@ typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): there is o
     double pressure_bar[3]; /* NaN leaves an axis alone */
     double barostat_time_ps, compressibility_per_bar;
     double strain_rate_per_ps[3];
+    ts_held_atoms held_atoms;
+    ts_com_motion com_motion;
     bool reproducible;
 
     /* Selections are as the user wrote them, and empty where not given. */

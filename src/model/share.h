@@ -14,6 +14,7 @@ typedef struct {
     double *velocity_nm_ps;      /* at the time of the positions */
     double *half_velocity_nm_ps; /* the integrator's own, half a step earlier */
     int32_t *image;
+    bool velocities_lag; /* a file has given velocity_nm_ps for half a step before the positions */
 } ts_share;
 
 /* All arrays start as zeros. */
