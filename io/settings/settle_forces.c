@@ -65,7 +65,7 @@ static void imply_forces(ts_settings *settings)
     if (settings->lj == TS_LJ_SHIFT && isinf(settings->cutoff_nm))
         settings->lj = TS_LJ_TRUNCATE;
     const bool cutoff_is_unused = settings->lj == TS_LJ_NONE && settings->coulomb == TS_COULOMB_NONE;
-    if (cutoff_is_unused && (is_tabulated(settings) || isinf(settings->cutoff_nm)))
+    if (cutoff_is_unused && (*settings->eam || isinf(settings->cutoff_nm)))
         settings->cutoff_nm = 0;
 }
 

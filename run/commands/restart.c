@@ -3,7 +3,7 @@
 #include "io/checkpoint/checkpoint.h"
 #include "io/formats/extensions.h"
 #include "io/output/final.h"
-#include "io/settings/restart_settings.h"
+#include "io/settings/record.h"
 #include "run/commands/same_physics.h"
 #include "run/commands/start_files.h"
 
@@ -127,14 +127,6 @@ static ts_status examine_outputs(const ts_job *job, const ts_folder *folder, con
     return TS_OK;
 }
 
-static ts_status continue_settings(ts_job *job, const ts_settings *given, const json_t *earlier, ts_error *err)
-{
-    TS_TRY(ts_settings_continue(&job->settings, earlier, err));
-    TS_TRY(ts_check_same_inputs(job, earlier, err));
-    ts_keep_start_files(job, given, earlier);
-    return ts_job_update_roles(job, earlier, err);
-}
-
 static ts_status resume(ts_job *job, const ts_folder *folder, ts_checkpoint *checkpoint, ts_beginning *beginning,
                         ts_error *err)
 {
@@ -150,7 +142,7 @@ static ts_status resume(ts_job *job, const ts_folder *folder, ts_checkpoint *che
                             .roles = checkpoint->roles};
     const double kinetic_kj_mol = kinetic_energy(job);
     const ts_settings given = job->settings;
-    if (continue_settings(job, &given, checkpoint->settings, err) == TS_OK && job->comm->rank == 0 &&
+    if (ts_continue_settings(job, &given, checkpoint->settings, err) == TS_OK && job->comm->rank == 0 &&
         !job->options->overwrite)
         examine_outputs(job, folder, checkpoint, kinetic_kj_mol, beginning, err);
     json_decref(checkpoint->settings);

@@ -6,6 +6,7 @@
 #include "io/input.h"
 #include "io/output/energy_log.h"
 #include "io/settings/restart_settings.h"
+#include "run/commands/start_files.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -52,6 +53,14 @@ ts_status ts_check_same_inputs(ts_job *job, const json_t *earlier, ts_error *err
         ts_warn(NULL, "the topology or potential files now differ from the checkpoint, whose system goes on unchanged");
     }
     return ts_agree(job->comm, err);
+}
+
+ts_status ts_continue_settings(ts_job *job, const ts_settings *given, const json_t *earlier, ts_error *err)
+{
+    TS_TRY(ts_settings_continue(&job->settings, earlier, err));
+    TS_TRY(ts_check_same_inputs(job, earlier, err));
+    ts_keep_start_files(job, given, earlier);
+    return ts_job_update_roles(job, earlier, err);
 }
 
 /* Without a checkpoint to go by, the number of atoms is all that is known. */

@@ -17,4 +17,7 @@ ts_status ts_check_same_inputs(ts_job *job, const json_t *earlier, ts_error *err
 ts_status ts_check_same_run(const ts_job *job, const ts_folder *folder, const json_t *summary, double kinetic_kj_mol,
                             ts_error *err);
 
+/* Makes the job's settings, which were `given`, those of the run that `earlier` records. Collective. */
+ts_status ts_continue_settings(ts_job *job, const ts_settings *given, const json_t *earlier, ts_error *err);
+
 #endif
