@@ -144,11 +144,15 @@ typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): there is o
     } given[TS_MAX_SETTINGS];
     int n_given;
     ts_origin run_file;
+
+    bool takes_lammps_keys; /* the system comes from a data file or a lattice, in this stage or an earlier one */
+    bool began_in_format_2; /* so the run keeps the defaults of the release that wrote such checkpoints */
 } ts_settings;
 
 /* Where `key` ("forces.cutoff") was set, or the run file as a whole if it was not. */
 const ts_origin *ts_setting_origin(const ts_settings *settings, const char *key);
 
+/* By the run file or --set, and not by a checkpoint, a preset or the input files. */
 bool ts_setting_is_given(const ts_settings *settings, const char *key);
 
 #endif
