@@ -13,6 +13,7 @@ static const ts_column curve_columns[] = {
     {0},
 };
 
+static const ts_column columns_since_format_3[] = {{"level_for", TS_FLOAT64, offsetof(ts_curve, level_for), 0}, {0}};
 static const ts_column piece_columns[] = {{"coefficients", TS_FLOAT64, offsetof(ts_cubic, c), 4}, {0}};
 static const ts_column index_columns[] = {{"curve", TS_INT32, 0, 0}, {0}};
 
@@ -24,7 +25,8 @@ static void reject(ts_archive *archive)
 static bool is_in_range(const ts_curve *curve, int32_t n_pieces)
 {
     return isfinite(curve->first) && isfinite(curve->spacing) && curve->spacing > 0 && curve->cutoff_nm >= 0 &&
-           curve->first_piece >= 0 && curve->n_pieces > 0 && curve->n_pieces <= n_pieces - curve->first_piece;
+           curve->level_for >= 0 && curve->first_piece >= 0 && curve->n_pieces > 0 &&
+           curve->n_pieces <= n_pieces - curve->first_piece;
 }
 
 static void transfer_curves(ts_archive *archive, ts_tabulated *set)
@@ -35,8 +37,10 @@ static void transfer_curves(ts_archive *archive, ts_tabulated *set)
         set->curves = ts_archive_allocate(archive, set->n_curves, sizeof *set->curves);
         set->pieces = ts_archive_allocate(archive, set->n_pieces, sizeof *set->pieces);
     }
-    ts_transfer_table(archive, "tabulated/curves", curve_columns,
-                      &(ts_row_list){set->curves, set->n_curves, sizeof *set->curves}, 1);
+    const ts_row_list curves = {set->curves, set->n_curves, sizeof *set->curves};
+    ts_transfer_table(archive, "tabulated/curves", curve_columns, &curves, 1);
+    if (archive->format >= 3)
+        ts_transfer_table(archive, "tabulated/curves", columns_since_format_3, &curves, 1);
     ts_transfer_table(archive, "tabulated/pieces", piece_columns,
                       &(ts_row_list){set->pieces, set->n_pieces, sizeof *set->pieces}, 1);
     for (int32_t c = 0; !archive->writing && ts_archive_ok(archive) && c < set->n_curves; c++)

@@ -17,8 +17,8 @@ static const struct {
     [TS_BOND] = {"bonds", 3},
     [TS_ANGLE] = {"angles", 3},
     [TS_PERIODIC_DIHEDRAL] = {"periodic_dihedrals", 3},
-    [TS_HARMONIC_DIHEDRAL] = {"harmonic_dihedrals", 2},
-    [TS_PAIR_14] = {"pairs_14", 3},
+    [TS_HARMONIC_DIHEDRAL] = {"harmonic_dihedrals", 3},
+    [TS_PAIR_14] = {"pairs_14", 4},
     [TS_EXCLUSION] = {"exclusions", 0},
     [TS_FENE_BOND] = {"fene_bonds", 4},
     [TS_UREY_BRADLEY] = {"urey_bradley", 2},
@@ -68,15 +68,11 @@ static const ts_column lj_columns[] = {
     {0},
 };
 
-/* Format 1 has none of these lists, no residue numbers by block, and only the harmonic bonds and angles. */
-static bool format_has(const ts_archive *archive, int which)
-{
-    return archive->format >= 2 || (which != TS_CMAP && which != TS_VIRTUAL_SITE && which != TS_POSITION_RESTRAINT);
-}
-
+/* Format 2 has no impropers without a sign and no weighted pairs, so it lacks the last parameter of those lists. */
 static int parameters_of(const ts_archive *archive, int which)
 {
-    return archive->format < 2 && (which == TS_BOND || which == TS_ANGLE) ? 2 : list_forms[which].parameters;
+    return list_forms[which].parameters -
+           (archive->format < 3 && (which == TS_HARMONIC_DIHEDRAL || which == TS_PAIR_14));
 }
 
 static void transfer_blocks(ts_archive *archive, const ts_topology *top)
@@ -84,7 +80,7 @@ static void transfer_blocks(ts_archive *archive, const ts_topology *top)
     const ts_row_list blocks = {top->blocks, top->n_blocks, sizeof *top->blocks};
     ts_transfer_table(archive, "blocks", block_columns, &blocks, 1);
     /* A system is the same with or without them, so they stay out of its fingerprint. */
-    if (archive->format >= 2 && !archive->fingerprint)
+    if (!archive->fingerprint)
         ts_transfer_table(archive, "blocks", numbering_columns, &blocks, 1);
 }
 
@@ -109,9 +105,8 @@ static void transfer_types(ts_archive *archive, ts_topology *top)
         {"name", {TS_TEXT, sizeof top->types->name}, offsetof(ts_molecule_type, name), 0},
     };
     for (int kind = 0, n_columns = 3; kind < TS_TERM_KINDS; kind++)
-        if (format_has(archive, kind))
-            columns[n_columns++] = (ts_column){list_forms[kind].name, TS_INT32,
-                                               offsetof(ts_molecule_type, n_terms) + (size_t)kind * sizeof(int32_t), 0};
+        columns[n_columns++] = (ts_column){list_forms[kind].name, TS_INT32,
+                                           offsetof(ts_molecule_type, n_terms) + (size_t)kind * sizeof(int32_t), 0};
     ts_transfer_table(archive, "molecule_types", columns, &(ts_row_list){top->types, top->n_types, sizeof *top->types},
                       1);
     for (int32_t t = 0; !archive->writing && ts_archive_ok(archive) && t < top->n_types; t++) {
@@ -212,10 +207,8 @@ void ts_transfer_topology(ts_archive *archive, ts_topology *topology)
         &(ts_row_list){topology->lj, (int64_t)topology->n_lj_types * topology->n_lj_types, sizeof *topology->lj}, 1);
     transfer_types(archive, topology);
     for (int which = 0; which < LISTS; which++)
-        if (format_has(archive, which))
-            transfer_lists(archive, topology, which);
-    if (format_has(archive, TS_CMAP))
-        transfer_cmaps(archive, &topology->cmaps);
+        transfer_lists(archive, topology, which);
+    transfer_cmaps(archive, &topology->cmaps);
     ts_transfer_tabulated(archive, topology->n_lj_types, &topology->tabulated);
     if (archive->writing || !ts_archive_ok(archive))
         return;

@@ -17,7 +17,8 @@ ts_knot ts_cubic_at(const ts_cubic *cubic, double t)
 
 static bool are_equal(const ts_cubic *pieces, const ts_curve *a, const ts_curve *b)
 {
-    if (a->first != b->first || a->spacing != b->spacing || a->cutoff_nm != b->cutoff_nm || a->n_pieces != b->n_pieces)
+    if (a->first != b->first || a->spacing != b->spacing || a->cutoff_nm != b->cutoff_nm ||
+        a->level_for != b->level_for || a->n_pieces != b->n_pieces)
         return false;
     for (int32_t k = 0; k < a->n_pieces; k++)
         for (int power = 0; power < 4; power++)

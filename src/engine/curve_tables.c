@@ -62,7 +62,7 @@ static int32_t add_radial(curve_compiler *c, int32_t index, double *cutoff_nm)
 static ts_embedding add_embedding(curve_compiler *c, int32_t index)
 {
     if (index == UNUSED)
-        return (ts_embedding){{0, 0, 1}, 0};
+        return (ts_embedding){{0, 0, 1}, 0, 0};
     const ts_curve *curve = &c->model->curves[index];
     if (c->first_piece[index] == 0) {
         c->first_piece[index] = c->tables->n_pieces;
@@ -72,7 +72,8 @@ static ts_embedding add_embedding(curve_compiler *c, int32_t index)
                     (ts_real)c->model->pieces[curve->first_piece + piece].c[k];
     }
     return (ts_embedding){{(ts_real)curve->first, (ts_real)(1 / curve->spacing), (ts_real)curve->n_pieces},
-                          c->first_piece[index]};
+                          c->first_piece[index],
+                          (ts_real)curve->level_for};
 }
 
 static void choose_grid(curve_compiler *c, int64_t type_pairs)

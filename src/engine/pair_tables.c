@@ -76,6 +76,8 @@ static void add_lj_pairs(ts_tables *tables, const ts_topology *topology, const t
         tables->lj[entry] = (ts_lj_coefficients){(ts_real)(6 * lj->c6), (ts_real)(12 * lj->c12)};
         tables->lj_shapes[entry] = shape_of(settings, cutoff);
         law->analytic_reach2 = REAL(fmax)(law->analytic_reach2, tables->lj_shapes[entry].cutoff2);
+        const double unshaped = TS_IS_SWITCHED(settings->lj) ? settings->switch_from_nm : cutoff;
+        law->unshaped_reach2 = REAL(fmin)(law->unshaped_reach2, (ts_real)(unshaped * unshaped));
         law->has_one_cutoff = law->has_one_cutoff && tables->lj_shapes[entry].cutoff2 == law->cutoff2;
     }
 }
@@ -91,7 +93,17 @@ static ts_pair_law law_of(const ts_settings *settings, ts_interactions on)
                          .lj_shape = shape_of(settings, cutoff),
                          .offset_14 = {(ts_real)(offset / 6), (ts_real)(offset * offset / 12)},
                          .has_one_cutoff = true,
+                         .unshaped_reach2 = on.coulomb ? (ts_real)(cutoff * cutoff) : INFINITY,
                          .analytic_reach2 = on.coulomb ? (ts_real)(cutoff * cutoff) : 0};
+}
+
+static bool has_weighted_pairs(const ts_topology *topology)
+{
+    for (const ts_molecule_type *type = topology->types; type < topology->types + topology->n_types; type++)
+        for (int32_t i = 0; i < type->n_terms[TS_PAIR_14]; i++)
+            if (type->terms[TS_PAIR_14][i].p[3] == 1)
+                return true;
+    return false;
 }
 
 bool ts_tables_add_pairs(ts_tables *tables, const ts_topology *topology, const ts_settings *settings,
@@ -105,6 +117,7 @@ bool ts_tables_add_pairs(ts_tables *tables, const ts_topology *topology, const t
     if (!tables->new_type || !tables->lj || !tables->lj_shapes || !tables->travel_weight)
         return false;
     tables->law = law_of(settings, on);
+    tables->law.has_weighted_pairs = has_weighted_pairs(topology);
     tables->largest_lj_scale = fmax(settings->lj_scale.from, settings->lj_scale.to);
     number_types(tables, topology, on.lj);
     if (on.lj)

@@ -53,7 +53,8 @@ typedef struct ALIGNED_16 {
 } ts_site_template;
 
 /* Bond and angle: rest value, stiffness, and 1 for GROMOS's form. CMAP, dihedral and FENE: see bonded_laws.h.
- * Special pair: 6 C6, 12 C12, the charge product of its own Coulomb term, the charge product to take back. */
+ * Special pair: 6 C6, 12 C12, the charge product of its own Coulomb term, the charge product to take back. Where the
+ * law has weighted pairs, a second entry follows: 1 for such a pair, and its two types. */
 typedef struct ALIGNED_16 {
     ts_real p[4];
 } ts_term_parameters;
@@ -80,6 +81,7 @@ typedef struct ALIGNED_16 {
 typedef struct ALIGNED_16 {
     ts_curve_grid grid;
     int32_t first_piece;
+    ts_real level_for; /* as in ts_curve */
 } ts_embedding;
 
 typedef struct {

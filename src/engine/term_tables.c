@@ -41,7 +41,7 @@ static int multiplicity(const ts_term *term)
 
 int64_t ts_tables_parameter_bound(const ts_molecule_type *type)
 {
-    int64_t bound = 0;
+    int64_t bound = (int64_t)type->n_terms[TS_PAIR_14] + type->n_terms[TS_EXCLUSION]; /* their second entries */
     for (int kind = 0; kind < TS_TERM_KINDS; kind++)
         bound += type->n_terms[kind];
     for (int32_t i = 0; i < type->n_terms[TS_PERIODIC_DIHEDRAL]; i++)
@@ -62,6 +62,16 @@ static void add_periodic_dihedral(const ts_term *term, ts_term_parameters *p)
     p->p[1] = REAL(fmax)(p->p[1], (ts_real)n);
 }
 
+static bool is_unsigned(const listed_term *listed)
+{
+    return listed->kind == TS_HARMONIC_DIHEDRAL && listed->term.p[2] == 1;
+}
+
+static bool is_weighted(const listed_term *listed)
+{
+    return listed->kind == TS_PAIR_14 && listed->term.p[3] == 1;
+}
+
 static void add_parameters(const listed_term *listed, const ts_atom_kind *atoms, ts_interactions on,
                            ts_term_parameters *p)
 {
@@ -72,6 +82,8 @@ static void add_parameters(const listed_term *listed, const ts_atom_kind *atoms,
         add_periodic_dihedral(term, p);
         break;
     case TS_HARMONIC_DIHEDRAL:
+        if (is_unsigned(listed))
+            p->p[1] = -1;
         p->p[2] = (ts_real)term->p[1];
         p->p[3] = (ts_real)term->p[0];
         break;
@@ -105,6 +117,8 @@ static void add_parameters(const listed_term *listed, const ts_atom_kind *atoms,
 /* Other terms do not add up to one. Within a class, a harmonic dihedral sorts after the periodic ones. */
 static bool merges(const listed_term *earlier, const listed_term *next)
 {
+    if (is_unsigned(next) || (next->kind == TS_PAIR_14 && is_weighted(earlier) != is_weighted(next)))
+        return false;
     return (earlier->kind == TS_PERIODIC_DIHEDRAL || CLASS_OF[earlier->kind] == TS_SPECIAL_PAIRS) &&
            memcmp(earlier->term.atom, next->term.atom, sizeof next->term.atom) == 0;
 }
@@ -131,6 +145,10 @@ static int32_t add_record(ts_tables *tables, const listed_term *listed, int32_t 
     }
     record->parameters = tables->n_parameters;
     tables->n_parameters += 1 + (term_class == TS_DIHEDRALS ? ((int)p->p[1] + 1) / 2 : 0);
+    if (term_class == TS_SPECIAL_PAIRS && tables->law.has_weighted_pairs)
+        tables->parameters[tables->n_parameters++] =
+            (ts_term_parameters){{is_weighted(listed), (ts_real)atoms[listed->term.atom[0]].lj_type,
+                                  (ts_real)atoms[listed->term.atom[1]].lj_type, 0}};
     return used;
 }
 

@@ -99,8 +99,18 @@ PHYSICS vec3 image_from(const ts_domain *d, ts_image image, ts_site origin)
                site_distance(site.x[2], origin.x[2]));
 }
 
-/* Sets the forces, and the energies that the class has. */
-PHYSICS void apply_term_law(ts_term_class term_class, const ts_pair_law *law, const ts_piece *tables,
+/* Null unless the special pair is a weighted one. */
+PHYSICS const ts_lj_shape *weighted_shape(const ts_pair_law *law, const ts_templates *templates,
+                                          const ts_term_parameters *p)
+{
+    if (!templates || !law->has_weighted_pairs || p[1].p[0] == 0)
+        return NULL;
+    return &templates->lj_shapes[(int32_t)p[1].p[1] * templates->n_lj_types + (int32_t)p[1].p[2]];
+}
+
+/* Sets the forces, and the energies that the class has. Without `templates`, a special pair is a plain 1-4 pair, from
+ * the formulas. */
+PHYSICS void apply_term_law(ts_term_class term_class, const ts_pair_law *law, const ts_templates *templates,
                             const ts_real *lj_scale, const ts_term_parameters *p, const vec3 *r, vec3 *f,
                             ts_real energy[TS_ENERGY_TERMS])
 {
@@ -117,7 +127,8 @@ PHYSICS void apply_term_law(ts_term_class term_class, const ts_pair_law *law, co
     else if (term_class == TS_BONDS)
         energy[TS_E_BOND] = p->p[2] != 0 ? quartic_bond(r, p->p[0], p->p[1], f) : harmonic_bond(r, p->p[0], p->p[1], f);
     else
-        energy[TS_E_COULOMB] = special_pair(law, tables, r, *p, *lj_scale, f, &energy[TS_E_LJ]);
+        energy[TS_E_COULOMB] = special_pair(law, templates ? templates->radial_tables : NULL,
+                                            weighted_shape(law, templates, p), r, *p, *lj_scale, f, &energy[TS_E_LJ]);
 }
 
 /* False, with zero forces, for another rank's term. `sum` has TS_FORCE_SUMS entries. */
@@ -137,7 +148,7 @@ PHYSICS bool evaluate_term(const ts_domain *d, ts_term_class term_class, int32_t
         r[k] = image_from(d, record[1 + k], origin);
 
     ts_real energy[TS_ENERGY_TERMS] = {0};
-    apply_term_law(term_class, &d->law, d->templates.radial_tables, &d->live->lj_scale, p, r, f, energy);
+    apply_term_law(term_class, &d->law, &d->templates, &d->live->lj_scale, p, r, f, energy);
 
     UNROLL
     for (int k = 0; k < term_atoms(term_class); k++) {

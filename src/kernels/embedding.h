@@ -14,10 +14,12 @@ PHYSICS ts_real embed(const ts_domain *d, int32_t slot)
     ts_real overshoot;
     const curve_point point = extended_curve_at(&embedding.grid, d->templates.pieces, embedding.first_piece,
                                                 (ts_real)d->density[slot], &overshoot);
-    if (REAL(fabs)(overshoot) > (ts_real)0.01)
+    if (overshoot < (ts_real)-0.01 || overshoot > embedding.level_for + (ts_real)0.01)
         d->live->outside_tables = 1;
     d->density[slot] = 0;
     d->embedding_slope[slot] = point.slope;
+    if (overshoot > 0)
+        return point.value - point.slope * lesser(overshoot, embedding.level_for) / embedding.grid.pieces_per_unit;
     return point.value;
 }
 

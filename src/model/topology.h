@@ -23,9 +23,11 @@ typedef enum {
     TS_BOND,              /* 2: p1 (r - p0)^2 / 2; where p2 is 1, GROMOS's p1 (r^2 - p0^2)^2 / 4 */
     TS_ANGLE,             /* 3: p1 (theta - p0)^2 / 2; where p2 is 1, GROMOS's p1 (cos theta - cos p0)^2 / 2 */
     TS_PERIODIC_DIHEDRAL, /* 4: p1 (1 + cos(p2 phi - p0)), with p2 a whole number and phi = 0 for cis */
-    TS_HARMONIC_DIHEDRAL, /* 4: p1 (phi - p0)^2 / 2 */
-    TS_PAIR_14,           /* 2: p1 / r^12 - p0 / r^6 + p2 times the Coulomb energy of the two charges */
-    TS_EXCLUSION,         /* 2: no ordinary pair forces. Each pair once, the lower atom first, in ascending order */
+    TS_HARMONIC_DIHEDRAL, /* 4: p1 (phi - p0)^2 / 2; where p2 is 1, LAMMPS's p1 (|phi| - p0)^2 / 2 */
+    /* 2: p1 / r^12 - p0 / r^6 + p2 times the Coulomb energy of the two charges. Where p3 is 1 it is a weighted pair,
+     * which has the cutoff, shift or switch of an ordinary pair of its types. */
+    TS_PAIR_14,
+    TS_EXCLUSION, /* 2: no ordinary pair forces. Each pair once, the lower atom first, in ascending order */
     TS_FENE_BOND, /* 2: -p1 p0^2 ln(1 - r^2 / p0^2) / 2, and the repulsive Lennard-Jones core of epsilon p2, sigma p3 */
     TS_UREY_BRADLEY, /* 2: as a bond, but it counts to the angles' energy and joins no atoms */
     TS_CMAP,         /* 5: map number p0, of the dihedrals of the first four atoms and of the last four */

@@ -65,7 +65,7 @@ PHYSICS ts_real harmonic_angle(const vec3 r[3], ts_real rest, ts_real stiffness,
 
 /* All the terms on four atoms, as a Fourier series in phi plus a harmonic well. p[0] holds the constant, the highest
  * multiplicity, and the well's stiffness and rest angle. The coefficients of cos(n phi) and sin(n phi) follow from
- * n = 1, two multiplicities to an entry. Sets *slope to dE/dphi. */
+ * n = 1, two multiplicities to an entry. A highest multiplicity of -1 marks a well in |phi|. Sets *slope to dE/dphi. */
 PHYSICS ts_real torsion_energy(const ts_term_parameters *p, ts_real cosine, ts_real sine, ts_real *slope)
 {
     const ts_term_parameters head = p[0];
@@ -79,7 +79,11 @@ PHYSICS ts_real torsion_energy(const ts_term_parameters *p, ts_real cosine, ts_r
         energy += coefficient[0] * cos_n + coefficient[1] * sin_n;
         *slope += (ts_real)n * (coefficient[1] * cos_n - coefficient[0] * sin_n);
     }
-    if (head.p[2] != 0) {
+    if (head.p[1] < 0) {
+        const ts_real twist = angle_of(REAL(fabs)(sine), cosine) - head.p[3];
+        energy += head.p[2] * twist * twist / 2;
+        *slope += head.p[2] * (sine > 0 ? twist : sine < 0 ? -twist : 0);
+    } else if (head.p[2] != 0) {
         const ts_real turn = (ts_real)(2 * TS_PI);
         ts_real twist = angle_of(sine, cosine) - head.p[3];
         twist -= turn * REAL(rint)(twist / turn);
@@ -161,9 +165,10 @@ PHYSICS ts_real cmap(const vec3 r[5], const ts_term_parameters *p, vec3 f[5])
     return energy.value;
 }
 
-/* Returns the Coulomb energy, and sets the Lennard-Jones one. `tables` is null unless the law is interpolated. */
-PHYSICS ts_real special_pair(const ts_pair_law *law, const ts_piece *tables, const vec3 r[2], ts_term_parameters p,
-                             ts_real lj_scale, vec3 f[2], ts_real *lj)
+/* Returns the Coulomb energy, and sets the Lennard-Jones one. `tables` is null unless the law is interpolated, and
+ * `shape` unless the pair is a weighted one. */
+PHYSICS ts_real special_pair(const ts_pair_law *law, const ts_piece *tables, const ts_lj_shape *shape, const vec3 r[2],
+                             ts_term_parameters p, ts_real lj_scale, vec3 f[2], ts_real *lj)
 {
     const vec3 d = minus(r[1], r[0]);
     const ts_real r2 = dot(d, d);
@@ -172,17 +177,23 @@ PHYSICS ts_real special_pair(const ts_pair_law *law, const ts_piece *tables, con
         const curve_place place = locate_radially(r2);
         bare = interpolate(tables, TS_COULOMB_14, place, 1);
         mesh = interpolate(tables, TS_EXCLUDED_SHARE, place, 1);
-        dispersion = interpolate_lennard_jones(tables, TS_R6_14, place, p.p[0], p.p[1]);
+        dispersion = interpolate_lennard_jones(tables, shape ? TS_SHAPED_R6 : TS_R6_14, place, p.p[0], p.p[1]);
     } else {
         const ts_real inv_r = r2 > TINY_SQUARE ? inverse_root(r2) : 0;
         bare.energy = inv_r;
         bare.force_over_r = inv_r * inv_r * inv_r;
         mesh = law->ewald_terms == TS_EWALD_SHORT ? mesh_share(law, TS_EWALD_SHORT, r2)
                                                   : mesh_share(law, TS_EWALD_LONG, r2);
-        dispersion = lennard_jones_14(law, inv_r * inv_r, p.p[0], p.p[1]);
+        if (shape)
+            dispersion = shaped_lennard_jones(law->lj_form, shape, r2, inv_r, inv_r * inv_r, p.p[0], p.p[1]);
+        else
+            dispersion = lennard_jones_14(law, inv_r * inv_r, p.p[0], p.p[1]);
     }
+    if (shape && r2 >= shape->cutoff2)
+        dispersion.energy = dispersion.force_over_r = 0;
     if (r2 >= law->cutoff2) {
         mesh = bare;
+        p.p[2] = shape && !law->has_mesh ? 0 : p.p[2];
         p.p[3] = law->has_mesh ? p.p[3] : 0;
     }
     f[1] = times(lj_scale * dispersion.force_over_r + p.p[2] * bare.force_over_r - p.p[3] * mesh.force_over_r, d);

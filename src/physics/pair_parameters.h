@@ -36,6 +36,8 @@ typedef struct {
     bool has_one_cutoff;     /* no pair of types has its own */
     bool is_interpolated;    /* from the tables of radial_tables.h, in place of the formulas */
     ts_real analytic_reach2; /* 0 without such pairs, and infinite in all-pairs mode */
+    bool has_weighted_pairs;
+    ts_real unshaped_reach2; /* inside it, no cutoff or switch changes a pair's force */
 
     int tabulated; /* a ts_tabulated_kind */
     ts_curve_grid radial;

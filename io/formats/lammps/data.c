@@ -171,7 +171,7 @@ static ts_status build_lj_table(const ts_data_file *file, ts_topology *topology,
 
 ts_status ts_read_data_topology(const ts_settings *settings, ts_topology *topology, ts_error *err)
 {
-    ts_data_file file = {.settings = settings, .warns = true};
+    ts_data_file file = {.settings = settings};
     ts_status status = ts_data_read_file(&file, "system.topology", settings->topology, err);
     if (status == TS_OK)
         status = build_lj_table(&file, topology, err);

@@ -80,7 +80,6 @@ typedef struct {
 typedef struct {
     const ts_settings *settings;
     bool for_coordinates; /* which need positions and velocities, but no coefficients or terms */
-    bool warns;
     ts_data_units units;
     ts_data_rows rows;
     ts_data_header header;
@@ -95,7 +94,7 @@ typedef struct {
     bool has_velocities;
 } ts_data_file;
 
-/* Fills a file that has only its first three members set. Release it after a failure too. */
+/* Fills a file that has only its first two members set. Release it after a failure too. */
 ts_status ts_data_read_file(ts_data_file *file, const char *key, const char *path, ts_error *err);
 void ts_data_release(ts_data_file *file);
 

@@ -84,9 +84,12 @@ static const char *opls_dihedral(const double *c, const ts_data_units *units, ts
     return NULL;
 }
 
+/* LAMMPS measures the angle without its sign, which makes no difference to a planar well. */
 static const char *harmonic_improper(const double *c, const ts_data_units *units, ts_data_law *law)
 {
-    add_part(law, TS_HARMONIC_DIHEDRAL, (double[4]){c[1] * TS_RADIANS_PER_DEGREE, 2 * c[0] * units->energy});
+    const bool is_planar = c[1] == 0 || c[1] == 180;
+    add_part(law, TS_HARMONIC_DIHEDRAL,
+             (double[4]){c[1] * TS_RADIANS_PER_DEGREE, 2 * c[0] * units->energy, !is_planar});
     return NULL;
 }
 
@@ -175,20 +178,6 @@ static ts_status sort_laws(ts_list *list, const char *path, ts_error *err)
     return TS_OK;
 }
 
-/* LAMMPS measures an improper without its sign, which makes a difference only for a well that is not planar. */
-static void warn_of_chiral_wells(const ts_list *list, const char *path)
-{
-    const ts_data_law *laws = list->items;
-    for (int32_t t = 0; t < list->count; t++)
-        if (has_part(&laws[t], TS_HARMONIC_DIHEDRAL) && fabs(sin(laws[t].part[0].p[0])) > 1e-6) {
-            ts_warn(NULL,
-                    "%s:%ld: this improper is not planar, and its angle has a sign here but not in LAMMPS; check that "
-                    "the order of its atoms makes the angle positive",
-                    path, laws[t].line);
-            return;
-        }
-}
-
 ts_status ts_data_read_laws(ts_data_file *file, ts_data_family family, ts_error *err)
 {
     const bonded_style *style = NULL;
@@ -197,7 +186,5 @@ ts_status ts_data_read_laws(ts_data_file *file, ts_data_family family, ts_error 
         TS_TRY(ts_data_next_row(&file->rows, row, file->header.n_types[family], err));
         TS_TRY(read_law(file, style, err));
     }
-    if (file->warns)
-        warn_of_chiral_wells(&file->laws[family], file->rows.words.origin.file);
     return sort_laws(&file->laws[family], file->rows.words.origin.file, err);
 }

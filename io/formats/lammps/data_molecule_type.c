@@ -44,10 +44,10 @@ static ts_atom_template template_of(const ts_data_file *file, const ts_data_atom
     return made;
 }
 
-static ts_status add_pair(draft *work, int32_t a, int32_t b, ts_lj_pair lj, double lj_weight, double coulomb_weight,
-                          ts_error *err)
+static ts_status add_pair(draft *work, const int32_t atom[2], ts_lj_pair lj, double lj_weight, double coulomb_weight,
+                          bool has_cutoff, ts_error *err)
 {
-    const ts_term pair = {{a, b}, {lj_weight * lj.c6, lj_weight * lj.c12, coulomb_weight}};
+    const ts_term pair = {{atom[0], atom[1]}, {lj_weight * lj.c6, lj_weight * lj.c12, coulomb_weight, has_cutoff}};
     return TS_LIST_PUSH(&work->terms[TS_PAIR_14], pair, err);
 }
 
@@ -59,7 +59,7 @@ static ts_status add_part(draft *work, ts_data_family family, const ts_data_term
     const int32_t first = listed->atom[0] - offset, last = listed->atom[n_atoms - 1] - offset;
     if (kind == TS_PAIR_14) {
         const ts_lj_pair lj = ts_data_lj_between(work->file, work->atoms[first].type, work->atoms[last].type, true);
-        return add_pair(work, first, last, lj, p[2], p[2], err);
+        return add_pair(work, (int32_t[]){first, last}, lj, p[2], p[2], false, err);
     }
     ts_term term = {.atom = {first, last}};
     for (int k = 0; kind != TS_UREY_BRADLEY && k < n_atoms; k++)
@@ -80,8 +80,8 @@ static ts_status add_terms(draft *work, ts_data_family family, ts_error *err)
     return TS_OK;
 }
 
-/* A pair whose Lennard-Jones weight is 1 stays an ordinary one, so that it keeps its cutoff and shift, and has the
- * surplus of its Coulomb energy taken back. Any other is excluded, and given its weighted share. */
+/* A pair whose Lennard-Jones weight is 1 stays an ordinary one, and has the surplus of its Coulomb energy taken back.
+ * Any other is excluded, and given its weighted share. */
 static ts_status weigh_pair(draft *work, const ts_near_pair *near, ts_error *err)
 {
     const ts_settings *settings = work->file->settings;
@@ -93,7 +93,7 @@ static ts_status weigh_pair(draft *work, const ts_near_pair *near, ts_error *err
     const double lj_weight = short_range ? settings->special_lj[near->links_apart - 1] : charged ? 0 : 1;
     if (lj_weight == 1)
         return charged && coulomb_weight != 1
-                   ? add_pair(work, near->atom[0], near->atom[1], (ts_lj_pair){0}, 0, coulomb_weight - 1, err)
+                   ? add_pair(work, near->atom, (ts_lj_pair){0}, 0, coulomb_weight - 1, true, err)
                    : TS_OK;
     if (tabulated && lj_weight != 0)
         return TS_REFUSE(err, ts_setting_origin(settings, "forces.special_lj"),
@@ -102,8 +102,8 @@ static ts_status weigh_pair(draft *work, const ts_near_pair *near, ts_error *err
     TS_TRY(TS_LIST_PUSH(&work->terms[TS_EXCLUSION], exclusion, err));
     if (lj_weight == 0 && (!charged || coulomb_weight == 0))
         return TS_OK;
-    return add_pair(work, near->atom[0], near->atom[1], ts_data_lj_between(work->file, a->type, b->type, false),
-                    lj_weight, coulomb_weight, err);
+    return add_pair(work, near->atom, ts_data_lj_between(work->file, a->type, b->type, false), lj_weight,
+                    coulomb_weight, true, err);
 }
 
 /* Neighbours come from the bonds alone, which are all of one kind. */

@@ -33,11 +33,12 @@ PHYSICS void load_term_atoms(ts_term_class term_class, const ts_force_job *job, 
     }
 }
 
-/* Entries that a term does not have become zeros. False if a lane has more. */
+/* Entries that a term does not have become zeros. False if a lane has more, or a well without a sign. */
 PHYSICS bool load_torsion_series(const ts_term_parameters *parameters, const ts_word *batch, term_lanes *t)
 {
     const simd_real multiplicity = t->p[0][1];
-    if (mask_bits(is_less(broadcast(COMMON_MULTIPLICITY), multiplicity)))
+    if (mask_bits(is_less(broadcast(COMMON_MULTIPLICITY), multiplicity)) |
+        mask_bits(is_less(multiplicity, broadcast(0))))
         return false;
     for (int entry = 1; entry < TORSION_ENTRIES; entry++) {
         const simd_int has_entry = multiplicity > (ts_real)(2 * entry - 2);
@@ -50,6 +51,16 @@ PHYSICS bool load_torsion_series(const ts_term_parameters *parameters, const ts_
             t->p[entry][k] = (simd_real)((simd_int)t->p[entry][k] & has_entry);
     }
     return true;
+}
+
+/* Whether a cutoff or a switch may change the force of a weighted pair in some lane. A reproducible sum cannot let the
+ * other lanes choose a pair's formula, since the formulas round differently. */
+PHYSICS bool may_be_shaped(const ts_pair_law *law, const term_lanes *t)
+{
+    if (!law->has_weighted_pairs)
+        return false;
+    const simd_real *r = t->r[1], r2 = r[0] * r[0] + r[1] * r[1] + r[2] * r[2];
+    return TS_IS_REPRODUCIBLE || mask_bits(is_less(broadcast((ts_real)0.9999 * law->unshaped_reach2), r2));
 }
 
 /* Without `offset`, the parameters are those in the lanes, and the loop has no branch that stops a vectoriser. */
@@ -70,7 +81,7 @@ PHYSICS void evaluate_lanes(ts_term_class term_class, const ts_domain *d, const 
         if (term_class == TS_DIHEDRALS)
             own[0].p[1] = COMMON_MULTIPLICITY;
         ts_real unused[TS_ENERGY_TERMS];
-        apply_term_law(term_class, law, offset ? d->templates.radial_tables : NULL, &lj_scale,
+        apply_term_law(term_class, law, offset ? &d->templates : NULL, &lj_scale,
                        offset ? d->templates.parameters + offset[lane] / sizeof *own : own, r, f, unused);
         UNROLL
         for (int k = 0; k < term_atoms(term_class); k++) {
@@ -89,7 +100,8 @@ PHYSICS void add_batch_of_terms(ts_term_class term_class, const ts_force_job *jo
     term_lanes t;
     load_term_atoms(term_class, job, batch, &t);
     load_components(templates->parameters, batch, t.p[0]);
-    if (term_class == TS_CMAPS || (term_class == TS_SPECIAL_PAIRS && templates->radial_tables) ||
+    if (term_class == TS_CMAPS ||
+        (term_class == TS_SPECIAL_PAIRS && (templates->radial_tables || may_be_shaped(law, &t))) ||
         (term_class == TS_DIHEDRALS && !load_torsion_series(templates->parameters, batch, &t)))
         evaluate_lanes(term_class, job->domain, law, batch, &t);
     else
