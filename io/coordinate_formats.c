@@ -6,28 +6,24 @@
 #include "io/formats/extensions.h"
 #include "io/formats/gromacs/gro.h"
 #include "io/formats/lammps/data.h"
+#include "io/formats/lines.h"
 #include "io/formats/pdb.h"
-#include "io/formats/text.h"
 
 #include <string.h>
 #include <sys/stat.h>
 
-static const struct {
-    const char *extension; /* without a dot for Amber's default names */
-    const ts_coordinate_reader *reader;
-    bool (*recognises)(const char *path); /* where the next entry has the same extension */
-} formats[] = {
-    {".gro", &ts_gro_reader, NULL},        {".pdb", &ts_pdb_reader, NULL},
-    {".cor", &ts_charmm_crd_reader, NULL}, {".crd", &ts_charmm_crd_reader, ts_is_charmm_crd},
-    {".crd", &ts_amber_reader, NULL},      {"inpcrd", &ts_amber_reader, NULL},
-    {"restrt", &ts_amber_reader, NULL},    {".rst7", &ts_amber_reader, NULL},
-    {".rst", &ts_amber_reader, NULL},      {".ncrst", &ts_amber_reader, NULL},
-    {".nc", &ts_amber_reader, NULL},       {".coor", &ts_namd_coor_reader, ts_is_binary_coor},
-    {".coor", &ts_pdb_reader, NULL},       {".data", &ts_data_reader, NULL},
-    {".lmp", &ts_data_reader, NULL},       {".h5", &ts_checkpoint_reader, NULL},
+static const ts_coordinate_reader *const readers[TS_FORMATS] = {
+    [TS_FORMAT_GRO] = &ts_gro_reader,
+    [TS_FORMAT_PDB] = &ts_pdb_reader,
+    [TS_FORMAT_CHARMM_CRD] = &ts_charmm_crd_reader,
+    [TS_FORMAT_NAMD_COOR] = &ts_namd_coor_reader,
+    [TS_FORMAT_AMBER_RESTART] = &ts_amber_reader,
+    [TS_FORMAT_LAMMPS_DATA] = &ts_data_reader,
+    [TS_FORMAT_CHECKPOINT] = &ts_checkpoint_reader,
 };
 
-enum { FORMATS = sizeof formats / sizeof *formats };
+#define FORMAT_NAMES \
+    "a .gro, .pdb, Amber .rst7 or .ncrst, CHARMM .crd, NAMD .coor or LAMMPS .data file, or a run's checkpoint.h5"
 
 ts_status ts_check_not_folder(const ts_settings *settings, const char *key, const char *path, ts_error *err)
 {
@@ -39,26 +35,23 @@ ts_status ts_check_not_folder(const ts_settings *settings, const char *key, cons
                      path[strlen(path) - 1] == '/' ? "" : "/");
 }
 
-static ts_status refuse_extension(const ts_settings *settings, const char *key, const char *path, ts_error *err)
+ts_status ts_refuse_format(const ts_settings *settings, const char *key, const char *path, const char *formats,
+                           ts_error *err)
 {
-    TS_TRY(ts_check_not_folder(settings, key, path, err));
-    char known[16 * FORMATS] = "";
-    for (size_t f = 0; f < FORMATS; f++)
-        if (!formats[f].recognises)
-            ts_append_text(known, sizeof known, " %s", formats[f].extension);
     const ts_origin *origin = ts_setting_origin(settings, key);
-    if (!*path)
-        return TS_REFUSE(err, origin, "%s is not given; set it to a file that ends in one of%s", key, known);
-    return TS_REFUSE(err, origin, "%s has the wrong extension for %s; use one of%s", path, key, known);
+    ts_lines lines;
+    TS_TRY(ts_check_not_folder(settings, key, path, err));
+    TS_TRY(ts_lines_open(&lines, path, origin, err));
+    ts_lines_close(&lines);
+    return TS_REFUSE(err, origin, "%s is in no format that %s takes, by its name or its content; use %s", path, key,
+                     formats);
 }
 
 ts_status ts_choose_coordinate_reader(const ts_settings *settings, const char *key, const char *path,
                                       const ts_coordinate_reader **reader, ts_error *err)
 {
-    for (size_t f = 0; f < FORMATS; f++)
-        if (ts_has_extension(path, formats[f].extension) && (!formats[f].recognises || formats[f].recognises(path))) {
-            *reader = formats[f].reader;
-            return TS_OK;
-        }
-    return refuse_extension(settings, key, path, err);
+    if (!*path)
+        return TS_REFUSE(err, ts_setting_origin(settings, key), "%s is not given; set it to " FORMAT_NAMES, key);
+    *reader = readers[ts_format_of(path)];
+    return *reader ? TS_OK : ts_refuse_format(settings, key, path, FORMAT_NAMES, err);
 }

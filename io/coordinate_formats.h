@@ -4,11 +4,15 @@
 
 #include "io/formats/coordinate_reader.h"
 
-/* By the extension, and by the content where formats share one. `key` is the setting that named the file. */
+/* `key` is the setting that named the file. */
 ts_status ts_choose_coordinate_reader(const ts_settings *settings, const char *key, const char *path,
                                       const ts_coordinate_reader **reader, ts_error *err);
 
 /* For `path`, the value of `key`. The remedy names the checkpoint that a run's folder would hold. */
 ts_status ts_check_not_folder(const ts_settings *settings, const char *key, const char *path, ts_error *err);
+
+/* For `path`, the value of `key`, which no reader takes. `formats` names those that are read. */
+ts_status ts_refuse_format(const ts_settings *settings, const char *key, const char *path, const char *formats,
+                           ts_error *err);
 
 #endif

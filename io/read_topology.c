@@ -34,59 +34,37 @@ ts_status ts_replicate_topology(const ts_settings *settings, ts_topology *topolo
 
 #define FORMAT_NAMES "a GROMACS .top, Amber .prmtop or .parm7, CHARMM .psf or LAMMPS .data file"
 
-static ts_status refuse_extension(const ts_settings *settings, ts_error *err)
+static ts_status refuse_format(const ts_settings *settings, ts_error *err)
 {
-    const ts_origin *origin = ts_setting_origin(settings, "system.topology");
-    if (!*settings->topology) {
-        TS_TRY(ts_check_not_folder(settings, "system.coordinates", settings->coordinates, err));
-        return TS_REFUSE(err, origin,
-                         "system.topology is not given; set it to " FORMAT_NAMES
-                         ", or set system.coordinates to an earlier run's checkpoint.h5");
-    }
-    return TS_REFUSE(err, origin,
-                     "%s has the wrong extension for system.topology; use " FORMAT_NAMES ", gzipped or not",
-                     settings->topology);
+    if (*settings->topology)
+        return ts_refuse_format(settings, "system.topology", settings->topology, FORMAT_NAMES, err);
+    TS_TRY(ts_check_not_folder(settings, "system.coordinates", settings->coordinates, err));
+    return TS_REFUSE(err, ts_setting_origin(settings, "system.topology"),
+                     "system.topology is not given; set it to " FORMAT_NAMES
+                     ", or set system.coordinates to an earlier run's checkpoint.h5");
 }
 
 /* Fills a zeroed topology, but for `copies`. Only rank 0 calls it. */
 typedef ts_status topology_reader(const ts_settings *settings, ts_topology *topology, ts_error *err);
 
-static const struct {
-    const char *extension;
-    topology_reader *read;
-} formats[] = {
-    {".top", ts_read_top},
-    {".psf", ts_read_psf_topology},
-    {"prmtop", ts_read_prmtop}, /* Amber's default name has no dot. */
-    {".parm7", ts_read_prmtop},
-    {".parm", ts_read_prmtop},
-    {".data", ts_read_data_topology},
-    {".lmp", ts_read_data_topology},
+static topology_reader *const readers[TS_FORMATS] = {
+    [TS_FORMAT_TOP] = ts_read_top,
+    [TS_FORMAT_PSF] = ts_read_psf_topology,
+    [TS_FORMAT_PRMTOP] = ts_read_prmtop,
+    [TS_FORMAT_LAMMPS_DATA] = ts_read_data_topology,
 };
-
-/* Null for an unknown extension. */
-static topology_reader *choose_reader(const ts_settings *settings)
-{
-    if (settings->lattice != TS_NO_LATTICE)
-        return ts_lattice_topology;
-    if (ts_has_extension(settings->topology, ".top") && ts_is_prmtop(settings->topology))
-        return ts_read_prmtop;
-    for (size_t f = 0; f < sizeof formats / sizeof *formats; f++)
-        if (ts_has_extension(settings->topology, formats[f].extension))
-            return formats[f].read;
-    return NULL;
-}
 
 static ts_status read_source(const ts_settings *settings, ts_topology *topology, ts_error *err)
 {
-    topology_reader *const reader = choose_reader(settings);
+    topology_reader *const reader =
+        settings->lattice != TS_NO_LATTICE ? ts_lattice_topology : readers[ts_format_of(settings->topology)];
     if (!reader)
-        return refuse_extension(settings, err);
+        return refuse_format(settings, err);
     TS_TRY(reader(settings, topology, err));
     if (*settings->define && reader != ts_read_top)
-        ts_warn(
-            ts_setting_origin(settings, "system.define"),
-            "system.define has no effect without a GROMACS topology; remove the key, and hold atoms with [restraints]");
+        return TS_REFUSE(err, ts_setting_origin(settings, "system.define"),
+                         "system.define sets macros, which only a GROMACS topology has; remove the key, and hold atoms "
+                         "with [restraints]");
     return TS_OK;
 }
 

@@ -1,8 +1,26 @@
-/* A file's format is told by its extension, before any .gz. */
+/* A file's format is told by its extension, before any .gz, and by its first lines where the name does not say. */
 #ifndef TS_IO_FORMATS_EXTENSIONS_H
 #define TS_IO_FORMATS_EXTENSIONS_H
 
 #include "src/model/settings.h"
+
+typedef enum {
+    TS_FORMAT_UNKNOWN, /* also of a file that cannot be read, unless its name says */
+    TS_FORMAT_TOP,
+    TS_FORMAT_PRMTOP,
+    TS_FORMAT_PSF,
+    TS_FORMAT_LAMMPS_DATA,
+    TS_FORMAT_GRO,
+    TS_FORMAT_PDB,
+    TS_FORMAT_CHARMM_CRD,
+    TS_FORMAT_NAMD_COOR,
+    TS_FORMAT_AMBER_RESTART,
+    TS_FORMAT_CHECKPOINT,
+    TS_FORMATS
+} ts_file_format;
+
+/* Of a topology or of coordinates. It opens the file only where the name leaves a doubt, as .top and .crd do. */
+ts_file_format ts_format_of(const char *path);
 
 bool ts_has_extension(const char *path, const char *extension);
 

@@ -145,7 +145,7 @@ static void damaged_files_are_refused_with_their_line(void **state)
     for (size_t c = 0; c < COUNT_OF(cases); c++)
         assert_refused(read_gro(cases[c][0]), cases[c][1]);
     assert_read(read_topology(RIGID_WATER ONE_MOLECULE, "system.coordinates=a.xyz"));
-    assert_refused(read_gro(NULL), "a.xyz has the wrong extension for system.coordinates");
+    assert_refused(read_gro("1\n\nO 0.0 0.0 0.0\n"), "a.xyz is in no format that system.coordinates takes");
 }
 
 static void gzip_without_its_last_bytes_is_refused(void **state)

@@ -225,7 +225,7 @@ static void mistakes_and_unbuilt_terms_are_refused_with_their_line(void **state)
     };
     for (size_t c = 0; c < COUNT_OF(cases); c++)
         assert_refused(read_topology(cases[c][0], NULL), cases[c][1]);
-    assert_refused(read_topology("", "system.topology=a.tpr"), "wrong extension");
+    assert_refused(read_topology("", "system.topology=a.tpr"), "cannot open a.tpr");
     assert_refused(read_topology("", "system.topology=absent.top"), "cannot open absent.top");
 }
 

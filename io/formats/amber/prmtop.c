@@ -1,25 +1,7 @@
 #include "io/formats/amber/prmtop.h"
 
 #include "io/formats/amber/parts.h"
-#include "io/formats/lines.h"
 #include "src/model/flat_topology.h"
-
-#include <stdlib.h>
-#include <string.h>
-#include <strings.h>
-
-bool ts_is_prmtop(const char *path)
-{
-    ts_lines lines;
-    ts_error ignored;
-    char *line = NULL;
-    if (ts_lines_open(&lines, path, NULL, &ignored) == TS_OK)
-        ts_lines_next(&lines, &line, &ignored);
-    const bool found = line && (strncasecmp(line, "%VERSION", strlen("%VERSION")) == 0 ||
-                                strncasecmp(line, "%FLAG", strlen("%FLAG")) == 0);
-    ts_lines_close(&lines);
-    return found;
-}
 
 static ts_status refuse_unless_zero(const ts_amber_file *file, ts_amber_flag flag, const char *cause, ts_error *err)
 {

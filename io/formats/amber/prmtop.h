@@ -8,7 +8,4 @@
 /* Fills a zeroed topology, but for `copies`. */
 ts_status ts_read_prmtop(const ts_settings *settings, ts_topology *topology, ts_error *err);
 
-/* By its first line, since Amber's users name topologies .top as well. */
-bool ts_is_prmtop(const char *path);
-
 #endif

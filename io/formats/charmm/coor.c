@@ -16,18 +16,6 @@ typedef struct {
     int64_t n_read;
 } coor_file;
 
-/* Any likely count has a byte that text lacks. */
-bool ts_is_binary_coor(const char *path)
-{
-    unsigned char start[4] = {0};
-    gzFile file = gzopen(path, "rb");
-    if (file) {
-        gzread(file, start, sizeof start);
-        gzclose(file);
-    }
-    return start[0] < '\t' || start[3] < '\t';
-}
-
 static ts_status read_bytes(coor_file *coor, void *bytes, unsigned n, ts_error *err)
 {
     if (gzread(coor->lines.file, bytes, n) != (int)n)

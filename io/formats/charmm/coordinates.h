@@ -6,10 +6,4 @@
 
 extern const ts_coordinate_reader ts_charmm_crd_reader, ts_namd_coor_reader;
 
-/* Amber's coordinates may be named .crd too. */
-bool ts_is_charmm_crd(const char *path);
-
-/* Without binary output, NAMD writes a PDB file under the same name. */
-bool ts_is_binary_coor(const char *path);
-
 #endif

@@ -11,7 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { NAME_WORD = 3, X_WORD = 4, SHORT_NAME = 4 };
 
@@ -32,32 +31,6 @@ static ts_status next_line(ts_lines *lines, bool in_heading, char **line, ts_err
         if (first && first != '!' && !(in_heading && first == '*'))
             return TS_OK;
     }
-}
-
-static bool is_count(char *line)
-{
-    line = ts_trim(line);
-    const char *rest = ts_trim(line + strspn(line, "0123456789"));
-    return rest != line && (!*rest || *rest == '!' || strncasecmp(rest, "EXT", 3) == 0);
-}
-
-/* Amber has a decimal number here, or under a title that is a number, its count and one time. */
-static bool is_atom(char *line)
-{
-    line = ts_trim(line);
-    return line[strcspn(line, "." TS_BLANKS)] != '.' && strchr(line, '.') != strrchr(line, '.');
-}
-
-bool ts_is_charmm_crd(const char *path)
-{
-    ts_lines lines;
-    ts_error ignored = {0};
-    char *line;
-    const bool is_charmm = ts_lines_open(&lines, path, NULL, &ignored) == TS_OK &&
-                           next_line(&lines, true, &line, &ignored) == TS_OK && line && is_count(line) &&
-                           next_line(&lines, false, &line, &ignored) == TS_OK && line && is_atom(line);
-    ts_lines_close(&lines);
-    return is_charmm;
 }
 
 static ts_status open_crd(void *state, const ts_settings *settings, const char *key, const char *path, int64_t n_atoms,
