@@ -1,7 +1,6 @@
 #include "decomp/decomposition.h"
 
 #include "decomp/partition.h"
-#include "src/engine/weak_scale.h"
 
 #include <stdlib.h>
 
@@ -126,7 +125,6 @@ ts_status ts_decomposition_open(ts_decomposition *dd, const ts_box *box, ts_erro
     list_shapes(dd);
     dd->domain.has_sites = dd->tables->n_sites > 0;
     dd->domain.law = dd->tables->law;
-    dd->domain.weak = ts_choose_weak_scale(dd->tables, &dd->totals, dd->settings);
     if (isinf(dd->domain.law.analytic_reach2))
         reserve_roster(dd);
     return ts_decomposition_agree(dd, err);

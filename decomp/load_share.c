@@ -36,8 +36,10 @@ static void convert_atom(const loading *l, int64_t id, int32_t kind, bool has_ma
         l->motion[place].position[k] = llround(l->share->position_nm[i] * TS_POSITIONS_PER_NM);
         l->motion[place].velocity[k] = has_mass && !(marks & TS_FROZEN) ? l->velocity[i] : 0;
         l->identity[place].image[k] = l->share->image[i];
-        if (l->anchors)
-            l->anchors[place].fraction[k] = l->roles->reference[i];
+        if (l->anchors) {
+            l->anchors[place].fraction[k] = l->roles->reference ? l->roles->reference[i] : 0;
+            l->anchors[place].offset_nm[k] = l->roles->offset ? l->roles->offset[i] : 0;
+        }
     }
 }
 
@@ -95,7 +97,8 @@ ts_status ts_load_share(ts_decomposition *dd, const ts_share *share, bool is_res
     ts_check_count((double)share->count, 1 << TS_SLOT_BITS, "atoms", err);
     TS_TRY(ts_agree(dd->comm, err));
     const size_t n = (size_t)share->count;
-    dd->has_anchors = roles->reference;
+    dd->has_anchors = roles->reference || roles->offset;
+    dd->domain.has_restraints = roles->reference;
     const loading l = {share,
                        is_resumed ? share->half_velocity_nm_ps : share->velocity_nm_ps,
                        roles,

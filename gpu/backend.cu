@@ -1,6 +1,7 @@
 /* The card, its memory and its streams, and the back-end table. */
 #include "gpu/device.cuh"
 
+#include <glob.h>
 #include <initializer_list>
 #include <nvtx3/nvToolsExt.h>
 #include <stdio.h>
@@ -83,13 +84,29 @@ static cudaError_t select_card(int local_rank, cudaDeviceProp *properties)
     return result == cudaSuccess ? cudaFuncGetAttributes(&attributes, probe) : result;
 }
 
+/* A driver that is missing gives the same error as one that is too old. */
+bool ts_gpu_is_present(void)
+{
+    int cards = 0, driver = 0;
+    const cudaError_t result = cudaGetDeviceCount(&cards);
+    cudaDriverGetVersion(&driver);
+    if (result != cudaErrorStubLibrary && driver > 0)
+        return result == cudaSuccess ? cards > 0 : result != cudaErrorNoDevice;
+    glob_t nodes;
+    const bool has_nodes = glob("/dev/nvidia[0-9]*", GLOB_NOSORT, NULL, &nodes) == 0;
+    globfree(&nodes);
+    return has_nodes;
+}
+
 static ts_status open_device(int local_rank, ts_device **out, ts_error *err)
 {
     cudaDeviceProp properties;
     const cudaError_t result = select_card(local_rank, &properties);
     if (result != cudaSuccess) {
         ts_fail(err, TS_BAD_INPUT, NULL, "no usable GPU: %s", cudaGetErrorString(result));
-        return ts_advise(err, "use --device cpu, or a machine with an NVIDIA card and its driver");
+        return ts_advise(err, "use --device cpu, or %s",
+                         ts_gpu_is_present() ? "check the card, its driver and what else is using it"
+                                             : "a machine with an NVIDIA card and its driver");
     }
     ts_device *device = *out = (ts_device *)calloc(1, sizeof *device);
     if (!device)

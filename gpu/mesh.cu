@@ -104,12 +104,14 @@ static __global__ void __launch_bounds__(THREADS) spread_kernel(const __grid_con
     if (first == end)
         return;
     const ts_real scale = window_scale(mesh, end - first);
+    const bool cannot_wrap =
+        !TS_CARDS_SUM_INTEGERS || LARGEST_WEIGHT * mesh.largest_charge * scale * (end - first) < 0x1p31F;
     ts_mesh_site site = d.mesh_site[min(first + (int)threadIdx.x, end - 1)];
     visit_window<ORDER>(mesh, [&](int point, int) { window[point] = 0; });
     __syncthreads();
     for (int atom = first + threadIdx.x; atom < end; atom += THREADS) {
         const stencil<ORDER> s = make_stencil<ORDER>(mesh, site);
-        if (s.in_window >= 0)
+        if (s.in_window >= 0 && cannot_wrap)
             spread_one<true>(s, scale * site.charge, [&](int i, int j, int k, ts_real share) {
                 atomicAdd(&window[s.in_window + i + WINDOW_ROW * j + WINDOW_PLANE * k],
                           BY_PRECISION(__float2int_rn(share), ROUNDED_BY(mesh.charge_rounder, share)));

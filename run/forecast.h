@@ -2,6 +2,7 @@
 #ifndef TS_RUN_FORECAST_H
 #define TS_RUN_FORECAST_H
 
+#include "decomp/crowding.h"
 #include "decomp/plan/step_model.h"
 #include "run/simulation.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     bool on_gpu;
     int ranks;
     ts_network network; /* for the time alone */
+    ts_crowding crowding;
 } ts_forecast_request;
 
 /* The figures of a rank. The last two are for a step. */
@@ -33,8 +35,9 @@ typedef struct {
     double (*by_rank)[TS_RANK_FIGURES]; /* the caller's, with room for every rank */
 } ts_forecast;
 
-/* Whether every rank could open a card. Collective. */
-bool ts_gpu_is_usable(const ts_comm *comm);
+/* `auto` takes a card that any rank has. The CPU is many times slower, so it never stands in for a card that fails.
+ * Collective. */
+bool ts_wants_gpu(const ts_comm *comm, ts_device_choice choice);
 
 /* Refuses what ts_simulation_create would refuse before it moves an atom. Not collective. */
 ts_status ts_foresee(const ts_forecast_request *request, ts_forecast *forecast, ts_error *err);

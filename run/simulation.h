@@ -66,6 +66,8 @@ typedef struct {
     bool skip_first_frame;
     /* May be null. Asked at each list rebuild; stopping makes `step` the last, with a report only if one is due. */
     void (*poll)(void *context, int64_t step, bool *checkpoint_now, bool *stop_now);
+    /* May be null, and may differ between ranks. Asked between rebuilds; a yes from any rank brings on a poll. */
+    bool (*wants_to_stop)(void *context);
 } ts_observer;
 
 enum { TS_PHASES = 8 };

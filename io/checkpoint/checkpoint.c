@@ -98,7 +98,9 @@ static ts_status make_room_for_atoms(const ts_comm *comm, ts_checkpoint *checkpo
     ts_roles *roles = &checkpoint->roles;
     roles->marks = held.has_marks ? calloc(count + 1, sizeof *roles->marks) : NULL;
     roles->reference = held.has_reference ? calloc(3 * count + 1, sizeof *roles->reference) : NULL;
-    if ((held.has_marks && !roles->marks) || (held.has_reference && !roles->reference))
+    roles->offset = held.has_offset ? calloc(3 * count + 1, sizeof *roles->offset) : NULL;
+    if ((held.has_marks && !roles->marks) || (held.has_reference && !roles->reference) ||
+        (held.has_offset && !roles->offset))
         return ts_out_of_memory(err, "a checkpoint");
     return ts_atom_arrays_create(checkpoint->topology, checkpoint->share, roles, arrays, err);
 }

@@ -33,7 +33,7 @@ typedef struct {
 } ts_run_state;
 
 typedef struct {
-    int32_t has_marks, has_reference;
+    int32_t has_marks, has_reference, has_offset;
 } ts_role_arrays;
 
 /* What a file held. It owns all that it points to. */

@@ -38,6 +38,7 @@ ts_status ts_atom_arrays_create(const ts_topology *topology, const ts_share *sha
         {{TS_PARAMETERS "half_step_velocity", TS_FLOAT64, 2, {atoms, 3}}, 0, share->half_velocity_nm_ps},
         {{TS_PARAMETERS "roles/marks", TS_UINT8, 1, {atoms}}, 0, roles->marks},
         {{TS_PARAMETERS "roles/reference", TS_FLOAT64, 2, {atoms, 3}}, 0, roles->reference},
+        {{TS_PARAMETERS "roles/offset", TS_FLOAT64, 2, {atoms, 3}}, 0, roles->offset},
     };
     *arrays = (ts_atom_arrays){.mass_amu = mass_amu, .charge_e = charge_e, .species = species};
     for (int i = 0; i < TS_ATOM_ARRAYS; i++) {

@@ -14,7 +14,7 @@ extern const ts_dataset ts_format_dataset;
  * archive and releases the checkpoint, even after a failure. */
 ts_archive ts_open_checkpoint(const char *path, ts_checkpoint *checkpoint, ts_error *err);
 
-/* What format 1 lacks is left as zeros, which is what a run of its time had. */
+/* What format 2 lacks is left as zeros, which is what a run of its time had. */
 void ts_transfer_state(ts_archive *archive, ts_run_state *state, ts_box *box);
 
 void ts_write_settings_record(ts_archive *archive, const json_t *settings);
@@ -32,7 +32,7 @@ void ts_transfer_tabulated(ts_archive *archive, int32_t n_types, ts_tabulated *t
 /* In reading, fills zeroed sources. */
 void ts_transfer_sources(ts_archive *archive, const ts_topology *topology, ts_sources *sources);
 
-enum { TS_ATOM_ARRAYS = 9 };
+enum { TS_ATOM_ARRAYS = 10 };
 
 /* The datasets that have an entry for each atom, and this rank's slab of each. */
 typedef struct {

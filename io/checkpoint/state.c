@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-_Static_assert(sizeof(ts_baths) == (TS_CHAIN_LINKS + 8) * sizeof(double), "a checkpoint must hold all of the baths");
+_Static_assert(sizeof(ts_baths) == (TS_CHAIN_LINKS + 13) * sizeof(double), "a checkpoint must hold all of the baths");
 
 typedef struct {
     ts_dataset dataset;
@@ -53,8 +53,6 @@ void ts_transfer_state(ts_archive *archive, ts_run_state *state, ts_box *box)
         {{TS_PARAMETERS "ewald/cutoff", TS_FLOAT64, 0, {0}}, &state->ewald.cutoff_nm},
         {{TS_PARAMETERS "ewald/alpha", TS_FLOAT64, 0, {0}}, &state->ewald.alpha_per_nm},
         {{TS_PARAMETERS "ewald/bandwidth", TS_FLOAT64, 0, {0}}, &state->ewald.bandwidth},
-    };
-    const entry since_format_2[] = {
         {{TS_PARAMETERS "baths/chain_velocity", TS_FLOAT64, 1, {TS_CHAIN_LINKS}}, state->baths.chain_velocity_per_ps},
         {{TS_PARAMETERS "baths/settled_pressure", TS_FLOAT64, 1, {3}}, state->baths.settled_pressure_bar},
         {{TS_PARAMETERS "baths/mesh_checked_at", TS_FLOAT64, 1, {3}}, state->baths.mesh_checked_at_nm},
@@ -66,9 +64,15 @@ void ts_transfer_state(ts_archive *archive, ts_run_state *state, ts_box *box)
         {{TS_PARAMETERS "trajectory/first_step", TS_INT64, 0, {0}}, &state->trajectory.first_step},
         {{TS_PARAMETERS "trajectory/end_step", TS_INT64, 0, {0}}, &state->trajectory.end_step},
     };
+    const entry since_format_3[] = {
+        {{TS_PARAMETERS "baths/compressibility", TS_FLOAT64, 0, {0}}, &state->baths.compressibility_per_bar},
+        {{TS_PARAMETERS "baths/stiffness_sums", TS_FLOAT64, 1, {2}}, state->baths.stiffness_sums},
+        {{TS_PARAMETERS "crowding/charged_volume", TS_FLOAT64, 0, {0}}, &state->baths.crowding.charged_nm3},
+        {{TS_PARAMETERS "crowding/most_density", TS_FLOAT64, 0, {0}}, &state->baths.crowding.most_atoms_per_nm3},
+    };
     transfer_entries(archive, table, sizeof table / sizeof *table);
-    if (archive->format >= 2)
-        transfer_entries(archive, since_format_2, sizeof since_format_2 / sizeof *since_format_2);
+    if (archive->format >= 3)
+        transfer_entries(archive, since_format_3, sizeof since_format_3 / sizeof *since_format_3);
     const ts_dataset stamps = {TS_PARAMETERS "start_stamps", TS_INT64, 1, {TS_START_FILES}};
     if (archive->writing || ts_archive_has(archive, stamps.name))
         ts_archive_transfer(archive, &stamps, state->stamps.of);
@@ -89,8 +93,10 @@ void ts_transfer_role_counts(ts_archive *archive, ts_roles *roles, ts_role_array
         {{TS_PARAMETERS "roles/n_restrained", TS_INT64, 0, {0}}, &roles->n_restrained},
         {{TS_PARAMETERS "roles/n_in_trajectory", TS_INT64, 0, {0}}, &roles->n_in_trajectory},
     };
-    if (archive->format >= 2)
-        transfer_entries(archive, table, sizeof table / sizeof *table);
+    const ts_dataset has_offset = {TS_PARAMETERS "roles/has_offset", TS_INT32, 0, {0}};
+    transfer_entries(archive, table, sizeof table / sizeof *table);
+    if (archive->format >= 3)
+        ts_archive_transfer(archive, &has_offset, &held->has_offset);
 }
 
 static ts_dataset settings_dataset(size_t bytes)

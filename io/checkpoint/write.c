@@ -25,7 +25,8 @@ static void lay_out(const char *path, const ts_run_contents *run, const ts_atom_
     ts_archive_transfer(&archive, &ts_format_dataset, &archive.format);
     ts_transfer_state(&archive, &state, &box);
     ts_write_settings_record(&archive, run->settings);
-    ts_transfer_role_counts(&archive, &roles, &(ts_role_arrays){roles.marks != NULL, roles.reference != NULL});
+    ts_transfer_role_counts(&archive, &roles,
+                            &(ts_role_arrays){roles.marks != NULL, roles.reference != NULL, roles.offset != NULL});
     ts_transfer_topology(&archive, &topology);
     ts_transfer_sources(&archive, &topology, &sources);
     for (int i = 0; i < arrays->count; i++)

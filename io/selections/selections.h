@@ -23,7 +23,7 @@ ts_status ts_assign_roles(const ts_selectable *system, ts_roles *roles, ts_error
 /* For a restart whose trajectory takes other atoms. The other roles stay. Collective. */
 ts_status ts_reassign_trajectory(const ts_selectable *system, ts_roles *roles, ts_error *err);
 
-/* The part of ts_assign_roles that sets the references. */
+/* The part of ts_assign_roles that sets the references and the offsets. */
 ts_status ts_assign_references(const ts_selectable *system, ts_roles *roles, ts_error *err);
 
 #endif

@@ -28,11 +28,12 @@ static ts_status foresee(const ts_job *job, ts_density_profile *profile, ts_fore
     ts_profile_count(profile, &job->settings, job->share);
     ts_comm_sum(job->comm, (double *)profile->atoms, sizeof profile->atoms / sizeof(double));
     ts_profile_finish(profile, &job->share->box, (double)ts_topology_atoms(job->topology));
-    const ts_device_choice device = job->options->device;
-    const bool on_gpu = device == TS_DEVICE_GPU || (device == TS_DEVICE_AUTO && ts_gpu_is_usable(job->comm));
+    const bool on_gpu = ts_wants_gpu(job->comm, job->options->device);
     const ts_costs *costs = on_gpu ? &ts_gpu_costs : &ts_cpu_costs;
+    ts_crowding crowding;
+    TS_TRY(ts_measure_crowding(job->comm, &job->settings, job->topology, job->share, &crowding, err));
     const ts_forecast_request request = {
-        &job->settings, job->topology, job->share, profile, on_gpu, ranks, network_of(job->options, costs)};
+        &job->settings, job->topology, job->share, profile, on_gpu, ranks, network_of(job->options, costs), crowding};
     ts_foresee(&request, forecast, err);
     TS_TRY(ts_agree(job->comm, err));
     TS_TRY(check_outputs(job, err));

@@ -1,10 +1,7 @@
 /* Changes between two intervals: of the box, by the barostat and by strain, and of the Lennard-Jones scale. */
 #include "run/engine/state.h"
-#include "src/kernels/baths.h"
-#include "src/model/unit_systems.h"
-#include "src/physics/cell_rescaling.h"
 
-enum { COUPLINGS_IN_TAU = 25, RAMP_STAGES = 100 };
+enum { RAMP_STAGES = 100 };
 
 /* Of one adjustment */
 static const double LARGEST_IMPOSED_STRAIN = 2.5e-4;
@@ -28,7 +25,7 @@ int ts_adjustment_interval(const ts_settings *settings)
 {
     double steps = INFINITY;
     if (settings->barostat != TS_BAROSTAT_NONE)
-        steps = settings->barostat_time_ps / (COUPLINGS_IN_TAU * settings->timestep_ps);
+        steps = settings->barostat_time_ps / (TS_COUPLINGS_IN_TAU * settings->timestep_ps);
     for (int axis = 0; axis < 3; axis++)
         steps = fmin(steps, LARGEST_IMPOSED_STRAIN / fabs(settings->strain_rate_per_ps[axis] * settings->timestep_ps));
     if (lj_is_ramped(settings))
@@ -46,41 +43,8 @@ double ts_lj_scale_in_force(const ts_settings *s, int64_t step)
     return s->lj_scale.from + (s->lj_scale.to - s->lj_scale.from) * fmin((double)done / (double)all, 1);
 }
 
-/* Only the speed of the barostat depends on it, so that of water, of a metal or of a dense simple liquid will do. */
-static double compressibility_per_bar(const ts_settings *s)
-{
-    if (s->compressibility_per_bar > 0)
-        return s->compressibility_per_bar;
-    return *s->eam ? 1e-6 : s->units == TS_UNITS_LJ ? 0.05 * ts_unit_factor(TS_UNITS_LJ, TS_PER_PRESSURE) : 4.5e-5;
-}
-
-/* The change in the logarithm of the volume for each bar of excess pressure. */
-static double mobility_per_bar(const ts_simulation *sim)
-{
-    const ts_settings *s = sim->settings;
-    return compressibility_per_bar(s) * sim->adjustments.every * s->timestep_ps / s->barostat_time_ps;
-}
-
-static void draw_barostat_strain(ts_simulation *sim, const ts_report *now)
-{
-    const ts_settings *s = sim->settings;
-    const ts_dynamics *dynamics = &sim->dd.domain.dynamics;
-    const int every = sim->adjustments.every;
-    cell_rescaling cell = {.barostat = s->barostat,
-                           .mobility_per_bar = mobility_per_bar(sim),
-                           .kt_over_volume_bar =
-                               bath_kt(dynamics, sim->step) / ts_box_volume(&now->box) * TS_BAR_PER_KJ_MOL_NM3};
-    for (int axis = 0; axis < 3; axis++) {
-        const double settled = sim->step > every ? sim->baths.settled_pressure_bar[axis] : now->pressure_bar[axis];
-        cell.excess_bar[axis] = (settled + now->pressure_bar[axis]) / 2 - s->pressure_bar[axis];
-    }
-    double *strain = sim->adjustments.barostat_strain;
-    draw_cell_strain(&cell, dynamics->seed, sim->step, every, strain);
-    ts_comm_broadcast(sim->comm, strain, sizeof sim->adjustments.barostat_strain);
-}
-
 /* Imposed strain carries the atoms along and leaves their velocities alone. */
-static void rescale_box(ts_simulation *sim)
+static void rescale_box(ts_simulation *sim, const double barostat_strain[3])
 {
     const ts_settings *s = sim->settings;
     const double now_ps = (double)sim->step * s->timestep_ps,
@@ -88,7 +52,7 @@ static void rescale_box(ts_simulation *sim)
     ts_stage stage = {0};
     ts_box box = sim->dd.box;
     for (int k = 0; k < 3; k++) {
-        const double strain = sim->adjustments.barostat_strain[k], rate = s->strain_rate_per_ps[k];
+        const double strain = barostat_strain[k], rate = s->strain_rate_per_ps[k];
         stage.growth[k] = exp(strain) * (1 + rate * now_ps) / (1 + rate * then_ps) - 1;
         stage.speeding[k] = expm1(-strain);
         for (int axis = 0; axis < 3; axis++)
@@ -138,34 +102,14 @@ ts_status ts_adjust(ts_simulation *sim, ts_error *err)
         ts_set_lj_scale(sim, ts_lj_scale_in_force(sim->settings, sim->step));
     if (!ts_box_changes(sim->settings))
         return TS_OK;
+    double strain[3] = {0, 0, 0};
     if (sim->settings->barostat != TS_BAROSTAT_NONE)
-        draw_barostat_strain(sim, &sim->adjustments.before);
-    rescale_box(sim);
+        ts_draw_barostat_strain(sim, &sim->adjustments.before, strain);
+    rescale_box(sim, strain);
     if (mesh_is_outgrown(sim))
         return renew_mesh(sim, err);
     ts_pme_follow_box(sim->pme);
     return TS_OK;
-}
-
-/* A barostat that takes back more than the whole excess in one adjustment overshoots. */
-static void check_gain(ts_simulation *sim, const ts_report *after)
-{
-    ts_adjustments *a = &sim->adjustments;
-    double response = 0, strain2 = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        response += (a->before.pressure_bar[axis] - after->pressure_bar[axis]) * a->barostat_strain[axis];
-        strain2 += a->barostat_strain[axis] * a->barostat_strain[axis];
-    }
-    if (a->has_warned_of_gain || strain2 < 1e-6 || mobility_per_bar(sim) * response < 3 * strain2)
-        return;
-    a->has_warned_of_gain = true;
-    const ts_unit_system units = sim->settings->units;
-    if (sim->comm->rank == 0)
-        ts_warn(NULL,
-                "at step %lld the barostat overshoots, which distorts the volume's fluctuations; set "
-                "dynamics.compressibility to about %.1g %s, or less",
-                (long long)sim->step, ts_in_units(units, TS_PER_PRESSURE, 3 * strain2 / response),
-                ts_unit_name(units, TS_PER_PRESSURE));
 }
 
 void ts_settle(ts_simulation *sim, const ts_report *after)
@@ -176,5 +120,6 @@ void ts_settle(ts_simulation *sim, const ts_report *after)
         IN_GRAINS(TS_HEAT_GRAIN, (after->potential - a->before.potential) + (after->kinetic - a->before.kinetic));
     for (int axis = 0; axis < 3; axis++)
         sim->baths.settled_pressure_bar[axis] = after->pressure_bar[axis];
-    check_gain(sim, after);
+    if (sim->settings->barostat != TS_BAROSTAT_NONE)
+        ts_tune_barostat(sim, &a->before, after);
 }

@@ -27,6 +27,7 @@ int64_t ts_next_event(const ts_course *course, int64_t step, int64_t every)
 {
     const ts_observer *o = course->observer;
     int64_t next = earlier_of(course->last, step, every);
+    next = next < ts_next_asking(course, step) ? next : ts_next_asking(course, step);
     next = earlier_of(next, step, o->report_every);
     next = earlier_of(next, step, o->frame ? o->frame_every : 0);
     return earlier_of(next, step, o->checkpoint_every);

@@ -63,27 +63,31 @@ void ts_plan_dynamics(ts_simulation *sim, const ts_share *share, const ts_start 
     const bool moves = s->method == TS_DYNAMICS;
     const double kt_change = TS_BOLTZMANN_KJ_MOL_K * (s->last_temperature_k - s->temperature_k);
     const double step_in_tau = s->thermostat == TS_THERMOSTAT_NONE ? 0 : s->timestep_ps / s->thermostat_time_ps;
-    const bool removes_drift =
+    const bool conserves_momentum =
         s->thermostat != TS_THERMOSTAT_LANGEVIN && !start->roles.n_frozen && !start->roles.reference;
+    const bool removes_drift = conserves_momentum && (s->com_motion == TS_COM_AUTO ? s->thermostat != TS_THERMOSTAT_NONE
+                                                                                   : s->com_motion == TS_COM_REMOVE);
     ts_dynamics *dynamics = &sim->dd.domain.dynamics;
     sim->adjustments.every = sim->work.list_period;
     sim->couple_every = moves ? coupling_interval(s, removes_drift) : 0;
     sim->dd.domain.has_frozen = start->roles.n_frozen > 0;
     schedule_lists(sim);
-    *dynamics = (ts_dynamics){.timestep_ps = moves ? s->timestep_ps : 0,
-                              .kt_kj_mol = sim->work.kt_kj_mol,
-                              .kt_rise = s->steps > 0 ? kt_change / (double)s->steps : 0,
-                              .ramp_steps = (double)s->steps,
-                              .degrees_of_freedom = count_freedoms(sim, share, &start->roles) - (removes_drift ? 3 : 0),
-                              .total_mass_amu = sim->dd.totals.mass_amu,
-                              .coupling_in_tau = sim->couple_every * step_in_tau,
-                              .thermostat = (int)s->thermostat,
-                              .removes_drift = removes_drift,
-                              .friction = (ts_real)-expm1(-step_in_tau),
-                              .noise_share = (ts_real)-expm1(-2 * step_in_tau),
-                              .travel_limit_nm = (ts_real)sim->lists.travel_limit_nm,
-                              .group_radius_nm = (ts_real)sim->dd.totals.group_radius_nm,
-                              .seed = (uint64_t)s->seed ^ start->baths.stage_key};
+    *dynamics =
+        (ts_dynamics){.timestep_ps = moves ? s->timestep_ps : 0,
+                      .kt_kj_mol = sim->work.kt_kj_mol,
+                      .kt_rise = s->steps > 0 ? kt_change / (double)s->steps : 0,
+                      .ramp_steps = (double)s->steps,
+                      .degrees_of_freedom = count_freedoms(sim, share, &start->roles) - (conserves_momentum ? 3 : 0),
+                      .total_mass_amu = sim->dd.totals.mass_amu,
+                      .coupling_in_tau = sim->couple_every * step_in_tau,
+                      .thermostat = (int)s->thermostat,
+                      .conserves_momentum = conserves_momentum,
+                      .removes_drift = removes_drift,
+                      .friction = (ts_real)-expm1(-step_in_tau),
+                      .noise_share = (ts_real)-expm1(-2 * step_in_tau),
+                      .travel_limit_nm = (ts_real)sim->lists.travel_limit_nm,
+                      .group_radius_nm = (ts_real)sim->dd.totals.group_radius_nm,
+                      .seed = (uint64_t)s->seed ^ start->baths.stage_key};
     for (int axis = 0; axis < 3; axis++)
         dynamics->restraint_k[axis] = s->restraint_axes[axis] ? (ts_real)s->restraint_k_kj_mol_nm2 : 0;
 }

@@ -103,7 +103,7 @@ void ts_compute_forces(ts_simulation *sim, bool tally)
     add_pair_forces(&step, TS_HALO_PAIRS);
     ts_enter_phase(sim, TS_PHASE_BONDED);
     p->backend->bonded_forces(p->device, TS_HALO_STREAM, d, tally);
-    if (d->anchors)
+    if (d->has_restraints)
         ts_run_step_kernel(&sim->dd, TS_HALO_STREAM,
                            tally ? TS_KERNEL_restrain_and_tally_atoms : TS_KERNEL_restrain_atoms, (ts_stage){0},
                            d->atom_capacity);

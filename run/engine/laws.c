@@ -21,20 +21,11 @@ void ts_set_lj_scale(ts_simulation *sim, double scale)
     p->backend->wait(p->device, TS_MAIN_STREAM);
 }
 
-/* The dispersion beyond each pair's cutoff, for a uniform fluid. */
-double ts_tail_energy(const ts_simulation *sim)
+double ts_tail_energy(const ts_simulation *sim, double *diagonal_virial)
 {
-    const ts_tables *tables = sim->dd.tables;
-    const int32_t n = tables->n_lj_types;
-    const double atoms = sim->dd.totals.atoms;
-    double mean = 0;
-    for (int32_t pair = 0; sim->settings->tail_correction && pair < n * n; pair++) {
-        const double cutoff2 = tables->lj_shapes[pair].cutoff2;
-        if (tables->lj[pair].six_c6 != 0)
-            mean -= tables->type_share[pair / n] * tables->type_share[pair % n] * tables->lj[pair].six_c6 / 6 /
-                    (cutoff2 * sqrt(cutoff2));
-    }
-    return 2 * TS_PI / 3 * sim->lj_scale * mean * atoms * atoms / ts_box_volume(&sim->dd.box);
+    const double volume = ts_box_volume(&sim->dd.box);
+    *diagonal_virial = sim->lj_scale * sim->tail.virial_nm3 / volume;
+    return sim->lj_scale * (sim->tail.energy_nm3 / volume + sim->tail.constant);
 }
 
 double ts_constant_coulomb(const ts_simulation *sim, const ts_charge_sums *charges, double virial[TS_TENSOR])

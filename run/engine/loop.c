@@ -21,9 +21,10 @@ static ts_status take_observed_step(ts_simulation *sim, ts_step_plan plan, ts_er
 }
 
 /* Runs to the next rebuild, or through the output of the last step. Sets *finished in that case. */
-static ts_status run_interval(ts_simulation *sim, const ts_course *course, bool *finished, ts_error *err)
+static ts_status run_interval(ts_simulation *sim, ts_course *course, bool *finished, ts_error *err)
 {
     do {
+        ts_ask_to_stop(sim, course);
         const ts_step_plan plan = ts_plan_step(course, sim->step);
         *finished = plan.is_last;
         if (plan.report || plan.frame || plan.checkpoint || sim->adjustments.is_unsettled)
@@ -72,8 +73,13 @@ static ts_status run_dynamics(ts_simulation *sim, ts_course *course, ts_error *e
 
 ts_status ts_engine_run(ts_simulation *sim, int64_t last_step, const ts_observer *observer, ts_error *err)
 {
-    ts_course course = {
-        .observer = observer, .first = sim->step, .last = last_step, .goal = last_step, .asked_checkpoint = -1};
+    ts_course course = {.observer = observer,
+                        .first = sim->step,
+                        .last = last_step,
+                        .goal = last_step,
+                        .asked_checkpoint = -1,
+                        .ask_every = 1,
+                        .asked_step = sim->step};
     TS_TRY(sim->settings->method == TS_MINIMIZE ? ts_minimise(sim, &course, err) : run_dynamics(sim, &course, err));
     ts_note_imbalance(sim);
     return course.last == course.goal ? TS_OK : TS_STOPPED;

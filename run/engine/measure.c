@@ -5,12 +5,13 @@
 static void fill_report(const ts_simulation *sim, const double *sum, const double mvv[TS_TENSOR], ts_report *report)
 {
     const ts_dynamics *dynamics = &sim->dd.domain.dynamics;
-    const double volume = ts_box_volume(&sim->dd.box), tail = ts_tail_energy(sim);
+    double tail_virial;
+    const double volume = ts_box_volume(&sim->dd.box), tail = ts_tail_energy(sim, &tail_virial);
     *report = (ts_report){.step = sim->step, .time_ps = (double)sim->step * dynamics->timestep_ps, .box = sim->dd.box};
     report->term[TS_E_COULOMB] = ts_constant_coulomb(sim, &sim->work.charges, report->virial);
     report->term[TS_E_LJ] = tail;
     for (int k = TS_XX; k <= TS_ZZ; k++)
-        report->virial[k] += 2 * tail;
+        report->virial[k] += tail_virial;
     for (int term = 0; term < TS_ENERGY_TERMS; term++) {
         report->term[term] += sum[TS_SUM_ENERGY + term];
         report->potential += report->term[term];

@@ -49,6 +49,7 @@ static ts_status hold_frame(ts_simulation *sim, ts_held_frame *held, ts_error *e
     held->frame = (ts_frame){.step = sim->step,
                              .time_ps = (double)sim->step * dd->domain.dynamics.timestep_ps,
                              .box = dd->box,
+                             .corner = sim->corner,
                              .first_id = ids.first,
                              .count = count,
                              .atoms = held->atoms,
@@ -69,6 +70,7 @@ static ts_status hold_checkpoint(ts_simulation *sim, const ts_report *report, co
     if (!held->share)
         ts_share_create(sim->dd.topology, sim->comm->rank, sim->comm->size, &held->share, err);
     TS_TRY(ts_agree(sim->comm, err));
+    memcpy(held->share->corner, sim->corner, sizeof sim->corner);
     held->has_checkpoint = true;
     held->at_checkpoint = *report;
     held->checkpoint_baths = sim->baths;

@@ -36,15 +36,15 @@ static void share_forces_by_slot(ts_simulation *sim)
 static void add_constant_terms(const ts_simulation *sim, double *values)
 {
     const ts_id_range ids = ts_ids_of_share(&sim->dd);
-    double unused[TS_TENSOR];
+    double unused[TS_TENSOR], tail_virial;
     const double self = ts_constant_coulomb(sim, &(ts_charge_sums){.sum_squares = 1}, unused);
     const double background = sim->work.charges.sum * ts_constant_coulomb(sim, &(ts_charge_sums){.sum = 1}, unused);
-    const double tail = ts_tail_energy(sim) / sim->dd.totals.atoms;
+    const double tail = ts_tail_energy(sim, &tail_virial) / sim->dd.totals.atoms;
     for (int64_t id = ids.first; id < ids.first + ids.count; id++, values += TS_PER_ATOM) {
         const double q = ts_topology_atom(sim->dd.topology, id)->charge_e;
         values[0] += self * q * q + background * q + tail;
         for (int k = TS_XX; k <= TS_ZZ; k++)
-            values[1 + k] += background * q + 2 * tail;
+            values[1 + k] += background * q + tail_virial / sim->dd.totals.atoms;
     }
 }
 

@@ -1,4 +1,5 @@
 /* The plan of a run, as `run` takes it and as `check` foresees it. */
+#include "decomp/crowding.h"
 #include "decomp/plan/division.h"
 #include "decomp/plan/step_model.h"
 #include "run/engine/state.h"
@@ -10,10 +11,12 @@
 static const double ROOM_TEMPERATURE_K = 300;
 
 /* Fills the workload, whose tables the caller then owns, and completes the division. */
-static ts_status make_plan(const ts_settings *s, const ts_topology *topology, const ts_box *box, const ts_costs *costs,
-                           ts_tables **tables, ts_workload *work, ts_division *division, ts_error *err)
+static ts_status make_plan(const ts_settings *s, const ts_topology *topology, const ts_box *box, ts_crowding crowding,
+                           const ts_costs *costs, ts_tables **tables, ts_workload *work, ts_division *division,
+                           ts_error *err)
 {
-    const ts_charge_sums charges = ts_charge_sums_of(topology);
+    ts_charge_sums charges = ts_charge_sums_of(topology);
+    charges.filled_nm3 = crowding.charged_nm3;
     const ts_interactions on = {.lj = s->lj != TS_LJ_NONE,
                                 .coulomb = s->coulomb != TS_COULOMB_NONE && charges.sum_squares > 0,
                                 .exclusions = s->coulomb != TS_COULOMB_TRUNCATE};
@@ -48,13 +51,17 @@ static ts_status adopt(ts_simulation *sim, ts_division *division, ts_error *err)
     return TS_OK;
 }
 
-ts_status ts_plan_run(ts_simulation *sim, const ts_box *box, const ts_start *start, ts_error *err)
+ts_status ts_plan_run(ts_simulation *sim, const ts_share *share, const ts_start *start, ts_error *err)
 {
     ts_division division = {.ranks = sim->comm->size};
     if (start->kind == TS_START_RESUMED)
         division.ewald = start->ewald;
-    make_plan(sim->settings, sim->dd.topology, box, sim->processor.backend->costs, &sim->dd.tables, &sim->work,
-              &division, err);
+    ts_crowding *crowding = &sim->baths.crowding;
+    const bool needs_crowding = TS_IS_REPRODUCIBLE || ts_topology_totals(sim->dd.topology).largest_charge > 0;
+    if (needs_crowding && crowding->charged_nm3 == 0)
+        TS_TRY(ts_measure_crowding(sim->comm, sim->settings, sim->dd.topology, share, crowding, err));
+    make_plan(sim->settings, sim->dd.topology, &share->box, *crowding, sim->processor.backend->costs, &sim->dd.tables,
+              &sim->work, &division, err);
     sim->dd.totals = sim->work.totals;
     return adopt(sim, &division, err);
 }
@@ -125,8 +132,8 @@ ts_status ts_engine_foresee(const ts_forecast_request *request, ts_forecast *for
     ts_workload work;
     ts_division division = {.ranks = request->ranks};
     const ts_costs *costs = request->on_gpu ? &ts_gpu_costs : &ts_cpu_costs;
-    const ts_status status =
-        make_plan(request->settings, request->topology, &request->share->box, costs, &tables, &work, &division, err);
+    const ts_status status = make_plan(request->settings, request->topology, &request->share->box, request->crowding,
+                                       costs, &tables, &work, &division, err);
     if (status == TS_OK) {
         forecast->plan = ts_plan_of_division(&work, &division);
         model_ranks(&work, &division, request, forecast);

@@ -3,22 +3,30 @@
 #include "gpu/backend.h"
 #include "run/engine/state.h"
 #include "src/engine/spans.h"
+#include "src/engine/weak_scale.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static ts_status open_backend(ts_simulation *sim, const ts_backend *backend, ts_error *err)
 {
     sim->processor.backend = backend;
     backend->open(sim->comm->local_rank, &sim->processor.device, err);
-    double opened = err->status == TS_OK;
-    if (ts_agree(sim->comm, err) == TS_OK)
-        return TS_OK;
-    ts_comm_sum(sim->comm, &opened, 1);
-    if (opened > 0 && sim->comm->rank == 0)
-        ts_warn(NULL, "only %.0f of %d ranks can use their %s: %s", opened, sim->comm->size, backend->name,
-                err->message);
-    ts_processor_close(&sim->processor);
+    if (ts_agree(sim->comm, err) != TS_OK)
+        ts_processor_close(&sim->processor);
     return err->status;
+}
+
+bool ts_wants_gpu(const ts_comm *comm, ts_device_choice choice)
+{
+    if (choice != TS_DEVICE_AUTO)
+        return choice == TS_DEVICE_GPU;
+    double is_present = 0;
+#ifdef TS_WITH_CUDA
+    is_present = ts_gpu_is_present();
+#endif
+    ts_comm_max(comm, &is_present, 1);
+    return is_present > 0;
 }
 
 static ts_status open_gpu(ts_simulation *sim, ts_error *err)
@@ -30,31 +38,6 @@ static ts_status open_gpu(ts_simulation *sim, ts_error *err)
     ts_fail(err, TS_BAD_INPUT, NULL, "no usable GPU: this program was built without CUDA");
     return ts_advise(err, "use --device cpu, or build with the CUDA toolkit");
 #endif
-}
-
-bool ts_gpu_is_usable(const ts_comm *comm)
-{
-    ts_simulation *trial = calloc(1, sizeof *trial);
-    ts_error no_gpu = {0};
-    if (!trial)
-        ts_out_of_memory(&no_gpu, "the simulation");
-    if (ts_agree(comm, &no_gpu) == TS_OK && trial) {
-        trial->comm = comm;
-        open_gpu(trial, &no_gpu);
-        ts_processor_close(&trial->processor);
-    }
-    free(trial);
-    return no_gpu.status == TS_OK;
-}
-
-static ts_status open_processor(ts_simulation *sim, ts_device_choice choice, ts_error *err)
-{
-    ts_error no_gpu = {0};
-    if (choice == TS_DEVICE_GPU)
-        return open_gpu(sim, err);
-    if (choice == TS_DEVICE_AUTO && open_gpu(sim, &no_gpu) == TS_OK)
-        return TS_OK;
-    return open_backend(sim, &ts_cpu_backend, err);
 }
 
 static ts_status constrain_start(ts_simulation *sim, ts_error *err)
@@ -95,7 +78,6 @@ static void restore_baths(ts_simulation *sim, const ts_start *start)
 {
     ts_live live = {.step = start->step, .bath_heat = IN_GRAINS(TS_HEAT_GRAIN, start->baths.heat_kj_mol)};
     sim->step = sim->held.released_checkpoint = start->step;
-    sim->baths = start->baths;
     for (int link = 0; link < TS_CHAIN_LINKS; link++)
         live.chain_velocity[link] =
             IN_GRAINS(TS_CHAIN_GRAIN, start->baths.chain_velocity_per_ps[link] * sim->settings->thermostat_time_ps);
@@ -107,9 +89,15 @@ static void restore_baths(ts_simulation *sim, const ts_start *start)
 
 static ts_status set_up_forces(ts_simulation *sim, const ts_share *share, const ts_start *start, ts_error *err)
 {
-    TS_TRY(ts_plan_run(sim, &share->box, start, err));
+    sim->baths = start->baths;
+    memcpy(sim->corner, share->corner, sizeof sim->corner);
+    TS_TRY(ts_plan_run(sim, share, start, err));
     TS_TRY(ts_decomposition_open(&sim->dd, &share->box, err));
+    if (TS_CARDS_SUM_INTEGERS)
+        sim->dd.domain.weak =
+            ts_choose_weak_scale(sim->dd.tables, sim->dd.topology, sim->settings, sim->baths.crowding);
     ts_set_pair_law(sim);
+    sim->tail = ts_tail_of(sim->dd.tables, sim->settings, sim->dd.totals.atoms);
     ts_plan_dynamics(sim, share, start);
     restore_baths(sim, start);
     ts_set_lj_scale(sim, ts_lj_scale_in_force(sim->settings, sim->step));
@@ -122,7 +110,7 @@ static ts_status set_up(ts_simulation *sim, const ts_share *share, const ts_star
                         ts_error *err)
 {
     const bool resumed = start->kind == TS_START_RESUMED;
-    TS_TRY(open_processor(sim, device, err));
+    TS_TRY(ts_wants_gpu(sim->comm, device) ? open_gpu(sim, err) : open_backend(sim, &ts_cpu_backend, err));
     TS_TRY(set_up_forces(sim, share, start, err));
     if (!resumed && sim->dd.tables->system_terms)
         ts_check_spans(sim->dd.topology, share, &sim->dd.geometry.cell,

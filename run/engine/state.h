@@ -8,9 +8,13 @@
 #include "run/engine/engine.h"
 #include "run/engine/phases.h"
 #include "src/engine/list_schedule.h"
+#include "src/engine/tail_correction.h"
 
 /* A mesh is chosen anew when an edge of the box has changed by this part. */
 #define TS_MESH_TOLERANCE 0.01
+
+/* The box changes at least so often in barostat_time. */
+enum { TS_COUPLINGS_IN_TAU = 25 };
 
 /* A frame and the arrays that it points to. */
 typedef struct {
@@ -34,9 +38,8 @@ typedef struct {
 /* The box and the Lennard-Jones scale change between two intervals. Measuring before and after gives the work done. */
 typedef struct {
     int every; /* 0 for never */
-    bool is_unsettled, has_warned_of_gain, has_warned_of_mesh;
+    bool is_unsettled, has_warned_of_mesh;
     ts_report before;
-    double barostat_strain[3];
     double work_kj_mol;
 } ts_adjustments;
 
@@ -59,6 +62,9 @@ typedef struct {
     const ts_observer *observer;
     int64_t first, last, goal; /* a stop brings `last` forward, and leaves the goal */
     int64_t asked_checkpoint;  /* a step at which one is wanted out of turn */
+    int ask_every;             /* whether to stop, between rebuilds */
+    int64_t asked_step;
+    double asked_s;
 } ts_course;
 
 typedef enum { TS_HELD, TS_REWOUND, TS_ATOM_FAILED, TS_BLEW_UP } ts_verdict;
@@ -78,6 +84,8 @@ struct ts_simulation {
     ts_ewald_plan ewald;
     double field_self_kj_mol; /* of a unit charge in a reaction field */
     double lj_scale;
+    ts_tail tail;
+    double corner[3]; /* of the first share, for output */
     ts_list_schedule lists;
     int couple_every; /* 0 for never */
     ts_adjustments adjustments;
@@ -107,7 +115,7 @@ void ts_engine_phases(const ts_simulation *sim, ts_phase_time phases[TS_PHASES])
 
 /* planning.c. Collective. The first gives the decomposition what it opens with; the second chooses the Ewald plan and
  * the pencils for the present box. */
-ts_status ts_plan_run(ts_simulation *sim, const ts_box *box, const ts_start *start, ts_error *err);
+ts_status ts_plan_run(ts_simulation *sim, const ts_share *share, const ts_start *start, ts_error *err);
 ts_status ts_replan_mesh(ts_simulation *sim, ts_error *err);
 /* Not collective. The part of a plan that needs no device and no steps. */
 ts_plan ts_plan_of_division(const ts_workload *work, const ts_division *division);
@@ -115,7 +123,7 @@ ts_plan ts_plan_of_division(const ts_workload *work, const ts_division *division
 /* laws.c */
 void ts_set_pair_law(ts_simulation *sim);
 void ts_set_lj_scale(ts_simulation *sim, double scale);
-double ts_tail_energy(const ts_simulation *sim);
+double ts_tail_energy(const ts_simulation *sim, double *diagonal_virial);
 /* The self energy and the background that these charges have in the run's box, and their virial. */
 double ts_constant_coulomb(const ts_simulation *sim, const ts_charge_sums *charges, double virial[TS_TENSOR]);
 
@@ -145,6 +153,10 @@ ts_step_plan ts_plan_step(const ts_course *course, int64_t step);
 int64_t ts_next_event(const ts_course *course, int64_t step, int64_t every);
 void ts_poll(ts_course *course, int64_t step);
 
+/* stopping.c. The first is collective, and is for the start of any step. */
+void ts_ask_to_stop(ts_simulation *sim, ts_course *course);
+int64_t ts_next_asking(const ts_course *course, int64_t step);
+
 /* intervals.c. All collective. */
 ts_status ts_start_interval(ts_simulation *sim, ts_error *err);
 /* Verifies the steps since the rebuild. If their lists did not hold, it goes back to the rebuild with better ones. So
@@ -170,6 +182,11 @@ bool ts_box_changes(const ts_settings *settings);
 /* Collective, after a verified interval. The next measurement settles it. */
 ts_status ts_adjust(ts_simulation *sim, ts_error *err);
 void ts_settle(ts_simulation *sim, const ts_report *after);
+
+/* barostat.c. The first is collective, and gives the logarithm of each axis's factor. The second takes the reports
+ * from either side of a change of the box. */
+void ts_draw_barostat_strain(const ts_simulation *sim, const ts_report *now, double strain[3]);
+void ts_tune_barostat(ts_simulation *sim, const ts_report *before, const ts_report *after);
 
 /* measure.c. Collective, after ts_compute_forces with a tally. */
 ts_status ts_measure(ts_simulation *sim, ts_report *report, ts_live *live, ts_error *err);

@@ -47,10 +47,10 @@ typedef struct {
     uint32_t marks : 31 - TS_KIND_BITS; /* of roles.h */
 } ts_identity;
 
-/* Where restraints pull an atom, in fractional coordinates. Like the atom's unwrapped position, it may lie outside the
- * box. */
+/* Restraints pull an atom to these fractional coordinates plus the offset. Like the atom's unwrapped position, they
+ * may lie outside the box. A frozen atom has an offset too, from the centre of its body. */
 typedef struct {
-    double fraction[3];
+    double fraction[3], offset_nm[3];
 } ts_anchor;
 
 /* What force kernels read: the low bits of a fixed-point position, which wrap every 256 nm in mixed precision. The
@@ -80,8 +80,7 @@ typedef struct ALIGNED_16 {
     unsigned long long word[2];
 } ts_weak_force;
 
-/* A pair's limit keeps its force inside the mantissa of the rounder, which is for a
- * separation in sites. A bonded term's leaves room for 64 in an atom's sum. */
+/* Forces above the limits take the 64-bit path. The rounder is for a separation in sites. */
 typedef struct {
     float grain, pair_limit, term_limit, pair_rounder;
 } ts_weak_scale;
@@ -155,10 +154,10 @@ typedef struct {
     int32_t n_foreign_terms;
     int32_t outside_tables; /* set once a distance or density has been */
     ts_real prune_radius_nm;
-    ts_real lj_scale;    /* for the 1-4 pairs; the table of type pairs has it in already */
-    int64_t step;        /* of the first of the steps now queued */
-    int64_t failed_atom; /* 1 + the ID of an atom whose step could not be taken, or 0 */
-    double bath_scale, bath_drift[3];
+    ts_real lj_scale;                 /* for the 1-4 pairs; the table of type pairs has it in already */
+    int64_t step;                     /* of the first of the steps now queued */
+    int64_t failed_atom;              /* 1 + the ID of an atom whose step could not be taken, or 0 */
+    double bath_scale, bath_brake[3]; /* a coupling scales each velocity, and adds this */
     double chain_velocity[TS_CHAIN_LINKS];
     int32_t largest_force2, largest_travel2; /* as the bits of floats, like the other travels */
     double bath_heat;                        /* that global rescaling has put in; the same on every rank */
@@ -195,7 +194,8 @@ typedef struct {
     double degrees_of_freedom, total_mass_amu;
     double coupling_in_tau;        /* the interval between couplings over the thermostat's time */
     int thermostat;                /* a ts_thermostat */
-    bool removes_drift;            /* of the centre of mass */
+    bool conserves_momentum;       /* so that the centre of mass has no share in the temperature, */
+    bool removes_drift;            /* and whether a coupling stops it */
     ts_real friction, noise_share; /* Langevin: 1 - exp(-dt / tau), and 1 - exp(-2 dt / tau) */
     ts_real travel_limit_nm;       /* how far any atom may go between rebuilds */
     ts_real group_radius_nm;       /* how far any may be from the first of its group */
@@ -211,7 +211,7 @@ typedef struct {
     /* By home atom */
     ts_motion *motion;
     ts_identity *identity;
-    ts_anchor *anchors; /* null without restraints */
+    ts_anchor *anchors; /* null unless there are restraints, or frozen atoms with offsets */
     int32_t *slot_of;
     ts_mesh_site *mesh_site;
     ts_mesh_force *mesh_force;
@@ -238,7 +238,7 @@ typedef struct {
     ts_roster_entry *roster;
     int32_t roster_length;
 
-    bool has_constraints, has_sites, has_frozen, periodic[3];
+    bool has_constraints, has_sites, has_frozen, has_restraints, periodic[3];
     ts_templates templates;
     ts_pair_law law;
     ts_weak_scale weak;

@@ -1,6 +1,9 @@
 #include "src/engine/weak_scale.h"
 
 #include "src/engine/pair_strength.h"
+#include "src/model/totals.h"
+
+#include <stdlib.h>
 
 /* It leaves the pairs of a protein in water weak, and those of a metal. */
 static const double COARSEST_GRAIN = 0x1p-10;
@@ -8,6 +11,11 @@ static const double COARSEST_GRAIN = 0x1p-10;
 static const double GRAINS_AT_THE_CUTOFF = 8, GRAINS_IN_A_TOLERANCE = 64;
 /* Of a bare Coulomb force, about this much outlasts the screening. */
 static const double UNSCREENED_SHARE = 1.0 / 64;
+/* An atom's pairs may add up to so many grains, and its bonded terms too. Its sum would wrap unnoticed at three times
+ * as many. */
+static const double ROOM_IN_GRAINS = 0x1p30;
+/* Diamond has 176. */
+static const double DENSEST_ATOMS_PER_NM3 = 300;
 
 /* A type's travel_weight is the root of its energies over the cutoff's last fifth. */
 static double force_near_cutoff(const ts_tables *tables, const ts_totals *totals, double cutoff_nm)
@@ -19,16 +27,71 @@ static double force_near_cutoff(const ts_tables *tables, const ts_totals *totals
     return force;
 }
 
-ts_weak_scale ts_choose_weak_scale(const ts_tables *tables, const ts_totals *totals, const ts_settings *settings)
+/* No pair of the system has a larger force at this distance. The factor of 2 is for switches and screening. */
+static double strongest_force(const ts_tables *tables, const ts_totals *totals, ts_lj_coefficients lj, double r_nm)
+{
+    if (tables->law.tabulated != TS_NOT_TABULATED && r_nm * r_nm < tables->law.tabulated_reach2)
+        return INFINITY;
+    return 2 * (pow(tables->charge_unit * totals->largest_charge / r_nm, 2) +
+                tables->largest_lj_scale * (lj.six_c6 * pow(r_nm, -7) + lj.twelve_c12 * pow(r_nm, -13)));
+}
+
+/* Along one axis, if all the weak pairs within the cutoff pulled the same way. */
+static double most_pair_sum(const ts_tables *tables, const ts_totals *totals, double atoms_per_nm3, double limit)
+{
+    enum { SHELLS = 256 };
+    ts_lj_coefficients lj = {0, 0};
+    for (int32_t pair = 0; pair < tables->n_lj_types * tables->n_lj_types; pair++) {
+        lj.six_c6 = REAL(fmax)(lj.six_c6, REAL(fabs)(tables->lj[pair].six_c6));
+        lj.twelve_c12 = REAL(fmax)(lj.twelve_c12, REAL(fabs)(tables->lj[pair].twelve_c12));
+    }
+    const double width_nm = ts_list_cutoff(&tables->law) / SHELLS;
+    double sum = 0;
+    for (int shell = 0; shell < SHELLS && width_nm > 0; shell++) {
+        const double r_nm = (shell + 0.5) * width_nm;
+        sum += 2 * TS_PI * r_nm * r_nm * width_nm * fmin(limit, strongest_force(tables, totals, lj, r_nm));
+    }
+    return atoms_per_nm3 * sum;
+}
+
+/* Infinite for want of memory, which leaves no term weak. */
+static double most_terms_of_an_atom(const ts_topology *topology)
+{
+    double most = 1;
+    for (const ts_molecule_type *type = topology->types; type < topology->types + topology->n_types; type++) {
+        int32_t *count = calloc((size_t)type->n_atoms, sizeof *count);
+        if (!count)
+            return INFINITY;
+        for (ts_term_kind kind = 0; kind < TS_TERM_KINDS; kind++)
+            for (int32_t t = 0; t < type->n_terms[kind]; t++)
+                for (int k = 0; k < ts_term_atoms(kind); k++)
+                    most = fmax(most, ++count[type->terms[kind][t].atom[k]]);
+        free(count);
+    }
+    return most;
+}
+
+static double choose_grain(const ts_tables *tables, const ts_totals *totals, const ts_settings *settings)
 {
     const double cutoff_nm = ts_list_cutoff(&tables->law);
     const double force = cutoff_nm > 0 ? force_near_cutoff(tables, totals, cutoff_nm) : 0;
     double most = force > 0 ? fmin(force / GRAINS_AT_THE_CUTOFF, COARSEST_GRAIN) : COARSEST_GRAIN;
     if (settings->method == TS_MINIMIZE)
         most = fmin(most, settings->force_tolerance_kj_mol_nm / GRAINS_IN_A_TOLERANCE);
-    const float grain = (float)exp2(logb(fmax(most, TS_GRAIN)));
-    return (ts_weak_scale){.grain = grain,
-                           .pair_limit = 0x1.Fp21F * grain,
-                           .term_limit = 0x1p24F * grain,
-                           .pair_rounder = 0x1.8p23F * grain * (float)TS_SITES_PER_NM};
+    return exp2(logb(fmax(most, TS_GRAIN)));
+}
+
+ts_weak_scale ts_choose_weak_scale(const ts_tables *tables, const ts_topology *topology, const ts_settings *settings,
+                                   ts_crowding crowding)
+{
+    const ts_totals totals = ts_topology_totals(topology);
+    const double grain = choose_grain(tables, &totals, settings), room = ROOM_IN_GRAINS * grain;
+    const double atoms_per_nm3 = fmax(DENSEST_ATOMS_PER_NM3, 2 * crowding.most_atoms_per_nm3);
+    double pair_limit = 0x1.Fp21 * grain;
+    while (most_pair_sum(tables, &totals, atoms_per_nm3, pair_limit) > room)
+        pair_limit *= 0.875;
+    return (ts_weak_scale){.grain = (float)grain,
+                           .pair_limit = (float)pair_limit,
+                           .term_limit = (float)fmin(0x1p24 * grain, room / most_terms_of_an_atom(topology)),
+                           .pair_rounder = (float)(0x1.8p23 * grain * TS_SITES_PER_NM)};
 }

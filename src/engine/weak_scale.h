@@ -4,9 +4,9 @@
 #define TS_ENGINE_WEAK_SCALE_H
 
 #include "src/engine/tables.h"
-#include "src/model/totals.h"
 
-/* Depends on the input alone. */
-ts_weak_scale ts_choose_weak_scale(const ts_tables *tables, const ts_totals *totals, const ts_settings *settings);
+/* Depends on the input alone. The limits keep an atom's sum from wrapping. */
+ts_weak_scale ts_choose_weak_scale(const ts_tables *tables, const ts_topology *topology, const ts_settings *settings,
+                                   ts_crowding crowding);
 
 #endif

@@ -35,6 +35,7 @@ typedef struct {
     double atoms, sum, sum_squares, sum_fourth_powers;
     /* The OH and the HH pairs of rigid water, whose errors partly cancel. Zeros plan for independent charges. */
     ts_rigid_pairs water[TS_WATER_DISTANCES];
+    double filled_nm3; /* the most of a box that the charges fill, or 0 for all of it */
 } ts_charge_sums;
 
 ts_charge_sums ts_charge_sums_of(const ts_topology *topology);

@@ -86,7 +86,8 @@ static shell shell_at(const mesh_probe *probe, double kappa)
 static double occupied_volume(const ts_box *box, const ts_charge_sums *charges)
 {
     const bool has_water = charges->water[0].distance_nm > 0;
-    return fmin(ts_box_volume(box), has_water ? charges->atoms / LEAST_LIQUID_ATOMS_PER_NM3 : INFINITY);
+    const double filled = fmin(ts_box_volume(box), charges->filled_nm3 > 0 ? charges->filled_nm3 : INFINITY);
+    return fmin(filled, has_water ? charges->atoms / LEAST_LIQUID_ATOMS_PER_NM3 : INFINITY);
 }
 
 static double force_scale(double cutoff_nm, const ts_box *box, const ts_charge_sums *charges)

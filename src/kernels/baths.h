@@ -45,10 +45,11 @@ PHYSICS void draw_bath_factors(const ts_domain *d, const ts_stage *stage, int32_
     ts_live *live = d->live;
     take_in_carries(live, TS_SUM_MOMENTUM, TS_SUM_HEAT);
     const double kinetic = live->sum[TS_SUM_TWICE_KINETIC] / 2;
-    double thermal = kinetic;
+    const bool removes_drift = dynamics->removes_drift || stage->exact_temperature;
+    double thermal = kinetic, drift[3];
     for (int k = 0; k < 3; k++) {
-        live->bath_drift[k] = dynamics->removes_drift ? live->sum[TS_SUM_MOMENTUM + k] / dynamics->total_mass_amu : 0;
-        thermal -= live->bath_drift[k] * live->sum[TS_SUM_MOMENTUM + k] / 2;
+        drift[k] = dynamics->conserves_momentum ? live->sum[TS_SUM_MOMENTUM + k] / dynamics->total_mass_amu : 0;
+        thermal -= drift[k] * live->sum[TS_SUM_MOMENTUM + k] / 2;
         live->sum[TS_SUM_MOMENTUM + k] = 0;
     }
     live->sum[TS_SUM_TWICE_KINETIC] = 0;
@@ -60,7 +61,10 @@ PHYSICS void draw_bath_factors(const ts_domain *d, const ts_stage *stage, int32_
         live->bath_scale = chain_scale(live->chain_velocity, thermal, kt, freedoms, dynamics->coupling_in_tau);
     else
         live->bath_scale = bussi_scale(dynamics->seed, step, thermal, kt, freedoms, exp(-dynamics->coupling_in_tau));
-    live->bath_heat += IN_GRAINS(TS_HEAT_GRAIN, live->bath_scale * live->bath_scale * thermal - kinetic);
+    for (int k = 0; k < 3; k++)
+        live->bath_brake[k] = ((removes_drift ? 0 : 1) - live->bath_scale) * drift[k];
+    live->bath_heat +=
+        IN_GRAINS(TS_HEAT_GRAIN, live->bath_scale * live->bath_scale * thermal - (removes_drift ? kinetic : thermal));
     /* A checkpoint holds the chain in other units, and must give it back exactly. */
     for (int link = 0; TS_IS_REPRODUCIBLE && link < TS_CHAIN_LINKS; link++)
         live->chain_velocity[link] = IN_GRAINS(TS_CHAIN_GRAIN, live->chain_velocity[link]);
@@ -72,8 +76,7 @@ PHYSICS void apply_bath_factors_group(int shape, const ts_domain *d, const ts_st
     (void)stage, (void)sum;
     const ts_live *live = d->live;
     const ts_real growth = (ts_real)(live->bath_scale - 1);
-    const vec3 brake = times(-(ts_real)live->bath_scale, vec((ts_real)live->bath_drift[0], (ts_real)live->bath_drift[1],
-                                                             (ts_real)live->bath_drift[2]));
+    const vec3 brake = vec((ts_real)live->bath_brake[0], (ts_real)live->bath_brake[1], (ts_real)live->bath_brake[2]);
     synchronous_group g;
     load_synchronous_group(shape, d, group, &g);
     UNROLL
@@ -84,8 +87,8 @@ PHYSICS void apply_bath_factors_group(int shape, const ts_domain *d, const ts_st
 }
 FREQUENT_KERNELS(apply_bath_factors, false)
 
-/* Only the centre of mass follows the box, which keeps the constraints. In a group with frozen atoms it is theirs,
- * and has no velocity. A rebuild must come next. */
+/* Only the centre of mass follows the box, which keeps the constraints. In a group with frozen atoms it is that
+ * of their body, and has no velocity. A rebuild must come next. */
 PHYSICS void follow_box_group(int shape, const ts_domain *d, const ts_stage *stage, group_handle group, double *sum)
 {
     (void)sum;
@@ -100,7 +103,8 @@ PHYSICS void follow_box_group(int shape, const ts_domain *d, const ts_stage *sta
         for (int i = 0; i < shape_atoms(shape); i++) {
             const double own = is_pinned && group.kind->inverse_mass[i] > 0 ? 0 : group.kind->mass[i];
             mass += own;
-            moment += own * (double)motion[i].position[k];
+            const double offset = is_pinned ? frozen_offset_nm(d, group.first_atom + i, k) : 0;
+            moment += own * ((double)motion[i].position[k] - offset * TS_POSITIONS_PER_NM);
             momentum += own * motion[i].velocity[k];
         }
         UNROLL

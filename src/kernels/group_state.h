@@ -129,6 +129,12 @@ PHYSICS void load_group(int shape, const ts_domain *d, group_handle group, group
     }
 }
 
+/* From the centre of a frozen atom's body, along the axes of a barostat. */
+PHYSICS double frozen_offset_nm(const ts_domain *d, int32_t atom, int axis)
+{
+    return d->anchors ? d->anchors[atom].offset_nm[axis] : 0;
+}
+
 PHYSICS void add_velocity(ts_motion *motion, vec3 change)
 {
     motion->velocity[0] += change.x;

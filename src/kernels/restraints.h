@@ -1,5 +1,5 @@
-/* Position restraints, from the topology and from the run file. Anchors follow the box, so a strain stretches an atom's
- * distance from its anchor as it does a bond. */
+/* Position restraints, from the topology and from the run file. A strain moves an anchor with the point that it is
+ * offset from, so it stretches an atom's distance from that point as it does a bond. */
 #ifndef TS_KERNELS_RESTRAINTS_H
 #define TS_KERNELS_RESTRAINTS_H
 
@@ -25,7 +25,7 @@ PHYSICS void restrain(const ts_domain *d, int32_t atom, double *sum)
         for (int v = axis; v < 3; v++)
             distance += (identity.image[v] + standard.boxes[v] - d->anchors[atom].fraction[v]) *
                         (double)d->geometry->lattice[v][axis];
-        r[axis] = (ts_real)(distance / TS_POSITIONS_PER_NM);
+        r[axis] = (ts_real)(distance / TS_POSITIONS_PER_NM - d->anchors[atom].offset_nm[axis]);
     }
     const vec3 away = vec(r[0], r[1], r[2]), force = vec(-k[0] * r[0], -k[1] * r[1], -k[2] * r[2]);
     add_slot_force(d, d->slot_of[atom], force.x, force.y, force.z);
@@ -34,8 +34,10 @@ PHYSICS void restrain(const ts_domain *d, int32_t atom, double *sum)
     double own[TS_FORCE_SUMS] = {0};
     own[TS_SUM_ENERGY + TS_E_RESTRAINT] = -dot(away, force) / 2;
     /* Unequal stiffnesses exert a torque, and the symmetric part is what a strain feels. */
-    ADD_OUTER_PRODUCT(own + TS_SUM_VIRIAL, away, times((ts_real)0.5, force));
-    ADD_OUTER_PRODUCT(own + TS_SUM_VIRIAL, force, times((ts_real)0.5, away));
+    const double *offset = d->anchors[atom].offset_nm;
+    const vec3 arm = plus(away, vec((ts_real)offset[0], (ts_real)offset[1], (ts_real)offset[2]));
+    ADD_OUTER_PRODUCT(own + TS_SUM_VIRIAL, arm, times((ts_real)0.5, force));
+    ADD_OUTER_PRODUCT(own + TS_SUM_VIRIAL, force, times((ts_real)0.5, arm));
     UNROLL
     for (int s = 0; s < TS_FORCE_SUMS; s++)
         sum[s] += own[s];

@@ -4,8 +4,8 @@
 
 #include "src/kernels/group_state.h"
 
-/* Constraints between frozen atoms have no multipliers, but still bear a load: a strain carries those atoms along
- * with their centre of mass, so the forces on them do no work about it. */
+/* A strain carries a group's frozen atoms along with their centre of mass, or with that of their whole body. So the
+ * forces on them do no work about it, though no constraint's multiplier shows that. */
 PHYSICS void add_frozen_virial(int shape, const ts_domain *d, const group_state *g, const constraint_frame *frame,
                                const ts_real *multiplier, double virial[TS_TENSOR])
 {
@@ -15,8 +15,11 @@ PHYSICS void add_frozen_virial(int shape, const ts_domain *d, const group_state 
     for (int i = 0; i < shape_atoms(shape); i++) {
         const ts_real own = g->kind->inverse_mass[i] == 0 ? g->kind->mass[i] : 0;
         mass += own;
-        moment = plus_times(moment, own, g->r[i]);
-        load[i] = total_force(d, g->first + i, g->slot[i]);
+        const int32_t atom = g->first + i;
+        const vec3 offset = vec((ts_real)frozen_offset_nm(d, atom, 0), (ts_real)frozen_offset_nm(d, atom, 1),
+                                (ts_real)frozen_offset_nm(d, atom, 2));
+        moment = plus_times(moment, own, minus(g->r[i], offset));
+        load[i] = total_force(d, atom, g->slot[i]);
     }
     UNROLL
     for (int k = 0; k < shape_constraints(shape); k++) {
@@ -40,7 +43,7 @@ PHYSICS void add_rigid_virial(int shape, const ts_domain *d, const group_state *
     UNROLL
     for (int k = 0; k < shape_constraints(shape); k++)
         ADD_OUTER_PRODUCT(virial, frame->r[k], times(multiplier[k], frame->r[k]));
-    if (d->has_frozen && shape_constraints(shape) > 0)
+    if (d->has_frozen)
         add_frozen_virial(shape, d, g, frame, multiplier, virial);
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     int64_t step;
     double time_ps;
     ts_box box;
+    const double *corner; /* as a share's */
     int64_t first_id, count;
     const ts_frame_atom *atoms;
     /* Null unless trajectory_fields asks for them: three numbers an atom, three, and TS_PER_ATOM. */

@@ -37,12 +37,21 @@ typedef struct {
 
 enum { TS_CHAIN_LINKS = 4 };
 
+/* How the atoms filled the box when a run began. */
+typedef struct {
+    double charged_nm3; /* that the charges fill, as the mesh's error sees it */
+    double most_atoms_per_nm3;
+} ts_crowding;
+
 /* What a run must remember of its baths. */
 typedef struct {
     double heat_kj_mol; /* the heat and work that they have put in */
     double chain_velocity_per_ps[TS_CHAIN_LINKS];
     double settled_pressure_bar[3]; /* along each axis, just after the box last changed */
     double mesh_checked_at_nm[3];   /* the box's diagonal when the mesh was last chosen, or zeros */
+    double compressibility_per_bar; /* that the barostat has found, or 0 */
+    double stiffness_sums[2];       /* of the response in bar times the strain, and of the squared strain */
+    ts_crowding crowding;           /* zeros where it is not measured */
     uint64_t stage_key;             /* joins the seed: 0 in a first stage, and different in each later one */
 } ts_baths;
 

@@ -9,6 +9,9 @@ enum { TS_FROZEN = 1, TS_RESTRAINED = 2 /* by [restraints] */, TS_IN_TRAJECTORY 
 typedef struct {
     uint8_t *marks;    /* by atom; null on every rank where nothing is selected, and a trajectory takes all atoms */
     double *reference; /* three fractional coordinates an atom; null on every rank where nothing is restrained */
+    /* Three lengths an atom, or null on every rank for zeros: the part of a frozen atom's position, and of a reference,
+     * that does not scale with the box. A reference is its fractional coordinates plus this. */
+    double *offset;
     int64_t n_frozen, n_restrained, n_in_trajectory; /* in the whole system */
 } ts_roles;
 

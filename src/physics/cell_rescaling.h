@@ -4,7 +4,9 @@
  *
  * Two choices remove the errors of first order in the interval from the volume's distribution. R is the mean of this
  * interval's Gaussian and the last one's (Leimkuhler and Matthews). The pressure is the mean of its values at the
- * interval's two ends, whose elastic response balances the noise that their sampling adds. */
+ * interval's two ends, whose elastic response balances the noise that their sampling adds. Each Gaussian
+ * acts twice, the second time in a volume that it has changed itself, and so with another spread. That is worth a
+ * pressure of -kT / (4 V), which is given back. */
 #ifndef TS_PHYSICS_CELL_RESCALING_H
 #define TS_PHYSICS_CELL_RESCALING_H
 
@@ -34,7 +36,7 @@ PHYSICS void draw_cell_strain(const cell_rescaling *cell, uint64_t seed, int64_t
         double excess = 0, n = 0;
         for (int other = 0; other < 3; other++)
             if (leading_axis(cell->barostat, other) == leader && !isnan(cell->excess_bar[other])) {
-                excess += cell->excess_bar[other];
+                excess += cell->excess_bar[other] + cell->kt_over_volume_bar / 4;
                 n++;
             }
         const double noise = (gaussian_vector(random_bits(seed, FOR_BAROSTAT, step, leader)).x +

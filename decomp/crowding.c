@@ -1,0 +1,118 @@
+/* The mesh's force error on a charge goes with the density of q^2 around it. So over cells of volume v that hold sums
+ * Q of q^2, the system errs as an even one of the volume v (sum of Q)^2 / (sum of Q^2) would. */
+#include "decomp/crowding.h"
+
+#include "src/model/totals.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The mesh's error reaches about this far. */
+static const double CELL_IN_CUTOFFS = 0.7, CELL_WITHOUT_CUTOFF_NM = 0.7;
+/* A liquid with its solutes stays below this, and the error model's margin covers it. */
+static const double EVEN_ENOUGH = 1.25;
+/* Cells that straddle a surface make the matter look thinner than it is. */
+static const double SURFACE_ALLOWANCE = 1.5;
+/* Whole numbers add up to the same in any order. */
+static const double COUNTS_IN_LARGEST_SQUARE = 0x1p24;
+enum { MOST_CELLS = 1 << 22 };
+
+typedef struct {
+    int64_t atoms, squared_charge;
+} cell_sums;
+
+typedef struct {
+    ts_box reciprocal; /* of the part of the box that the shares fill */
+    int cells[3], n_cells;
+    double cell_nm3, copies; /* of that part in the whole */
+} grid;
+
+static grid lay_grid(const ts_settings *settings, ts_box box, bool is_first_copy)
+{
+    grid g = {.copies = 1};
+    for (int d = 0; d < 3 && is_first_copy; d++) {
+        g.copies *= settings->replicate[d];
+        for (int k = 0; k < 3; k++)
+            box.vector[d][k] /= settings->replicate[d];
+    }
+    const double cutoff_nm = settings->cutoff_nm;
+    double cell_nm = cutoff_nm > 0 && isfinite(cutoff_nm) ? CELL_IN_CUTOFFS * cutoff_nm : CELL_WITHOUT_CUTOFF_NM;
+    double n_cells = INFINITY;
+    while (n_cells > MOST_CELLS) {
+        n_cells = 1;
+        for (int d = 0; d < 3; d++) {
+            g.cells[d] = (int)fmin(fmax(round(ts_box_width(&box, d) / cell_nm), 1), MOST_CELLS);
+            n_cells *= g.cells[d];
+        }
+        cell_nm *= 1.1;
+    }
+    g.n_cells = (int)n_cells;
+    g.cell_nm3 = ts_box_volume(&box) / n_cells;
+    g.reciprocal = ts_box_reciprocal(&box);
+    return g;
+}
+
+/* The cells' borders lie `stagger` of a cell from the box's. */
+static int cell_at(const grid *g, double stagger, const double r[3])
+{
+    int cell = 0;
+    for (int d = 0; d < 3; d++) {
+        const double *along = g->reciprocal.vector[d];
+        const double fraction = along[0] * r[0] + along[1] * r[1] + along[2] * r[2] + stagger / g->cells[d];
+        cell = cell * g->cells[d] + (int)fmin((fraction - floor(fraction)) * g->cells[d], g->cells[d] - 1);
+    }
+    return cell;
+}
+
+static void count_share(const grid *g, double stagger, const ts_topology *topology, const ts_share *share,
+                        cell_sums *sums)
+{
+    const double largest = ts_topology_totals(topology).largest_charge;
+    const double unit = largest > 0 ? COUNTS_IN_LARGEST_SQUARE / (largest * largest) : 0;
+    memset(sums, 0, (size_t)g->n_cells * sizeof *sums);
+    for (int64_t i = 0; i < share->count;) {
+        const ts_molecule_type *type = &topology->types[ts_topology_molecule_of(topology, share->first_id + i).type];
+        for (const ts_atom_template *atom = type->atoms; atom < type->atoms + type->n_atoms; atom++, i++) {
+            cell_sums *cell = &sums[cell_at(g, stagger, &share->position_nm[3 * i])];
+            cell->atoms++;
+            cell->squared_charge += (int64_t)(unit * atom->charge_e * atom->charge_e);
+        }
+    }
+}
+
+static void take_worst(const grid *g, const cell_sums *sums, ts_crowding *worst)
+{
+    double sum = 0, sum_squares = 0;
+    for (const cell_sums *cell = sums; cell < sums + g->n_cells; cell++) {
+        sum += (double)cell->squared_charge;
+        sum_squares += (double)cell->squared_charge * (double)cell->squared_charge;
+        worst->most_atoms_per_nm3 = fmax(worst->most_atoms_per_nm3, (double)cell->atoms / g->cell_nm3);
+    }
+    if (sum > 0)
+        worst->charged_nm3 = fmin(worst->charged_nm3, g->copies * g->cell_nm3 * sum * sum / sum_squares);
+}
+
+ts_status ts_measure_crowding(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,
+                              const ts_share *share, ts_crowding *crowding, ts_error *err)
+{
+    int64_t atoms = share->count;
+    ts_comm_sum_integers(comm, &atoms, 1);
+    const grid g = lay_grid(settings, share->box, atoms < ts_topology_atoms(topology));
+    const double volume_nm3 = ts_box_volume(&share->box);
+    cell_sums *sums = calloc((size_t)g.n_cells, sizeof *sums);
+    if (!sums)
+        ts_out_of_memory(err, "the plan");
+    *crowding = (ts_crowding){.charged_nm3 = volume_nm3};
+    /* One grid alone may cut a small cluster into eight. */
+    for (int half = 0; half < 2 && ts_agree(comm, err) == TS_OK && sums; half++) {
+        count_share(&g, 0.5 * half, topology, share, sums);
+        ts_comm_sum_integers(comm, (int64_t *)sums, 2 * g.n_cells);
+        take_worst(&g, sums, crowding);
+    }
+    free(sums);
+    /* An even system may later be pulled apart, and its pieces stay as dense. */
+    const bool is_even = EVEN_ENOUGH * crowding->charged_nm3 > volume_nm3;
+    crowding->charged_nm3 = is_even ? EVEN_ENOUGH * volume_nm3 : crowding->charged_nm3 / SURFACE_ALLOWANCE;
+    return err->status;
+}
