@@ -1,6 +1,7 @@
 /* Tabulated potentials for the kernels. All functions of distance are put on one grid, the finest among them, so that a
- * pair finds its place once. It runs from 0 to past the cutoff, so no place needs a check. A curve that is on that grid
- * already comes through unchanged. */
+ * pair finds its place once. It runs from 0 to past the cutoff. A curve that is on that grid already comes through
+ * unchanged. The kernels go no further along it than its `n_pieces`, which is how an EAM file's functions stay level.
+ */
 #include "src/engine/tables.h"
 
 #include <stdlib.h>
@@ -78,7 +79,7 @@ static ts_embedding add_embedding(curve_compiler *c, int32_t index)
 
 static void choose_grid(curve_compiler *c, int64_t type_pairs)
 {
-    double end = 0;
+    double end = 0, level_from = INFINITY;
     c->first = c->spacing = INFINITY;
     for (int64_t i = 0; i < (c->model->kind == TS_EAM ? 2 : 1) * type_pairs; i++) {
         const int32_t index = i < type_pairs ? c->model->pair[i] : c->model->density[i - type_pairs];
@@ -88,6 +89,8 @@ static void choose_grid(curve_compiler *c, int64_t type_pairs)
         c->first = fmin(c->first, curve->first);
         c->spacing = fmin(c->spacing, curve->spacing);
         end = fmax(end, curve->cutoff_nm);
+        if (curve->level_for > 0)
+            level_from = curve->first + curve->n_pieces * curve->spacing;
     }
     if (end <= c->first) {
         c->first = end = 0;
@@ -98,7 +101,8 @@ static void choose_grid(curve_compiler *c, int64_t type_pairs)
     c->n_pieces = (int32_t)ceil((end - c->first) / c->spacing) + 1;
     ts_pair_law *law = &c->tables->law;
     law->tabulated = c->model->kind;
-    law->radial = (ts_curve_grid){(ts_real)c->first, (ts_real)(1 / c->spacing), (ts_real)c->n_pieces};
+    law->radial = (ts_curve_grid){(ts_real)c->first, (ts_real)(1 / c->spacing),
+                                  (ts_real)fmin(c->n_pieces, (level_from - c->first) / c->spacing)};
     law->tabulated_reach2 = (ts_real)(end * end);
 }
 

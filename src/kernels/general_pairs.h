@@ -92,7 +92,7 @@ PHYSICS pair_result pair_on_curves(ts_pair_pass pass, const ts_domain *d, ts_pai
     const ts_piece *pieces = d->templates.pieces;
     pair_result result = {0, 0, 0, {0, 0}};
     const ts_real inv_r = inverse_root(r2 + TINY_SQUARE);
-    const curve_place place = locate(MUL_ADD(r2, inv_r, -grid->first) * grid->pieces_per_unit);
+    const curve_place place = locate(lesser(MUL_ADD(r2, inv_r, -grid->first) * grid->pieces_per_unit, grid->n_pieces));
     ts_real slope = 0;
     if (pass != TS_TABLE_PAIRS) {
         const curve_point at_a = curve_at(pieces, curves.density_at[0], place);

@@ -1,4 +1,4 @@
-/* Which atoms are hydrogens, and which are the oxygens of water. */
+/* The elements' symbols, which atoms are hydrogens, and which are the oxygens of water. */
 #ifndef TS_MODEL_ELEMENTS_H
 #define TS_MODEL_ELEMENTS_H
 
@@ -6,6 +6,12 @@
 
 /* Above any repartitioned hydrogen, and far below Hg, Hf and Ho. */
 #define TS_HEAVIEST_HYDROGEN_AMU 6.0
+
+/* Empty for a number that is no element's. */
+const char *ts_element_symbol(int32_t atomic_number);
+
+/* In any letter case; 0 for a word that is no element's symbol. */
+int32_t ts_atomic_number(const char *symbol);
 
 /* By atomic number, or else by name. Mass alone cannot tell, since it may have been repartitioned. */
 bool ts_is_hydrogen(const ts_atom_template *atom);

@@ -10,8 +10,8 @@
 
 #define KJ_MOL_PER_EV 96.48533212331
 
-/* Reads what the run file names for a system of one atom of each type, none with a mass. */
-static inline ts_status read_potential(const char *run_file, int32_t n_types)
+/* Reads what the run file names for a system of one atom of each type, with the names and masses of `atoms`. */
+static inline ts_status read_potential_for(const char *run_file, int32_t n_types, const ts_atom_template *atoms)
 {
     error = (ts_error){0};
     write_file("run.ini", run_file);
@@ -20,9 +20,16 @@ static inline ts_status read_potential(const char *run_file, int32_t n_types)
     topology = calloc(1, sizeof *topology);
     *topology = (ts_topology){.n_types = 1, .n_lj_types = n_types, .types = calloc(1, sizeof *topology->types)};
     *topology->types = (ts_molecule_type){.n_atoms = n_types, .atoms = calloc(n_types, sizeof(ts_atom_template))};
-    for (int32_t t = 0; t < n_types; t++)
+    for (int32_t t = 0; t < n_types; t++) {
+        topology->types->atoms[t] = atoms ? atoms[t] : (ts_atom_template){0};
         topology->types->atoms[t].lj_type = t;
+    }
     return ts_read_tabulated(&comm, &settings, topology, &error);
+}
+
+static inline ts_status read_potential(const char *run_file, int32_t n_types)
+{
+    return read_potential_for(run_file, n_types, NULL);
 }
 
 /* The value and the derivative, within the curve's pieces. */

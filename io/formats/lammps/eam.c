@@ -1,5 +1,6 @@
 #include "io/formats/lammps/eam.h"
 
+#include "io/formats/lammps/eam_masses.h"
 #include "io/formats/lammps/eam_mixing.h"
 #include "io/formats/text.h"
 #include "src/model/unit_systems.h"
@@ -121,9 +122,14 @@ static ts_status add_spline(ts_curve_set *curves, ts_curve grid, const double *v
 static ts_status add_curves(const sources *in, const ts_eam_file *alloy, ts_curve_set *curves, ts_tabulated *out)
 {
     const double nm = ts_unit_factor(alloy->units, TS_LENGTH), kj_mol = ts_unit_factor(alloy->units, TS_ENERGY);
-    const ts_curve of_rho = {.spacing = alloy->rho.spacing, .cutoff_nm = INFINITY, .n_pieces = alloy->rho.n - 1};
-    const ts_curve of_r = {
-        .spacing = alloy->r.spacing * nm, .cutoff_nm = alloy->cutoff * nm, .n_pieces = alloy->r.n - 1};
+    const ts_curve of_rho = {.spacing = alloy->rho.spacing,
+                             .cutoff_nm = INFINITY,
+                             .level_for = alloy->level_for,
+                             .n_pieces = alloy->rho.n - 1};
+    const ts_curve of_r = {.spacing = alloy->r.spacing * nm,
+                           .cutoff_nm = alloy->cutoff * nm,
+                           .level_for = fmax(0, alloy->cutoff / alloy->r.spacing - (alloy->r.n - 1)),
+                           .n_pieces = alloy->r.n - 1};
     for (int32_t i = 0; i < in->n_types; i++) {
         const int32_t a = in->element[i];
         TS_TRY(add_spline(curves, of_rho, ts_eam_embedding(alloy, a), kj_mol, &out->embedding[i], in->err));
@@ -136,21 +142,6 @@ static ts_status add_curves(const sources *in, const ts_eam_file *alloy, ts_curv
     return TS_OK;
 }
 
-static ts_status supply_masses(const sources *in, const ts_eam_file *alloy, ts_topology *topology)
-{
-    for (const ts_molecule_type *type = topology->types; type < topology->types + topology->n_types; type++)
-        for (ts_atom_template *atom = type->atoms; atom < type->atoms + type->n_atoms; atom++) {
-            if (atom->mass_amu == 0)
-                atom->mass_amu =
-                    alloy->element[in->element[atom->lj_type]].mass * ts_unit_factor(alloy->units, TS_MASS);
-            if (atom->mass_amu <= 0)
-                return TS_REFUSE(in->err, ts_setting_origin(in->settings, "forces.eam"),
-                                 "neither the system nor the EAM file gives atom type %d a mass; add one",
-                                 atom->lj_type + 1);
-        }
-    return TS_OK;
-}
-
 static ts_status read_and_convert(sources *in, bool warns, ts_curve_set *curves, ts_topology *topology)
 {
     if (!in->files || !in->element)
@@ -159,7 +150,7 @@ static ts_status read_and_convert(sources *in, bool warns, ts_curve_set *curves,
     const bool are_single_elements = in->files->format == TS_EAM_FUNCFL;
     TS_TRY(are_single_elements ? mix_single_elements(in) : choose_elements(in));
     const ts_eam_file *alloy = are_single_elements ? in->mixed : in->files;
-    TS_TRY(supply_masses(in, alloy, topology));
+    TS_TRY(ts_eam_set_masses(in->settings, alloy, in->element, warns, topology, in->err));
     return add_curves(in, alloy, curves, &topology->tabulated);
 }
 

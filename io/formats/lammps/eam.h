@@ -6,8 +6,8 @@
 #include "src/model/settings.h"
 #include "src/model/topology.h"
 
-/* Adds to `curves`, fills the three index arrays that the topology already has, and gives atoms without a mass their
- * element's. Prints warnings if `warns` is set. */
+/* Adds to `curves`, fills the three index arrays that the topology already has, and gives the atoms their
+ * elements' masses. Prints warnings if `warns` is set. */
 ts_status ts_read_eam(const ts_settings *settings, bool warns, ts_curve_set *curves, ts_topology *topology,
                       ts_error *err);
 

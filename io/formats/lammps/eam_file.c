@@ -1,7 +1,9 @@
 #include "io/formats/lammps/eam_file.h"
 
 #include "io/formats/lammps/potential_text.h"
+#include "src/model/elements.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +17,8 @@ enum { LEAST_POINTS = 5, MOST_POINTS = 10000000, MOST_ELEMENTS = 1000, WHAT_BYTE
 typedef struct {
     ts_potential_text text;
     ts_eam_file *file;
-    long first_surplus_line; /* 0 while no array had spare values */
+    long first_surplus_line;   /* 0 while no array had spare values */
+    bool has_short_first_line; /* in some array */
     ts_error *err;
 } reader;
 
@@ -32,23 +35,38 @@ static ts_status refuse_line(const reader *in, const char *form)
     return TS_REFUSE(in->err, &in->text.words.origin, "expected \"%s\" on this line; " CHECK_THE_FORMAT, form);
 }
 
+/* Many functions are singular at 0, where no atoms come. Single precision makes an infinity of a huge value too. */
+static bool is_singular(const char *word)
+{
+    double value;
+    return ts_parse_real(word, &value) ? fabs(value) > 1e30 : ts_is_not_finite(word);
+}
+
 /* Each array starts on a new line, so spare values on its last line belong to nothing. */
 static ts_status read_array(reader *in, int32_t n, const char *function, const char *element, ts_list *into)
 {
+    const ts_words *words = &in->text.words;
     char what[WHAT_BYTES];
     snprintf(what, sizeof what, "the %s of %s", function, element);
-    int32_t seen = 0;
-    while (seen < n) {
+    int32_t seen = 0, singular = 0;
+    for (int line = 0; seen < n; line++) {
         TS_TRY(next_line(in, what));
-        for (int w = 0; w < in->text.words.count; w++) {
-            double value;
-            TS_TRY(ts_potential_number(&in->text, w, what, &value, in->err));
+        in->has_short_first_line |= line == 1 && seen < words->count;
+        for (int w = 0; w < words->count; w++) {
+            double value = 0;
+            if (seen == singular && seen <= n / 5 && is_singular(words->word[w]))
+                singular++;
+            else
+                TS_TRY(ts_potential_number(&in->text, w, what, &value, in->err));
             if (seen++ < n)
                 TS_TRY(TS_LIST_PUSH(into, value, in->err));
         }
     }
+    double *values = (double *)into->items + into->count - n;
+    for (int32_t k = singular - 1; k >= 0; k--)
+        values[k] = 2 * values[k + 1] - values[k + 2];
     if (seen > n && in->first_surplus_line == 0)
-        in->first_surplus_line = in->text.words.origin.line;
+        in->first_surplus_line = words->origin.line;
     return TS_OK;
 }
 
@@ -61,6 +79,13 @@ static ts_status read_element_line(reader *in, ts_eam_element *element)
     if (words->count < 2 || is_array_line || !ts_parse_real(words->word[0], &number) ||
         !ts_parse_real(words->word[1], &element->mass))
         return refuse_line(in, "atomic number, mass, lattice constant, lattice");
+    if (in->file->format == TS_EAM_FUNCFL) {
+        const char *symbol = ts_element_symbol(fabs(number) < INT32_MAX ? (int32_t)number : 0);
+        if (*symbol)
+            snprintf(element->name, sizeof element->name, "%s", symbol);
+        else
+            snprintf(element->name, sizeof element->name, "%.4g amu", element->mass);
+    }
     return TS_OK;
 }
 
@@ -135,14 +160,23 @@ static ts_status read_setfl(reader *in)
     return TS_OK;
 }
 
-/* Further numbers mean that the arrays were cut in the wrong places, or that they hold terms which would be lost. */
+/* LAMMPS passes over whatever follows. Many numbers mean a wrong count or format, or terms that would be lost, and so
+ * do a few if an earlier array's spare line was taken for the start of the next. */
 static ts_status check_end(reader *in)
 {
+    const ts_words *words = &in->text.words;
     double value;
     TS_TRY(ts_potential_next(&in->text, in->err));
-    if (in->text.words.count == 0 || !ts_parse_real(in->text.words.word[0], &value))
-        return TS_OK;
-    return TS_REFUSE(in->err, &in->text.words.origin, "numbers follow the last array; " CHECK_THE_FORMAT);
+    const ts_origin first = words->origin;
+    for (int64_t spare = 0; words->count > 0 && ts_parse_real(words->word[0], &value);) {
+        spare += words->count;
+        if (in->has_short_first_line || spare >= in->file->r.n / (spare > words->count ? 4 : 1))
+            return TS_REFUSE(in->err, &first, "numbers follow the last array; " CHECK_THE_FORMAT);
+        if (in->first_surplus_line == 0)
+            in->first_surplus_line = first.line;
+        TS_TRY(ts_potential_next(&in->text, in->err));
+    }
+    return TS_OK;
 }
 
 /* The last part of the name that tells a format counts, so .gz or a browser's .txt may follow. */
@@ -166,15 +200,12 @@ static ts_status tell_format(const char *path, const ts_settings *settings, ts_e
         path);
 }
 
-static void print_warnings(const reader *in, const char *path, const ts_settings *settings)
+static void print_warnings(const reader *in, const char *path)
 {
     ts_lines_warn_if_cut(&in->text.lines);
     if (in->first_surplus_line > 0)
         ts_warn(NULL, "%s:%ld: an array has more values than the header says, and the spare ones are dropped", path,
                 in->first_surplus_line);
-    /* LAMMPS would take such a file to be in kcal/mol. */
-    if (!in->text.states_units && settings->units == TS_UNITS_REAL)
-        ts_warn(NULL, "%s is taken to be in eV; put UNITS: metal or UNITS: real on its first line", path);
 }
 
 static ts_status read_file(reader *in, const char *path, const ts_settings *settings)
@@ -183,6 +214,13 @@ static ts_status read_file(reader *in, const char *path, const ts_settings *sett
     TS_TRY(tell_format(path, settings, &file->format, in->err));
     TS_TRY(ts_potential_open(&in->text, path, settings, "forces.eam", in->err));
     TS_TRY(file->format == TS_EAM_FUNCFL ? read_funcfl(in) : read_setfl(in));
+    if (!in->text.states_units && settings->units == TS_UNITS_REAL) {
+        const ts_origin origin = ts_origin_at(path, 1);
+        return TS_REFUSE(
+            in->err, &origin,
+            "the file does not state its units, and published ones are in eV where LAMMPS would take "
+            "kcal/mol under units = real; set system.units = metal, or add UNITS: metal or UNITS: real to this line");
+    }
     file->units = in->text.states_units || settings->units == TS_UNITS_LJ ? in->text.units : TS_UNITS_METAL;
     return check_end(in);
 }
@@ -192,7 +230,7 @@ ts_status ts_eam_file_read(const char *path, const ts_settings *settings, bool w
     reader in = {.file = file, .err = err};
     const ts_status status = read_file(&in, path, settings);
     if (status == TS_OK && warns)
-        print_warnings(&in, path, settings);
+        print_warnings(&in, path);
     ts_potential_close(&in.text);
     return status;
 }

@@ -19,7 +19,7 @@ typedef struct {
 } ts_eam_grid;
 
 typedef struct {
-    char name[TS_NAME_BYTES]; /* empty in a .eam file */
+    char name[TS_NAME_BYTES]; /* in a .eam file, from its atomic number */
     double mass;
 } ts_eam_element;
 
@@ -29,6 +29,7 @@ typedef struct {
     ts_unit_system units;
     ts_eam_grid rho, r;
     double cutoff;
+    double level_for; /* of the embedding energies, as in ts_curve */
     int32_t n_elements;
     ts_eam_element *element;
     ts_list embedding, density, pair; /* of doubles: the arrays of each kind, in the file's order */

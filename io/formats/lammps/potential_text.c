@@ -2,6 +2,7 @@
 
 #include "src/model/unit_systems.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,6 +68,13 @@ ts_status ts_potential_next(ts_potential_text *text, ts_error *err)
         TS_TRY(ts_words_split(&text->words, line, err));
     } while (text->words.count == 0);
     return TS_OK;
+}
+
+bool ts_is_not_finite(const char *word)
+{
+    char *end;
+    const double value = strtod(word, &end);
+    return !*end && !isfinite(value);
 }
 
 ts_status ts_potential_number(const ts_potential_text *text, int index, const char *what, double *value, ts_error *err)

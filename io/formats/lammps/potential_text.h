@@ -30,6 +30,9 @@ ts_status ts_potential_skip(ts_potential_text *text, int lines, ts_error *err);
 /* Reads on to the next line with words. After the last there are none. */
 ts_status ts_potential_next(ts_potential_text *text, ts_error *err);
 
+/* Whether a word is an infinity or a NaN, as C or Fortran print them. */
+bool ts_is_not_finite(const char *word);
+
 /* Reads word `index` as a number; `what` names the part of the file, for messages. */
 ts_status ts_potential_number(const ts_potential_text *text, int index, const char *what, double *value, ts_error *err);
 

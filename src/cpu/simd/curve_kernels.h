@@ -17,7 +17,7 @@ PHYSICS void place_pairs(ts_curve_grid grid, const packed_pairs *pairs, grid_pla
 {
     for (int32_t p = 0; p < pairs->count; p += LANES) {
         const simd_real r2 = load_reals(pairs->r2 + p), inv_r = inverse_roots(r2 + TINY_SQUARE);
-        const simd_real along = (r2 * inv_r - grid.first) * grid.pieces_per_unit;
+        const simd_real along = least((r2 * inv_r - grid.first) * grid.pieces_per_unit, broadcast(grid.n_pieces));
         const simd_int piece = __builtin_convertvector(along, simd_int);
         store_reals(places->inv_r + p, inv_r);
         store_reals(places->t + p, along - __builtin_convertvector(piece, simd_real));
