@@ -27,26 +27,44 @@ static double morse_force(double r)
     return 6 * (exp(-6 * (r - 1)) - exp(-3 * (r - 1)));
 }
 
-/* From 0.5 to 3, evenly in r to the `power`. */
-static void write_morse(int rows, const char *range, double power)
+/* A law as a function of r, whose slope is minus its force. */
+typedef ts_knot law(double r);
+
+static ts_knot morse(double r)
 {
+    return (ts_knot){morse_energy(r), -morse_force(r)};
+}
+
+/* From 0.5 to 3, evenly in r to the `power`, with zeros from `end` on. Gives the r of the first row of zeros. */
+static double write_law(law *of, double end, int rows, const char *range, double power)
+{
+    double first_zero = INFINITY;
     FILE *file = fopen("a.table", "w");
     assert_non_null(file);
     fprintf(file, "MORSE\nN %d %s\n\n", rows, range);
     for (int k = 0; k < rows; k++) {
         const double r = pow(pow(0.5, power) + (pow(3, power) - pow(0.5, power)) * k / (rows - 1), 1 / power);
-        fprintf(file, "%d %.17g %.17g %.17g\n", k + 1, r, morse_energy(r), morse_force(r));
+        const bool is_zero = r > end - 1e-9;
+        first_zero = is_zero ? fmin(first_zero, r) : first_zero;
+        fprintf(file, "%d %.17g %.17g %.17g\n", k + 1, r, is_zero ? 0 : of(r).value, is_zero ? 0 : -of(r).slope);
     }
     assert_int_equal(fclose(file), 0);
+    return first_zero;
 }
+
+static void write_morse(int rows, const char *range, double power)
+{
+    write_law(morse, INFINITY, rows, range, power);
+}
+
+static const struct {
+    const char *range;
+    double power;
+} spacings[] = {{"R 0.5 3", 1}, {"RSQ 0.5 3 FPRIME 0 0", 2}, {"", -1}};
 
 static void every_spacing_gives_the_function_between_its_rows(void **state)
 {
     (void)state;
-    static const struct {
-        const char *range;
-        double power;
-    } spacings[] = {{"R 0.5 3", 1}, {"RSQ 0.5 3 FPRIME 0 0", 2}, {"", -1}};
     for (size_t s = 0; s < COUNT_OF(spacings); s++) {
         write_morse(1500, spacings[s].range, spacings[s].power);
         assert_read(read_potential(TABLE "1 1 MORSE", 1));
@@ -57,6 +75,76 @@ static void every_spacing_gives_the_function_between_its_rows(void **state)
             assert_true(fabs(force(0, r) - morse_force(r)) < 5e-6 * (1 + fabs(morse_force(r))));
         }
     }
+}
+
+static ts_knot shifted_morse(double r)
+{
+    return (ts_knot){morse_energy(r) - morse_energy(3), -morse_force(r)};
+}
+
+static void the_first_row_of_zeros_ends_a_law_that_jumps(void **state)
+{
+    (void)state;
+    static const struct {
+        law *of;
+        double end;
+    } tables[] = {{morse, 3}, {morse, 2.2}, {shifted_morse, 3}};
+    for (size_t s = 0; s < COUNT_OF(spacings); s++)
+        for (size_t t = 0; t < COUNT_OF(tables); t++) {
+            const double end = write_law(tables[t].of, tables[t].end, 1500, spacings[s].range, spacings[s].power);
+            assert_read(read_potential(TABLE "1 1 MORSE", 1));
+            assert_near(topology->tabulated.curves->cutoff_nm, end);
+            const double r = end - 5e-4;
+            assert_true(fabs(energy(0, r) - tables[t].of(r).value) < 1e-7);
+            assert_true(fabs(force(0, r) - morse_force(r)) < 5e-6);
+        }
+}
+
+static ts_knot quartic(double r)
+{
+    return (ts_knot){pow(2 - r, 4), -4 * pow(2 - r, 3)};
+}
+
+static void a_table_that_goes_smoothly_to_zero_keeps_its_zeros(void **state)
+{
+    (void)state;
+    write_law(quartic, 2, 11, "R 0.5 3", 1);
+    assert_read(read_potential(TABLE "1 1 MORSE", 1));
+    assert_near(topology->tabulated.curves->cutoff_nm, 3);
+    assert_true(fabs(energy(0, 2)) + fabs(force(0, 2)) + fabs(energy(0, 2.5)) < 1e-12);
+}
+
+static ts_knot morse_with_a_step(double r)
+{
+    return (ts_knot){morse_energy(r) + (r < 2 ? 0.1 : 0), -morse_force(r)};
+}
+
+static void a_step_in_the_energy_is_refused_inside_the_cutoff(void **state)
+{
+    (void)state;
+    write_law(morse_with_a_step, INFINITY, 1000, "R 0.5 3", 1);
+    assert_refused(read_potential(TABLE "1 1 MORSE", 1), "has a step after its row 600");
+    assert_read(read_potential(TABLE "1 1 MORSE\ncutoff = 1.9 nm", 1));
+}
+
+static void the_cutoff_shortens_a_table_but_does_not_lengthen_it(void **state)
+{
+    (void)state;
+    write_file("a.table", SOFT);
+    assert_read(read_potential(TABLE "1 1 SOFT\ncutoff = 1.7 nm", 1));
+    assert_near(topology->tabulated.curves->cutoff_nm, 1.7);
+    assert_read(read_potential(TABLE "1 1 SOFT\ncutoff = 2.5 nm", 1));
+    assert_near(topology->tabulated.curves->cutoff_nm, 2);
+    assert_refused(read_potential(TABLE "1 1 SOFT\ncutoff = 0.9 nm", 1), "before its first row");
+}
+
+static void the_header_gives_r_to_rows_with_a_placeholder_or_an_infinity(void **state)
+{
+    (void)state;
+    write_file("a.table", "SOFT\nN 5 R 0 2\n1 0 inf -nan\n2 0 1.5 1\n3 0 1 1\n4 0 0.5 1\n5 0 0 1\n");
+    assert_read(read_potential(TABLE "1 1 SOFT", 1));
+    assert_near(topology->tabulated.curves->first, 0.5);
+    assert_near(energy(0, 1.25), 0.75);
 }
 
 static void a_needlessly_fine_table_is_thinned(void **state)
@@ -115,6 +203,7 @@ static void malformed_tables_are_refused_with_their_line(void **state)
         {"SOFT\nN 2\n1 0 0 1\n2 1e-320 1 1\n", "is out of order"},
         {"SOFT\nN 2 RSQ 1 1e308\n1 0 0 1\n", "is too far"},
         {"SOFT\nN 2\n1 1 1 -1\n2 2 0 -1\n", "a.table:1: the forces of the table SOFT are not the slopes"},
+        {"SOFT\nN 3 R 1 3\n" ROWS, "a.table:4: this row's r contradicts the range"},
         {SOFT SOFT, "a.table:6: the table SOFT is also on line 1"},
     };
     for (size_t c = 0; c < COUNT_OF(cases); c++) {
@@ -142,6 +231,11 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_spacing_gives_the_function_between_its_rows),
+        cmocka_unit_test(the_first_row_of_zeros_ends_a_law_that_jumps),
+        cmocka_unit_test(a_table_that_goes_smoothly_to_zero_keeps_its_zeros),
+        cmocka_unit_test(a_step_in_the_energy_is_refused_inside_the_cutoff),
+        cmocka_unit_test(the_cutoff_shortens_a_table_but_does_not_lengthen_it),
+        cmocka_unit_test(the_header_gives_r_to_rows_with_a_placeholder_or_an_infinity),
         cmocka_unit_test(a_needlessly_fine_table_is_thinned),
         cmocka_unit_test(pairs_share_curves_and_stars_fill_the_rest),
         cmocka_unit_test(pairs_may_be_left_out_beside_lennard_jones),

@@ -3,6 +3,7 @@
 #include "io/formats/lammps/table_curve.h"
 #include "io/formats/text.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -115,6 +116,27 @@ static ts_status settle_unlisted(const chooser *in, int32_t *pair)
     return TS_OK;
 }
 
+static ts_status add_curve(const chooser *in, const ts_table_section *section, bool warns, ts_curve_set *curves,
+                           int32_t *number)
+{
+    const double cutoff_nm = in->settings->cutoff_nm > 0 ? in->settings->cutoff_nm : INFINITY;
+    if (section->contradicting_row > 0) {
+        const ts_origin origin = ts_origin_at(section->origin.file, section->contradicting_row);
+        return TS_REFUSE(in->err, &origin,
+                         "this row's r contradicts the range in the header of the table %s; correct the range, or "
+                         "remove it so that the rows give r",
+                         section->keyword);
+    }
+    if (cutoff_nm <= ((const ts_table_row *)section->rows.items)->r_nm)
+        return TS_REFUSE(in->err, ts_setting_origin(in->settings, "forces.cutoff"),
+                         "forces.cutoff ends the table %s before its first row; give a longer one, or remove the key",
+                         section->keyword);
+    if (warns && section->moved_row > 0)
+        ts_warn(NULL, "%s:%ld: r is rounded or a placeholder, so the header of %s gives it", section->origin.file,
+                section->moved_row, section->keyword);
+    return ts_table_add_curve(section, cutoff_nm, curves, number, in->err);
+}
+
 /* A section's curve is made at its first use. */
 static ts_status replace_sections_by_curves(const chooser *in, bool warns, ts_curve_set *curves, int32_t *pair)
 {
@@ -127,13 +149,8 @@ static ts_status replace_sections_by_curves(const chooser *in, bool warns, ts_cu
     for (int32_t ij = 0; ij < in->n_types * in->n_types && status == TS_OK; ij++) {
         if (pair[ij] == NO_TABLE)
             continue;
-        const ts_table_section *section = section_at(in, pair[ij]);
-        if (curve_of[pair[ij]] == NO_TABLE) {
-            status = ts_table_add_curve(section, curves, &curve_of[pair[ij]], in->err);
-            if (warns && section->moved_row > 0)
-                ts_warn(NULL, "%s:%ld: r differs from what the header of %s gives, and the header's is used",
-                        section->origin.file, section->moved_row, section->keyword);
-        }
+        if (curve_of[pair[ij]] == NO_TABLE)
+            status = add_curve(in, section_at(in, pair[ij]), warns, curves, &curve_of[pair[ij]]);
         pair[ij] = curve_of[pair[ij]];
     }
     free(curve_of);

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Of the row's force plus the table's median force, so that neither the core nor the zeros of the force decide. */
 #define FORCE_TOLERANCE 2e-6
@@ -12,10 +13,47 @@
 enum { LEAST_PIECES = 64, MOST_REFINED_PIECES = 16384 };
 
 typedef struct {
-    const ts_table_row *rows;
+    ts_table_row *rows;
     int32_t n_rows;
     double median_force;
 } table;
+
+/* The energy and its slope by r, from the piece that begins at `row`. */
+static ts_knot energy_at(const ts_table_row *row, double r)
+{
+    const double width = row[1].r_nm - row[0].r_nm;
+    const ts_cubic piece = ts_cubic_between((ts_knot){row[0].energy, -row[0].force * width},
+                                            (ts_knot){row[1].energy, -row[1].force * width});
+    const ts_knot energy = ts_cubic_at(&piece, (r - row->r_nm) / width);
+    return (ts_knot){energy.value, energy.slope / width};
+}
+
+/* Whether a column whose last two values are these is still well short of zero `steps` of their spacing later. Along
+ * a straight line, one that goes smoothly to zero gets there in time. */
+static bool stops_short_of_zero(double earlier, double last, double steps)
+{
+    return last != 0 && (last + (last - earlier) * steps) / last > 0.25;
+}
+
+/* pair_write gives zeros from the cutoff on. Where the law jumps there, the first such row marks its end and is no
+ * sample of it: a spline through that row would pack the jump into a spike of force. So the last piece goes on to it.
+ */
+static void end_at_a_jump_to_zeros(table *in)
+{
+    int32_t n = in->n_rows;
+    while (n > 0 && in->rows[n - 1].energy == 0 && in->rows[n - 1].force == 0)
+        n--;
+    if (n < 2 || n == in->n_rows)
+        return;
+    ts_table_row *end = &in->rows[n];
+    const double steps = (end->r_nm - end[-1].r_nm) / (end[-1].r_nm - end[-2].r_nm);
+    if (!stops_short_of_zero(end[-2].energy, end[-1].energy, steps) &&
+        !stops_short_of_zero(end[-2].force, end[-1].force, steps))
+        return;
+    const ts_knot energy = energy_at(end - 2, end->r_nm);
+    *end = (ts_table_row){end->r_nm, energy.value, -energy.slope};
+    in->n_rows = n + 1;
+}
 
 /* A wrong sign, or F / r in the place of F, spoils most intervals; rounding and kinks spoil a few. */
 static bool forces_match_energies(const table *in)
@@ -52,6 +90,26 @@ static ts_status find_median_force(table *in, ts_error *err)
     return TS_OK;
 }
 
+/* The force that the spline would need between two rows, beyond what they list. */
+static double missing_force(const ts_table_row *row)
+{
+    return fabs((row[0].energy - row[1].energy) / (row[1].r_nm - row[0].r_nm) - (row[0].force + row[1].force) / 2);
+}
+
+/* The row before a step in the energy, as an overlay of two laws with different cutoffs has, or null. A step stands
+ * alone, unlike those of rounded columns and steep cores, and its spike dwarfs the forces. */
+static const ts_table_row *find_step(const table *in, double cutoff_nm)
+{
+    for (const ts_table_row *row = in->rows + 1; row < in->rows + in->n_rows - 2 && row->r_nm < cutoff_nm; row++) {
+        const double forces = fmax(fmax(fabs(row[0].force), fabs(row[1].force)), in->median_force);
+        const double rounding = fmax(missing_force(row - 1), missing_force(row + 1));
+        if (row[-1].energy != row[0].energy && row[1].energy != row[2].energy &&
+            missing_force(row) > 10 * fmax(forces, 10 * rounding))
+            return row;
+    }
+    return NULL;
+}
+
 static ts_curve grid_of(const table *in, int32_t n_pieces)
 {
     const double first = in->rows[0].r_nm, last = in->rows[in->n_rows - 1].r_nm;
@@ -72,12 +130,8 @@ static const ts_table_row *row_before(const table *in, double r)
 static ts_knot knot_at(const table *in, const ts_curve *grid, int32_t k)
 {
     const double r = grid->first + k * grid->spacing;
-    const ts_table_row *row = row_before(in, r);
-    const double width = row[1].r_nm - row[0].r_nm;
-    const ts_cubic piece = ts_cubic_between((ts_knot){row[0].energy, -row[0].force * width},
-                                            (ts_knot){row[1].energy, -row[1].force * width});
-    const ts_knot energy = ts_cubic_at(&piece, (r - row->r_nm) / width);
-    return (ts_knot){r * energy.value, (energy.value + r * energy.slope / width) * grid->spacing};
+    const ts_knot energy = energy_at(row_before(in, r), r);
+    return (ts_knot){r * energy.value, (energy.value + r * energy.slope) * grid->spacing};
 }
 
 static bool is_fine_enough(const table *in, int32_t n_pieces)
@@ -108,22 +162,43 @@ static int32_t choose_pieces(const table *in, bool is_even)
     return n_pieces;
 }
 
-ts_status ts_table_add_curve(const ts_table_section *section, ts_curve_set *curves, int32_t *number, ts_error *err)
+static ts_status add_curve(table *in, const ts_table_section *section, double cutoff_nm, ts_curve_set *curves,
+                           int32_t *number, ts_error *err)
 {
-    table in = {.rows = section->rows.items, .n_rows = section->rows.count};
-    if (!forces_match_energies(&in))
+    end_at_a_jump_to_zeros(in);
+    if (!forces_match_energies(in))
         return TS_REFUSE(
             err, &section->origin,
             "the forces of the table %s are not the slopes of its energies; give -dU/dr in the last column",
             section->keyword);
-    TS_TRY(find_median_force(&in, err));
-    const ts_curve grid = grid_of(&in, choose_pieces(&in, section->is_even));
+    TS_TRY(find_median_force(in, err));
+    const ts_table_row *step = find_step(in, cutoff_nm);
+    if (step)
+        return TS_REFUSE(err, &section->origin,
+                         "the energy of the table %s has a step after its row %d that its forces lack, which would "
+                         "heat the system; shift the energies up to that row to close it, or end the table there",
+                         section->keyword, (int)(step - in->rows) + 1);
+    ts_curve grid = grid_of(in, choose_pieces(in, section->is_even));
+    grid.cutoff_nm = fmin(grid.cutoff_nm, cutoff_nm);
     ts_knot *knots = malloc(((size_t)grid.n_pieces + 1) * sizeof *knots);
     if (!knots)
         return ts_out_of_memory(err, "a pair table");
     for (int32_t k = 0; k <= grid.n_pieces; k++)
-        knots[k] = knot_at(&in, &grid, k);
+        knots[k] = knot_at(in, &grid, k);
     const ts_status status = ts_curve_set_add(curves, grid, knots, number, err);
     free(knots);
+    return status;
+}
+
+ts_status ts_table_add_curve(const ts_table_section *section, double cutoff_nm, ts_curve_set *curves, int32_t *number,
+                             ts_error *err)
+{
+    const size_t bytes = (size_t)section->rows.count * sizeof(ts_table_row);
+    table in = {.rows = malloc(bytes), .n_rows = section->rows.count};
+    if (!in.rows)
+        return ts_out_of_memory(err, "a pair table");
+    memcpy(in.rows, section->rows.items, bytes);
+    const ts_status status = add_curve(&in, section, cutoff_nm, curves, number, err);
+    free(in.rows);
     return status;
 }

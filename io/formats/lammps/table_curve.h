@@ -5,7 +5,9 @@
 #include "io/formats/curve_set.h"
 #include "io/formats/lammps/table_file.h"
 
-/* Refuses a table whose forces are not the slopes of its energies. */
-ts_status ts_table_add_curve(const ts_table_section *section, ts_curve_set *curves, int32_t *number, ts_error *err);
+/* The curve ends with the table, or at `cutoff_nm` if that comes first. Refuses a table whose forces are not the slopes
+ * of its energies. */
+ts_status ts_table_add_curve(const ts_table_section *section, double cutoff_nm, ts_curve_set *curves, int32_t *number,
+                             ts_error *err);
 
 #endif

@@ -65,15 +65,38 @@ static double ruled_distance(const header *head, int32_t row)
     return head->rule == EVEN_IN_R ? low + share * (high - low) : sqrt(low * low + share * (high * high - low * low));
 }
 
-static ts_status read_row(ts_potential_text *text, const header *head, ts_table_section *section, ts_error *err)
+/* What the rows' own r has shown so far. */
+typedef struct {
+    double last;
+    bool rises;
+} listed_distances;
+
+static void compare_distances(double r, double listed, long line, bool is_first, listed_distances *seen,
+                              ts_table_section *section)
+{
+    const double difference = fabs(r - listed), step = is_first ? INFINITY : listed - seen->last;
+    *seen = (listed_distances){listed, is_first || (seen->rises && step > 0)};
+    if (section->moved_row == 0 && difference > 1e-3 * r)
+        section->moved_row = line;
+    if (section->contradicting_row == 0 && difference > fmax(1e-3 * r, step * 0.75))
+        section->contradicting_row = line;
+    if (!seen->rises)
+        section->contradicting_row = 0;
+}
+
+static ts_status read_row(ts_potential_text *text, const header *head, int32_t row, listed_distances *seen,
+                          ts_table_section *section, ts_error *err)
 {
     const ts_words *words = &text->words;
-    const int32_t row = section->rows.count;
+    const int32_t kept = section->rows.count;
     TS_TRY(ts_potential_next(text, err));
     if (words->count <= 1)
         return TS_REFUSE(err, &words->origin, "the table %s ends after %d of its %d rows; complete it, or correct N",
                          section->keyword, row, head->n_rows);
     TS_TRY(ts_words_expect(words, 4, 4, "index r energy force", err));
+    /* A table of a singular law begins at its first finite row. */
+    if (kept == 0 && row + 2 < head->n_rows && (ts_is_not_finite(words->word[2]) || ts_is_not_finite(words->word[3])))
+        return TS_OK;
     double column[4];
     for (int c = 0; c < 4; c++)
         TS_TRY(ts_potential_number(text, c, "the table", &column[c], err));
@@ -81,13 +104,12 @@ static ts_status read_row(ts_potential_text *text, const header *head, ts_table_
     const double r = head->rule == AS_LISTED ? column[1] : ruled_distance(head, row);
     if (!(r <= TS_WIDEST_GRID))
         return TS_REFUSE(err, &words->origin, "r = %g is too far; end the table before %g", r, TS_WIDEST_GRID);
-    if (section->moved_row == 0 && fabs(r - column[1]) > 1e-3 * r)
-        section->moved_row = words->origin.line;
+    compare_distances(r, column[1], words->origin.line, kept == 0, seen, section);
     const ts_table_row read = {r * ts_unit_factor(text->units, TS_LENGTH),
                                column[2] * ts_unit_factor(text->units, TS_ENERGY),
                                column[3] * ts_unit_factor(text->units, TS_FORCE)};
     const ts_table_row *earlier = section->rows.items;
-    if (row == 0 ? r < 0 : read.r_nm - earlier[row - 1].r_nm < TS_FINEST_GRID)
+    if (kept == 0 ? r < 0 : read.r_nm - earlier[kept - 1].r_nm < TS_FINEST_GRID)
         return TS_REFUSE(err, &words->origin, "r = %g is out of order; list the rows by rising r, from 0 or more", r);
     return TS_LIST_PUSH(&section->rows, read, err);
 }
@@ -109,8 +131,9 @@ static ts_status read_section(ts_potential_text *text, ts_list *sections, ts_err
     header head;
     TS_TRY(read_header(text, section, &head, err));
     section->is_even = head.rule == EVEN_IN_R;
-    while (section->rows.count < head.n_rows)
-        TS_TRY(read_row(text, &head, section, err));
+    listed_distances seen = {0};
+    for (int32_t row = 0; row < head.n_rows; row++)
+        TS_TRY(read_row(text, &head, row, &seen, section, err));
     return TS_OK;
 }
 

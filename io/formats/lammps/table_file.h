@@ -12,9 +12,10 @@ typedef struct {
 typedef struct {
     char keyword[128];
     ts_origin origin;
-    bool is_even;   /* the header gave R */
-    long moved_row; /* the line of the first row whose r is not the one that the header gives it, or 0 */
-    ts_list rows;   /* two or more, with r rising */
+    bool is_even;           /* the header gave R */
+    long moved_row;         /* the line of the first row whose r is not the one that the header gives it, or 0 */
+    long contradicting_row; /* likewise, where the rows' r is no placeholder and the difference is more than rounding */
+    ts_list rows;           /* two or more, with r rising */
 } ts_table_section;
 
 /* Reads the settings' table into a list of ts_table_section, which starts as zeros. The caller clears it. */
