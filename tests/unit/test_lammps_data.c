@@ -18,6 +18,10 @@ static void every_atom_style_finds_its_columns(void **state)
         {TWO_ATOMS("#angle/kk", "1 7 1 1 2 3\n2 7 2 4 5 6 0 0 0\n"), "", 0},
         {TWO_ATOMS("", "1 7 1 1 2 3\n2 7 2 4 5 6\n"), "atom_style = molecular", 0},
         {TWO_ATOMS("# full", "1 7 1 0 1 2 3\n2 7 2 0.5 4 5 6 # H\n"), "atom_style = full", 0.5},
+        {TWO_ATOMS("# id mol type q x y z", "1 7 1 0 1 2 3\n2 7 2 0.5 4 5 6\n"), "atom_style = full", 0.5},
+        {TWO_ATOMS("# atom_style full", "1 7 1 0 1 2 3\n2 7 2 0.5 4 5 6\n"), "", 0.5},
+        {TWO_ATOMS("# charge: id type q x y z", "1 1 0 1 2 3\n2 2 -1 4 5 6\n"), "", -1},
+        {TWO_ATOMS("# positions", "1 1 1 2 3\n2 2 4 5 6\n"), "", 0},
     };
     for (size_t f = 0; f < COUNT_OF(files); f++) {
         assert_read(read_data(files[f].text, files[f].keys));
@@ -26,6 +30,22 @@ static void every_atom_style_finds_its_columns(void **state)
         assert_vector(share->position_nm, 1, 0.4, 0.5, 0.6);
         assert_false(has_velocities);
     }
+}
+
+static void labels_stand_for_types_and_name_atoms(void **state)
+{
+    (void)state;
+    assert_read(
+        read_data("Title\n2 atoms\n2 atom types\n1 bonds\n2 bond types\n" BOX
+                  "Atom Type Labels\n1 c3\n2 hc\nBond Type Labels\n1 c3-c3\n2 c3-hc\nMasses\nhc 1.008\nc3 12 # C\n"
+                  "Pair Coeffs # LJ parameters\nc3 1 4\nhc 4 1\nBond Coeffs # K r0\nc3-hc 300 1.1\nc3-c3 300 1.5\n"
+                  "Atoms\n1 c3 1 1 1\n2 hc 2 1 1\nBonds\n1 c3-hc 1 2\n",
+                  "bond_style = harmonic\n[dynamics]\nconstraints = none"));
+    const ts_atom_template *atoms = topology->types->atoms;
+    assert_true(atoms[1].lj_type == 1 && atoms[1].mass_amu == 1.008);
+    assert_string_equal(atoms[0].name, "C");
+    assert_string_equal(atoms[1].name, "hc");
+    assert_near(topology->types->terms[TS_BOND]->p[0], 0.11);
 }
 
 #define TILTED                                                                                                        \
@@ -122,6 +142,8 @@ static void malformed_files_are_refused_with_their_line(void **state)
         {TWO_ATOMS("", "1 3 1 2 3\n"), "a.data:14: the type cannot be '3'"},
         {TWO_ATOMS("", "1 1 1 2 3\n2 1 1,5 2 3\n"), "a.data:15: '1,5' is not a number"},
         {TWO_ATOMS("", "1 1 1 2 3\n2 1 1e30 2 3\n"), "a.data:15: this atom is over a million"},
+        {TWO_ATOMS("", "1 Cu 1 2 3\n"), "a.data:14: no atom type has the label 'Cu'"},
+        {CHAIN("", SPRINGS "Pair Coeffs # Morse D alpha r0\n"), "the pair style 'Morse' is not built"},
         {TWO_ATOMS("", "5 1 1 2 3\n5 1 1 2 3\n"), "a.data:15: atom 5 is also on line 14"},
         {PAIR_OF_ATOMS "3 1 0 0 0\n", "a.data:16: Atoms has more rows"},
         {PAIR_OF_ATOMS "Velocities\n1 0 0 0\n1 0 0 0\n", "a.data:18: atom 1 has a velocity already"},
@@ -145,6 +167,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_atom_style_finds_its_columns),
+        cmocka_unit_test(labels_stand_for_types_and_name_atoms),
         cmocka_unit_test(atoms_are_ordered_by_id_and_unwrapped_from_the_corner),
         cmocka_unit_test(image_flags_are_cleared_along_an_open_axis),
         cmocka_unit_test(equal_molecules_share_a_type_and_runs_a_block),

@@ -11,7 +11,7 @@
 #define FENE_WITH_ANGLE                                                                               \
     CHAIN("1 angles\n1 angle types\n",                                                                \
           "Bond Coeffs # fene\n1 30 1.5 2 1\nAngles\n1 1 2 3 4\nAngle Coeffs # charmm\n1 50 90 5 2\n" \
-          "PairIJ Coeffs\n1 1 1 1\n2 1 3 2 2.5\n2 2 1 1 0\n")
+          "PairIJ Coeffs # lj/cut\n1 1 1 1\n2 1 3 2 2.5\n2 2 1 1 0\n")
 
 static const ts_term *assert_term(ts_term_kind kind, int32_t index, double p0, double p1, double p2)
 {
@@ -46,6 +46,18 @@ static void pairs_are_mixed_unless_given(void **state)
     assert_true(topology->lj[0].cutoff_nm == 0 && topology->lj[3].c12 == 0);
 }
 
+static void further_pair_columns_need_a_style(void **state)
+{
+    (void)state;
+    const char *three = CHAIN("", SPRINGS "Pair Coeffs # D alpha r0\n1 1 4 3\n2 4 1 3\n");
+    const char *four = CHAIN("", SPRINGS "Pair Coeffs\n1 1 4 1 3\n2 4 1 1 3\n");
+    assert_refused(read_data(three, ""), "a.data:24: nothing says what these pair coefficients are");
+    assert_refused(read_data(four, "[forces]\nlj = truncate"), "a.data:24: nothing says");
+    assert_read(read_data(four, "[forces]\nlj = charmm-switch\nswitch_from = 3 A"));
+    const char *both = CHAIN("", SPRINGS "Pair Coeffs # lj/cut/coul/cut\n1 1 4 4\n2 4 1 3\n");
+    assert_refused(read_data(both, "[forces]\ncoulomb = truncate"), "a.data:25: under lj/cut/coul/cut");
+}
+
 static void bonds_and_angles_get_the_engines_factors(void **state)
 {
     (void)state;
@@ -71,6 +83,10 @@ static void torsions_become_periodic_terms(void **state)
     assert_term(TS_PERIODIC_DIHEDRAL, 0, TS_PI, 2 * KJ_PER_KCAL, 2);
     assert_read(read_data(ONE_IMPROPER("\n1 2 180\n"), "improper_style = harmonic"));
     assert_term(TS_HARMONIC_DIHEDRAL, 0, TS_PI, 4 * KJ_PER_KCAL, 0);
+    assert_read(read_data(ONE_IMPROPER("# harmonic\n1 2 30\n"), ""));
+    assert_term(TS_HARMONIC_DIHEDRAL, 0, TS_PI / 6, 4 * KJ_PER_KCAL, 1);
+    assert_read(read_data(ONE_IMPROPER("# cvff\n1 0.0000 0 0\n"), ""));
+    assert_int_equal(topology->types->n_terms[TS_PERIODIC_DIHEDRAL], 0);
 }
 
 static void a_charmm_dihedral_brings_its_weighted_pair(void **state)
@@ -79,7 +95,8 @@ static void a_charmm_dihedral_brings_its_weighted_pair(void **state)
     const char *text = ONE_DIHEDRAL("# charmm\n1 2 3 90 0.5\nPair Coeffs\n1 1 4 9 2\n2 4 1 1 8\n");
     assert_read(read_data(text, ""));
     assert_term(TS_PERIODIC_DIHEDRAL, 0, TS_PI / 2, 2 * KJ_PER_KCAL, 3);
-    assert_int_equal(assert_term(TS_PAIR_14, 0, c6(1.5, 0.4), c12(1.5, 0.4), 0.5)->atom[1], 3);
+    const ts_term *pair = assert_term(TS_PAIR_14, 0, c6(1.5, 0.4), c12(1.5, 0.4), 0.5);
+    assert_true(pair->atom[1] == 3 && pair->p[3] == 0);
     assert_refused(read_data(text, "[forces]\nspecial_lj = 0 0 0.5"), "both count the 1-4 pairs");
 }
 
@@ -184,6 +201,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pairs_are_mixed_unless_given),
+        cmocka_unit_test(further_pair_columns_need_a_style),
         cmocka_unit_test(bonds_and_angles_get_the_engines_factors),
         cmocka_unit_test(torsions_become_periodic_terms),
         cmocka_unit_test(a_charmm_dihedral_brings_its_weighted_pair),

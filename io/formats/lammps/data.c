@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum { ALWAYS, FOR_COORDINATES, FOR_TOPOLOGY, FOR_LJ, FOR_TERMS, NEVER } section_use;
+typedef enum { ALWAYS, FOR_COORDINATES, FOR_TOPOLOGY, FOR_LJ, FOR_TERMS } section_use;
 
 typedef struct {
     const char *name;
@@ -31,11 +31,11 @@ static const section sections[] = {
     {"Angle Coeffs", FOR_TERMS, TS_DATA_ANGLES, ts_data_read_laws},
     {"Dihedral Coeffs", FOR_TERMS, TS_DATA_DIHEDRALS, ts_data_read_laws},
     {"Improper Coeffs", FOR_TERMS, TS_DATA_IMPROPERS, ts_data_read_laws},
-    {"Atom Type Labels", NEVER, TS_DATA_ATOMS, NULL},
-    {"Bond Type Labels", NEVER, TS_DATA_BONDS, NULL},
-    {"Angle Type Labels", NEVER, TS_DATA_ANGLES, NULL},
-    {"Dihedral Type Labels", NEVER, TS_DATA_DIHEDRALS, NULL},
-    {"Improper Type Labels", NEVER, TS_DATA_IMPROPERS, NULL},
+    {"Atom Type Labels", ALWAYS, TS_DATA_ATOMS, ts_data_read_labels},
+    {"Bond Type Labels", ALWAYS, TS_DATA_BONDS, ts_data_read_labels},
+    {"Angle Type Labels", ALWAYS, TS_DATA_ANGLES, ts_data_read_labels},
+    {"Dihedral Type Labels", ALWAYS, TS_DATA_DIHEDRALS, ts_data_read_labels},
+    {"Improper Type Labels", ALWAYS, TS_DATA_IMPROPERS, ts_data_read_labels},
 };
 
 enum { SECTIONS = sizeof sections / sizeof *sections };
@@ -43,8 +43,6 @@ enum { SECTIONS = sizeof sections / sizeof *sections };
 static bool is_used(const ts_data_file *file, const section *part)
 {
     switch (part->use) {
-    case ALWAYS:
-        return true;
     case FOR_COORDINATES:
         return file->for_coordinates;
     case FOR_TOPOLOGY:
@@ -54,7 +52,7 @@ static bool is_used(const ts_data_file *file, const section *part)
     case FOR_TERMS:
         return !file->for_coordinates && file->header.count[part->family] > 0;
     default:
-        return false;
+        return true;
     }
 }
 
@@ -93,8 +91,8 @@ static bool is_required(const ts_data_file *file, const section *part)
 {
     if (part->read == ts_data_read_masses)
         return is_used(file, part) && !*file->settings->eam;
-    return is_used(file, part) && part->use != FOR_COORDINATES && part->use != FOR_LJ &&
-           file->header.count[part->family] > 0;
+    return is_used(file, part) && part->read != ts_data_read_labels && part->use != FOR_COORDINATES &&
+           part->use != FOR_LJ && file->header.count[part->family] > 0;
 }
 
 static ts_status check_complete(const ts_data_file *file, const bool seen[SECTIONS], ts_error *err)
@@ -107,7 +105,7 @@ static ts_status check_complete(const ts_data_file *file, const bool seen[SECTIO
     /* Without Masses only the run file vouches for the count of types, whose square is about to be allocated. */
     const size_t most_named = strlen(file->settings->eam) + strlen(file->settings->elements);
     const int32_t n_types = file->header.n_types[TS_DATA_ATOMS];
-    if (!file->for_coordinates && !file->atom_types && (size_t)n_types > most_named)
+    if (!file->for_coordinates && file->atom_types->mass_amu == 0 && (size_t)n_types > most_named)
         return TS_REFUSE(err, end,
                          "the header has %d atom types, which neither Masses nor forces.elements lists; correct it",
                          n_types);
@@ -131,6 +129,9 @@ ts_status ts_data_read_file(ts_data_file *file, const char *key, const char *pat
     file->units = units_of(file->settings->units);
     TS_TRY(ts_data_rows_open(&file->rows, path, ts_setting_origin(file->settings, key), err));
     TS_TRY(ts_data_read_header(file, err));
+    file->atom_types = calloc((size_t)file->header.n_types[TS_DATA_ATOMS], sizeof *file->atom_types);
+    if (!file->atom_types)
+        return ts_out_of_memory(err, "the atom types");
     while (file->rows.words.count > 0) {
         const section *part;
         TS_TRY(find_section(&file->rows, &part, err));
@@ -149,6 +150,8 @@ void ts_data_release(ts_data_file *file)
     free(file->atoms.items);
     free(file->motions.items);
     free(file->pairs.items);
+    for (int family = 0; family < TS_DATA_FAMILIES; family++)
+        ts_names_clear(&file->labels[family]);
     for (int family = 0; family < TS_DATA_TERM_FAMILIES; family++) {
         free(file->terms[family].items);
         free(file->laws[family].items);
@@ -173,6 +176,8 @@ ts_status ts_read_data_topology(const ts_settings *settings, ts_topology *topolo
 {
     ts_data_file file = {.settings = settings};
     ts_status status = ts_data_read_file(&file, "system.topology", settings->topology, err);
+    if (status == TS_OK)
+        status = ts_data_check_pairs(&file, err);
     if (status == TS_OK)
         status = build_lj_table(&file, topology, err);
     if (status == TS_OK)

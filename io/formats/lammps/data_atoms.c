@@ -33,7 +33,7 @@ static ts_status read_mass(ts_data_file *file, ts_error *err)
     int32_t type;
     double mass;
     TS_TRY(ts_words_expect(&rows->words, 2, 2, "type mass", err));
-    TS_TRY(ts_data_type(rows, 0, file->header.n_types[TS_DATA_ATOMS], &type, err));
+    TS_TRY(ts_data_type(file, TS_DATA_ATOMS, 0, &type, err));
     TS_TRY(ts_words_reals(&rows->words, 1, 1, &mass, err));
     ts_data_atom_type *entry = &file->atom_types[type];
     if (entry->mass_amu > 0)
@@ -41,16 +41,14 @@ static ts_status read_mass(ts_data_file *file, ts_error *err)
     if (mass <= 0)
         return TS_REFUSE(err, &rows->words.origin, "the mass of type %d is not positive; correct it", type + 1);
     entry->mass_amu = mass * file->units.mass;
-    snprintf(entry->label, sizeof entry->label, "%s", rows->comment);
+    if (*rows->comment)
+        snprintf(entry->label, sizeof entry->label, "%s", rows->comment);
     return TS_OK;
 }
 
 ts_status ts_data_read_masses(ts_data_file *file, ts_data_family family, ts_error *err)
 {
     const int32_t n_types = file->header.n_types[family];
-    file->atom_types = calloc((size_t)n_types, sizeof *file->atom_types);
-    if (!file->atom_types)
-        return ts_out_of_memory(err, "the masses");
     for (int32_t row = 0; row < n_types; row++) {
         TS_TRY(ts_data_next_row(&file->rows, row, n_types, err));
         TS_TRY(read_mass(file, err));
@@ -89,7 +87,7 @@ static ts_status read_identity(const ts_data_file *file, const atom_style *style
     TS_TRY(read_id(&rows->words, 0, "the atom's ID", 1, &atom->id, err));
     if (style->type > 1)
         TS_TRY(read_id(&rows->words, 1, "the molecule's ID", 0, &atom->molecule, err));
-    TS_TRY(ts_data_type(rows, style->type, file->header.n_types[TS_DATA_ATOMS], &atom->type, err));
+    TS_TRY(ts_data_type(file, TS_DATA_ATOMS, style->type, &atom->type, err));
     TS_TRY(ts_words_reals(&rows->words, style->charge, style->charge ? 1 : 0, &atom->charge_e, err));
     atom->charge_e *= file->units.charge;
     return TS_OK;
@@ -226,7 +224,7 @@ static ts_status read_term(ts_data_file *file, ts_data_family family, ts_error *
     const int n_atoms = ts_data_term_atoms(family);
     ts_data_term term = {.lowest = INT32_MAX};
     TS_TRY(ts_words_expect(words, 2 + n_atoms, 2 + n_atoms, forms[n_atoms], err));
-    TS_TRY(ts_data_type(&file->rows, 1, file->header.n_types[family], &term.type, err));
+    TS_TRY(ts_data_type(file, family, 1, &term.type, err));
     for (int k = 0; k < n_atoms; k++) {
         TS_TRY(find_atom(file, 2 + k, &term.atom[k], err));
         for (int earlier = 0; earlier < k; earlier++)

@@ -4,6 +4,7 @@
 
 #include "io/formats/lammps/data.h"
 #include "io/formats/lammps/data_rows.h"
+#include "io/formats/names.h"
 
 /* The terms come first, so that they can index arrays. */
 typedef enum {
@@ -37,7 +38,7 @@ typedef struct {
 
 typedef struct {
     double mass_amu;
-    char label[TS_NAME_BYTES]; /* the first word of the row's comment */
+    char label[TS_NAME_BYTES]; /* the first word of the comment in Masses, or else the type label */
 } ts_data_atom_type;
 
 /* Types count from 0 here and below. */
@@ -85,13 +86,17 @@ typedef struct {
     ts_data_header header;
     const char *atom_style;
 
-    ts_data_atom_type *atom_types;        /* null without Masses */
+    ts_names labels[TS_DATA_FAMILIES];
+    ts_data_atom_type *atom_types;        /* whose masses are 0 without Masses */
     ts_list atoms;                        /* ts_data_atom, by ID */
     ts_list motions;                      /* ts_data_motion, by the atoms' `row` */
     ts_list terms[TS_DATA_TERM_FAMILIES]; /* ts_data_term */
     ts_list laws[TS_DATA_TERM_FAMILIES];  /* ts_data_law, by type */
     ts_list pairs;                        /* ts_data_pair, by types, the lower first */
     bool has_velocities;
+    bool has_charmm_terms;
+    long unlabelled_cutoff_line, unlabelled_one_four_line; /* the first pair rows with such columns, or 0 */
+    long coulomb_cutoff_line; /* the first whose cutoff is one for Coulomb's law too, and not the run's */
 } ts_data_file;
 
 /* Fills a file that has only its first two members set. Release it after a failure too. */
@@ -104,7 +109,13 @@ ts_status ts_data_read_header(ts_data_file *file, ts_error *err);
 /* Each of these starts at its section's heading, and ends at its last row. */
 typedef ts_status ts_data_section_reader(ts_data_file *file, ts_data_family family, ts_error *err);
 ts_data_section_reader ts_data_read_masses, ts_data_read_atoms, ts_data_read_velocities, ts_data_read_terms,
-    ts_data_read_laws, ts_data_read_pairs, ts_data_read_pairs_ij;
+    ts_data_read_laws, ts_data_read_pairs, ts_data_read_pairs_ij, ts_data_read_labels;
+
+/* Reads word `index` as a type's label, or its number from 1, and gives the type from 0. */
+ts_status ts_data_type(const ts_data_file *file, ts_data_family family, int index, int32_t *type, ts_error *err);
+
+/* Once the whole file is read: refuses pair coefficients whose meaning is unknown or would be lost. */
+ts_status ts_data_check_pairs(const ts_data_file *file, ts_error *err);
 
 /* The Lennard-Jones coefficients of two types, as given or else mixed. Zeros where the file's are not used. */
 ts_lj_pair ts_data_lj_between(const ts_data_file *file, int32_t a, int32_t b, bool one_four);

@@ -62,7 +62,7 @@ static const char *add_cosine(double height_kj_mol, double multiplicity, double 
 /* K (1 + d cos(n phi)) */
 static const char *signed_cosine(const double *c, const ts_data_units *units, ts_data_law *law)
 {
-    if (fabs(c[1]) != 1)
+    if (c[0] != 0 && fabs(c[1]) != 1) /* msi2lmp writes zeros for a type that its force field lacks */
         return "d must be 1 or -1";
     return add_cosine(c[0] * units->energy, c[2], c[1] > 0 ? 0 : TS_PI, law);
 }
@@ -147,7 +147,7 @@ static ts_status read_law(ts_data_file *file, const bonded_style *style, ts_erro
     ts_data_law law = {.line = words->origin.line};
     double coefficients[MOST_COEFFICIENTS];
     TS_TRY(ts_words_expect(words, 1 + style->n_coefficients, 1 + style->n_coefficients, style->form, err));
-    TS_TRY(ts_data_type(&file->rows, 0, file->header.n_types[style->family], &law.type, err));
+    TS_TRY(ts_data_type(file, style->family, 0, &law.type, err));
     TS_TRY(ts_words_reals(&file->rows.words, 1, style->n_coefficients, coefficients, err));
     const char *fault = style->convert(coefficients, &file->units, &law);
     if (fault)
@@ -182,6 +182,7 @@ ts_status ts_data_read_laws(ts_data_file *file, ts_data_family family, ts_error 
 {
     const bonded_style *style = NULL;
     TS_TRY(find_style(file, family, &style, err));
+    file->has_charmm_terms |= strcmp(style->name, "charmm") == 0;
     for (int32_t row = 0; row < file->header.n_types[family]; row++) {
         TS_TRY(ts_data_next_row(&file->rows, row, file->header.n_types[family], err));
         TS_TRY(read_law(file, style, err));

@@ -32,7 +32,7 @@ static int32_t atomic_number_of(double mass_amu, ts_unit_system units)
 
 static ts_atom_template template_of(const ts_data_file *file, const ts_data_atom *atom, const ts_data_atom *first)
 {
-    const ts_data_atom_type type = file->atom_types ? file->atom_types[atom->type] : (ts_data_atom_type){0};
+    const ts_data_atom_type type = file->atom_types[atom->type];
     ts_atom_template made = {.mass_amu = type.mass_amu,
                              .charge_e = atom->charge_e,
                              .lj_type = atom->type,

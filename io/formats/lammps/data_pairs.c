@@ -10,14 +10,15 @@
 
 typedef struct {
     const char *prefix, *form;
-    bool has_cutoff, has_one_four;
+    bool has_cutoff, has_one_four, cuts_coulomb;
 } pair_style;
 
 static const pair_style styles[] = {
-    {"", "epsilon sigma [cutoff | epsilon14 sigma14]", true, true},
-    {"lj/cut", "epsilon sigma [cutoff]", true, false},
-    {"lj/charmm", "epsilon sigma [epsilon14 sigma14]", false, true},
-    {"lj/charmmfsw", "epsilon sigma [epsilon14 sigma14]", false, true},
+    {"", "epsilon sigma [cutoff | epsilon14 sigma14]", true, true, false},
+    {"lj/cut/coul/cut", "epsilon sigma [cutoff]", true, false, true},
+    {"lj/cut", "epsilon sigma [cutoff]", true, false, false},
+    {"lj/charmm", "epsilon sigma [epsilon14 sigma14]", false, true, false},
+    {"lj/charmmfsw", "epsilon sigma [epsilon14 sigma14]", false, true, false},
 };
 
 /* These differ only in how Coulomb's law is summed, which the run file decides. */
@@ -65,13 +66,27 @@ static ts_status read_coefficients(const ts_data_file *file, const pair_style *s
     return TS_OK;
 }
 
+/* What ts_data_check_pairs needs to know of a row with `n` coefficients. */
+static void note_columns(ts_data_file *file, const pair_style *style, int n, const ts_data_pair *pair)
+{
+    const bool has_other_cutoff = n == 3 && fabs(pair->cutoff_nm - file->settings->cutoff_nm) > 1e-5 * pair->cutoff_nm;
+    long *line = NULL;
+    if (!*style->prefix && n > 2)
+        line = n == 3 ? &file->unlabelled_cutoff_line : &file->unlabelled_one_four_line;
+    else if (style->cuts_coulomb && has_other_cutoff)
+        line = &file->coulomb_cutoff_line;
+    if (line && *line == 0)
+        *line = pair->line;
+}
+
 static ts_status read_pair(ts_data_file *file, const pair_style *style, int type_columns, ts_error *err)
 {
     ts_data_pair pair = {.line = file->rows.words.origin.line};
     int32_t a, b;
     TS_TRY(read_coefficients(file, style, type_columns, &pair, err));
-    TS_TRY(ts_data_type(&file->rows, 0, file->header.n_types[TS_DATA_ATOMS], &a, err));
-    TS_TRY(ts_data_type(&file->rows, type_columns - 1, file->header.n_types[TS_DATA_ATOMS], &b, err));
+    TS_TRY(ts_data_type(file, TS_DATA_ATOMS, 0, &a, err));
+    TS_TRY(ts_data_type(file, TS_DATA_ATOMS, type_columns - 1, &b, err));
+    note_columns(file, style, file->rows.words.count - type_columns, &pair);
     pair.type[0] = a < b ? a : b;
     pair.type[1] = a < b ? b : a;
     return TS_LIST_PUSH(&file->pairs, pair, err);
@@ -116,6 +131,38 @@ ts_status ts_data_read_pairs_ij(ts_data_file *file, ts_data_family family, ts_er
 {
     const int32_t n_types = file->header.n_types[family];
     return read_section(file, 2, n_types * (n_types + 1) / 2, err);
+}
+
+static bool has_charges(const ts_data_file *file)
+{
+    const ts_data_atom *atoms = file->atoms.items;
+    for (int32_t i = 0; i < file->atoms.count; i++)
+        if (atoms[i].charge_e != 0)
+            return true;
+    return false;
+}
+
+ts_status ts_data_check_pairs(const ts_data_file *file, ts_error *err)
+{
+    const ts_settings *settings = file->settings;
+    const bool is_charmm =
+        file->has_charmm_terms || settings->lj == TS_LJ_CHARMM_SWITCH || settings->lj == TS_LJ_CHARMM_FORCE_SWITCH;
+    ts_origin origin = file->rows.words.origin;
+    origin.line = file->unlabelled_cutoff_line ? file->unlabelled_cutoff_line
+                  : is_charmm                  ? 0
+                                               : file->unlabelled_one_four_line;
+    if (origin.line > 0)
+        return TS_REFUSE(err, &origin,
+                         "nothing says what these pair coefficients are, and Morse's or Buckingham's look the same; "
+                         "name the style in the heading: 'Pair Coeffs # lj/cut' for epsilon, sigma and a cutoff, or "
+                         "'# lj/charmm/coul/long' for 1-4 values");
+    origin.line = file->coulomb_cutoff_line;
+    if (origin.line > 0 && settings->coulomb == TS_COULOMB_TRUNCATE && has_charges(file))
+        return TS_REFUSE(
+            err, &origin,
+            "under lj/cut/coul/cut this cutoff ends the pair's Coulomb energy too, which is not built; set "
+            "forces.cutoff to it, or label the section lj/cut if it is for Lennard-Jones alone");
+    return TS_OK;
 }
 
 static const ts_data_pair *given_pair(const ts_data_file *file, int32_t a, int32_t b)

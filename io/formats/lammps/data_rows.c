@@ -18,11 +18,16 @@ void ts_data_rows_close(ts_data_rows *rows)
     free(rows->words.storage.items);
 }
 
-/* Ends the line at its comment, and gives that comment's first word. */
+/* Ends the line at its comment, and gives that comment's first word, or the one after a word like pair_style. */
 static char *cut_comment(char *line)
 {
     char *mark = line + strcspn(line, "#");
     char *word = mark + strspn(mark, "#" TS_BLANKS);
+    const char *command = strstr(word, "_style");
+    if (command && command < word + strcspn(word, TS_BLANKS)) {
+        word += strcspn(word, TS_BLANKS);
+        word += strspn(word, "=" TS_BLANKS);
+    }
     word[strcspn(word, TS_BLANKS)] = '\0';
     *mark = '\0';
     return word;
@@ -78,31 +83,4 @@ void ts_data_phrase(const ts_data_rows *rows, int first, char *phrase, size_t by
     *phrase = '\0';
     for (int w = first; w < rows->words.count && length < bytes; w++)
         length += (size_t)snprintf(phrase + length, bytes - length, "%s%s", w > first ? " " : "", rows->words.word[w]);
-}
-
-ts_status ts_data_type(const ts_data_rows *rows, int index, int32_t n_types, int32_t *type, ts_error *err)
-{
-    TS_TRY(ts_words_integer(&rows->words, index, "the type", 1, n_types, type, err));
-    --*type;
-    return TS_OK;
-}
-
-static void drop_accelerator(char *style)
-{
-    static const char *const suffixes[] = {"/gpu", "/intel", "/kk", "/omp", "/opt"};
-    char *last = strrchr(style, '/');
-    for (size_t s = 0; last && s < sizeof suffixes / sizeof *suffixes; s++)
-        if (ts_same_word(last, suffixes[s]))
-            *last = '\0';
-}
-
-ts_status ts_data_style(ts_data_rows *rows, const char *family, const char *setting, const char **style, ts_error *err)
-{
-    drop_accelerator(rows->comment);
-    *style = *rows->comment ? rows->comment : setting;
-    if (*setting && !ts_same_word(*style, setting))
-        return TS_REFUSE(err, &rows->words.origin,
-                         "the comment gives the %s style '%.40s', but system.%s_style is %s; remove the wrong one",
-                         family, *style, family, setting);
-    return TS_OK;
 }

@@ -26,11 +26,9 @@ bool ts_data_at_heading(const ts_data_rows *rows);
 /* The line's words from `first` on, with one blank between them. */
 void ts_data_phrase(const ts_data_rows *rows, int first, char *phrase, size_t bytes);
 
-/* Reads a type from 1 to `n_types`, and gives it from 0. */
-ts_status ts_data_type(const ts_data_rows *rows, int index, int32_t n_types, int32_t *type, ts_error *err);
-
 /* At a heading: the style that its comment names, without an accelerator's suffix, or else `setting`, which the run
- * file gave for `family`_style and may be empty. Refuses two that differ. */
+ * file gave for `family`_style and may be empty. A comment that names none of LAMMPS's styles is only a remark. Refuses
+ * two styles that differ. */
 ts_status ts_data_style(ts_data_rows *rows, const char *family, const char *setting, const char **style, ts_error *err);
 
 #endif

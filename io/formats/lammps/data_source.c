@@ -6,16 +6,27 @@
 #include <string.h>
 #include <strings.h>
 
+static bool starts_with(const char *line, const char *word)
+{
+    return strncasecmp(line, word, strlen(word)) == 0;
+}
+
 static bool is_about_types(const char *heading)
 {
     static const char *const others[] = {"Atoms", "Velocities", "Bonds", "Angles", "Dihedrals", "Impropers"};
     for (size_t s = 0; s < sizeof others / sizeof *others; s++)
-        if (strncasecmp(heading, others[s], strlen(others[s])) == 0)
+        if (starts_with(heading, others[s]))
             return false;
     return true;
 }
 
-static ts_status copy_coefficients(ts_lines *lines, ts_list *text, ts_error *err)
+/* A row may begin with a type label, but then it goes on with numbers. */
+static bool is_heading(const char *line)
+{
+    return isalpha((unsigned char)*line) && strcspn(line, "0123456789") >= strcspn(line, "#");
+}
+
+static ts_status copy_coefficients(ts_lines *lines, bool with_masses, ts_list *text, ts_error *err)
 {
     char *line;
     TS_TRY(ts_lines_next(lines, &line, err)); /* the title */
@@ -24,14 +35,45 @@ static ts_status copy_coefficients(ts_lines *lines, ts_list *text, ts_error *err
         if (!line)
             return TS_OK;
         line = ts_trim(line);
-        const bool is_heading = isalpha((unsigned char)*line);
-        is_kept = is_heading ? is_about_types(line) : is_kept;
+        const bool starts_section = is_heading(line);
+        if (starts_section)
+            is_kept = is_about_types(line) && (with_masses || !starts_with(line, "Masses"));
         if (!is_kept || !*line || *line == '#')
             continue;
-        TS_TRY(ts_list_append(text, "\n", is_heading, 1, err));
+        TS_TRY(ts_list_append(text, "\n", starts_section, 1, err));
         TS_TRY(ts_list_append(text, line, strlen(line), 1, err));
-        TS_TRY(ts_list_append(text, "\n\n", 1 + is_heading, 1, err));
+        TS_TRY(ts_list_append(text, "\n\n", 1 + starts_section, 1, err));
     }
+}
+
+/* Puts the masses that an EAM file gave the atoms in the place of the file's. True if that makes a whole new section.
+ */
+static bool take_masses(const ts_topology *topology, ts_data_file *file)
+{
+    const int32_t n_types = file->header.n_types[TS_DATA_ATOMS];
+    if (topology->tabulated.kind != TS_EAM || file->settings->hydrogen_mass_amu > 0 || topology->n_lj_types != n_types)
+        return false;
+    bool is_new = false;
+    for (const ts_molecule_type *type = topology->types; type < topology->types + topology->n_types; type++)
+        for (const ts_atom_template *atom = type->atoms; atom < type->atoms + type->n_atoms; atom++) {
+            is_new |= file->atom_types[atom->lj_type].mass_amu != atom->mass_amu;
+            file->atom_types[atom->lj_type].mass_amu = atom->mass_amu;
+        }
+    for (int32_t t = 0; t < n_types; t++)
+        is_new &= file->atom_types[t].mass_amu > 0;
+    return is_new;
+}
+
+static ts_status print_masses(const ts_data_file *file, ts_list *text, ts_error *err)
+{
+    for (int32_t t = 0; t < file->header.n_types[TS_DATA_ATOMS]; t++) {
+        const ts_data_atom_type *type = &file->atom_types[t];
+        char row[96];
+        snprintf(row, sizeof row, "%s%d %.15g%s%s\n", t == 0 ? "\nMasses\n\n" : "", t + 1,
+                 type->mass_amu / file->units.mass, *type->label ? " # " : "", type->label);
+        TS_TRY(ts_list_append(text, row, strlen(row), 1, err));
+    }
+    return TS_OK;
 }
 
 static ts_list taken(ts_list *list)
@@ -54,7 +96,10 @@ ts_status ts_read_data_source(const ts_settings *settings, const ts_topology *to
                               ts_error *err)
 {
     ts_data_file file = {.settings = settings};
-    const ts_status status = ts_data_read_file(&file, "system.topology", settings->topology, err);
+    ts_status status = ts_data_read_file(&file, "system.topology", settings->topology, err);
+    const bool has_new_masses = status == TS_OK && take_masses(topology, &file);
+    if (has_new_masses)
+        status = print_masses(&file, &source->coefficients, err);
     if (status == TS_OK)
         take_tables(&file, source);
     ts_data_release(&file);
@@ -64,7 +109,7 @@ ts_status ts_read_data_source(const ts_settings *settings, const ts_topology *to
                          "%s no longer holds the run's atoms; put the original back", settings->topology);
     ts_lines lines = {0};
     if (ts_lines_open(&lines, settings->topology, NULL, err) == TS_OK)
-        copy_coefficients(&lines, &source->coefficients, err);
+        copy_coefficients(&lines, !has_new_masses, &source->coefficients, err);
     ts_lines_close(&lines);
     return err->status;
 }
