@@ -62,6 +62,21 @@ static void an_fs_block_holds_the_densities_that_its_element_gives(void **state)
     assert_near(density(1, 1, 1), 5);
 }
 
+static void the_content_tells_a_format_that_the_name_does_not(void **state)
+{
+    (void)state;
+    write_file("b.eam",
+               TWO_ELEMENTS NICKEL TIMES_1 TIMES_2 TIMES_3 COPPER TIMES_1 TIMES_4 TIMES_5 TIMES_1 TIMES_1 TIMES_1);
+    assert_read(read_potential(METAL "eam = b.eam\nelements = Ni Cu", 2));
+    assert_near(density(0, 1, 1), 3);
+    write_file("b.set", ALLOY);
+    assert_read(read_potential(METAL "eam = b.set\nelements = Ni Cu", 2));
+    assert_near(density(0, 1, 1), 2);
+    write_file("copper", ONE_ELEMENT TIMES_1 TIMES_2 TIMES_3);
+    assert_read(read_potential(METAL "eam = copper", 1));
+    assert_near(density(0, 0, 1), 3);
+}
+
 static void slopes_take_five_points_and_fewer_at_the_ends(void **state)
 {
     (void)state;
@@ -205,7 +220,7 @@ static void files_and_elements_must_match_the_types(void **state)
         {METAL "eam = a.eam a.eam a.eam", "too many files"},
         {METAL "eam = a.eam a.eam.alloy", "an alloy file among others"},
         {METAL "eam = a.eam absent.eam", "run.ini:4: cannot open absent.eam"},
-        {METAL "eam = a.meam", "names no EAM format"},
+        {METAL "eam = a.meam", "is absent or fits no EAM format"},
         {METAL "eam = a.eam a.eam\nelements = Cu Cu", "run.ini:5: forces.elements is for .eam.alloy"},
         {METAL "eam = a.eam.alloy", "names 0 elements; give one of the file's for each atom type (here 2): Ni Cu"},
         {METAL "eam = a.eam.alloy\nelements = Ni Cu Cu", "names 3 elements"},
@@ -222,6 +237,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(elements_choose_each_types_functions_and_mass),
         cmocka_unit_test(an_fs_block_holds_the_densities_that_its_element_gives),
+        cmocka_unit_test(the_content_tells_a_format_that_the_name_does_not),
         cmocka_unit_test(slopes_take_five_points_and_fewer_at_the_ends),
         cmocka_unit_test(single_elements_mix_on_the_coarser_grid),
         cmocka_unit_test(spare_values_line_ends_and_fortran_numbers_change_nothing),

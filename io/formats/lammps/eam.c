@@ -26,6 +26,16 @@ static ts_status refuse_files(const sources *in, const char *cause)
                      cause, in->n_types);
 }
 
+static ts_status check_units(const sources *in, const ts_eam_file *file, const char *path)
+{
+    if (file->states_units || in->settings->units != TS_UNITS_REAL)
+        return TS_OK;
+    const ts_origin origin = ts_origin_at(path, 1);
+    return TS_REFUSE(in->err, &origin,
+                     "the file does not state its units, and published ones are in eV where LAMMPS would take kcal/mol "
+                     "under units = real; set system.units = metal, or add UNITS: metal or UNITS: real to this line");
+}
+
 static ts_status read_files(sources *in, bool warns)
 {
     char paths[sizeof in->settings->eam], *rest;
@@ -35,6 +45,7 @@ static ts_status read_files(sources *in, bool warns)
             return refuse_files(in, "names too many files");
         ts_eam_file *file = &in->files[in->n_files++];
         TS_TRY(ts_eam_file_read(path, in->settings, warns, file, in->err));
+        TS_TRY(check_units(in, file, path));
         if (in->n_files > 1 && (file->format != TS_EAM_FUNCFL || in->files->format != TS_EAM_FUNCFL))
             return refuse_files(in, "names an alloy file among others");
         if (file->units != in->files->units)

@@ -1,6 +1,7 @@
 #include "io/formats/lammps/eam_file.h"
 
 #include "io/formats/lammps/potential_text.h"
+#include "io/output/files.h"
 #include "src/model/elements.h"
 
 #include <math.h>
@@ -180,7 +181,7 @@ static ts_status check_end(reader *in)
 }
 
 /* The last part of the name that tells a format counts, so .gz or a browser's .txt may follow. */
-static ts_status tell_format(const char *path, const ts_settings *settings, ts_eam_format *format, ts_error *err)
+static bool find_named_format(const char *path, ts_eam_format *format)
 {
     static const struct {
         const char *extension;
@@ -192,12 +193,9 @@ static ts_status tell_format(const char *path, const ts_settings *settings, ts_e
         for (size_t k = 0; k < sizeof known / sizeof *known; k++)
             if (ts_same_word(dot + 1, known[k].extension)) {
                 *format = known[k].format;
-                return TS_OK;
+                return true;
             }
-    return TS_REFUSE(
-        err, ts_setting_origin(settings, "forces.eam"),
-        "the extension of %s names no EAM format; use .eam, .eam.alloy or .eam.fs, and quote a path that has blanks",
-        path);
+    return false;
 }
 
 static void print_warnings(const reader *in, const char *path)
@@ -211,28 +209,45 @@ static void print_warnings(const reader *in, const char *path)
 static ts_status read_file(reader *in, const char *path, const ts_settings *settings)
 {
     ts_eam_file *file = in->file;
-    TS_TRY(tell_format(path, settings, &file->format, in->err));
     TS_TRY(ts_potential_open(&in->text, path, settings, "forces.eam", in->err));
     TS_TRY(file->format == TS_EAM_FUNCFL ? read_funcfl(in) : read_setfl(in));
-    if (!in->text.states_units && settings->units == TS_UNITS_REAL) {
-        const ts_origin origin = ts_origin_at(path, 1);
-        return TS_REFUSE(
-            in->err, &origin,
-            "the file does not state its units, and published ones are in eV where LAMMPS would take "
-            "kcal/mol under units = real; set system.units = metal, or add UNITS: metal or UNITS: real to this line");
-    }
+    file->states_units = in->text.states_units;
     file->units = in->text.states_units || settings->units == TS_UNITS_LJ ? in->text.units : TS_UNITS_METAL;
     return check_end(in);
 }
 
-ts_status ts_eam_file_read(const char *path, const ts_settings *settings, bool warns, ts_eam_file *file, ts_error *err)
+static ts_status read_as(ts_eam_format format, const char *path, const ts_settings *settings, bool warns,
+                         ts_eam_file *file, ts_error *err)
 {
+    ts_eam_file_clear(file);
+    file->format = format;
     reader in = {.file = file, .err = err};
     const ts_status status = read_file(&in, path, settings);
     if (status == TS_OK && warns)
         print_warnings(&in, path);
     ts_potential_close(&in.text);
     return status;
+}
+
+/* Many alloy files are published as .eam or .set. No file fits two formats with different meanings, so the name only
+ * decides which is tried first, and which one's fault is reported. */
+ts_status ts_eam_file_read(const char *path, const ts_settings *settings, bool warns, ts_eam_file *file, ts_error *err)
+{
+    ts_eam_format named = TS_EAM_ALLOY;
+    const bool is_named = find_named_format(path, &named);
+    if (read_as(named, path, settings, warns, file, err) != TS_BAD_INPUT)
+        return err->status;
+    for (ts_eam_format format = TS_EAM_FUNCFL; format <= TS_EAM_FS && ts_is_regular_file(path); format++)
+        if (format != named && read_as(format, path, settings, warns, file, &(ts_error){0}) == TS_OK) {
+            *err = (ts_error){0};
+            return TS_OK;
+        }
+    if (is_named)
+        return err->status;
+    return TS_REFUSE(err, ts_setting_origin(settings, "forces.eam"),
+                     "%s is absent or fits no EAM format; quote a path that has blanks, or name the file .eam, "
+                     ".eam.alloy or .eam.fs to learn which line is wrong",
+                     path);
 }
 
 ts_status ts_eam_file_make_elements(ts_eam_file *file, int32_t count, ts_error *err)

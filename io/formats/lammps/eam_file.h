@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     ts_eam_format format;
     ts_unit_system units;
+    bool states_units;
     ts_eam_grid rho, r;
     double cutoff;
     double level_for; /* of the embedding energies, as in ts_curve */
