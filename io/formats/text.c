@@ -144,6 +144,12 @@ ts_status ts_words_split(ts_words *words, char *line, ts_error *err)
     return TS_OK;
 }
 
+void ts_words_drop_remark(ts_words *words, int least)
+{
+    while (words->count > least && !strchr("0123456789+-.", *words->word[words->count - 1]))
+        words->count--;
+}
+
 ts_status ts_words_expect(const ts_words *words, int least, int most, const char *form, ts_error *err)
 {
     if (words->count >= least && words->count <= most)

@@ -48,6 +48,9 @@ typedef struct {
 /* Cuts `line` at its blanks, in place. */
 ts_status ts_words_split(ts_words *words, char *line, ts_error *err);
 
+/* Drops a remark that lacks its comment sign from the end of a line that has `least` words before it. */
+void ts_words_drop_remark(ts_words *words, int least);
+
 /* `form` shows what the line should hold. */
 ts_status ts_words_expect(const ts_words *words, int least, int most, const char *form, ts_error *err);
 

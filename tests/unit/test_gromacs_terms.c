@@ -99,6 +99,17 @@ static void impropers_after_the_first_of_a_type_take_leaps_order_on_request(void
     assert_atoms(&terms_of(TS_PERIODIC_DIHEDRAL, 2)[0], 3, 4, 2, 1);
 }
 
+#define LEAP_COMMENT "; Enable reordering of atoms in dihedrals to match Amber LEaP\n"
+
+static void the_output_of_grompp_pp_keeps_leaps_order(void **state)
+{
+    (void)state;
+    assert_read(read_topology(LEAP_COMMENT TOPOLOGY(IMPROPER_TYPE, TWO_IMPROPERS), NULL));
+    assert_atoms(&terms_of(TS_PERIODIC_DIHEDRAL, 2)[1], 3, 4, 2, 1);
+    assert_read(read_topology(LEAP_COMMENT "; " LEAP_ORDER TOPOLOGY(IMPROPER_TYPE, TWO_IMPROPERS), NULL));
+    assert_atoms(&terms_of(TS_PERIODIC_DIHEDRAL, 2)[1], 1, 2, 3, 4);
+}
+
 /* ParmEd keeps CHARMM's sign. */
 static void epsilons_may_all_be_negative(void **state)
 {
@@ -162,10 +173,8 @@ static void bad_terms_are_refused_with_their_line(void **state)
         {MAPPED(GRID("H C C O O", "0") "C C C C C 1 5 5\n"), "make every grid 4 by 4"},
         {MAPPED("H C C O O 1 99999 99999\n"), "from 4 to 360"},
         {TOPOLOGY("", "[pairs]\n1 2 2 1 1 1 0.3 1\n"), "a.top:15: a pair with charges of its own"},
-        {TOPOLOGY("", "[dihedrals]\n1 2 3 4 3 1 2 3 4 5 6 1 2 3 4 5 7\n"), "the B state differs"},
         {TOPOLOGY("", "[pairs]\n1 4 2\n"), "takes 5 parameters, not 0"},
         {TOPOLOGY("", "[angles]\n1 2 3 5 90 6\n"), "takes 4 parameters, not 2"},
-        {TOPOLOGY("", "[position_restraints]\n1 1 9 9 9 9 9 0\n"), "the B state differs"},
         {TOPOLOGY("", "[position_restraints]\n1 1\n"), "takes 3 parameters, not 0"},
         {TOPOLOGY("", "[position_restraints]\n1 1 9 -9 9\n"), "negative"},
         {TOPOLOGY("", "[position_restraints]\n1 2 1 0.5 9\n"), "(flat-bottomed) is not built"},
@@ -184,6 +193,7 @@ int main(void)
         cmocka_unit_test(pairs_of_function_2_bring_their_own_charges),
         cmocka_unit_test(pairs_nb_are_pairs_with_their_own_charges),
         cmocka_unit_test(impropers_after_the_first_of_a_type_take_leaps_order_on_request),
+        cmocka_unit_test(the_output_of_grompp_pp_keeps_leaps_order),
         cmocka_unit_test(epsilons_may_all_be_negative),
         cmocka_unit_test(a_cmap_takes_the_first_grid_for_its_types_and_residues),
         cmocka_unit_test(position_restraints_follow_their_macros),

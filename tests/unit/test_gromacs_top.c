@@ -103,6 +103,53 @@ static void adjacent_lines_of_function_9_add_up(void **state)
                    "two different blocks");
 }
 
+static void a_line_that_repeats_within_its_block_counts_again(void **state)
+{
+    (void)state;
+    assert_read(read_topology(DIHEDRAL("H C C O 9 0 1 1\nC C C C 4 0 5 1\nH C C O 9 0 1 1\n", "9"), NULL));
+    assert_near(terms_of(TS_PERIODIC_DIHEDRAL, 2)[1].p[1], 1);
+    assert_read(read_topology(DIHEDRAL("H C C O 9 0 1 1\nO C C H 9 0 1 1\n", "9"), NULL));
+    terms_of(TS_PERIODIC_DIHEDRAL, 1);
+    assert_read(read_topology(DIHEDRAL("H C C O 9 0 1 1\nH C C O 9 0 2 2\nH C C O 1 0 7 3\n", "9"), NULL));
+    assert_parameters(&terms_of(TS_PERIODIC_DIHEDRAL, 2)[1], 0, 7, 3, 0);
+}
+
+static void what_grompp_passes_over_changes_nothing(void **state)
+{
+    (void)state;
+    static const char *const cases[] = {
+        TOPOLOGY("", "[bonds]\n1 2 1 0.1 5 0.2 6\n"),
+        TOPOLOGY("[bondtypes]\nH C 1 0.1 5 0.2 6\n", "[bonds]\n1 2\n"),
+        TOPOLOGY("", "[bonds] of the chain\n1 2 1.0 0.1 5 H1-C1\n[ angles\n"),
+        TOPOLOGY("", "[bonds]\n1 2 1 0.1 5\n[dihedral_restraints]\n1 2 3 4 1 120 2.5 0.0\n"),
+        TOPOLOGY("", "[bonds]\n1 2 1 0.1 5\n") "[intermolecular_interactions]\n[bonds]\n",
+        TOPOLOGY("", "#include \"bond.itp\n") "M 0.0 spare\n",
+    };
+    write_file("bond.itp", "[bonds]\n1 2 1 0.1 5\n");
+    for (size_t c = 0; c < COUNT_OF(cases); c++) {
+        assert_read(read_topology(cases[c], NULL));
+        assert_parameters(terms_of(TS_BOND, 1), 0.1, 5, 0, 0);
+    }
+    assert_read(read_topology(TOPOLOGY("", "5 C 1 R C 1 0.5 13 O -1 16\n[constraints]\n1 2 1 0.11 1000000\n"), NULL));
+    assert_true(ts_topology_atom(topology, 4)->charge_e == 0.5 && ts_topology_atom(topology, 4)->mass_amu == 13);
+    assert_near(topology->types[0].groups[0].length_nm[0], 0.11);
+}
+
+static void defaults_may_be_given_by_name(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {TWO_TYPES("1") FOUR_ATOMS ONE_MOLECULE, TWO_TYPES("Geometric") FOUR_ATOMS ONE_MOLECULE},
+        {TWO_TYPES("2") FOUR_ATOMS ONE_MOLECULE, TWO_TYPES("arithmetic") FOUR_ATOMS ONE_MOLECULE},
+        {TWO_TYPES("3") FOUR_ATOMS ONE_MOLECULE, TWO_TYPES("GeomSigEps") FOUR_ATOMS ONE_MOLECULE}};
+    for (size_t c = 0; c < COUNT_OF(cases); c++) {
+        assert_read(read_topology(cases[c][0], NULL));
+        const double by_number = topology->lj[1].c6;
+        assert_read(read_topology(cases[c][1], NULL));
+        assert_near(topology->lj[1].c6, by_number);
+    }
+}
+
 static void exclusions_are_sorted_and_follow_nrexcl(void **state)
 {
     (void)state;
@@ -191,9 +238,12 @@ static void mistakes_and_unbuilt_terms_are_refused_with_their_line(void **state)
         {TOPOLOGY("", "[dihedral_restraints]\n1 2 3 4 1 0 0 9\n"), "a.top:15: [ dihedral_restraints ] is not built"},
         {TOPOLOGY("", "[polarization]\n1 2 1 0.001\n"), "[ polarization ] is not built"},
         {TOPOLOGY("[atomtypes]\nD 0 0 S 0 0\n", "5 D 1 R D 1\n"), "type D is a shell or Drude particle"},
-        {TOPOLOGY("", "") "[intermolecular_interactions]\n", "[ intermolecular_interactions ] is not built"},
-        {TOPOLOGY("", "[bonds]\n1 2 1 0.1 5 0.1 6\n"), "a.top:15: the B state differs"},
-        {TOPOLOGY("", "5 C 1 R C 1 0 12 O 0 12\n"), "a.top:14: the B state differs"},
+        {TOPOLOGY("", "") "[intermolecular_interactions]\n[bonds]\n1 2 6 0.1 5\n",
+         "a.top:20: [ intermolecular_interactions ] is not built"},
+        {TOPOLOGY("", "5 C 1 R C 1 0 12 0.5\n"), "a.top:14: unknown atom type 0.5"},
+        {TOPOLOGY("", "") "M 1 M 2\n", "too many fields"},
+        {TOPOLOGY("", "") "M 1.5\n", "the number of molecules"},
+        {TOPOLOGY("", "[bonds] 1 2 1 0.1 5\n"), "cannot read the heading"},
         {TOPOLOGY("", "5 Q 1 R C 1\n"), "unknown atom type Q"},
         {TOPOLOGY("", "7 C 1 R C 1\n"), "should be atom 5"},
         {TOPOLOGY("", "5 C 1 R C -0.1 12\n"), "the charge group"},
@@ -239,6 +289,9 @@ int main(void)
         cmocka_unit_test(the_first_dihedral_type_with_fewest_wildcards_wins),
         cmocka_unit_test(two_names_are_inner_for_propers_and_outer_for_impropers),
         cmocka_unit_test(adjacent_lines_of_function_9_add_up),
+        cmocka_unit_test(a_line_that_repeats_within_its_block_counts_again),
+        cmocka_unit_test(what_grompp_passes_over_changes_nothing),
+        cmocka_unit_test(defaults_may_be_given_by_name),
         cmocka_unit_test(exclusions_are_sorted_and_follow_nrexcl),
         cmocka_unit_test(a_long_chain_has_three_exclusions_an_atom),
         cmocka_unit_test(what_is_not_used_is_dropped_unread),

@@ -13,10 +13,20 @@ void ts_gmx_force_field_clear(ts_gmx_force_field *field)
 {
     free(field->atom_types.items);
     free(field->bonded_types.items);
+    free(field->proper_types.items);
     ts_names_clear(&field->atom_type_names);
     ts_names_clear(&field->bonded_type_keys);
     ts_gmx_cmap_types_clear(&field->cmaps);
     *field = (ts_gmx_force_field){0};
+}
+
+static ts_status read_combination_rule(const ts_words *words, int32_t *rule, ts_error *err)
+{
+    static const char *const names[] = {"geometric", "arithmetic", "geomsigeps"};
+    for (*rule = 1; *rule <= 3; ++*rule)
+        if (ts_same_word(words->word[1], names[*rule - 1]))
+            return TS_OK;
+    return ts_words_integer(words, 1, "the combination rule", 1, 3, rule, err);
 }
 
 ts_status ts_gmx_read_defaults(ts_gmx_force_field *field, const ts_words *words, ts_error *err)
@@ -27,7 +37,7 @@ ts_status ts_gmx_read_defaults(ts_gmx_force_field *field, const ts_words *words,
     if (strcmp(words->word[0], "1") != 0 && !ts_same_word(words->word[0], "lj"))
         return TS_REFUSE(err, &words->origin, "non-bonded function %s is not built yet; use 1, Lennard-Jones",
                          words->word[0]);
-    TS_TRY(ts_words_integer(words, 1, "the combination rule", 1, 3, &field->combination_rule, err));
+    TS_TRY(read_combination_rule(words, &field->combination_rule, err));
     const char *generate = words->count > 2 ? words->word[2] : "no";
     field->generate_pairs = ts_fold(*generate) == 'y';
     if (!field->generate_pairs && ts_fold(*generate) != 'n')
@@ -88,19 +98,31 @@ static bool is_multiple(const ts_gmx_function *function)
     return function->family == TS_GMX_DIHEDRALS && function->number == MULTIPLE_DIHEDRAL;
 }
 
-/* The same for the names read backwards, and for dihedral functions 1 and 9, which share their types. */
-static void make_key(const ts_gmx_function *function, const char *const *names, char key[KEY_BYTES])
+/* Dihedral functions 1 and 9, which share their types. */
+static bool is_proper(const ts_gmx_function *function)
+{
+    return is_multiple(function) || (function->family == TS_GMX_DIHEDRALS && function->number == 1);
+}
+
+static ts_gmx_bonded_type *types_for(const ts_gmx_force_field *field, const ts_gmx_function *function)
+{
+    return is_proper(function) ? field->proper_types.items : field->bonded_types.items;
+}
+
+/* The key is the same for the names read backwards. Returns whether it has them so. */
+static bool make_key(const ts_gmx_function *function, const char *const *names, char key[KEY_BYTES])
 {
     const int n = ts_gmx_families[function->family].n_atoms;
     int order = 0;
     for (int k = 0; k < n / 2 && order == 0; k++)
         order = strcmp(names[k], names[n - 1 - k]);
     *key++ = (char)('a' + function->family);
-    *key++ = (char)('a' + (is_multiple(function) ? 1 : function->number));
+    *key++ = (char)('a' + (is_proper(function) ? 1 : function->number));
     for (int k = 0; k < n; k++) {
         *key++ = ' ';
         key = stpcpy(key, names[order > 0 ? n - 1 - k : k]);
     }
+    return order > 0;
 }
 
 static bool has_line(const ts_gmx_bonded_type *block, const ts_gmx_parameters *parameters)
@@ -113,34 +135,49 @@ static bool has_line(const ts_gmx_bonded_type *block, const ts_gmx_parameters *p
     return false;
 }
 
-/* A later line replaces an earlier one, except that adjacent lines of dihedral function 9 add up. */
+/* Adjacent lines add up, equal ones too, as in grompp 2026. A copy of a line that stands elsewhere changes nothing. */
+static ts_status extend_block(ts_list *propers, int32_t position, ts_gmx_bonded_type line, const ts_origin *origin,
+                              ts_error *err)
+{
+    ts_gmx_bonded_type *block = (ts_gmx_bonded_type *)propers->items + position;
+    const bool is_adjacent = position + block->n_lines == propers->count, is_copy = has_line(block, &line.parameters);
+    if (!is_adjacent || (is_copy && line.is_backwards != block->is_backwards)) {
+        block->conflicting |= !is_copy;
+        return TS_OK;
+    }
+    if (is_copy)
+        ts_warn(origin, "this line repeats one of its block, and counts again as in GROMACS 2026; remove it to count "
+                        "it once, as earlier versions do");
+    block->n_lines++;
+    return TS_LIST_PUSH(propers, line, err);
+}
+
+/* A later line replaces an earlier one, unless it is of dihedral function 9. */
 static ts_status store_bonded_type(ts_gmx_force_field *field, const ts_gmx_function *function, const char *const *names,
-                                   const ts_gmx_parameters *parameters, ts_error *err)
+                                   const ts_gmx_parameters *parameters, const ts_origin *origin, ts_error *err)
 {
     char key[KEY_BYTES];
-    make_key(function, names, key);
-    ts_gmx_bonded_type line = {.parameters = *parameters, .n_lines = 1};
+    ts_list *types = is_proper(function) ? &field->proper_types : &field->bonded_types;
+    ts_gmx_bonded_type line = {.parameters = *parameters, .n_lines = 1, .is_backwards = make_key(function, names, key)};
     for (int k = 0; function->family == TS_GMX_DIHEDRALS && k < 4; k++)
         line.wildcards |= (unsigned)(strcmp(names[k], WILDCARD) == 0) << k;
     const int32_t position = ts_names_find(&field->bonded_type_keys, key);
     if (position < 0) {
-        TS_TRY(ts_names_set(&field->bonded_type_keys, key, field->bonded_types.count, err));
-        return TS_LIST_PUSH(&field->bonded_types, line, err);
+        TS_TRY(ts_names_set(&field->bonded_type_keys, key, types->count, err));
+        return TS_LIST_PUSH(types, line, err);
     }
-    ts_gmx_bonded_type *block = (ts_gmx_bonded_type *)field->bonded_types.items + position;
-    if (!is_multiple(function)) {
-        line.wildcards = block->wildcards;
-        *block = line;
-        return TS_OK;
-    }
-    if (has_line(block, parameters))
-        return TS_OK;
-    if (position + block->n_lines < field->bonded_types.count) {
-        block->conflicting = true;
-        return TS_OK;
-    }
-    block->n_lines++;
-    return TS_LIST_PUSH(&field->bonded_types, line, err);
+    if (is_multiple(function))
+        return extend_block(types, position, line, origin, err);
+    ts_gmx_bonded_type *block = (ts_gmx_bonded_type *)types->items + position;
+    if (block->n_lines > 1)
+        ts_warn(origin,
+                "this line replaces each of %d lines of function 9, as in GROMACS, and so counts that often; remove "
+                "those to count it once",
+                block->n_lines);
+    for (int32_t l = 0; l < block->n_lines; l++)
+        block[l].parameters = *parameters;
+    block->conflicting = false;
+    return TS_OK;
 }
 
 static bool names_two_dihedral_atoms(ts_gmx_family family, const ts_words *words)
@@ -171,7 +208,7 @@ ts_status ts_gmx_read_bonded_type(ts_gmx_force_field *field, ts_gmx_family famil
     const char *const inner[] = {WILDCARD, names[0], names[1], WILDCARD};
     if (short_form)
         names = function.number == 2 ? outer : inner;
-    return store_bonded_type(field, &function, names, &parameters, err);
+    return store_bonded_type(field, &function, names, &parameters, &words->origin, err);
 }
 
 static int32_t find_exactly(const ts_gmx_force_field *field, const ts_gmx_function *function, const char *const *names)
@@ -210,14 +247,14 @@ const ts_gmx_bonded_type *ts_gmx_find_bonded_type(const ts_gmx_force_field *fiel
 {
     const int32_t position = function->family == TS_GMX_DIHEDRALS ? find_dihedral(field, function, names)
                                                                   : find_exactly(field, function, names);
-    return position < 0 ? NULL : (const ts_gmx_bonded_type *)field->bonded_types.items + position;
+    return position < 0 ? NULL : types_for(field, function) + position;
 }
 
 unsigned ts_gmx_wildcards_over(const ts_gmx_force_field *field, const ts_gmx_function *function,
                                const char *const *names, const ts_gmx_bonded_type *type)
 {
     const unsigned forwards = type->wildcards;
-    if (find_masked(field, function, names, forwards) == type - (const ts_gmx_bonded_type *)field->bonded_types.items)
+    if (find_masked(field, function, names, forwards) == type - types_for(field, function))
         return forwards;
     return (forwards & 1) << 3 | (forwards & 2) << 1 | (forwards & 4) >> 1 | (forwards & 8) >> 3;
 }

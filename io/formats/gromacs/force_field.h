@@ -21,6 +21,7 @@ typedef struct {
     ts_gmx_parameters parameters;
     int32_t n_lines;    /* on the first of them */
     unsigned wildcards; /* bit k is set where a dihedral's name k was written X */
+    bool is_backwards;  /* it was written in the reverse of its key's order */
     bool conflicting;   /* a later block for the same types differs */
 } ts_gmx_bonded_type;
 
@@ -30,6 +31,7 @@ typedef struct {
     bool generate_pairs;
     double fudge_lj, fudge_coulomb;
     ts_list atom_types, bonded_types;
+    ts_list proper_types; /* of dihedral functions 1 and 9, whose blocks no other type interrupts */
     ts_names atom_type_names, bonded_type_keys;
     ts_gmx_cmap_types cmaps;
 } ts_gmx_force_field;

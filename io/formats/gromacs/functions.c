@@ -71,11 +71,25 @@ static const ts_gmx_function functions[] = {
 
 enum { MAX_MULTIPLICITY = 100 };
 
+bool ts_gmx_parse_whole(const char *word, int32_t *value)
+{
+    int64_t plain;
+    double real;
+    if (ts_parse_integer(word, &plain))
+        real = (double)plain;
+    else if (strpbrk(word, "eEdD") || !ts_parse_real(word, &real))
+        return false;
+    if (real != round(real) || fabs(real) > INT32_MAX)
+        return false;
+    *value = (int32_t)real;
+    return true;
+}
+
 ts_status ts_gmx_read_function(ts_gmx_family family, const ts_words *words, int index, ts_gmx_function *function,
                                ts_error *err)
 {
-    int64_t number = 1;
-    if (index >= words->count || ts_parse_integer(words->word[index], &number))
+    int32_t number = 1;
+    if (index >= words->count || ts_gmx_parse_whole(words->word[index], &number))
         for (size_t f = 0; f < sizeof functions / sizeof *functions; f++)
             if (functions[f].family == family && functions[f].number == number) {
                 *function = functions[f];
@@ -112,7 +126,9 @@ ts_status ts_gmx_read_reals(const ts_words *words, int first, int n, double *val
 ts_status ts_gmx_read_parameters(const ts_gmx_function *function, const ts_words *words, int first,
                                  ts_gmx_parameters *parameters, ts_error *err)
 {
-    const int n = function->n_parameters, given = words->count > first ? words->count - first : 0;
+    ts_words numbers = *words;
+    ts_words_drop_remark(&numbers, first + function->n_parameters);
+    const int n = function->n_parameters, given = numbers.count > first ? numbers.count - first : 0;
     /* Its B state may leave out the multiplicity. */
     const bool periodic = function->family == TS_GMX_DIHEDRALS && n == 3;
     if (given != n && given != 2 * n && !(periodic && given == 5))
@@ -125,10 +141,7 @@ ts_status ts_gmx_read_parameters(const ts_gmx_function *function, const ts_words
         return TS_REFUSE(err, &words->origin, "the multiplicity cannot be %g; give a whole number up to %d", values[2],
                          MAX_MULTIPLICITY);
     *parameters = (ts_gmx_parameters){0};
-    for (int k = 0; k < n; k++) {
-        parameters->value[k] = values[k];
-        parameters->perturbed |= n + k < given && values[n + k] != values[k];
-    }
+    memcpy(parameters->value, values, (size_t)n * sizeof *values);
     return TS_OK;
 }
 

@@ -39,11 +39,13 @@ typedef struct {
 
 enum { TS_GMX_MAX_PARAMETERS = 6, TS_GMX_TYPE_BYTES = 64 };
 
-/* A line's parameters, in the file's order and units. */
+/* A line's parameters of state A, in the file's order and units. */
 typedef struct {
     double value[TS_GMX_MAX_PARAMETERS];
-    bool perturbed; /* it has a B state that differs */
 } ts_gmx_parameters;
+
+/* Takes 2.0 for 2, as grompp does, since scripts write counts so. */
+bool ts_gmx_parse_whole(const char *word, int32_t *value);
 
 /* Reads the function number in word `index`, which is 1 on a line that ends before it. */
 ts_status ts_gmx_read_function(ts_gmx_family family, const ts_words *words, int index, ts_gmx_function *function,
@@ -56,7 +58,7 @@ ts_status ts_gmx_read_built_function(ts_gmx_family family, const ts_words *words
 /* As ts_words_reals, but takes a name for a macro that was not defined. */
 ts_status ts_gmx_read_reals(const ts_words *words, int first, int n, double *values, ts_error *err);
 
-/* Reads the words from `first` to the end of the line. */
+/* Reads the words from `first` to the end of the line. A B state is passed over, as with free-energy = no. */
 ts_status ts_gmx_read_parameters(const ts_gmx_function *function, const ts_words *words, int first,
                                  ts_gmx_parameters *parameters, ts_error *err);
 

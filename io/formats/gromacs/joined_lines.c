@@ -16,6 +16,7 @@ static char *cut_comment(ts_joined_lines *file, char *line)
     const bool is_directive = *line == '#';
     char *comment = file->comment_goes_on && !is_directive ? line : line + strcspn(line, ";");
     file->comment_goes_on = !is_directive && ends_in_backslash(comment);
+    file->comment = *comment ? comment + 1 : "";
     *comment = '\0';
     return ts_trim(line);
 }
@@ -26,6 +27,7 @@ ts_status ts_joined_lines_next(ts_joined_lines *file, char **joined, ts_error *e
     file->origin.line = file->lines.origin.line + 1;
     for (bool continued = true; continued;) {
         char *line;
+        file->comment = "";
         TS_TRY(ts_lines_next(&file->lines, &line, err));
         if (!line)
             break;

@@ -6,8 +6,9 @@
 
 typedef struct {
     ts_lines lines;
-    ts_list joined;   /* the owner frees its items */
-    ts_origin origin; /* of the first of the joined lines */
+    ts_list joined;      /* the owner frees its items */
+    ts_origin origin;    /* of the first of the joined lines */
+    const char *comment; /* on the last of them */
     bool comment_goes_on;
 } ts_joined_lines;
 

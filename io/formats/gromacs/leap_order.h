@@ -6,6 +6,7 @@
 #include "io/formats/gromacs/force_field.h"
 
 #define TS_GMX_LEAP_ORDER_MACRO "_FF_AMBER_LEAP_ATOM_REORDERING"
+#define TS_GMX_LEAP_ORDER_COMMENT "reordering of atoms in dihedrals to match Amber LEaP"
 
 /* Reorders `atom`, whose bonded types are `names`, if it is an improper. `seen` starts empty, and must be shown every
  * molecule's dihedrals in the order of the file. */

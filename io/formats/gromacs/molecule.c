@@ -67,19 +67,29 @@ static ts_status read_state(const ts_gmx_atom_type *type, const ts_words *words,
     return ts_gmx_read_reals(words, first, words->count - first < 2 ? words->count - first : 2, state, err);
 }
 
-static ts_status read_charge_and_mass(const ts_gmx_atom_type *type, const ts_words *words, ts_atom_template *atom,
-                                      ts_error *err)
+static ts_status find_type(const ts_gmx_force_field *field, const ts_words *words, int column, int32_t *type,
+                           ts_error *err)
 {
-    double a[2], b[2];
-    TS_TRY(read_state(type, words, CHARGE, a, err));
-    atom->charge_e = a[0];
-    atom->mass_amu = a[1];
+    *type = ts_names_find(&field->atom_type_names, words->word[column]);
+    if (*type >= 0)
+        return TS_OK;
+    return TS_REFUSE(err, &words->origin, "unknown atom type %s; check its letter case, or add it to [ atomtypes ]",
+                     words->word[column]);
+}
+
+/* A B state is not used, but one that cannot be read shows that the columns have shifted. */
+static ts_status read_charge_and_mass(const ts_gmx_force_field *field, const ts_gmx_atom_type *type,
+                                      const ts_words *words, ts_atom_template *atom, ts_error *err)
+{
+    double state[2];
+    TS_TRY(read_state(type, words, CHARGE, state, err));
+    atom->charge_e = state[0];
+    atom->mass_amu = state[1];
     if (words->count <= TYPE_B)
         return TS_OK;
-    TS_TRY(read_state(type, words, CHARGE_B, b, err));
-    if (strcmp(words->word[TYPE_B], type->name) != 0 || a[0] != b[0] || a[1] != b[1])
-        return ts_gmx_refuse_perturbed(words, err);
-    return TS_OK;
+    int32_t type_b;
+    TS_TRY(find_type(field, words, TYPE_B, &type_b, err));
+    return read_state(type, words, CHARGE_B, state, err);
 }
 
 static ts_status read_atom(ts_gmx_draft *draft, const ts_words *words, ts_error *err)
@@ -89,10 +99,8 @@ static ts_status read_atom(ts_gmx_draft *draft, const ts_words *words, ts_error 
     if (!ts_parse_integer(words->word[NUMBER], &number) || number != draft->atoms.count + 1)
         return TS_REFUSE(err, &words->origin, "atom '%s' should be atom %d; number a molecule's atoms 1, 2, 3, ...",
                          words->word[NUMBER], draft->atoms.count + 1);
-    ts_atom_template atom = {.lj_type = ts_names_find(&draft->field->atom_type_names, words->word[TYPE])};
-    if (atom.lj_type < 0)
-        return TS_REFUSE(err, &words->origin, "unknown atom type %s; check its letter case, or add it to [ atomtypes ]",
-                         words->word[TYPE]);
+    ts_atom_template atom = {0};
+    TS_TRY(find_type(draft->field, words, TYPE, &atom.lj_type, err));
     const ts_gmx_atom_type *type = ts_gmx_atom_type_at(draft->field, atom.lj_type);
     if (!strchr("avd", type->particle))
         return TS_REFUSE(err, &words->origin,
@@ -102,12 +110,22 @@ static ts_status read_atom(ts_gmx_draft *draft, const ts_words *words, ts_error 
     int32_t charge_group; /* unused, but a charge in its place would shift the columns */
     TS_TRY(ts_words_integer(words, CHARGE_GROUP, "the charge group", INT32_MIN, INT32_MAX, &charge_group, err));
     TS_TRY(read_residue_number(words, &atom.residue_number, err));
-    TS_TRY(read_charge_and_mass(type, words, &atom, err));
+    TS_TRY(read_charge_and_mass(draft->field, type, words, &atom, err));
     atom.atomic_number = type->atomic_number;
     snprintf(atom.name, sizeof atom.name, "%s", words->word[NAME]);
     snprintf(atom.residue, sizeof atom.residue, "%s", words->word[RESIDUE]);
     snprintf(atom.type, sizeof atom.type, "%s", words->word[TYPE]);
     return TS_LIST_PUSH(&draft->atoms, atom, err);
+}
+
+/* CHARMM-GUI's last stage of equilibration keeps its restraints, with force constants of 0. */
+static ts_status pass_if_idle(const ts_gmx_section *section, const ts_words *words, ts_error *err)
+{
+    const int column = section->strength_column;
+    double strength;
+    if (column > 0 && column < words->count && ts_parse_real(words->word[column], &strength) && strength == 0)
+        return TS_OK;
+    return TS_REFUSE(err, &words->origin, "[ %s ] is not built yet; %s", section->name, section->remedy);
 }
 
 static ts_status read_line(ts_gmx_draft *draft, const ts_gmx_section *section, const ts_words *words, ts_error *err)
@@ -124,7 +142,7 @@ static ts_status read_line(ts_gmx_draft *draft, const ts_gmx_section *section, c
     case TS_GMX_SETTLES:
         return ts_gmx_read_settle(draft, words, err);
     default:
-        return TS_REFUSE(err, &words->origin, "[ %s ] is not built yet; %s", section->name, section->remedy);
+        return pass_if_idle(section, words, err);
     }
 }
 

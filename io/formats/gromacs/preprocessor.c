@@ -1,6 +1,7 @@
 #include "io/formats/gromacs/preprocessor.h"
 
 #include "io/formats/gromacs/joined_lines.h"
+#include "io/formats/gromacs/leap_order.h"
 #include "io/formats/limits.h"
 #include "io/formats/text.h"
 
@@ -20,6 +21,7 @@ typedef struct {
     ts_list expanded;
     int64_t macro_bytes; /* of the values put into all lines so far */
     int include_depth;
+    bool has_restored_leap_order;
     ts_readings readings;
 } preprocessor;
 
@@ -136,15 +138,16 @@ static bool find_include(const char *including_path, const char *name, char path
             return true;
         folder += length;
     }
-    return false;
+    const char *installed = getenv("GMXDATA"); /* which GMXRC sets */
+    return installed && snprintf(path, TS_PATH_BYTES, "%s/top/%s", installed, name) < TS_PATH_BYTES &&
+           access(path, F_OK) == 0;
 }
 
 static ts_status include(preprocessor *pre, const source *file, char *argument, ts_error *err)
 {
-    char *end = *argument == '"' || *argument == '<' ? strpbrk(argument + 1, "\">") : NULL;
-    if (!end)
+    if (*argument != '"' && *argument != '<')
         return TS_REFUSE(err, &file->text.origin, "#include has no quoted file name; write #include \"file.itp\"");
-    *end = '\0';
+    argument[1 + strcspn(argument + 1, "\">")] = '\0'; /* grompp needs no closing quote */
     char path[TS_PATH_BYTES];
     if (!find_include(file->path, argument + 1, path))
         return TS_REFUSE(err, &file->text.origin,
@@ -236,6 +239,19 @@ static ts_status pass_on(preprocessor *pre, const char *line, const ts_origin *o
     return pre->handle(pre->context, pre->expanded.items, origin, pre->macros, err);
 }
 
+/* grompp -pp drops the force field's #define of this macro, and keeps the comment above it. */
+static ts_status restore_leap_order(preprocessor *pre, const source *file, ts_error *err)
+{
+    if (pre->include_depth > 0 || !is_active(file))
+        return TS_OK;
+    if (strstr(file->text.comment, "#define " TS_GMX_LEAP_ORDER_MACRO) && pre->has_restored_leap_order)
+        json_object_del(pre->macros, TS_GMX_LEAP_ORDER_MACRO); /* It was not dropped, but commented out. */
+    if (!strstr(file->text.comment, TS_GMX_LEAP_ORDER_COMMENT) || json_object_get(pre->macros, TS_GMX_LEAP_ORDER_MACRO))
+        return TS_OK;
+    pre->has_restored_leap_order = true;
+    return define_macro(pre, TS_GMX_LEAP_ORDER_MACRO, "", err);
+}
+
 static ts_status read_lines(preprocessor *pre, source *file, ts_error *err)
 {
     for (;;) {
@@ -245,7 +261,9 @@ static ts_status read_lines(preprocessor *pre, source *file, ts_error *err)
             break;
         if (*line == '#')
             TS_TRY(obey(pre, file, line + 1, err));
-        else if (*line && is_active(file))
+        else if (!*line)
+            TS_TRY(restore_leap_order(pre, file, err));
+        else if (is_active(file))
             TS_TRY(pass_on(pre, line, &file->text.origin, err));
     }
     if (file->n_conditions == 0)

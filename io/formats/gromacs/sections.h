@@ -12,7 +12,7 @@ typedef enum {
     TS_GMX_MOLECULE_TYPE,
     TS_GMX_MOLECULES,
     TS_GMX_NO_ENERGY,
-    TS_GMX_UNBUILT_IN_SYSTEM,
+    TS_GMX_BETWEEN_MOLECULES,
     /* From here on they belong to a molecule type. */
     TS_GMX_ATOMS,
     TS_GMX_TERMS,
@@ -27,6 +27,7 @@ typedef struct {
     ts_gmx_role role;
     ts_gmx_family family; /* of terms, sites and bonded types */
     const char *remedy;   /* for what is not built */
+    int strength_column;  /* of its force constant, or 0 */
 } ts_gmx_section;
 
 /* Null where GROMACS has none of that name. */

@@ -60,8 +60,6 @@ ts_status ts_gmx_read_site(ts_gmx_draft *draft, ts_gmx_family family, const ts_w
     if (!line.derived) {
         ts_gmx_parameters parameters;
         TS_TRY(ts_gmx_read_parameters(&line.function, words, n_atoms + 1, &parameters, err));
-        if (parameters.perturbed)
-            return ts_gmx_refuse_perturbed(words, err);
         set_construction(&line.function, parameters.value, &site);
     }
     TS_TRY(TS_LIST_PUSH(&draft->sites, line, err));

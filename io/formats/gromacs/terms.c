@@ -15,13 +15,6 @@ typedef struct {
     const char *names[TS_MAX_TERM_ATOMS]; /* of the atoms' types, in the line's order */
 } term_line;
 
-ts_status ts_gmx_refuse_perturbed(const ts_words *words, ts_error *err)
-{
-    return TS_REFUSE(err, &words->origin,
-                     "the B state differs from the A state, and free-energy perturbation is not built yet; keep one "
-                     "state only");
-}
-
 static ts_status read_atom_number(const ts_gmx_draft *draft, const ts_words *words, int index, int32_t *atom,
                                   ts_error *err)
 {
@@ -90,8 +83,6 @@ static ts_status add_restraint(ts_gmx_draft *draft, const term_line *line, const
 static ts_status add_term(ts_gmx_draft *draft, const term_line *line, const ts_gmx_parameters *parameters,
                           ts_error *err)
 {
-    if (parameters->perturbed)
-        return ts_gmx_refuse_perturbed(line->words, err);
     const double *p = parameters->value;
     const int32_t function = line->function.number;
     switch (line->function.family) {

@@ -25,7 +25,4 @@ ts_status ts_gmx_read_term(ts_gmx_draft *draft, ts_gmx_family family, const ts_w
 ts_status ts_gmx_read_exclusions(ts_gmx_draft *draft, const ts_words *words, ts_error *err);
 ts_status ts_gmx_read_settle(ts_gmx_draft *draft, const ts_words *words, ts_error *err);
 
-/* For a line whose B state differs from its A state. */
-ts_status ts_gmx_refuse_perturbed(const ts_words *words, ts_error *err);
-
 #endif

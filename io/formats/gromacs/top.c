@@ -4,6 +4,7 @@
 #include "io/formats/gromacs/leap_order.h"
 #include "io/formats/gromacs/preprocessor.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -15,7 +16,8 @@ typedef struct {
     ts_list molecules; /* ts_gmx_molecule */
     ts_names molecule_names;
     bool in_molecule;
-    ts_list blocks; /* ts_molecule_block, whose type is a position in `molecules` */
+    const ts_gmx_section *between_molecules; /* once that has begun; the sections after it are its own */
+    ts_list blocks;                          /* ts_molecule_block, whose type is a position in `molecules` */
 } top_reader;
 
 static ts_gmx_molecule *molecule_at(const top_reader *reader, int32_t position)
@@ -26,12 +28,12 @@ static ts_gmx_molecule *molecule_at(const top_reader *reader, int32_t position)
 static ts_status enter_section(top_reader *reader, const ts_gmx_section *section, const ts_origin *origin,
                                ts_error *err)
 {
-    if (section->role == TS_GMX_UNBUILT_IN_SYSTEM)
-        return TS_REFUSE(err, origin, "[ %s ] is not built yet; %s", section->name, section->remedy);
+    if (section->role == TS_GMX_BETWEEN_MOLECULES)
+        reader->between_molecules = section;
     if (section->role != TS_GMX_DEFAULTS && !reader->field.combination_rule)
         return TS_REFUSE(err, origin, "[ %s ] comes before any [ defaults ]; include the force field first",
                          section->name);
-    if (section->role >= TS_GMX_ATOMS && !reader->in_molecule)
+    if (section->role >= TS_GMX_ATOMS && !reader->in_molecule && !reader->between_molecules)
         return TS_REFUSE(err, origin, "[ %s ] belongs to no molecule; put it after a [ moleculetype ] and its name",
                          section->name);
     if (section->role == TS_GMX_MOLECULE_TYPE || section->role == TS_GMX_MOLECULES)
@@ -43,8 +45,9 @@ static ts_status enter_section(top_reader *reader, const ts_gmx_section *section
 static ts_status read_heading(top_reader *reader, char *line, const ts_origin *origin, ts_error *err)
 {
     TS_TRY(ts_refuse_look_alikes(line, origin, err));
-    char *end = strchr(line, ']');
-    if (!end || end[1])
+    /* grompp needs no closing bracket, and drops what follows one. Numbers there would be lost data. */
+    char *end = line + strcspn(line, "]");
+    if (*end && isdigit((unsigned char)*ts_trim(end + 1)))
         return TS_REFUSE(err, origin, "cannot read the heading '%s'; write [ name ] alone on its line", line);
     *end = '\0';
     const char *name = ts_trim(line + 1);
@@ -54,8 +57,9 @@ static ts_status read_heading(top_reader *reader, char *line, const ts_origin *o
     return TS_REFUSE(err, origin, "unknown section [ %s ]; check its spelling", name);
 }
 
-static ts_status begin_molecule(top_reader *reader, const ts_words *words, ts_error *err)
+static ts_status begin_molecule(top_reader *reader, ts_words *words, ts_error *err)
 {
+    ts_words_drop_remark(words, 2);
     ts_gmx_molecule molecule = {.origin = words->origin};
     TS_TRY(ts_words_expect(words, 2, 2, "name nrexcl", err));
     TS_TRY(ts_words_integer(words, 1, "nrexcl", 0, INT32_MAX, &molecule.exclusion_depth, err));
@@ -86,11 +90,13 @@ static int32_t find_molecule(const top_reader *reader, const char *name)
     return matches == 1 ? found : -1;
 }
 
-static ts_status read_block(top_reader *reader, const ts_words *words, ts_error *err)
+static ts_status read_block(top_reader *reader, ts_words *words, ts_error *err)
 {
     int32_t count;
+    ts_words_drop_remark(words, 2);
     TS_TRY(ts_words_expect(words, 2, 2, "name count", err));
-    TS_TRY(ts_words_integer(words, 1, "the number of molecules", 0, INT32_MAX, &count, err));
+    if (!ts_gmx_parse_whole(words->word[1], &count) || count < 0)
+        TS_TRY(ts_words_integer(words, 1, "the number of molecules", 0, INT32_MAX, &count, err));
     const ts_molecule_block block = {.type = find_molecule(reader, words->word[0]), .count = count};
     if (block.type < 0)
         return TS_REFUSE(err, &words->origin, "unknown molecule %s; check its name, or include its [ moleculetype ]",
@@ -112,6 +118,9 @@ static ts_status read_line(void *context, char *line, const ts_origin *origin, c
     /* Force fields open with a banner that is not marked as a comment. */
     if (!section || section->role == TS_GMX_NO_ENERGY)
         return TS_OK;
+    if (reader->between_molecules)
+        return TS_REFUSE(err, origin, "[ %s ] is not built yet; %s", reader->between_molecules->name,
+                         reader->between_molecules->remedy);
     if (section->role >= TS_GMX_ATOMS)
         return ts_gmx_keep_line(molecule_at(reader, reader->molecules.count - 1), section, line, origin,
                                 json_object_get(macros, TS_GMX_LEAP_ORDER_MACRO) != NULL, err);
@@ -121,6 +130,7 @@ static ts_status read_line(void *context, char *line, const ts_origin *origin, c
     TS_TRY(ts_words_split(words, line, err));
     switch (section->role) {
     case TS_GMX_DEFAULTS:
+        ts_words_drop_remark(words, 5);
         return ts_gmx_read_defaults(&reader->field, words, err);
     case TS_GMX_ATOM_TYPES:
         return ts_gmx_read_atom_type(&reader->field, words, err);
