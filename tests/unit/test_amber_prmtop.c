@@ -43,6 +43,37 @@ static void each_1_4_pair_counts_once_with_its_own_scales(void **state)
     assert_term(topology->types, TS_PAIR_14, 1, (ts_term){{1, 4}, {50e-6 * KCAL, 0.35e-6 * KCAL, 1 / 1.2}});
 }
 
+static void without_a_box_a_1_4_pair_counts_for_each_row_that_claims_it(void **state)
+{
+    (void)state;
+    assert_read(read_topology(USUAL_PRMTOP, "system.periodic=none"));
+    assert_int_equal(topology->types->n_terms[TS_PAIR_14], 3);
+    assert_int_equal(topology->types->n_terms[TS_EXCLUSION], 9);
+    assert_term(topology->types, TS_PAIR_14, 1, (ts_term){{0, 3}, {600e-6 * KCAL, 1e-6 * KCAL, 1}});
+}
+
+static void a_negative_periodicity_chains_the_next_term(void **state)
+{
+    (void)state;
+    assert_read(read_topology(PRMTOP({"DIHEDRAL_PERIODICITY", "E -3 -1 2"}), NULL));
+    assert_term(topology->types, TS_PERIODIC_DIHEDRAL, 0, (ts_term){{0, 1, 2, 3}, {0.5, 2 * KCAL, 3}});
+    assert_term(topology->types, TS_PERIODIC_DIHEDRAL, 1, (ts_term){{0, 1, 2, 3}, {3, 5 * KCAL, 2}});
+    assert_int_equal(topology->types->n_terms[TS_PERIODIC_DIHEDRAL], 6);
+    assert_int_equal(topology->types->n_terms[TS_PAIR_14], 2);
+}
+
+static void long_names_and_unknown_text_carry_no_energy(void **state)
+{
+    (void)state;
+    assert_read(read_topology(PRMTOP({"NOTES", "A by hand"}, {"SPARE", "E"}), NULL));
+    assert_usual_system();
+    assert_read(
+        read_topology(PRMTOP({"AMBER_ATOM_TYPE", "A H1000 C1001 C1002 CT c3 Na+ OW HW HW EP OW HW HW EP"}), NULL));
+    assert_string_equal(ts_topology_atom(topology, 2)->type, "X");
+    assert_int_equal(topology->types->n_terms[TS_PAIR_14], 2);
+    assert_true(ts_topology_has(topology, TS_VIRTUAL_SITE));
+}
+
 static void an_extra_point_becomes_a_site_of_a_rigid_water(void **state)
 {
     (void)state;
@@ -147,7 +178,9 @@ static void what_is_not_built_or_not_whole_is_refused(void **state)
         {{"ANGLES_WITHOUT_HYDROGEN", "I 3 6 42 1"}, "holds 42"},
         {{"ANGLES_WITHOUT_HYDROGEN", "I 3 6 9 2"}, "set 2 of 1"},
         {{"ANGLES_WITHOUT_HYDROGEN", "I 3 6 ******** 1"}, "overflowed"},
-        {{"DIHEDRAL_PERIODICITY", "E -3 1 2"}, "holds -3"},
+        {{"DIHEDRAL_PERIODICITY", "E 3 1 -2"}, "make the last one positive"},
+        {{"DIHEDRAL_PERIODICITY", "E 2.5 1 2"}, "holds 2.5"},
+        {{"ATOM_NAME", "A H1000 C1001 C3 C4 C5 Na+ O H1 H2 EPW O H1 H2 EPW"}, "ATOM_NAME has 15 values"},
         {{"NONBONDED_PARM_INDEX", "I 1 2 3 -1"}, "symmetric"},
         {{"NONBONDED_PARM_INDEX", "I 1 2 2 -2"}, "outside HBOND_ACOEF"},
         {{"RESIDUE_POINTER", "I 1 7 6 11"}, "starts residue 3"},
@@ -170,6 +203,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_1_4_pair_counts_once_with_its_own_scales),
+        cmocka_unit_test(without_a_box_a_1_4_pair_counts_for_each_row_that_claims_it),
+        cmocka_unit_test(a_negative_periodicity_chains_the_next_term),
+        cmocka_unit_test(long_names_and_unknown_text_carry_no_energy),
         cmocka_unit_test(an_extra_point_becomes_a_site_of_a_rigid_water),
         cmocka_unit_test(two_extra_points_lie_behind_the_oxygen),
         cmocka_unit_test(chamber_adds_charmm_terms_and_maps),

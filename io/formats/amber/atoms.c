@@ -8,15 +8,33 @@
 #define AMBER_CHARGE_FACTOR 18.2223
 #define CHARMM_COULOMB_CONSTANT 332.0716
 
+#define LOST_LABEL "X"
+
+/* Names that run over their columns make too many fields, and hide where each begins. They carry no energy. */
+static ts_status expect_labels(const ts_amber_file *file, ts_amber_flag flag, int32_t count, ts_error *err)
+{
+    /* Without atomic numbers, only their names tell the hydrogens. */
+    const bool is_needed = flag == TS_FLAG_ATOM_NAME && !ts_amber_has(file, TS_FLAG_ATOMIC_NUMBER);
+    if (file->sections[flag].values.count <= count || is_needed)
+        return ts_amber_expect(file, flag, count, err);
+    const ts_origin origin = ts_origin_at(file->origin.file, file->sections[flag].line);
+    ts_warn(&origin, "the names in %%FLAG %s run over their columns, so all are taken as " LOST_LABEL,
+            ts_amber_flag_name(flag));
+    return TS_OK;
+}
+
 static void copy_label(const ts_amber_file *file, ts_amber_flag flag, int32_t index, char name[TS_NAME_BYTES])
 {
-    memcpy(name, (const ts_amber_label *)file->sections[flag].values.items + index, TS_NAME_BYTES);
+    static const ts_amber_label lost = LOST_LABEL;
+    const ts_list *labels = &file->sections[flag].values;
+    const int32_t count = ts_amber_count(file, TS_FLAG_POINTERS, flag == TS_FLAG_RESIDUE_LABEL ? TS_NRES : TS_NATOM);
+    memcpy(name, labels->count > count ? lost : ((const ts_amber_label *)labels->items)[index], TS_NAME_BYTES);
 }
 
 static ts_status add_residues(const ts_amber_file *file, ts_molecule_type *whole, ts_error *err)
 {
     const int32_t n_residues = ts_amber_count(file, TS_FLAG_POINTERS, TS_NRES);
-    TS_TRY(ts_amber_expect(file, TS_FLAG_RESIDUE_LABEL, n_residues, err));
+    TS_TRY(expect_labels(file, TS_FLAG_RESIDUE_LABEL, n_residues, err));
     TS_TRY(ts_amber_expect(file, TS_FLAG_RESIDUE_POINTER, n_residues, err));
     const int32_t *first = ts_amber_integers(file, TS_FLAG_RESIDUE_POINTER);
     for (int32_t r = 0; r < n_residues; r++)
@@ -37,10 +55,11 @@ ts_status ts_amber_add_atoms(const ts_amber_file *file, ts_molecule_type *whole,
 {
     const int32_t n_atoms = ts_amber_count(file, TS_FLAG_POINTERS, TS_NATOM);
     const int32_t n_types = ts_amber_count(file, TS_FLAG_POINTERS, TS_NTYPES);
-    const ts_amber_flag needed[] = {TS_FLAG_ATOM_NAME, TS_FLAG_CHARGE, TS_FLAG_MASS, TS_FLAG_ATOM_TYPE_INDEX,
-                                    TS_FLAG_AMBER_ATOM_TYPE};
+    const ts_amber_flag needed[] = {TS_FLAG_CHARGE, TS_FLAG_MASS, TS_FLAG_ATOM_TYPE_INDEX};
     for (size_t k = 0; k < sizeof needed / sizeof *needed; k++)
         TS_TRY(ts_amber_expect(file, needed[k], n_atoms, err));
+    TS_TRY(expect_labels(file, TS_FLAG_ATOM_NAME, n_atoms, err));
+    TS_TRY(expect_labels(file, TS_FLAG_AMBER_ATOM_TYPE, n_atoms, err));
     if (ts_amber_has(file, TS_FLAG_ATOMIC_NUMBER))
         TS_TRY(ts_amber_expect(file, TS_FLAG_ATOMIC_NUMBER, n_atoms, err));
     whole->atoms = calloc((size_t)n_atoms, sizeof *whole->atoms);

@@ -62,7 +62,6 @@ ts_status ts_amber_look_up(const char *name, const ts_origin *origin, ts_amber_m
         if (starts_with(name, unbuilt[u].start))
             return TS_REFUSE(err, origin, "%%FLAG %.80s belongs to %s, which is not built; use a topology without it",
                              name, unbuilt[u].feature);
-    return TS_REFUSE(err, origin,
-                     "%%FLAG %.80s is not a known section, and may carry energy; if it does not, delete the section",
-                     name);
+    *meaning = (ts_amber_meaning){TS_FLAGS, TS_AMBER_UNKNOWN, 0};
+    return TS_OK;
 }

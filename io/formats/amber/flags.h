@@ -9,6 +9,7 @@ typedef enum {
     TS_AMBER_REALS,
     TS_AMBER_LABELS,
     TS_AMBER_TEXT,          /* skipped */
+    TS_AMBER_UNKNOWN,       /* skipped if it is empty or text, since numbers may carry energy */
     TS_AMBER_NEVER_LAST,    /* skipped, but another section always follows it */
     TS_AMBER_UNUSED_BY_ATOM /* skipped, but its one value an atom shows whether the file is whole */
 } ts_amber_content;
@@ -19,7 +20,7 @@ typedef struct {
     int64_t grid; /* the number of a CMAP_PARAMETER */
 } ts_amber_meaning;
 
-/* `name` is in capitals. Refuses a section that may carry energy and is not read. */
+/* `name` is in capitals. Refuses a section that belongs to what is not built. */
 ts_status ts_amber_look_up(const char *name, const ts_origin *origin, ts_amber_meaning *meaning, ts_error *err);
 
 #endif

@@ -10,7 +10,7 @@ ts_status ts_amber_add_atoms(const ts_amber_file *file, ts_molecule_type *whole,
 ts_status ts_amber_add_tables(const ts_amber_file *file, ts_topology *topology, ts_error *err);
 
 /* Bonded terms, 1-4 pairs and exclusions. */
-ts_status ts_amber_add_terms(const ts_amber_file *file, ts_molecule_type *whole, ts_error *err);
+ts_status ts_amber_add_terms(const ts_amber_file *file, bool is_periodic, ts_molecule_type *whole, ts_error *err);
 
 /* Turns the massless atoms into virtual sites, and removes their bonded terms. */
 ts_status ts_amber_place_extra_points(const ts_origin *origin, ts_molecule_type *whole, ts_error *err);

@@ -1,6 +1,7 @@
 #include "io/formats/amber/prmtop.h"
 
 #include "io/formats/amber/parts.h"
+#include "src/base/box.h"
 #include "src/model/flat_topology.h"
 
 static ts_status refuse_unless_zero(const ts_amber_file *file, ts_amber_flag flag, const char *cause, ts_error *err)
@@ -42,13 +43,14 @@ static ts_status refuse_unbuilt(const ts_amber_file *file, ts_error *err)
     return TS_OK;
 }
 
-static ts_status convert(const ts_amber_file *file, ts_molecule_type *whole, ts_topology *topology, ts_error *err)
+static ts_status convert(const ts_settings *settings, const ts_amber_file *file, ts_molecule_type *whole,
+                         ts_topology *topology, ts_error *err)
 {
     TS_TRY(check_pointers(file, err));
     TS_TRY(refuse_unbuilt(file, err));
     TS_TRY(ts_amber_add_atoms(file, whole, err));
     TS_TRY(ts_amber_add_tables(file, topology, err));
-    return ts_amber_add_terms(file, whole, err);
+    return ts_amber_add_terms(file, ts_any_periodic(settings->periodic), whole, err);
 }
 
 ts_status ts_read_prmtop(const ts_settings *settings, ts_topology *topology, ts_error *err)
@@ -58,7 +60,7 @@ ts_status ts_read_prmtop(const ts_settings *settings, ts_topology *topology, ts_
     ts_status status =
         ts_amber_read_sections(settings->topology, ts_setting_origin(settings, "system.topology"), &file, err);
     if (status == TS_OK)
-        status = convert(&file, &whole, topology, err);
+        status = convert(settings, &file, &whole, topology, err);
     ts_amber_release(&file);
     if (status == TS_OK)
         status = ts_amber_place_extra_points(&file.origin, &whole, err);

@@ -59,6 +59,8 @@ static ts_status read_format(reader *in, const char *format, ts_error *err)
     const ts_amber_content content = in->meaning.content;
     const long widest = content == TS_AMBER_LABELS ? TS_NAME_BYTES - 1 : TS_AMBER_WIDEST_FIELD;
     in->width = width > 0 ? (size_t)width : 1;
+    if (content == TS_AMBER_UNKNOWN && ts_fold(*letter) == 'a' && !strchr(letter, ','))
+        in->meaning.content = TS_AMBER_TEXT;
     if (is_skipped(content))
         return TS_OK;
     if (width < 1 || width > widest || !strchr(letters[content], ts_fold(*letter)))
@@ -98,6 +100,10 @@ static ts_status read_values(reader *in, char *line, ts_error *err)
     if (in->width == 0)
         return TS_REFUSE(err, &in->lines.origin, "%%FLAG %s has no %%FORMAT line; use a complete copy", in->name);
     const ts_amber_content content = in->meaning.content;
+    if (content == TS_AMBER_UNKNOWN)
+        return TS_REFUSE(err, &in->lines.origin,
+                         "%%FLAG %s is not a known section, and may carry energy; if it does not, delete the section",
+                         in->name);
     if (content == TS_AMBER_UNUSED_BY_ATOM)
         in->n_skipped += (int64_t)((ts_trimmed_length(line) + in->width - 1) / in->width);
     if (is_skipped(content))

@@ -93,7 +93,7 @@ typedef struct {
     ts_amber_section sections[TS_FLAGS];
 } ts_amber_file;
 
-/* Fills a zeroed file. Refuses a section that is neither read nor known to carry no energy. */
+/* Fills a zeroed file. Refuses a section that may carry energy and is not read. */
 ts_status ts_amber_read_sections(const char *path, const ts_origin *named_at, ts_amber_file *file, ts_error *err);
 void ts_amber_release(ts_amber_file *file);
 

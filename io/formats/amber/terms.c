@@ -64,6 +64,7 @@ static const term_list lists[] = {
 typedef struct {
     const ts_amber_file *file;
     const ts_molecule_type *whole;
+    bool pairs_repeat;
     ts_list terms[TS_TERM_KINDS];
 } draft;
 
@@ -115,14 +116,35 @@ static ts_status add_pair(draft *work, const ts_term *dihedral, int32_t set, ts_
 
 static ts_status check_parameters(const draft *work, ts_term_kind kind, const ts_term *term, int32_t set, ts_error *err)
 {
-    if (kind == TS_PERIODIC_DIHEDRAL && (term->p[2] < 0 || term->p[2] > 100 || term->p[2] != round(term->p[2])))
+    if (kind == TS_PERIODIC_DIHEDRAL && (term->p[2] > 100 || term->p[2] != round(term->p[2])))
         return ts_amber_refuse(work->file, TS_FLAG_DIHEDRAL_PERIODICITY, set, err,
-                               "holds %g; use whole numbers from 0 to 100, and list each term of a dihedral",
-                               term->p[2]);
+                               "holds %g; use whole numbers up to 100", term->p[2]);
     if (kind == TS_HARMONIC_DIHEDRAL && fabs(term->p[0]) > 2 * TS_PI)
         return ts_amber_refuse(work->file, TS_FLAG_CHARMM_IMPROPER_PHASE, set, err,
                                "holds %g, which seems to be in degrees; write the file again with ParmEd, in radians",
                                term->p[0]);
+    return TS_OK;
+}
+
+/* A negative periodicity says that the next set of parameters holds another term of the same dihedral. */
+static ts_status add_terms(draft *work, const term_list *list, ts_term term, int32_t set, ts_error *err)
+{
+    enum { MOST_TERMS = 16 };
+    const int32_t first = set;
+    for (bool goes_on = true; goes_on; set++) {
+        if (set == count_of(work, list->from->n_sets) || set - first == MOST_TERMS)
+            return ts_amber_refuse(
+                work->file, TS_FLAG_DIHEDRAL_PERIODICITY, set - 1, err,
+                "chains terms by negative values, with no end among the next %d; make the last one positive",
+                MOST_TERMS);
+        for (int k = 0; k < 3 && list->from->p[k].factor != 0; k++)
+            term.p[k] = ts_amber_reals(work->file, list->from->p[k].flag)[set] * list->from->p[k].factor;
+        goes_on = term.p[2] < 0;
+        term.p[2] = fabs(term.p[2]);
+        TS_TRY(check_parameters(work, list->kind, &term, set, err));
+        if (list->kind == TS_BOND || list->kind == TS_ANGLE || list->kind == TS_CMAP || term.p[1] != 0)
+            TS_TRY(TS_LIST_PUSH(&work->terms[list->kind], term, err));
+    }
     return TS_OK;
 }
 
@@ -136,14 +158,10 @@ static ts_status add_row(draft *work, const term_list *list, int64_t start, ts_e
                                count_of(work, list->from->n_sets));
     ts_term term = {.p = {set}};
     TS_TRY(read_atoms(work, list, start, &term, err));
-    for (int k = 0; k < 3 && list->from->p[k].factor != 0; k++)
-        term.p[k] = ts_amber_reals(work->file, list->from->p[k].flag)[set] * list->from->p[k].factor;
-    TS_TRY(check_parameters(work, list->kind, &term, set, err));
     /* A minus marks a dihedral whose ends are no 1-4 pair, or whose pair another row has. */
     if (list->from == &dihedrals && row[2] >= 0 && row[3] >= 0)
         TS_TRY(add_pair(work, &term, set, err));
-    const bool is_idle = list->kind != TS_BOND && list->kind != TS_ANGLE && list->kind != TS_CMAP && term.p[1] == 0;
-    return is_idle ? TS_OK : TS_LIST_PUSH(&work->terms[list->kind], term, err);
+    return add_terms(work, list, term, set, err);
 }
 
 static ts_status add_list(draft *work, const term_list *list, ts_error *err)
@@ -157,8 +175,8 @@ static ts_status add_list(draft *work, const term_list *list, ts_error *err)
     return TS_OK;
 }
 
-/* As in sander, a pair that two dihedrals claim counts once, with the scales of the first, and is excluded whether or
- * not the file lists it. */
+/* A pair that several rows claim counts once, with the scales of the first, in sander's Ewald sum, and each time in its
+ * code for systems without a box. It is excluded whether or not the file lists it. */
 static ts_status settle_pairs(draft *work, ts_error *err)
 {
     ts_list *list = &work->terms[TS_PAIR_14], *exclusions = &work->terms[TS_EXCLUSION];
@@ -170,10 +188,10 @@ static ts_status settle_pairs(draft *work, ts_error *err)
     int32_t kept = 0;
     for (int32_t t = 0; status == TS_OK && t < list->count; t++) {
         const ts_term ends = {.atom = {pairs[t].atom[0], pairs[t].atom[1]}};
-        if (ts_link_between(paired, ends.atom[0], ends.atom[1]) != t)
-            continue;
-        pairs[kept++] = pairs[t];
-        if (ts_link_between(excluded, ends.atom[0], ends.atom[1]) < 0)
+        const bool is_first = ts_link_between(paired, ends.atom[0], ends.atom[1]) == t;
+        if (is_first || work->pairs_repeat)
+            pairs[kept++] = pairs[t];
+        if (is_first && ts_link_between(excluded, ends.atom[0], ends.atom[1]) < 0)
             status = TS_LIST_PUSH(exclusions, ends, err);
     }
     list->count = kept;
@@ -218,9 +236,9 @@ static ts_status add_all(draft *work, ts_error *err)
     return settle_pairs(work, err);
 }
 
-ts_status ts_amber_add_terms(const ts_amber_file *file, ts_molecule_type *whole, ts_error *err)
+ts_status ts_amber_add_terms(const ts_amber_file *file, bool is_periodic, ts_molecule_type *whole, ts_error *err)
 {
-    draft work = {.file = file, .whole = whole};
+    draft work = {.file = file, .whole = whole, .pairs_repeat = !is_periodic};
     const ts_status status = add_all(&work, err);
     ts_hand_over_terms(work.terms, whole);
     return status;
