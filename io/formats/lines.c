@@ -89,6 +89,7 @@ ts_status ts_lines_next(ts_lines *lines, char **line, ts_error *err)
     }
     TS_TRY(ts_list_append(&lines->text, "", 1, 1, err));
     char *text = lines->text.items;
+    lines->ends_within_line = !lines->ended;
     lines->ends_in_number = strchr("0123456789.", text[length - 1]) && !strchr(text, '#');
     while (length > 0 && (text[length - 1] == '\n' || text[length - 1] == '\r'))
         text[--length] = '\0';

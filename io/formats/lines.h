@@ -11,10 +11,10 @@
 
 typedef struct {
     gzFile file;
-    ts_origin origin;    /* of the line last read */
-    bool ended;          /* that line had its line end, so it was not cut short */
-    bool ends_in_number; /* the file does, with no line end */
-    int64_t most_bytes;  /* that gzip may unpack */
+    ts_origin origin;                      /* of the line last read */
+    bool ended;                            /* that line had its line end, so it was not cut short */
+    bool ends_within_line, ends_in_number; /* the file does, with no line end */
+    int64_t most_bytes;                    /* that gzip may unpack */
     ts_list text;
 } ts_lines;
 

@@ -108,6 +108,7 @@ static void only_a_system_in_vacuum_needs_no_box(void **state)
     (void)state;
     assert_refused(read_ions("a.pdb", "CRYST1 1 1 1 90 90 90\n" FIRST SECOND, NULL), "set system.box");
     assert_refused(read_ions("a.pdb", NULL, "system.box_angles=90 90 60"), "set system.box too");
+    assert_refused(read_ions("a.crd", "2\n1 1 R A1 1. 1. 1.\n", "system.box_angles=90 90 120"), "in an .xsc file");
     assert_read(read_ions("a.pdb", NULL, "system.periodic=none"));
     assert_ions();
     assert_true(share->box.vector[2][2] > 100);

@@ -105,9 +105,12 @@ static void stream_files_are_obeyed(void **state)
         SETS_BOND(2) "goto last\n" SETS_BOND(9) "label last\n",
         "set d Top\nopen read card unit 10 name @{d}/Two.prm\nread para card unit 10 append\nclose unit 10\n",
         "stream \"Top/Two.prm\"\n",
+        "\r\nTop/Nine.str\r\nTop/Two.prm ! the last wins\r\n",
+        "BONDS\nA B 1 2 from a fit\nEND",
         "36 1\nMASS -1 A 12\nRESI R 0\nBOND A B\nEND\n\r\n\tbonds\r\n a\tb  1D0 -\r\n 0.2d+01!x\r\n",
     };
     assert_int_equal(mkdir("Top", 0700), 0);
+    write_file("Top/Nine.str", SETS_BOND(9) "return\n");
     write_file("Top/Two.prm", "* Title\nBONDS\nA B 1 2\nEND\n");
     for (size_t s = 0; s < COUNT_OF(scripts); s++) {
         assert_read(read_psf(CHAIN, scripts[s], NULL));
@@ -139,6 +142,7 @@ static void bad_or_unbuilt_parameters_are_refused_with_their_line(void **state)
         {"label again\ngoto again\n", "b.str:2: no label"},
         {"stream b.str\n", "streams itself"},
         {"stream none.str\n", "b.str:1: cannot open none.str"},
+        {"BONDS\nA B 100 1.", "b.str:2: the parameters stop within a line"},
         {"RESI R 0\nNBFIX\n", "no END"},
     };
     for (size_t c = 0; c < COUNT_OF(cases); c++)

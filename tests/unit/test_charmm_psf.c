@@ -34,6 +34,25 @@ static void every_form_of_the_file_gives_the_same_atoms(void **state)
     }
 }
 
+static void a_torsion_that_is_listed_beyond_its_terms_counts_again(void **state)
+{
+    (void)state;
+    assert_read(
+        read_psf(CHAIN_ATOMS("A", "B", "C") CHAIN_BONDS "0 !NTHETA\n0 !NPHI\n2 !NIMPHI\n1 2 3 5 1 2 3 5\n", "", NULL));
+    assert_int_equal(count_of(TS_HARMONIC_DIHEDRAL), 2);
+}
+
+static void fixed_atoms_are_refused_where_they_would_move(void **state)
+{
+    (void)state;
+    const char *psf = "PSF\n1 !NATOM\n1 S 1 R A1 A 0.0 12 1\n0 !NBOND\n" NO_ANGLES;
+    assert_read(read_psf(psf, "", NULL));
+    assert_refused(read_psf(psf, "", "dynamics.steps=1"), "a.psf: the file marks 1 atoms as fixed");
+    strcpy(settings.frozen, "name A1");
+    error = (ts_error){0};
+    assert_read(ts_read_topology(&comm, &settings, &topology, &error));
+}
+
 static void only_the_maps_in_use_are_kept(void **state)
 {
     (void)state;
@@ -110,6 +129,7 @@ static void bad_or_unbuilt_structures_are_refused(void **state)
         {CHAIN_ATOMS("A", "B", "D") CHAIN_BONDS NO_ANGLES, "", "type D, which no NONBONDED"},
         {CHAIN_ATOMS("1", "2", "4") CHAIN_BONDS NO_ANGLES, "", "which no MASS record has"},
         {CHAIN_ATOMS("1", "2", "3") CHAIN_BONDS NO_ANGLES, "MASS 3 D 1\n", "both C and D"},
+        {BARE_CHAIN "1 !NCRTERM\n   1   2   3   4   2   3   4  5", MAPS, "cut short within a number"},
         {BARE_CHAIN "1 !NCRTERM\n1 2 3 4 3 2 4 5\n", MAPS, "not along five atoms"},
         {"PSF CMAP\n1 !NATOM\n1 S 1 R CA A 0.0 12\n0 !NBOND\n" NO_ANGLES, MAPS, "no !NCRTERM"},
         {WITH_LONE_PAIR, "", "atom 5 (LP of R 1) has no mass"},
@@ -126,6 +146,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_form_of_the_file_gives_the_same_atoms),
+        cmocka_unit_test(a_torsion_that_is_listed_beyond_its_terms_counts_again),
+        cmocka_unit_test(fixed_atoms_are_refused_where_they_would_move),
         cmocka_unit_test(only_the_maps_in_use_are_kept),
         cmocka_unit_test(the_files_exclusions_win_over_1_4_pairs),
         cmocka_unit_test(lone_pairs_become_sites_with_their_hosts_exclusions),

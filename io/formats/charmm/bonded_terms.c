@@ -174,15 +174,24 @@ static ts_status check_maps_are_listed(const ts_charmm_assembly *work, ts_error 
     return TS_OK;
 }
 
+/* Older files list a torsion once for each of its terms, and that means it once. A row beyond them counts again. */
+static bool repeats_for_a_term(builder *build, const int32_t *atom, int32_t repeats)
+{
+    int32_t place = find_entry(build, atom, 4);
+    for (int32_t r = 0; r < repeats && place >= 0; r++)
+        place = entry_at(build, place)->next;
+    return place >= 0;
+}
+
 static ts_status add_families(builder *build, ts_error *err)
 {
     for (build->family = 0; build->family < TS_CHARMM_FAMILIES; build->family++) {
         ts_list *listed = &build->work->psf.term_atoms[build->family];
         const int n = ts_charmm_families[build->family].n_atoms;
-        for (int32_t at = 0; at < listed->count; at += n) {
+        for (int32_t at = 0, repeats = 0; at < listed->count; at += n) {
             const int32_t *atom = (int32_t *)listed->items + at;
-            /* Older files list a dihedral once for each of its terms. */
-            if (n != 4 || at == 0 || memcmp(atom, atom - n, (size_t)n * sizeof *atom) != 0)
+            repeats = n == 4 && at > 0 && memcmp(atom, atom - n, (size_t)n * sizeof *atom) == 0 ? repeats + 1 : 0;
+            if (repeats == 0 || !repeats_for_a_term(build, atom, repeats))
                 TS_TRY(add_listed(build, atom, err));
         }
         free(listed->items);

@@ -33,12 +33,25 @@ static ts_status next_line(ts_lines *lines, bool in_heading, char **line, ts_err
     }
 }
 
+/* CHARMM lays a tilted cell out as a symmetric matrix, and other programs that write this format do not. */
+static ts_status check_cell_is_clear(const ts_settings *settings, ts_error *err)
+{
+    for (int d = 0; d < 3; d++)
+        if (settings->box_angles_degrees[d] > 0 && settings->box_angles_degrees[d] != 90)
+            return TS_REFUSE(err, ts_setting_origin(settings, "system.box_angles"),
+                             "angles do not say how a tilted cell lies among the atoms of a CHARMM .crd; give its "
+                             "three vectors in an .xsc file as system.box");
+    return TS_OK;
+}
+
 static ts_status open_crd(void *state, const ts_settings *settings, const char *key, const char *path, int64_t n_atoms,
                           ts_error *err)
 {
     crd_file *crd = state;
     char *line;
     crd->n_atoms = n_atoms;
+    if (strcmp(key, "system.coordinates") == 0)
+        TS_TRY(check_cell_is_clear(settings, err));
     TS_TRY(ts_lines_open(&crd->lines, path, ts_setting_origin(settings, key), err));
     TS_TRY(next_line(&crd->lines, true, &line, err));
     const int64_t announced = line ? strtoll(line, NULL, 10) : 0; /* where 0 means all that follow */

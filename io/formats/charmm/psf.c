@@ -7,9 +7,21 @@
 
 #include <stdlib.h>
 
+/* A run file with no length moves no atoms, and one that says which are frozen has the last word. */
+static ts_status check_fixed_atoms(const ts_settings *settings, const ts_psf *psf, ts_error *err)
+{
+    if (psf->n_fixed == 0 || *settings->frozen || (settings->method == TS_DYNAMICS && settings->steps < 0))
+        return TS_OK;
+    return TS_REFUSE(err, &psf->origin,
+                     "the file marks %d atoms as fixed, but only dynamics.frozen holds atoms still; select them with "
+                     "that key, or write frozen = none to let all move",
+                     psf->n_fixed);
+}
+
 static ts_status assemble(const ts_settings *settings, ts_charmm_assembly *work, ts_error *err)
 {
     TS_TRY(ts_psf_read(settings->topology, ts_setting_origin(settings, "system.topology"), &work->psf, err));
+    TS_TRY(check_fixed_atoms(settings, &work->psf, err));
     TS_TRY(ts_charmm_read_files(settings, &work->parameters, err));
     TS_TRY(ts_charmm_assign_types(work, err));
     TS_TRY(ts_charmm_add_lone_pairs(work, err));

@@ -25,6 +25,7 @@ typedef struct {
     const char *comment;  /* what follows the ! */
     int heading, section; /* which the line opens, and which is being read */
     int32_t count;        /* that the latter announced */
+    bool seems_cut;       /* the file ends in this line, whose fields are not all of one width */
     ts_psf_atom_reader atoms;
 } reader;
 
@@ -52,7 +53,10 @@ static ts_status next_line(reader *in, ts_error *err)
         in->comment = mark ? ts_trim(mark + 1) : "";
         if (mark)
             *mark = '\0';
+        const size_t length = strlen(line);
         TS_TRY(ts_words_split(&in->words, line, err));
+        in->seems_cut =
+            in->lines.ends_in_number && !mark && in->words.count > 0 && length % (size_t)in->words.count != 0;
     }
     in->heading = find_heading(in);
     return TS_OK;
@@ -78,6 +82,9 @@ static ts_status read_integers(reader *in, int64_t n, int32_t least, int32_t mos
         TS_TRY(next_row(in, err));
         if (in->words.count > n)
             return refuse_count(in, "more", err);
+        if (in->seems_cut)
+            return TS_REFUSE(err, &in->words.origin,
+                             "the file seems cut short within a number; use a complete copy, or end the line");
         for (int w = 0; w < in->words.count; w++) {
             int32_t value;
             TS_TRY(ts_words_integer(&in->words, w, least ? "an atom's number" : "a count", least, most, &value, err));
@@ -233,10 +240,7 @@ ts_status ts_psf_read(const char *path, const ts_origin *named_at, ts_psf *psf, 
     /* Sought only as the better cause of a failure, since these files are large. */
     for (int w = 0; status != TS_OK && w < in.words.count; w++)
         ts_refuse_look_alikes(in.words.word[w], &in.words.origin, err);
-    if (status == TS_OK && in.section < FIRST_UNUSED && in.count > 0)
-        ts_lines_warn_if_cut(&in.lines);
-    if (status == TS_OK && in.atoms.n_fixed > 0)
-        ts_warn(NULL, "%s marks %d atoms as fixed, but only dynamics.frozen holds atoms still", path, in.atoms.n_fixed);
+    psf->n_fixed = in.atoms.n_fixed;
     free(in.words.storage.items);
     ts_lines_close(&in.lines);
     return status;

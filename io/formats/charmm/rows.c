@@ -14,10 +14,11 @@ static ts_status check_types(const ts_words *words, int first, int n, ts_error *
     return TS_OK;
 }
 
-/* A row is `n_types` types and then `least` numbers, or `most`. */
-static ts_status read_row(const ts_words *words, int n_types, int least, int most, const char *form, double *values,
+/* A row is `n_types` types and then `least` numbers, or `most`. NAMD passes over any words after them. */
+static ts_status read_row(ts_words *words, int n_types, int least, int most, const char *form, double *values,
                           ts_error *err)
 {
+    ts_words_drop_remark(words, n_types + least);
     const int n = words->count - n_types > least ? most : least;
     TS_TRY(ts_words_expect(words, n_types + n, n_types + n, form, err));
     for (int k = 0; k < n; k++)
@@ -81,7 +82,7 @@ ts_status ts_charmm_read_improper(ts_cards *cards, ts_charmm_parameters *paramet
 
 ts_status ts_charmm_read_map(ts_cards *cards, ts_charmm_parameters *parameters, ts_error *err)
 {
-    const ts_words *words = &cards->words;
+    ts_words *words = &cards->words;
     int32_t size;
     double value[4] = {0, parameters->grids.count};
     TS_TRY(read_row(words, 8, 1, 1, "the types of two dihedrals, then the grid's size", value, err));
@@ -130,7 +131,7 @@ ts_status ts_charmm_read_options(const ts_words *words, ts_charmm_parameters *pa
 
 ts_status ts_charmm_read_well(ts_cards *cards, ts_charmm_parameters *parameters, ts_error *err)
 {
-    const ts_words *words = &cards->words;
+    ts_words *words = &cards->words;
     if (ts_is_keyword(words->word[0], " CUTN CTOF CTON NBXM E14F "))
         return ts_charmm_read_options(words, parameters, err);
     double v[6] = {0};
@@ -143,8 +144,9 @@ ts_status ts_charmm_read_well(ts_cards *cards, ts_charmm_parameters *parameters,
 
 ts_status ts_charmm_read_fix(ts_cards *cards, ts_charmm_parameters *parameters, ts_error *err)
 {
-    const ts_words *words = &cards->words;
+    ts_words *words = &cards->words;
     double v[4] = {0};
+    ts_words_drop_remark(words, 4);
     const int n = words->count;
     TS_TRY(read_row(words, 2, 2, n == 5 ? 3 : 4, "type type Emin Rmin [Emin Rmin for 1-4 pairs]", v, err));
     ts_charmm_well fix = {

@@ -4,6 +4,7 @@
 
 #include "io/formats/charmm/sections.h"
 #include "io/formats/charmm/variables.h"
+#include "io/formats/extensions.h"
 #include "io/formats/limits.h"
 
 #include <ctype.h>
@@ -101,13 +102,27 @@ static ts_status read_data(script *run, int at, ts_error *err)
     return TS_OK;
 }
 
+static ts_status stream_word(script *run, int word, ts_error *err)
+{
+    path_text path;
+    TS_TRY(find_path(run, word, path, err));
+    return enter_file(run, path, &current(run)->words.origin, err);
+}
+
+/* The toppar.str of CHARMM-GUI's OpenMM folder is no script, but a list of paths. */
+static bool is_path_alone(const ts_words *words)
+{
+    static const char *const extensions[] = {".rtf", ".prm", ".str", ".par", ".inp"};
+    for (size_t e = 0; words->count == 1 && *words->word[0] != '*' && e < sizeof extensions / sizeof *extensions; e++)
+        if (ts_has_extension(words->word[0], extensions[e]))
+            return true;
+    return false;
+}
+
 static ts_status stream_file(script *run, int at, ts_error *err)
 {
-    const ts_words *words = &current(run)->words;
-    path_text path;
-    TS_TRY(ts_words_expect(words, at + 2, at + 2, "stream FILE", err));
-    TS_TRY(find_path(run, at + 1, path, err));
-    return enter_file(run, path, &words->origin, err);
+    TS_TRY(ts_words_expect(&current(run)->words, at + 2, at + 2, "stream FILE", err));
+    return stream_word(run, at + 1, err);
 }
 
 static ts_status go_to_label(ts_cards *cards, int at, ts_error *err)
@@ -181,6 +196,8 @@ static ts_status read_bare_data(script *run, ts_error *err)
 static ts_status obey_card(script *run, ts_error *err)
 {
     ts_cards *cards = current(run);
+    if (is_path_alone(&cards->words))
+        return stream_word(run, 0, err);
     int at = 0;
     TS_TRY(pass_conditions(run, &at, err));
     if (at >= cards->words.count)

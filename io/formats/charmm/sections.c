@@ -71,6 +71,18 @@ static bool is_remark(const ts_words *words, const section *part)
     return ts_is_keyword(words->word[0], " PRIN REMA ");
 }
 
+/* NAMD needs no END. A copy that is cut short nearly always ends within a line, and may have lost its NBFIX rows. */
+static ts_status check_open_end(const ts_lines *lines, ts_error *err)
+{
+    if (lines->ends_within_line)
+        return TS_REFUSE(err, &lines->origin,
+                         "the parameters stop within a line and have no END, so the file seems cut short; use a "
+                         "complete copy, or add a line with END");
+    ts_warn(NULL, "%s: the parameters have no END; check that the file is complete, and add that line",
+            lines->origin.file);
+    return TS_OK;
+}
+
 ts_status ts_charmm_read_parameters(ts_cards *cards, ts_charmm_parameters *parameters, ts_error *err)
 {
     const ts_words *words = &cards->words;
@@ -79,8 +91,7 @@ ts_status ts_charmm_read_parameters(ts_cards *cards, ts_charmm_parameters *param
         bool ended;
         TS_TRY(next_datum(cards, &ended, err));
         if (words->count == 0)
-            ts_warn(NULL, "%s: the parameters have no END, so the file may be cut short; check it, and add that line",
-                    words->origin.file);
+            return check_open_end(&cards->lines, err);
         if (ended)
             return TS_OK;
         if (is_remark(words, part))
