@@ -1,30 +1,133 @@
+/* A name seldom fixes its element: CA is carbon or calcium, and a bead has none. So a name in the file is held against
+ * the topology only where the topology's element is sure, and the name fits other elements alone. */
 #include "io/name_check.h"
 
+#include "src/model/elements.h"
+
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 #include <strings.h>
+
+/* The elements whose atoms go by their initial, as HB1 and OW do, with their masses in amu. The ranges take in
+ * repartitioned masses and united atoms, and stay below the beads of coarse-grained models. */
+static const struct {
+    char initial;
+    double least_amu, most_amu;
+} organic[] = {{'H', 0.5, TS_HEAVIEST_HYDROGEN_AMU},
+               {'C', 2.5, 16.1},
+               {'N', 4.5, 18.1},
+               {'O', 9.5, 18.1},
+               {'P', 28, 31.1},
+               {'S', 27, 34.1}};
+
+enum { ORGANIC = sizeof organic / sizeof *organic };
+
+/* Its first run of letters: HB of 1HB, and Na of Na+. */
+typedef struct {
+    char text[TS_NAME_BYTES];
+} stem;
+
+static stem stem_of(const char *name)
+{
+    stem letters = {""};
+    while (*name && !isalpha((unsigned char)*name))
+        name++;
+    for (int k = 0; k + 1 < TS_NAME_BYTES && isalpha((unsigned char)name[k]); k++)
+        letters.text[k] = (char)toupper((unsigned char)name[k]);
+    return letters;
+}
+
+static int organic_place(const stem *name)
+{
+    int place = 0;
+    while (place < ORGANIC && organic[place].initial != *name->text)
+        place++;
+    return place;
+}
+
+/* Of a stem that is an element's symbol, or CHARMM's name for its ion; otherwise 0. */
+static int32_t spelt_element(const stem *name)
+{
+    static const char *const ions[][2] = {{"LIT", "Li"}, {"SOD", "Na"}, {"POT", "K"},  {"RUB", "Rb"}, {"CES", "Cs"},
+                                          {"CAL", "Ca"}, {"BAR", "Ba"}, {"CAD", "Cd"}, {"CLA", "Cl"}};
+    for (size_t k = 0; k < sizeof ions / sizeof *ions; k++)
+        if (strcmp(name->text, ions[k][0]) == 0)
+            return ts_atomic_number(ions[k][1]);
+    return ts_atomic_number(name->text);
+}
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncasecmp(text, start, strlen(start)) == 0;
+}
+
+/* Of an atom in a molecule, where its name agrees with its atomic number or its mass; otherwise 0. */
+static int32_t sure_element(const ts_atom_template *atom, const stem *name)
+{
+    if (atom->atomic_number > 0)
+        return starts_with(name->text, ts_element_symbol(atom->atomic_number)) ? atom->atomic_number : 0;
+    const int place = organic_place(name);
+    if (place == ORGANIC || atom->mass_amu < organic[place].least_amu || atom->mass_amu > organic[place].most_amu)
+        return 0;
+    return ts_atomic_number((char[]){organic[place].initial, '\0'});
+}
+
+static bool is_other_element(const char *name, const ts_atom_template *atom, bool is_alone)
+{
+    const stem given = stem_of(name), expected = stem_of(atom->name);
+    int32_t element = is_alone && atom->atomic_number > 0 ? atom->atomic_number : 0;
+    /* Only its name tells what an ion is that has no atomic number, and it may be a bead that is named at will. */
+    const bool by_name_alone = is_alone && element == 0 && spelt_element(&expected) > 0;
+    if (element == 0)
+        element = by_name_alone ? spelt_element(&expected) : sure_element(atom, &expected);
+    const char *symbol = ts_element_symbol(element);
+    const bool may_be_cut = starts_with(symbol, given.text) || starts_with(expected.text, given.text);
+    if (element == 0 || atom->mass_amu == 0 || may_be_cut || starts_with(given.text, symbol) ||
+        spelt_element(&given) == element)
+        return false;
+    const bool is_organic = organic_place(&given) < ORGANIC;
+    if (by_name_alone)
+        return spelt_element(&given) > 0 && !(is_organic && !given.text[1]);
+    return spelt_element(&given) > 0 || is_organic;
+}
+
+static void note(ts_name_mismatches *mismatches, const char *name, const char *expected, const ts_origin *origin)
+{
+    if (mismatches->count++ > 0)
+        return;
+    mismatches->origin = *origin;
+    mismatches->expected = expected;
+    snprintf(mismatches->name, sizeof mismatches->name, "%s", name);
+}
 
 void ts_check_next_name(ts_name_check *check, const char *name, size_t width, const ts_origin *origin)
 {
     const ts_molecule_block block = check->topology->blocks[check->block];
     const ts_molecule_type *type = &check->topology->types[block.type];
-    const char *expected = type->atoms[check->within_block % type->n_atoms].name;
-    if (strncasecmp(name, expected, width) != 0 && check->n_different++ == 0) {
-        check->first.origin = *origin;
-        check->first.expected = expected;
-        snprintf(check->first.name, sizeof check->first.name, "%s", name);
-    }
+    const ts_atom_template *atom = &type->atoms[check->within_block % type->n_atoms];
+    if (strncasecmp(name, atom->name, width) != 0)
+        note(is_other_element(name, atom, type->n_atoms == 1) ? &check->elements : &check->spellings, name, atom->name,
+             origin);
     if (++check->within_block == block.count * type->n_atoms) {
         check->within_block = 0;
         check->block++;
     }
 }
 
-void ts_warn_of_names(const ts_name_check *check)
+ts_status ts_judge_names(const ts_name_check *check, ts_error *err)
 {
-    if (check->n_different > 0)
-        ts_warn(&check->first.origin,
+    const ts_name_mismatches *elements = &check->elements, *spellings = &check->spellings;
+    if (elements->count > 0)
+        return TS_REFUSE(err, &elements->origin,
+                         "this atom is %s, but %s in the topology, which is another element (%" PRId64
+                         " atoms differ so); list the molecules and their atoms in the same order in both files",
+                         elements->name, elements->expected, elements->count);
+    if (spellings->count > 0)
+        ts_warn(&spellings->origin,
                 "this atom is %s, but %s in the topology (%" PRId64
                 " names differ); check that both list the molecules in the same order",
-                check->first.name, check->first.expected, check->n_different);
+                spellings->name, spellings->expected, spellings->count);
+    return TS_OK;
 }

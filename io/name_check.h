@@ -1,5 +1,5 @@
-/* Atoms are matched to the topology by order alone, so differing names are the only sign of a wrong order. They are
- * often harmless (OW for OH2), and so only a warning. */
+/* Atoms are matched to the topology by order alone, so differing names are the only sign of a wrong order. Another
+ * spelling (OW for OH2) gets a warning, and another element a refusal. */
 #ifndef TS_IO_NAME_CHECK_H
 #define TS_IO_NAME_CHECK_H
 
@@ -7,22 +7,26 @@
 
 #include <stddef.h>
 
+/* The atoms whose names differ in some way, and the first of them. */
+typedef struct {
+    int64_t count;
+    ts_origin origin;
+    char name[TS_NAME_BYTES];
+    const char *expected;
+} ts_name_mismatches;
+
 /* It starts as zeros but for the topology. */
 typedef struct {
     const ts_topology *topology;
     int32_t block;
-    int64_t within_block, n_different;
-    struct {
-        ts_origin origin;
-        char name[TS_NAME_BYTES];
-        const char *expected;
-    } first;
+    int64_t within_block;
+    ts_name_mismatches spellings, elements;
 } ts_name_check;
 
 /* Takes the name of the file's next atom, in a format that keeps `width` characters of it. */
 void ts_check_next_name(ts_name_check *check, const char *name, size_t width, const ts_origin *origin);
 
-/* Prints nothing where all names agreed. */
-void ts_warn_of_names(const ts_name_check *check);
+/* Call it after the last atom. */
+ts_status ts_judge_names(const ts_name_check *check, ts_error *err);
 
 #endif

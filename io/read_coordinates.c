@@ -27,6 +27,7 @@ typedef struct {
     ts_copies copies;
     const ts_box *default_box; /* for a file without one; may be null */
     bool holds_all_copies;     /* as a checkpoint of a replicated system does */
+    bool moves;                /* some atom has a velocity that is not zero */
     const ts_coordinate_reader *reader;
     void *state;
     ts_name_check names;
@@ -70,6 +71,8 @@ static ts_status read_piece(source *from, int64_t first, int64_t count, piece *a
         ts_xsc_turn(&from->cell, atom.velocity_nm_ps);
         memcpy(atoms->position_nm[i], atom.position_nm, sizeof atom.position_nm);
         memcpy(atoms->velocity_nm_ps[i], atom.velocity_nm_ps, sizeof atom.velocity_nm_ps);
+        for (int d = 0; d < 3; d++)
+            from->moves |= atom.velocity_nm_ps[d] != 0;
         if (!atom.is_unplaced)
             ts_extend(&from->extent, atom.position_nm);
         if (atom.origin)
@@ -81,6 +84,11 @@ static ts_status read_piece(source *from, int64_t first, int64_t count, piece *a
 static ts_status read_ending(const ts_settings *settings, source *from, ts_coordinate_ending *end, ts_error *err)
 {
     TS_TRY(from->reader->finish(from->state, end, err));
+    if (!ts_is_lammps_data(settings->topology)) /* which has no names */
+        TS_TRY(ts_judge_names(&from->names, err));
+    /* Programs write zeros where they have no velocities. They mean rest only if the run asks for the file's. */
+    end->velocities_lag &= from->moves;
+    end->has_velocities &= from->moves || settings->velocities == TS_VELOCITIES_FILE;
     if (!end->has_box && from->default_box) {
         end->box = *from->default_box;
         return TS_OK;
@@ -128,6 +136,7 @@ static ts_status hand_out_box(const ts_comm *comm, const ts_settings *settings, 
     TS_TRY(ts_agree(comm, err));
     ts_comm_broadcast(comm, &end, sizeof end);
     share->box = end.box;
+    share->velocities_lag = end.velocities_lag;
     *has_velocities = end.has_velocities;
     if (!end.has_velocities)
         memset(share->velocity_nm_ps, 0, (size_t)share->count * 3 * sizeof(double));
@@ -183,10 +192,7 @@ static ts_status read_share(const ts_comm *comm, const ts_settings *settings, co
     TS_TRY(hand_out_box(comm, settings, from, *share, has_velocities, err));
     const ts_origin file = ts_origin_at(from->path, 0);
     ts_make_molecules_whole(settings, topology, *share, &file, err);
-    TS_TRY(ts_agree(comm, err));
-    if (comm->rank == 0 && !ts_is_lammps_data(settings->topology)) /* which has no names */
-        ts_warn_of_names(&from->names);
-    return TS_OK;
+    return ts_agree(comm, err);
 }
 
 static ts_status build_share(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,

@@ -19,7 +19,8 @@ typedef struct {
 typedef struct {
     ts_box box;
     bool has_box, has_velocities;
-    bool keeps_box; /* whatever the settings give */
+    bool velocities_lag; /* by half a step */
+    bool keeps_box;      /* whatever the settings give */
 } ts_coordinate_ending;
 
 /* `state` starts as state_bytes zeros. It is closed whether or not it opened. */

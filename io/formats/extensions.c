@@ -58,7 +58,7 @@ static const struct {
     {TS_FORMAT_PSF, "^" SPACE "PSF.*! *N(TITLE|ATOM)"},
     /* Under a title that is a number, Amber has its count and one time where CHARMM has an atom. */
     {TS_FORMAT_CHARMM_CRD, "^" CHARMM_COMMENTS("*!") "[0-9]+" INDENT "((!|EXT)[^\n]*)?\r?\n" CHARMM_COMMENTS(
-                               "!") "[0-9*][^.[:space:]]*[[:blank:]][^\n]*\\.[^\n]*\\."},
+                               "!") "[0-9*]+[[:blank:]][^\n]*\\.[^\n]*\\."},
     {TS_FORMAT_AMBER_RESTART, TITLE_AND_COUNT REST_OF_LINE INDENT "-?[0-9]*\\.[0-9]"},
     {TS_FORMAT_GRO, TITLE_AND_COUNT SPACE "\n[^\n]{20} *-?[0-9]*\\.[0-9]"},
     {TS_FORMAT_LAMMPS_DATA, "\n" INDENT "[0-9]+" INDENT "atoms" INDENT "[#\r\n]"},

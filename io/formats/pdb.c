@@ -21,6 +21,7 @@ typedef struct {
     ts_lines lines;
     ts_words words;
     int64_t n_atoms, n_read;
+    bool has_cell_record;
     ts_coordinate_ending end;
 } pdb_file;
 
@@ -57,6 +58,7 @@ static ts_status read_cell(pdb_file *pdb, char *line, ts_error *err)
                 return TS_REFUSE(err, &pdb->lines.origin,
                                  "cannot read the box; write three edges in A and three angles after CRYST1");
     }
+    pdb->has_cell_record = true;
     pdb->end.has_box = v[0] > 1 || v[1] > 1 || v[2] > 1;
     for (int d = 0; d < 3; d++)
         v[d] *= TS_NM_PER_ANGSTROM;
@@ -117,6 +119,21 @@ static ts_status read_atom(void *state, ts_atom_record *atom, ts_error *err)
     return TS_OK;
 }
 
+/* Some programs write the cell after the model that it belongs to. */
+static ts_status seek_late_cell(pdb_file *pdb, ts_error *err)
+{
+    while (!pdb->has_cell_record) {
+        char *line;
+        TS_TRY(ts_lines_next(&pdb->lines, &line, err));
+        if (!line)
+            break;
+        line = ts_trim(line);
+        if (is_record(line, "CRYST1"))
+            TS_TRY(read_cell(pdb, line, err));
+    }
+    return TS_OK;
+}
+
 static ts_status finish(void *state, ts_coordinate_ending *end, ts_error *err)
 {
     pdb_file *pdb = state;
@@ -127,6 +144,7 @@ static ts_status finish(void *state, ts_coordinate_ending *end, ts_error *err)
     } while (line);
     if (pdb->n_read > pdb->n_atoms)
         return ts_refuse_atom_count(&pdb->lines.origin, pdb->n_read, pdb->n_atoms, err);
+    TS_TRY(seek_late_cell(pdb, err));
     *end = pdb->end;
     return ts_lines_skip_rest(&pdb->lines, err);
 }

@@ -1,5 +1,7 @@
 /* The formats with fixed columns. Numbers of atoms and residues start again at 0 where they outgrow theirs. */
+#include "io/formats/text.h"
 #include "io/output/structure.h"
+#include "src/model/elements.h"
 #include "src/model/unit_systems.h"
 
 #include <inttypes.h>
@@ -43,16 +45,6 @@ void ts_print_gro(ts_structure *out)
     fputc('\n', out->file);
 }
 
-/* Two columns, blank where the element is unknown. */
-static const char *symbol_of(int32_t atomic_number)
-{
-    static const char symbols[] =
-        "   HHELIBE B C N O FNENAMGALSI P SCLAR KCASCTI VCRMNFECONICUZNGAGEASSEBRKRRBSR YZRNBMO"
-        "TCRURHPDAGCDINSNSBTE IXECSBALACEPRNDPMSMEUGDTBDYHOERTMYBLUHFTA WREOSIRPTAUHGTLPBBIPO"
-        "ATRNFRRAACTHPA UNPPUAMCMBKCFESFMMDNOLR";
-    return symbols + (atomic_number > 0 && atomic_number < (int32_t)sizeof symbols / 2 ? 2 * atomic_number : 0);
-}
-
 static bool ends_a_chain(const ts_topology *topology, int64_t id)
 {
     const ts_molecule molecule = ts_topology_molecule_of(topology, id);
@@ -66,7 +58,9 @@ static void print_pdb_atom(void *context, int64_t id, const double *row)
 {
     ts_structure *out = context;
     const ts_atom_template *atom = ts_topology_atom(out->topology, id);
-    const char *symbol = symbol_of(atom->atomic_number);
+    char symbol[3];
+    snprintf(symbol, sizeof symbol, "%2.2s", ts_element_symbol(atom->atomic_number));
+    ts_to_upper_case(symbol);
     const int indent = strlen(atom->name) < 4 && *symbol == ' ';
     char residue[5];
     snprintf(residue, sizeof residue, "%3.4s", atom->residue);

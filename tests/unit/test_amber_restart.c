@@ -27,7 +27,7 @@ static void the_count_of_numbers_tells_velocities_and_box(void **state)
     (void)state;
     assert_read(read_topology(IONS(3), "system.coordinates=a.rst7.gz"));
     assert_read(read_restart(HEAD SIX THREE OCTAHEDRON "\n"));
-    assert_true(has_velocities);
+    assert_true(has_velocities && share->velocities_lag);
     assert_vector(share->position_nm, 1, -10.05, 100.025, -99.9);
     assert_vector(share->velocity_nm_ps, 2, 7 * 2.0455, 8 * 2.0455, 9 * 2.0455);
     assert_true(fabs(ts_box_volume(&share->box) - 27 * 4 / sqrt(27)) < 1e-6);

@@ -42,6 +42,7 @@ static void text_formats_give_the_same_positions(void **state)
         {"a.pdb", "REMARK ATOM\r\nMODEL 1\r\n" FIRST "TER\n\n" SECOND "ENDMDL\nMODEL 2\n" SECOND FIRST},
         {"a.PDB.gz", FIRST "ANISOU\n" SECOND "END\n" FIRST},
         {"a.coor", FIRST SECOND},
+        {"pdb1abc.ent.gz", FIRST SECOND},
         {"a.crd", "* Title\n*\n    2\n    110000 R    A1  -100.00000-200.000001000.50000 S    1      0.00000\n"
                   "    2    2 R    C1     1.00000   2.00000   3.00000 S    2A     0.00000\n"},
         {"a.crd",
@@ -91,7 +92,9 @@ static void binary_coordinates_may_have_either_byte_order(void **state)
 static void the_run_files_box_overrides_the_files(void **state)
 {
     (void)state;
-    assert_read(read_ions("a.pdb", CELL FIRST SECOND, NULL));
+    assert_read(read_ions("a.pdb", "MODEL 1\n" FIRST SECOND "ENDMDL\n" CELL "END\n", NULL));
+    assert_vector(*share->box.vector, 1, 2, 2 * sqrt(3), 0);
+    assert_read(read_ions("a.pdb", CELL FIRST SECOND "END\nCRYST1 9 9 9 90 90 90\n", NULL));
     assert_vector(*share->box.vector, 1, 2, 2 * sqrt(3), 0);
     assert_read(read_ions("a.pdb", NULL, CUBE));
     assert_vector(*share->box.vector, 1, 4.5, 4.5 * sqrt(3), 0);

@@ -1,7 +1,5 @@
 #include "tests/unit/input_fixture.h"
 
-#include "io/name_check.h"
-
 #define RIGID_WATER FORCE_FIELD WATER_ATOMS "[settles]\n1 1 0.1 0.16\n"
 #define OW "    1W       OW    1"
 #define HW1 "    1W      HW1    2"
@@ -45,13 +43,28 @@ static void precision_follows_the_first_atom(void **state)
     assert_vector(share->position_nm, 2, 1, 1.1, 1.00004);
 }
 
-static void velocities_count_only_if_all_atoms_have_them(void **state)
+static void atoms_without_velocities_are_at_rest_among_those_with(void **state)
 {
     (void)state;
     assert_read(read_topology(RIGID_WATER ONE_MOLECULE, NULL));
-    assert_read(read_gro(HEAD HW2 "   1.000   1.100   1.000  1.0000  1.0000  1.0000\n3 3 3\n"));
+    assert_read(read_gro(HEAD HW2 "   1.000   1.100   1.000  1.0000  2.0000  3.0000\n3 3 3\n"));
+    assert_true(has_velocities && !share->velocities_lag);
+    assert_vector(share->velocity_nm_ps, 0, 0, 0, 0);
+    assert_vector(share->velocity_nm_ps, 2, 1, 2, 3);
+}
+
+#define AT_REST "  0.0000 -0.0000  0.0000\n"
+
+static void zeros_are_no_velocities_unless_the_run_asks_for_the_files(void **state)
+{
+    (void)state;
+    assert_read(read_topology(RIGID_WATER ONE_MOLECULE, NULL));
+    assert_read(read_gro("Water\n3\n" OW "   1.000   1.000   1.000" AT_REST HW1 "   1.100   1.000   1.000" AT_REST HW2
+                         "   1.000   1.100   1.000" AT_REST "3 3 3\n"));
     assert_false(has_velocities);
-    assert_vector(share->velocity_nm_ps, 2, 0, 0, 0);
+    assert_read(read_topology(RIGID_WATER ONE_MOLECULE, "dynamics.velocities=file"));
+    assert_read(read_gro(NULL));
+    assert_true(has_velocities);
 }
 
 static void molecules_are_made_whole_before_they_are_copied(void **state)
@@ -105,23 +118,6 @@ static void every_piece_of_a_large_file_reaches_every_copy(void **state)
         assert_vector(share->position_nm, i, i % N / 1000.0, i < N ? 0 : 6, 0);
 }
 
-static void names_that_differ_are_counted(void **state)
-{
-    (void)state;
-    assert_read(
-        read_topology(RIGID_WATER "[moleculetype]\nN 0\n[atoms]\n1 C 1 R LONGNAME 1\n[molecules]\nM 2\nN 1\n", NULL));
-    const char *const names[] = {"ow", "HW1", "HW2", "HW1", "OW", "HW2", "LONGN"};
-    ts_name_check check = {.topology = topology};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const ts_origin origin = ts_origin_at("a.gro", (long)i + 3);
-        ts_check_next_name(&check, names[i], 5, &origin);
-    }
-    assert_int_equal(check.n_different, 2);
-    assert_int_equal(check.first.origin.line, 6);
-    assert_string_equal(check.first.name, "HW1");
-    assert_string_equal(check.first.expected, "OW");
-}
-
 static void damaged_files_are_refused_with_their_line(void **state)
 {
     (void)state;
@@ -134,6 +130,8 @@ static void damaged_files_are_refused_with_their_line(void **state)
         {HEAD HW2 "  1.000   1.100    1.000\n3 3 3\n", "a.gro:5: cannot read atom 3"},
         {HEAD HW2 "     nan   1.100   1.000\n3 3 3\n", "a.gro:5: cannot read atom 3"},
         {HEAD HW2 "********   1.100   1.000\n3 3 3\n", "a.gro:5: cannot read atom 3"},
+        {HEAD "    1W       OW    3   1.000   1.100   1.000\n3 3 3\n",
+         "a.gro:5: this atom is OW, but HW2 in the topology"},
         {ATOMS, "ends before the box"},
         {ATOMS HW2 "   1.000   1.100   1.000\n3 3 3\n", "a.gro:6: the line after the 3 atoms is not a box"},
         {ATOMS "1000.000001000.000001000.00000\n", "is not a box"},
@@ -164,11 +162,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(touching_fields_are_cut_by_column),
         cmocka_unit_test(precision_follows_the_first_atom),
-        cmocka_unit_test(velocities_count_only_if_all_atoms_have_them),
+        cmocka_unit_test(atoms_without_velocities_are_at_rest_among_those_with),
+        cmocka_unit_test(zeros_are_no_velocities_unless_the_run_asks_for_the_files),
         cmocka_unit_test(molecules_are_made_whole_before_they_are_copied),
         cmocka_unit_test(a_chain_may_span_the_box_and_join_its_image_unless_replicated),
         cmocka_unit_test(every_piece_of_a_large_file_reaches_every_copy),
-        cmocka_unit_test(names_that_differ_are_counted),
         cmocka_unit_test(damaged_files_are_refused_with_their_line),
         cmocka_unit_test(gzip_without_its_last_bytes_is_refused),
     };

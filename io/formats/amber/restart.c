@@ -63,6 +63,7 @@ static ts_status finish(void *state, ts_coordinate_ending *end, ts_error *err)
     const ts_amber_restart *file = &((restart_reader *)state)->file;
     const double *cell = file->cell, *angles = cell + 3;
     end->has_velocities = file->has_velocities;
+    end->velocities_lag = true;
     end->has_box = cell[0] != 0 || cell[1] != 0 || cell[2] != 0;
     if (!end->has_box)
         return TS_OK;

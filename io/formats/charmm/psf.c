@@ -14,7 +14,7 @@ static ts_status check_fixed_atoms(const ts_settings *settings, const ts_psf *ps
         return TS_OK;
     return TS_REFUSE(err, &psf->origin,
                      "the file marks %d atoms as fixed, but only dynamics.frozen holds atoms still; select them with "
-                     "that key, or write frozen = none to let all move",
+                     "that key, or put 0 for the 1 after their masses to let them move",
                      psf->n_fixed);
 }
 

@@ -50,7 +50,7 @@ ts_status ts_psf_read_atom(ts_psf_atom_reader *reader, const ts_words *words, ts
     if (strcmp(atom->type, "DRUD") == 0 || strcmp(atom->type, "DOH2") == 0)
         return TS_REFUSE(err, &words->origin, "this is a Drude particle, and " TS_DRUDE_REFUSAL);
     atom->residue_number = number_residue(reader, field[RESIDUE_NUMBER]);
-    reader->n_fixed += words->count > first + FIXED && strcmp(field[FIXED], "1") == 0;
+    reader->n_fixed += atom->mass_amu > 0 && words->count > first + FIXED && strcmp(field[FIXED], "1") == 0;
     reader->n_read++;
     return TS_OK;
 }

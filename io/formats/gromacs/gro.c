@@ -136,9 +136,10 @@ static ts_status finish(void *state, ts_coordinate_ending *end, ts_error *err)
     free(words.storage.items);
     if (status == TS_OK)
         status = ts_lines_skip_rest(&gro->lines, err);
-    end->has_velocities = gro->n_with_velocity == gro->n_atoms;
-    if (status == TS_OK && gro->n_with_velocity > 0 && !end->has_velocities)
-        ts_warn(NULL, "%s: only some atoms have velocities, so none are used", gro->lines.origin.file);
+    end->has_velocities = gro->n_with_velocity > 0;
+    if (status == TS_OK && end->has_velocities && gro->n_with_velocity < gro->n_atoms)
+        ts_warn(NULL, "%s: %" PRId64 " atoms have no velocities, so theirs are taken as 0, as in GROMACS",
+                gro->lines.origin.file, gro->n_atoms - gro->n_with_velocity);
     return status;
 }
 
