@@ -117,7 +117,14 @@ static ts_wrap wrap_for(const ts_settings *settings)
     return kind->print == ts_print_rst7 && settings->wrap == TS_WRAP_ATOMS ? TS_WRAP_MOLECULES : settings->wrap;
 }
 
-static void fill_rows(const ts_share *share, ts_wrapper *wrapper, ts_frame_atom *atoms, double *row)
+/* Amber's restarts hold the velocities of half a step before their positions. */
+static const double *velocities_for(const ts_settings *settings, const ts_share *share)
+{
+    return format_of(settings->final)->print == ts_print_rst7 ? share->half_velocity_nm_ps : share->velocity_nm_ps;
+}
+
+static void fill_rows(const ts_share *share, const double *velocity_nm_ps, ts_wrapper *wrapper, ts_frame_atom *atoms,
+                      double *row)
 {
     for (int64_t i = 0; i < share->count; i++)
         for (int k = 0; k < 3; k++) {
@@ -128,7 +135,7 @@ static void fill_rows(const ts_share *share, ts_wrapper *wrapper, ts_frame_atom 
     for (int64_t i = 0; i < share->count; i++, row += TS_ROW_COLUMNS)
         for (int k = 0; k < 3; k++) {
             row[TS_ROW_POSITION + k] = share->position_nm[3 * i + k] + ts_image_offset(&share->box, atoms[i].image, k);
-            row[TS_ROW_VELOCITY + k] = share->velocity_nm_ps[3 * i + k];
+            row[TS_ROW_VELOCITY + k] = velocity_nm_ps[3 * i + k];
             row[TS_ROW_IMAGE + k] = share->image[3 * i + k] - atoms[i].image[k];
         }
 }
@@ -142,7 +149,7 @@ static void take_atoms(ts_structure *structure, const ts_share *share, ts_error 
     if (!atoms || !values)
         ts_out_of_memory(err, "the final structure");
     else if (ts_wrapper_create(structure->topology, settings->periodic, wrap_for(settings), &wrapper, err) == TS_OK)
-        fill_rows(share, wrapper, atoms, values);
+        fill_rows(share, velocities_for(settings, share), wrapper, atoms, values);
     structure->rows = (ts_atom_rows){values, share->count, TS_ROW_COLUMNS, 1};
     ts_wrapper_destroy(&wrapper);
     free(atoms);
