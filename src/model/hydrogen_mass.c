@@ -3,6 +3,7 @@
 #include "src/model/bond_graph.h"
 #include "src/model/elements.h"
 #include "src/model/masses.h"
+#include "src/model/rigid_groups.h"
 
 #include <stdlib.h>
 
@@ -16,9 +17,13 @@ static ts_status create_graph(const ts_molecule_type *molecule, ts_bond_graph **
     if (!links)
         return ts_out_of_memory(err, "the bonds");
     int32_t n_links = 0;
-    for (int32_t g = 0; g < molecule->n_groups; g++)
-        for (int k = 1; k < molecule->groups[g].n_atoms; k++)
-            links[n_links++] = (ts_term){.atom = {molecule->groups[g].atom[0], molecule->groups[g].atom[k]}};
+    for (int32_t g = 0; g < molecule->n_groups; g++) {
+        const ts_rigid_group *group = &molecule->groups[g];
+        for (int k = 1; k < group->n_atoms; k++)
+            links[n_links++] = (ts_term){.atom = {group->atom[0], group->atom[k]}};
+        if (group->is_water)
+            links[n_links++] = (ts_term){.atom = {group->atom[1], group->atom[2]}};
+    }
     for (int32_t b = 0; b < molecule->n_terms[TS_BOND]; b++)
         if (!ts_joins_a_site(molecule, &molecule->terms[TS_BOND][b]))
             links[n_links++] = molecule->terms[TS_BOND][b];
@@ -33,7 +38,7 @@ static int32_t find_donor(const ts_molecule_type *molecule, const ts_bond_graph 
 {
     for (int32_t k = graph->start[hydrogen]; k < graph->start[hydrogen + 1]; k++) {
         const int32_t atom = graph->neighbours[k].atom;
-        if (!is_hydrogen[atom] && !ts_is_water_oxygen(molecule, graph, atom))
+        if (!is_hydrogen[atom] && !ts_find_water_hydrogens(molecule, graph, atom, (ts_neighbour[2]){0}))
             return atom;
     }
     return -1;

@@ -12,10 +12,11 @@ typedef struct {
     ts_molecule_type *molecule;
     const ts_declared_rigid *declared;
     ts_constraints constraints;
+    bool is_trial;  /* the terms stay as they are */
     ts_term *links; /* the declared constraints and then the bonds, so that a constraint's length wins */
     ts_bond_graph *graph;
     int32_t *group_of;
-    int32_t *angle_at; /* an angle with its apex at each atom */
+    int32_t *angle_at; /* an angle between hydrogens, with its apex at each atom */
 } grouping;
 
 static ts_status refuse_atom(const grouping *work, int32_t atom, const char *cause, const char *remedy, ts_error *err)
@@ -75,9 +76,21 @@ static bool is_declared(const grouping *work, int32_t link)
     return link != NONE && link < work->declared->n_constraints;
 }
 
-static ts_status add_bonded_water(grouping *work, int32_t oxygen, ts_error *err)
+bool ts_find_water_hydrogens(const ts_molecule_type *molecule, const ts_bond_graph *graph, int32_t atom,
+                             ts_neighbour h[2])
 {
-    const ts_neighbour *h = neighbours(work, oxygen);
+    int found = 0;
+    for (int32_t k = graph->start[atom]; k < graph->start[atom + 1]; k++)
+        if (ts_is_hydrogen(&molecule->atoms[graph->neighbours[k].atom]) && found++ < 2)
+            h[found - 1] = graph->neighbours[k];
+    if (found != 2 || ts_is_hydrogen(&molecule->atoms[atom]))
+        return false;
+    /* A polarisable water's oxygen has a third bond, to a charge on a spring. Its H-H bond gives it away. */
+    return ts_is_water_oxygen(molecule, graph, atom) || ts_link_between(graph, h[0].atom, h[1].atom) != NONE;
+}
+
+static ts_status add_bonded_water(grouping *work, int32_t oxygen, const ts_neighbour h[2], ts_error *err)
+{
     const int32_t hh = ts_link_between(work->graph, h[0].atom, h[1].atom);
     const bool declared = is_declared(work, h[0].link) && is_declared(work, h[1].link) && is_declared(work, hh);
     if (!declared && work->constraints == TS_CONSTRAIN_NONE)
@@ -172,7 +185,8 @@ static ts_status index_molecule(grouping *work, ts_error *err)
         work->group_of[i] = work->angle_at[i] = NONE;
     for (int32_t t = 0; t < molecule->n_terms[TS_ANGLE]; t++) {
         const int32_t *atom = molecule->terms[TS_ANGLE][t].atom;
-        if (molecule->atoms[atom[0]].mass_amu > 0 && molecule->atoms[atom[2]].mass_amu > 0)
+        if (ts_is_hydrogen(&molecule->atoms[atom[0]]) && ts_is_hydrogen(&molecule->atoms[atom[2]]) &&
+            molecule->atoms[atom[0]].mass_amu > 0 && molecule->atoms[atom[2]].mass_amu > 0)
             work->angle_at[atom[1]] = t;
     }
     int32_t n_links = 0;
@@ -189,19 +203,22 @@ static ts_status find_groups(grouping *work, ts_error *err)
     TS_TRY(index_molecule(work, err));
     for (int32_t w = 0; w < work->declared->n_waters; w++)
         TS_TRY(add_water(work, &work->declared->waters[w], err));
+    ts_neighbour h[2];
     for (int32_t i = 0; i < work->molecule->n_atoms; i++)
-        if (work->group_of[i] == NONE && ts_is_water_oxygen(work->molecule, work->graph, i))
-            TS_TRY(add_bonded_water(work, i, err));
+        if (work->group_of[i] == NONE && ts_find_water_hydrogens(work->molecule, work->graph, i, h))
+            TS_TRY(add_bonded_water(work, i, h, err));
     for (int32_t i = 0; i < work->molecule->n_atoms; i++)
         TS_TRY(add_star(work, i, err));
+    if (work->is_trial)
+        return TS_OK;
     remove_fixed_terms(work, TS_BOND);
     remove_fixed_terms(work, TS_ANGLE);
     remove_fixed_terms(work, TS_UREY_BRADLEY);
     return TS_OK;
 }
 
-ts_status ts_find_rigid_groups(ts_molecule_type *molecule, const ts_declared_rigid *declared,
-                               ts_constraints constraints, ts_error *err)
+static ts_status group_atoms(ts_molecule_type *molecule, const ts_declared_rigid *declared, ts_constraints constraints,
+                             bool is_trial, ts_error *err)
 {
     const size_t n_atoms = (size_t)molecule->n_atoms;
     const size_t n_links = (size_t)declared->n_constraints + (size_t)molecule->n_terms[TS_BOND];
@@ -209,7 +226,7 @@ ts_status ts_find_rigid_groups(ts_molecule_type *molecule, const ts_declared_rig
     int32_t *group_of = calloc(n_atoms, sizeof *group_of), *angle_at = calloc(n_atoms, sizeof *angle_at);
     molecule->groups = calloc(n_atoms / 2 + 1, sizeof *molecule->groups);
     molecule->n_groups = 0;
-    grouping work = {molecule, declared, constraints, links, NULL, group_of, angle_at};
+    grouping work = {molecule, declared, constraints, is_trial, links, NULL, group_of, angle_at};
     const bool allocated = links && group_of && angle_at && molecule->groups;
     const ts_status status = allocated ? find_groups(&work, err) : ts_out_of_memory(err, "the constraints");
     ts_bond_graph_destroy(&work.graph);
@@ -217,4 +234,91 @@ ts_status ts_find_rigid_groups(ts_molecule_type *molecule, const ts_declared_rig
     free(group_of);
     free(angle_at);
     return status;
+}
+
+ts_status ts_find_rigid_groups(ts_molecule_type *molecule, const ts_declared_rigid *declared,
+                               ts_constraints constraints, ts_error *err)
+{
+    return group_atoms(molecule, declared, constraints, false, err);
+}
+
+/* Finds the groups again, with the present ones as declared. The caller frees both those and the new ones. */
+static ts_status regroup(ts_molecule_type *molecule, ts_constraints constraints, const ts_origin *origin, bool is_trial,
+                         ts_error *err)
+{
+    ts_term *arms = calloc((size_t)molecule->n_atoms, sizeof *arms);
+    ts_rigid_group *waters = calloc((size_t)molecule->n_groups + 1, sizeof *waters);
+    ts_declared_rigid declared = {.origin = *origin, .constraints = arms, .waters = waters};
+    for (int32_t g = 0; arms && waters && g < molecule->n_groups; g++) {
+        const ts_rigid_group *group = &molecule->groups[g];
+        if (group->is_water)
+            waters[declared.n_waters++] = *group;
+        for (int k = 1; !group->is_water && k < group->n_atoms; k++)
+            arms[declared.n_constraints++] = (ts_term){{group->atom[0], group->atom[k]}, {group->length_nm[k - 1]}};
+    }
+    molecule->groups = NULL;
+    molecule->n_groups = 0;
+    const ts_status status = arms && waters ? group_atoms(molecule, &declared, constraints, is_trial, err)
+                                            : ts_out_of_memory(err, "the constraints");
+    free(arms);
+    free(waters);
+    return status;
+}
+
+ts_status ts_add_constraints(ts_topology *topology, ts_constraints constraints, const ts_origin *origin, ts_error *err)
+{
+    for (ts_molecule_type *type = topology->types; type < topology->types + topology->n_types; type++) {
+        if (type->n_terms[TS_BOND] == 0)
+            continue;
+        ts_rigid_group *before = type->groups;
+        const ts_status status = regroup(type, constraints, origin, false, err);
+        free(before);
+        TS_TRY(status);
+    }
+    return TS_OK;
+}
+
+static int32_t count_constraints(const ts_molecule_type *molecule)
+{
+    int32_t count = 0;
+    for (int32_t g = 0; g < molecule->n_groups; g++)
+        count += ts_group_constraints(&molecule->groups[g]);
+    return count;
+}
+
+/* Such models have an H-H bond for SHAKE to hold, or the shape of TIP3P or SPC. Flexible ones, such as SPC/Fw, have
+ * neither. */
+static bool has_rigid_water_model(const ts_molecule_type *molecule)
+{
+    static const double shapes_nm[][2] = {{0.09572, 0.15139}, {0.1, 0.1633}};
+    for (int32_t b = 0; b < molecule->n_terms[TS_BOND]; b++) {
+        const int32_t *atom = molecule->terms[TS_BOND][b].atom;
+        if (ts_is_hydrogen(&molecule->atoms[atom[0]]) && ts_is_hydrogen(&molecule->atoms[atom[1]]))
+            return true;
+    }
+    for (const ts_rigid_group *group = molecule->groups; group < molecule->groups + molecule->n_groups; group++)
+        for (size_t s = 0; group->is_water && s < sizeof shapes_nm / sizeof *shapes_nm; s++)
+            if (fabs(group->length_nm[0] - shapes_nm[s][0]) < 1e-4 &&
+                fabs(group->length_nm[2] - shapes_nm[s][1]) < 1e-4)
+                return true;
+    return false;
+}
+
+ts_constraint_trial ts_try_constraints(const ts_topology *topology, ts_constraints constraints)
+{
+    ts_constraint_trial trial = {0};
+    for (const ts_molecule_type *type = topology->types; type < topology->types + topology->n_types; type++) {
+        if (type->n_terms[TS_BOND] == 0)
+            continue;
+        ts_molecule_type copy = *type;
+        const bool is_possible = regroup(&copy, constraints, &(ts_origin){0}, true, &(ts_error){0}) == TS_OK;
+        if (is_possible && count_constraints(&copy) > count_constraints(type)) {
+            trial.holds_more = true;
+            trial.has_rigid_model |= has_rigid_water_model(&copy);
+        }
+        free(copy.groups);
+        if (!is_possible)
+            return (ts_constraint_trial){0};
+    }
+    return trial;
 }

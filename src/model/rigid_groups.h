@@ -2,6 +2,7 @@
 #ifndef TS_MODEL_RIGID_GROUPS_H
 #define TS_MODEL_RIGID_GROUPS_H
 
+#include "src/model/bond_graph.h"
 #include "src/model/settings.h"
 #include "src/model/topology.h"
 
@@ -19,5 +20,20 @@ typedef struct {
  * Refuses what ts_check_masses does. */
 ts_status ts_find_rigid_groups(ts_molecule_type *molecule, const ts_declared_rigid *declared,
                                ts_constraints constraints, ts_error *err);
+
+/* Holds more of a topology that already has its groups. */
+ts_status ts_add_constraints(ts_topology *topology, ts_constraints constraints, const ts_origin *origin, ts_error *err);
+
+/* What that would do. */
+typedef struct {
+    bool holds_more;      /* and would not be refused */
+    bool has_rigid_model; /* among that is a water whose model is rigid by design */
+} ts_constraint_trial;
+
+ts_constraint_trial ts_try_constraints(const ts_topology *topology, ts_constraints constraints);
+
+/* Whether the atom is the oxygen of a water, whose hydrogens are then `h`. */
+bool ts_find_water_hydrogens(const ts_molecule_type *molecule, const ts_bond_graph *graph, int32_t atom,
+                             ts_neighbour h[2]);
 
 #endif

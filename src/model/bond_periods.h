@@ -1,0 +1,12 @@
+/* How fast a bond vibrates, if its two atoms were alone. */
+#ifndef TS_MODEL_BOND_PERIODS_H
+#define TS_MODEL_BOND_PERIODS_H
+
+#include "src/model/topology.h"
+
+/* Of a TS_BOND or a TS_FENE_BOND; infinite if it does not vibrate. `marks` are the roles of the molecule's atoms, or
+ * null if none is frozen. */
+double ts_bond_period_ps(const ts_molecule_type *molecule, ts_term_kind kind, const ts_term *bond,
+                         const uint8_t *marks);
+
+#endif
