@@ -3,9 +3,20 @@
 #define TS_IO_FILE_STAMPS_H
 
 #include "io/formats/list.h"
+#include "src/model/settings.h"
 
-/* Describes the files whose `paths` ts_lines_note_paths has listed, or none if one of them cannot be read again. */
+/* Describes the files whose `paths` ts_lines_note_paths has listed, up to one that cannot be read again. */
 void ts_describe_files(const ts_list *paths, ts_list *files);
+
+/* Likewise for paths with a newline between them. */
+void ts_describe_named_files(const char *paths, ts_list *files);
+
+/* Compares the contents of two lists of files, whatever their paths and however often each was opened. `now` may end
+ * early. Gives whether a file of it differs, and then its path. */
+bool ts_find_edited_file(const ts_list *before, const ts_list *now, char path[TS_PATH_BYTES]);
+
+/* Whether each of the paths, with a newline between them, is described. */
+bool ts_files_include(const ts_list *files, const char *paths);
 
 /* Whether there are files, and all are still as described. */
 bool ts_files_are_unchanged(const ts_list *files);

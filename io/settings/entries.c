@@ -3,6 +3,7 @@
 #include "io/formats/lines.h"
 #include "io/formats/text.h"
 #include "io/settings/groups.h"
+#include "io/settings/record.h"
 
 #include <ctype.h>
 #include <ini.h>
@@ -24,7 +25,7 @@ typedef struct {
     ts_error *err;
 } file_reader;
 
-static void forget(ts_entries *entries, const ts_key *key)
+void ts_entries_forget(ts_entries *entries, const ts_key *key)
 {
     free(entries->text[key - ts_keys]);
     entries->text[key - ts_keys] = NULL;
@@ -33,7 +34,7 @@ static void forget(ts_entries *entries, const ts_key *key)
 void ts_entries_clear(ts_entries *entries)
 {
     for (int k = 0; k < ts_n_keys; k++)
-        forget(entries, &ts_keys[k]);
+        ts_entries_forget(entries, &ts_keys[k]);
 }
 
 /* The other key that sets the same field, as `time` does for `steps`; or else `key` itself. */
@@ -106,12 +107,13 @@ static ts_status store(ts_entries *entries, const ts_key *key, char *value, cons
 {
     char paths[TS_VALUE_BYTES];
     const bool is_list = key->kind == TS_KEY_PATHS;
-    forget(entries, key);
-    forget(entries, rival_of(key));
+    ts_entries_forget(entries, key);
+    ts_entries_forget(entries, rival_of(key));
     value = is_list ? ts_trim(value) : unquote(ts_trim(value));
     if (!*value)
         return TS_OK;
-    const bool has_paths = is_list || key->kind == TS_KEY_PATH || (key->kind == TS_KEY_BOX && ts_names_box_file(value));
+    const bool has_paths = !ts_is_switched_off(key, value) && (is_list || key->kind == TS_KEY_PATH ||
+                                                               (key->kind == TS_KEY_BOX && ts_names_box_file(value)));
     if (!has_paths)
         squeeze_blanks(value);
     else if (!(is_list ? paths_beside(beside, value, paths) : ts_path_beside(beside, value, paths)))
@@ -230,7 +232,8 @@ ts_status ts_entries_read_record(ts_entries *entries, json_t *record, const ts_o
     const char *section;
     json_t *keys;
     json_object_foreach (record, section, keys)
-        if (strcmp(section, "parallel") != 0) /* It was chosen for other ranks. */
+        /* [parallel] was chosen for other ranks. */
+        if (strcmp(section, "parallel") != 0 && strcmp(section, TS_HISTORY_SECTION) != 0)
             TS_TRY(read_section(entries, section, keys, origin, err));
     return TS_OK;
 }
@@ -241,7 +244,7 @@ void ts_entries_drop_unused(ts_entries *entries, const ts_origin *record)
         return;
     for (int k = 0; k < ts_n_keys; k++)
         if (strstr(ts_keys[k].name, "output.trajectory_") && strcmp(entries->origin[k].file, record->file) == 0)
-            forget(entries, &ts_keys[k]);
+            ts_entries_forget(entries, &ts_keys[k]);
 }
 
 static ts_status apply_override(ts_entries *entries, char *assignment, ts_error *err)
@@ -261,4 +264,30 @@ ts_status ts_entries_override(ts_entries *entries, const char *assignment, ts_er
     const ts_status status = copy ? apply_override(entries, copy, err) : ts_out_of_memory(err, "the settings");
     free(copy);
     return status;
+}
+
+ts_status ts_entries_offer(ts_entries *entries, const ts_key *key, const char *text, ts_error *err)
+{
+    if (!text || entries->text[key - ts_keys] || entries->text[rival_of(key) - ts_keys])
+        return TS_OK;
+    char copy[TS_VALUE_BYTES];
+    snprintf(copy, sizeof copy, "%s", text);
+    return store(entries, key, copy, "", &entries->settings->run_file, err);
+}
+
+const char *ts_entries_text(const ts_entries *entries, const char *name)
+{
+    return entries->text[ts_key_named(name) - ts_keys];
+}
+
+bool ts_entries_say(const ts_entries *entries, const char *name, const char *word)
+{
+    const char *text = ts_entries_text(entries, name);
+    return text && ts_same_word(text, word);
+}
+
+bool ts_entries_have(const ts_entries *entries, const char *name)
+{
+    const char *text = ts_entries_text(entries, name);
+    return text && !ts_is_switched_off(ts_key_named(name), text);
 }

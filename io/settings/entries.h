@@ -1,4 +1,4 @@
-/* The text that the run file and --set give for each key, before any of it is interpreted. */
+/* The text of each key, before any of it is interpreted. layers.h says where it comes from. */
 #ifndef TS_IO_SETTINGS_ENTRIES_H
 #define TS_IO_SETTINGS_ENTRIES_H
 
@@ -8,7 +8,7 @@
 
 /* In the order of ts_keys. It starts as zeros, but for `settings`. */
 typedef struct {
-    char *text[TS_MAX_SETTINGS]; /* null where not given */
+    char *text[TS_MAX_SETTINGS]; /* null where there is none yet */
     ts_origin origin[TS_MAX_SETTINGS];
     ts_settings *settings; /* takes the groups, whose names are the user's own */
 } ts_entries;
@@ -25,5 +25,16 @@ void ts_entries_drop_unused(ts_entries *entries, const ts_origin *record);
 
 /* `assignment` is "section.key=value". An empty value takes the key away. */
 ts_status ts_entries_override(ts_entries *entries, const char *assignment, ts_error *err);
+
+/* Gives the key a text unless it has one. An empty or null text is no offer. */
+ts_status ts_entries_offer(ts_entries *entries, const ts_key *key, const char *text, ts_error *err);
+
+void ts_entries_forget(ts_entries *entries, const ts_key *key);
+
+/* The text of "section.key", or null; whether it is that word; and whether it has a text that does not switch it off.
+ */
+const char *ts_entries_text(const ts_entries *entries, const char *name);
+bool ts_entries_say(const ts_entries *entries, const char *name, const char *word);
+bool ts_entries_have(const ts_entries *entries, const char *name);
 
 #endif

@@ -16,13 +16,15 @@
 /* Values are read in this order, so `units` comes first, and `timestep` before the times that it turns into steps. */
 const ts_key ts_keys[] = {
     {"system.units", TS_KEY_WORD, FIELD(units), .fallback = "md", .words = WORDS(TS_UNIT_SYSTEM_NAMES),
-     .help = "the [units](#units) of reports and of LAMMPS files"},
+     .help = "the [units](#units) of reports and of LAMMPS files",
+     .unset = "[LAMMPS files' own, or required](#what-the-files-imply)"},
     {"system.topology", TS_KEY_PATH, FIELD(topology), .may_change = true,
      .help = "[GROMACS](gromacs.md) `.top`, [Amber](amber.md) `.prmtop`, [CHARMM](charmm.md) `.psf` or "
-             "[LAMMPS](lammps.md) `.data`",
+             "[LAMMPS](lammps.md) `.data`; a file with another name is told by its content",
      .unset = "required without `lattice` or a checkpoint"},
     {"system.coordinates", TS_KEY_PATH, FIELD(coordinates), .may_change = true,
-     .help = "`.gro`, `.pdb`, `.inpcrd`, `.rst7`, `.crd`, `.coor`, `.data`, or a [checkpoint](#stages)",
+     .help = "`.gro`, `.pdb`, `.inpcrd`, `.rst7`, `.crd`, `.coor`, `.data`, or a [checkpoint](#stages); a file with "
+             "another name is told by its content",
      .unset = "a `.data` topology's own"},
     {"system.define", TS_KEY_TEXT, FIELD(define), .help = "macros for a `.top`: `POSRES K=4000`"},
     {"system.replicate", TS_KEY_INTEGERS, FIELD(replicate), .fallback = "1 1 1", .count = 3, RANGE(1, 1e5),
@@ -52,34 +54,35 @@ const ts_key ts_keys[] = {
     {"forces.preset", TS_KEY_WORD, FIELD(preset), .fallback = "none", .words = WORDS("none", "charmm36", "amber"),
      .may_change = true, .help = "a force field's own defaults; see below"},
     {"forces.cutoff", TS_KEY_CUTOFF, FIELD(cutoff_nm), .dimension = TS_LENGTH, RANGE(0.01, 1000),
-     .help = "the range of pair forces; `none` takes all pairs",
-     .unset = "required by Coulomb forces, and by LJ pairs without their own"},
+     .help = "the range of pair forces, tables included; `none` takes all pairs",
+     .unset = "the force field's; or required by Coulomb forces, and by LJ pairs without their own"},
     {"forces.lj", TS_KEY_WORD, FIELD(lj), .fallback = "shift",
      .words =
          WORDS("shift", "truncate", "none", "charmm-switch", "potential-switch", "force-switch", "charmm-force-switch"),
      .help = "how Lennard-Jones pairs end at the cutoff; `shift` gives zero energy there, and the "
              "[switches](potentials.md#lennard-jones) are GROMACS's and CHARMM's",
-     .unset = "`none` with `eam` or `table`"},
+     .unset = "the force field's; `none` with `eam` or `table`"},
     {"forces.switch_from", TS_KEY_QUANTITY, FIELD(switch_from_nm), .dimension = TS_LENGTH, RANGE(0.01, 1000),
-     .help = "where the switch begins", .unset = "required by a switch"},
+     .help = "where the switch begins", .unset = "the force field's; or required by a switch"},
     {"forces.tail_correction", TS_KEY_SWITCH, FIELD(tail_correction), .fallback = "no", .words = WORDS("no", "yes"),
-     .help = "adds the LJ energy and pressure that the cutoff takes away"},
+     .help = "adds the LJ energy and pressure that the cutoff takes away", .unset = "the force field's"},
     {"forces.tail_covers", TS_KEY_WORD, FIELD(tail_covers), .fallback = "all", .words = WORDS("all", "beyond-cutoff"),
      .help = "`all` also gives back what a shift or a switch takes away inside the cutoff"},
     {"forces.coulomb", TS_KEY_WORD, FIELD(coulomb), .fallback = "auto",
      .words = WORDS("auto", "pme", "none", "reaction-field", "truncate"),
      .help = "the [Coulomb form](electrostatics.md); `auto` is PME where there are charges",
-     .unset = "`none` with `eam`"},
-    {"forces.eam", TS_KEY_PATHS, FIELD(eam), .may_change = true, .lammps_only = true,
+     .unset = "the force field's or the pair style's; `none` with `eam`"},
+    {"forces.eam", TS_KEY_PATHS, FIELD(eam), .may_change = true, .takes_none = true, .lammps_only = true,
      .help = "[EAM files](potentials.md#eam)"},
     {"forces.elements", TS_KEY_TEXT, FIELD(elements), .lammps_only = true,
      .help = "each atom type's element in the EAM files"},
-    {"forces.table", TS_KEY_PATH, FIELD(table), .may_change = true, .lammps_only = true,
+    {"forces.table", TS_KEY_PATH, FIELD(table), .may_change = true, .takes_none = true, .lammps_only = true,
      .help = "a file of [pair tables](potentials.md#pair-tables)"},
     {"forces.table_pairs", TS_KEY_TEXT, FIELD(table_pairs), .lammps_only = true,
      .help = "each pair's keyword in that file"},
     {"forces.mixing", TS_KEY_WORD, FIELD(mixing), .fallback = "geometric", .words = WORDS("geometric", "arithmetic"),
-     .future = WORDS("sixthpower"), .lammps_only = true, .help = "of a data file's LJ coefficients"},
+     .future = WORDS("sixthpower"), .lammps_only = true, .help = "of a data file's LJ coefficients",
+     .unset = "`arithmetic` for CHARMM's styles"},
     {"forces.special_lj", TS_KEY_REALS, FIELD(special_lj), .fallback = "0 0 0", .count = 3, RANGE(0, 1),
      .lammps_only = true, .help = "LJ weights of 1-2, 1-3 and 1-4 pairs"},
     {"forces.special_coulomb", TS_KEY_REALS, FIELD(special_coulomb), .fallback = "0 0 0", .count = 3, RANGE(0, 1),
@@ -89,10 +92,10 @@ const ts_key ts_keys[] = {
     {"forces.lj_scale", TS_KEY_RAMP, FIELD(lj_scale), .fallback = "1", RANGE(0, 1000),
      .help = "a factor on every LJ coefficient: `0.2 to 1`"},
     {"forces.epsilon_r", TS_KEY_QUANTITY, FIELD(epsilon_r), .fallback = "1", RANGE(1e-3, 1e6),
-     .help = "the dielectric constant"},
+     .help = "the dielectric constant", .unset = "the force field's"},
     {"forces.epsilon_rf", TS_KEY_DIELECTRIC, FIELD(epsilon_rf), RANGE(1, 1e30),
      .help = "the dielectric constant beyond the cutoff; `inf` or `0` for a conductor",
-     .unset = "required by `reaction-field`"},
+     .unset = "the force field's; or required by `reaction-field`"},
     {"forces.pair_kernel", TS_KEY_WORD, FIELD(pair_kernel), .fallback = "auto",
      .words = WORDS("auto", "analytic", "table"), .may_change = true,
      .help = "formulas or [tables](potentials.md#the-tabulated-kernel); `auto` is the faster, `analytic`"},
@@ -120,10 +123,12 @@ const ts_key ts_keys[] = {
      .unset = "required without `time`; `50000` iterations"},
     {"dynamics.time", TS_KEY_DURATION, FIELD(steps), RANGE(0, MAX_STEPS), .may_change = true,
      .help = "in place of `steps`; it must be a whole number of them"},
-    {"dynamics.constraints", TS_KEY_WORD, FIELD(constraints), .fallback = "none",
-     .words = WORDS("none", "water", "h-bonds"), .help = "what is [rigid](gromacs.md#constraints)"},
+    {"dynamics.constraints", TS_KEY_WORD, FIELD(constraints), .words = WORDS("none", "water", "h-bonds"),
+     .help = "what is [rigid](gromacs.md#constraints)",
+     .unset = "[what the step needs](#constraints-and-the-time-step)"},
     {"dynamics.hydrogen_mass", TS_KEY_QUANTITY, FIELD(hydrogen_mass_amu), .dimension = TS_MASS, RANGE(0.01, 100),
-     .help = "given to each hydrogen outside water, and taken from its heavy atom", .unset = "the topology's"},
+     .takes_none = true, .help = "given to each hydrogen outside water, and taken from its heavy atom",
+     .unset = "the topology's"},
     {"dynamics.temperature", TS_KEY_RAMP, FIELD(temperature_k), .dimension = TS_TEMPERATURE, RANGE(0, 1e9),
      .help = "of the bath and of random velocities: `300 to 1800 K`", .unset = "required by either"},
     {"dynamics.velocities", TS_KEY_WORD, FIELD(velocities), .fallback = "auto",
@@ -218,11 +223,16 @@ bool ts_names_box_file(const char *text)
     return ts_has_extension(text, ".xsc");
 }
 
+bool ts_is_switched_off(const ts_key *key, const char *text)
+{
+    return key->takes_none && ts_same_word(text, "none");
+}
+
 bool ts_key_applies(const ts_key *key, const ts_settings *settings)
 {
     if (key->offset == offsetof(ts_settings, restraint_axes))
         return *settings->restrained;
-    return !key->lammps_only || !*settings->topology || ts_is_lammps_data(settings->topology);
+    return !key->lammps_only || settings->takes_lammps_keys;
 }
 
 /* The key itself weighs more than its section, so that a key in the wrong section is recognised. */

@@ -46,8 +46,12 @@ typedef struct {
     int count;
     bool may_change; /* on a restart */
     bool lammps_only;
+    bool takes_none;          /* to drop what a stage would inherit */
     const char *help, *unset; /* Markdown: its meaning, and what `fallback` does not say of leaving it out */
 } ts_key;
+
+/* A list of names that ends with null. */
+#define TS_KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 extern const ts_key ts_keys[];
 extern const int ts_n_keys;
@@ -57,6 +61,9 @@ ts_status ts_find_key(const char *name, const ts_origin *origin, const ts_key **
 
 /* Whether a box's value names a file rather than lengths. */
 bool ts_names_box_file(const char *text);
+
+/* Whether the text is a `none` that stands for no value. */
+bool ts_is_switched_off(const ts_key *key, const char *text);
 
 /* For names in the program's own spelling. */
 const ts_key *ts_key_named(const char *name);

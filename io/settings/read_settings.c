@@ -1,28 +1,46 @@
 #include "io/input.h"
 
-#include "io/settings/entries.h"
+#include "io/formats/extensions.h"
+#include "io/settings/file_defaults.h"
+#include "io/settings/layers.h"
+#include "io/settings/presets.h"
 #include "io/settings/settle.h"
 #include "io/settings/values.h"
 
-static ts_status interpret(const ts_entries *entries, ts_settings *settings, ts_error *err)
+/* The others depend on the units, which a checkpoint or an input file may yet give. */
+static bool is_plain_text(const ts_key *key, const char *text)
 {
+    return key->kind == TS_KEY_PATH || key->kind == TS_KEY_PATHS || key->kind == TS_KEY_TEXT ||
+           key->kind == TS_KEY_SELECTION || (key->kind == TS_KEY_BOX && ts_names_box_file(text));
+}
+
+static ts_status interpret_entry(const ts_entries *entries, int k, ts_error *err)
+{
+    const ts_key *key = &ts_keys[k];
+    return ts_is_switched_off(key, entries->text[k])
+               ? TS_OK
+               : ts_parse_value(key, entries->text[k], &entries->origin[k], entries->settings, err);
+}
+
+static ts_status note_stated(const ts_entries *entries, ts_error *err)
+{
+    ts_settings *settings = entries->settings;
     for (int k = 0; k < ts_n_keys; k++) {
-        const ts_key *key = &ts_keys[k];
-        if (entries->text[k]) {
-            TS_TRY(ts_parse_value(key, entries->text[k], &entries->origin[k], settings, err));
-            settings->given[settings->n_given].key = key->name;
-            settings->given[settings->n_given++].origin = entries->origin[k];
-        } else if (key->fallback) {
-            const char *own = key->fallback_under[settings->units];
-            TS_TRY(ts_parse_value(key, own ? own : key->fallback, &settings->run_file, settings, err));
-        }
+        if (!entries->text[k])
+            continue;
+        settings->given[settings->n_given].key = ts_keys[k].name;
+        settings->given[settings->n_given++].origin = entries->origin[k];
+        if (is_plain_text(&ts_keys[k], entries->text[k]))
+            TS_TRY(interpret_entry(entries, k, err));
     }
+    settings->takes_lammps_keys = !*settings->topology || ts_is_lammps_data(settings->topology);
     return TS_OK;
 }
 
 static ts_status read_on_this_rank(ts_entries *entries, const char *path, json_t *record, const char *const *overrides,
-                                   int n_overrides, ts_settings *settings, ts_error *err)
+                                   int n_overrides, ts_error *err)
 {
+    ts_settings *settings = entries->settings;
     *settings = (ts_settings){.steps = -1, .temperature_k = -1, .last_temperature_k = -1, .seed = -1};
     if (path) {
         settings->run_file = ts_origin_at(path, 0);
@@ -33,15 +51,46 @@ static ts_status read_on_this_rank(ts_entries *entries, const char *path, json_t
         TS_TRY(ts_entries_override(entries, overrides[o], err));
     if (record)
         ts_entries_drop_unused(entries, &settings->run_file);
-    TS_TRY(interpret(entries, settings, err));
+    return note_stated(entries, err);
+}
+
+ts_status ts_read_stated(const ts_comm *comm, const char *path, json_t *record, const char *const *overrides,
+                         int n_overrides, ts_entries *entries, ts_error *err)
+{
+    err->status = read_on_this_rank(entries, path, record, overrides, n_overrides, err);
+    return ts_agree(comm, err);
+}
+
+ts_status ts_resolve_settings(const ts_entries *entries, ts_error *err)
+{
+    ts_settings *settings = entries->settings;
+    for (int k = 0; k < ts_n_keys; k++) {
+        const ts_key *key = &ts_keys[k];
+        const char *own = key->fallback_under[settings->units];
+        if (entries->text[k])
+            TS_TRY(interpret_entry(entries, k, err));
+        else if (key->fallback)
+            TS_TRY(ts_parse_value(key, own ? own : key->fallback, &settings->run_file, settings, err));
+    }
     return ts_settle_settings(settings, err);
+}
+
+ts_status ts_complete_settings(const ts_comm *comm, ts_entries *entries, ts_error *err)
+{
+    const ts_input_survey survey = ts_survey_inputs(comm, entries->settings);
+    if (ts_offer_preset(entries, err) == TS_OK && ts_offer_file_defaults(entries, &survey, err) == TS_OK &&
+        ts_resolve_settings(entries, err) == TS_OK)
+        ts_refuse_idle_keys(entries, err);
+    return ts_agree(comm, err);
 }
 
 ts_status ts_read_recorded_settings(const ts_comm *comm, const char *path, json_t *record, const char *const *overrides,
                                     int n_overrides, ts_settings *settings, ts_error *err)
 {
     ts_entries entries = {.settings = settings};
-    err->status = read_on_this_rank(&entries, path, record, overrides, n_overrides, settings, err);
+    if (ts_read_stated(comm, path, record, overrides, n_overrides, &entries, err) == TS_OK &&
+        ts_offer_preset(&entries, err) == TS_OK)
+        ts_resolve_settings(&entries, err);
     ts_entries_clear(&entries);
     return ts_agree(comm, err);
 }

@@ -26,19 +26,32 @@ static bool record_value(json_t *record, const char *section, const char *name, 
     return json_object_set_new(json_object_get(record, section), name, json_string(text)) == 0 || errno != ENOMEM;
 }
 
+bool ts_record_setting(json_t *record, const char *name, const char *text)
+{
+    char section[SECTION_BYTES];
+    const char *bare_name = split_name(ts_key_named(name), section);
+    return record_value(record, section, bare_name, text);
+}
+
+bool ts_record_format_2(json_t *record)
+{
+    return record_value(record, TS_HISTORY_SECTION, "first_checkpoint_format", "2");
+}
+
 json_t *ts_settings_to_json(const ts_settings *settings)
 {
     json_t *record = json_object();
     bool is_whole = true;
     for (int k = 0; k < ts_n_keys; k++) {
-        char text[TS_VALUE_BYTES], section[SECTION_BYTES];
+        char text[TS_VALUE_BYTES];
         ts_print_value(&ts_keys[k], settings, text);
-        const char *name = split_name(&ts_keys[k], section);
         if (*text)
-            is_whole &= record_value(record, section, name, text);
+            is_whole &= ts_record_setting(record, ts_keys[k].name, text);
     }
     for (int g = 0; g < settings->n_groups; g++)
         is_whole &= record_value(record, "groups", settings->groups[g].name, settings->groups[g].selection);
+    if (settings->began_in_format_2)
+        is_whole &= ts_record_format_2(record);
     if (!is_whole)
         json_decref(record);
     return is_whole ? record : NULL;
@@ -76,12 +89,29 @@ bool ts_is_as_recorded(const ts_settings *settings, const json_t *record, const 
     char now[TS_VALUE_BYTES];
     ts_print_value(key, settings, now);
     const char *before = recorded_value(record, key);
-    if (*now && !*before && key->fallback) /* The key is younger than the record. */
-        before = key->fallback;
     return strcmp(compared_part(key, now), compared_part(key, before)) == 0;
 }
 
 bool ts_records_minimization(const json_t *record)
 {
     return strcmp(ts_recorded_setting(record, "dynamics.method"), "minimize") == 0;
+}
+
+bool ts_records_lammps_system(const json_t *record)
+{
+    return *ts_recorded_setting(record, "forces.mixing") != '\0';
+}
+
+ts_constraints ts_recorded_constraints(const json_t *record)
+{
+    const char *text = ts_recorded_setting(record, "dynamics.constraints");
+    return strcmp(text, "h-bonds") == 0 ? TS_CONSTRAIN_H_BONDS
+           : strcmp(text, "water") == 0 ? TS_CONSTRAIN_WATER
+                                        : TS_CONSTRAIN_NONE;
+}
+
+/* Every later record has forces.tail_covers. */
+bool ts_began_in_format_2(const json_t *record)
+{
+    return json_object_get(record, TS_HISTORY_SECTION) || !*ts_recorded_setting(record, "forces.tail_covers");
 }

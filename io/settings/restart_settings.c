@@ -3,6 +3,8 @@
 #include "io/formats/extensions.h"
 #include "io/formats/text.h"
 #include "io/settings/groups.h"
+#include "io/settings/layers.h"
+#include "io/settings/presets.h"
 #include "io/settings/settle.h"
 #include "io/settings/stage_settings.h"
 #include "io/settings/values.h"
@@ -79,20 +81,54 @@ static ts_status check_ramp_keeps_its_length(const ts_settings *settings, const 
                      key, ts_ramped_key(settings), before);
 }
 
-ts_status ts_settings_continue(ts_settings *settings, const json_t *earlier, ts_error *err)
+ts_status ts_settings_continue(const ts_settings *settings, const json_t *earlier, ts_error *err)
 {
-    const ts_key *seed = ts_key_named("dynamics.seed");
-    if (settings->seed < 0 && *ts_recorded_setting(earlier, seed->name))
-        TS_TRY(ts_parse_value(seed, ts_recorded_setting(earlier, seed->name), NULL, settings, err));
-    /* A stage stays one, and keeps what it inherited, without its coordinates being named again. */
-    const char *start = ts_recorded_setting(earlier, "system.coordinates");
-    if (ts_is_checkpoint(start) && !ts_starts_new_stage(settings))
-        snprintf(settings->coordinates, sizeof settings->coordinates, "%s", start);
-    TS_TRY(ts_inherit_settings(settings, earlier, err));
     for (const ts_key *key = ts_keys; key < ts_keys + ts_n_keys; key++)
         if (!key->may_change)
             TS_TRY(check_unchanged(settings, key, earlier, err));
     return check_ramp_keeps_its_length(settings, earlier, err);
+}
+
+static bool is_resumed(const ts_entries *entries, const json_t *earlier, const ts_key *key)
+{
+    const char *name = key->name;
+    if (strstr(name, "output.") == name || strstr(name, "parallel.") == name || strcmp(name, "forces.pair_kernel") == 0)
+        return false;
+    if (strcmp(name, "system.lattice") == 0 || strcmp(name, "system.topology") == 0)
+        return !ts_entries_text(entries, "system.lattice") && !ts_entries_text(entries, "system.topology");
+    return !ts_new_preset_sets(entries, earlier, key);
+}
+
+/* A selection that is left out may rest on groups that are left out with it. */
+static ts_status resume_groups(ts_settings *settings, const json_t *earlier, ts_error *err)
+{
+    const char *name;
+    json_t *selection;
+    json_object_foreach (json_object_get(earlier, "groups"), name, selection)
+        if (ts_find_group(settings, name) < 0 && settings->n_groups < TS_MAX_GROUPS)
+            TS_TRY(ts_set_group(settings, name, ts_recorded_group(earlier, name), &settings->run_file, err));
+    return TS_OK;
+}
+
+ts_status ts_resume_settings(ts_entries *entries, const json_t *earlier, ts_error *err)
+{
+    ts_settings *settings = entries->settings;
+    settings->takes_lammps_keys = ts_records_lammps_system(earlier);
+    settings->began_in_format_2 = ts_began_in_format_2(earlier);
+    /* A stage stays one, without its coordinates being named again. */
+    if (ts_is_checkpoint(ts_recorded_setting(earlier, "system.coordinates")) && !ts_starts_new_stage(settings))
+        ts_entries_forget(entries, ts_key_named("system.coordinates"));
+    if (ts_entries_say(entries, "dynamics.com_motion", "auto")) /* The record has what became of it. */
+        ts_entries_forget(entries, ts_key_named("dynamics.com_motion"));
+    const bool has_new_preset = ts_new_preset_sets(entries, earlier, ts_key_named("forces.lj"));
+    for (const ts_key *key = ts_keys; key < ts_keys + ts_n_keys; key++)
+        if (is_resumed(entries, earlier, key))
+            TS_TRY(ts_entries_offer(entries, key, ts_recorded_setting(earlier, key->name), err));
+    if (has_new_preset)
+        TS_TRY(ts_offer_preset(entries, err));
+    TS_TRY(resume_groups(settings, earlier, err));
+    TS_TRY(ts_resolve_settings(entries, err));
+    return ts_settings_continue(settings, earlier, err);
 }
 
 const char *ts_settings_replaced_file(const ts_settings *settings, const json_t *earlier)

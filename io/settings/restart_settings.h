@@ -2,11 +2,15 @@
 #ifndef TS_IO_SETTINGS_RESTART_SETTINGS_H
 #define TS_IO_SETTINGS_RESTART_SETTINGS_H
 
+#include "io/settings/entries.h"
 #include "io/settings/record.h"
 
-/* Refuses by name a setting that would change the physics of the run whose ts_settings_to_json is `earlier`, and
- * takes the seed from it if none is given. */
-ts_status ts_settings_continue(ts_settings *settings, const json_t *earlier, ts_error *err);
+/* Resolves the entries as those of the run whose ts_settings_to_json is `earlier`: what they leave out is that run's,
+ * and what would change its physics is refused. */
+ts_status ts_resume_settings(ts_entries *entries, const json_t *earlier, ts_error *err);
+
+/* Refuses by name a setting that would change that run's physics. */
+ts_status ts_settings_continue(const ts_settings *settings, const json_t *earlier, ts_error *err);
 
 /* Whether the trajectory's selection, and the groups that it names, read as in `earlier`. */
 bool ts_settings_same_trajectory_atoms(const ts_settings *settings, const json_t *earlier);

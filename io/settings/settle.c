@@ -1,6 +1,5 @@
 #include "io/settings/settle.h"
 
-#include "io/formats/extensions.h"
 #include "io/settings/keys.h"
 #include "io/settings/stage_settings.h"
 #include "src/base/box.h"
@@ -23,8 +22,6 @@ static ts_status check_keys_apply(const ts_settings *settings, ts_error *err)
 static ts_status check_system(const ts_settings *settings, ts_error *err)
 {
     const bool has_angles = ts_setting_is_given(settings, "system.box_angles");
-    if (*settings->parameters && !ts_has_extension(settings->topology, ".psf"))
-        return ts_refuse_key(settings, "system.parameters", "is for a .psf topology alone; remove the key", err);
     if (settings->lattice != TS_NO_LATTICE && (has_angles || ts_setting_is_given(settings, "system.box")))
         return ts_refuse_key(settings, has_angles ? "system.box_angles" : "system.box",
                              "cannot be combined with a lattice, which sets the box; remove the key", err);

@@ -2,7 +2,8 @@
 #ifndef TS_IO_SETTINGS_SETTLE_H
 #define TS_IO_SETTINGS_SETTLE_H
 
-#include "src/model/settings.h"
+#include "io/settings/entries.h"
+#include "src/base/box.h"
 #include "src/model/topology.h"
 
 /* For settings whose keys are all read. */
@@ -18,6 +19,25 @@ ts_status ts_refuse_key(const ts_settings *settings, const char *key, const char
 
 /* The key of something that changes from step 0 to the last step, or null if nothing does. */
 const char *ts_ramped_key(const ts_settings *settings);
+
+bool ts_is_fully_periodic(const ts_settings *settings);
+
+/* By a barostat or a strain. */
+bool ts_changes_box(const ts_settings *settings);
+
+/* Whether there are restraints or frozen atoms. */
+bool ts_holds_atoms(const ts_settings *settings, const ts_topology *topology);
+
+/* Refuse keys that are given and would not act: those of every command, and those of a run. */
+ts_status ts_refuse_idle_keys(const ts_entries *entries, ts_error *err);
+ts_status ts_refuse_idle_dynamics(const ts_settings *settings, const ts_topology *topology, bool draws_velocities,
+                                  ts_error *err);
+
+/* Refuses a cutoff or a box that is far too small for the atoms. `box` is the whole system's. */
+ts_status ts_refuse_unit_slips(const ts_settings *settings, const ts_topology *topology, const ts_box *box,
+                               ts_error *err);
+
+void ts_warn_of_net_charge(const ts_settings *settings, const ts_topology *topology);
 
 /* What can be told only from the system, such as whether it needs a cutoff. The same on every rank. */
 ts_status ts_check_settings_against(const ts_settings *settings, const ts_topology *topology, ts_error *err);

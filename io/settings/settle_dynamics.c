@@ -13,6 +13,16 @@ static bool is_strained(const ts_settings *settings)
     return rate[0] != 0 || rate[1] != 0 || rate[2] != 0;
 }
 
+bool ts_changes_box(const ts_settings *settings)
+{
+    return settings->barostat != TS_BAROSTAT_NONE || is_strained(settings);
+}
+
+bool ts_holds_atoms(const ts_settings *settings, const ts_topology *topology)
+{
+    return *settings->frozen || *settings->restrained || ts_topology_has(topology, TS_POSITION_RESTRAINT);
+}
+
 const char *ts_ramped_key(const ts_settings *settings)
 {
     if (settings->temperature_k != settings->last_temperature_k)
@@ -34,6 +44,7 @@ static ts_status settle_minimization(ts_settings *settings, ts_error *err)
     settings->thermostat = TS_THERMOSTAT_NONE;
     settings->temperature_k = settings->last_temperature_k = -1;
     settings->velocities = TS_VELOCITIES_AUTO;
+    settings->com_motion = TS_COM_AUTO;
     clear_barostat(settings);
     if (settings->steps < 0)
         settings->steps = MINIMIZER_STEPS;
@@ -167,7 +178,7 @@ static ts_status check_restraints(const ts_settings *settings, ts_error *err)
                    ? ts_refuse_key(settings, has_k ? "restraints.k" : "restraints.axes",
                                    "has no atoms to act on; add restraints.atoms, or remove the key", err)
                    : TS_OK;
-    if (!has_k)
+    if (settings->restraint_k_kj_mol_nm2 == 0)
         return TS_REFUSE(err, ts_setting_origin(settings, "restraints.atoms"),
                          "restraints.atoms needs a force constant; add one, such as k = %s",
                          settings->units == TS_UNITS_LJ ? "100" : "1000 kJ/mol/nm^2");

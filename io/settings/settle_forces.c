@@ -6,7 +6,12 @@
 
 #include <math.h>
 
-static bool is_fully_periodic(const ts_settings *settings)
+/* CHARMM's, where only the cutoff is given. */
+#define SWITCH_WIDTH_NM 0.2
+/* Less than this in one copy of a system comes from rounding its charges. */
+#define LEAST_NET_CHARGE_E 0.01
+
+bool ts_is_fully_periodic(const ts_settings *settings)
 {
     return settings->periodic[0] && settings->periodic[1] && settings->periodic[2];
 }
@@ -38,35 +43,42 @@ static bool has_switch(const ts_settings *settings)
     return settings->lj >= TS_LJ_CHARMM_SWITCH;
 }
 
-static void apply_preset(ts_settings *settings)
+/* A value that was inherited or implied gives way to the keys that are given. */
+static void fit_lj_defaults(ts_settings *settings)
 {
-    if (settings->preset == TS_NO_PRESET)
-        return;
-    const bool is_charmm = settings->preset == TS_PRESET_CHARMM36;
-    if (!ts_setting_is_given(settings, "forces.cutoff"))
-        settings->cutoff_nm = is_charmm ? 1.2 : 0.8;
-    if (!ts_setting_is_given(settings, "forces.lj"))
-        settings->lj = is_charmm ? TS_LJ_CHARMM_FORCE_SWITCH : TS_LJ_TRUNCATE;
-    if (!ts_setting_is_given(settings, "forces.switch_from") && is_charmm && has_switch(settings))
-        settings->switch_from_nm = 1.0;
-    if (!ts_setting_is_given(settings, "forces.tail_correction"))
-        settings->tail_correction = !is_charmm && is_fully_periodic(settings) && !isinf(settings->cutoff_nm);
+    const double cutoff_nm = settings->cutoff_nm;
+    if (isinf(cutoff_nm) &&
+        (settings->lj == TS_LJ_SHIFT || (has_switch(settings) && !ts_setting_is_given(settings, "forces.lj"))))
+        settings->lj = TS_LJ_TRUNCATE;
+    if (!ts_setting_is_given(settings, "forces.switch_from") && settings->lj != TS_LJ_NONE) {
+        const bool can_move = settings->preset != TS_PRESET_CHARMM36 && settings->units != TS_UNITS_LJ;
+        if (!has_switch(settings))
+            settings->switch_from_nm = 0;
+        else if (can_move && settings->switch_from_nm >= cutoff_nm && cutoff_nm > SWITCH_WIDTH_NM)
+            settings->switch_from_nm = round(1e6 * (cutoff_nm - SWITCH_WIDTH_NM)) / 1e6;
+    }
+    if (!ts_setting_is_given(settings, "forces.tail_correction") &&
+        (isinf(cutoff_nm) || !ts_is_fully_periodic(settings)))
+        settings->tail_correction = false;
+    if (settings->lj == TS_LJ_NONE)
+        settings->tail_correction = false;
+    if (!ts_setting_is_given(settings, "forces.lj_scale") && settings->lj == TS_LJ_NONE)
+        settings->lj_scale = (ts_ramp){1, 1};
 }
 
 /* Each of these leaves the record of the settings saying what really runs. */
-static void imply_forces(ts_settings *settings)
+static void fit_defaults(ts_settings *settings)
 {
-    if (is_tabulated(settings) && !ts_setting_is_given(settings, "forces.lj"))
-        settings->lj = TS_LJ_NONE;
-    if (*settings->eam && !ts_setting_is_given(settings, "forces.coulomb"))
-        settings->coulomb = TS_COULOMB_NONE;
-    if (settings->lj == TS_LJ_NONE)
-        settings->tail_correction = false;
-    if (settings->lj == TS_LJ_SHIFT && isinf(settings->cutoff_nm))
-        settings->lj = TS_LJ_TRUNCATE;
-    const bool cutoff_is_unused = settings->lj == TS_LJ_NONE && settings->coulomb == TS_COULOMB_NONE;
-    if (cutoff_is_unused && (*settings->eam || isinf(settings->cutoff_nm)))
+    fit_lj_defaults(settings);
+    if (!ts_setting_is_given(settings, "forces.epsilon_rf") && settings->coulomb != TS_COULOMB_REACTION_FIELD &&
+        settings->coulomb != TS_COULOMB_NONE)
+        settings->epsilon_rf = 0;
+    if (settings->lj != TS_LJ_NONE || settings->coulomb != TS_COULOMB_NONE)
+        return;
+    if (*settings->eam || isinf(settings->cutoff_nm))
         settings->cutoff_nm = 0;
+    if (!ts_setting_is_given(settings, "forces.pair_kernel"))
+        settings->pair_kernel = TS_PAIR_KERNEL_AUTO;
 }
 
 static ts_status check_switch(const ts_settings *settings, ts_error *err)
@@ -90,7 +102,7 @@ static ts_status check_switch(const ts_settings *settings, ts_error *err)
     return is_given
                ? ts_refuse_key(settings, "forces.switch_from", "is not inside the cutoff; use a shorter length", err)
                : ts_refuse_key(settings, "forces.cutoff",
-                               "is not beyond the preset's switch_from of 1 nm; give a shorter switch_from", err);
+                               "is not beyond the start of the switch; give a shorter switch_from", err);
 }
 
 static ts_status check_reaction_field(const ts_settings *settings, ts_error *err)
@@ -125,7 +137,7 @@ static ts_status check_ranges_of_forces(const ts_settings *settings, ts_error *e
     if (settings->tail_correction && isinf(settings->cutoff_nm))
         return ts_refuse_key(settings, "forces.tail_correction",
                              "has no tail to add with cutoff = none; remove the key", err);
-    if (settings->tail_correction && !is_fully_periodic(settings))
+    if (settings->tail_correction && !ts_is_fully_periodic(settings))
         return ts_refuse_key(settings, "forces.tail_correction",
                              "assumes a uniform fluid, periodic along x, y and z; remove the key", err);
     return TS_OK;
@@ -144,7 +156,7 @@ static ts_status check_pair_kernel(const ts_settings *settings, ts_error *err)
 /* `subject` says why there is PME. */
 static ts_status check_pme_can_run(const ts_settings *settings, const char *subject, ts_error *err)
 {
-    if (!is_fully_periodic(settings))
+    if (!ts_is_fully_periodic(settings))
         return TS_REFUSE(err, ts_setting_origin(settings, "system.periodic"),
                          "%s needs a box that is periodic along x, y and z; use periodic = x y z with a layer of "
                          "vacuum, or coulomb = reaction-field, truncate or none",
@@ -168,8 +180,7 @@ static ts_status check_pme(const ts_settings *settings, ts_error *err)
 ts_status ts_settle_forces(ts_settings *settings, ts_error *err)
 {
     TS_TRY(check_tabulated(settings, err));
-    apply_preset(settings);
-    imply_forces(settings);
+    fit_defaults(settings);
     TS_TRY(check_switch(settings, err));
     TS_TRY(check_ranges_of_forces(settings, err));
     TS_TRY(check_pair_kernel(settings, err));
@@ -213,4 +224,19 @@ ts_status ts_check_settings_against(const ts_settings *settings, const ts_topolo
     if (settings->coulomb == TS_COULOMB_AUTO && ts_topology_totals(topology).largest_charge > 0)
         return check_pme_can_run(settings, "the system has charges, and PME", err);
     return TS_OK;
+}
+
+void ts_warn_of_net_charge(const ts_settings *settings, const ts_topology *topology)
+{
+    double charge_e = 0;
+    for (const ts_molecule_type *type = topology->types; type < topology->types + topology->n_types; type++)
+        for (int32_t i = 0; i < type->n_atoms; i++)
+            charge_e += (double)type->in_a_copy * type->atoms[i].charge_e;
+    const double charge = ts_in_units(settings->units, TS_CHARGE, charge_e);
+    if ((settings->coulomb == TS_COULOMB_PME || settings->coulomb == TS_COULOMB_AUTO) &&
+        fabs(charge) >= LEAST_NET_CHARGE_E)
+        ts_warn(NULL,
+                "the system has a net charge of %.4g, which PME offsets with a uniform background; that drives ions "
+                "into regions of low dielectric constant, so add counterions unless it is meant",
+                charge * (double)topology->copies);
 }

@@ -81,11 +81,12 @@ static void print_speed(const ts_job *job, const json_t *report)
 
 static ts_status benchmark(ts_job *job, ts_error *err)
 {
-    if (job->settings.method == TS_MINIMIZE) {
+    if (ts_entries_say(&job->entries, "dynamics.method", "minimize")) {
         ts_fail(err, TS_BAD_INPUT, ts_setting_origin(&job->settings, "dynamics.method"),
                 "bench times dynamics, not a minimisation");
         return ts_advise(err, "set dynamics.method = dynamics, or use `tessera run`");
     }
+    job->is_open_ended = true;
     TS_TRY(ts_job_read_for_dynamics(job, err));
     TS_TRY(ts_job_create_simulation(job, err));
     const double startup_seconds = ts_job_seconds_since(job, job->began_s);

@@ -47,7 +47,6 @@ static ts_status foresee(const ts_job *job, ts_density_profile *profile, ts_fore
 static ts_status check(ts_job *job, ts_error *err)
 {
     job->copies = TS_FIRST_COPY;
-    TS_TRY(ts_job_needs_length(job, err));
     TS_TRY(ts_job_read_for_dynamics(job, err));
     TS_TRY(ts_job_keep_data_source(job, err));
     const int ranks = job->options->ranks ? (int)job->options->ranks : job->comm->size;

@@ -6,6 +6,9 @@
 #include "io/input.h"
 #include "io/output/folder.h"
 #include "io/selections/selections.h"
+#include "io/settings/constraints.h"
+#include "io/settings/file_defaults.h"
+#include "io/settings/layers.h"
 #include "io/settings/restart_settings.h"
 #include "io/settings/settle.h"
 #include "io/settings/stage_settings.h"
@@ -30,10 +33,10 @@ static ts_status read_record(const ts_options *options, json_t **record, ts_erro
     return err->status;
 }
 
-static ts_status read_run_file(const ts_comm *comm, const ts_options *options, ts_settings *settings, ts_error *err)
+static ts_status read_run_file(const ts_comm *comm, const ts_options *options, ts_entries *entries, ts_error *err)
 {
     const char *path = options->file;
-    if (ts_read_settings(comm, path, options->overrides, options->n_overrides, settings, err) != TS_BAD_INPUT ||
+    if (ts_read_stated(comm, path, NULL, options->overrides, options->n_overrides, entries, err) != TS_BAD_INPUT ||
         !ts_is_checkpoint(path) || access(path, R_OK) != 0)
         return err->status;
     const ts_origin origin = ts_origin_at(path, 0);
@@ -41,14 +44,14 @@ static ts_status read_run_file(const ts_comm *comm, const ts_options *options, t
     return ts_advise(err, "give one, with --set system.coordinates=%s", path);
 }
 
-static ts_status read_settings(const ts_comm *comm, const ts_options *options, ts_settings *settings, ts_error *err)
+static ts_status read_settings(const ts_comm *comm, const ts_options *options, ts_entries *entries, ts_error *err)
 {
     if (!options->out || !ts_is_checkpoint(options->file))
-        return read_run_file(comm, options, settings, err);
+        return read_run_file(comm, options, entries, err);
     json_t *record;
     read_record(options, &record, err);
     if (ts_agree(comm, err) == TS_OK)
-        ts_read_recorded_settings(comm, options->file, record, options->overrides, options->n_overrides, settings, err);
+        ts_read_stated(comm, options->file, record, options->overrides, options->n_overrides, entries, err);
     json_decref(record);
     return err->status;
 }
@@ -57,8 +60,9 @@ ts_status ts_with_job(const ts_comm *comm, const ts_options *options, ts_status 
                       ts_error *err)
 {
     ts_job job = {.comm = comm, .options = options, .began_s = MPI_Wtime()};
-    TS_TRY(read_settings(comm, options, &job.settings, err));
-    const ts_status status = work(&job, err);
+    job.entries.settings = &job.settings;
+    const ts_status status = read_settings(comm, options, &job.entries, err) == TS_OK ? work(&job, err) : err->status;
+    ts_entries_clear(&job.entries);
     ts_simulation_destroy(&job.sim);
     free(job.places);
     ts_roles_release(&job.start.roles);
@@ -82,17 +86,28 @@ ts_status ts_job_update_roles(ts_job *job, const json_t *earlier, ts_error *err)
                : ts_reassign_trajectory(&system, &job->start.roles, err);
 }
 
+static ts_status begin_first_stage(ts_job *job, ts_error *err)
+{
+    TS_TRY(ts_complete_settings(job->comm, &job->entries, err));
+    TS_TRY(ts_read_topology_of_run(job->comm, &job->settings, &job->topology, &job->sources.files, err));
+    ts_choose_constraints(&job->settings, NULL, job->topology, err);
+    return ts_agree(job->comm, err);
+}
+
 static ts_status read_system(ts_job *job, bool *has_velocities, ts_error *err)
 {
     const bool is_stage = ts_starts_new_stage(&job->settings);
-    TS_TRY(is_stage ? ts_begin_stage(job, err)
-                    : ts_read_topology_of_run(job->comm, &job->settings, &job->topology, &job->sources.files, err));
+    TS_TRY(is_stage ? ts_begin_stage(job, err) : begin_first_stage(job, err));
+    TS_TRY(ts_require_coulomb_form(&job->entries, job->topology, err));
     TS_TRY(ts_check_settings_against(&job->settings, job->topology, err));
     /* The plan will refuse this many atoms a rank, and needs only the box to say how many ranks they take. */
     if (ts_topology_atoms(job->topology) / job->comm->size >= TS_MOST_ATOMS_A_RANK)
         job->copies = TS_FIRST_COPY;
     TS_TRY(
         ts_read_coordinates(job->comm, &job->settings, job->topology, job->copies, &job->share, has_velocities, err));
+    TS_TRY(ts_refuse_unit_slips(&job->settings, job->topology, &job->share->box, err));
+    if (job->comm->rank == 0)
+        ts_warn_of_net_charge(&job->settings, job->topology);
     const ts_selectable system = selectable_of(job, is_stage);
     return ts_assign_roles(&system, &job->start.roles, err);
 }
@@ -132,12 +147,35 @@ static ts_status draw_seed(const ts_comm *comm, int64_t *seed, ts_error *err)
     return TS_OK;
 }
 
+/* At constant energy a moving centre of mass is physics, unless drawing the velocities or a bath has set it moving. */
+static void choose_com_motion(ts_job *job)
+{
+    ts_settings *settings = &job->settings;
+    if (settings->com_motion == TS_COM_AUTO && settings->method == TS_DYNAMICS &&
+        settings->thermostat == TS_THERMOSTAT_NONE && !ts_holds_atoms(settings, job->topology) &&
+        (job->start.kind == TS_START_RANDOM_VELOCITIES || job->follows_fixed_centre))
+        settings->com_motion = TS_COM_REMOVE;
+}
+
+static ts_status check_dynamics(const ts_job *job, ts_error *err)
+{
+    const ts_settings *settings = &job->settings;
+    if (!job->is_open_ended)
+        TS_TRY(ts_job_needs_length(job, err));
+    TS_TRY(ts_refuse_idle_dynamics(settings, job->topology, job->start.kind == TS_START_RANDOM_VELOCITIES, err));
+    if (settings->method == TS_DYNAMICS)
+        ts_check_timestep(settings, job->topology, job->share, &job->start.roles, err);
+    return ts_agree(job->comm, err);
+}
+
 ts_status ts_job_read_for_dynamics(ts_job *job, ts_error *err)
 {
     bool has_velocities;
     job->start.kind = TS_START_GIVEN_VELOCITIES; /* until the file has been read */
     TS_TRY(read_system(job, &has_velocities, err));
     TS_TRY(choose_velocities(&job->settings, has_velocities, &job->start.kind, err));
+    TS_TRY(check_dynamics(job, err));
+    choose_com_motion(job);
     return job->settings.seed < 0 ? draw_seed(job->comm, &job->settings.seed, err) : TS_OK;
 }
 
@@ -150,7 +188,7 @@ ts_status ts_job_keep_data_source(ts_job *job, ts_error *err)
 
 ts_status ts_job_needs_length(const ts_job *job, ts_error *err)
 {
-    if (job->settings.steps >= 0)
+    if (!job->topology || job->settings.steps >= 0)
         return TS_OK;
     ts_fail(err, TS_BAD_INPUT, &job->settings.run_file, "the length of the run is not given");
     return ts_advise(err, "set dynamics.steps or dynamics.time");

@@ -5,6 +5,7 @@
 #include "comm/placement.h"
 #include "io/checkpoint/checkpoint.h"
 #include "io/input.h"
+#include "io/settings/entries.h"
 #include "io/sources.h"
 #include "run/commands/commands.h"
 
@@ -15,7 +16,10 @@ typedef struct {
     const ts_comm *comm;
     const ts_options *options;
     double began_s; /* by MPI_Wtime */
-    ts_settings settings;
+    ts_entries entries;
+    ts_settings settings;      /* only its plain texts, until the system or a checkpoint has been read */
+    bool is_open_ended;        /* it needs no length */
+    bool follows_fixed_centre; /* a stage, after one that had a thermostat or removed the centre of mass's motion */
     ts_topology *topology;
     ts_sources sources;
     ts_start_stamps stamps; /* on rank 0 */
@@ -41,6 +45,8 @@ ts_status ts_job_update_roles(ts_job *job, const json_t *earlier, ts_error *err)
 
 /* Reads what a final .data file takes from the data file that the system comes from, unless the job has that. */
 ts_status ts_job_keep_data_source(ts_job *job, ts_error *err);
+
+/* Refuses a run without a length, once its settings are complete. */
 ts_status ts_job_needs_length(const ts_job *job, ts_error *err);
 
 ts_status ts_job_create_simulation(ts_job *job, ts_error *err);

@@ -127,25 +127,24 @@ static void print_keys(const ts_settings *settings, const char *title, const cha
         putchar('\n');
 }
 
-#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 static void print_physics(const ts_job *job)
 {
     const ts_settings *settings = &job->settings;
     print_keys(settings, "forces",
-               KEYS("forces.lj", "forces.switch_from", "forces.tail_correction", "forces.lj_scale", "forces.coulomb",
-                    "forces.epsilon_r", "forces.epsilon_rf"));
-    print_keys(settings, "bonds", KEYS("dynamics.constraints", "dynamics.hydrogen_mass"));
+               TS_KEYS("forces.lj", "forces.switch_from", "forces.tail_correction", "forces.lj_scale", "forces.coulomb",
+                       "forces.epsilon_r", "forces.epsilon_rf"));
+    print_keys(settings, "bonds", TS_KEYS("dynamics.constraints", "dynamics.hydrogen_mass"));
     print_selected("frozen", job->start.roles.n_frozen, settings->frozen);
     print_selected("held", job->start.roles.n_restrained, settings->restrained);
     if (job->start.kind == TS_START_AS_READ)
         return;
-    print_keys(settings, "target", KEYS("dynamics.force_tolerance"));
+    print_keys(settings, "target", TS_KEYS("dynamics.force_tolerance"));
     if (settings->thermostat != TS_THERMOSTAT_NONE)
-        print_keys(settings, "heat", KEYS("dynamics.thermostat", "dynamics.temperature", "dynamics.thermostat_time"));
+        print_keys(settings, "heat",
+                   TS_KEYS("dynamics.thermostat", "dynamics.temperature", "dynamics.thermostat_time"));
     print_keys(settings, "box",
-               KEYS("dynamics.barostat", "dynamics.pressure", "dynamics.barostat_time", "dynamics.compressibility",
-                    "dynamics.strain_rate"));
+               TS_KEYS("dynamics.barostat", "dynamics.pressure", "dynamics.barostat_time", "dynamics.compressibility",
+                       "dynamics.strain_rate"));
     print_selected("frames", job->start.roles.n_in_trajectory, settings->trajectory_atoms);
 }
 

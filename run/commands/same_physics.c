@@ -3,9 +3,14 @@
 #include "io/checkpoint/checkpoint.h"
 #include "io/file_stamps.h"
 #include "io/formats/extensions.h"
+#include "io/formats/lines.h"
+#include "io/formats/text.h"
 #include "io/input.h"
 #include "io/output/energy_log.h"
+#include "io/settings/released_defaults.h"
 #include "io/settings/restart_settings.h"
+#include "io/settings/settle.h"
+#include "io/settings/stage_settings.h"
 #include "run/commands/start_files.h"
 
 #include <inttypes.h>
@@ -13,54 +18,128 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Sets *differ on rank 0. Where the files give the job's system, it keeps their description. */
-static ts_status compare_with_files(ts_job *job, bool *differ, ts_error *err)
+#define ADVICE "put it back, or start a new stage in another folder with coordinates = checkpoint.h5"
+
+/* What the files give today. All but the status is known on rank 0 alone. */
+typedef struct {
+    ts_error failure;
+    ts_list files;
+    bool differs; /* from the job's system */
+} reading;
+
+static ts_status read_again(const ts_job *job, const json_t *earlier, reading *now, ts_error *err)
 {
-    ts_topology *in_files;
-    ts_list files = {0};
-    if (ts_read_topology_of_run(job->comm, &job->settings, &in_files, &files, &(ts_error){0}) != TS_OK)
+    const ts_settings *settings = &job->settings;
+    if (ts_keeps_topology(settings)) { /* Reading a potential would change the checkpoint's own topology. */
+        const char *paths = *settings->eam ? settings->eam : settings->table;
+        const char *before = ts_recorded_setting(earlier, *settings->eam ? "forces.eam" : "forces.table");
+        ts_describe_named_files(paths, &now->files);
+        /* An inherited potential has no stamp, but only a name. */
+        now->differs = job->sources.files.count > 0 || !strstr(before, ts_base_name(paths));
         return TS_OK;
+    }
+    ts_list paths = {0};
+    ts_topology *topology;
+    ts_lines_note_paths(job->comm->rank == 0 ? &paths : NULL);
+    ts_read_topology(job->comm, settings, &topology, &now->failure);
+    ts_lines_note_paths(NULL);
+    ts_describe_files(&paths, &now->files);
+    free(paths.items);
     uint64_t saved = 0, given = 0;
-    if (job->comm->rank == 0 && ts_topology_fingerprint(job->topology, &saved, err) == TS_OK)
-        ts_topology_fingerprint(in_files, &given, err);
-    ts_topology_destroy(&in_files);
-    *differ = saved != given;
-    free(*differ ? files.items : job->sources.files.items);
-    job->sources.files = *differ ? job->sources.files : files;
+    if (topology && job->comm->rank == 0 && ts_topology_fingerprint(job->topology, &saved, err) == TS_OK)
+        ts_topology_fingerprint(topology, &given, err);
+    now->differs = saved != given;
+    ts_topology_destroy(&topology);
     return err->status;
 }
 
-ts_status ts_check_same_inputs(ts_job *job, const json_t *earlier, ts_error *err)
+static ts_status refuse_other_file(const ts_job *job, const char *key, ts_error *err)
+{
+    return TS_REFUSE(
+        err, ts_setting_origin(&job->settings, key),
+        "%s names another file than in the run being continued, the system or its potential differs, and a "
+        "restart cannot change the physics; " ADVICE,
+        key);
+}
+
+/* The bytes come first, since another version or machine may make another system of the same ones, or none. */
+static ts_status judge_files(ts_job *job, const char *replaced_key, reading *now, ts_error *err)
+{
+    ts_list *before = &job->sources.files;
+    const bool is_read = now->failure.status == TS_OK && now->files.count > 0;
+    char path[TS_PATH_BYTES];
+    const bool is_edited = before->count > 0 && (ts_find_edited_file(before, &now->files, path) ||
+                                                 (is_read && ts_find_edited_file(&now->files, before, path)));
+    if (is_edited && now->failure.status == TS_BAD_INPUT)
+        return TS_REFUSE(err, NULL, "%s is not as in the run being continued, and no longer reads (%.500s); " ADVICE,
+                         path, now->failure.message);
+    if (now->differs && replaced_key && (is_edited || before->count == 0))
+        return refuse_other_file(job, replaced_key, err);
+    if (now->differs && is_edited)
+        return TS_REFUSE(err, NULL,
+                         "%s has been edited since the run began, the topology or its potential differs, and a restart "
+                         "cannot change the physics; " ADVICE,
+                         path);
+    if (now->differs && before->count == 0) {
+        ts_warn(NULL,
+                "the topology or potential files give another system than the checkpoint's, which goes on; it has "
+                "no stamps to tell whether they were edited");
+    } else if (is_read) {
+        const ts_list replaced = *before;
+        *before = now->files;
+        now->files = replaced;
+    }
+    return TS_OK;
+}
+
+static bool are_files_unchanged(const ts_job *job)
+{
+    const ts_settings *settings = &job->settings;
+    const ts_list *files = &job->sources.files;
+    return ts_files_include(files, settings->topology) && ts_files_include(files, settings->parameters) &&
+           ts_files_include(files, settings->eam) && ts_files_include(files, settings->table) &&
+           ts_files_are_unchanged(files);
+}
+
+/* Refuses files that are not the run's and give another system, or none. Files that are gone are passed over, since a
+ * checkpoint needs none, and unchanged ones are not parsed. */
+static ts_status check_same_inputs(ts_job *job, const json_t *earlier, ts_error *err)
 {
     const char *key = ts_settings_replaced_file(&job->settings, earlier);
-    if (key)
-        job->sources.files.count = 0;
-    /* A checkpoint that is run alone names files that may be anything by now. */
-    bool is_settled = (!key && ts_is_checkpoint(job->options->file)) || ts_files_are_unchanged(&job->sources.files);
+    /* The files that only a checkpoint names may be anything by now. */
+    bool names_files = false;
+    for (const char *const *name = TS_KEYS("system.topology", "forces.eam", "forces.table"); *name; name++)
+        names_files |= ts_setting_is_given(&job->settings, *name) && !ts_is_checkpoint(job->options->file);
+    bool is_settled = !key && (!names_files || are_files_unchanged(job));
     ts_comm_broadcast(job->comm, &is_settled, sizeof is_settled);
-    bool differ = false;
-    if (is_settled || compare_with_files(job, &differ, err) != TS_OK || !differ)
-        return ts_agree(job->comm, err);
-
-    if (key) {
-        ts_fail(err, TS_BAD_INPUT, ts_setting_origin(&job->settings, key),
-                "%s names another file than in the run being continued, the system or its potential differs, and a "
-                "restart cannot change the physics",
-                key);
-        ts_advise(err, "put it back, or start a new stage in another folder with coordinates = checkpoint.h5");
-    } else {
-        /* Another machine or version may round the same files differently, which must not stop a run. */
-        ts_warn(NULL, "the topology or potential files now differ from the checkpoint, whose system goes on unchanged");
-    }
+    reading now = {0};
+    if (!is_settled && read_again(job, earlier, &now, err) == TS_OK && job->comm->rank == 0)
+        judge_files(job, key, &now, err);
+    free(now.files.items);
     return ts_agree(job->comm, err);
+}
+
+static ts_status continue_with(ts_job *job, const ts_settings *given, const json_t *earlier, ts_error *err)
+{
+    if (earlier)
+        ts_resume_settings(&job->entries, earlier, err);
+    else
+        ts_out_of_memory(err, "the settings");
+    TS_TRY(ts_agree(job->comm, err));
+    TS_TRY(check_same_inputs(job, earlier, err));
+    ts_warn_of_changed_defaults(job->comm, &job->entries, job->topology);
+    if (job->comm->rank == 0)
+        ts_warn_of_net_charge(&job->settings, job->topology);
+    ts_keep_start_files(job, given, earlier);
+    return ts_job_update_roles(job, earlier, err);
 }
 
 ts_status ts_continue_settings(ts_job *job, const ts_settings *given, const json_t *earlier, ts_error *err)
 {
-    TS_TRY(ts_settings_continue(&job->settings, earlier, err));
-    TS_TRY(ts_check_same_inputs(job, earlier, err));
-    ts_keep_start_files(job, given, earlier);
-    return ts_job_update_roles(job, earlier, err);
+    json_t *record = ts_spell_out_record(earlier, job->topology);
+    const ts_status status = continue_with(job, given, record, err);
+    json_decref(record);
+    return status;
 }
 
 /* Without a checkpoint to go by, the number of atoms is all that is known. */
@@ -121,14 +200,15 @@ static ts_status check_same_start(const ts_job *job, const ts_folder *folder, co
 ts_status ts_check_same_run(const ts_job *job, const ts_folder *folder, const json_t *summary, double kinetic_kj_mol,
                             ts_error *err)
 {
-    ts_settings settings = job->settings;
     ts_checkpoint held = read_held_header(folder);
-    const json_t *record = held.settings ? held.settings : json_object_get(summary, "settings");
-    if ((record && ts_settings_continue(&settings, record, err) != TS_OK) ||
+    json_t *record =
+        ts_spell_out_record(held.settings ? held.settings : json_object_get(summary, "settings"), job->topology);
+    if ((record && ts_settings_continue(&job->settings, record, err) != TS_OK) ||
         holds_other_system(job, &held, summary, err))
         refuse_splice(folder, "other physics", err);
     else if (err->status == TS_OK)
         check_same_start(job, folder, &held, record, kinetic_kj_mol, err);
+    json_decref(record);
     ts_checkpoint_release(&held);
     return err->status;
 }

@@ -7,11 +7,6 @@
 
 #include <jansson.h>
 
-/* Refuses other files that give another system, and warns of edited ones. Files that cannot be read are passed over,
- * since a checkpoint needs none, and unchanged ones are not parsed. `earlier` is the checkpoint's settings. Collective.
- */
-ts_status ts_check_same_inputs(ts_job *job, const json_t *earlier, ts_error *err);
-
 /* A checkpoint from elsewhere must not be spliced onto the outputs of some other run. `kinetic_kj_mol` is that of its
  * velocities. Not collective. */
 ts_status ts_check_same_run(const ts_job *job, const ts_folder *folder, const json_t *summary, double kinetic_kj_mol,

@@ -2,10 +2,14 @@
 
 #include "io/checkpoint/checkpoint.h"
 #include "io/checkpoint/checksum.h"
+#include "io/file_stamps.h"
 #include "io/input.h"
 #include "io/read_tabulated.h"
+#include "io/settings/constraints.h"
+#include "io/settings/layers.h"
 #include "io/settings/record.h"
 #include "io/settings/stage_settings.h"
+#include "src/model/rigid_groups.h"
 #include "src/model/totals.h"
 
 #include <inttypes.h>
@@ -43,22 +47,27 @@ static ts_status check_topology_suffices(const ts_job *job, const ts_checkpoint 
                          "system.topology",
                          define);
     /* Data files and lattices leave out the coefficients and 1-4 pairs of a term that is switched off. */
-    const bool is_lammps = *ts_recorded_setting(earlier->settings, "forces.mixing");
     const bool has_charges = ts_topology_totals(earlier->topology).largest_charge > 0;
     const char *lacking = was_none(earlier, "forces.lj") && settings->lj != TS_LJ_NONE ? "lj"
                           : was_none(earlier, "forces.coulomb") && settings->coulomb != TS_COULOMB_NONE && has_charges
                               ? "coulomb"
                               : NULL;
-    if (is_lammps && lacking)
+    if (settings->takes_lammps_keys && lacking)
         return TS_REFUSE(
             err, origin_of(job),
             "the checkpoint's own topology was made for %s = none; set that, or give system.topology or lattice",
             lacking);
-    if (!is_lammps && (*settings->eam || *settings->table))
-        return TS_REFUSE(err, origin_of(job),
-                         "EAM files and tables need a LAMMPS .data file or a lattice, and the checkpoint came from "
-                         "neither; remove them");
     return TS_OK;
+}
+
+/* Tables are cut off as they are read. */
+static bool changes_potential(const ts_settings *settings, const ts_checkpoint *earlier)
+{
+    for (const char *const *name = TS_KEYS("forces.elements", "forces.table_pairs"); *name; name++)
+        if (!ts_is_as_recorded(settings, earlier->settings, *name))
+            return true;
+    return ts_setting_is_given(settings, "forces.eam") || ts_setting_is_given(settings, "forces.table") ||
+           (*settings->table && !ts_is_as_recorded(settings, earlier->settings, "forces.cutoff"));
 }
 
 static ts_status keep_topology(ts_job *job, ts_checkpoint *earlier, ts_error *err)
@@ -68,9 +77,15 @@ static ts_status keep_topology(ts_job *job, ts_checkpoint *earlier, ts_error *er
     job->topology = earlier->topology;
     earlier->topology = NULL;
     TS_TRY(ts_replicate_topology(settings, job->topology, err));
-    if (!ts_setting_is_given(settings, "forces.eam") && !ts_setting_is_given(settings, "forces.table"))
+    if (settings->constraints > ts_recorded_constraints(earlier->settings))
+        ts_add_constraints(job->topology, settings->constraints, ts_setting_origin(settings, "dynamics.constraints"),
+                           err);
+    TS_TRY(ts_agree(job->comm, err));
+    if (!changes_potential(settings, earlier))
         return TS_OK;
     ts_tabulated_clear(&job->topology->tabulated);
+    if (job->comm->rank == 0)
+        ts_describe_named_files(*settings->eam ? settings->eam : settings->table, &job->sources.files);
     return ts_read_tabulated(job->comm, settings, job->topology, err);
 }
 
@@ -144,16 +159,26 @@ static ts_status hold_lj_ramp(ts_job *job, const ts_checkpoint *earlier, ts_erro
     return TS_OK;
 }
 
+/* Format 2 always removed the motion. */
+static bool fixed_its_centre(const ts_checkpoint *earlier)
+{
+    const char *motion = ts_recorded_setting(earlier->settings, "dynamics.com_motion");
+    return strcmp(motion, "keep") != 0 && (strcmp(motion, "auto") != 0 || !was_none(earlier, "dynamics.thermostat"));
+}
+
 static ts_status follow(ts_job *job, ts_checkpoint *earlier, ts_error *err)
 {
     const int64_t saved_atoms = ts_topology_atoms(earlier->topology);
     job->start.baths.stage_key = next_stage_key(earlier);
+    job->follows_fixed_centre = fixed_its_centre(earlier);
+    ts_inherit_settings(&job->entries, earlier->settings, err);
+    TS_TRY(ts_agree(job->comm, err));
+    TS_TRY(ts_complete_settings(job->comm, &job->entries, err));
     TS_TRY(ts_check_stage_settings(&job->settings, earlier->settings, err));
-    TS_TRY(ts_inherit_settings(&job->settings, earlier->settings, err));
     TS_TRY(ts_keeps_topology(&job->settings) ? keep_topology(job, earlier, err) : read_topology(job, saved_atoms, err));
     TS_TRY(check_atom_count(job, earlier->settings, saved_atoms, err));
-    if (job->comm->rank == 0)
-        ts_note_forces_left_out(&job->settings, earlier->settings);
+    ts_choose_constraints(&job->settings, earlier->settings, job->topology, err);
+    TS_TRY(ts_agree(job->comm, err));
     if (job->start.kind == TS_START_AS_READ)
         TS_TRY(hold_lj_ramp(job, earlier, err));
     return earlier->topology ? compare_atoms(job, earlier->topology, err) : TS_OK;

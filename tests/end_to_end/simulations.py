@@ -28,8 +28,10 @@ class Outcome:
 
 def start(system, folder, steps, every, settings=None, **how):
     folder.mkdir()
-    common = {"dynamics.temperature": f"{TEMPERATURE} K", "dynamics.seed": 11}
-    settings = common | {"dynamics.steps": steps, "output.energy_every": every} | (settings or {})
+    settings = {"dynamics.seed": 11, "dynamics.steps": steps, "output.energy_every": every} | (settings or {})
+    has_bath = any(settings.get(f"dynamics.{bath}", "none") != "none" for bath in ("thermostat", "barostat"))
+    if has_bath or system.velocities is None:
+        settings = {"dynamics.temperature": f"{TEMPERATURE} K"} | settings
     return tessera("run", write_input(system, folder), "--out", folder / "out", settings=settings, **how)
 
 

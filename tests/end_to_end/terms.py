@@ -59,7 +59,7 @@ CASES = {
     # With constants that differ by axis there is a torque, which the symmetric virial leaves out.
     "position-restraint": bonded("restraint", "[position_restraints]\n2 1 900 900 900\n5 1 200 200 200"),
     # No other pair is as close as this cutoff.
-    "pairs-1-4": Case("lj coulomb", "[pairs]\n1 4\n2 5 2 0.5 0.3 0.6 0.33 2", {"coulomb": "truncate", "cutoff": "1 A"}),
+    "pairs-1-4": Case("lj coulomb", "[pairs]\n1 4\n2 5 2 0.5 0.3 0.6 0.33 2", {"coulomb": "truncate"}),
     "site-1": with_site("[virtual_sites1]\n6 3 1"),
     "site-2": with_site("[virtual_sites2]\n6 2 4 1 0.3"),
     "site-2fd": with_site("[virtual_sites2]\n6 5 4 2 -0.06"),

@@ -23,11 +23,11 @@ def test_overlapping_atoms_are_named(tmp_path, device, ranks, distance, cause):
 
 
 @pytest.mark.parametrize("ranks", [1, 2])
-def test_a_bond_too_stiff_for_the_timestep_is_named(tmp_path, device, ranks):
-    stiff = replace(CHAIN, name="stiff", bonds=(*CHAIN.bonds[:3], ((3, 4), 0.147, 1e7)))
+def test_an_angle_too_stiff_for_the_timestep_is_named(tmp_path, device, ranks):
+    stiff = replace(CHAIN, name="stiff", angles=(*CHAIN.angles[:2], ((2, 3, 4), 112, 1e6)))
     system = System(3 * np.eye(3), (ARGON, stiff), np.vstack([(0.3, 0.3, 0.3), np.add(CHAIN.shape, 1.4)]))
     message = message_of(start(system, tmp_path / "run", 100, 10, ranks=ranks, device=device, status=3))
-    assert "from the bond of atoms 5 6" in message
+    assert "from the angle of atoms 4 5 6" in message
     assert "timestep" in message
 
 

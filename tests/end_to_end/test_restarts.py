@@ -272,11 +272,11 @@ def test_another_topology_file_is_refused_if_it_gives_another_system(finished_ru
     assert "system.topology names another file" in message
 
 
-def test_input_files_may_move_and_editing_them_gets_a_warning(finished_run, example):
+def test_input_files_may_move_and_editing_them_is_refused(finished_run, example):
     moved = {"system.topology": example.parent / "peptide.top"}
     assert not run_peptide(finished_run, 30, *AUTO, settings=moved).stderr
     with_another_force_field(example)
-    assert run_peptide(finished_run, 40, *AUTO, ranks=2, settings=moved).stderr.count("now differ") == 1
+    assert "forcefield.itp has been edited" in refusal_to_continue(finished_run, *AUTO, ranks=2, settings=moved)
 
 
 @pytest.mark.parametrize("name", ["copper", "bead-spring", "lj-melt"])

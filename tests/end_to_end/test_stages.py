@@ -229,19 +229,6 @@ def test_a_stage_without_its_checkpoint_is_told_of_it(run_file, first):
         assert str(first) in refusal("energy", run_file, settings=system | {"system.coordinates": first.parent})
 
 
-def test_a_stage_notes_the_forces_that_it_does_not_inherit(run_file, tmp_path):
-    forces = {"forces.tail_correction": "yes", "forces.epsilon_r": 2, "forces.coulomb": "pme"}
-    stage = {"system.coordinates": run(run_file, tmp_path, forces | {"dynamics.steps": 0}), "forces.coulomb": ""}
-
-    def notes(settings):
-        return tessera("energy", run_file, settings=stage | settings, device="cpu").stderr
-
-    assert notes({}) == (
-        "tessera: note: a stage does not inherit [forces], so tail_correction is no (was yes), epsilon_r is 1 (was 2)\n"
-    )
-    assert notes({"forces.tail_correction": "no", "forces.epsilon_r": 2}) == ""
-
-
 def test_the_energy_of_a_checkpoint_has_the_lj_scale_of_its_step(run_file, tmp_path):
     ramp = FIRST | {"forces.lj_scale": "0.5 to 1", "output.checkpoint_every": 10, "output.energy_every": 10}
     last = run(run_file, tmp_path / "out", ramp)

@@ -2,7 +2,8 @@
 #ifndef TS_TESTS_RUN_FILE_FIXTURE_H
 #define TS_TESTS_RUN_FILE_FIXTURE_H
 
-#include "io/settings/record.h"
+#include "io/settings/layers.h"
+#include "io/settings/restart_settings.h"
 #include "tests/unit/input_fixture.h"
 
 #define CUTOFF "[forces]\ncutoff = 1 nm\n"
@@ -13,6 +14,18 @@ static inline ts_status read_run_file(const char *text, const char *override)
     error = (ts_error){0};
     write_file("run.ini", text);
     return ts_read_settings(&comm, "run.ini", &override, override ? 1 : 0, &settings, &error);
+}
+
+/* As a restart of the run that `earlier` records would. */
+static inline ts_status resume_run_file(const char *text, const char *override, const json_t *earlier)
+{
+    error = (ts_error){0};
+    write_file("run.ini", text);
+    ts_entries entries = {.settings = &settings};
+    assert_read(ts_read_stated(&comm, "run.ini", NULL, &override, override ? 1 : 0, &entries, &error));
+    const ts_status status = ts_resume_settings(&entries, earlier, &error);
+    ts_entries_clear(&entries);
+    return status;
 }
 
 static inline void assert_record_reads_back(const char *run_file, const char *override)

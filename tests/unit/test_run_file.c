@@ -204,23 +204,20 @@ static void recorded_settings_read_back_exactly(void **state)
 static void a_restart_may_change_all_but_the_physics(void **state)
 {
     (void)state;
-    static const char *const allowed[] = {"dynamics.steps=1", "output.energy_every=5", "parallel.pencils=1 1",
-                                          "system.topology=moved.top", "dynamics.seed=42"};
+    static const char *const allowed[] = {"dynamics.steps=1",          "output.energy_every=5", "parallel.pencils=1 1",
+                                          "system.topology=moved.top", "dynamics.seed=42",      "pme.order="};
     static const char *const refused[][2] = {{"dynamics.seed=43", "dynamics.seed is 43, but was 42"},
                                              {"forces.cutoff=0.3 nm", "forces.cutoff is 0.3 nm"},
-                                             {"pme.order=", "pme.order is not given, but was 6"},
+                                             {"pme.order=5", "pme.order is 5, but was 6"},
                                              {"system.replicate=2 1 1", "system.replicate"}};
     assert_read(read_run_file(FULL_RUN, "dynamics.seed=42"));
     json_t *earlier = ts_settings_to_json(&settings);
     for (size_t c = 0; c < COUNT_OF(allowed); c++) {
-        assert_read(read_run_file(FULL_RUN, allowed[c]));
-        assert_read(ts_settings_continue(&settings, earlier, &error));
-        assert_int_equal(settings.seed, 42);
+        assert_read(resume_run_file(FULL_RUN, allowed[c], earlier));
+        assert_true(settings.seed == 42 && settings.pme_order == 6);
     }
-    for (size_t c = 0; c < COUNT_OF(refused); c++) {
-        assert_read(read_run_file(FULL_RUN, refused[c][0]));
-        assert_refused(ts_settings_continue(&settings, earlier, &error), refused[c][1]);
-    }
+    for (size_t c = 0; c < COUNT_OF(refused); c++)
+        assert_refused(resume_run_file(FULL_RUN, refused[c][0], earlier), refused[c][1]);
     json_decref(earlier);
 }
 

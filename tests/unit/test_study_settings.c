@@ -91,10 +91,9 @@ static void contradictions_are_refused(void **state)
         {CUTOFF "lj_scale = 2\nlj = none", "nothing to scale"},
         {CUTOFF "coulomb = reaction-field", "add epsilon_rf"},
         {CUTOFF "epsilon_rf = 78", "has no effect"},
-        {CUTOFF "preset = charmm36", "preset's switch_from"},
+        {CUTOFF "preset = charmm36", "start of the switch"},
         {CUTOFF "lj = force-switch", "add switch_from"},
         {CUTOFF "eam = a.eam\npair_kernel = table", "neither LJ nor Coulomb"},
-        {"[system]\ntopology = a.top\nparameters = a.prm", "for a .psf topology alone"},
         {"[system]\nbox = 1 2 nm", "three numbers"},
         {"[system]\nbox_angles = 30 30 90", "make no cell"},
         {"[system]\nbox = a.xsc\nbox_angles = 90 90 90", "holds the angles"},
@@ -144,7 +143,7 @@ static void a_restart_refuses_changed_physics_by_name(void **state)
                                           "groups.shown=water"};
     static const char *const refused[][2] = {
         {"groups.inner=z < 2 nm", "groups.inner is z < 2 nm, but was z < 1 nm"},
-        {"dynamics.frozen=", "dynamics.frozen is not given"},
+        {"dynamics.frozen=inner", "dynamics.frozen is inner"},
         {"restraints.k=2 eV/A^2", "restraints.k"},
         {"restraints.reference=other.pdb", "restraints.reference"},
         {"dynamics.pressure=2 2 none bar", "dynamics.pressure"},
@@ -154,14 +153,11 @@ static void a_restart_refuses_changed_physics_by_name(void **state)
     assert_read(read_run_file(STUDY, NULL));
     json_t *earlier = ts_settings_to_json(&settings);
     for (size_t c = 0; c < COUNT_OF(allowed); c++) {
-        assert_read(read_run_file(STUDY, allowed[c]));
-        assert_read(ts_settings_continue(&settings, earlier, &error));
+        assert_read(resume_run_file(STUDY, allowed[c], earlier));
         assert_int_equal(ts_settings_same_trajectory_atoms(&settings, earlier), c + 1 < COUNT_OF(allowed));
     }
-    for (size_t c = 0; c < COUNT_OF(refused); c++) {
-        assert_read(read_run_file(STUDY, refused[c][0]));
-        assert_refused(ts_settings_continue(&settings, earlier, &error), refused[c][1]);
-    }
+    for (size_t c = 0; c < COUNT_OF(refused); c++)
+        assert_refused(resume_run_file(STUDY, refused[c][0], earlier), refused[c][1]);
     json_decref(earlier);
 }
 

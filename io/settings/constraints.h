@@ -1,0 +1,21 @@
+/* The constraints that a force field and a time step need, and the step that the free bonds allow. */
+#ifndef TS_IO_SETTINGS_CONSTRAINTS_H
+#define TS_IO_SETTINGS_CONSTRAINTS_H
+
+#include "io/settings/record.h"
+#include "src/model/roles.h"
+#include "src/model/share.h"
+
+/* What a run with that step and those macros needs, beyond what the topology already holds. */
+ts_constraints ts_needed_constraints(const ts_settings *settings, const ts_topology *topology, double timestep_ps,
+                                     const char *define);
+
+/* Sets `constraints` if it is left out, and holds the topology's bonds accordingly. `earlier` is the record of the
+ * stage before, or null. The same on every rank. */
+ts_status ts_choose_constraints(ts_settings *settings, const json_t *earlier, ts_topology *topology, ts_error *err);
+
+/* Refuses a step that is too long for a free bond in this rank's share. */
+ts_status ts_check_timestep(const ts_settings *settings, const ts_topology *topology, const ts_share *share,
+                            const ts_roles *roles, ts_error *err);
+
+#endif
