@@ -1,11 +1,16 @@
 #include "comm/comm.h"
 
 #include <limits.h>
+#include <signal.h>
 
 ts_comm ts_comm_start(int *argc, char ***argv)
 {
     int provided;
+    /* UCX takes SIGHUP for its debugging, which would hide that nohup has had it ignored. */
+    struct sigaction hangup;
+    sigaction(SIGHUP, NULL, &hangup);
     MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &provided);
+    sigaction(SIGHUP, &hangup, NULL);
     ts_comm comm = {.world = MPI_COMM_WORLD};
     MPI_Comm_rank(comm.world, &comm.rank);
     MPI_Comm_size(comm.world, &comm.size);

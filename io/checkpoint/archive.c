@@ -44,38 +44,23 @@ static bool has_room_to_open(void)
     return room != MAP_FAILED && munmap(room, bytes) == 0;
 }
 
-/* Each rank has opened the file by itself before, so this is no fault of the file. */
-static void fail_to_share(ts_archive *archive)
+ts_archive ts_archive_open(const char *path, bool writing, ts_error *err)
 {
-    const ts_origin origin = ts_origin_at(archive->path, 0);
-    ts_fail(archive->err, TS_FAILED, &origin, "MPI-IO cannot open the checkpoint, though its header is whole");
-    ts_advise(archive->err, "give the job more memory, or check the MPI installation");
-    archive->err->is_of_resources = true;
-}
-
-ts_archive ts_archive_open(const ts_comm *comm, const char *path, bool writing, ts_error *err)
-{
-    ts_archive archive = {path, writing, comm, err, H5I_INVALID_HID, NULL, 0};
+    ts_archive archive = {.path = path, .writing = writing, .err = err, .file = H5I_INVALID_HID};
     if (!has_room_to_open())
         ts_out_of_memory(err, "a checkpoint");
-    if ((comm ? ts_agree(comm, err) : err->status) != TS_OK)
+    if (err->status != TS_OK)
         return archive;
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
     const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     /* In this version of the file format, HDF5 has checksums of its own on all the metadata that we use. */
     H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
     H5Pset_file_locking(access, false, true);
-    if (comm)
-        H5Pset_fapl_mpio(access, comm->world, MPI_INFO_NULL);
     errno = 0;
     archive.file =
         writing ? H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access) : H5Fopen(path, H5F_ACC_RDONLY, access);
-    if (comm && archive.file < 0)
-        fail_to_share(&archive);
     checked(&archive, "its HDF5 header", archive.file);
     H5Pclose(access);
-    if (comm)
-        ts_agree(comm, err);
     return archive;
 }
 
@@ -85,7 +70,7 @@ ts_status ts_archive_close(ts_archive *archive)
         checked(archive, "/", H5Fflush(archive->file, H5F_SCOPE_GLOBAL));
     if (archive->file >= 0)
         checked(archive, "/", H5Fclose(archive->file));
-    return archive->comm ? ts_agree(archive->comm, archive->err) : archive->err->status;
+    return archive->err->status;
 }
 
 hsize_t ts_archive_bytes(ts_archive *archive)
@@ -249,13 +234,10 @@ static void move_data(ts_archive *archive, const ts_dataset *dataset, hid_t id, 
 {
     if (!ts_archive_ok(archive))
         return;
-    const hid_t type = create_type(dataset->element), transfer = H5Pcreate(H5P_DATASET_XFER);
-    if (archive->comm)
-        H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE);
+    const hid_t type = create_type(dataset->element);
     checked(archive, dataset->name,
-            archive->writing ? H5Dwrite(id, type, in_memory, in_file, transfer, data)
-                             : H5Dread(id, type, in_memory, in_file, transfer, data));
-    H5Pclose(transfer);
+            archive->writing ? H5Dwrite(id, type, in_memory, in_file, H5P_DEFAULT, data)
+                             : H5Dread(id, type, in_memory, in_file, H5P_DEFAULT, data));
     H5Tclose(type);
 }
 
@@ -304,20 +286,18 @@ static void move_slab(ts_archive *archive, const ts_dataset *dataset, const ts_s
     start[slab->axis] = slab->first;
     const hid_t in_memory = create_space(&part), in_file = create_space(dataset);
     H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start, NULL, part.shape, NULL);
-    if (archive->comm)
-        ts_agree(archive->comm, archive->err);
     move_data(archive, dataset, id, in_memory, in_file, slab->data);
     H5Sclose(in_file);
     H5Sclose(in_memory);
     checked(archive, dataset->name, H5Dclose(id));
 }
 
-void ts_archive_read_together(ts_archive *archive, const ts_dataset *dataset, const ts_slab *slab)
+void ts_archive_read_together(const ts_comm *comm, ts_archive *archive, const ts_dataset *dataset, const ts_slab *slab)
 {
-    if (ts_agree(archive->comm, archive->err) != TS_OK)
-        return;
-    move_slab(archive, dataset, slab);
-    ts_archive_verify(archive, dataset->name, ts_slab_checksum(archive->comm, dataset, slab));
+    if (ts_archive_ok(archive))
+        move_slab(archive, dataset, slab);
+    if (ts_agree(comm, archive->err) == TS_OK)
+        ts_archive_verify(archive, dataset->name, ts_slab_checksum(comm, dataset, slab));
 }
 
 void ts_archive_read_slab(ts_archive *archive, const ts_dataset *dataset, const ts_slab *slab, uint64_t *checksum)

@@ -28,15 +28,14 @@ typedef struct {
 typedef struct {
     const char *path;
     bool writing;
-    const ts_comm *comm; /* null where this rank has the file open by itself */
     ts_error *err;
     hid_t file;
     uint64_t *fingerprint; /* where this is set there is no file, and writing adds each checksum to it */
     int32_t format;        /* the version of what the file holds, once that is known */
 } ts_archive;
 
-/* Writing creates the file, and takes no `comm`. With one, both calls are collective. */
-ts_archive ts_archive_open(const ts_comm *comm, const char *path, bool writing, ts_error *err);
+/* Writing creates the file. Each rank opens it by itself, so MPI-IO, which needs locks on NFS, plays no part. */
+ts_archive ts_archive_open(const char *path, bool writing, ts_error *err);
 ts_status ts_archive_close(ts_archive *archive);
 
 bool ts_archive_ok(const ts_archive *archive);
@@ -72,7 +71,7 @@ hsize_t ts_slab_width(const ts_dataset *dataset, const ts_slab *slab);
 
 /* These two are collective. */
 uint64_t ts_slab_checksum(const ts_comm *comm, const ts_dataset *dataset, const ts_slab *slab);
-void ts_archive_read_together(ts_archive *archive, const ts_dataset *dataset, const ts_slab *slab);
+void ts_archive_read_together(const ts_comm *comm, ts_archive *archive, const ts_dataset *dataset, const ts_slab *slab);
 
 /* For one rank that reads a whole dataset slab by slab: each adds to `checksum`, which is verified after the last. */
 void ts_archive_read_slab(ts_archive *archive, const ts_dataset *dataset, const ts_slab *slab, uint64_t *checksum);

@@ -1,10 +1,11 @@
-/* Each rank first reads all that is not per atom by itself. So a damaged header shows up outside HDF5's collective
- * calls, where a failure on one rank could hang the others. */
+/* Each rank reads all that is not per atom, and then its own atoms. */
 #include "io/checkpoint/checkpoint.h"
 
 #include "io/checkpoint/parts.h"
 #include "io/output/files.h"
+#include "io/output/shared_file.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -12,22 +13,16 @@ const ts_dataset ts_format_dataset = {TS_PARAMETERS "format_version", TS_INT32, 
 
 void ts_checkpoint_prepare_libraries(void)
 {
+    /* Locks may be missing, and no file is read while it is written. HDF5's variable outranks a file's properties. */
+    setenv("HDF5_USE_FILE_LOCKING", "FALSE", true);
+    setenv("OMPI_MCA_fs_ufs_lock_algorithm", "1", false);
     /* HDF5's clean-up crashes on a file that it has failed to close, as on a full disk. Started before MPI and in this
      * way, it cleans up neither in MPI_Finalize nor at exit. */
     H5dont_atexit();
     H5open();
-    /* For shared file pointers, which HDF5 does not use, Open MPI takes a semaphore named after the file without its
+    /* For shared file pointers, which no reader uses, Open MPI takes a semaphore named after the file without its
      * folder. Other runs on the node would share it, and one that is killed could leave it taken. */
     setenv("OMPI_MCA_sharedfp", "^sm,lockedfile", false);
-}
-
-static ts_status read_atoms(const ts_comm *comm, const char *path, const ts_atom_arrays *arrays, ts_error *err)
-{
-    TS_TRY(ts_agree(comm, err));
-    ts_archive archive = ts_archive_open(comm, path, false, err);
-    for (int i = 0; i < arrays->count; i++)
-        ts_archive_read_together(&archive, &arrays->dataset[i], &arrays->slab[i]);
-    return ts_archive_close(&archive);
 }
 
 static void read_format(ts_archive *archive, ts_checkpoint *checkpoint)
@@ -47,12 +42,13 @@ static void read_format(ts_archive *archive, ts_checkpoint *checkpoint)
 
 static ts_archive open_for_settings(const char *path, ts_checkpoint *checkpoint, ts_error *err)
 {
+    ts_forget_cached(path);
     if (access(path, R_OK) != 0) {
         ts_fail_on_file(err, TS_BAD_INPUT, "read", path);
         return (ts_archive){.path = path, .err = err, .file = H5I_INVALID_HID};
     }
     checkpoint->damaged = true; /* Bad input from here on means that. */
-    ts_archive archive = ts_archive_open(NULL, path, false, err);
+    ts_archive archive = ts_archive_open(path, false, err);
     read_format(&archive, checkpoint);
     checkpoint->settings = ts_read_settings_record(&archive);
     return archive;
@@ -109,12 +105,19 @@ ts_status ts_checkpoint_read(const ts_comm *comm, const char *path, ts_checkpoin
 {
     ts_atom_arrays arrays = {0};
     *checkpoint = (ts_checkpoint){0};
+    int descriptor;
+    TS_TRY(ts_open_shared(comm, path, O_RDONLY, &descriptor, err));
+    close(descriptor);
     ts_archive archive = ts_open_checkpoint(path, checkpoint, err);
     if (comm->rank == 0)
         ts_transfer_sources(&archive, checkpoint->topology, &checkpoint->sources);
-    if (ts_archive_close(&archive) == TS_OK)
+    if (ts_archive_ok(&archive))
         make_room_for_atoms(comm, checkpoint, &arrays, err);
-    const ts_status status = read_atoms(comm, path, &arrays, err);
+    const bool is_ready = ts_agree(comm, err) == TS_OK;
+    for (int i = 0; is_ready && i < arrays.count; i++)
+        ts_archive_read_together(comm, &archive, &arrays.dataset[i], &arrays.slab[i]);
+    ts_archive_close(&archive);
+    const ts_status status = ts_agree(comm, err);
     ts_atom_arrays_release(&arrays);
     /* A file that only some ranks can reach is not damaged. */
     checkpoint->damaged = checkpoint->damaged && status == TS_BAD_INPUT;
@@ -143,10 +146,18 @@ ts_status ts_topology_fingerprint(const ts_topology *topology, uint64_t *fingerp
     return err->status;
 }
 
+int64_t ts_checkpoint_step(const char *path)
+{
+    int64_t step = -1;
+    ts_archive archive = ts_archive_open(path, false, &(ts_error){0});
+    ts_archive_transfer(&archive, &(ts_dataset){TS_PARAMETERS "step", TS_INT64, 0, {0}}, &step);
+    return ts_archive_close(&archive) == TS_OK ? step : -1;
+}
+
 uint64_t ts_checkpoint_stamp(const char *path)
 {
     ts_error err = {0};
-    ts_archive archive = ts_archive_open(NULL, path, false, &err);
+    ts_archive archive = ts_archive_open(path, false, &err);
     const uint64_t positions = ts_archive_stored_checksum(&archive, TS_PARTICLES "position/value");
     const uint64_t velocities = ts_archive_stored_checksum(&archive, TS_PARTICLES "velocity/value");
     return ts_archive_close(&archive) == TS_OK ? positions + velocities : 0;

@@ -64,7 +64,7 @@ typedef struct {
 /* To be called before MPI starts. */
 void ts_checkpoint_prepare_libraries(void);
 
-/* Creates or replaces `path`, and returns once it is on the disk. Collective. */
+/* Creates or replaces `path`, and returns once it is on the disk and has been read back whole. Collective. */
 ts_status ts_checkpoint_write(const ts_comm *comm, const char *path, const ts_run_contents *run, ts_error *err);
 
 /* Reads and verifies every dataset. After a failure there is nothing to release. Collective. */
@@ -80,6 +80,9 @@ void ts_checkpoint_release(ts_checkpoint *checkpoint);
 
 /* A number that tells topologies apart by all that a checkpoint stores of them. It is not for keeping. */
 ts_status ts_topology_fingerprint(const ts_topology *topology, uint64_t *fingerprint, ts_error *err);
+
+/* -1 for a file that cannot be read. Not collective. */
+int64_t ts_checkpoint_step(const char *path);
 
 /* A number for a file's positions and velocities, whenever and however it was written; or 0. Not collective. */
 uint64_t ts_checkpoint_stamp(const char *path);

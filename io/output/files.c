@@ -1,3 +1,4 @@
+#define _GNU_SOURCE 1 /* NOLINT(bugprone-reserved-identifier): for copy_file_range */
 #include "io/output/files.h"
 
 #include <errno.h>
@@ -93,21 +94,48 @@ bool ts_holds_something(const char *path)
     return stat(path, &status) == 0 && status.st_size > 0;
 }
 
-bool ts_find_part(const char *path, int number, char part[TS_PATH_BYTES])
+static bool find_part(const char *path, int number, char part[TS_PATH_BYTES])
 {
     const char *extension = strrchr(path, '.');
     snprintf(part, TS_PATH_BYTES, "%.*s.part%d%s", (int)(extension - path), path, number, extension);
-    return access(part, F_OK) == 0;
+    return lstat(part, &(struct stat){0}) == 0;
 }
 
-ts_status ts_move_aside(const char *folder, const char *path, const char *reason, ts_error *err)
+ts_status ts_move_aside(const char *folder, const char *path, const char *reason, char part[TS_PATH_BYTES],
+                        ts_error *err)
 {
     if (!ts_holds_something(path))
         return TS_OK;
-    char part[TS_PATH_BYTES];
-    for (int number = 1; ts_find_part(path, number, part);)
+    for (int number = 1; find_part(path, number, part);)
         number++;
     TS_TRY(ts_rename_if_present(path, part, err));
     ts_warn(NULL, "%s %s, so it is kept as %s and a new file begins", path, reason, part);
     return ts_sync_path(folder, err);
+}
+
+/* Where it can, the file system shares the blocks or copies them on its server. */
+static bool copy_bytes(int from, int to)
+{
+    while (copy_file_range(from, NULL, to, NULL, 1 << 30, 0) > 0)
+        continue;
+    char piece[1 << 18];
+    for (int64_t at = lseek(to, 0, SEEK_CUR);;) {
+        const ssize_t bytes = pread(from, piece, sizeof piece, at);
+        if (bytes <= 0 || !ts_write_at(to, at, piece, (size_t)bytes))
+            return bytes == 0;
+        at += bytes;
+    }
+}
+
+ts_status ts_copy_if_present(const char *from, const char *to, ts_error *err)
+{
+    if (!ts_is_regular_file(from))
+        return TS_OK;
+    const int source = open(from, O_RDONLY | O_CLOEXEC);
+    if (source < 0)
+        return ts_fail_on_file(err, TS_FAILED, "read", from);
+    const int copy = open(to, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    ts_sync_and_close(copy, copy >= 0 && copy_bytes(source, copy), to, err);
+    close(source);
+    return err->status;
 }

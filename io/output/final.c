@@ -1,7 +1,9 @@
 #include "io/output/final.h"
 
+#include "io/file_stamps.h"
 #include "io/formats/extensions.h"
 #include "io/output/files.h"
+#include "io/output/shared_file.h"
 #include "io/output/wrapping.h"
 
 #include <inttypes.h>
@@ -79,35 +81,6 @@ void ts_final_release(ts_structure *structure)
     free(structure->rows.values);
 }
 
-ts_status ts_final_remove(const ts_settings *settings, const ts_folder *folder, const char *name, ts_error *err)
-{
-    char path[TS_PATH_BYTES];
-    ts_path_in(folder->name, name, path);
-    return strchr(name, '/') || !format_of(name) || ts_is_named_input(settings, path) ? TS_OK
-                                                                                      : ts_remove_if_present(path, err);
-}
-
-/* Every format names the program in its title. */
-static bool has_our_title(const char *path)
-{
-    char title[128];
-    FILE *file = ts_is_regular_file(path) ? fopen(path, "r") : NULL;
-    if (!file)
-        return false;
-    const bool is_ours = fgets(title, sizeof title, file) && strstr(title, " Tessera");
-    fclose(file);
-    return is_ours;
-}
-
-ts_status ts_final_claim(const ts_structure *structure, const ts_folder *folder, bool was_named, ts_error *err)
-{
-    char path[TS_PATH_BYTES];
-    ts_path_in(folder->name, structure->settings->final, path);
-    if (*structure->settings->final && structure->comm->rank == 0 && !(was_named && has_our_title(path)))
-        ts_move_aside(folder->name, path, "is not this run's present final structure", err);
-    return ts_agree(structure->comm, err);
-}
-
 /* LAMMPS wants its atoms in the box, and has image flags to keep molecules whole. Amber cannot mend a broken one. */
 static ts_wrap wrap_for(const ts_settings *settings)
 {
@@ -168,7 +141,22 @@ void ts_each_atom(const ts_structure *structure, ts_row_visitor *visit, void *co
     ts_visit_atom_rows(structure->comm, structure->rows, visit, context);
 }
 
-static ts_status print_and_install(ts_structure *structure, const ts_folder *folder, ts_error *err)
+static ts_status install(const ts_folder *folder, const char *path, uint64_t *stamp, ts_error *err)
+{
+    const char *scratch = folder->path[TS_NEW_FINAL];
+    char part[TS_PATH_BYTES];
+    TS_TRY(ts_sync_path(scratch, err));
+    ts_forget_cached(path);
+    /* A run that was killed just after this has left the same file, and no stamp of it. */
+    const uint64_t found = ts_file_stamp(path), written = ts_file_stamp(scratch);
+    if (!found || (found != *stamp && found != written))
+        TS_TRY(ts_move_aside(folder->name, path, "has been edited, or is not this run's", part, err));
+    TS_TRY(ts_rename_if_present(scratch, path, err));
+    *stamp = written;
+    return ts_sync_path(folder->name, err);
+}
+
+static ts_status print_and_install(ts_structure *structure, const ts_folder *folder, uint64_t *stamp, ts_error *err)
 {
     const char *scratch = folder->path[TS_NEW_FINAL];
     char path[TS_PATH_BYTES];
@@ -184,13 +172,11 @@ static ts_status print_and_install(ts_structure *structure, const ts_folder *fol
                 structure->misfit);
         return ts_advise(err, "the run itself is complete, so use --restart auto with another output.final or wrap");
     }
-    TS_TRY(ts_sync_path(scratch, err));
-    TS_TRY(ts_rename_if_present(scratch, path, err));
-    return ts_sync_path(folder->name, err);
+    return install(folder, path, stamp, err);
 }
 
 ts_status ts_final_write(ts_structure *structure, const ts_folder *folder, const ts_share *share, int64_t step,
-                         double time_ps, ts_error *err)
+                         double time_ps, uint64_t *stamp, ts_error *err)
 {
     const ts_comm *comm = structure->comm;
     structure->step = step;
@@ -198,7 +184,7 @@ ts_status ts_final_write(ts_structure *structure, const ts_folder *folder, const
     structure->box = share->box;
     take_atoms(structure, share, err);
     TS_TRY(ts_agree(comm, err));
-    if (comm->rank == 0 && print_and_install(structure, folder, err) != TS_OK)
+    if (comm->rank == 0 && print_and_install(structure, folder, stamp, err) != TS_OK)
         remove(folder->path[TS_NEW_FINAL]);
     while (is_wanted(comm, false))
         ts_visit_atom_rows(comm, structure->rows, NULL, NULL);

@@ -18,15 +18,9 @@ ts_status ts_final_prepare(const ts_comm *comm, const ts_settings *settings, con
                            ts_structure *structure, ts_error *err);
 void ts_final_release(ts_structure *structure);
 
-/* Keeps a file that is in the way as a part, unless the folder's run wrote it: Tessera did, and the file `was_named`
- * as that run's output.final. */
-ts_status ts_final_claim(const ts_structure *structure, const ts_folder *folder, bool was_named, ts_error *err);
-
-/* The file appears whole or not at all. */
+/* The file appears whole or not at all. On rank 0, `stamp` is the ts_file_stamp of what the run last wrote under that
+ * name, or 0, and becomes the new file's. Any other file in the way is kept as a part. */
 ts_status ts_final_write(ts_structure *structure, const ts_folder *folder, const ts_share *share, int64_t step,
-                         double time_ps, ts_error *err);
-
-/* Removes an earlier run's, unless this run reads it. Not collective. */
-ts_status ts_final_remove(const ts_settings *settings, const ts_folder *folder, const char *name, ts_error *err);
+                         double time_ps, uint64_t *stamp, ts_error *err);
 
 #endif

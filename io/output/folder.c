@@ -4,10 +4,8 @@
 #include "io/output/files.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,13 +17,12 @@ static const char *const file_names[TS_FOLDER_FILES] = {
     [TS_NEW_CHECKPOINT] = "checkpoint.new",
     [TS_NEW_SUMMARY] = "summary.new",
     [TS_NEW_FINAL] = "final.new",
-    [TS_LOCK] = ".lock",
 };
 
 ts_status ts_folder_name(const char *name, ts_folder *folder, ts_error *err)
 {
     folder->name = name;
-    folder->lock = -1;
+    folder->lock = NULL;
     if (strlen(name) + 1 + NAME_MAX >= TS_PATH_BYTES)
         return ts_fail(err, TS_BAD_INPUT, NULL, "the path of --out is too long; choose a shorter one");
     for (int file = 0; file < TS_FOLDER_FILES; file++)
@@ -36,7 +33,7 @@ ts_status ts_folder_name(const char *name, ts_folder *folder, ts_error *err)
 ts_status ts_folder_create(const ts_folder *folder, ts_error *err)
 {
     char path[TS_PATH_BYTES];
-    memcpy(path, folder->path[TS_LOCK], sizeof path);
+    memcpy(path, folder->path[TS_SUMMARY], sizeof path);
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         if (mkdir(path, 0777) != 0 && errno != EEXIST)
@@ -44,29 +41,6 @@ ts_status ts_folder_create(const ts_folder *folder, ts_error *err)
         *slash = '/';
     }
     return TS_OK;
-}
-
-ts_status ts_folder_lock(ts_folder *folder, ts_error *err)
-{
-    if (access(folder->name, W_OK) == 0) /* An old lock can be opened in a read-only folder too. */
-        folder->lock = open(folder->path[TS_LOCK], O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (folder->lock < 0)
-        return ts_fail_on_file(err, TS_BAD_INPUT, "write to the folder", folder->name);
-    if (flock(folder->lock, LOCK_EX | LOCK_NB) == 0)
-        return TS_OK;
-    if (errno != EWOULDBLOCK)
-        return ts_fail_on_file(err, TS_BAD_INPUT, "lock the folder", folder->name);
-    const ts_origin origin = ts_origin_at(folder->name, 0);
-    ts_fail(err, TS_BAD_INPUT, &origin, "locked by a run that is writing to it");
-    return ts_advise(err, "wait for that run, or choose another --out");
-}
-
-/* The file stays: removing it would let two later runs lock two different files. */
-void ts_folder_unlock(ts_folder *folder)
-{
-    if (folder->lock >= 0)
-        close(folder->lock);
-    folder->lock = -1;
 }
 
 bool ts_folder_has(const ts_folder *folder, ts_folder_file file)

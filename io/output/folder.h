@@ -3,6 +3,7 @@
 #ifndef TS_IO_OUTPUT_FOLDER_H
 #define TS_IO_OUTPUT_FOLDER_H
 
+#include "io/output/lock.h"
 #include "src/model/settings.h"
 
 #include <jansson.h>
@@ -16,14 +17,13 @@ typedef enum {
     TS_NEW_CHECKPOINT = TS_RUN_FILES,
     TS_NEW_SUMMARY,
     TS_NEW_FINAL,
-    TS_LOCK,
     TS_FOLDER_FILES
 } ts_folder_file;
 
 typedef struct {
     const char *name;
     char path[TS_FOLDER_FILES][TS_PATH_BYTES];
-    int lock; /* a descriptor, or -1 */
+    ts_lock *lock; /* null unless it is held */
 } ts_folder;
 
 /* Borrows `name`, and touches nothing. */
@@ -31,10 +31,6 @@ ts_status ts_folder_name(const char *name, ts_folder *folder, ts_error *err);
 
 /* With its parents. */
 ts_status ts_folder_create(const ts_folder *folder, ts_error *err);
-
-/* The lock belongs to the process, so even a killed run leaves none behind. */
-ts_status ts_folder_lock(ts_folder *folder, ts_error *err);
-void ts_folder_unlock(ts_folder *folder);
 
 bool ts_folder_has(const ts_folder *folder, ts_folder_file file);
 bool ts_folder_holds_run(const ts_folder *folder);

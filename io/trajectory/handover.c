@@ -1,6 +1,7 @@
 #include "io/trajectory/handover.h"
 
 #include "io/output/files.h"
+#include "io/output/shared_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,15 +25,11 @@ ts_trajectory_file ts_file_of_record(const char *folder, const ts_trajectory_rec
     return file;
 }
 
-ts_status ts_remove_trajectory(const char *folder, const char *name, ts_error *err)
+ts_status ts_clear_way_for_trajectory(const char *folder, const char *name, ts_error *err)
 {
-    if (strchr(name, '/') || !ts_trajectory_format_of(name))
-        return TS_OK;
     char path[TS_PATH_BYTES], part[TS_PATH_BYTES];
     ts_path_in(folder, name, path);
-    for (int number = 1; ts_find_part(path, number, part); number++)
-        TS_TRY(ts_remove_if_present(part, err));
-    return ts_remove_if_present(path, err);
+    return *name ? ts_move_aside(folder, path, "is not this run's present trajectory", part, err) : TS_OK;
 }
 
 static bool is_same_kind(const ts_trajectory_record *a, const ts_trajectory_record *b)
@@ -41,15 +38,18 @@ static bool is_same_kind(const ts_trajectory_record *a, const ts_trajectory_reco
            a->fingerprint == b->fingerprint;
 }
 
+static const char foreign[] = "is damaged, or is not the file that the checkpoint counts on";
+
 /* Sets *reason to why the earlier file cannot go on, or to null. Leaves it open. */
 static ts_status examine(const ts_trajectory_record *earlier, const ts_trajectory_record *record,
                          ts_trajectory_file *old, const char **reason, ts_error *err)
 {
+    ts_forget_cached(old->path);
     old->descriptor = open(old->path, O_RDWR | O_CLOEXEC);
     if (old->descriptor < 0 && errno != ENOENT)
         return ts_fail_on_file(err, TS_BAD_INPUT, "continue the trajectory", old->path);
     if (ts_holds_something(old->path) && !old->format->measure(old, earlier->end_step)) {
-        *reason = "is damaged, or is not the file that the checkpoint counts on";
+        *reason = foreign;
         return TS_OK;
     }
     const bool is_short = old->frames == 0 || old->last_step != earlier->end_step - 1;
@@ -68,23 +68,26 @@ static ts_status examine(const ts_trajectory_record *earlier, const ts_trajector
 }
 
 ts_status ts_take_over_trajectory(const char *folder, const ts_settings *settings, const ts_trajectory_record *earlier,
-                                  ts_trajectory_record *record, ts_trajectory_file *file, ts_error *err)
+                                  ts_trajectory_record *record, ts_trajectory_file *file, char own_part[TS_PATH_BYTES],
+                                  ts_error *err)
 {
-    static const char unknown[] = "is not this run's present trajectory";
-    const char *reason = unknown;
+    const char *reason = NULL;
     ts_trajectory_file old = ts_file_of_record(folder, earlier, settings);
     record->first_step = record->end_step = earlier->end_step;
-    if (old.format && earlier->first_step == earlier->end_step) {
-        TS_TRY(ts_remove_if_present(old.path, err)); /* All its frames are later than the checkpoint. */
-    } else if (old.format) {
+    const bool has_frames = old.format && earlier->first_step != earlier->end_step;
+    if (has_frames) {
         const ts_status status = examine(earlier, record, &old, &reason, err);
         if (old.descriptor >= 0)
             close(old.descriptor);
         TS_TRY(status);
+    } else if (old.format) {
+        TS_TRY(ts_remove_if_present(old.path, err)); /* All its frames are later than the checkpoint. */
     }
+    if (!has_frames || strcmp(earlier->name, record->name) != 0)
+        return ts_clear_way_for_trajectory(folder, record->name, err);
+    char other_part[TS_PATH_BYTES];
     if (reason)
-        return file->format ? ts_move_aside(folder, file->path, strcmp(old.path, file->path) ? unknown : reason, err)
-                            : TS_OK;
+        return ts_move_aside(folder, file->path, reason, reason == foreign ? other_part : own_part, err);
     *record = *earlier;
     *file = old;
     file->descriptor = -1;

@@ -10,11 +10,13 @@ ts_trajectory_file ts_file_of_record(const char *folder, const ts_trajectory_rec
                                      const ts_settings *settings);
 
 /* Where the run that left `earlier` wrote what `record` describes, takes over that record's steps and counts the frames
- * to keep in `file`. Otherwise cuts the earlier file back, and moves whatever is in the way of the new one aside. */
+ * to keep in `file`. Otherwise cuts the earlier file back, and moves whatever is in the way of the new one aside.
+ * Sets `own_part` if that was the earlier file. */
 ts_status ts_take_over_trajectory(const char *folder, const ts_settings *settings, const ts_trajectory_record *earlier,
-                                  ts_trajectory_record *record, ts_trajectory_file *file, ts_error *err);
+                                  ts_trajectory_record *record, ts_trajectory_file *file, char own_part[TS_PATH_BYTES],
+                                  ts_error *err);
 
-/* With the parts that were moved aside. */
-ts_status ts_remove_trajectory(const char *folder, const char *name, ts_error *err);
+/* Moves a file that has the trajectory's name aside, as one that is not this run's. */
+ts_status ts_clear_way_for_trajectory(const char *folder, const char *name, ts_error *err);
 
 #endif

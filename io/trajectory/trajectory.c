@@ -4,6 +4,7 @@
 #include "io/trajectory/trajectory.h"
 
 #include "io/output/files.h"
+#include "io/output/shared_file.h"
 #include "io/trajectory/frame_buffer.h"
 #include "io/trajectory/handover.h"
 #include "io/trajectory/worker.h"
@@ -97,10 +98,11 @@ void ts_trajectory_destroy(ts_trajectory **trajectory)
     *trajectory = NULL;
 }
 
-ts_status ts_trajectory_claim(ts_trajectory *t, const ts_trajectory_record *earlier, ts_error *err)
+ts_status ts_trajectory_claim(ts_trajectory *t, const ts_trajectory_record *earlier, char own_part[TS_PATH_BYTES],
+                              ts_error *err)
 {
     if (t->comm->rank == 0)
-        ts_take_over_trajectory(t->folder, t->settings, earlier, &t->record, &t->file, err);
+        ts_take_over_trajectory(t->folder, t->settings, earlier, &t->record, &t->file, own_part, err);
     t->frames = t->file.frames;
     ts_comm_broadcast(t->comm, &t->frames, sizeof t->frames);
     ts_comm_broadcast(t->comm, &t->record, sizeof t->record);
@@ -112,27 +114,25 @@ ts_trajectory_record ts_trajectory_record_of(const ts_trajectory *t)
     return t->record;
 }
 
-static ts_status open_on_this_rank(ts_trajectory *t, ts_error *err)
+static void begin_or_cut(ts_trajectory_file *file, ts_error *err)
 {
-    ts_trajectory_file *file = &t->file;
-    file->descriptor = open(file->path, O_RDWR | O_CLOEXEC | (t->comm->rank == 0 ? O_CREAT : 0), 0666);
-    if (file->descriptor < 0)
-        return ts_fail_on_file(err, TS_FAILED, "write", file->path);
-    if (t->comm->rank > 0)
-        return TS_OK;
-    return file->frames > 0 ? file->format->cut(file, err) : file->format->begin(file, err);
+    file->descriptor = open(file->path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (file->descriptor >= 0 && file->frames > 0)
+        file->format->cut(file, err);
+    else if (file->descriptor >= 0)
+        file->format->begin(file, err);
+    if ((file->descriptor < 0 || close(file->descriptor) != 0) && err->status == TS_OK)
+        ts_fail_on_file(err, TS_FAILED, "write", file->path);
 }
 
 ts_status ts_trajectory_open(ts_trajectory *t, ts_error *err)
 {
     if (!t->file.format)
         return TS_OK;
-    t->is_open = true;
     if (t->comm->rank == 0)
-        open_on_this_rank(t, err);
-    if (ts_agree(t->comm, err) == TS_OK && t->comm->rank > 0)
-        open_on_this_rank(t, err);
-    return ts_agree(t->comm, err);
+        begin_or_cut(&t->file, err);
+    t->is_open = ts_open_shared(t->comm, t->file.path, O_RDWR, &t->file.descriptor, err) == TS_OK;
+    return err->status;
 }
 
 static ts_status publish(ts_trajectory_file *file, ts_frame_head head, const float *position_nm, ts_error *err)
@@ -228,7 +228,7 @@ void ts_trajectory_poll(ts_trajectory *t)
 
 static void sync_own_writes(ts_trajectory *t)
 {
-    if (t->failure.status == TS_OK && t->file.descriptor >= 0 && fsync(t->file.descriptor) != 0)
+    if (t->failure.status == TS_OK && fsync(t->file.descriptor) != 0)
         ts_fail_on_file(&t->failure, TS_FAILED, "write", t->file.path);
 }
 
@@ -252,10 +252,18 @@ ts_status ts_trajectory_close(ts_trajectory *t, ts_error *err)
     if (!t->is_open)
         return TS_OK;
     const ts_status status = ts_trajectory_sync(t, err);
-    t->is_open = false;
-    if (t->file.descriptor >= 0 && status != TS_OK && t->comm->rank == 0)
+    if (status != TS_OK && t->comm->rank == 0)
         t->file.format->cut(&t->file, &(ts_error){0});
-    if (t->file.descriptor >= 0)
-        close(t->file.descriptor);
+    ts_trajectory_abandon(t);
     return status;
+}
+
+void ts_trajectory_abandon(ts_trajectory *t)
+{
+    if (!t->is_open)
+        return;
+    ts_worker_wait(&t->worker);
+    t->is_open = t->awaits_agreement = false;
+    close(t->file.descriptor);
+    ts_forget_cached(t->file.path); /* This host's pages have gaps where the others wrote. */
 }

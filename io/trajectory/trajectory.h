@@ -17,8 +17,10 @@ ts_status ts_trajectory_create(const ts_comm *comm, const ts_settings *settings,
 void ts_trajectory_destroy(ts_trajectory **trajectory);
 
 /* Decides whether the file that `earlier` describes goes on, and otherwise clears the way for a new one. If the record
- * then differs from `earlier`, a checkpoint must have it before the file is opened. */
-ts_status ts_trajectory_claim(ts_trajectory *trajectory, const ts_trajectory_record *earlier, ts_error *err);
+ * then differs from `earlier`, a checkpoint must have it before the file is opened. Where the run's own
+ * file becomes a part, rank 0 gets its path in `own_part`. */
+ts_status ts_trajectory_claim(ts_trajectory *trajectory, const ts_trajectory_record *earlier,
+                              char own_part[TS_PATH_BYTES], ts_error *err);
 
 /* With all the frames that were appended. */
 ts_trajectory_record ts_trajectory_record_of(const ts_trajectory *trajectory);
@@ -37,6 +39,9 @@ ts_status ts_trajectory_sync(ts_trajectory *trajectory, ts_error *err);
 
 /* Leaves whole frames alone in the file, even after a failure. */
 ts_status ts_trajectory_close(ts_trajectory *trajectory, ts_error *err);
+
+/* Closes it and writes nothing more, for a file that has become another run's. */
+void ts_trajectory_abandon(ts_trajectory *trajectory);
 
 /* For settings that name a trajectory, and not collective. */
 ts_status ts_check_frame_atoms(const ts_settings *settings, int64_t atoms, ts_error *err);

@@ -1,42 +1,24 @@
 #include "run/commands/recorder.h"
 
 #include "io/checkpoint/checkpoint.h"
-#include "io/output/final.h"
 #include "io/settings/record.h"
 #include "io/trajectory/handover.h"
+#include "run/commands/history.h"
+#include "run/commands/signals.h"
 
 #include <inttypes.h>
-#include <signal.h>
-#include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* In rising order of urgency: the ranks follow the most urgent wish that any of them has. */
-typedef enum { GO_ON, SAVE, STOP_ON_TIME, STOP_ON_SIGNAL } wish;
+typedef enum { GO_ON, SAVE, STOP_ON_TIME, STOP_ON_SIGNAL, LEAVE_FOLDER } wish;
 
-/* Any thread may get the signal. */
-static atomic_bool signalled;
-
-static void note_signal(int number)
-{
-    (void)number;
-    signalled = true;
-}
-
-void ts_catch_signals(void)
-{
-    struct sigaction stop = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
-    sigemptyset(&stop.sa_mask);
-    sigaction(SIGTERM, &stop, NULL);
-    sigaction(SIGINT, &stop, NULL);
-    sigaction(SIGUSR1, &stop, NULL);
-    /* A closed stdout must not end a run, and a limit on file size should fail a write as a full disk does. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-}
+/* No list interval is longer. */
+enum { REHEARSED_STEPS = 100 };
 
 ts_recorder ts_recorder_for(const ts_job *job, const ts_folder *folder, const ts_beginning *beginning,
-                            ts_trajectory *trajectory)
+                            ts_trajectory *trajectory, json_t *history)
 {
     /* A checkpoint that tells of another trajectory is written anew. */
     const ts_trajectory_record record = ts_trajectory_record_of(trajectory);
@@ -46,6 +28,7 @@ ts_recorder ts_recorder_for(const ts_job *job, const ts_folder *folder, const ts
     return (ts_recorder){.job = job,
                          .folder = folder,
                          .trajectory = trajectory,
+                         .history = history,
                          .succession = succession,
                          .saved_step = succession == TS_KEEP_AS_PREVIOUS ? job->start.step : -1,
                          .saved_s = MPI_Wtime(),
@@ -58,6 +41,13 @@ static ts_status noted(ts_recorder *recorder, ts_status status)
     return status;
 }
 
+ts_status ts_recorder_check_folder(ts_recorder *recorder, ts_error *err)
+{
+    if (recorder->job->comm->rank == 0)
+        ts_lock_check(recorder->folder->lock, err);
+    return noted(recorder, ts_agree(recorder->job->comm, err));
+}
+
 static ts_status log_report(void *context, const ts_report *report, ts_error *err)
 {
     ts_recorder *recorder = context;
@@ -65,6 +55,7 @@ static ts_status log_report(void *context, const ts_report *report, ts_error *er
     /* A row that is there only for being the last does not count, so extending the run drops it. */
     if (report->step % job->settings.energy_every == 0)
         recorder->last_logged_step = report->step;
+    TS_TRY(ts_recorder_check_folder(recorder, err));
     if (job->comm->rank == 0)
         ts_energy_log_append(&recorder->log, report, err);
     return noted(recorder, ts_agree(job->comm, err));
@@ -73,18 +64,20 @@ static ts_status log_report(void *context, const ts_report *report, ts_error *er
 static ts_status write_frame(void *context, const ts_frame *frame, ts_error *err)
 {
     ts_recorder *recorder = context;
+    TS_TRY(ts_recorder_check_folder(recorder, err));
     return noted(recorder, ts_trajectory_append(recorder->trajectory, frame, err));
 }
 
-/* For --overwrite, the files whose names the user chose. Installing the checkpoint sees to the others. */
-static void remove_old_outputs(const ts_settings *settings, const ts_folder *folder, ts_error *err)
+/* A kill would lose those that came after the start. Collective. */
+static ts_status record_new_warnings(const ts_recorder *recorder, ts_error *err)
 {
-    json_t *summary = ts_folder_read_summary(folder);
-    const json_t *earlier = json_object_get(summary, "settings");
-    if (ts_remove_trajectory(folder->name, settings->trajectory, err) == TS_OK &&
-        ts_remove_trajectory(folder->name, ts_recorded_setting(earlier, "output.trajectory"), err) == TS_OK)
-        ts_final_remove(settings, folder, ts_recorded_setting(earlier, "output.final"), err);
-    json_decref(summary);
+    if (ts_history_gather_warnings(recorder->job->comm, recorder->history)) {
+        json_t *summary = ts_folder_read_summary(recorder->folder);
+        if (json_object_update(summary, recorder->history) == 0)
+            ts_folder_write_summary(recorder->folder, summary, err);
+        json_decref(summary);
+    }
+    return ts_agree(recorder->job->comm, err);
 }
 
 static ts_status write_and_install(ts_recorder *recorder, const ts_run_state *state, const ts_share *share,
@@ -97,10 +90,15 @@ static ts_status write_and_install(ts_recorder *recorder, const ts_run_state *st
         state, settings, job->topology, share, &job->start.roles, &job->sources, job->settings.periodic};
     ts_checkpoint_write(job->comm, path, &contents, err);
     json_decref(settings);
+    ts_error lost = {0};
+    if (ts_recorder_check_folder(recorder, &lost) != TS_OK) {
+        *err = lost;
+        return err->status;
+    }
     const bool drops_run = err->status == TS_OK && recorder->succession == TS_DROP_RUN && job->options->overwrite;
     recorder->has_dropped_run |= drops_run;
-    if (job->comm->rank == 0 && drops_run)
-        remove_old_outputs(&job->settings, recorder->folder, err);
+    if (job->comm->rank == 0 && drops_run && ts_remove_named_outputs(recorder->folder, &job->settings, err) == TS_OK)
+        ts_clear_way_for_trajectory(recorder->folder->name, job->settings.trajectory, err);
     if (job->comm->rank == 0 && err->status == TS_OK)
         ts_folder_install_checkpoint(recorder->folder, recorder->succession, err);
     else if (job->comm->rank == 0)
@@ -114,6 +112,7 @@ static ts_status save_checkpoint(void *context, const ts_share *share, int64_t s
     ts_recorder *recorder = context;
     const ts_job *job = recorder->job;
     const double began_s = MPI_Wtime();
+    TS_TRY(ts_recorder_check_folder(recorder, err));
     /* The rows and frames that a checkpoint counts on reach the disk before it does. */
     ts_energy_log_sync(&recorder->log, err);
     TS_TRY(noted(recorder, ts_agree(job->comm, err)));
@@ -126,20 +125,31 @@ static ts_status save_checkpoint(void *context, const ts_share *share, int64_t s
     TS_TRY(noted(recorder, write_and_install(recorder, &state, share, err)));
     recorder->succession = TS_KEEP_AS_PREVIOUS;
     recorder->saved_step = step;
+    if (step > job->start.step)
+        TS_TRY(noted(recorder, record_new_warnings(recorder, err)));
     recorder->saved_s = MPI_Wtime();
     recorder->watch.checkpoint_seconds += recorder->saved_s - began_s;
     return TS_OK;
 }
 
+static wish wish_to_stop(const ts_job *job, double now_s)
+{
+    const double max_seconds = job->options->max_seconds;
+    if (ts_signal_asks_to_stop())
+        return STOP_ON_SIGNAL;
+    return max_seconds > 0 && now_s - job->began_s >= max_seconds ? STOP_ON_TIME : GO_ON;
+}
+
 static wish own_wish(const ts_recorder *recorder, double now_s)
 {
     const ts_job *job = recorder->job;
-    const double max_seconds = job->options->max_seconds, save_seconds = job->settings.checkpoint_seconds;
-    if (signalled)
-        return STOP_ON_SIGNAL;
-    if (max_seconds > 0 && now_s - job->began_s >= max_seconds)
-        return STOP_ON_TIME;
-    return save_seconds > 0 && now_s - recorder->saved_s >= save_seconds ? SAVE : GO_ON;
+    const double save_seconds = job->settings.checkpoint_seconds;
+    if (job->comm->rank == 0 && ts_lock_check(recorder->folder->lock, &(ts_error){0}) != TS_OK)
+        return LEAVE_FOLDER;
+    const wish stop = wish_to_stop(job, now_s);
+    if (stop != GO_ON)
+        return stop;
+    return ts_signal_asks_to_save() || (save_seconds > 0 && now_s - recorder->saved_s >= save_seconds) ? SAVE : GO_ON;
 }
 
 static void take_vote(void *context, int64_t step, bool *checkpoint_now, bool *stop_now)
@@ -151,15 +161,41 @@ static void take_vote(void *context, int64_t step, bool *checkpoint_now, bool *s
     ts_comm_max(job->comm, &vote, 1);
     *checkpoint_now = vote >= SAVE;
     *stop_now = vote >= STOP_ON_TIME;
+    if (*checkpoint_now)
+        ts_clear_request_to_save();
     if (*stop_now)
         recorder->stop_reason = vote == STOP_ON_SIGNAL ? "a signal" : "--max-time";
-    ts_trajectory_poll(recorder->trajectory);
+    if (vote != LEAVE_FOLDER)
+        ts_trajectory_poll(recorder->trajectory);
     if (ts_stopwatch_lap(&recorder->watch, step, now_s))
         recorder->progress = ts_progress_start(&job->settings, step, recorder->watch.latest.seconds);
     if (job->settings.method == TS_MINIMIZE)
         recorder->progress.largest_force_kj_mol_nm = ts_simulation_plan(job->sim).largest_force_kj_mol_nm;
     if (job->comm->rank == 0 && recorder->watch.warm_up.steps > 0)
         ts_progress_update(&recorder->progress, step, recorder->watch.latest.seconds);
+}
+
+static void vote_on_rehearsal(void *context, int64_t step, bool *checkpoint_now, bool *stop_now)
+{
+    const ts_job *job = context;
+    double vote = step > job->start.step ? wish_to_stop(job, MPI_Wtime()) : GO_ON;
+    ts_comm_max(job->comm, &vote, 1);
+    *checkpoint_now = false;
+    *stop_now = vote != GO_ON;
+}
+
+ts_status ts_recorder_rehearse(ts_job *job, ts_error *err)
+{
+    const int64_t left = job->settings.steps - job->start.step;
+    const ts_observer observer = {.context = job, .poll = vote_on_rehearsal};
+    const ts_status status = ts_simulation_run(
+        job->sim, job->start.step + (left < REHEARSED_STEPS ? left : REHEARSED_STEPS), &observer, err);
+    if (status != TS_OK && status != TS_STOPPED)
+        return ts_advise(err, "the run in %s is left as it was", job->options->out);
+    ts_simulation_destroy(&job->sim);
+    free(job->places);
+    job->places = NULL;
+    return ts_job_create_simulation(job, err);
 }
 
 ts_status ts_recorder_save_start(ts_recorder *recorder, ts_error *err)
@@ -212,6 +248,8 @@ ts_status ts_recorder_run(ts_recorder *recorder, ts_log_extent kept, ts_error *e
     if (status == TS_OK)
         status = observe_run(recorder, err);
     ts_error closing = {0};
+    if (ts_recorder_check_folder(recorder, &closing) != TS_OK)
+        ts_trajectory_abandon(recorder->trajectory);
     ts_trajectory_close(recorder->trajectory, &closing);
     ts_energy_log_close(&recorder->log, &closing);
     if (ts_agree(comm, &closing) == TS_OK || (status != TS_OK && status != TS_STOPPED))

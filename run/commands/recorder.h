@@ -21,15 +21,19 @@ typedef struct {
     bool has_output_failed;            /* and not the simulation */
     double first_checkpoint_seconds;
     ts_stopwatch watch;
-    ts_energy_log log; /* these two on rank 0 */
+    json_t *history; /* borrowed; these three on rank 0 */
+    ts_energy_log log;
     ts_progress progress;
 } ts_recorder;
 
-/* From now on SIGTERM, SIGINT and SIGUSR1 ask for a checkpoint and a stop. */
-void ts_catch_signals(void);
-
 ts_recorder ts_recorder_for(const ts_job *job, const ts_folder *folder, const ts_beginning *beginning,
-                            ts_trajectory *trajectory);
+                            ts_trajectory *trajectory, json_t *history);
+
+/* Takes the first steps with no output, and then makes the job's simulation anew. Collective. */
+ts_status ts_recorder_rehearse(ts_job *job, ts_error *err);
+
+/* Fails once another run has taken the folder. Collective. */
+ts_status ts_recorder_check_folder(ts_recorder *recorder, ts_error *err);
 
 /* Makes the present state the folder's newest checkpoint, if it is not already. Collective. */
 ts_status ts_recorder_save_start(ts_recorder *recorder, ts_error *err);

@@ -3,7 +3,7 @@
 #include "io/checkpoint/checkpoint.h"
 #include "io/formats/extensions.h"
 #include "io/output/final.h"
-#include "io/settings/record.h"
+#include "io/output/shared_file.h"
 #include "run/commands/same_physics.h"
 #include "run/commands/start_files.h"
 
@@ -19,9 +19,12 @@ typedef struct {
 static ts_status lock_and_survey(const ts_comm *comm, ts_folder *folder, bool create, survey *found, ts_error *err)
 {
     *found = (survey){0};
+    if (comm->rank == 0)
+        ts_forget_cached(folder->path[TS_SUMMARY]);
     if (comm->rank == 0 && create)
         ts_folder_create(folder, err);
-    if (comm->rank == 0 && access(folder->name, F_OK) == 0 && ts_folder_lock(folder, err) == TS_OK)
+    if (comm->rank == 0 && err->status == TS_OK && access(folder->name, F_OK) == 0 &&
+        ts_lock_create(folder->name, &folder->lock, err) == TS_OK)
         *found = (survey){true, ts_folder_holds_run(folder), ts_folder_has(folder, TS_CHECKPOINT),
                           ts_folder_has(folder, TS_PREVIOUS_CHECKPOINT)};
     ts_comm_broadcast(comm, found, sizeof *found);
@@ -81,6 +84,21 @@ static bool says_converged(const json_t *summary)
     return json_is_true(json_object_get(summary, "has_converged"));
 }
 
+/* Outputs past the newest checkpoint are what a kill leaves, even one in the midst of replacing it. The summary and the
+ * previous checkpoint show whether the user has put an older file in its place. */
+static bool goes_back(const ts_folder *folder, ts_succession succession, const json_t *summary, int64_t step)
+{
+    const char *status = json_string_value(json_object_get(summary, "status"));
+    const char *saved = status && strcmp(status, "failed") == 0 ? "first_step" : "step";
+    if (json_integer_value(json_object_get(summary, saved)) > step)
+        return true;
+    if (succession == TS_KEEP_AS_PREVIOUS)
+        return ts_checkpoint_step(folder->path[TS_PREVIOUS_CHECKPOINT]) > step;
+    if (succession == TS_DROP_NEWEST)
+        return ts_folder_has(folder, TS_CHECKPOINT) || !ts_folder_has(folder, TS_NEW_CHECKPOINT);
+    return ts_folder_holds_run(folder);
+}
+
 /* Collective. */
 static double kinetic_energy(const ts_job *job)
 {
@@ -103,10 +121,7 @@ static ts_status examine_outputs(const ts_job *job, const ts_folder *folder, con
     json_t *summary = ts_folder_read_summary(folder);
     if (beginning->succession == TS_DROP_CHECKPOINTS)
         ts_check_same_run(job, folder, summary, kinetic_kj_mol, err);
-    beginning->had_same_final =
-        ts_folder_holds_run(folder) &&
-        (ts_is_as_recorded(&job->settings, checkpoint->settings, "output.final") ||
-         ts_is_as_recorded(&job->settings, json_object_get(summary, "settings"), "output.final"));
+    beginning->goes_back = goes_back(folder, beginning->succession, summary, state->step);
     beginning->has_converged = says_converged(summary) && says_finished(summary, state->step);
     beginning->finished = beginning->has_converged || state->step > job->settings.steps ||
                           (state->step == job->settings.steps && says_finished(summary, state->step));
@@ -217,6 +232,7 @@ ts_status ts_find_beginning(ts_job *job, ts_folder *folder, ts_beginning *beginn
     *beginning = (ts_beginning){.succession = TS_DROP_RUN, .kept_log.last_step = -1};
     survey found;
     TS_TRY(lock_and_survey(job->comm, folder, false, &found, err));
+    beginning->holds_run = found.holds_run;
     TS_TRY(load(job, folder, found, beginning, err));
     if (beginning->finished)
         return TS_OK;
@@ -225,5 +241,6 @@ ts_status ts_find_beginning(ts_job *job, ts_folder *folder, ts_beginning *beginn
         return TS_OK;
     /* Only good input earns a folder. Another run may have made it in the meantime. */
     TS_TRY(lock_and_survey(job->comm, folder, true, &found, err));
+    beginning->holds_run = found.holds_run;
     return found.holds_run && !job->options->overwrite ? refuse_occupied(folder, err) : TS_OK;
 }

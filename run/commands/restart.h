@@ -11,7 +11,8 @@ typedef struct {
     const char *checkpoint;   /* null for a fresh start */
     bool finished;            /* there is nothing left to do */
     bool has_converged;       /* on rank 0 */
-    bool had_same_final;      /* on rank 0: the folder's run named the same output.final */
+    bool holds_run;           /* the folder did, before this invocation */
+    bool goes_back;           /* on rank 0: the folder's run had got further, or elsewhere */
     bool is_under_way;        /* later on: the steps have begun, or an older run is gone */
     ts_succession succession; /* for the first checkpoint; if TS_KEEP_AS_PREVIOUS, the start is saved already */
     ts_log_extent kept_log;

@@ -5,17 +5,22 @@
 #include "io/output/final.h"
 #include "io/settings/settle.h"
 #include "run/commands/describe.h"
+#include "run/commands/history.h"
 #include "run/commands/recorder.h"
+#include "run/commands/signals.h"
 #include "run/commands/summary.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 /* Releases the summary. Collective. */
-static ts_status write_summary(const ts_job *job, const ts_folder *folder, json_t *summary, ts_error *err)
+static ts_status write_summary(ts_recorder *recorder, json_t *summary, ts_error *err)
 {
-    if (job->comm->rank == 0)
-        ts_folder_write_summary(folder, summary, err);
+    const ts_job *job = recorder->job;
+    ts_history_gather_warnings(job->comm, recorder->history);
+    json_object_update(summary, recorder->history);
+    if (ts_recorder_check_folder(recorder, err) == TS_OK && job->comm->rank == 0)
+        ts_folder_write_summary(recorder->folder, summary, err);
     json_decref(summary);
     return ts_agree(job->comm, err);
 }
@@ -60,11 +65,11 @@ static void print_ending(const ts_recorder *recorder, ts_status status, double s
 }
 
 /* The user is told of the run's failure, even if noting it fails too. */
-static void note_failure(const ts_job *job, const ts_folder *folder, const ts_error *failure)
+static void note_failure(ts_recorder *recorder, const ts_error *failure)
 {
-    json_t *summary = ts_summarise(job, "failed");
-    json_object_set_new(summary, "error", json_string(failure->message));
-    write_summary(job, folder, summary, &(ts_error){0});
+    json_t *summary = ts_summarise(recorder->job, "failed");
+    json_object_set_new(summary, "error", ts_json_text(failure->message));
+    write_summary(recorder, summary, &(ts_error){0});
 }
 
 /* Returns the stretch that the speed is taken from, as rank 0 has timed it. Collective. */
@@ -84,28 +89,45 @@ static ts_stretch describe_times(const ts_recorder *recorder, double seconds, do
 }
 
 /* From the last checkpoint, so that it is the same whether or not the run was interrupted after that. Collective. */
-static ts_status write_final(const ts_job *job, const ts_folder *folder, ts_structure *final, ts_error *err)
+static ts_status write_final(const ts_recorder *recorder, ts_structure *final, ts_error *err)
 {
+    const ts_job *job = recorder->job;
+    const ts_folder *folder = recorder->folder;
     ts_checkpoint last;
     if (ts_checkpoint_read(job->comm, folder->path[TS_CHECKPOINT], &last, err) != TS_OK)
         return err->status = TS_FAILED;
-    ts_final_write(final, folder, last.share, last.state.step, last.state.time_ps, err);
+    uint64_t stamp = ts_history_final_stamp(recorder->history, job->settings.final);
+    ts_final_write(final, folder, last.share, last.state.step, last.state.time_ps, &stamp, err);
+    ts_history_add_final(recorder->history, job->settings.final, stamp);
     ts_checkpoint_release(&last);
     return err->status;
 }
 
-static ts_status simulate(const ts_job *job, const ts_folder *folder, ts_beginning *beginning,
-                          ts_trajectory *trajectory, ts_structure *final, ts_error *err)
+/* --overwrite removes nothing until the new run has shown that it can run. Collective. */
+static ts_status make_way(ts_job *job, const ts_folder *folder, const ts_beginning *beginning,
+                          ts_trajectory *trajectory, json_t *history, ts_error *err)
 {
-    if (!job->options->overwrite) {
-        TS_TRY(ts_trajectory_claim(trajectory, &beginning->trajectory, err));
-        TS_TRY(ts_final_claim(final, folder, beginning->had_same_final, err));
-    }
-    ts_recorder recorder = ts_recorder_for(job, folder, beginning, trajectory);
+    if (job->options->overwrite)
+        return beginning->holds_run ? ts_recorder_rehearse(job, err) : TS_OK;
+    if (beginning->goes_back)
+        ts_keep_later_outputs(folder, &job->settings, beginning->trajectory.name, err);
+    TS_TRY(ts_agree(job->comm, err));
+    char part[TS_PATH_BYTES] = "";
+    TS_TRY(ts_trajectory_claim(trajectory, &beginning->trajectory, part, err));
+    if (*part)
+        ts_history_add_part(history, part);
+    return TS_OK;
+}
+
+static ts_status simulate(ts_job *job, const ts_folder *folder, ts_beginning *beginning, ts_trajectory *trajectory,
+                          ts_structure *final, json_t *history, ts_error *err)
+{
+    TS_TRY(make_way(job, folder, beginning, trajectory, history, err));
+    ts_recorder recorder = ts_recorder_for(job, folder, beginning, trajectory, history);
     const ts_status saving = ts_recorder_save_start(&recorder, err);
     beginning->is_under_way = recorder.has_dropped_run;
     TS_TRY(saving);
-    TS_TRY(write_summary(job, folder, ts_summarise(job, "running"), err));
+    TS_TRY(write_summary(&recorder, ts_summarise(job, "running"), err));
     if (job->comm->rank == 0)
         announce(job, beginning);
 
@@ -114,23 +136,22 @@ static ts_status simulate(const ts_job *job, const ts_folder *folder, ts_beginni
     beginning->is_under_way |= recorder.has_started;
     const double seconds = ts_job_seconds_since(job, began_s), ended_s = MPI_Wtime();
     if (status == TS_OK && *job->settings.final)
-        status = write_final(job, folder, final, err);
+        status = write_final(&recorder, final, err);
     if (status != TS_OK && status != TS_STOPPED) {
-        note_failure(job, folder, err);
+        note_failure(&recorder, err);
         return status;
     }
     json_t *summary = ts_summarise(job, status == TS_OK ? "finished" : "stopped");
     json_object_set_new(summary, "startup_seconds", json_real(began_s - job->began_s));
     const ts_stretch timed = describe_times(&recorder, seconds, ended_s, summary);
     *err = (ts_error){0};
-    TS_TRY(write_summary(job, folder, summary, err));
+    TS_TRY(write_summary(&recorder, summary, err));
     if (job->comm->rank == 0)
         print_ending(&recorder, status, seconds, timed);
     return status;
 }
 
-static ts_status simulate_with_outputs(const ts_job *job, const ts_folder *folder, ts_beginning *beginning,
-                                       ts_error *err)
+static ts_status simulate_with_outputs(ts_job *job, const ts_folder *folder, ts_beginning *beginning, ts_error *err)
 {
     ts_structure final;
     ts_trajectory *trajectory = NULL;
@@ -139,8 +160,12 @@ static ts_status simulate_with_outputs(const ts_job *job, const ts_folder *folde
     if (status == TS_OK)
         status = ts_trajectory_create(job->comm, &job->settings, job->topology, job->start.roles.marks, folder->name,
                                       &trajectory, err);
+    json_t *earlier = job->comm->rank == 0 && !job->options->overwrite ? ts_folder_read_summary(folder) : NULL;
+    json_t *history = job->comm->rank == 0 ? ts_history_create(earlier) : NULL;
+    json_decref(earlier);
     if (status == TS_OK)
-        status = simulate(job, folder, beginning, trajectory, &final, err);
+        status = simulate(job, folder, beginning, trajectory, &final, history, err);
+    json_decref(history);
     ts_trajectory_destroy(&trajectory);
     ts_final_release(&final);
     return status;
@@ -175,12 +200,13 @@ static ts_status run(ts_job *job, ts_error *err)
     ts_folder folder;
     TS_TRY(ts_folder_name(job->options->out, &folder, err));
     const ts_status status = run_in_folder(job, &folder, err);
-    ts_folder_unlock(&folder);
+    ts_lock_destroy(&folder.lock);
     return status;
 }
 
 ts_status ts_command_run(const ts_comm *comm, const ts_options *options, ts_error *err)
 {
     ts_catch_signals();
+    ts_keep_warnings();
     return ts_with_job(comm, options, run, err);
 }

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 ts_origin ts_origin_at(const char *file, long line)
@@ -59,14 +60,49 @@ ts_status ts_out_of_memory(ts_error *err, const char *what)
     return ts_advise(err, "use more ranks or a smaller system");
 }
 
+/* Only a rank's main thread warns. */
+static struct {
+    bool is_wanted;
+    char *texts;
+    size_t bytes;
+} kept;
+
+void ts_keep_warnings(void)
+{
+    kept.is_wanted = true;
+}
+
+const char *ts_kept_warnings(size_t *bytes)
+{
+    *bytes = kept.bytes;
+    return kept.texts;
+}
+
+static bool keep_if_new(const char *text)
+{
+    for (size_t at = 0; at < kept.bytes; at += strlen(kept.texts + at) + 1)
+        if (strcmp(kept.texts + at, text) == 0)
+            return false;
+    const size_t bytes = strlen(text) + 1;
+    char *grown = realloc(kept.texts, kept.bytes + bytes);
+    if (grown) {
+        memcpy(grown + kept.bytes, text, bytes);
+        kept.texts = grown;
+        kept.bytes += bytes;
+    }
+    return true;
+}
+
 void ts_warn(const ts_origin *origin, const char *format, ...)
 {
     ts_error place;
     begin_message(&place, origin);
-    char text[4 * sizeof place.message]; /* room to quote a failure */
+    char text[5 * sizeof place.message]; /* room to quote a failure */
+    const size_t used = (size_t)snprintf(text, sizeof text, "%s", place.message);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    vsnprintf(text + used, sizeof text - used, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "tessera: warning: %s%s\n", place.message, text);
+    if (!kept.is_wanted || keep_if_new(text))
+        fprintf(stderr, "tessera: warning: %s\n", text);
 }

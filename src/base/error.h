@@ -3,6 +3,7 @@
 #define TS_BASE_ERROR_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 typedef enum { TS_OK = 0, TS_BAD_INPUT = 2, TS_FAILED = 3, TS_STOPPED = 75 } ts_status;
 
@@ -41,5 +42,11 @@ ts_status ts_out_of_memory(ts_error *err, const char *what);
 
 /* Prints "tessera: warning: file:line: text" on stderr. `origin` may be null. */
 void ts_warn(const ts_origin *origin, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* From now on this process's warnings are also kept, and one that it has given before is not repeated. */
+void ts_keep_warnings(void);
+
+/* Those so far, each with its terminator. Valid until the next warning. */
+const char *ts_kept_warnings(size_t *bytes);
 
 #endif

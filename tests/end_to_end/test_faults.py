@@ -74,6 +74,17 @@ def test_a_failed_write_sync_or_rename_loses_nothing(kind, ranks, short_study, t
     assert not counts["wrong"]
 
 
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_checkpoint_that_does_not_read_back_replaces_none(ranks, short_study):
+    calls = [call for call in short_study.unbroken("xtc", ranks)[1] if call[:2] == (ranks - 1, "checkpoint.new")]
+    out = short_study.folder / f"lost-{ranks}"
+    status, stderr = short_study.run(out, "xtc", ranks, calls[-3], "lost")  # The last atoms' charges
+    assert status == 3
+    assert_one_message(stderr, "has not kept what was just written")
+    assert report("inspect", out / "checkpoint.h5")["step"] < 110
+    short_study.assert_ends_as_unbroken(out, "xtc", 1)
+
+
 def share_to_go(study, out):
     return 1 - newest_step(out) / study.settings["dynamics.steps"]
 

@@ -1,12 +1,18 @@
 """Runs that are signalled, killed, out of time or out of space, and the lock on their folder."""
 
 import os
+import pty
 import resource
 import signal
+import subprocess
 
 import pytest
 from harness import (
+    PATIENCE_S,
+    PEPTIDE,
+    PROGRAM,
     endless_run,
+    environment_for,
     finish,
     logged_steps,
     message_of,
@@ -31,7 +37,9 @@ def assert_stopped_at_a_checkpoint(folder):
     assert_continues_without_a_seam(folder)
 
 
-@pytest.mark.parametrize(("name", "ranks"), [("SIGTERM", 1), ("SIGINT", 1), ("SIGUSR1", 1), ("SIGUSR1", 3)])
+@pytest.mark.parametrize(
+    ("name", "ranks"), [("SIGTERM", 1), ("SIGINT", 1), ("SIGUSR2", 1), ("SIGXCPU", 1), ("SIGUSR1", 3)]
+)
 def test_a_signal_stops_the_run_at_a_checkpoint(name, ranks, device, tmp_path):
     with endless_run(tmp_path, ranks=ranks, device=device) as process:
         # Not every mpirun forwards signals, so one rank gets it.
@@ -39,6 +47,44 @@ def test_a_signal_stops_the_run_at_a_checkpoint(name, ranks, device, tmp_path):
         assert "stopped by a signal" in finish(process, status=75).stdout
     assert saved_step(tmp_path / "checkpoint.h5") > 20
     assert_stopped_at_a_checkpoint(tmp_path)
+
+
+def test_closing_the_terminal_stops_the_run_at_a_checkpoint(tmp_path):
+    window, terminal = pty.openpty()
+    run = (
+        PROGRAM,
+        "run",
+        PEPTIDE,
+        "--out",
+        tmp_path,
+        "--set=dynamics.steps=1000000000",
+        "--set=output.energy_every=10",
+    )
+    command = ("setsid", "--ctty", "env", "--default-signal=HUP", *run, "--device=cpu")
+    with (
+        environment_for(1) as environment,
+        subprocess.Popen(command, env=environment, stdin=terminal, stdout=terminal, stderr=terminal) as process,
+    ):
+        try:
+            os.close(terminal)
+            shown = b""
+            while b"ns/day" not in shown:
+                shown += os.read(window, 4096)
+            os.close(window)
+            assert process.wait(PATIENCE_S) == 75
+        finally:
+            process.kill()
+    assert_stopped_at_a_checkpoint(tmp_path)
+
+
+def test_under_nohup_a_hangup_is_ignored_and_sigcont_saves_without_stopping(tmp_path):
+    with endless_run(tmp_path, command=("nohup", PROGRAM)) as process:
+        process.send_signal(signal.SIGHUP)
+        process.send_signal(signal.SIGCONT)
+        wait_until((tmp_path / "checkpoint.previous.h5").exists, process)
+        rows = (tmp_path / "energy.csv").read_text().count("\n")
+        wait_until(lambda: (tmp_path / "energy.csv").read_text().count("\n") > rows + 2, process)
+    assert saved_step(tmp_path / "checkpoint.h5") > 20
 
 
 def test_max_time_stops_the_run_at_a_checkpoint(tmp_path):

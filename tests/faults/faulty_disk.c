@@ -3,7 +3,9 @@
  *   FAULT_FOLDER  the folder, as a real path
  *   FAULT_TRACE   a file that gets "rank name call" for every such call; the folder's own name is "."
  *   FAULT_AT      "rank name n": that rank's n-th call on that file, from 0. Counting by file keeps threads apart.
- *   FAULT_KIND    once: that call fails; full: so do all later ones that need space; kill: SIGKILL half-way through */
+ *   FAULT_KIND    once: that call fails; full: so do all later ones that need space; kill: SIGKILL half-way through;
+ *                 lost: a write keeps half of its bytes, and reports success
+ *   FAULT_FLOCK   the errno of every flock in the folder; with 0 they succeed and lock nothing, as between two hosts */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for RTLD_NEXT */
 #include <dlfcn.h>
 #include <errno.h>
@@ -15,13 +17,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 #define REAL(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
 
-typedef enum { SUCCEED, FAIL, DIE } fate;
+typedef enum { SUCCEED, FAIL, DIE, LOSE } fate;
 
 static const char *variable(const char *name, const char *otherwise)
 {
@@ -56,6 +59,8 @@ static fate fate_of_path(const char *path, const char *call, bool needs_space)
         strncmp(target, place, strlen(place)) == 0 && calls++ == strtol(target + strlen(place), NULL, 10);
     if (is_hit && strcmp(kind, "kill") == 0)
         return DIE;
+    if (is_hit && strcmp(kind, "lost") == 0)
+        return LOSE;
     if (is_hit && strcmp(kind, "full") == 0)
         is_full = true;
     if (!is_hit && !(is_full && needs_space))
@@ -64,11 +69,17 @@ static fate fate_of_path(const char *path, const char *call, bool needs_space)
     return FAIL;
 }
 
+static bool find_path(int file, char path[PATH_MAX])
+{
+    char link[64];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", file);
+    return readlink(link, path, PATH_MAX - 1) >= 0;
+}
+
 static fate fate_of(int file, const char *call, bool needs_space)
 {
-    char link[64], path[PATH_MAX] = "";
-    snprintf(link, sizeof link, "/proc/self/fd/%d", file);
-    return readlink(link, path, sizeof path - 1) < 0 ? SUCCEED : fate_of_path(path, call, needs_space);
+    char path[PATH_MAX] = "";
+    return find_path(file, path) ? fate_of_path(path, call, needs_space) : SUCCEED;
 }
 
 static bool fails(fate outcome)
@@ -85,7 +96,7 @@ ssize_t pwrite(int file, const void *data, size_t bytes, off_t offset)
 {
     const fate outcome = fate_of(file, "write", true);
     const ssize_t written = REAL(pwrite)(file, data, outcome == SUCCEED ? bytes : bytes / 2, offset);
-    return fails(outcome) ? -1 : written;
+    return fails(outcome) ? -1 : outcome == LOSE ? (ssize_t)bytes : written;
 }
 
 ssize_t pwrite64(int file, const void *data, size_t bytes, off64_t offset)
@@ -116,6 +127,16 @@ int posix_fallocate(int file, off_t offset, off_t bytes)
 int fsync(int file)
 {
     return fails(fate_of(file, "sync", false)) ? -1 : REAL(fsync)(file);
+}
+
+int flock(int file, int operation)
+{
+    const char *cause = getenv("FAULT_FLOCK"), *folder = variable("FAULT_FOLDER", "?");
+    char path[PATH_MAX] = "";
+    if (!cause || !find_path(file, path) || strncmp(path, folder, strlen(folder)) != 0)
+        return REAL(flock)(file, operation);
+    errno = (int)strtol(cause, NULL, 10);
+    return errno ? -1 : 0;
 }
 
 int rename(const char *from, const char *to)

@@ -1,0 +1,144 @@
+"""Who may write to a run's folder, and what is kept of the files in it."""
+
+import errno
+import os
+import shutil
+import signal
+
+import pytest
+from frames import FORMATS, frame_steps
+from harness import (
+    PROGRAM,
+    endless_run,
+    finish,
+    logged_steps,
+    message_of,
+    run_peptide,
+    saved_step,
+    snapshot,
+    summary,
+    wait_until,
+)
+from mishaps import SHIM, about_the_run
+
+AUTO = "--restart=auto"
+
+
+def outputs(kind="xtc"):
+    return {"output.trajectory": f"a.{kind}", "output.trajectory_every": 10, "output.final": "end.gro"}
+
+
+def with_flock_giving(cause, folder):
+    variables = (f"FAULT_FOLDER={folder.resolve()}", f"FAULT_FLOCK={cause}", "HDF5_USE_FILE_LOCKING=TRUE")
+    return {"command": ("env", f"LD_PRELOAD={SHIM}", "ASAN_OPTIONS=verify_asan_link_order=0", *variables, PROGRAM)}
+
+
+def make_owner_seem_elsewhere(folder):
+    with open(folder / ".owner", "r+") as owner:
+        owner.write("elsewhere")
+
+
+@pytest.mark.parametrize("cause", [errno.ENOSYS, errno.ENOLCK, 0], ids=["ENOSYS", "ENOLCK", "local"])
+def test_without_flock_a_folder_has_one_run_and_outlives_its_kill(cause, tmp_path):
+    how = with_flock_giving(cause, tmp_path)
+    with endless_run(tmp_path, past_step=0, **how) as process:
+        assert "locked by a run" in message_of(run_peptide(tmp_path, 10, "--overwrite", status=2, **how))
+        process.kill()
+        finish(process, status=-signal.SIGKILL)
+    run_peptide(tmp_path, 20, AUTO, ranks=2 if cause == errno.ENOLCK else 1, **how)
+    assert logged_steps(tmp_path) == [0, 10, 20]
+    assert not list(tmp_path.glob(".owner*"))
+
+
+def test_a_run_on_another_host_keeps_its_folder_until_it_falls_silent(tmp_path):
+    how = with_flock_giving(0, tmp_path) | {"settings": outputs()}
+    with endless_run(tmp_path, past_step=0, **how) as process:
+        make_owner_seem_elsewhere(tmp_path)
+        assert "locked by a run" in message_of(run_peptide(tmp_path, 20, AUTO, status=2, **how))
+        process.send_signal(signal.SIGSTOP)
+        run_peptide(tmp_path, 20, AUTO, **how)
+        after = snapshot(tmp_path)
+        process.send_signal(signal.SIGCONT)
+        assert "another run has taken the folder" in message_of(finish(process, status=3))
+    assert snapshot(tmp_path) == after
+    assert logged_steps(tmp_path) == frame_steps(tmp_path / "a.xtc") == [0, 10, 20]
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file() and path.name != ".lock"}
+
+
+@pytest.mark.parametrize(
+    ("way", "kind"), [*(("named", kind) for kind in FORMATS), ("previous", "xtc"), ("damaged", "xtc"), ("put", "xtc")]
+)
+def test_going_back_keeps_what_came_later(way, kind, tmp_path):
+    out, settings = tmp_path / "out", outputs(kind)
+    run_peptide(out, 10, settings=settings)
+    early = shutil.copy(out / "checkpoint.h5", tmp_path / "early.h5")
+    run_peptide(out, 30, AUTO, settings=settings)
+    assert not list(out.glob("kept*"))
+    if way == "damaged":
+        os.truncate(out / "checkpoint.h5", 100)
+    if way == "put":
+        shutil.copy(early, out / "checkpoint.h5")
+    later = contents(out)
+    restart = {"named": early, "previous": out / "checkpoint.previous.h5"}.get(way, "auto")
+    stdout = run_peptide(out, 20, "--restart", restart, settings=settings, ranks=2 if kind == "dcd" else 1).stdout
+    assert stdout.count(f"kept in {out / 'kept-1'}") == 1
+    assert contents(out / "kept-1") == later
+    assert logged_steps(out) == frame_steps(out / f"a.{kind}") == [0, 10, 20]
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_overwrite_by_a_run_that_soon_blows_up_leaves_the_old_one(ranks, tmp_path):
+    run_peptide(tmp_path, 10, settings=outputs())
+    before = snapshot(tmp_path)
+    unstable = outputs() | {"dynamics.temperature": "1e9 K"}
+    failure = run_peptide(tmp_path, 1000, "--overwrite", settings=unstable, ranks=ranks, status=3)
+    assert "is left as it was" in message_of(failure)
+    assert snapshot(tmp_path) == before
+
+
+def test_overwrite_gives_the_bits_of_a_fresh_run(device, tmp_path):
+    settings = outputs() | {"dynamics.reproducible": "yes"}
+    run_peptide(tmp_path, 10, settings=settings, device=device)
+    first = contents(tmp_path)
+    run_peptide(tmp_path, 10, "--overwrite", settings=settings, device=device)
+    assert all(contents(tmp_path)[name] == first[name] for name in ("a.xtc", "energy.csv", "end.gro"))
+
+
+@pytest.mark.parametrize("option", [AUTO, "--overwrite"])
+def test_an_edited_final_and_other_programs_files_are_kept(option, tmp_path):
+    (tmp_path / "a.xtc").write_text("mine")
+    (tmp_path / "b.xtc").write_text("mine too")
+    run_peptide(tmp_path, 1, settings=outputs())
+    edited = (tmp_path / "end.gro").read_text().replace("SOL", "LIG", 1)
+    (tmp_path / "end.gro").write_text(edited)
+    run_peptide(tmp_path, 2, option, settings=outputs() | {"output.trajectory": "b.xtc"})
+    kept = {path.name: path.read_text() for path in tmp_path.glob("*.part*")}
+    assert kept == {"a.part1.xtc": "mine", "b.part1.xtc": "mine too", "end.part1.gro": edited}
+
+
+def test_warnings_are_recorded_across_restarts_whatever_their_bytes(tmp_path):
+    out = tmp_path / os.fsdecode(b"caf\xe9-\xc3\xa9")
+    out.mkdir()
+    (out / "a.xtc").write_text("mine")
+    quiet = {"command": ("sh", "-c", 'exec "$@" >/dev/null 2>&1', "sh", PROGRAM)}
+    run_peptide(out, 1, settings=outputs(), **quiet)
+    (out / "end.gro").write_text("mine")
+    run_peptide(out, 2, AUTO, settings=outputs(), ranks=2, **quiet)
+    first, second = about_the_run("\n".join(summary(out)["warnings"])).splitlines()
+    assert "caf\\xe9-é/a.part1.xtc" in first
+    assert "end.part1.gro" in second
+    run_peptide(out, 1, "--overwrite", **quiet)
+    assert summary(out)["warnings"] == []
+
+
+def test_a_killed_run_has_recorded_its_warnings_up_to_its_checkpoint(tmp_path):
+    """The log is set aside only after the first summary has been written."""
+    run_peptide(tmp_path, 1)
+    (tmp_path / "energy.csv").write_text("x" * 1000)
+    with endless_run(tmp_path, AUTO, settings={"output.checkpoint_every": 10}) as process:
+        wait_until(lambda: "energy.part1.csv" in "".join(summary(tmp_path)["warnings"]), process)
+    assert summary(tmp_path)["status"] == "running"
+    assert max(map(saved_step, tmp_path.glob("*.h5"))) > 1
