@@ -12,7 +12,7 @@
 #include <string.h>
 
 /* In rising order of urgency: the ranks follow the most urgent wish that any of them has. */
-typedef enum { GO_ON, SAVE, STOP_ON_TIME, STOP_ON_SIGNAL, LEAVE_FOLDER } wish;
+typedef enum { GO_ON, SAVE, SAVE_AT_ONCE, STOP_ON_TIME, STOP_ON_SIGNAL, LEAVE_FOLDER } wish;
 
 /* No list interval is longer. */
 enum { REHEARSED_STEPS = 100 };
@@ -149,7 +149,14 @@ static wish own_wish(const ts_recorder *recorder, double now_s)
     const wish stop = wish_to_stop(job, now_s);
     if (stop != GO_ON)
         return stop;
-    return ts_signal_asks_to_save() || (save_seconds > 0 && now_s - recorder->saved_s >= save_seconds) ? SAVE : GO_ON;
+    if (ts_signal_asks_to_save())
+        return job->settings.method == TS_MINIMIZE ? SAVE : SAVE_AT_ONCE;
+    return save_seconds > 0 && now_s - recorder->saved_s >= save_seconds ? SAVE : GO_ON;
+}
+
+static bool wants_to_stop(void *context)
+{
+    return own_wish(context, MPI_Wtime()) > SAVE;
 }
 
 static void take_vote(void *context, int64_t step, bool *checkpoint_now, bool *stop_now)
@@ -160,10 +167,10 @@ static void take_vote(void *context, int64_t step, bool *checkpoint_now, bool *s
     double vote = step < job->settings.steps ? own_wish(recorder, now_s) : GO_ON;
     ts_comm_max(job->comm, &vote, 1);
     *checkpoint_now = vote >= SAVE;
-    *stop_now = vote >= STOP_ON_TIME;
+    *stop_now = vote >= SAVE_AT_ONCE;
     if (*checkpoint_now)
         ts_clear_request_to_save();
-    if (*stop_now)
+    if (vote >= STOP_ON_TIME)
         recorder->stop_reason = vote == STOP_ON_SIGNAL ? "a signal" : "--max-time";
     if (vote != LEAVE_FOLDER)
         ts_trajectory_poll(recorder->trajectory);
@@ -175,19 +182,24 @@ static void take_vote(void *context, int64_t step, bool *checkpoint_now, bool *s
         ts_progress_update(&recorder->progress, step, recorder->watch.latest.seconds);
 }
 
+static bool wants_to_end_rehearsal(void *context)
+{
+    return wish_to_stop(context, MPI_Wtime()) != GO_ON;
+}
+
 static void vote_on_rehearsal(void *context, int64_t step, bool *checkpoint_now, bool *stop_now)
 {
     const ts_job *job = context;
-    double vote = step > job->start.step ? wish_to_stop(job, MPI_Wtime()) : GO_ON;
+    double vote = step > job->start.step && wants_to_end_rehearsal(context);
     ts_comm_max(job->comm, &vote, 1);
     *checkpoint_now = false;
-    *stop_now = vote != GO_ON;
+    *stop_now = vote > 0;
 }
 
 ts_status ts_recorder_rehearse(ts_job *job, ts_error *err)
 {
     const int64_t left = job->settings.steps - job->start.step;
-    const ts_observer observer = {.context = job, .poll = vote_on_rehearsal};
+    const ts_observer observer = {.context = job, .poll = vote_on_rehearsal, .wants_to_stop = wants_to_end_rehearsal};
     const ts_status status = ts_simulation_run(
         job->sim, job->start.step + (left < REHEARSED_STEPS ? left : REHEARSED_STEPS), &observer, err);
     if (status != TS_OK && status != TS_STOPPED)
@@ -207,24 +219,34 @@ ts_status ts_recorder_save_start(ts_recorder *recorder, ts_error *err)
     return ts_simulation_run(job->sim, job->start.step, &observer, err);
 }
 
-static ts_status observe_run(ts_recorder *recorder, ts_error *err)
+static ts_status run_to_next_stop(ts_recorder *recorder, ts_error *err)
 {
     const ts_job *job = recorder->job;
+    const int64_t step = ts_simulation_step(job->sim);
     const ts_observer observer = {.context = recorder,
                                   .report_every = job->settings.energy_every,
                                   .checkpoint_every = job->settings.checkpoint_steps,
-                                  .skip_first_report = recorder->last_logged_step == job->start.step,
+                                  .skip_first_report = recorder->last_logged_step == step,
                                   .report = log_report,
                                   .checkpoint = save_checkpoint,
                                   .frame = *job->settings.trajectory ? write_frame : NULL,
                                   .frame_every = job->settings.trajectory_every,
-                                  .skip_first_frame =
-                                      ts_trajectory_record_of(recorder->trajectory).end_step > job->start.step,
-                                  .poll = take_vote};
+                                  .skip_first_frame = ts_trajectory_record_of(recorder->trajectory).end_step > step,
+                                  .poll = take_vote,
+                                  .wants_to_stop = wants_to_stop};
+    return ts_simulation_run(job->sim, job->settings.steps, &observer, err);
+}
+
+static ts_status observe_run(ts_recorder *recorder, ts_error *err)
+{
+    const ts_job *job = recorder->job;
     recorder->progress = ts_progress_start(&job->settings, job->start.step, 0);
     recorder->first_checkpoint_seconds = recorder->watch.checkpoint_seconds;
     recorder->watch = ts_stopwatch_start(job->start.step, MPI_Wtime());
-    const ts_status status = ts_simulation_run(job->sim, job->settings.steps, &observer, err);
+    /* A checkpoint waits for the end of its list interval, so to save at once the run stops and goes on. */
+    ts_status status = TS_STOPPED;
+    while (status == TS_STOPPED && !recorder->stop_reason)
+        status = run_to_next_stop(recorder, err);
     /* A restart makes its first lists in there. */
     recorder->has_started = status != TS_FAILED || ts_simulation_step(job->sim) > job->start.step;
     if (job->comm->rank == 0)

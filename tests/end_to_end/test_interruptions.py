@@ -85,6 +85,7 @@ def test_under_nohup_a_hangup_is_ignored_and_sigcont_saves_without_stopping(tmp_
         rows = (tmp_path / "energy.csv").read_text().count("\n")
         wait_until(lambda: (tmp_path / "energy.csv").read_text().count("\n") > rows + 2, process)
     assert saved_step(tmp_path / "checkpoint.h5") > 20
+    assert logged_steps(tmp_path) == list(range(0, logged_steps(tmp_path)[-1] + 1, 10))
 
 
 def test_max_time_stops_the_run_at_a_checkpoint(tmp_path):
