@@ -35,9 +35,9 @@ ts_status ts_read_coordinates(const ts_comm *comm, const ts_settings *settings, 
                               ts_copies copies, ts_share **out, bool *has_velocities, ts_error *err);
 
 /* Likewise, from another file of the same system, which the setting `key` named. The share has that file's box, or
- * `system_box`, the replicated system's, where it has none. */
+ * that of the replicated `system` where it has none. Its positions count from the system's corner. */
 ts_status ts_read_second_coordinates(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,
-                                     ts_copies copies, const char *key, const char *path, const ts_box *system_box,
+                                     ts_copies copies, const char *key, const char *path, const ts_share *system,
                                      ts_share **out, ts_error *err);
 
 #endif

@@ -9,6 +9,7 @@
 #include "io/formats/limits.h"
 #include "io/lattice.h"
 #include "io/name_check.h"
+#include "src/base/vector3.h"
 #include "src/model/whole_molecules.h"
 
 #include <inttypes.h>
@@ -28,6 +29,7 @@ typedef struct {
     const ts_box *default_box; /* for a file without one; may be null */
     bool holds_all_copies;     /* as a checkpoint of a replicated system does */
     bool moves;                /* some atom has a velocity that is not zero */
+    bool has_corner;           /* the file says where its box begins; known on every rank */
     const ts_coordinate_reader *reader;
     void *state;
     ts_name_check names;
@@ -136,6 +138,10 @@ static ts_status hand_out_box(const ts_comm *comm, const ts_settings *settings, 
     TS_TRY(ts_agree(comm, err));
     ts_comm_broadcast(comm, &end, sizeof end);
     share->box = end.box;
+    const ts_box reciprocal = ts_box_reciprocal(&end.box);
+    for (int d = 0; d < 3; d++)
+        share->corner[d] = ts_dot3(reciprocal.vector[d], end.corner_nm);
+    from->has_corner = end.has_corner;
     share->velocities_lag = end.velocities_lag;
     *has_velocities = end.has_velocities;
     if (!end.has_velocities)
@@ -163,9 +169,11 @@ static void place_copies(const int replicate[3], int64_t period, ts_share *share
             for (int k = 0; k < 3; k++)
                 share->position_nm[3 * i + k] += offset_nm[k];
     }
-    for (int d = 0; d < 3; d++)
+    for (int d = 0; d < 3; d++) {
+        share->corner[d] /= replicate[d];
         for (int k = 0; k < 3; k++)
             share->box.vector[d][k] *= replicate[d];
+    }
 }
 
 static ts_status create_share(const ts_comm *comm, const ts_topology *topology, ts_copies copies, ts_share **share,
@@ -237,18 +245,33 @@ ts_status ts_read_coordinates(const ts_comm *comm, const ts_settings *settings, 
     return conclude(status, settings, topology, &from, out);
 }
 
+/* Two boxes with corners of their own correspond along a periodic axis, whatever a barostat has done between them. */
+static void count_from_corner_of(const ts_share *system, const bool periodic[3], bool has_corner, ts_share *share)
+{
+    for (int d = 0; d < 3; d++) {
+        const double *vector = periodic[d] ? share->box.vector[d] : system->box.vector[d];
+        for (int k = 0; k < 3 && !(periodic[d] && has_corner); k++)
+            for (int64_t i = 0; i < share->count; i++)
+                share->position_nm[3 * i + k] +=
+                    share->corner[d] * share->box.vector[d][k] - system->corner[d] * vector[k];
+        share->corner[d] = system->corner[d];
+    }
+}
+
 ts_status ts_read_second_coordinates(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,
-                                     ts_copies copies, const char *key, const char *path, const ts_box *system_box,
+                                     ts_copies copies, const char *key, const char *path, const ts_share *system,
                                      ts_share **out, ts_error *err)
 {
     ts_box box_of_a_copy;
     for (int d = 0; d < 3; d++)
         for (int k = 0; k < 3; k++)
-            box_of_a_copy.vector[d][k] = system_box->vector[d][k] / settings->replicate[d];
+            box_of_a_copy.vector[d][k] = system->box.vector[d][k] / settings->replicate[d];
     source from = {
         .key = key, .path = path, .copies = copies, .default_box = &box_of_a_copy, .names.topology = topology};
     bool has_velocities;
     *out = NULL;
     const ts_status status = read_share(comm, settings, topology, &from, out, &has_velocities, err);
-    return conclude(status, settings, topology, &from, out);
+    TS_TRY(conclude(status, settings, topology, &from, out));
+    count_from_corner_of(system, settings->periodic, from.has_corner, *out);
+    return TS_OK;
 }

@@ -87,8 +87,10 @@ static ts_status finish(void *state, ts_coordinate_ending *end, ts_error *err)
         ts_archive_verify(&file->archive, array_names[a], file->checksum[a]);
     *end = (ts_coordinate_ending){.box = file->header.box,
                                   .has_box = true,
+                                  .has_corner = true,
                                   .keeps_box = file->keeps_box,
                                   .has_velocities = !ts_records_minimization(file->header.settings)};
+    ts_box_point(&file->header.box, file->header.corner, end->corner_nm);
     return pass_on_failure(file, err);
 }
 

@@ -7,7 +7,10 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
+
+enum { OLDEST_RELEASED_FORMAT = 2 };
 
 const ts_dataset ts_format_dataset = {TS_PARAMETERS "format_version", TS_INT32, 0, {0}};
 
@@ -29,7 +32,7 @@ static void read_format(ts_archive *archive, ts_checkpoint *checkpoint)
 {
     ts_archive_transfer(archive, &ts_format_dataset, &checkpoint->format);
     archive->format = checkpoint->format;
-    if (checkpoint->format < 1)
+    if (checkpoint->format < OLDEST_RELEASED_FORMAT)
         ts_archive_reject(archive, ts_format_dataset.name, "is out of range");
     if (!ts_archive_ok(archive) || checkpoint->format <= TS_CHECKPOINT_FORMAT)
         return;
@@ -67,7 +70,7 @@ ts_status ts_checkpoint_read_settings(const char *path, json_t **settings, ts_er
 ts_archive ts_open_checkpoint(const char *path, ts_checkpoint *checkpoint, ts_error *err)
 {
     ts_archive archive = open_for_settings(path, checkpoint, err);
-    ts_transfer_state(&archive, &checkpoint->state, &checkpoint->box);
+    ts_transfer_state(&archive, &checkpoint->state, &checkpoint->box, checkpoint->corner);
     ts_transfer_role_counts(&archive, &checkpoint->roles, &checkpoint->role_arrays);
     checkpoint->topology = ts_archive_allocate(&archive, 1, sizeof *checkpoint->topology);
     if (checkpoint->topology)
@@ -89,6 +92,7 @@ static ts_status make_room_for_atoms(const ts_comm *comm, ts_checkpoint *checkpo
 {
     TS_TRY(ts_share_create(checkpoint->topology, comm->rank, comm->size, &checkpoint->share, err));
     checkpoint->share->box = checkpoint->box;
+    memcpy(checkpoint->share->corner, checkpoint->corner, sizeof checkpoint->corner);
     const size_t count = (size_t)checkpoint->share->count;
     const ts_role_arrays held = checkpoint->role_arrays;
     ts_roles *roles = &checkpoint->roles;

@@ -44,6 +44,7 @@ typedef struct {
     json_t *settings;
     ts_topology *topology;
     ts_box box;
+    double corner[3]; /* as a share's */
     ts_share *share;
     ts_roles roles;
     ts_role_arrays role_arrays;

@@ -15,7 +15,7 @@ extern const ts_dataset ts_format_dataset;
 ts_archive ts_open_checkpoint(const char *path, ts_checkpoint *checkpoint, ts_error *err);
 
 /* What format 2 lacks is left as zeros, which is what a run of its time had. */
-void ts_transfer_state(ts_archive *archive, ts_run_state *state, ts_box *box);
+void ts_transfer_state(ts_archive *archive, ts_run_state *state, ts_box *box, double corner[3]);
 
 void ts_write_settings_record(ts_archive *archive, const json_t *settings);
 json_t *ts_read_settings_record(ts_archive *archive);

@@ -38,7 +38,7 @@ static bool is_cell(const ts_box *box)
     return v[0][0] > 0 && v[1][1] > 0 && v[2][2] > 0 && isfinite(ts_box_volume(box) + v[1][0] + v[2][0] + v[2][1]);
 }
 
-void ts_transfer_state(ts_archive *archive, ts_run_state *state, ts_box *box)
+void ts_transfer_state(ts_archive *archive, ts_run_state *state, ts_box *box, double corner[3])
 {
     const entry table[] = {
         {{TS_PARTICLES "position/step", TS_INT64, 1, {1}}, &state->step},
@@ -65,6 +65,7 @@ void ts_transfer_state(ts_archive *archive, ts_run_state *state, ts_box *box)
         {{TS_PARAMETERS "trajectory/end_step", TS_INT64, 0, {0}}, &state->trajectory.end_step},
     };
     const entry since_format_3[] = {
+        {{TS_PARAMETERS "box_corner", TS_FLOAT64, 1, {3}}, corner},
         {{TS_PARAMETERS "baths/compressibility", TS_FLOAT64, 0, {0}}, &state->baths.compressibility_per_bar},
         {{TS_PARAMETERS "baths/stiffness_sums", TS_FLOAT64, 1, {2}}, state->baths.stiffness_sums},
         {{TS_PARAMETERS "crowding/charged_volume", TS_FLOAT64, 0, {0}}, &state->baths.crowding.charged_nm3},
@@ -80,7 +81,7 @@ void ts_transfer_state(ts_archive *archive, ts_run_state *state, ts_box *box)
         return;
     if (!is_in_range(&state->ewald))
         ts_archive_reject(archive, "its Ewald plan", "has a number out of range");
-    if (!is_cell(box))
+    if (!is_cell(box) || !isfinite(corner[0] + corner[1] + corner[2]))
         ts_archive_reject(archive, "its box", "encloses no volume");
 }
 

@@ -16,7 +16,7 @@ static void lay_out(const char *path, const ts_run_contents *run, const ts_atom_
     /* A transfer may also read, so it takes nothing that is constant. */
     ts_run_state state = *run->state;
     ts_topology topology = *run->topology;
-    ts_box box = run->share->box;
+    ts_share share = *run->share;
     ts_roles roles = *run->roles;
     ts_sources sources = *run->sources;
 
@@ -24,7 +24,7 @@ static void lay_out(const char *path, const ts_run_contents *run, const ts_atom_
     ts_archive archive = ts_archive_open(path, true, err);
     archive.format = TS_CHECKPOINT_FORMAT;
     ts_archive_transfer(&archive, &ts_format_dataset, &archive.format);
-    ts_transfer_state(&archive, &state, &box);
+    ts_transfer_state(&archive, &state, &share.box, share.corner);
     ts_write_settings_record(&archive, run->settings);
     ts_transfer_role_counts(&archive, &roles,
                             &(ts_role_arrays){roles.marks != NULL, roles.reference != NULL, roles.offset != NULL});

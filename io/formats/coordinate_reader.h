@@ -18,7 +18,8 @@ typedef struct {
 /* What is known only at the end of a file. */
 typedef struct {
     ts_box box;
-    bool has_box, has_velocities;
+    double corner_nm[3]; /* of the box, from which the positions count */
+    bool has_box, has_corner, has_velocities;
     bool velocities_lag; /* by half a step */
     bool keeps_box;      /* whatever the settings give */
 } ts_coordinate_ending;

@@ -105,9 +105,12 @@ static void fill_rows(const ts_share *share, const double *velocity_nm_ps, ts_wr
             atoms[i].image[k] = share->image[3 * i + k];
         }
     ts_wrap_atoms(wrapper, &share->box, share->first_id, share->count, atoms);
+    double corner_nm[3];
+    ts_box_point(&share->box, share->corner, corner_nm);
     for (int64_t i = 0; i < share->count; i++, row += TS_ROW_COLUMNS)
         for (int k = 0; k < 3; k++) {
-            row[TS_ROW_POSITION + k] = share->position_nm[3 * i + k] + ts_image_offset(&share->box, atoms[i].image, k);
+            row[TS_ROW_POSITION + k] =
+                share->position_nm[3 * i + k] + ts_image_offset(&share->box, atoms[i].image, k) + corner_nm[k];
             row[TS_ROW_VELOCITY + k] = velocity_nm_ps[3 * i + k];
             row[TS_ROW_IMAGE + k] = share->image[3 * i + k] - atoms[i].image[k];
         }
@@ -182,6 +185,7 @@ ts_status ts_final_write(ts_structure *structure, const ts_folder *folder, const
     structure->step = step;
     structure->time_ps = time_ps;
     structure->box = share->box;
+    memcpy(structure->corner, share->corner, sizeof structure->corner);
     take_atoms(structure, share, err);
     TS_TRY(ts_agree(comm, err));
     if (comm->rank == 0 && print_and_install(structure, folder, stamp, err) != TS_OK)

@@ -51,7 +51,7 @@ static void widen_bounds(void *context, int64_t id, const double *row)
     const double margin = 1e-6; /* LAMMPS drops an atom that lies on an upper face. */
     for (int d = 0; d < 3; d++) {
         const double fraction = ts_dot3(work->reciprocal.vector[d], row + TS_ROW_POSITION);
-        if (!work->out->settings->periodic[d] && fraction < 0)
+        if (!work->out->settings->periodic[d] && fraction < work->out->corner[d])
             work->lowest[d] = fmin(work->lowest[d], fraction - margin);
         if (!work->out->settings->periodic[d])
             work->highest[d] = fmax(work->highest[d], fraction + margin);
@@ -61,7 +61,11 @@ static void widen_bounds(void *context, int64_t id, const double *row)
 /* Along an open axis the box grows to hold all the atoms, as LAMMPS demands. */
 static void print_box(ts_structure *out)
 {
-    pass work = {out, ts_box_reciprocal(&out->box), {0, 0, 0}, {1, 1, 1}, 0};
+    pass work = {.out = out, .reciprocal = ts_box_reciprocal(&out->box)};
+    for (int d = 0; d < 3; d++) {
+        work.lowest[d] = out->corner[d];
+        work.highest[d] = out->corner[d] + 1;
+    }
     ts_each_atom(out, widen_bounds, &work);
     double corner[3] = {0}, v[3][3];
     for (int d = 0; d < 3; d++)

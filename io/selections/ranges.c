@@ -152,7 +152,7 @@ ts_status ts_select_by_position(ts_phrase *phrase, int axis, uint8_t *mask)
         for (int d = 0; d < 3; d++) {
             if (phrase->scope->folds && system->settings->periodic[d])
                 fraction[d] -= floor(fraction[d] - phrase->scope->centre[d] + 0.5 + ON_THE_FACE);
-            position_nm += fraction[d] * share->box.vector[d][axis];
+            position_nm += (share->corner[d] + fraction[d]) * share->box.vector[d][axis];
         }
         mask[i] = position_nm >= least_nm && position_nm <= most_nm;
     }

@@ -102,7 +102,7 @@ ts_status ts_assign_references(const ts_selectable *system, ts_roles *roles, ts_
     ts_share *in_file = NULL;
     if (*settings->reference)
         TS_TRY(ts_read_second_coordinates(system->comm, settings, system->topology, system->copies, key,
-                                          settings->reference, &system->share->box, &in_file, err));
+                                          settings->reference, system->share, &in_file, err));
     const ts_status status = assign_from(system, in_file ? in_file : system->share, roles, err);
     ts_share_destroy(&in_file);
     return status;

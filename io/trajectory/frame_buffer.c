@@ -84,6 +84,7 @@ static void copy_fields(const ts_frame_buffer *buffer, const ts_frame *frame)
 void ts_frame_buffer_copy(ts_frame_buffer *buffer, const ts_frame *frame)
 {
     buffer->head = (ts_frame_head){.step = frame->step, .time_ps = frame->time_ps, .box = frame->box};
+    ts_box_point(&frame->box, frame->corner, buffer->corner_nm);
     if (buffer->count == 0)
         return;
     memcpy(buffer->atoms, frame->atoms, (size_t)buffer->count * sizeof *buffer->atoms);
@@ -97,5 +98,6 @@ void ts_frame_buffer_wrap(ts_frame_buffer *buffer)
     float *kept = buffer->part.position_nm;
     for (int64_t i = 0; i < buffer->count; i++)
         for (int k = 0; is_written(buffer, i) && k < 3; k++)
-            *kept++ = (float)(buffer->atoms[i].position_nm[k] + ts_image_offset(&box, buffer->atoms[i].image, k));
+            *kept++ = (float)(buffer->atoms[i].position_nm[k] + ts_image_offset(&box, buffer->atoms[i].image, k) +
+                              buffer->corner_nm[k]);
 }

@@ -10,6 +10,7 @@ typedef struct {
     const uint8_t *marks;    /* of its roles; null for all atoms */
     ts_wrapper *wrapper;
     ts_frame_atom *atoms;
+    double corner_nm[3];
     ts_frame_head head;
     ts_frame_part part;
 } ts_frame_buffer;

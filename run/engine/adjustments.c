@@ -6,6 +6,9 @@ enum { RAMP_STAGES = 100 };
 /* Of one adjustment */
 static const double LARGEST_IMPOSED_STRAIN = 2.5e-4;
 
+/* A grid that the user has fixed may miss pme.accuracy by this factor, or a barostat's noise could end the run. */
+static const double MESH_ERROR_ALLOWANCE = 2;
+
 static bool is_strained(const ts_settings *s)
 {
     return s->strain_rate_per_ps[0] != 0 || s->strain_rate_per_ps[1] != 0 || s->strain_rate_per_ps[2] != 0;
@@ -75,6 +78,9 @@ static ts_status renew_mesh(ts_simulation *sim, ts_error *err)
     ts_error refusal = {0};
     if (sim->ewald.order && ts_replan_mesh(sim, &refusal) == TS_OK) {
         ts_set_pair_law(sim);
+    } else if (refusal.status != TS_OK && !ts_mesh_is_within(sim, MESH_ERROR_ALLOWANCE)) {
+        return ts_fail(err, TS_FAILED, NULL, "at step %lld the box has outgrown its mesh: %s", (long long)sim->step,
+                       refusal.message);
     } else if (refusal.status != TS_OK && !sim->adjustments.has_warned_of_mesh) {
         sim->adjustments.has_warned_of_mesh = true;
         if (sim->comm->rank == 0)

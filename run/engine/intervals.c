@@ -14,14 +14,22 @@ ts_status ts_start_interval(ts_simulation *sim, ts_error *err)
     return err->status;
 }
 
-static void warn_of_tables(ts_simulation *sim)
+/* EAM's embedding goes on as in LAMMPS, and a minimisation may well start from overlaps. Nothing else can be trusted.
+ */
+static ts_status judge_table_range(ts_simulation *sim, ts_error *err)
 {
+    if (sim->dd.topology->tabulated.kind == TS_PAIR_TABLES && sim->settings->method != TS_MINIMIZE) {
+        ts_fail(err, TS_FAILED, ts_setting_origin(sim->settings, "forces.table"),
+                "by step %lld two atoms were closer than their table's first row", (long long)sim->step);
+        return ts_advise(err, "extend the table inwards, or minimise first");
+    }
     if (!sim->has_warned_of_tables && sim->comm->rank == 0)
         ts_warn(NULL,
                 "by step %lld a density or a distance was outside its table, which goes on as a "
                 "straight line there",
                 (long long)sim->step);
     sim->has_warned_of_tables = true;
+    return TS_OK;
 }
 
 double ts_root_of_bits(int32_t bits)
@@ -51,9 +59,7 @@ ts_status ts_read_sums(ts_simulation *sim, ts_live *live, ts_error *err)
     live->largest_force2 = (int32_t)flags[2];
     live->largest_travel2 = (int32_t)flags[3];
     live->largest_prune_travel2 = (int32_t)flags[4];
-    if (flags[1] > 0 && sim->failed_id < 0)
-        warn_of_tables(sim);
-    return TS_OK;
+    return flags[1] > 0 && sim->failed_id < 0 ? judge_table_range(sim, err) : TS_OK;
 }
 
 /* Plans the next lists, and tells whether the last held. An interval that fails twice is shortened, and one of a single

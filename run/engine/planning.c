@@ -66,13 +66,30 @@ ts_status ts_plan_run(ts_simulation *sim, const ts_share *share, const ts_start 
     return adopt(sim, &division, err);
 }
 
-ts_status ts_replan_mesh(ts_simulation *sim, ts_error *err)
+static ts_division divide_anew(const ts_simulation *sim, const ts_workload *work, ts_error *err)
 {
     ts_division division = {.ranks = sim->comm->size};
     memcpy(division.domains, sim->dd.layout.domains, sizeof division.domains);
+    ts_divide_work(work, &division, err);
+    return division;
+}
+
+ts_status ts_replan_mesh(ts_simulation *sim, ts_error *err)
+{
     sim->work.box = sim->dd.box;
-    ts_divide_work(&sim->work, &division, err);
+    ts_division division = divide_anew(sim, &sim->work, err);
     return adopt(sim, &division, err);
+}
+
+bool ts_mesh_is_within(const ts_simulation *sim, double times_accuracy)
+{
+    ts_settings looser = *sim->settings;
+    ts_workload work = sim->work;
+    ts_error refusal = {0};
+    looser.pme_accuracy *= times_accuracy;
+    work.settings = &looser;
+    divide_anew(sim, &work, &refusal);
+    return ts_agree(sim->comm, &refusal) == TS_OK;
 }
 
 static void model_ranks(const ts_workload *work, const ts_division *division, const ts_forecast_request *request,

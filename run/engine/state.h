@@ -117,6 +117,8 @@ void ts_engine_phases(const ts_simulation *sim, ts_phase_time phases[TS_PHASES])
  * the pencils for the present box. */
 ts_status ts_plan_run(ts_simulation *sim, const ts_share *share, const ts_start *start, ts_error *err);
 ts_status ts_replan_mesh(ts_simulation *sim, ts_error *err);
+/* Whether the [pme] keys allow a mesh with so many times the error that was asked for. Collective. */
+bool ts_mesh_is_within(const ts_simulation *sim, double times_accuracy);
 /* Not collective. The part of a plan that needs no device and no steps. */
 ts_plan ts_plan_of_division(const ts_workload *work, const ts_division *division);
 

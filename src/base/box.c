@@ -22,6 +22,13 @@ double ts_box_volume(const ts_box *box)
     return box->vector[0][0] * box->vector[1][1] * box->vector[2][2];
 }
 
+void ts_box_point(const ts_box *box, const double fraction[3], double point_nm[3])
+{
+    for (int k = 0; k < 3; k++)
+        point_nm[k] =
+            fraction[0] * box->vector[0][k] + fraction[1] * box->vector[1][k] + fraction[2] * box->vector[2][k];
+}
+
 double ts_box_edge(const ts_box *box, int axis)
 {
     return sqrt(ts_dot3(box->vector[axis], box->vector[axis]));

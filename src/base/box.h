@@ -13,6 +13,9 @@ ts_box ts_box_reciprocal(const ts_box *box);
 
 double ts_box_volume(const ts_box *box);
 
+/* The point that lies at these fractions of the three vectors. */
+void ts_box_point(const ts_box *box, const double fraction[3], double point_nm[3]);
+
 /* The length of one of the three vectors. */
 double ts_box_edge(const ts_box *box, int axis);
 

@@ -10,8 +10,7 @@
 typedef struct {
     int64_t first_id, count;
     ts_box box;
-    double
-        corner[3]; /* positions count from the box's lower corner, which users' files have at these fractions of it */
+    double corner[3]; /* Positions count from the box's lower corner, which is at these fractions of the vectors. */
     double *position_nm;
     double *velocity_nm_ps;      /* at the time of the positions */
     double *half_velocity_nm_ps; /* the integrator's own, half a step earlier */

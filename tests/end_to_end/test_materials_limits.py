@@ -32,14 +32,19 @@ def test_a_short_ranged_solvent_keeps_its_buffer_beside_a_longer_cutoff(tmp_path
     assert np.ptp(log["total"]) < 0.005 * log["kinetic"].mean()
 
 
-@pytest.mark.parametrize(("distance", "energy", "warnings"), [(2.5, 2.5, 0), (1, 30, 1)])
-def test_a_table_goes_on_straight_below_its_first_row_with_one_warning(tmp_path, device, distance, energy, warnings):
+def test_only_a_minimisation_may_go_below_a_tables_first_row(tmp_path, device):
     rows = [f"{k + 1} {r} {10 * (3 - r) ** 2} {20 * (3 - r)}" for k, r in enumerate(np.linspace(2, 3, 101))]
     (tmp_path / "a.table").write_text("\n".join(["T", "N 101", "", *rows]) + "\n")
     settings = {"forces.table": tmp_path / "a.table", "forces.table_pairs": "* * T"}
-    path = run_file(tmp_path, dimer(distance))
-    assert report("energy", path, settings=settings, device=device)["energy"]["table"] == pytest.approx(energy, 1e-4)
-    assert tessera("energy", path, settings=settings, device=device, ranks=2).stderr.count("warning") == warnings
+    inside = report("energy", run_file(tmp_path, dimer(2.5)), settings=settings, device=device)
+    assert inside["energy"]["table"] == pytest.approx(2.5, 1e-4)
+
+    path = run_file(tmp_path, dimer(1))
+    stopped = tessera("energy", path, settings=settings, device=device, ranks=2, status=3)
+    assert "closer than their table's first row" in stopped.stderr
+    settings |= {"dynamics.method": "minimize", "dynamics.steps": 100}
+    assert tessera("run", path, "--out", tmp_path / "out", settings=settings, device=device).stderr.count("warning") == 1
+    assert energy_log(tmp_path / "out")["table"][0] == pytest.approx(30, 1e-4)
 
 
 @pytest.mark.parametrize("ranks", [1, 3])

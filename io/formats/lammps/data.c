@@ -194,8 +194,10 @@ static ts_status order_motions(const ts_data_file *file, int64_t n_atoms, ts_dat
     const ts_origin whole = ts_origin_at(file->rows.words.origin.file, 0);
     if (file->atoms.count != n_atoms)
         return ts_refuse_atom_count(&whole, file->atoms.count, n_atoms, err);
-    *coordinates = (ts_data_coordinates){file->header.box, file->has_velocities,
-                                         calloc((size_t)n_atoms + 1, sizeof *coordinates->atoms)};
+    *coordinates = (ts_data_coordinates){.box = file->header.box,
+                                         .has_velocities = file->has_velocities,
+                                         .atoms = calloc((size_t)n_atoms + 1, sizeof *coordinates->atoms)};
+    memcpy(coordinates->corner_nm, file->header.corner_nm, sizeof coordinates->corner_nm);
     if (!coordinates->atoms)
         return ts_out_of_memory(err, "the coordinates");
     const ts_data_atom *atoms = file->atoms.items;

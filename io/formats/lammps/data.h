@@ -17,6 +17,7 @@ typedef struct {
 
 typedef struct {
     ts_box box;
+    double corner_nm[3];
     bool has_velocities;
     ts_data_motion *atoms; /* by ID, unwrapped by their image flags, and from the box's corner; the caller frees it */
 } ts_data_coordinates;

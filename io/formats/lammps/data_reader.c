@@ -30,7 +30,9 @@ static ts_status finish(void *state, ts_coordinate_ending *end, ts_error *err)
 {
     (void)err;
     const data_reader *data = state;
-    *end = (ts_coordinate_ending){.box = data->file.box, .has_box = true, .has_velocities = data->file.has_velocities};
+    *end = (ts_coordinate_ending){
+        .box = data->file.box, .has_box = true, .has_corner = true, .has_velocities = data->file.has_velocities};
+    memcpy(end->corner_nm, data->file.corner_nm, sizeof end->corner_nm);
     return TS_OK;
 }
 

@@ -1,0 +1,26 @@
+"""What becomes of the total momentum."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from simulations import BOX, thermostat
+from systems import ARGON, scattered
+
+FLOW = np.array([0.3, -0.1, 0.05])
+
+
+@pytest.mark.parametrize(
+    ("name", "choice", "is_kept"),
+    [("none", "", True), ("none", "remove", False), ("bussi", "", False), ("nose-hoover", "keep", True)],
+)
+def test_a_flow_goes_on_at_constant_energy_and_stops_under_a_thermostat(simulate, name, choice, is_kept):
+    gas = scattered(BOX, (ARGON,) * 60, seed=1, gap=0.35)
+    thermal = np.random.default_rng(1).normal(0, 0.25, (60, 3))
+    flowing = replace(gas, velocities=thermal - thermal.mean(axis=0) + FLOW)
+    settings = thermostat(name, 0.5) | {"dynamics.com_motion": choice}
+    end = simulate(flowing, 500, 100, settings | ({"dynamics.temperature": ""} if name == "none" else {}), ranks=2)
+    np.testing.assert_allclose(end.velocities.mean(axis=0), FLOW * is_kept, atol=1e-5)
+    assert np.ptp(end.log["conserved"]) < 0.05
+    if name == "none" and is_kept:
+        assert np.ptp(end.log["total"]) < 0.05

@@ -1,0 +1,60 @@
+"""The tail correction gives back all the dispersion that the pair kernels leave out."""
+
+import numpy as np
+import pytest
+from harness import report
+from systems import ARGON, CUTOFF, ELEMENTS, scattered, write_input
+
+FROM = 0.7
+C6 = 4 * ELEMENTS["Ar"][3] * ELEMENTS["Ar"][2] ** 6
+
+
+def force_switched(r):
+    span, t = CUTOFF - FROM, np.maximum(r - FROM, 0)
+    a, b = -6 * (10 * CUTOFF - 7 * FROM) / (CUTOFF**8 * span**2), 6 * (9 * CUTOFF - 7 * FROM) / (CUTOFF**8 * span**3)
+    return r**-6 - CUTOFF**-6 - a / 3 * (t**3 - span**3) - b / 4 * (t**4 - span**4)
+
+
+def potential_switched(r):
+    t = np.maximum(r - FROM, 0) / (CUTOFF - FROM)
+    return r**-6 * (1 - 10 * t**3 + 15 * t**4 - 6 * t**5)
+
+
+def charmm_switched(r):
+    s = np.minimum((CUTOFF**2 - r**2) / (CUTOFF**2 - FROM**2), 1)
+    return r**-6 * s**2 * (3 - 2 * s)
+
+
+def charmm_force_switched(r):
+    return np.where(r < FROM, r**-6 - (FROM * CUTOFF) ** -3, (r**-3 - CUTOFF**-3) ** 2 / (1 - (FROM / CUTOFF) ** 3))
+
+
+# What each makes of r^-6 inside the cutoff.
+FORMS = {
+    "truncate": lambda r: r**-6,
+    "shift": lambda r: r**-6 - CUTOFF**-6,
+    "force-switch": force_switched,
+    "potential-switch": potential_switched,
+    "charmm-switch": charmm_switched,
+    "charmm-force-switch": charmm_force_switched,
+}
+
+
+@pytest.mark.parametrize(("form", "covers"), [*((form, "") for form in FORMS), ("force-switch", "beyond-cutoff")])
+def test_energy_and_virial_are_the_integrals_of_what_is_left_out(tmp_path, device, form, covers):
+    n = 100
+    system = scattered(2.4 * np.eye(3), (ARGON,) * n, seed=1, gap=0.33)
+    settings = {"forces.lj": form, "forces.switch_from": f"{FROM} nm" if "switch" in form else ""}
+    bare, corrected = (
+        report("energy", write_input(system, tmp_path), settings=settings | more, device=device)
+        for more in ({}, {"forces.tail_correction": "yes", "forces.tail_covers": covers})
+    )
+    r = np.linspace(0.3, CUTOFF, 20001)
+    lacking = r**-6 - FORMS["truncate" if covers else form](r)
+    energy = lacking[0] * r[0] ** 3 / 3 + np.trapz(r**2 * lacking, r) + CUTOFF**-3 / 3
+    virial = -np.trapz(r**3 * np.gradient(lacking, r), r) / 3 + 2 * CUTOFF**-3 / 3
+    scale = -2 * np.pi * C6 * n**2 / system.volume()
+    own_place = n * C6 * lacking[0] / 2
+    assert corrected["energy"]["lj"] - bare["energy"]["lj"] == pytest.approx(scale * energy + own_place, rel=1e-4)
+    added = np.subtract(corrected["virial"], bare["virial"])
+    np.testing.assert_allclose(added, scale * virial * np.eye(3), rtol=1e-4, atol=1e-3)
