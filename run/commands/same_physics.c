@@ -84,6 +84,9 @@ static ts_status judge_files(ts_job *job, const char *replaced_key, reading *now
         ts_warn(NULL,
                 "the topology or potential files give another system than the checkpoint's, which goes on; it has "
                 "no stamps to tell whether they were edited");
+    } else if (now->differs && job->settings.began_in_format_2) {
+        ts_warn(NULL, "the run keeps the system that it began with; a new run would make another of the same files, "
+                      "for a reason that CHANGELOG.md lists");
     } else if (is_read) {
         const ts_list replaced = *before;
         *before = now->files;
@@ -102,7 +105,7 @@ static bool are_files_unchanged(const ts_job *job)
 }
 
 /* Refuses files that are not the run's and give another system, or none. Files that are gone are passed over, since a
- * checkpoint needs none, and unchanged ones are not parsed. */
+ * checkpoint needs none, and unchanged ones are parsed only to tell a run of format 2 how they are read today. */
 static ts_status check_same_inputs(ts_job *job, const json_t *earlier, ts_error *err)
 {
     const char *key = ts_settings_replaced_file(&job->settings, earlier);
@@ -110,7 +113,7 @@ static ts_status check_same_inputs(ts_job *job, const json_t *earlier, ts_error 
     bool names_files = false;
     for (const char *const *name = TS_KEYS("system.topology", "forces.eam", "forces.table"); *name; name++)
         names_files |= ts_setting_is_given(&job->settings, *name) && !ts_is_checkpoint(job->options->file);
-    bool is_settled = !key && (!names_files || are_files_unchanged(job));
+    bool is_settled = !key && (!names_files || (!job->settings.began_in_format_2 && are_files_unchanged(job)));
     ts_comm_broadcast(job->comm, &is_settled, sizeof is_settled);
     reading now = {0};
     if (!is_settled && read_again(job, earlier, &now, err) == TS_OK && job->comm->rank == 0)

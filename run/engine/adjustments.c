@@ -78,7 +78,8 @@ static ts_status renew_mesh(ts_simulation *sim, ts_error *err)
     ts_error refusal = {0};
     if (sim->ewald.order && ts_replan_mesh(sim, &refusal) == TS_OK) {
         ts_set_pair_law(sim);
-    } else if (refusal.status != TS_OK && !ts_mesh_is_within(sim, MESH_ERROR_ALLOWANCE)) {
+    } else if (refusal.status != TS_OK && !sim->settings->began_in_format_2 &&
+               !ts_mesh_is_within(sim, MESH_ERROR_ALLOWANCE)) {
         return ts_fail(err, TS_FAILED, NULL, "at step %lld the box has outgrown its mesh: %s", (long long)sim->step,
                        refusal.message);
     } else if (refusal.status != TS_OK && !sim->adjustments.has_warned_of_mesh) {

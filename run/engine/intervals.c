@@ -18,8 +18,9 @@ ts_status ts_start_interval(ts_simulation *sim, ts_error *err)
  */
 static ts_status judge_table_range(ts_simulation *sim, ts_error *err)
 {
-    if (sim->dd.topology->tabulated.kind == TS_PAIR_TABLES && sim->settings->method != TS_MINIMIZE) {
-        ts_fail(err, TS_FAILED, ts_setting_origin(sim->settings, "forces.table"),
+    const ts_settings *s = sim->settings;
+    if (sim->dd.topology->tabulated.kind == TS_PAIR_TABLES && s->method != TS_MINIMIZE && !s->began_in_format_2) {
+        ts_fail(err, TS_FAILED, ts_setting_origin(s, "forces.table"),
                 "by step %lld two atoms were closer than their table's first row", (long long)sim->step);
         return ts_advise(err, "extend the table inwards, or minimise first");
     }

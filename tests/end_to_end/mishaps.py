@@ -13,8 +13,9 @@ FILES = {".lock", "checkpoint.h5", "checkpoint.previous.h5", "energy.csv", "summ
 
 
 def about_the_run(stderr):
-    """Without the warning that a machine has fewer cores than ranks."""
-    return "".join(line for line in stderr.splitlines(keepends=True) if "or bind them apart" not in line)
+    """Without the warnings that a machine has fewer cores than ranks, and that the mixture is charged."""
+    lines = stderr.splitlines(keepends=True)
+    return "".join(line for line in lines if "or bind them apart" not in line and "a net charge of 3" not in line)
 
 
 class Call(NamedTuple):

@@ -59,7 +59,6 @@ def test_atoms_named_otherwise_than_in_the_topology_get_one_warning(example):
     assert stderr.count("peptide.gro:3: this atom is CX3, but CH3 in the topology (1 names differ)") == 1
 
 
-def test_macros_for_a_system_that_has_none_get_one_warning():
+def test_macros_for_a_system_that_has_none_are_refused():
     copper = ROOT / "run/examples/copper/run.ini"
-    stderr = tessera("energy", copper, settings={"system.define": "POSRES"}, ranks=2, device="cpu").stderr
-    assert stderr.count("warning: --set: system.define has no effect") == 1
+    assert "system.define sets macros" in refusal("energy", copper, settings={"system.define": "POSRES"}, ranks=2)

@@ -25,8 +25,8 @@ def test_an_ideal_gas_has_the_exact_mean_volume(simulate, name, exact):
 def test_a_gas_reaches_its_pressure_with_no_compressibility_given(simulate):
     gas = scattered(3 * np.eye(3), (ARGON,) * 200, seed=1, gap=0.1)
     settings = {"dynamics.barostat": "isotropic", "dynamics.pressure": "50 bar", "dynamics.barostat_time": "0.5 ps"}
-    volume = simulate(gas, 6000, 100, NO_FORCES | thermostat("langevin", 0.05) | settings).log["volume"]
-    assert volume[20:].mean() == pytest.approx(201 * BAR * KT / 50, rel=0.08)
+    volume = simulate(gas, 20000, 100, NO_FORCES | thermostat("langevin", 0.05) | settings).log["volume"]
+    assert volume[80:].mean() == pytest.approx(201 * BAR * KT / 50, rel=0.08)
 
 
 @pytest.mark.parametrize("compressibility", ["", "4.5e-5 /bar"])

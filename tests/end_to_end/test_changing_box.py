@@ -119,14 +119,12 @@ def test_a_restart_continues_the_baths(tmp_path, device, name):
         np.testing.assert_allclose(parts[column], whole[column], atol=0.5)
 
 
-def test_a_barostat_far_too_strong_for_the_system_warns(tmp_path, device):
-    settings = (
-        thermostat("langevin", 1)
-        | barostat("isotropic", 1, 1, 4.5e-5)
-        | {"dynamics.steps": 200, "system.replicate": "3 3 3"}
-    )
-    warning = tessera("run", COPPER, "--out", tmp_path, settings=settings, device=device).stderr
-    assert warning.count("the barostat overshoots") == 1
+def test_a_box_may_not_outgrow_the_mesh_that_it_was_given(tmp_path, device):
+    mesh = {"pme.grid": "20 20 20", "pme.order": 4, "pme.accuracy": 5e-5}
+    settings = mesh | {"dynamics.strain_rate": "0 0 2 /ps", "dynamics.timestep": "1 fs"}
+    result = run_peptide(tmp_path, 1000, settings=settings, device=device, status=3)
+    assert result.stderr.count("the mesh stays as it is") == 1
+    assert "the box has outgrown its mesh" in result.stderr
 
 
 def test_the_plan_gives_a_list_one_unit_and_the_record_keeps_its_form(tmp_path):

@@ -1,32 +1,54 @@
-"""Every format that a release has written goes on working. tests/checkpoints has a file of each."""
+"""A run goes on as the release that began it would have. Each folder of tests/checkpoints has a run's files, its step 10
+as the release of that format saved it, and that release's whole log."""
 
 import gzip
+import re
 import shutil
 
 import pytest
-from harness import ROOT, energy_log, report, tessera
+from harness import ROOT, energy_log, report, summary, tessera
 
 KEPT = ROOT / "tests/checkpoints"
-NEWEST = 2
+NEWEST = 3
+
+# The defaults that are no longer those of each run, and whether its files now give another system.
+CHANGES = {
+    "mixture": ("", False),
+    "water": ("forces.lj forces.tail_covers dynamics.constraints dynamics.com_motion", False),
+    "held": ("dynamics.held_atoms dynamics.compressibility", False),
+    "chains": ("forces.coulomb dynamics.com_motion", True),
+    "table": ("dynamics.com_motion", True),
+}
 
 
-@pytest.mark.parametrize("version", range(1, NEWEST + 1))
-def test_a_kept_checkpoint_goes_on_as_its_own_release_did(version, tmp_path):
-    checkpoint = tmp_path / "kept.h5"
-    checkpoint.write_bytes(gzip.decompress((KEPT / f"format-{version}.h5.gz").read_bytes()))
-    shutil.copy(KEPT / f"format-{version}.csv", tmp_path / "energy.csv")
-    expected = energy_log(tmp_path)
+def unpacked(name, folder):
+    checkpoint = folder / "kept.h5"
+    checkpoint.write_bytes(gzip.decompress((KEPT / name / "format-2.h5.gz").read_bytes()))
+    shutil.copy(KEPT / name / "format-2.csv", folder / "energy.csv")
+    return checkpoint, energy_log(folder)
+
+
+@pytest.mark.parametrize("name", CHANGES)
+def test_a_run_of_format_2_keeps_its_physics_through_two_restarts(name, tmp_path, device):
+    checkpoint, expected = unpacked(name, tmp_path)
     found = report("inspect", checkpoint)
-    assert (found["whole"], found["format_version"], found["step"], found["atoms"]) == (True, version, 10, 30)
+    assert (found["whole"], found["format_version"], found["step"]) == (True, 2, 10)
 
-    out = tmp_path / "out"
-    result = tessera("run", KEPT / "run.ini", "--out", out, "--restart", checkpoint, device="cpu", ranks=2)
-    assert "differ" not in result.stderr
+    out, run = tmp_path / "out", ("run", KEPT / name / "run.ini", "--out", tmp_path / "out", "--restart")
+    tessera(*run, checkpoint, settings={"dynamics.steps": 15}, device=device, ranks=2)
     assert report("inspect", out / "checkpoint.h5")["format_version"] == NEWEST
-    log = energy_log(out)
-    for column in ("step", "bond", "angle", "dihedral", "lj", "coulomb", "kinetic", "conserved"):
-        assert log[column] == pytest.approx(expected[column][1:], abs=5e-3)
+    tessera(*run, "auto", device=device)
+    for column, values in energy_log(out).items():
+        if not column.startswith("pressure_"):
+            assert values == pytest.approx(expected[column][1:], rel=1e-3 * (column == "pressure"), abs=5e-3), column
 
+    warnings = "\n".join(summary(out)["warnings"])
+    named = " ".join(re.findall(r"the default of (\S+) has changed", warnings))
+    assert (named, "a new run would make another" in warnings) == CHANGES[name]
+
+
+def test_a_checkpoint_of_format_2_starts_a_stage(tmp_path):
+    checkpoint, expected = unpacked("mixture", tmp_path)
     stage = {"system.coordinates": checkpoint, "system.topology": ""}
-    energy = report("energy", KEPT / "run.ini", settings=stage, device="cpu")["energy"]
+    energy = report("energy", KEPT / "mixture/run.ini", settings=stage, device="cpu")["energy"]
     assert energy["angle"] == pytest.approx(expected["angle"][1], abs=5e-3)

@@ -194,7 +194,7 @@ def test_a_stage_can_change_its_kind_of_potential(tmp_path):
     whole = energy(run_file, stage)["energy"]["table"]
     assert whole == pytest.approx(energy_log(tmp_path / "first")["table"][-1], rel=1e-5)
     assert energy(run_file, stage | {"forces.cutoff": "3 A"})["energy"]["table"] < 0.9 * whole
-    assert energy(run_file, stage | {"forces.table": "none"})["energy"]["potential"] == 0
+    assert energy(run_file, stage | {"forces.table": "none", "forces.lj": "none"})["energy"]["potential"] == 0
 
 
 def test_the_centre_of_mass_is_stopped_only_where_the_run_set_it_moving(tmp_path):

@@ -33,7 +33,7 @@ def test_the_next_run_starts_where_this_one_ended(name, ranks, precision, tmp_pa
     run_file = write_input(mixture(TILTED), tmp_path)
     start = {"dynamics.timestep": "0.2 fs", "dynamics.temperature": "300 K"}
     run_to_final(run_file, tmp_path / "first", name, start, ranks=ranks)
-    then = {"system.coordinates": tmp_path / "first" / name, "dynamics.steps": 0}
+    then = {"system.coordinates": tmp_path / "first" / name, "dynamics.steps": 0, "dynamics.temperature": ""}
     run_to_final(run_file, tmp_path / "second", name, start | then)
 
     (positions, velocities, box), read = (saved_state(tmp_path / run) for run in ("first", "second"))

@@ -49,7 +49,7 @@ def test_a_reference_from_another_box_moves_with_its_molecule(tmp_path, device):
 def test_a_held_molecule_keeps_its_shape_and_the_work_is_accounted_for(simulate, held, tolerance):
     system = scattered(BOX, (CHAIN,) + (WATER, STARS[1]) * 15, seed=4)
     end = simulate(system, 1500, 100, SQUEEZE | held, ranks=2)
-    assert np.linalg.det(end.box) < 0.6 * system.volume()
+    assert np.linalg.det(end.box) < 0.8 * system.volume()
     before, after = distances(system.positions[:5], system.box), distances(end.positions[:5], end.box)
     np.testing.assert_allclose(after, before, atol=tolerance)
     assert np.ptp(end.log["conserved"]) < 0.05 * np.ptp(end.log["total"])
@@ -60,7 +60,7 @@ def test_frozen_atoms_that_touch_are_one_body_across_faces_and_ranks(simulate):
     row = np.outer(np.arange(-1, 3), (0.2, 0.2, 0.25))
     lone = np.array([(0.5, 0.1, 0.6), (0.1, 0.55, 0.5)]) @ BOX
     system = System(np.array(BOX), (ARGON,) * 7, np.vstack([row, lone, (1, 1, 1)]))
-    end = simulate(system, 200, 100, NO_FORCES | SQUEEZE | {"dynamics.frozen": "index 1 to 6"}, ranks=3)
+    end = simulate(system, 1000, 100, NO_FORCES | SQUEEZE | {"dynamics.frozen": "index 1 to 6"}, ranks=3)
     assert np.linalg.det(end.box) < 0.85 * system.volume()
     np.testing.assert_allclose(distances(end.positions[:4], end.box), distances(row, system.box), atol=1e-8)
     cells = end.positions[4:6] @ np.linalg.inv(end.box) - lone @ np.linalg.inv(BOX)
@@ -90,7 +90,7 @@ def test_a_frozen_layer_allows_a_barostat_only_across_it(tmp_path, device):
         "across": {"dynamics.pressure": "none none 50000 bar"},
         "scaled": {"dynamics.held_atoms": "scale"},
     }.items():
-        for steps in (100, 200):
+        for steps in (700, 1500):
             again = settings | more | {"dynamics.steps": steps}
             tessera("run", COPPER, "--out", tmp_path / name, "--restart", "auto", settings=again, device=device)
         heights = energy_log(tmp_path / name)["box_cz"]

@@ -11,6 +11,7 @@ from harness import (
     PATIENCE_S,
     PEPTIDE,
     PROGRAM,
+    ROOT,
     endless_run,
     environment_for,
     finish,
@@ -21,6 +22,7 @@ from harness import (
     run_peptide,
     saved_step,
     summary,
+    tessera,
     wait_until,
 )
 
@@ -91,6 +93,14 @@ def test_under_nohup_a_hangup_is_ignored_and_sigcont_saves_without_stopping(tmp_
 def test_max_time_stops_the_run_at_a_checkpoint(tmp_path):
     assert "--max-time" in run_peptide(tmp_path, 10**9, "--max-time", "0-00:00:01", ranks=2, status=75).stdout
     assert_stopped_at_a_checkpoint(tmp_path)
+
+
+def test_a_large_system_stops_before_its_next_rebuild(tmp_path):
+    """A cold crystal keeps its lists for 100 steps, which no core takes within a second for so many atoms."""
+    settings = {"system.replicate": "50 50 50", "dynamics.temperature": "1 K"}
+    copper = ROOT / "run/examples/copper/run.ini"
+    tessera("run", copper, "--out", tmp_path, "--max-time", "0:00:01", settings=settings, device="cpu", status=75)
+    assert summary(tmp_path)["step"] == saved_step(tmp_path / "checkpoint.h5") < 100
 
 
 def test_a_batch_log_gets_whole_lines_of_progress(tmp_path):

@@ -191,7 +191,7 @@ EMPTY_PROMISES = {
     "rst7": (lambda: coordinates("b.rst7", f"\n{VAST}\n"), "has 0 numbers"),
     "NetCDF atoms": (lambda: coordinates("b.nc", netcdf()), ("too small", "TESSERA_NETCDF=OFF")),
     "NetCDF dimensions": (lambda: coordinates("b.nc", netcdf(VAST)), "header is damaged"),
-    "prmtop": (lambda: prmtop(VAST), "ATOM_NAME is missing"),
+    "prmtop": (lambda: prmtop(VAST), "CHARGE is missing"),
     "PSF atoms": (lambda: psf(f"{VAST} !NATOM\n"), "fewer entries"),
     "PSF bonds": (lambda: psf(bonds=f"{VAST} !NBOND\n"), "fewer entries"),
     "data atoms": (lambda: data("1000000000 atoms\n1 atom types\n"), "ends after 1 of"),

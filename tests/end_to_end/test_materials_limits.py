@@ -91,7 +91,7 @@ def test_weighted_pairs_count_without_a_cutoff(tmp_path, device):
 @pytest.mark.parametrize("style", ["lj/cut/coul/debye", "lj/cut/coul/long/soft", "lj/charmm/coul/charmm/implicit"])
 def test_a_pair_style_with_another_coulomb_law_is_refused(tmp_path, style):
     path = run_file(tmp_path, dimer(1.2), PLAIN_PAIRS.replace("lj/cut", style))
-    assert style in refusal("energy", path, settings={"forces.cutoff": 2.5})
+    assert style in refusal("energy", path, settings={"forces.cutoff": 2.5, "forces.lj": "shift"})
 
 
 def test_a_switch_must_begin_inside_every_cutoff(tmp_path):

@@ -12,8 +12,8 @@ K = 500
 HELD = {"restraints.k": f"{K} kJ/mol/nm^2"}
 
 
-@pytest.mark.parametrize("ranks", [1, 4])
-def test_energy_force_and_virial_are_those_of_springs_to_the_reference(tmp_path, device, ranks):
+@pytest.mark.parametrize(("ranks", "held_atoms"), [(1, "keep-shape"), (4, "keep-shape"), (1, "scale")])
+def test_energy_force_and_virial_are_those_of_springs_to_the_reference(tmp_path, device, ranks, held_atoms):
     away = np.random.default_rng(1).normal(0, 0.1, MIXTURE.positions.shape)
     (tmp_path / "reference.gro").write_text(
         "\n".join(coordinates_text(replace(MIXTURE, positions=MIXTURE.positions - away)))
@@ -23,6 +23,7 @@ def test_energy_force_and_virial_are_those_of_springs_to_the_reference(tmp_path,
         "restraints.atoms": "not hydrogen",
         "restraints.axes": "x z",
         "restraints.reference": tmp_path / "reference.gro",
+        "dynamics.held_atoms": held_atoms,
     }
     free, bound = (
         report("energy", run_file, "--forces", tmp_path / name, settings=NO_FORCES | more, device=device, ranks=ranks)
@@ -31,6 +32,9 @@ def test_energy_force_and_virial_are_those_of_springs_to_the_reference(tmp_path,
     forces = -K * away * (1, 0, 1) * (np.array(MIXTURE.elements()) != "H")[:, None]
     assert bound["energy"]["restraint"] == pytest.approx(-(forces * away).sum() / 2, rel=1e-6)
     np.testing.assert_allclose(np.loadtxt(tmp_path / "bound") - np.loadtxt(tmp_path / "free"), forces, atol=1e-3)
+    reference = MIXTURE.positions - away
+    for _, atoms in MIXTURE.placed() if held_atoms == "keep-shape" else ():
+        away[atoms] += reference[atoms] - np.average(reference[atoms], axis=0, weights=MIXTURE.masses()[atoms])
     np.testing.assert_allclose(
         np.subtract(bound["virial"], free["virial"]), (away.T @ forces + forces.T @ away) / 2, atol=1e-2
     )

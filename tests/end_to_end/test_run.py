@@ -79,7 +79,7 @@ def test_atoms_start_at_rest_without_velocities_or_a_temperature(tmp_path):
     assert energy_log(tmp_path)["temperature"] == pytest.approx([0], abs=1)
 
 
-@pytest.mark.parametrize(("source", "temperature"), [("auto", 0), ("file", 0), ("random", 300)])
+@pytest.mark.parametrize(("source", "temperature"), [("auto", 300), ("file", 0), ("random", 300)])
 def test_velocities_come_from_where_the_run_file_says(source, temperature, example, tmp_path):
     coordinates = example.with_name("peptide.gro")
     title, count, *atoms, box = coordinates.read_text().splitlines()
@@ -98,7 +98,7 @@ def test_a_folder_that_holds_a_run_needs_restart_or_overwrite(finished_run):
 
 
 def test_a_blow_up_ends_every_rank_with_status_3_and_a_whole_checkpoint(tmp_path):
-    failure = run_peptide(tmp_path, 1000, ranks=2, status=3, settings={"dynamics.timestep": "50 fs"})
+    failure = run_peptide(tmp_path, 1000, ranks=2, status=3, settings={"dynamics.temperature": "1e7 K"})
     assert summary(tmp_path)["status"] == "failed"
     assert message_of(failure).endswith(summary(tmp_path)["error"])
     assert "whole checkpoint" in tessera("inspect", tmp_path / "checkpoint.h5").stdout
@@ -118,6 +118,6 @@ def test_a_minimisation_logs_its_largest_force_and_says_how_it_ended(tmp_path):
 
 
 def test_a_blow_up_says_where_the_last_good_state_is(tmp_path):
-    message = message_of(run_peptide(tmp_path, 1000, settings={"dynamics.timestep": "9 fs"}, status=3))
+    message = message_of(run_peptide(tmp_path, 1000, settings={"dynamics.temperature": "300 to 1e6 K"}, status=3))
     checkpoint = tmp_path / "checkpoint.h5"
     assert message.endswith(f"the last good state, of step {saved_step(checkpoint)}, is in {checkpoint}")

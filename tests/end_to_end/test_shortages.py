@@ -14,6 +14,7 @@ from harness import (
     finish,
     message_of,
     peptide_run,
+    refusal,
     report,
     run_peptide,
     saved_step,
@@ -46,6 +47,12 @@ def least_cap(ranks, rank, environment):
             if not process.communicate(timeout=PATIENCE_S)[1].startswith("tessera: error: --set"):
                 return megabytes + 4 * ranks
     return megabytes
+
+
+def test_a_card_that_cannot_be_opened_is_not_passed_over(gpu):
+    """The driver reserves far more addresses than the CPU needs."""
+    assert "no usable GPU: " in refusal("energy", PEPTIDE, command=capped(2000, 0))
+    assert report("energy", PEPTIDE, command=capped(2000, 0), device="cpu")["device"] == "cpu"
 
 
 def test_a_read_only_folder_is_refused_before_the_run(finished_run):

@@ -117,7 +117,8 @@ def test_baths_and_a_changed_box_outlast_a_restart_and_reach_the_next_stage(run_
     for steps in (25, 60):
         run(run_file, tmp_path / "broken", settings | {"dynamics.steps": steps}, "--restart", "auto")
     whole, broken = energy_log(tmp_path / "whole"), energy_log(tmp_path / "broken")
-    assert whole["volume"][-1] > 1.02 * whole["volume"][0]
+    assert whole["box_cz"][-1] == pytest.approx(1.06 * whole["box_cz"][0])
+    assert whole["box_ax"][-1] != pytest.approx(whole["box_ax"][0], rel=0.005)
     for column in ("restraint", "kinetic", "conserved", "volume"):
         assert broken[column] == pytest.approx(whole[column], rel=1e-6, abs=1e-6)
 
@@ -182,11 +183,11 @@ def test_a_restart_keeps_the_roles_without_their_files(run_file, first, tmp_path
         "dynamics.steps": 0,
     }
     checkpoint = run(run_file, tmp_path / "out", settings, ranks=2)
-    marks, fractions = (saved(checkpoint, OURS + "roles/" + name) for name in ("marks", "reference"))
+    marks, fractions, fixed = (saved(checkpoint, OURS + "roles/" + name) for name in ("marks", "reference", "offset"))
     low = (unwrapped(checkpoint)[:, 2] < 1.1) & (np.arange(ATOMS) < ATOMS - 18)
     assert set(np.flatnonzero(marks & 2)) == {0, ATOMS - 3, *np.flatnonzero(low)}
     assert list(np.flatnonzero(marks & 1)) == [5, 6, 7, 8, 9]
-    offsets = fractions - unwrapped(first) @ np.linalg.inv(saved(first, "particles/all/box/edges/value")[0])
+    offsets = fractions - (unwrapped(first) - fixed) @ np.linalg.inv(saved(first, "particles/all/box/edges/value")[0])
     assert offsets == pytest.approx(np.round(offsets), abs=1e-9)
 
     index.unlink()

@@ -54,6 +54,8 @@ def test_forces_and_virial_are_the_derivatives_of_the_energy(evaluate, case):
     # One random step moves every atom and strains the box, whose first vector stays along x.
     move = STEP_NM * rng.normal(size=system.positions.shape)
     strain = STEP_NM / CUTOFF * np.tril(rng.normal(size=(3, 3)))
+    if case.terms == "restraint":  # A shear turns the molecule and not its references; the virial omits that torque.
+        strain *= np.eye(3)
     deforms = {sign: np.eye(3) + sign * strain for sign in (-1, 1)}
     ends = [replace(system, box=system.box @ d, positions=system.positions @ d + s * move) for s, d in deforms.items()]
     assert pairs_in_range(ends[0]) == pairs_in_range(ends[1])  # A truncated energy would jump.

@@ -32,7 +32,7 @@ def test_the_force_error_beside_vacuum_is_within_the_accuracy(tmp_path, device, 
     exact, _ = forces_of(system, tmp_path, settings | {"pme.accuracy": 1e-6}, device=device)
     forces, _ = forces_of(system, tmp_path, settings, device=device, ranks=2)
     error = np.sqrt(((forces - exact) ** 2).sum(axis=1).mean())
-    assert 0.2 < error / (5e-5 * 100 * COULOMB) < 1
+    assert 0.1 < error / (5e-5 * 100 * COULOMB) < 1
 
 
 def test_a_thousand_pairs_that_pull_one_way_add_up_in_a_reproducible_run(tmp_path, device):

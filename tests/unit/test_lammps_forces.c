@@ -146,9 +146,12 @@ static ts_status pass_through_checkpoint(const ts_run_state *run, ts_checkpoint 
     error = (ts_error){0};
     const ts_run_contents contents = {
         run, record, topology, share, &(ts_roles){0}, &(ts_sources){.files.count = 0}, settings.periodic};
-    assert_read(ts_checkpoint_write(&comm, "a.h5", &contents, &error));
+    const ts_status written = ts_checkpoint_write(&comm, "a.h5", &contents, &error);
     json_decref(record);
-    return ts_checkpoint_read(&comm, "a.h5", loaded, &error);
+    error = (ts_error){0};
+    const ts_status read = ts_checkpoint_read(&comm, "a.h5", loaded, &error);
+    assert_int_equal(written, read == TS_OK ? TS_OK : TS_FAILED); /* The writer verifies its file. */
+    return read;
 }
 
 static void read_tabulated_chain(void)

@@ -168,7 +168,7 @@ static void a_data_file_gives_molecule_ids_and_positions_within_its_box(void **s
                "3 9 1 0 0 0 0 0 -1\n4 9 1 0 0 1 0 0 0\n5 7 1 0 0 2 0 0 0\n6 4 1 0 0 3 0 0 0\nBonds\n1 1 5 6\n");
     assert_read(assign(run_file, "dynamics.frozen=resid 4 9"));
     assert_marked(TS_FROZEN, ".###.#");
-    assert_read(assign(run_file, "dynamics.frozen=z < 2 A"));
+    assert_read(assign(run_file, "dynamics.frozen=z < -3 A"));
     assert_marked(TS_FROZEN, "##....");
 }
 
