@@ -2,6 +2,7 @@
  * the topology only where the topology's element is sure, and the name fits other elements alone. */
 #include "io/name_check.h"
 
+#include "io/checkpoint/checksum.h"
 #include "src/model/elements.h"
 
 #include <ctype.h>
@@ -102,18 +103,49 @@ static void note(ts_name_mismatches *mismatches, const char *name, const char *e
     snprintf(mismatches->name, sizeof mismatches->name, "%s", name);
 }
 
-void ts_check_next_name(ts_name_check *check, const char *name, size_t width, const ts_origin *origin)
+static const ts_atom_template *next_atom(ts_name_check *check, bool *is_alone)
 {
     const ts_molecule_block block = check->topology->blocks[check->block];
     const ts_molecule_type *type = &check->topology->types[block.type];
     const ts_atom_template *atom = &type->atoms[check->within_block % type->n_atoms];
-    if (strncasecmp(name, atom->name, width) != 0)
-        note(is_other_element(name, atom, type->n_atoms == 1) ? &check->elements : &check->spellings, name, atom->name,
-             origin);
+    *is_alone = type->n_atoms == 1;
     if (++check->within_block == block.count * type->n_atoms) {
         check->within_block = 0;
         check->block++;
     }
+    return atom;
+}
+
+void ts_check_next_name(ts_name_check *check, const char *name, size_t width, const ts_origin *origin)
+{
+    bool is_alone;
+    const ts_atom_template *atom = next_atom(check, &is_alone);
+    if (strncasecmp(name, atom->name, width) != 0)
+        note(is_other_element(name, atom, is_alone) ? &check->elements : &check->spellings, name, atom->name, origin);
+}
+
+void ts_check_next_type(ts_name_check *check, int32_t type_number)
+{
+    const ts_element element = {TS_INTEGER, sizeof type_number};
+    const int32_t expected = next_atom(check, &(bool){false})->lj_type + 1;
+    if (type_number == expected)
+        return;
+    check->other_types++;
+    check->type_surplus += ts_checksum(element, &type_number, 0, 1) - ts_checksum(element, &expected, 0, 1);
+}
+
+/* Other counts mean that atoms were given new types on purpose, as for an alloy on a relaxed lattice. */
+ts_status ts_judge_types(const ts_name_check *check, const char *path, ts_error *err)
+{
+    const ts_origin file = ts_origin_at(path, 0);
+    if (check->other_types > 0 && check->type_surplus == 0)
+        return TS_REFUSE(err, &file,
+                         "this file has the topology's atoms in another order (%" PRId64
+                         " differ in type); give each atom the same ID in both",
+                         check->other_types);
+    if (check->other_types > 0)
+        ts_warn(&file, "the topology's types hold where this file has others (%" PRId64 " differ)", check->other_types);
+    return TS_OK;
 }
 
 ts_status ts_judge_names(const ts_name_check *check, ts_error *err)
@@ -122,7 +154,7 @@ ts_status ts_judge_names(const ts_name_check *check, ts_error *err)
     if (elements->count > 0)
         return TS_REFUSE(err, &elements->origin,
                          "this atom is %s, but %s in the topology, which is another element (%" PRId64
-                         " atoms differ so); list the molecules and their atoms in the same order in both files",
+                         " in all); list the molecules and their atoms in the same order in both files",
                          elements->name, elements->expected, elements->count);
     if (spellings->count > 0)
         ts_warn(&spellings->origin,

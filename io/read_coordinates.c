@@ -79,6 +79,8 @@ static ts_status read_piece(source *from, int64_t first, int64_t count, piece *a
             ts_extend(&from->extent, atom.position_nm);
         if (atom.origin)
             ts_check_next_name(&from->names, atom.name, from->reader->name_columns, atom.origin);
+        else if (atom.type_number > 0)
+            ts_check_next_type(&from->names, atom.type_number);
     }
     return TS_OK;
 }
@@ -86,8 +88,8 @@ static ts_status read_piece(source *from, int64_t first, int64_t count, piece *a
 static ts_status read_ending(const ts_settings *settings, source *from, ts_coordinate_ending *end, ts_error *err)
 {
     TS_TRY(from->reader->finish(from->state, end, err));
-    if (!ts_is_lammps_data(settings->topology)) /* which has no names */
-        TS_TRY(ts_judge_names(&from->names, err));
+    TS_TRY(ts_is_lammps_data(settings->topology) ? ts_judge_types(&from->names, from->path, err)
+                                                 : ts_judge_names(&from->names, err));
     /* Programs write zeros where they have no velocities. They mean rest only if the run asks for the file's. */
     end->velocities_lag &= from->moves;
     end->has_velocities &= from->moves || settings->velocities == TS_VELOCITIES_FILE;

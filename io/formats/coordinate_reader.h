@@ -12,6 +12,7 @@ typedef struct {
     double position_nm[3], velocity_nm_ps[3];
     char name[TS_NAME_BYTES]; /* without blanks */
     const ts_origin *origin;  /* of the name; null in a format that has none */
+    int32_t type_number;      /* of a data file; otherwise 0 */
     bool is_unplaced;         /* the file marks the position as unknown */
 } ts_atom_record;
 

@@ -175,10 +175,9 @@ ts_status ts_energy_log_open(const ts_folder *folder, ts_report_form form, ts_lo
 {
     const char *path = folder->path[TS_ENERGY_LOG];
     struct stat found;
-    char part[TS_PATH_BYTES];
     /* What is longer than a header may hold rows, in another encoding or with other line ends. */
     if (kept.bytes == 0 && stat(path, &found) == 0 && (size_t)found.st_size > format_line(form, NULL).length)
-        TS_TRY(ts_move_aside(folder->name, path, "is not UTF-8 text with LF or CRLF line ends", part, err));
+        TS_TRY(ts_move_aside(folder->name, path, "is not UTF-8 text with LF or CRLF line ends", NULL, err));
     *log = (ts_energy_log){path, form, fopen(path, "a")};
     if (!log->file || ftruncate(fileno(log->file), kept.bytes) != 0)
         return ts_fail_on_file(err, TS_FAILED, "write", path);

@@ -94,19 +94,19 @@ bool ts_holds_something(const char *path)
     return stat(path, &status) == 0 && status.st_size > 0;
 }
 
-static bool find_part(const char *path, int number, char part[TS_PATH_BYTES])
+bool ts_find_part(const char *path, int number, char part[TS_PATH_BYTES])
 {
     const char *extension = strrchr(path, '.');
     snprintf(part, TS_PATH_BYTES, "%.*s.part%d%s", (int)(extension - path), path, number, extension);
     return lstat(part, &(struct stat){0}) == 0;
 }
 
-ts_status ts_move_aside(const char *folder, const char *path, const char *reason, char part[TS_PATH_BYTES],
-                        ts_error *err)
+ts_status ts_move_aside(const char *folder, const char *path, const char *reason, char *part_or_null, ts_error *err)
 {
+    char unwanted[TS_PATH_BYTES], *part = part_or_null ? part_or_null : unwanted;
     if (!ts_holds_something(path))
         return TS_OK;
-    for (int number = 1; find_part(path, number, part);)
+    for (int number = 1; ts_find_part(path, number, part);)
         number++;
     TS_TRY(ts_rename_if_present(path, part, err));
     ts_warn(NULL, "%s %s, so it is kept as %s and a new file begins", path, reason, part);

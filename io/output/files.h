@@ -39,10 +39,11 @@ ts_status ts_remove_if_present(const char *path, ts_error *err);
 /* Whether the file exists and is not empty. */
 bool ts_holds_something(const char *path);
 
-/* Makes a file that holds something its next part, with the warning "`path` `reason`, so it is kept as `part`".
- * traj.xtc has the parts traj.part1.xtc, traj.part2.xtc and so on. */
-ts_status ts_move_aside(const char *folder, const char *path, const char *reason, char part[TS_PATH_BYTES],
-                        ts_error *err);
+/* Names a part, and says whether it exists. traj.xtc has the parts traj.part1.xtc, traj.part2.xtc and so on. */
+bool ts_find_part(const char *path, int number, char part[TS_PATH_BYTES]);
+
+/* Makes a file that holds something its next part, with the warning "`path` `reason`, so it is kept as `part`". */
+ts_status ts_move_aside(const char *folder, const char *path, const char *reason, char *part_or_null, ts_error *err);
 
 /* Returns once the copy is on the disk. Anything but a regular file is passed over. */
 ts_status ts_copy_if_present(const char *from, const char *to, ts_error *err);

@@ -147,13 +147,13 @@ void ts_each_atom(const ts_structure *structure, ts_row_visitor *visit, void *co
 static ts_status install(const ts_folder *folder, const char *path, uint64_t *stamp, ts_error *err)
 {
     const char *scratch = folder->path[TS_NEW_FINAL];
-    char part[TS_PATH_BYTES];
     TS_TRY(ts_sync_path(scratch, err));
     ts_forget_cached(path);
     /* A run that was killed just after this has left the same file, and no stamp of it. */
     const uint64_t found = ts_file_stamp(path), written = ts_file_stamp(scratch);
     if (!found || (found != *stamp && found != written))
-        TS_TRY(ts_move_aside(folder->name, path, "has been edited, or is not this run's", part, err));
+        TS_TRY(
+            ts_move_aside(folder->name, path, *stamp ? "has been edited" : "is not known to be this run's", NULL, err));
     TS_TRY(ts_rename_if_present(scratch, path, err));
     *stamp = written;
     return ts_sync_path(folder->name, err);

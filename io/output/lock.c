@@ -151,6 +151,18 @@ static bool is_overdue(const ts_lock *lock)
     return seconds_now() - lock->beaten_s > LEASE_SECONDS / 2;
 }
 
+/* A clean-up may remove the file. While it was being touched no other run can have had the folder, so it is made anew.
+ */
+static bool restore(ts_lock *lock)
+{
+    const int descriptor = is_overdue(lock) || lock->is_lost ? -1 : claim(lock->path, 0);
+    if (descriptor < 0)
+        return false;
+    dup2(descriptor, lock->owned);
+    close(descriptor);
+    return true;
+}
+
 /* Touching comes first, so that a run which is watching sees it before this one goes on. */
 static void beat(ts_lock *lock)
 {
@@ -160,7 +172,7 @@ static void beat(ts_lock *lock)
         ts_forget_cached(lock->path);
     struct stat own, named;
     const bool is_seen = fstat(lock->owned, &own) == 0 && stat(lock->path, &named) == 0;
-    if (is_seen ? own.st_ino != named.st_ino : errno == ENOENT || errno == ESTALE)
+    if (is_seen ? own.st_ino != named.st_ino : (errno == ENOENT || errno == ESTALE) && !restore(lock))
         lock->is_lost = true;
     lock->beaten_s = began_s;
 }
@@ -256,6 +268,6 @@ ts_status ts_lock_check(ts_lock *lock, ts_error *err)
     if (!lock->is_lost)
         return TS_OK;
     const ts_origin origin = ts_origin_at(lock->folder, 0);
-    ts_fail(err, TS_FAILED, &origin, "another run has taken the folder, or its .owner was removed");
+    ts_fail(err, TS_FAILED, &origin, "another run has taken the folder, or the folder was removed");
     return ts_advise(err, "this run writes no more; if no other goes on there, use --restart auto");
 }

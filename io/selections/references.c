@@ -65,7 +65,8 @@ static ts_status offset_from_molecules(const ts_selectable *system, const ts_sha
 /* `source` has the references, or is null without restraints. Collective. */
 static ts_status assign_offsets(const ts_selectable *system, const ts_share *source, ts_roles *roles, ts_error *err)
 {
-    const bool moves_frozen = roles->n_frozen > 0 && system->settings->barostat != TS_BAROSTAT_NONE;
+    const bool has_barostat = system->settings->barostat != TS_BAROSTAT_NONE;
+    const bool moves_frozen = roles->n_frozen > 0 && has_barostat;
     if (system->settings->held_atoms == TS_HELD_SCALE || (!source && !moves_frozen))
         return TS_OK;
     roles->offset = calloc(3 * (size_t)system->share->count + 1, sizeof *roles->offset);
@@ -74,6 +75,8 @@ static ts_status assign_offsets(const ts_selectable *system, const ts_share *sou
     else if (source)
         offset_from_molecules(system, source, roles, err);
     TS_TRY(ts_agree(system->comm, err));
+    if (source && has_barostat && roles->n_restrained > 0)
+        TS_TRY(ts_assign_unbonded_offsets(system, source, roles, err));
     return moves_frozen ? ts_assign_frozen_offsets(system, roles, err) : TS_OK;
 }
 

@@ -53,8 +53,11 @@ ts_status ts_select_from_index_file(ts_phrase *phrase, uint8_t *mask);
 /* Takes the word if it is all, protein, water or hydrogen. */
 bool ts_select_class(ts_phrase *phrase, uint8_t *mask);
 
-/* Sets the frozen atoms' offsets, along the barostat's axes. Collective. */
+/* These set the offsets along the barostat's axes: of the frozen atoms, and of the restrained ones that are molecules
+ * by themselves. Collective. */
 ts_status ts_assign_frozen_offsets(const ts_selectable *system, ts_roles *roles, ts_error *err);
+ts_status ts_assign_unbonded_offsets(const ts_selectable *system, const ts_share *references, ts_roles *roles,
+                                     ts_error *err);
 
 /* The atom's place in the share, with its images added, in fractions of the box vectors. */
 void ts_unwrapped_fractions(const ts_share *share, const ts_box *reciprocal, int64_t i, double fraction[3]);

@@ -38,21 +38,27 @@ static bool has_unfit_hydrogen_bond(const ts_topology *topology, double timestep
     return false;
 }
 
+/* FLEXIBLE and GROMOS's FLEX_SPC do. */
+static bool asks_for_free_water(const char *define)
+{
+    return strstr(define, "FLEXIBLE") || strstr(define, "FLEX_SPC");
+}
+
 ts_constraints ts_needed_constraints(const ts_settings *settings, const ts_topology *topology, double timestep_ps,
                                      const char *define)
 {
-    if (strstr(define, "FLEX")) /* FLEXIBLE asks for free water. */
+    const ts_constraint_trial water = ts_try_constraints(topology, TS_CONSTRAIN_WATER);
+    /* To hold a flexible model would make another one of it, so its step is refused instead. */
+    if (asks_for_free_water(define) || (water.holds_more && !water.has_rigid_model))
         return TS_CONSTRAIN_NONE;
     const bool is_long = settings->takes_lammps_keys ? has_unfit_hydrogen_bond(topology, timestep_ps)
                                                      : timestep_ps > LONGEST_FLEXIBLE_STEP_PS;
     if (is_long && ts_try_constraints(topology, TS_CONSTRAIN_H_BONDS).holds_more)
         return TS_CONSTRAIN_H_BONDS;
-    if (settings->takes_lammps_keys && !is_long)
-        return TS_CONSTRAIN_NONE;
-    const ts_constraint_trial water = ts_try_constraints(topology, TS_CONSTRAIN_WATER);
-    /* A .top says itself which water is rigid. */
-    const bool is_rigid =
-        water.has_rigid_model && (!*settings->topology || ts_format_of(settings->topology) != TS_FORMAT_TOP);
+    /* A .top says itself which water is rigid, and LAMMPS holds it in dynamics alone. */
+    const bool is_rigid = settings->takes_lammps_keys
+                              ? timestep_ps > 0
+                              : !*settings->topology || ts_format_of(settings->topology) != TS_FORMAT_TOP;
     return water.holds_more && (is_long || is_rigid) ? TS_CONSTRAIN_WATER : TS_CONSTRAIN_NONE;
 }
 
@@ -60,21 +66,26 @@ ts_constraints ts_needed_constraints(const ts_settings *settings, const ts_topol
 static bool held_less_than_needed(const ts_settings *settings, const json_t *earlier, const ts_topology *topology)
 {
     ts_unit_system units = settings->units;
-    double timestep_ps = settings->timestep_ps;
+    double timestep_ps = 0;
     /* In format 2, `none` may only have been the default, which did a minimisation no harm. */
     if (ts_began_in_format_2(earlier) && ts_records_minimization(earlier))
         return false;
     ts_find_unit_system(ts_recorded_setting(earlier, "system.units"), &units);
-    ts_parse_quantity(ts_recorded_setting(earlier, "dynamics.timestep"), units, TS_TIME, &timestep_ps);
+    if (!ts_records_minimization(earlier))
+        ts_parse_quantity(ts_recorded_setting(earlier, "dynamics.timestep"), units, TS_TIME, &timestep_ps);
     return ts_needed_constraints(settings, topology, timestep_ps, ts_recorded_setting(earlier, "system.define")) >
            settings->constraints;
 }
 
-ts_status ts_choose_constraints(ts_settings *settings, const json_t *earlier, ts_topology *topology, ts_error *err)
+ts_status ts_choose_constraints(ts_settings *settings, bool will_move, const json_t *earlier, ts_topology *topology,
+                                ts_error *err)
 {
     if (ts_setting_is_given(settings, "dynamics.constraints"))
         return TS_OK;
-    const ts_constraints needed = ts_needed_constraints(settings, topology, settings->timestep_ps, settings->define);
+    const bool has_step = ts_setting_is_given(settings, "dynamics.timestep") ||
+                          (settings->method == TS_DYNAMICS && (will_move || settings->steps >= 0));
+    const ts_constraints needed =
+        ts_needed_constraints(settings, topology, has_step ? settings->timestep_ps : 0, settings->define);
     if (needed <= settings->constraints || (earlier && held_less_than_needed(settings, earlier, topology)))
         return TS_OK;
     settings->constraints = needed;

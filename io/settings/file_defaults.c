@@ -65,6 +65,10 @@ const char *ts_file_default(const ts_entries *entries, const ts_input_survey *su
         return NULL;
     if (strcmp(key->name, "forces.tail_correction") == 0 && has_switch(entries)) /* as in Amber's engines */
         return NULL;
+    /* A force field's cutoff is for a screened Coulomb law. A bare one is for molecules in vacuum, with all their
+     * pairs. */
+    if (strcmp(key->name, "forces.cutoff") == 0 && ts_entries_say(entries, "forces.coulomb", "truncate"))
+        return survey->family != TS_NO_FAMILY && ts_entries_say(entries, "system.periodic", "none") ? "none" : NULL;
     return ts_family_default(survey->family, key);
 }
 
@@ -88,14 +92,39 @@ ts_status ts_offer_file_defaults(ts_entries *entries, const ts_input_survey *sur
     return TS_OK;
 }
 
-ts_status ts_require_coulomb_form(const ts_entries *entries, const ts_topology *topology, ts_error *err)
+static ts_status require_weights(const ts_entries *entries, const char *key, const char *cause, ts_error *err)
 {
     const ts_settings *settings = entries->settings;
-    if (!settings->takes_lammps_keys || ts_entries_text(entries, "forces.coulomb") ||
-        ts_topology_totals(topology).largest_charge == 0)
+    if (ts_entries_text(entries, key))
         return TS_OK;
-    return TS_REFUSE(err, &settings->run_file,
-                     "forces.coulomb is not given, and %s has charges but no pair style that tells how they interact; "
-                     "add coulomb = pme for coul/long, truncate for coul/cut, or none",
-                     settings->topology);
+    return TS_REFUSE(
+        err, &settings->run_file, "%s is not given, and %s has %s; add the input script's special_bonds, %s", key,
+        settings->topology, cause, "which are 0 1 1 for fene, 0 0 0.5 for OPLS, and 0 0 0 where it has none");
+}
+
+/* Bead-spring chains and most force fields with dihedrals have other weights than LAMMPS's default. CHARMM has not. */
+static ts_status require_special_weights(const ts_entries *entries, const ts_topology *topology, bool has_coulomb,
+                                         ts_error *err)
+{
+    const bool has_dihedrals = ts_topology_has(topology, TS_PERIODIC_DIHEDRAL) && !has_charmm_switch(entries);
+    if (!has_dihedrals && !ts_topology_has(topology, TS_FENE_BOND))
+        return TS_OK;
+    const char *cause = has_dihedrals ? "dihedrals" : "FENE bonds";
+    if (entries->settings->lj != TS_LJ_NONE || *entries->settings->table)
+        TS_TRY(require_weights(entries, "forces.special_lj", cause, err));
+    return has_coulomb ? require_weights(entries, "forces.special_coulomb", cause, err) : TS_OK;
+}
+
+ts_status ts_require_lammps_keys(const ts_entries *entries, const ts_topology *topology, ts_error *err)
+{
+    const ts_settings *settings = entries->settings;
+    if (!settings->takes_lammps_keys)
+        return TS_OK;
+    const bool has_charges = ts_topology_totals(topology).largest_charge > 0;
+    if (has_charges && !ts_entries_text(entries, "forces.coulomb"))
+        return TS_REFUSE(err, &settings->run_file,
+                         "forces.coulomb is not given, and %s has charges but no pair style whose Coulomb law is "
+                         "built; add coulomb = pme for coul/long, truncate for coul/cut, or none",
+                         settings->topology);
+    return require_special_weights(entries, topology, has_charges && settings->coulomb != TS_COULOMB_NONE, err);
 }

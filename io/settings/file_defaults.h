@@ -11,7 +11,7 @@ const char *ts_file_default(const ts_entries *entries, const ts_input_survey *su
 /* Offers them all, and refuses to go without a key that the files need and do not tell. */
 ts_status ts_offer_file_defaults(ts_entries *entries, const ts_input_survey *survey, ts_error *err);
 
-/* Likewise for the Coulomb form, which only a system with charges needs. */
-ts_status ts_require_coulomb_form(const ts_entries *entries, const ts_topology *topology, ts_error *err);
+/* Likewise for the Coulomb form and the special weights, which only some topologies need. */
+ts_status ts_require_lammps_keys(const ts_entries *entries, const ts_topology *topology, ts_error *err);
 
 #endif

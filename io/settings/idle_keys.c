@@ -61,7 +61,8 @@ static ts_status check_force_keys(const ts_entries *entries, ts_error *err)
     static const char without_lj[] = "has no effect without Lennard-Jones forces; set forces.lj, or remove the key";
     TS_TRY(refuse_if_idle(settings, "forces.preset", has_lj || !(*settings->eam || *settings->table), NULL, without_lj,
                           err));
-    TS_TRY(refuse_if_idle(settings, "forces.switch_from", has_lj, "forces.lj", without_lj, err));
+    for (const char *const *name = TS_KEYS("forces.switch_from", "forces.mixing"); *name; name++)
+        TS_TRY(refuse_if_idle(settings, *name, has_lj, "forces.lj", without_lj, err));
     if (!has_lj && ts_entries_say(entries, "forces.tail_correction", "yes") &&
         ts_setting_is_given(settings, "forces.tail_correction") &&
         !is_switched_off(settings, "forces.tail_correction", "forces.lj"))

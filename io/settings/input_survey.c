@@ -40,7 +40,7 @@ static ts_family family_of_prmtop(const char *path)
 typedef struct {
     ts_family family;
     char section[32];
-    bool has_charmm_defaults;
+    bool has_charmm_defaults, has_gromos_defaults;
     ts_words words;
 } top_survey;
 
@@ -64,13 +64,25 @@ static bool are_charmm_defaults(const ts_words *row)
            ts_parse_real(row->word[4], &fudge[1]) && fudge[0] == 1 && fudge[1] == 1;
 }
 
+/* C6 and C12 by type, and listed 1-4 pairs. */
+static bool are_gromos_defaults(const ts_words *row)
+{
+    return row->count >= 3 && strcmp(row->word[1], "1") == 0 && ts_same_word(row->word[2], "no");
+}
+
 static void survey_row(top_survey *top)
 {
     const ts_words *row = &top->words;
     const bool is_atom_type = ts_same_word(top->section, "atomtypes");
     const bool is_angle = ts_same_word(top->section, "angletypes") || ts_same_word(top->section, "angles");
-    if (ts_same_word(top->section, "defaults"))
+    const bool is_quartic_bond =
+        ts_same_word(top->section, "bonds") && row->count > 2 && strcmp(row->word[2], "2") == 0;
+    if (ts_same_word(top->section, "defaults")) {
         top->has_charmm_defaults = are_charmm_defaults(row);
+        top->has_gromos_defaults = are_gromos_defaults(row);
+    }
+    if (is_quartic_bond && top->has_gromos_defaults)
+        top->family = TS_FAMILY_GROMOS;
     else if (is_angle && top->has_charmm_defaults && row->count > 3 && strcmp(row->word[3], "5") == 0)
         top->family = TS_FAMILY_CHARMM_IN_GROMACS; /* by its Urey-Bradley terms */
     else if (is_atom_type && top->family == TS_NO_FAMILY && is_martini_bead(row))
@@ -91,8 +103,8 @@ static ts_status survey_top_line(void *context, char *line, const ts_origin *ori
         top->family = TS_FAMILY_GROMOS;
     if (sscanf(line, "[ %31[A-Za-z_]", top->section) == 1) {
         const bool is_known = top->family != TS_NO_FAMILY && !ts_same_word(top->section, "atomtypes");
-        return is_known || (ts_same_word(top->section, "moleculetype") && !top->has_charmm_defaults) ? TS_STOPPED
-                                                                                                     : TS_OK;
+        const bool needs_terms = top->has_charmm_defaults || top->has_gromos_defaults;
+        return is_known || (ts_same_word(top->section, "moleculetype") && !needs_terms) ? TS_STOPPED : TS_OK;
     }
     TS_TRY(ts_words_split(&top->words, line, err));
     if (top->words.count > 0)

@@ -1,11 +1,14 @@
 #include "io/input.h"
 
 #include "io/formats/extensions.h"
+#include "io/output/files.h"
 #include "io/settings/file_defaults.h"
 #include "io/settings/layers.h"
 #include "io/settings/presets.h"
 #include "io/settings/settle.h"
 #include "io/settings/values.h"
+
+#include <unistd.h>
 
 /* The others depend on the units, which a checkpoint or an input file may yet give. */
 static bool is_plain_text(const ts_key *key, const char *text)
@@ -81,6 +84,10 @@ ts_status ts_complete_settings(const ts_comm *comm, ts_entries *entries, ts_erro
     if (ts_offer_preset(entries, err) == TS_OK && ts_offer_file_defaults(entries, &survey, err) == TS_OK &&
         ts_resolve_settings(entries, err) == TS_OK)
         ts_refuse_idle_keys(entries, err);
+    /* Then the defaults that it would have brought are missing, and that is the cause. */
+    const char *topology = entries->settings->topology;
+    if (err->status == TS_BAD_INPUT && *topology && access(topology, R_OK) != 0)
+        ts_fail_on_file(err, TS_BAD_INPUT, "read", topology);
     return ts_agree(comm, err);
 }
 

@@ -67,8 +67,8 @@ static void warn(const ts_settings *settings, const char *name, const char *toda
     char kept[TS_VALUE_BYTES];
     ts_print_value(ts_key_named(name), settings, kept);
     if (is_left_out(settings, name))
-        ts_warn(NULL, "the default of %s has changed since this run began, and the run keeps %s; today it is %s", name,
-                kept, today);
+        ts_warn(NULL, "the default of %s has changed since %s began, and the run keeps %s; today it is %s", name,
+                settings->began_in_format_2 ? "this run" : "the stage before", kept, today);
 }
 
 static void warn_of_file_defaults(const ts_entries *entries, const ts_input_survey *survey, bool has_charges)
@@ -90,11 +90,15 @@ static void warn_of_file_defaults(const ts_entries *entries, const ts_input_surv
         warn(settings, "forces.coulomb", "required");
 }
 
-static void warn_of_dynamics(const ts_settings *settings, const ts_topology *topology)
+static void warn_of_constraints(const ts_settings *settings, const ts_topology *topology)
 {
     const ts_constraints needed = ts_needed_constraints(settings, topology, settings->timestep_ps, settings->define);
     if (needed > settings->constraints)
         warn(settings, "dynamics.constraints", ts_key_named("dynamics.constraints")->words[needed]);
+}
+
+static void warn_of_dynamics(const ts_settings *settings, const ts_topology *topology)
+{
     if (ts_holds_atoms(settings, topology) && ts_changes_box(settings))
         warn(settings, "dynamics.held_atoms", "keep-shape");
     if (settings->com_motion == TS_COM_REMOVE && settings->thermostat == TS_THERMOSTAT_NONE &&
@@ -104,15 +108,24 @@ static void warn_of_dynamics(const ts_settings *settings, const ts_topology *top
         warn(settings, "dynamics.compressibility", "measured");
 }
 
+void ts_warn_of_inherited_defaults(const ts_comm *comm, const ts_entries *entries, const ts_topology *topology)
+{
+    const ts_input_survey survey = ts_survey_inputs(comm, entries->settings);
+    if (comm->rank != 0)
+        return;
+    warn_of_file_defaults(entries, &survey, ts_topology_totals(topology).largest_charge > 0);
+    if (entries->settings->method == TS_DYNAMICS)
+        warn_of_constraints(entries->settings, topology);
+}
+
 void ts_warn_of_changed_defaults(const ts_comm *comm, const ts_entries *entries, const ts_topology *topology)
 {
     const ts_settings *settings = entries->settings;
     if (!settings->began_in_format_2)
         return;
-    const ts_input_survey survey = ts_survey_inputs(comm, settings);
+    ts_warn_of_inherited_defaults(comm, entries, topology);
     if (comm->rank != 0)
         return;
-    warn_of_file_defaults(entries, &survey, ts_topology_totals(topology).largest_charge > 0);
     if (settings->tail_correction && settings->lj != TS_LJ_TRUNCATE)
         warn(settings, "forces.tail_covers", "all");
     warn_of_dynamics(settings, topology);

@@ -217,11 +217,28 @@ static ts_status check_lj_cutoffs(const ts_settings *settings, const ts_topology
     return TS_OK;
 }
 
+/* The row's own cutoff is that of LAMMPS's pair_coeff, so a run file may well repeat it. */
+static bool some_pair_has_the_cutoff(const ts_settings *settings, const ts_topology *topology)
+{
+    const ts_lj_pair *end = topology->lj + (int64_t)topology->n_lj_types * topology->n_lj_types;
+    for (const ts_lj_pair *pair = topology->lj; pair < end; pair++)
+        if (pair->cutoff_nm == 0 || fabs(pair->cutoff_nm / settings->cutoff_nm - 1) < 1e-4)
+            return true;
+    return false;
+}
+
 ts_status ts_check_settings_against(const ts_settings *settings, const ts_topology *topology, ts_error *err)
 {
     if (settings->lj != TS_LJ_NONE)
         TS_TRY(check_lj_cutoffs(settings, topology, err));
-    if (settings->coulomb == TS_COULOMB_AUTO && ts_topology_totals(topology).largest_charge > 0)
+    const bool has_coulomb = settings->coulomb != TS_COULOMB_NONE && ts_topology_totals(topology).largest_charge > 0;
+    if (settings->lj != TS_LJ_NONE && !has_coulomb && !*settings->table &&
+        ts_setting_is_given(settings, "forces.cutoff") && !some_pair_has_the_cutoff(settings, topology))
+        return ts_refuse_key(settings, "forces.cutoff",
+                             "has no effect, since the data file's pair coefficients give each pair another; remove "
+                             "either the key or that column",
+                             err);
+    if (settings->coulomb == TS_COULOMB_AUTO && has_coulomb)
         return check_pme_can_run(settings, "the system has charges, and PME", err);
     return TS_OK;
 }

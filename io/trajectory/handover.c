@@ -25,11 +25,24 @@ ts_trajectory_file ts_file_of_record(const char *folder, const ts_trajectory_rec
     return file;
 }
 
+bool ts_is_trajectory_of(const char *path, const ts_trajectory_record *record, const ts_settings *settings)
+{
+    ts_trajectory_file file = ts_file_of_record(".", record, settings);
+    snprintf(file.path, sizeof file.path, "%s", path);
+    ts_forget_cached(path);
+    file.descriptor = file.format ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (file.descriptor < 0)
+        return false;
+    const bool has_frames = file.format->measure(&file, record->end_step) && file.frames > 0;
+    close(file.descriptor);
+    return has_frames;
+}
+
 ts_status ts_clear_way_for_trajectory(const char *folder, const char *name, ts_error *err)
 {
-    char path[TS_PATH_BYTES], part[TS_PATH_BYTES];
+    char path[TS_PATH_BYTES];
     ts_path_in(folder, name, path);
-    return *name ? ts_move_aside(folder, path, "is not this run's present trajectory", part, err) : TS_OK;
+    return *name ? ts_move_aside(folder, path, "is not this run's present trajectory", NULL, err) : TS_OK;
 }
 
 static bool is_same_kind(const ts_trajectory_record *a, const ts_trajectory_record *b)
@@ -85,9 +98,8 @@ ts_status ts_take_over_trajectory(const char *folder, const ts_settings *setting
     }
     if (!has_frames || strcmp(earlier->name, record->name) != 0)
         return ts_clear_way_for_trajectory(folder, record->name, err);
-    char other_part[TS_PATH_BYTES];
     if (reason)
-        return ts_move_aside(folder, file->path, reason, reason == foreign ? other_part : own_part, err);
+        return ts_move_aside(folder, file->path, reason, reason == foreign ? NULL : own_part, err);
     *record = *earlier;
     *file = old;
     file->descriptor = -1;

@@ -9,6 +9,9 @@
 ts_trajectory_file ts_file_of_record(const char *folder, const ts_trajectory_record *record,
                                      const ts_settings *settings);
 
+/* Whether the file begins with the frames that the record describes, whatever its name. */
+bool ts_is_trajectory_of(const char *path, const ts_trajectory_record *record, const ts_settings *settings);
+
 /* Where the run that left `earlier` wrote what `record` describes, takes over that record's steps and counts the frames
  * to keep in `file`. Otherwise cuts the earlier file back, and moves whatever is in the way of the new one aside.
  * Sets `own_part` if that was the earlier file. */

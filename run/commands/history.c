@@ -1,21 +1,16 @@
 #include "run/commands/history.h"
 
-#include "io/file_stamps.h"
 #include "io/formats/text.h"
 #include "io/output/files.h"
-#include "io/output/final.h"
 #include "io/output/shared_file.h"
-#include "io/settings/record.h"
-#include "io/trajectory/file.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-static const char warnings_key[] = "warnings", parts_key[] = "trajectory_parts", finals_key[] = "final_stamps";
+static const char warnings_key[] = "warnings", parts_key[] = "trajectory_parts", finals_key[] = "final_stamps",
+                  sizes_key[] = "trajectory_bytes";
 
 enum { WARNINGS_TAG = 7002, MOST_WARNING_BYTES = 8192 };
 
@@ -52,10 +47,11 @@ json_t *ts_json_text(const char *text)
 
 json_t *ts_history_create(const json_t *summary)
 {
-    json_t *history = json_pack("{s[] s[] s{}}", warnings_key, parts_key, finals_key);
+    json_t *history = json_pack("{s[] s[] s{} s{}}", warnings_key, parts_key, finals_key, sizes_key);
     json_array_extend(json_object_get(history, warnings_key), json_object_get(summary, warnings_key));
     json_array_extend(json_object_get(history, parts_key), json_object_get(summary, parts_key));
     json_object_update(json_object_get(history, finals_key), json_object_get(summary, finals_key));
+    json_object_update(json_object_get(history, sizes_key), json_object_get(summary, sizes_key));
     return history;
 }
 
@@ -105,81 +101,46 @@ void ts_history_add_final(json_t *history, const char *name, uint64_t stamp)
     json_object_set_new(json_object_get(history, finals_key), name, json_sprintf("%016" PRIx64, stamp));
 }
 
-void ts_history_add_part(json_t *history, const char *path)
+bool ts_history_is_kept(const json_t *summary)
 {
-    add_once(json_object_get(history, parts_key), ts_base_name(path));
+    return json_object_get(summary, finals_key) != NULL;
 }
 
-/* A summary is a file that anyone may edit, so its names are not trusted to stay in the folder. */
-static bool find_output(const ts_folder *folder, const char *name, char path[TS_PATH_BYTES])
+json_t *ts_history_finals(const json_t *history)
 {
-    if (!name || strchr(name, '/') || !(ts_trajectory_format_of(name) || ts_is_final_format(name)))
-        return false;
-    ts_path_in(folder->name, name, path);
-    return true;
+    return json_object_get(history, finals_key);
 }
 
-static void remove_output(const ts_folder *folder, const ts_settings *settings, const char *name, uint64_t stamp,
-                          ts_error *err)
+json_t *ts_history_parts(const json_t *history)
+{
+    return json_object_get(history, parts_key);
+}
+
+void ts_history_add_part(json_t *history, const ts_folder *folder, const char *path)
+{
+    add_once(ts_history_parts(history), ts_base_name(path));
+    ts_history_note_size(history, folder, ts_base_name(path), true);
+}
+
+static json_int_t size_of(const char *path)
+{
+    struct stat status;
+    ts_forget_cached(path);
+    return stat(path, &status) == 0 ? status.st_size : 0;
+}
+
+void ts_history_note_size(json_t *history, const ts_folder *folder, const char *name, bool is_closed)
 {
     char path[TS_PATH_BYTES];
-    if (err->status == TS_OK && find_output(folder, name, path) && !ts_is_named_input(settings, path) &&
-        (ts_trajectory_format_of(name) || (stamp && ts_file_stamp(path) == stamp)))
-        ts_remove_if_present(path, err);
+    json_t *sizes = json_object_get(history, sizes_key);
+    ts_path_in(folder->name, name, path);
+    json_object_del(sizes, name);
+    if (sizes && *name && is_closed)
+        json_object_set_new(sizes, name, json_integer(size_of(path)));
 }
 
-ts_status ts_remove_named_outputs(const ts_folder *folder, const ts_settings *settings, ts_error *err)
+bool ts_history_is_resized(const json_t *history, const char *path)
 {
-    json_t *summary = ts_folder_read_summary(folder), *value;
-    const json_t *parts = json_object_get(summary, parts_key);
-    const char *name = ts_recorded_setting(json_object_get(summary, "settings"), "output.trajectory");
-    remove_output(folder, settings, name, 0, err);
-    for (size_t at = 0; at < json_array_size(parts); at++)
-        remove_output(folder, settings, json_string_value(json_array_get(parts, at)), 0, err);
-    json_object_foreach (json_object_get(summary, finals_key), name, value)
-        remove_output(folder, settings, name, ts_history_final_stamp(summary, name), err);
-    json_decref(summary);
-    return err->status;
-}
-
-static ts_status make_next_folder(const ts_folder *folder, char kept[TS_PATH_BYTES], ts_error *err)
-{
-    for (int number = 1;; number++) {
-        snprintf(kept, TS_PATH_BYTES, "%s/kept-%d", folder->name, number);
-        if (mkdir(kept, 0777) == 0)
-            return TS_OK;
-        if (errno != EEXIST)
-            return ts_fail_on_file(err, TS_FAILED, "create the folder", kept);
-    }
-}
-
-/* Copies, since the run's own files are cut in place. A kill meanwhile leaves those as they were. */
-ts_status ts_keep_later_outputs(const ts_folder *folder, const ts_settings *settings, const char *trajectory,
-                                ts_error *err)
-{
-    char kept[TS_PATH_BYTES], trajectory_path[TS_PATH_BYTES], final_path[TS_PATH_BYTES], copy[TS_PATH_BYTES];
-    const char *paths[TS_RUN_FILES + 2];
-    int count = 0;
-    for (; count < TS_RUN_FILES; count++)
-        paths[count] = folder->path[count];
-    if (find_output(folder, trajectory, trajectory_path))
-        paths[count++] = trajectory_path;
-    if (find_output(folder, settings->final, final_path))
-        paths[count++] = final_path;
-    TS_TRY(make_next_folder(folder, kept, err));
-    for (int file = 0; file < count && err->status == TS_OK; file++) {
-        ts_path_in(kept, ts_base_name(paths[file]), copy);
-        ts_forget_cached(paths[file]);
-        ts_copy_if_present(paths[file], copy, err);
-    }
-    if (err->status == TS_OK && ts_sync_path(kept, err) == TS_OK && ts_sync_path(folder->name, err) == TS_OK) {
-        printf("the run goes back to an earlier state; its outputs as they were are kept in %s\n", kept);
-        return TS_OK;
-    }
-    for (int file = 0; file < count; file++) {
-        ts_path_in(kept, ts_base_name(paths[file]), copy);
-        unlink(copy);
-    }
-    rmdir(kept);
-    return ts_advise(err, "or continue in another --out, which needs no copy of the later outputs");
+    const json_t *size = json_object_get(json_object_get(history, sizes_key), ts_base_name(path));
+    return size && json_integer_value(size) != size_of(path);
 }

@@ -16,16 +16,21 @@ bool ts_history_gather_warnings(const ts_comm *comm, json_t *history);
 uint64_t ts_history_final_stamp(const json_t *history, const char *name);
 void ts_history_add_final(json_t *history, const char *name, uint64_t stamp);
 
-void ts_history_add_part(json_t *history, const char *path);
+/* Whether the summary is of a release that kept a history. */
+bool ts_history_is_kept(const json_t *summary);
 
-/* For --overwrite: removes the trajectory, its parts and the unedited final structures of the folder's run, apart from
- * any that these settings read. */
-ts_status ts_remove_named_outputs(const ts_folder *folder, const ts_settings *settings, ts_error *err);
+/* The names of the final structures, as an object's keys. */
+json_t *ts_history_finals(const json_t *history);
 
-/* Copies all that taking the folder's run back would cut or replace into a new folder inside it. `trajectory` is the
- * name that the checkpoint records. */
-ts_status ts_keep_later_outputs(const ts_folder *folder, const ts_settings *settings, const char *trajectory,
-                                ts_error *err);
+/* The names of the trajectory's parts, from the oldest on. */
+json_t *ts_history_parts(const json_t *history);
+void ts_history_add_part(json_t *history, const ts_folder *folder, const char *path);
+
+/* Records a trajectory's size once it `is_closed`, and forgets it while it may grow. */
+void ts_history_note_size(json_t *history, const ts_folder *folder, const char *name, bool is_closed);
+
+/* Whether the trajectory has another size than the run left it with. */
+bool ts_history_is_resized(const json_t *history, const char *path);
 
 /* A JSON string of any text: bytes that are not UTF-8 become \xNN. */
 json_t *ts_json_text(const char *text);

@@ -90,7 +90,7 @@ static ts_status begin_first_stage(ts_job *job, ts_error *err)
 {
     TS_TRY(ts_complete_settings(job->comm, &job->entries, err));
     TS_TRY(ts_read_topology_of_run(job->comm, &job->settings, &job->topology, &job->sources.files, err));
-    ts_choose_constraints(&job->settings, NULL, job->topology, err);
+    ts_choose_constraints(&job->settings, job->start.kind != TS_START_AS_READ, NULL, job->topology, err);
     return ts_agree(job->comm, err);
 }
 
@@ -98,7 +98,7 @@ static ts_status read_system(ts_job *job, bool *has_velocities, ts_error *err)
 {
     const bool is_stage = ts_starts_new_stage(&job->settings);
     TS_TRY(is_stage ? ts_begin_stage(job, err) : begin_first_stage(job, err));
-    TS_TRY(ts_require_coulomb_form(&job->entries, job->topology, err));
+    TS_TRY(ts_require_lammps_keys(&job->entries, job->topology, err));
     TS_TRY(ts_check_settings_against(&job->settings, job->topology, err));
     /* The plan will refuse this many atoms a rank, and needs only the box to say how many ranks they take. */
     if (ts_topology_atoms(job->topology) / job->comm->size >= TS_MOST_ATOMS_A_RANK)
@@ -160,8 +160,9 @@ static void choose_com_motion(ts_job *job)
 static ts_status check_dynamics(const ts_job *job, ts_error *err)
 {
     const ts_settings *settings = &job->settings;
-    if (!job->is_open_ended)
-        TS_TRY(ts_job_needs_length(job, err));
+    if (!job->is_open_ended && settings->steps < 0)
+        return TS_REFUSE(err, &settings->run_file,
+                         "the length of the run is not given; set dynamics.steps or dynamics.time");
     TS_TRY(ts_refuse_idle_dynamics(settings, job->topology, job->start.kind == TS_START_RANDOM_VELOCITIES, err));
     if (settings->method == TS_DYNAMICS)
         ts_check_timestep(settings, job->topology, job->share, &job->start.roles, err);
@@ -184,14 +185,6 @@ ts_status ts_job_keep_data_source(ts_job *job, ts_error *err)
     if (job->comm->rank == 0 && ts_is_lammps_data(job->settings.topology) && job->sources.data.atoms.count == 0)
         ts_read_data_source(&job->settings, job->topology, &job->sources.data, err);
     return ts_agree(job->comm, err);
-}
-
-ts_status ts_job_needs_length(const ts_job *job, ts_error *err)
-{
-    if (!job->topology || job->settings.steps >= 0)
-        return TS_OK;
-    ts_fail(err, TS_BAD_INPUT, &job->settings.run_file, "the length of the run is not given");
-    return ts_advise(err, "set dynamics.steps or dynamics.time");
 }
 
 ts_status ts_job_create_simulation(ts_job *job, ts_error *err)

@@ -46,9 +46,6 @@ ts_status ts_job_update_roles(ts_job *job, const json_t *earlier, ts_error *err)
 /* Reads what a final .data file takes from the data file that the system comes from, unless the job has that. */
 ts_status ts_job_keep_data_source(ts_job *job, ts_error *err);
 
-/* Refuses a run without a length, once its settings are complete. */
-ts_status ts_job_needs_length(const ts_job *job, ts_error *err);
-
 ts_status ts_job_create_simulation(ts_job *job, ts_error *err);
 
 /* The time since `since_s` on the slowest rank. */

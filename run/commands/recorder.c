@@ -3,6 +3,7 @@
 #include "io/checkpoint/checkpoint.h"
 #include "io/settings/record.h"
 #include "io/trajectory/handover.h"
+#include "run/commands/earlier_outputs.h"
 #include "run/commands/history.h"
 #include "run/commands/signals.h"
 
@@ -202,12 +203,18 @@ ts_status ts_recorder_rehearse(ts_job *job, ts_error *err)
     const ts_observer observer = {.context = job, .poll = vote_on_rehearsal, .wants_to_stop = wants_to_end_rehearsal};
     const ts_status status = ts_simulation_run(
         job->sim, job->start.step + (left < REHEARSED_STEPS ? left : REHEARSED_STEPS), &observer, err);
-    if (status != TS_OK && status != TS_STOPPED)
-        return ts_advise(err, "the run in %s is left as it was", job->options->out);
-    ts_simulation_destroy(&job->sim);
-    free(job->places);
-    job->places = NULL;
-    return ts_job_create_simulation(job, err);
+    if (status == TS_OK) {
+        ts_simulation_destroy(&job->sim);
+        free(job->places);
+        job->places = NULL;
+        ts_job_create_simulation(job, err);
+    }
+    /* As when the user sees that --out is the wrong folder. */
+    double is_stopped = status == TS_STOPPED || wants_to_end_rehearsal(job);
+    ts_comm_max(job->comm, &is_stopped, 1);
+    if (is_stopped && err->status == TS_OK)
+        ts_fail(err, TS_BAD_INPUT, NULL, "stopped before the new run began");
+    return err->status == TS_OK ? TS_OK : ts_advise(err, "the run in %s is left as it was", job->options->out);
 }
 
 ts_status ts_recorder_save_start(ts_recorder *recorder, ts_error *err)

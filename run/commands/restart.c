@@ -89,11 +89,11 @@ static bool says_converged(const json_t *summary)
 static bool goes_back(const ts_folder *folder, ts_succession succession, const json_t *summary, int64_t step)
 {
     const char *status = json_string_value(json_object_get(summary, "status"));
-    const char *saved = status && strcmp(status, "failed") == 0 ? "first_step" : "step";
-    if (json_integer_value(json_object_get(summary, saved)) > step)
+    const char *saved = status && strcmp(status, "failed") == 0 ? "saved_step" : "step";
+    if (status ? json_integer_value(json_object_get(summary, saved)) > step : ts_folder_has(folder, TS_ENERGY_LOG))
         return true;
     if (succession == TS_KEEP_AS_PREVIOUS)
-        return ts_checkpoint_step(folder->path[TS_PREVIOUS_CHECKPOINT]) > step;
+        return ts_checkpoint_step(folder->path[TS_PREVIOUS_CHECKPOINT]) >= step;
     if (succession == TS_DROP_NEWEST)
         return ts_folder_has(folder, TS_CHECKPOINT) || !ts_folder_has(folder, TS_NEW_CHECKPOINT);
     return ts_folder_holds_run(folder);

@@ -5,6 +5,7 @@
 #include "io/output/final.h"
 #include "io/settings/settle.h"
 #include "run/commands/describe.h"
+#include "run/commands/earlier_outputs.h"
 #include "run/commands/history.h"
 #include "run/commands/recorder.h"
 #include "run/commands/signals.h"
@@ -18,6 +19,7 @@ static ts_status write_summary(ts_recorder *recorder, json_t *summary, ts_error 
 {
     const ts_job *job = recorder->job;
     ts_history_gather_warnings(job->comm, recorder->history);
+    ts_history_note_size(recorder->history, recorder->folder, job->settings.trajectory, recorder->has_started);
     json_object_update(summary, recorder->history);
     if (ts_recorder_check_folder(recorder, err) == TS_OK && job->comm->rank == 0)
         ts_folder_write_summary(recorder->folder, summary, err);
@@ -69,6 +71,7 @@ static void note_failure(ts_recorder *recorder, const ts_error *failure)
 {
     json_t *summary = ts_summarise(recorder->job, "failed");
     json_object_set_new(summary, "error", ts_json_text(failure->message));
+    json_object_set_new(summary, "saved_step", json_integer(recorder->saved_step));
     write_summary(recorder, summary, &(ts_error){0});
 }
 
@@ -110,12 +113,12 @@ static ts_status make_way(ts_job *job, const ts_folder *folder, const ts_beginni
     if (job->options->overwrite)
         return beginning->holds_run ? ts_recorder_rehearse(job, err) : TS_OK;
     if (beginning->goes_back)
-        ts_keep_later_outputs(folder, &job->settings, beginning->trajectory.name, err);
+        ts_keep_later_outputs(folder, &job->settings, &beginning->trajectory, history, err);
     TS_TRY(ts_agree(job->comm, err));
     char part[TS_PATH_BYTES] = "";
     TS_TRY(ts_trajectory_claim(trajectory, &beginning->trajectory, part, err));
     if (*part)
-        ts_history_add_part(history, part);
+        ts_history_add_part(history, folder, part);
     return TS_OK;
 }
 
@@ -196,7 +199,6 @@ static ts_status run_in_folder(ts_job *job, ts_folder *folder, ts_error *err)
 
 static ts_status run(ts_job *job, ts_error *err)
 {
-    TS_TRY(ts_job_needs_length(job, err));
     ts_folder folder;
     TS_TRY(ts_folder_name(job->options->out, &folder, err));
     const ts_status status = run_in_folder(job, &folder, err);

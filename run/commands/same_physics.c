@@ -133,7 +133,7 @@ static ts_status continue_with(ts_job *job, const ts_settings *given, const json
     ts_warn_of_changed_defaults(job->comm, &job->entries, job->topology);
     if (job->comm->rank == 0)
         ts_warn_of_net_charge(&job->settings, job->topology);
-    ts_keep_start_files(job, given, earlier);
+    TS_TRY(ts_keep_start_files(job, given, earlier, err));
     return ts_job_update_roles(job, earlier, err);
 }
 

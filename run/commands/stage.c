@@ -8,6 +8,7 @@
 #include "io/settings/constraints.h"
 #include "io/settings/layers.h"
 #include "io/settings/record.h"
+#include "io/settings/released_defaults.h"
 #include "io/settings/stage_settings.h"
 #include "src/model/rigid_groups.h"
 #include "src/model/totals.h"
@@ -121,6 +122,29 @@ static ts_status check_atom_count(const ts_job *job, const json_t *record, int64
                      job->settings.coordinates, saved_atoms, atoms);
 }
 
+static uint64_t hash_of(const ts_atom_template *atom)
+{
+    return ts_checksum((ts_element){TS_FLOAT, sizeof(double)}, (double[]){atom->mass_amu, atom->charge_e}, 0, 2);
+}
+
+/* Where the hashes of the atoms that differ cancel, both have the same atoms in another order. Collective. */
+static ts_status check_order(const ts_job *job, const ts_topology *saved, int64_t first, int64_t end, ts_error *err)
+{
+    int64_t sums[2] = {0, 0};
+    for (int64_t id = first; id < end; id++) {
+        const ts_atom_template *before = ts_topology_atom(saved, id), *now = ts_topology_atom(job->topology, id);
+        sums[0] += before->mass_amu != now->mass_amu || before->charge_e != now->charge_e;
+        sums[1] += (int64_t)(uint32_t)hash_of(before) - (int64_t)(uint32_t)hash_of(now);
+    }
+    ts_comm_sum_integers(job->comm, sums, 2);
+    if (sums[0] == 0 || sums[1] != 0)
+        return TS_OK;
+    return TS_REFUSE(err, origin_of(job),
+                     "the topology has the checkpoint's atoms in another order (%" PRId64
+                     " differ in mass or charge); list the molecules as the stage before did",
+                     sums[0]);
+}
+
 /* Another force field may name the same atoms differently, but their elements stay. */
 static ts_status compare_atoms(const ts_job *job, const ts_topology *saved, ts_error *err)
 {
@@ -138,6 +162,7 @@ static ts_status compare_atoms(const ts_job *job, const ts_topology *saved, ts_e
                     id + 1, before->name, now->name);
     }
     TS_TRY(ts_agree(job->comm, err));
+    TS_TRY(check_order(job, saved, first, end, err));
     ts_comm_sum_integers(job->comm, &renamed, 1);
     if (renamed > 0 && job->comm->rank == 0)
         ts_warn(NULL,
@@ -177,8 +202,10 @@ static ts_status follow(ts_job *job, ts_checkpoint *earlier, ts_error *err)
     TS_TRY(ts_check_stage_settings(&job->settings, earlier->settings, err));
     TS_TRY(ts_keeps_topology(&job->settings) ? keep_topology(job, earlier, err) : read_topology(job, saved_atoms, err));
     TS_TRY(check_atom_count(job, earlier->settings, saved_atoms, err));
-    ts_choose_constraints(&job->settings, earlier->settings, job->topology, err);
+    ts_choose_constraints(&job->settings, job->start.kind != TS_START_AS_READ, earlier->settings, job->topology, err);
     TS_TRY(ts_agree(job->comm, err));
+    if (ts_began_in_format_2(earlier->settings))
+        ts_warn_of_inherited_defaults(job->comm, &job->entries, job->topology);
     if (job->start.kind == TS_START_AS_READ)
         TS_TRY(hold_lj_ramp(job, earlier, err));
     return earlier->topology ? compare_atoms(job, earlier->topology, err) : TS_OK;

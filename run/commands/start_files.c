@@ -79,8 +79,26 @@ static bool accept_or_warn(const ts_job *job, const ts_settings *given, const js
     return false;
 }
 
-void ts_keep_start_files(ts_job *job, const ts_settings *given, const json_t *earlier)
+/* Unlike the coordinates, the reference acts at every step, so a user who edits it expects other forces. */
+static ts_status check_reference(const ts_job *job, const ts_settings *given, ts_error *err)
 {
+    const uint64_t used = job->stamps.of[TS_START_REFERENCE];
+    const uint64_t now =
+        *given->reference && !ts_is_checkpoint(job->options->file) ? stamp_of(given->reference) : UNKNOWN;
+    if (now == UNKNOWN || used == UNKNOWN || now == used)
+        return TS_OK;
+    return TS_REFUSE(
+        err, ts_setting_origin(given, files[TS_START_REFERENCE].key),
+        "%s is not the reference that the run started with, and a restart cannot change the physics; remove "
+        "the key to go on with the checkpoint's, or start a new stage in another folder",
+        given->reference);
+}
+
+ts_status ts_keep_start_files(ts_job *job, const ts_settings *given, const json_t *earlier, ts_error *err)
+{
+    if (job->comm->rank == 0)
+        check_reference(job, given, err);
+    TS_TRY(ts_agree(job->comm, err));
     for (int file = 0; file < TS_START_FILES; file++) {
         bool is_accepted = job->comm->rank == 0 && accept_or_warn(job, given, earlier, file);
         ts_comm_broadcast(job->comm, &is_accepted, sizeof is_accepted);
@@ -88,4 +106,5 @@ void ts_keep_start_files(ts_job *job, const ts_settings *given, const json_t *ea
             snprintf((char *)&job->settings + files[file].offset, TS_PATH_BYTES, "%s",
                      ts_recorded_setting(earlier, files[file].key));
     }
+    return TS_OK;
 }

@@ -8,7 +8,8 @@
 void ts_stamp_start_files(ts_job *job);
 
 /* For a job taken from a checkpoint, whose settings were `earlier`. Unless a file that is `given` is known to be the
- * one that the run used, puts the earlier name back, and warns where the user may expect it to be read. Collective. */
-void ts_keep_start_files(ts_job *job, const ts_settings *given, const json_t *earlier);
+ * one that the run used, puts the earlier name back, and warns where the user may expect it to be read. Refuses another
+ * reference. Collective. */
+ts_status ts_keep_start_files(ts_job *job, const ts_settings *given, const json_t *earlier, ts_error *err);
 
 #endif

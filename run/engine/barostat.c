@@ -14,6 +14,8 @@ static const double MEMORY = 0.75;
 /* Rounding may swamp the response to a smaller strain, unless there are several. */
 static const double CLEAR_STRAIN2 = 1e-6;
 enum { ENOUGH_CHANGES = 8 };
+/* The first change is made blind, and must not crush a stiff solid. */
+static const double LARGEST_DRIFT = 0.005, LARGEST_FIRST_DRIFT = 0.001;
 
 /* Until the stiffness is known, that of a metal, of a dense simple liquid or of water will do. */
 static double compressibility_per_bar(const ts_simulation *sim)
@@ -42,10 +44,15 @@ void ts_draw_barostat_strain(const ts_simulation *sim, const ts_report *now, dou
     const int every = sim->adjustments.every;
     cell_rescaling cell = {.barostat = s->barostat,
                            .mobility_per_bar = compressibility_per_bar(sim) * interval_in_tau(sim),
-                           .kt_over_volume_bar = kt_over_volume_bar(sim)};
+                           .kt_over_volume_bar = kt_over_volume_bar(sim),
+                           .largest_drift =
+                               sim->step > every || s->began_in_format_2 ? LARGEST_DRIFT : LARGEST_FIRST_DRIFT};
+    /* Each Gaussian acts twice, the second time in a volume that it has changed itself, and so with another spread.
+     * That is worth a pressure of -kT / (4 V), which is given back. */
+    const double bias_bar = s->began_in_format_2 ? 0 : cell.kt_over_volume_bar / 4;
     for (int axis = 0; axis < 3; axis++) {
         const double settled = sim->step > every ? sim->baths.settled_pressure_bar[axis] : now->pressure_bar[axis];
-        cell.excess_bar[axis] = (settled + now->pressure_bar[axis]) / 2 - s->pressure_bar[axis];
+        cell.excess_bar[axis] = (settled + now->pressure_bar[axis]) / 2 + bias_bar - s->pressure_bar[axis];
     }
     draw_cell_strain(&cell, sim->dd.domain.dynamics.seed, sim->step, every, strain);
     ts_comm_broadcast(sim->comm, strain, 3 * sizeof *strain);
@@ -89,7 +96,7 @@ void ts_tune_barostat(ts_simulation *sim, const ts_report *before, const ts_repo
     const bool may_rise =
         !is_given && changes >= ENOUGH_CHANGES && !(changes & (changes - 1)) && s->lj_scale.from == s->lj_scale.to;
     const bool is_off = gain > (is_given ? MOST_GIVEN_GAIN : MOST_GAIN) || (may_rise && gain < LEAST_GAIN);
-    if (!is_known || !is_off || !isnormal(gain))
+    if (!is_known || !is_off || !isnormal(gain) || s->began_in_format_2)
         return;
     sim->baths.compressibility_per_bar = USUAL_GAIN / (interval * stiffness_bar);
     if (is_given && is_first)

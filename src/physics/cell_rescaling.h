@@ -4,22 +4,18 @@
  *
  * Two choices remove the errors of first order in the interval from the volume's distribution. R is the mean of this
  * interval's Gaussian and the last one's (Leimkuhler and Matthews). The pressure is the mean of its values at the
- * interval's two ends, whose elastic response balances the noise that their sampling adds. Each Gaussian
- * acts twice, the second time in a volume that it has changed itself, and so with another spread. That is worth a
- * pressure of -kT / (4 V), which is given back. */
+ * interval's two ends, whose elastic response balances the noise that their sampling adds. */
 #ifndef TS_PHYSICS_CELL_RESCALING_H
 #define TS_PHYSICS_CELL_RESCALING_H
 
 #include "src/model/settings.h"
 #include "src/physics/random.h"
 
-/* Tames a pressure far from its target. Near it the drift is well below the noise, which is never limited. */
-#define LARGEST_DRIFT 0.005
-
 typedef struct {
     ts_barostat barostat;
     double excess_bar[3]; /* NaN for an axis that is left alone */
     double mobility_per_bar, kt_over_volume_bar;
+    double largest_drift; /* Tames a pressure far from its target. The noise is never limited. */
 } cell_rescaling;
 
 /* Axes with the same leader are coupled. */
@@ -36,14 +32,14 @@ PHYSICS void draw_cell_strain(const cell_rescaling *cell, uint64_t seed, int64_t
         double excess = 0, n = 0;
         for (int other = 0; other < 3; other++)
             if (leading_axis(cell->barostat, other) == leader && !isnan(cell->excess_bar[other])) {
-                excess += cell->excess_bar[other] + cell->kt_over_volume_bar / 4;
+                excess += cell->excess_bar[other];
                 n++;
             }
         const double noise = (gaussian_vector(random_bits(seed, FOR_BAROSTAT, step, leader)).x +
                               gaussian_vector(random_bits(seed, FOR_BAROSTAT, step - interval, leader)).x) /
                              2;
         const double share = cell->mobility_per_bar / (3 * n);
-        const double spread = sqrt(2 * share * cell->kt_over_volume_bar), limit = fmax(LARGEST_DRIFT, 4 * spread);
+        const double spread = sqrt(2 * share * cell->kt_over_volume_bar), limit = fmax(cell->largest_drift, 4 * spread);
         strain[axis] = isnan(cell->excess_bar[axis]) ? 0 : fmax(fmin(share * excess, limit), -limit) + spread * noise;
     }
 }

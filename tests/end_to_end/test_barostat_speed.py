@@ -38,7 +38,9 @@ def test_a_stiff_solid_has_its_own_volume_fluctuations(tmp_path, device, compres
     rows = [f"{i} 1 {x} {y} {z}" for i, (x, y, z) in enumerate(sites, 1)]
     bounds = [f"0 {cells * d * 2**0.5} {k}lo {k}hi" for k in "xyz"]
     sections = ["Masses\n\n1 190\n", f"Pair Coeffs # lj/cut\n\n1 {epsilon} {d / 2 ** (1 / 6)}\n", "Atoms # atomic\n"]
-    (tmp_path / "a.data").write_text("\n".join(["", f"{len(sites)} atoms", "1 atom types", *bounds, "", *sections, *rows, ""]))
+    (tmp_path / "a.data").write_text(
+        "\n".join(["", f"{len(sites)} atoms", "1 atom types", *bounds, "", *sections, *rows, ""])
+    )
     (tmp_path / "a.ini").write_text("[system]\ntopology = a.data\nunits = metal\n[forces]\ncutoff = 3.1 A\n")
     settings = thermostat("langevin", 0.2) | {
         "dynamics.temperature": "100 K",

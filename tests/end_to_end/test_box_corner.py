@@ -35,7 +35,7 @@ def grid(tmp_path):
 @pytest.mark.parametrize("periodic", ["x y z", "x y"])
 def test_selections_frames_and_the_final_file_keep_the_corner(grid, tmp_path, device, periodic):
     """Through a replication, a restart and a further stage."""
-    start = np.vstack([grid.positions, grid.positions + (grid.edges[0], 0, 0)]) + CORNER
+    start = np.vstack([grid.positions, grid.positions + grid.edges * (1, 0, 0)]) + CORNER
     is_frozen = start[:, 2] < -4.5
     settings = {"system.periodic": periodic, "system.replicate": "2 1 1", "dynamics.frozen": "z < -4.5"}
     settings |= {"output.final": "end.data", "output.trajectory": "a.h5md", "output.trajectory_every": 5}

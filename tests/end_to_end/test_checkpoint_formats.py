@@ -1,5 +1,5 @@
-"""A run goes on as the release that began it would have. Each folder of tests/checkpoints has a run's files, its step 10
-as the release of that format saved it, and that release's whole log."""
+"""A run goes on as the release that began it would have. Each folder of tests/checkpoints has a run's files, its
+step 10 as the release of that format saved it, and that release's whole log."""
 
 import gzip
 import re
@@ -14,7 +14,7 @@ NEWEST = 3
 # The defaults that are no longer those of each run, and whether its files now give another system.
 CHANGES = {
     "mixture": ("", False),
-    "water": ("forces.lj forces.tail_covers dynamics.constraints dynamics.com_motion", False),
+    "water": ("forces.lj dynamics.constraints forces.tail_covers dynamics.com_motion", False),
     "held": ("dynamics.held_atoms dynamics.compressibility", False),
     "chains": ("forces.coulomb dynamics.com_motion", True),
     "table": ("dynamics.com_motion", True),
@@ -39,8 +39,7 @@ def test_a_run_of_format_2_keeps_its_physics_through_two_restarts(name, tmp_path
     assert report("inspect", out / "checkpoint.h5")["format_version"] == NEWEST
     tessera(*run, "auto", device=device)
     for column, values in energy_log(out).items():
-        if not column.startswith("pressure_"):
-            assert values == pytest.approx(expected[column][1:], rel=1e-3 * (column == "pressure"), abs=5e-3), column
+        assert values == pytest.approx(expected[column][1:], abs=0.2 if "pressure" in column else 5e-3), column
 
     warnings = "\n".join(summary(out)["warnings"])
     named = " ".join(re.findall(r"the default of (\S+) has changed", warnings))
@@ -52,3 +51,9 @@ def test_a_checkpoint_of_format_2_starts_a_stage(tmp_path):
     stage = {"system.coordinates": checkpoint, "system.topology": ""}
     energy = report("energy", KEPT / "mixture/run.ini", settings=stage, device="cpu")["energy"]
     assert energy["angle"] == pytest.approx(expected["angle"][1], abs=5e-3)
+
+
+def test_a_stage_after_format_2_names_the_old_defaults_that_it_keeps(tmp_path):
+    stage = {"system.coordinates": unpacked("water", tmp_path)[0]}
+    stderr = tessera("energy", KEPT / "water/run.ini", settings=stage, device="cpu").stderr
+    assert "the default of forces.lj has changed since the stage before began" in stderr

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from harness import ROOT, energy_log, refusal, report, saved_state, summary, tessera
-from small_inputs import SPC_FW, cyanide, data, prmtop_water, psf_water, tabulated_lattice, top
+from small_inputs import SPC_FW, cyanide, data, prmtop_water, psf_water, tabulated_lattice, top, write
 
 CUTOFF = {"forces.cutoff": "0.9 nm"}
 REAL = CUTOFF | {"system.units": "real"}
@@ -123,6 +123,80 @@ def test_constraints_are_what_the_model_and_the_step_need(make, settings, by_ste
         ).read_text()
 
 
+def test_a_flexible_water_model_is_never_made_rigid_unasked(tmp_path):
+    run_file = prmtop_water(tmp_path, SPC_FW)
+    assert "too long for the free bond" in refusal("run", run_file, "--out", tmp_path / "out", settings=WARM)
+
+
+def test_without_a_step_only_a_rigid_water_is_held(tmp_path):
+    """So a later stage with a short step is as flexible as a first one would be."""
+    run_file = cyanide(tmp_path)
+    assert energy(run_file, CUTOFF)["settings"]["dynamics"]["constraints"] == "none"
+    run(run_file, "minimum", CUTOFF | STEPS | {"dynamics.method": "minimize"})
+    for step, expected in {0.5: "none", 2: "h-bonds"}.items():
+        stage = after(run_file, "minimum") | WARM | {"dynamics.timestep": f"{step} fs"}
+        assert run(run_file, f"at{step}", stage)["settings"]["dynamics"]["constraints"] == expected
+    assert energy(psf_water(tmp_path))["settings"]["dynamics"]["constraints"] == "water"
+
+
+def test_a_rigid_water_model_from_lammps_is_held_in_dynamics(tmp_path):
+    first = prmtop_water(tmp_path)
+    run(first, "first", WARM | {"output.final": "end.gro"})
+    atoms = saved_state(tmp_path / "first")[0] * 10
+    lines = ["TIP3P", "24 atoms", "2 atom types", "16 bonds", "1 bond types", "8 angles", "1 angle types"]
+    lines += [f"0 26 {axis}lo {axis}hi" for axis in "xyz"] + ["Masses", "1 15.9994", "2 1.008"]
+    lines += ["Bond Coeffs # harmonic", "1 450 0.9572", "Angle Coeffs # harmonic", "1 55 104.52", "Atoms # angle"]
+    lines += [f"{i + 1} {i // 3 + 1} {1 + (i % 3 > 0)} {x} {y} {z}" for i, (x, y, z) in enumerate(atoms)]
+    lines += ["Bonds", *(f"{b + 1} 1 {b // 2 * 3 + 1} {b // 2 * 3 + 2 + b % 2}" for b in range(16))]
+    lines += ["Angles", *(f"{m + 1} 1 {3 * m + 2} {3 * m + 1} {3 * m + 3}" for m in range(8))]
+    run_file = write(tmp_path, {"w.data": lines}, topology="w.data", units="real")
+    assert run(run_file, "out", WARM | {"forces.lj": "none"})["settings"]["dynamics"]["constraints"] == "water"
+
+
+def test_a_molecule_in_vacuum_has_all_its_pairs(tmp_path):
+    bare = {"forces.coulomb": "truncate"}
+    assert forms(prmtop_water(tmp_path), bare | {"system.periodic": "none"}) == "none, truncate, no, truncate, 1"
+    assert "forces.cutoff" in refusal("energy", prmtop_water(tmp_path), settings=bare)
+
+
+def test_gromos_is_told_by_its_quartic_bonds(tmp_path):
+    run_file = top(tmp_path, *PAIR, defaults="1 1 no 1.0 1.0")
+    topology = tmp_path / "c.top"
+    topology.write_text(topology.read_text().replace("1 2 1 0.12", "1 2 2 0.12"))
+    assert forms(run_file) == "1.4 nm, shift, no, reaction-field, 1, 61"
+
+
+def test_bead_spring_chains_need_their_special_weights():
+    melt = ROOT / "run/examples/bead-spring/run.ini"
+    assert "forces.special_lj is not given" in refusal("energy", melt, settings={"forces.special_lj": ""})
+
+
+def test_a_cutoff_that_no_pair_takes_is_refused(tmp_path):
+    run_file = data(tmp_path, "# lj/cut", more="9")
+    assert energy(run_file, REAL)["energy"] == energy(run_file, {"system.units": "real"})["energy"]
+    assert "forces.cutoff has no effect" in refusal("energy", run_file, settings=REAL | {"forces.cutoff": "12 A"})
+
+
+def test_the_same_atoms_in_another_order_are_refused(tmp_path):
+    run_file, text = data(tmp_path, "# lj/cut"), (tmp_path / "s.data").read_text()
+    run(run_file, "first", REAL | WARM)
+    retyped = text.replace("\n1 1 1 0.2", "\n1 1 2 -0.2")
+    (tmp_path / "retyped.data").write_text(retyped)
+    (tmp_path / "swapped.data").write_text(retyped.replace("\n2 1 2 -0.2", "\n2 1 1 0.2"))
+    for other in ({"system.coordinates": "{}"}, after(run_file, "first") | {"system.topology": "{}"}):
+        swapped, changed = (
+            REAL | {key: str(value).format(tmp_path / name) for key, value in other.items()}
+            for name in ("swapped.data", "retyped.data")
+        )
+        assert "in another order" in refusal("energy", run_file, settings=swapped, ranks=2)
+        assert energy(run_file, changed)["atoms"] == 16
+
+
+def test_a_missing_topology_is_not_blamed_on_a_key(tmp_path):
+    settings = REAL | {"system.topology": tmp_path / "gone.data", "forces.switch_from": "8 A"}
+    assert "gone.data" in refusal("energy", data(tmp_path), settings=settings)
+
+
 def test_a_polarisable_water_is_held(tmp_path):
     run_file = prmtop_water(tmp_path, has_drude=True)
     run(run_file, "out", WARM | {"dynamics.constraints": "water", "dynamics.timestep": "1 fs", "dynamics.steps": 20})
@@ -179,9 +253,9 @@ def test_a_stage_gets_the_constraints_of_its_step_unless_fewer_were_asked_for(to
     run_file = cyanide(tmp_path)
     minimise = CUTOFF | STEPS | {"dynamics.method": "minimize"}
     run(run_file, "short", minimise | {"dynamics.timestep": "1 fs"})
-    run(run_file, "free", minimise | {"dynamics.constraints": "none"})
+    run(run_file, "free", CUTOFF | WARM | {"dynamics.constraints": "none"})
     for name, expected in (("short", "h-bonds"), ("free", "none")):
-        record = run(run_file, f"after-{name}", after(run_file, name) | topology | WARM)["settings"]
+        record = run(run_file, f"after-{name}", after(run_file, name) | topology | BATH)["settings"]
         assert record["dynamics"]["constraints"] == expected
     atoms = saved_state(tmp_path / "after-short")[0].reshape(8, 3, 3)
     assert np.linalg.norm(atoms[:, 0] - atoms[:, 1], axis=1) == pytest.approx(0.107, abs=1e-5)

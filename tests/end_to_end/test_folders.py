@@ -1,6 +1,7 @@
 """Who may write to a run's folder, and what is kept of the files in it."""
 
 import errno
+import json
 import os
 import shutil
 import signal
@@ -13,9 +14,11 @@ from harness import (
     finish,
     logged_steps,
     message_of,
+    peptide_run,
     run_peptide,
     saved_step,
     snapshot,
+    started,
     summary,
     wait_until,
 )
@@ -87,6 +90,66 @@ def test_going_back_keeps_what_came_later(way, kind, tmp_path):
     assert stdout.count(f"kept in {out / 'kept-1'}") == 1
     assert contents(out / "kept-1") == later
     assert logged_steps(out) == frame_steps(out / f"a.{kind}") == [0, 10, 20]
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_going_back_past_a_part_goes_on_in_that_part(kind, tmp_path):
+    out, settings = tmp_path / "out", outputs(kind)
+    run_peptide(out, 10, settings=settings)
+    early = shutil.copy(out / "checkpoint.h5", tmp_path / "early.h5")
+    run_peptide(out, 20, AUTO, settings=settings)
+    run_peptide(out, 40, AUTO, settings=settings | {"output.wrap": "atoms"})
+    run_peptide(out, 60, AUTO, settings=settings)
+    later = contents(out)
+    run_peptide(out, 30, "--restart", early, settings=settings)
+    assert contents(out / "kept-1") == later
+    assert [path.name for path in out.glob("a.*")] == [f"a.{kind}"]
+    assert frame_steps(out / f"a.{kind}") == [0, 10, 20, 30]
+
+
+def test_the_previous_checkpoint_put_in_place_after_a_kill_keeps_what_came_later(tmp_path):
+    with endless_run(tmp_path, past_step=250, settings={"output.checkpoint_every": 100}) as process:
+        wait_until(lambda: (tmp_path / "checkpoint.previous.h5").exists(), process)
+        process.kill()
+        finish(process, status=-signal.SIGKILL)
+    log = (tmp_path / "energy.csv").read_text()
+    previous = shutil.copy(tmp_path / "checkpoint.previous.h5", tmp_path / "checkpoint.h5")
+    run_peptide(tmp_path, saved_step(previous) + 1, AUTO)
+    assert (tmp_path / "kept-1/energy.csv").read_text() == log
+
+
+def test_a_run_outlives_the_removal_of_its_owner_file(tmp_path):
+    with endless_run(tmp_path, past_step=0) as process:
+        (tmp_path / ".owner").unlink()
+        wait_until((tmp_path / ".owner").exists, process)
+        process.terminate()
+        finish(process, status=75)
+
+
+def test_overwrite_that_is_stopped_at_once_leaves_the_old_run(tmp_path):
+    run_peptide(tmp_path, 10, settings=outputs())
+    before = snapshot(tmp_path)
+    large = {"system.replicate": "6 6 6"}
+    arguments, how = peptide_run(tmp_path, 1000, "--overwrite", settings=large)
+    with started(*arguments, **how) as process:
+        wait_until((tmp_path / ".owner").exists, process)
+        process.send_signal(signal.SIGINT)
+        assert "is left as it was" in message_of(finish(process, status=2))
+    assert snapshot(tmp_path) == before
+
+
+def test_overwrite_keeps_a_trajectory_that_was_replaced_and_what_format_2_cannot_vouch_for(tmp_path):
+    run_peptide(tmp_path, 10, settings=outputs())
+    (tmp_path / "a.xtc").write_text("centred")
+    run_peptide(tmp_path, 10, "--overwrite", settings=outputs())
+    assert (tmp_path / "a.part1.xtc").read_text() == "centred"
+
+    final = (tmp_path / "end.gro").read_bytes()
+    released = {key: summary(tmp_path)[key] for key in ("status", "step", "settings")}
+    (tmp_path / "summary.json").write_text(json.dumps(released))
+    run_peptide(tmp_path, 10, "--overwrite")
+    assert contents(tmp_path / "kept-1") == {"a.part1.xtc": b"centred", "end.gro": final}
+    assert not [*tmp_path.glob("*.xtc"), *tmp_path.glob("*.gro")]
 
 
 @pytest.mark.parametrize("ranks", [1, 2])

@@ -67,8 +67,17 @@ def test_frozen_atoms_that_touch_are_one_body_across_faces_and_ranks(simulate):
     np.testing.assert_allclose(cells, cells.round(), atol=1e-8)
 
 
+def test_a_restrained_particle_without_bonds_keeps_its_shape(simulate):
+    cube = 0.3 * np.array(list(np.ndindex(2, 2, 3))) - 0.2
+    system = System(np.array(BOX), (ARGON,) * 12, cube)
+    end = simulate(system, 1000, 100, NO_FORCES | SQUEEZE | STIFF | {"restraints.atoms": "all"}, ranks=3)
+    assert np.linalg.det(end.box) < 0.85 * system.volume()
+    np.testing.assert_allclose(distances(end.positions, end.box), distances(cube, system.box), atol=0.02)
+
+
 @pytest.mark.parametrize(
-    "held", [{"dynamics.frozen": "index 1 to 5"}, {"restraints.atoms": "index 1 to 5", "restraints.k": "1e4 kJ/mol/nm^2"}]
+    "held",
+    [{"dynamics.frozen": "index 1 to 5"}, {"restraints.atoms": "index 1 to 5", "restraints.k": "1e4 kJ/mol/nm^2"}],
 )
 def test_a_held_molecule_s_inner_stress_is_no_pressure(simulate, held):
     """The chain's bonds are stretched by a fifth, in an ideal gas that must not notice."""
@@ -82,12 +91,12 @@ def test_a_held_molecule_s_inner_stress_is_no_pressure(simulate, held):
 
 def test_a_frozen_layer_allows_a_barostat_only_across_it(tmp_path, device):
     settings = SQUEEZE | {"dynamics.frozen": "z < 3 A", "system.replicate": "4 4 5", "dynamics.steps": 200}
-    settings |= {"dynamics.compressibility": "1e-6 /bar", "dynamics.pressure": "50000 bar"}
+    settings |= {"dynamics.compressibility": "1e-6 /bar", "dynamics.pressure": "150000 bar"}
     message = refusal("run", COPPER, "--out", tmp_path / "refused", settings=settings, device=device)
     assert "across the box along x" in message
 
     for name, more in {
-        "across": {"dynamics.pressure": "none none 50000 bar"},
+        "across": {"dynamics.pressure": "none none 150000 bar"},
         "scaled": {"dynamics.held_atoms": "scale"},
     }.items():
         for steps in (700, 1500):

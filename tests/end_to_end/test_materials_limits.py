@@ -43,7 +43,9 @@ def test_only_a_minimisation_may_go_below_a_tables_first_row(tmp_path, device):
     stopped = tessera("energy", path, settings=settings, device=device, ranks=2, status=3)
     assert "closer than their table's first row" in stopped.stderr
     settings |= {"dynamics.method": "minimize", "dynamics.steps": 100}
-    assert tessera("run", path, "--out", tmp_path / "out", settings=settings, device=device).stderr.count("warning") == 1
+    assert (
+        tessera("run", path, "--out", tmp_path / "out", settings=settings, device=device).stderr.count("warning") == 1
+    )
     assert energy_log(tmp_path / "out")["table"][0] == pytest.approx(30, 1e-4)
 
 

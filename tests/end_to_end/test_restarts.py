@@ -219,13 +219,18 @@ def test_a_log_that_contradicts_a_checkpoint_of_the_same_start_gets_a_warning(fi
 
 @pytest.mark.parametrize("has_stamps", [True, False])
 @pytest.mark.parametrize("key", ["system.coordinates", "restraints.reference"])
-def test_another_structure_at_a_restart_gets_a_warning_and_is_not_recorded(key, has_stamps, tmp_path):
+def test_another_structure_at_a_restart_is_never_taken_in_silence(key, has_stamps, tmp_path):
     out, used = tmp_path / "out", PEPTIDE.with_name("peptide.gro")
     settings = {"restraints.atoms": "name CA", "restraints.k": "10 kJ/mol/nm^2", "restraints.reference": used}
     run_peptide(out, 1, settings=settings)
     if not has_stamps:
         remove_stamps(out)
-    stderr = run_peptide(out, 2, *AUTO, settings=settings | {key: other_coordinates(tmp_path)}, ranks=2).stderr
+    other = {"settings": settings | {key: other_coordinates(tmp_path)}, "ranks": 2}
+    if has_stamps and key == "restraints.reference":
+        assert "is not the reference" in message_of(run_peptide(out, 2, *AUTO, status=2, **other))
+        assert run_peptide(out, 2, *AUTO, settings=settings | {key: ""}).stderr == ""
+        return
+    stderr = run_peptide(out, 2, *AUTO, **other).stderr
     assert stderr.count("is not read") == 1
     section, name = key.split(".")
     for record in (summary(out), report("inspect", out / "checkpoint.h5")):

@@ -202,8 +202,10 @@ static ts_status order_motions(const ts_data_file *file, int64_t n_atoms, ts_dat
         return ts_out_of_memory(err, "the coordinates");
     const ts_data_atom *atoms = file->atoms.items;
     const ts_data_motion *motions = file->motions.items;
-    for (int32_t i = 0; i < file->atoms.count; i++)
+    for (int32_t i = 0; i < file->atoms.count; i++) {
         coordinates->atoms[i] = motions[atoms[i].row];
+        coordinates->atoms[i].type = atoms[i].type;
+    }
     return TS_OK;
 }
 

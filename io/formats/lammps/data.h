@@ -13,6 +13,7 @@ ts_status ts_read_data_topology(const ts_settings *settings, ts_topology *topolo
 
 typedef struct {
     double position_nm[3], velocity_nm_ps[3];
+    int32_t type;
 } ts_data_motion;
 
 typedef struct {

@@ -23,6 +23,7 @@ static ts_status read_atom(void *state, ts_atom_record *atom, ts_error *err)
     const ts_data_motion *motion = &data->file.atoms[data->n_read++];
     memcpy(atom->position_nm, motion->position_nm, sizeof atom->position_nm);
     memcpy(atom->velocity_nm_ps, motion->velocity_nm_ps, sizeof atom->velocity_nm_ps);
+    atom->type_number = motion->type + 1;
     return TS_OK;
 }
 
