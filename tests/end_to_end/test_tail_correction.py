@@ -40,6 +40,11 @@ FORMS = {
 }
 
 
+def integral(y, x):
+    """The trapezoid rule, for which NumPy 1 and 2 have no name in common."""
+    return np.diff(x) @ (y[1:] + y[:-1]) / 2
+
+
 @pytest.mark.parametrize(("form", "covers"), [*((form, "") for form in FORMS), ("force-switch", "beyond-cutoff")])
 def test_energy_and_virial_are_the_integrals_of_what_is_left_out(tmp_path, device, form, covers):
     n = 100
@@ -51,8 +56,8 @@ def test_energy_and_virial_are_the_integrals_of_what_is_left_out(tmp_path, devic
     )
     r = np.linspace(0.3, CUTOFF, 20001)
     lacking = r**-6 - FORMS["truncate" if covers else form](r)
-    energy = lacking[0] * r[0] ** 3 / 3 + np.trapz(r**2 * lacking, r) + CUTOFF**-3 / 3
-    virial = -np.trapz(r**3 * np.gradient(lacking, r), r) / 3 + 2 * CUTOFF**-3 / 3
+    energy = lacking[0] * r[0] ** 3 / 3 + integral(r**2 * lacking, r) + CUTOFF**-3 / 3
+    virial = -integral(r**3 * np.gradient(lacking, r), r) / 3 + 2 * CUTOFF**-3 / 3
     scale = -2 * np.pi * C6 * n**2 / system.volume()
     own_place = n * C6 * lacking[0] / 2
     assert corrected["energy"]["lj"] - bare["energy"]["lj"] == pytest.approx(scale * energy + own_place, rel=1e-4)
