@@ -94,12 +94,11 @@ static ts_status find_offsets(const held_set *set, const held_atom *own, int cou
         n += gathered[rank];
     held_atom *all = calloc((size_t)n + 1, sizeof *all);
     double *offset_nm = calloc(3 * (size_t)n + 1, sizeof *offset_nm);
-    ts_body_atom *bodies = NULL;
-    if (!all || !offset_nm)
+    ts_body_atom *bodies = ts_bodies_create(n);
+    const bool has_room = all && offset_nm && bodies;
+    if (!has_room)
         ts_out_of_memory(err, "the held atoms");
-    else
-        ts_bodies_create(n, &bodies, err);
-    if (ts_agree(comm, err) == TS_OK && bodies) {
+    if (ts_agree(comm, err) == TS_OK && has_room) {
         ts_comm_swap_records(comm, sizeof *all, own, sent, all, gathered);
         join_held(set, all, n, bodies, offset_nm, err);
         ts_comm_swap_records(comm, 3 * sizeof *offset_nm, offset_nm, gathered, own_offset_nm, sent);

@@ -82,9 +82,10 @@ static ts_status assign_offsets(const ts_selectable *system, const ts_share *sou
 
 static ts_status assign_from(const ts_selectable *system, const ts_share *source, ts_roles *roles, ts_error *err)
 {
+    const size_t n_atoms = (size_t)system->share->count;
     TS_TRY(assign_offsets(system, source, roles, err));
     const bool repeats = repeats_one_copy(system);
-    roles->reference = calloc(3 * (size_t)system->share->count + 1, sizeof *roles->reference);
+    roles->reference = calloc(3 * n_atoms + 1, sizeof *roles->reference);
     if (roles->reference)
         fill_references(system, source, repeats, roles);
     else

@@ -8,14 +8,12 @@
 /* Far above the rounding of a sum of distances, and below any component of a box vector that matters. */
 static const double SAME_PLACE_NM = 1e-6;
 
-ts_status ts_bodies_create(int64_t n_atoms, ts_body_atom **out, ts_error *err)
+ts_body_atom *ts_bodies_create(int64_t n_atoms)
 {
-    *out = calloc((size_t)n_atoms + 1, sizeof **out);
-    if (!*out)
-        return ts_out_of_memory(err, "the held atoms");
-    for (int64_t i = 0; i < n_atoms; i++)
-        (*out)[i].parent = i;
-    return TS_OK;
+    ts_body_atom *atoms = calloc((size_t)n_atoms + 1, sizeof *atoms);
+    for (int64_t i = 0; atoms && i < n_atoms; i++)
+        atoms[i].parent = i;
+    return atoms;
 }
 
 /* Afterwards the atom's parent is the one returned. */
@@ -114,19 +112,22 @@ static void join_molecule(const ts_settings *settings, const ts_molecule_type *t
 ts_status ts_molecules_as_bodies(const ts_settings *settings, const ts_topology *topology, const ts_share *share,
                                  ts_body_atom **out, ts_error *err)
 {
-    TS_TRY(ts_bodies_create(share->count, out, err));
+    *out = ts_bodies_create(share->count);
     int32_t *fragment = calloc((size_t)share->count + 1, sizeof *fragment);
-    if (!fragment)
+    if (!*out || !fragment) {
+        free(fragment);
         return ts_out_of_memory(err, "the held atoms");
+    }
     ts_status status = TS_OK;
-    const ts_molecule_type *earlier = NULL;
+    int32_t earlier = -1;
     for (int64_t i = 0; status == TS_OK && i < share->count;) {
-        const ts_molecule_type *type = &topology->types[ts_topology_molecule_of(topology, share->first_id + i).type];
-        if (type != earlier)
+        const int32_t index = ts_topology_molecule_of(topology, share->first_id + i).type;
+        const ts_molecule_type *type = &topology->types[index];
+        if (index != earlier)
             status = ts_find_fragments(type, fragment, err);
         if (status == TS_OK)
             join_molecule(settings, type, fragment, share, i, *out);
-        earlier = type;
+        earlier = index;
         i += type->n_atoms;
     }
     free(fragment);

@@ -12,8 +12,8 @@ typedef struct {
     bool is_endless[3]; /* of that atom: the body is joined to an image of itself that is displaced along this axis */
 } ts_body_atom;
 
-/* Each atom is a body of its own. The caller frees them. */
-ts_status ts_bodies_create(int64_t n_atoms, ts_body_atom **out, ts_error *err);
+/* Each atom is a body of its own. The caller frees them. Null without the memory. */
+ts_body_atom *ts_bodies_create(int64_t n_atoms);
 
 /* `apart_nm` leads from atom a to the image of atom b that it is joined to. */
 void ts_join_bodies(ts_body_atom *atoms, int64_t a, int64_t b, const double apart_nm[3]);

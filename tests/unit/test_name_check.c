@@ -5,7 +5,7 @@
 typedef struct {
     const char *in_file, *in_topology;
     int atomic_number;
-    double mass_amu;
+    float mass_amu;
     enum { IN_MOLECULE, ALONE } place;
 } naming;
 

@@ -62,7 +62,7 @@ ts_status ts_amber_add_atoms(const ts_amber_file *file, ts_molecule_type *whole,
     TS_TRY(expect_labels(file, TS_FLAG_AMBER_ATOM_TYPE, n_atoms, err));
     if (ts_amber_has(file, TS_FLAG_ATOMIC_NUMBER))
         TS_TRY(ts_amber_expect(file, TS_FLAG_ATOMIC_NUMBER, n_atoms, err));
-    whole->atoms = calloc((size_t)n_atoms, sizeof *whole->atoms);
+    whole->atoms = calloc((size_t)n_atoms + 1, sizeof *whole->atoms);
     if (!whole->atoms)
         return ts_out_of_memory(err, "the topology");
     whole->n_atoms = n_atoms;
