@@ -45,7 +45,8 @@ run() {
 
 # The second run must be refused, though its client knows nothing of the first one's flock.
 contend() {
-    local command=(/work/tessera run /work/run.ini --out contended --restart auto "${settings[@]}") status=0
+    local command=(/work/tessera run /work/run.ini --out contended --restart auto "${settings[@]}"
+        --set output.trajectory=a.xtc) status=0
     (cd /a && exec "${command[@]}" --set dynamics.steps=1000000 >/dev/null) &
     until [[ -s /disk/contended/energy.csv ]]; do
         kill -0 $!
