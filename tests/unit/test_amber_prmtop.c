@@ -181,6 +181,7 @@ static void what_is_not_built_or_not_whole_is_refused(void **state)
         {{"DIHEDRAL_PERIODICITY", "E 3 1 -2"}, "make the last one positive"},
         {{"DIHEDRAL_PERIODICITY", "E 2.5 1 2"}, "holds 2.5"},
         {{"ATOM_NAME", "A H1000 C1001 C3 C4 C5 Na+ O H1 H2 EPW O H1 H2 EPW"}, "ATOM_NAME has 15 values"},
+        {{"RESIDUE_LABEL", "A LONGNAME Na+ WAT WAT"}, "RESIDUE_LABEL has 5 values"},
         {{"NONBONDED_PARM_INDEX", "I 1 2 3 -1"}, "symmetric"},
         {{"NONBONDED_PARM_INDEX", "I 1 2 2 -2"}, "outside HBOND_ACOEF"},
         {{"RESIDUE_POINTER", "I 1 7 6 11"}, "starts residue 3"},

@@ -8,33 +8,29 @@
 #define AMBER_CHARGE_FACTOR 18.2223
 #define CHARMM_COULOMB_CONSTANT 332.0716
 
-#define LOST_LABEL "X"
+#define LOST_TYPE "X"
 
-/* Names that run over their columns make too many fields, and hide where each begins. They carry no energy. */
-static ts_status expect_labels(const ts_amber_file *file, ts_amber_flag flag, int32_t count, ts_error *err)
+/* Names that run over their columns make too many fields, and hide where each begins. A type's name can be spared,
+ * unlike an atom's or a residue's, which selections and structure files go by. */
+static ts_status expect_type_names(const ts_amber_file *file, int32_t n_atoms, bool *are_lost, ts_error *err)
 {
-    /* Without atomic numbers, only their names tell the hydrogens. */
-    const bool is_needed = flag == TS_FLAG_ATOM_NAME && !ts_amber_has(file, TS_FLAG_ATOMIC_NUMBER);
-    if (file->sections[flag].values.count <= count || is_needed)
-        return ts_amber_expect(file, flag, count, err);
-    const ts_origin origin = ts_origin_at(file->origin.file, file->sections[flag].line);
-    ts_warn(&origin, "the names in %%FLAG %s run over their columns, so all are taken as " LOST_LABEL,
-            ts_amber_flag_name(flag));
+    *are_lost = file->sections[TS_FLAG_AMBER_ATOM_TYPE].values.count > n_atoms;
+    if (!*are_lost)
+        return ts_amber_expect(file, TS_FLAG_AMBER_ATOM_TYPE, n_atoms, err);
+    const ts_origin origin = ts_origin_at(file->origin.file, file->sections[TS_FLAG_AMBER_ATOM_TYPE].line);
+    ts_warn(&origin, "the names in %%FLAG AMBER_ATOM_TYPE run over their columns, so all are taken as " LOST_TYPE);
     return TS_OK;
 }
 
 static void copy_label(const ts_amber_file *file, ts_amber_flag flag, int32_t index, char name[TS_NAME_BYTES])
 {
-    static const ts_amber_label lost = LOST_LABEL;
-    const ts_list *labels = &file->sections[flag].values;
-    const int32_t count = ts_amber_count(file, TS_FLAG_POINTERS, flag == TS_FLAG_RESIDUE_LABEL ? TS_NRES : TS_NATOM);
-    memcpy(name, labels->count > count ? lost : ((const ts_amber_label *)labels->items)[index], TS_NAME_BYTES);
+    memcpy(name, (const ts_amber_label *)file->sections[flag].values.items + index, TS_NAME_BYTES);
 }
 
 static ts_status add_residues(const ts_amber_file *file, ts_molecule_type *whole, ts_error *err)
 {
     const int32_t n_residues = ts_amber_count(file, TS_FLAG_POINTERS, TS_NRES);
-    TS_TRY(expect_labels(file, TS_FLAG_RESIDUE_LABEL, n_residues, err));
+    TS_TRY(ts_amber_expect(file, TS_FLAG_RESIDUE_LABEL, n_residues, err));
     TS_TRY(ts_amber_expect(file, TS_FLAG_RESIDUE_POINTER, n_residues, err));
     const int32_t *first = ts_amber_integers(file, TS_FLAG_RESIDUE_POINTER);
     for (int32_t r = 0; r < n_residues; r++)
@@ -55,11 +51,11 @@ ts_status ts_amber_add_atoms(const ts_amber_file *file, ts_molecule_type *whole,
 {
     const int32_t n_atoms = ts_amber_count(file, TS_FLAG_POINTERS, TS_NATOM);
     const int32_t n_types = ts_amber_count(file, TS_FLAG_POINTERS, TS_NTYPES);
-    const ts_amber_flag needed[] = {TS_FLAG_CHARGE, TS_FLAG_MASS, TS_FLAG_ATOM_TYPE_INDEX};
+    const ts_amber_flag needed[] = {TS_FLAG_CHARGE, TS_FLAG_MASS, TS_FLAG_ATOM_TYPE_INDEX, TS_FLAG_ATOM_NAME};
     for (size_t k = 0; k < sizeof needed / sizeof *needed; k++)
         TS_TRY(ts_amber_expect(file, needed[k], n_atoms, err));
-    TS_TRY(expect_labels(file, TS_FLAG_ATOM_NAME, n_atoms, err));
-    TS_TRY(expect_labels(file, TS_FLAG_AMBER_ATOM_TYPE, n_atoms, err));
+    bool types_are_lost;
+    TS_TRY(expect_type_names(file, n_atoms, &types_are_lost, err));
     if (ts_amber_has(file, TS_FLAG_ATOMIC_NUMBER))
         TS_TRY(ts_amber_expect(file, TS_FLAG_ATOMIC_NUMBER, n_atoms, err));
     whole->atoms = calloc((size_t)n_atoms + 1, sizeof *whole->atoms);
@@ -75,7 +71,10 @@ ts_status ts_amber_add_atoms(const ts_amber_file *file, ts_molecule_type *whole,
             return ts_amber_refuse(file, TS_FLAG_ATOM_TYPE_INDEX, i, err, "gives atom %d type %d; use one from 1 to %d",
                                    i + 1, type, n_types);
         copy_label(file, TS_FLAG_ATOM_NAME, i, atom->name);
-        copy_label(file, TS_FLAG_AMBER_ATOM_TYPE, i, atom->type);
+        if (types_are_lost)
+            memcpy(atom->type, LOST_TYPE, sizeof LOST_TYPE);
+        else
+            copy_label(file, TS_FLAG_AMBER_ATOM_TYPE, i, atom->type);
         atom->lj_type = type - 1;
         atom->atomic_number = element > 0 ? element : 0;
         atom->charge_e = ts_amber_reals(file, TS_FLAG_CHARGE)[i] / factor;
