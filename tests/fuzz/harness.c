@@ -3,6 +3,9 @@
 
 #include "io/formats/extensions.h"
 #include "io/selections/selections.h"
+#include "io/settings/constraints.h"
+#include "io/settings/file_defaults.h"
+#include "io/settings/layers.h"
 
 #include <errno.h>
 #include <sanitizer/lsan_interface.h>
@@ -54,15 +57,32 @@ static ts_status read_atoms(const ts_topology *topology, ts_error *err)
     return status;
 }
 
+/* Apart from the readers, so that a missing key keeps no input from them. `topology` is null if it was refused. */
+static void choose_defaults(const char *override, ts_topology *topology)
+{
+    ts_settings chosen;
+    ts_entries entries = {.settings = &chosen};
+    ts_error err = {0};
+    if (ts_read_stated(&comm, "run.ini", NULL, &override, override != NULL, &entries, &err) == TS_OK &&
+        ts_complete_settings(&comm, &entries, &err) == TS_OK && topology &&
+        ts_choose_constraints(&chosen, true, NULL, topology, &err) == TS_OK &&
+        ts_require_lammps_keys(&entries, topology, &err) == TS_OK)
+        ts_check_timestep(&chosen, topology, NULL, &(ts_roles){0}, &err);
+    ts_entries_clear(&entries);
+    assert(err.status == TS_OK || err.status == TS_BAD_INPUT);
+}
+
 ts_status read_system(const char *override, extent wanted, ts_error *err)
 {
-    ts_topology *topology;
+    ts_topology *topology = NULL;
     TS_TRY(ts_read_settings(&comm, "run.ini", &override, override != NULL, &settings, err));
     /* Libraries open these without gzopen. */
     if (!is_inside(settings.coordinates) || !is_inside(settings.reference))
         return TS_OK;
-    TS_TRY(ts_read_topology(&comm, &settings, &topology, err));
-    const ts_status status = wanted == WITH_ATOMS ? read_atoms(topology, err) : TS_OK;
+    ts_status status = ts_read_topology(&comm, &settings, &topology, err);
+    if (status == TS_OK && wanted == WITH_ATOMS)
+        status = read_atoms(topology, err);
+    choose_defaults(override, topology);
     ts_topology_destroy(&topology);
     return status;
 }
