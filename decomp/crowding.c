@@ -2,6 +2,7 @@
  * Q of q^2, the system errs as an even one of the volume v (sum of Q)^2 / (sum of Q^2) would. */
 #include "decomp/crowding.h"
 
+#include "src/base/vector3.h"
 #include "src/model/totals.h"
 
 #include <math.h>
@@ -58,8 +59,7 @@ static int cell_at(const grid *g, double stagger, const double r[3])
 {
     int cell = 0;
     for (int d = 0; d < 3; d++) {
-        const double *along = g->reciprocal.vector[d];
-        const double fraction = along[0] * r[0] + along[1] * r[1] + along[2] * r[2] + stagger / g->cells[d];
+        const double fraction = ts_dot3(g->reciprocal.vector[d], r) + stagger / g->cells[d];
         cell = cell * g->cells[d] + (int)fmin((fraction - floor(fraction)) * g->cells[d], g->cells[d] - 1);
     }
     return cell;

@@ -3,6 +3,7 @@
 #include "io/name_check.h"
 
 #include "io/checkpoint/checksum.h"
+#include "io/formats/text.h"
 #include "src/model/elements.h"
 
 #include <ctype.h>
@@ -59,16 +60,11 @@ static int32_t spelt_element(const stem *name)
     return ts_atomic_number(name->text);
 }
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncasecmp(text, start, strlen(start)) == 0;
-}
-
 /* Of an atom in a molecule, where its name agrees with its atomic number or its mass; otherwise 0. */
 static int32_t sure_element(const ts_atom_template *atom, const stem *name)
 {
     if (atom->atomic_number > 0)
-        return starts_with(name->text, ts_element_symbol(atom->atomic_number)) ? atom->atomic_number : 0;
+        return ts_starts_with(name->text, ts_element_symbol(atom->atomic_number)) ? atom->atomic_number : 0;
     const int place = organic_place(name);
     if (place == ORGANIC || atom->mass_amu < organic[place].least_amu || atom->mass_amu > organic[place].most_amu)
         return 0;
@@ -84,8 +80,8 @@ static bool is_other_element(const char *name, const ts_atom_template *atom, boo
     if (element == 0)
         element = by_name_alone ? spelt_element(&expected) : sure_element(atom, &expected);
     const char *symbol = ts_element_symbol(element);
-    const bool may_be_cut = starts_with(symbol, given.text) || starts_with(expected.text, given.text);
-    if (element == 0 || atom->mass_amu == 0 || may_be_cut || starts_with(given.text, symbol) ||
+    const bool may_be_cut = ts_starts_with(symbol, given.text) || ts_starts_with(expected.text, given.text);
+    if (element == 0 || atom->mass_amu == 0 || may_be_cut || ts_starts_with(given.text, symbol) ||
         spelt_element(&given) == element)
         return false;
     const bool is_organic = organic_place(&given) < ORGANIC;

@@ -124,7 +124,7 @@ static ts_file_format by_name(const char *path, bool may_open)
         if (ts_has_extension(path, names[n].extension) &&
             (!names[n].needs_content || (may_open && by_content(path, names[n].format) == names[n].format)))
             return names[n].format;
-    return strncasecmp(ts_base_name(path), "data.", strlen("data.")) == 0 ? TS_FORMAT_LAMMPS_DATA : TS_FORMAT_UNKNOWN;
+    return ts_starts_with(ts_base_name(path), "data.") ? TS_FORMAT_LAMMPS_DATA : TS_FORMAT_UNKNOWN;
 }
 
 ts_file_format ts_format_of(const char *path)

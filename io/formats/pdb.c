@@ -42,7 +42,7 @@ static void close_pdb(void *state)
 
 static bool is_record(const char *line, const char *name)
 {
-    return strncasecmp(line, name, strlen(name)) == 0 && !isalpha((unsigned char)line[strlen(name)]);
+    return ts_starts_with(line, name) && !isalpha((unsigned char)line[strlen(name)]);
 }
 
 /* A cell of zeros, or the standard's cube of 1 A, stands for none. */

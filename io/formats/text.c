@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 size_t ts_trimmed_length(const char *text)
 {
@@ -42,6 +43,11 @@ void ts_append_text(char *text, size_t bytes, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text + used, bytes - used, format, arguments);
     va_end(arguments);
+}
+
+bool ts_starts_with(const char *text, const char *start)
+{
+    return strncasecmp(text, start, strlen(start)) == 0;
 }
 
 char ts_fold(char letter)

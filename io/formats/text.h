@@ -21,6 +21,9 @@ void ts_to_lower_case(char *text);
 /* Adds as much as fits in the `bytes` that `text` has room for. */
 void ts_append_text(char *text, size_t bytes, const char *format, ...) __attribute__((format(printf, 3, 4)));
 
+/* In any letter case. */
+bool ts_starts_with(const char *text, const char *start);
+
 /* Ignores letter case, and takes - for _. */
 char ts_fold(char letter);
 bool ts_same_word(const char *a, const char *b);

@@ -5,12 +5,11 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 const char *ts_group_name_in(const char *key)
 {
     static const char section[] = "groups.";
-    return strncasecmp(key, section, strlen(section)) == 0 ? key + strlen(section) : NULL;
+    return ts_starts_with(key, section) ? key + strlen(section) : NULL;
 }
 
 int ts_find_group(const ts_settings *settings, const char *name)

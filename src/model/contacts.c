@@ -1,6 +1,8 @@
 /* The atoms are sorted by cell, so that empty space costs nothing. */
 #include "src/model/contacts.h"
 
+#include "src/base/vector3.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -49,8 +51,7 @@ static entry place_atom(const cell_list *list, const ts_box *reciprocal, const d
 {
     entry placed = {.atom = atom};
     for (int d = 0; d < 3; d++) {
-        const double *along = reciprocal->vector[d];
-        double fraction = along[0] * r[0] + along[1] * r[1] + along[2] * r[2];
+        double fraction = ts_dot3(reciprocal->vector[d], r);
         fraction -= list->periodic[d] ? floor(fraction) : 0;
         placed.cell[d] = (int64_t)floor(fraction * (double)list->cells[d]);
         placed.cell[d] -= list->periodic[d] && placed.cell[d] == list->cells[d];
@@ -77,7 +78,7 @@ static void join_cells(const cell_list *list, const entry *first, const entry *e
             double r[3];
             for (int k = 0; k < 3; k++)
                 r[k] = b->position_nm[k] + shift_nm[k] - a->position_nm[k];
-            if (r[0] * r[0] + r[1] * r[1] + r[2] * r[2] < TS_CONTACT_NM * TS_CONTACT_NM)
+            if (ts_dot3(r, r) < TS_CONTACT_NM * TS_CONTACT_NM)
                 ts_join_bodies(atoms, a->atom, b->atom, r);
         }
 }

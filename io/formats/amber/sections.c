@@ -11,7 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 typedef struct {
     ts_amber_file *file;
@@ -29,7 +28,7 @@ static bool is_skipped(ts_amber_content content)
 
 static char *after(char *line, const char *word)
 {
-    return strncasecmp(line, word, strlen(word)) == 0 ? ts_trim(line + strlen(word)) : NULL;
+    return ts_starts_with(line, word) ? ts_trim(line + strlen(word)) : NULL;
 }
 
 static ts_status start_section(reader *in, const char *name, ts_error *err)

@@ -4,18 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-
-static bool starts_with(const char *line, const char *word)
-{
-    return strncasecmp(line, word, strlen(word)) == 0;
-}
 
 static bool is_about_types(const char *heading)
 {
     static const char *const others[] = {"Atoms", "Velocities", "Bonds", "Angles", "Dihedrals", "Impropers"};
     for (size_t s = 0; s < sizeof others / sizeof *others; s++)
-        if (starts_with(heading, others[s]))
+        if (ts_starts_with(heading, others[s]))
             return false;
     return true;
 }
@@ -37,7 +31,7 @@ static ts_status copy_coefficients(ts_lines *lines, bool with_masses, ts_list *t
         line = ts_trim(line);
         const bool starts_section = is_heading(line);
         if (starts_section)
-            is_kept = is_about_types(line) && (with_masses || !starts_with(line, "Masses"));
+            is_kept = is_about_types(line) && (with_masses || !ts_starts_with(line, "Masses"));
         if (!is_kept || !*line || *line == '#')
             continue;
         TS_TRY(ts_list_append(text, "\n", starts_section, 1, err));
