@@ -10,7 +10,8 @@
 /* Empty for a number that is no element's. */
 const char *ts_element_symbol(int32_t atomic_number);
 
-/* In any letter case; 0 for a word that is no element's symbol. */
+/* In any letter case; 0 for a word that is no element's symbol. It stops at curium, since an atom named CF or NO is
+ * a carbon or a nitrogen. */
 int32_t ts_atomic_number(const char *symbol);
 
 /* By atomic number, or else by name. Mass alone cannot tell, since it may have been repartitioned. */

@@ -1,6 +1,7 @@
 #include "tests/unit/input_fixture.h"
 
 #include "io/name_check.h"
+#include "src/model/elements.h"
 
 typedef struct {
     const char *in_file, *in_topology;
@@ -30,6 +31,7 @@ static void other_spellings_of_an_element_pass(void **state)
         {"D1", "HW1", 1, 2, IN_MOLECULE},
         {"CA", "C2", 6, 6, IN_MOLECULE},
         {"NA", "N1", 7, 14, IN_MOLECULE},
+        {"CF", "C3", 6, 12, IN_MOLECULE},
         {"C12", "CL1", 17, 35, IN_MOLECULE},
         {"EPW", "MW", 0, 0, IN_MOLECULE},
         {"OM", "MW", 0, 0, IN_MOLECULE},
@@ -69,11 +71,23 @@ static void names_of_other_elements_are_found(void **state)
             fail_msg("%s for %s", cases[c].in_file, cases[c].in_topology);
 }
 
+static void every_actinide_has_its_symbol(void **state)
+{
+    (void)state;
+    assert_string_equal(ts_element_symbol(89), "Ac");
+    assert_string_equal(ts_element_symbol(98), "Cf");
+    assert_string_equal(ts_element_symbol(103), "Lr");
+    assert_string_equal(ts_element_symbol(104), "");
+    assert_int_equal(ts_atomic_number("CM"), 96);
+    assert_int_equal(ts_atomic_number("NO"), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(other_spellings_of_an_element_pass),
         cmocka_unit_test(names_of_other_elements_are_found),
+        cmocka_unit_test(every_actinide_has_its_symbol),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, remove_scratch_folder);
 }
