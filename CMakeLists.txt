@@ -76,14 +76,14 @@ if(TESSERA_CUDA)
   target_compile_definitions(tessera_run PUBLIC TS_WITH_CUDA)
 endif()
 
-include(run/engine/instances.cmake)
+include(run/cmake/instances.cmake)
 
-add_executable(tessera run/main.c)
+add_executable(tessera run/cli/main.c)
 target_link_libraries(tessera PRIVATE tessera_run)
 
 include(run/manual/manual.cmake)
-include(run/package/install.cmake)
-include(run/package/packages.cmake)
+include(run/cmake/install.cmake)
+include(run/cmake/packages.cmake)
 
 if(TESSERA_TESTS)
   enable_testing()

@@ -3,7 +3,7 @@
 #define TS_COMM_FABRIC_H
 
 #include "comm/comm.h"
-#include "src/engine/processor.h"
+#include "src/device/processor.h"
 
 typedef enum {
     TS_BY_HOST,     /* MPI between host buffers */
@@ -42,7 +42,7 @@ typedef struct {
 
     ts_window own_flags;
     uint32_t **flags; /* by local rank: a word for each tag, direction and sender */
-    bool has_own_card, has_lost_signal;
+    bool has_own_gpu, has_lost_signal;
 
     struct {
         ts_memory_handle handle;

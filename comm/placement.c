@@ -44,30 +44,30 @@ ts_place_of_rank *ts_gather_places(const ts_comm *comm, const char *device)
     return places;
 }
 
-/* The driver lists every card of the node, also those that a rank may not see. */
-static int cards_of_node(void)
+/* The driver lists every GPU of the node, also those that a rank may not see. */
+static int gpus_of_node(void)
 {
     glob_t found;
-    const int cards = glob("/proc/driver/nvidia/gpus/*", 0, NULL, &found) == 0 ? (int)found.gl_pathc : 0;
+    const int gpus = glob("/proc/driver/nvidia/gpus/*", 0, NULL, &found) == 0 ? (int)found.gl_pathc : 0;
     globfree(&found);
-    return cards;
+    return gpus;
 }
 
-static void find_shared_cards(const ts_comm *comm, const ts_place_of_rank *own, ts_error *warning)
+static void find_shared_gpus(const ts_comm *comm, const ts_place_of_rank *own, ts_error *warning)
 {
-    char cards[comm->local_size][sizeof own->device];
+    char gpus[comm->local_size][sizeof own->device];
     int in_use = 0;
-    MPI_Allgather(own->device, sizeof own->device, MPI_BYTE, cards, sizeof own->device, MPI_BYTE, comm->node);
+    MPI_Allgather(own->device, sizeof own->device, MPI_BYTE, gpus, sizeof own->device, MPI_BYTE, comm->node);
     for (int k = 0; k < comm->local_size; k++) {
         int twin = 0;
-        while (strcmp(cards[twin], cards[k]) != 0)
+        while (strcmp(gpus[twin], gpus[k]) != 0)
             twin++;
         in_use += twin == k;
     }
-    if (in_use < comm->local_size && in_use < cards_of_node())
+    if (in_use < comm->local_size && in_use < gpus_of_node())
         ts_fail(warning, TS_FAILED, NULL,
                 "on %s, %d ranks share %d of the node's %d GPUs; give each rank its own, or let all see all of them",
-                own->host, comm->local_size, in_use, cards_of_node());
+                own->host, comm->local_size, in_use, gpus_of_node());
 }
 
 /* The ranks whose cores all lie among this rank's must find room there. */
@@ -88,13 +88,13 @@ static void find_shared_cores(const ts_comm *comm, const ts_place_of_rank *own, 
             own->host, inside, threads, threads == 1 ? "" : "s", own->cores, own->cores == 1 ? "" : "s");
 }
 
-void ts_warn_of_sharing(const ts_comm *comm, const char *card, int threads)
+void ts_warn_of_sharing(const ts_comm *comm, const char *gpu, int threads)
 {
-    const ts_place_of_rank own = own_place(card ? card : "");
+    const ts_place_of_rank own = own_place(gpu ? gpu : "");
     ts_error warnings[2] = {{0}};
-    if (card)
-        find_shared_cards(comm, &own, &warnings[0]);
-    find_shared_cores(comm, &own, card ? 1 : threads, &warnings[1]);
+    if (gpu)
+        find_shared_gpus(comm, &own, &warnings[0]);
+    find_shared_cores(comm, &own, gpu ? 1 : threads, &warnings[1]);
     for (int k = 0; k < 2; k++)
         if (ts_agree(comm, &warnings[k]) != TS_OK && comm->rank == 0)
             ts_warn(NULL, "%s", warnings[k].message);

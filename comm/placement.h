@@ -14,8 +14,8 @@ typedef struct {
 /* Collective. On rank 0, each rank's place, for the caller to free; null on the others, or if memory ran out. */
 ts_place_of_rank *ts_gather_places(const ts_comm *comm, const char *device);
 
-/* Collective. One rank warns of the first node on which ranks share a core, or a card while another idles. `card` is
+/* Collective. One rank warns of the first node on which ranks share a core, or a GPU while another idles. `GPU` is
  * null on a CPU. */
-void ts_warn_of_sharing(const ts_comm *comm, const char *card, int threads);
+void ts_warn_of_sharing(const ts_comm *comm, const char *gpu, int threads);
 
 #endif

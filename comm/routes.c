@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* Open MPI and MPICH answer this; with any other library it is null. */
-int MPIX_Query_cuda_support(void) __attribute__((weak));
+int MPIX_Query_cuda_support(void) __attribute__((scale32));
 
 enum { TEST_TAG = TS_TAGS - 1 };
 
@@ -68,7 +68,7 @@ static void send_test(ts_fabric *fabric, int rank, ts_block **on_device)
     if (p->out_of_memory)
         return;
     p->backend->move_blocks(p->device, TS_MAIN_STREAM, &(ts_block_list){*on_device, 1, 1, false, 1});
-    p->backend->signal(p->device, TS_MAIN_STREAM, &flag, 1, 0, fabric->has_own_card);
+    p->backend->signal(p->device, TS_MAIN_STREAM, &flag, 1, 0, fabric->has_own_gpu);
     p->backend->wait(p->device, TS_MAIN_STREAM);
 }
 
@@ -82,21 +82,21 @@ static bool test_has_arrived(ts_fabric *fabric, int rank)
     ts_download(p, &raised, flag, sizeof raised);
     ts_download(p, &value, test_values(fabric, fabric->own_flags.memory) + sender, sizeof value);
     if (raised != 1 || value != (ts_real)sender + 1 ||
-        !p->backend->signal(p->device, TS_MAIN_STREAM, &flag, 0, 1, fabric->has_own_card))
+        !p->backend->signal(p->device, TS_MAIN_STREAM, &flag, 0, 1, fabric->has_own_gpu))
         return false;
     ts_download(p, &raised, flag, sizeof raised);
     return raised == 0;
 }
 
-static bool has_own_card(const ts_fabric *fabric)
+static bool has_own_gpu(const ts_fabric *fabric)
 {
     const ts_comm *comm = fabric->comm;
-    char cards[comm->local_size][160], own[sizeof *cards] = "";
+    char gpus[comm->local_size][160], own[sizeof *gpus] = "";
     int users = 0;
     fabric->processor->backend->describe(fabric->processor->device, own, sizeof own);
-    MPI_Allgather(own, sizeof own, MPI_BYTE, cards, sizeof own, MPI_BYTE, comm->node);
+    MPI_Allgather(own, sizeof own, MPI_BYTE, gpus, sizeof own, MPI_BYTE, comm->node);
     for (int k = 0; k < comm->local_size; k++)
-        users += strcmp(cards[k], own) == 0;
+        users += strcmp(gpus[k], own) == 0;
     return users == 1;
 }
 
@@ -108,7 +108,7 @@ static int try_peers(ts_fabric *fabric, const int *members, int n)
     int heard[n], was_heard[n], failed = -1;
     ts_block *on_device = NULL;
     fabric->uses[TS_BY_PEER] = true;
-    fabric->has_own_card = has_own_card(fabric);
+    fabric->has_own_gpu = has_own_gpu(fabric);
     map_flags(fabric, members);
     for (int k = 0; k < n; k++)
         if (fabric->flags[k])
@@ -169,10 +169,10 @@ ts_status ts_choose_routes(ts_fabric *fabric, const ts_settings *settings, ts_er
 {
     const ts_comm *comm = fabric->comm;
     const ts_transport wanted = settings->transport;
-    const bool has_card = !fabric->processor->backend->shares_host_memory;
+    const bool has_gpu = !fabric->processor->backend->shares_host_memory;
     const bool tries =
-        has_card && wanted != TS_TRANSPORT_HOST && (comm->size > 1 || fabric->loopback || wanted != TS_TRANSPORT_AUTO);
-    if (!has_card && wanted != TS_TRANSPORT_AUTO && wanted != TS_TRANSPORT_HOST)
+        has_gpu && wanted != TS_TRANSPORT_HOST && (comm->size > 1 || fabric->loopback || wanted != TS_TRANSPORT_AUTO);
+    if (!has_gpu && wanted != TS_TRANSPORT_AUTO && wanted != TS_TRANSPORT_HOST)
         return refuse(settings, "the run is not on GPUs", err);
     int members[comm->local_size];
     start_with_host_routes(fabric, members);

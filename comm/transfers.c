@@ -1,7 +1,7 @@
 /* Sending a side of an exchange. */
 #include "comm/exchange.h"
 
-static bool is_on_card(const ts_exchange *exchange)
+static bool is_on_gpu(const ts_exchange *exchange)
 {
     return !exchange->fabric->processor->backend->shares_host_memory;
 }
@@ -18,9 +18,9 @@ static void copy(const ts_exchange *exchange, void *to, const void *from, size_t
 }
 
 /* Neighbouring messages go in one copy. */
-static void stage(const ts_exchange *exchange, const ts_exchange_side *s, bool outwards)
+static void staging_copy(const ts_exchange *exchange, const ts_exchange_side *s, bool outwards)
 {
-    for (const ts_message *m = s->messages, *end = m + s->n_messages; m < end && is_on_card(exchange); m++) {
+    for (const ts_message *m = s->messages, *end = m + s->n_messages; m < end && is_on_gpu(exchange); m++) {
         const ts_message *first = m;
         if (m->route != TS_BY_HOST)
             continue;
@@ -41,7 +41,7 @@ static void post(ts_exchange *exchange, int from)
         for (const ts_message *m = s->messages; m < s->messages + s->n_messages; m++) {
             if (ts_is_direct(m->route))
                 continue;
-            char *data = m->route == TS_BY_HOST && is_on_card(exchange) ? in_staging(s, m) : m->own;
+            char *data = m->route == TS_BY_HOST && is_on_gpu(exchange) ? in_staging(s, m) : m->own;
             const int words = (int)(m->bytes / sizeof(uint32_t));
             MPI_Request *request = &exchange->requests[exchange->n_requests++];
             if (sending)
@@ -80,7 +80,7 @@ static void signal_peers(const ts_exchange *exchange, int from, bool raises, boo
     const int n_awaited = awaits ? list_flags(exchange, from, false, flags + n_raised) : 0;
     if (n_raised + n_awaited > 0 &&
         !fabric->processor->backend->signal(fabric->processor->device, exchange->stream, flags, n_raised, n_awaited,
-                                            fabric->has_own_card)) {
+                                            fabric->has_own_gpu)) {
         fabric->has_lost_signal = true;
         ts_fabric_abort_if_stuck(fabric);
     }
@@ -92,24 +92,24 @@ static void hand_over(ts_exchange *exchange, int from)
     for (const ts_message *m = out->messages; m < out->messages + out->n_messages; m++)
         if (ts_is_direct(m->route) && !exchange->packs_in_place)
             copy(exchange, m->target, m->own, m->bytes);
-    stage(exchange, out, true);
-    if (!is_on_card(exchange))
+    staging_copy(exchange, out, true);
+    if (!is_on_gpu(exchange))
         post(exchange, from);
 }
 
-/* MPI knows nothing of streams, so a card's messages wait for the host to see them packed. */
+/* MPI knows nothing of streams, so a GPU's messages wait for the host to see them packed. */
 static void pass_messages(ts_exchange *exchange, int from)
 {
     const ts_processor *p = exchange->fabric->processor;
     if (ts_exchange_is_queued(exchange))
         return;
-    if (is_on_card(exchange)) {
+    if (is_on_gpu(exchange)) {
         p->backend->wait(p->device, exchange->stream);
         ts_fabric_abort_if_stuck(exchange->fabric);
         post(exchange, from);
     }
     MPI_Waitall(exchange->n_requests, exchange->requests, MPI_STATUSES_IGNORE);
-    stage(exchange, &exchange->side[1 - from], false);
+    staging_copy(exchange, &exchange->side[1 - from], false);
 }
 
 void ts_exchange_start(ts_exchange *exchange, int from)

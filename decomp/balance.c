@@ -74,7 +74,7 @@ bool ts_is_uneven(const ts_decomposition *dd, double imbalance)
     return imbalance > UNEVEN + 3 / sqrt(dd->totals.atoms / dd->comm->size);
 }
 
-ts_status ts_balance_start(ts_balance *balance, ts_decomposition *dd, const ts_share *share, double reach_nm,
+ts_status ts_balance_start(ts_balance *balance, ts_decomposition *dd, const ts_slice *slice, double reach_nm,
                            bool has_mesh, ts_error *err)
 {
     if (dd->comm->size == 1 || dd->settings->balance == TS_BALANCE_NO)
@@ -86,7 +86,7 @@ ts_status ts_balance_start(ts_balance *balance, ts_decomposition *dd, const ts_s
     if (ts_agree(dd->comm, err) != TS_OK || !balance->kept_borders)
         return err->status;
     ts_census *census;
-    TS_TRY(ts_census_of_share(dd, share, (double)share->count, &census, err));
+    TS_TRY(ts_census_of_slice(dd, slice, (double)slice->count, &census, err));
     border_search search = search_from(balance, dd, census, reach_nm);
     const bool is_uneven = ts_is_uneven(dd, ts_expected_imbalance(census, &dd->grid));
     if (is_uneven || dd->settings->balance == TS_BALANCE_YES)

@@ -18,7 +18,7 @@ typedef struct {
 typedef enum { TS_BORDERS_STAY, TS_BORDERS_TRIED, TS_BORDERS_RESTORED } ts_border_move;
 
 /* Before the mesh is planned: shares the atoms evenly, and picks a better grid if the settings leave that open. */
-ts_status ts_balance_start(ts_balance *balance, ts_decomposition *dd, const ts_share *share, double reach_nm,
+ts_status ts_balance_start(ts_balance *balance, ts_decomposition *dd, const ts_slice *slice, double reach_nm,
                            bool has_mesh, ts_error *err);
 void ts_balance_release(ts_balance *balance);
 

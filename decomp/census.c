@@ -84,11 +84,11 @@ static ts_status finish_census(ts_decomposition *dd, double load, ts_census **ce
     return err->status;
 }
 
-ts_status ts_census_of_share(ts_decomposition *dd, const ts_share *share, double load, ts_census **out, ts_error *err)
+ts_status ts_census_of_slice(ts_decomposition *dd, const ts_slice *slice, double load, ts_census **out, ts_error *err)
 {
-    ts_census *census = *out = new_census(dd, share->count, err);
+    ts_census *census = *out = new_census(dd, slice->count, err);
     for (int32_t i = 0; census && i < census->n_samples; i++)
-        set_sample(census, i, &share->position_nm[3 * sampled_atom(i, share->count)]);
+        set_sample(census, i, &slice->position_nm[3 * sampled_atom(i, slice->count)]);
     return finish_census(dd, load, out, err);
 }
 

@@ -7,8 +7,8 @@
 typedef struct ts_census ts_census;
 
 /* Collective, as is all that takes a census but ts_spread_borders. This rank's atoms share `load` equally. The first
- * takes them from a share, and the second from the domain. */
-ts_status ts_census_of_share(ts_decomposition *dd, const ts_share *share, double load, ts_census **out, ts_error *err);
+ * takes them from a slice, and the second from the domain. */
+ts_status ts_census_of_slice(ts_decomposition *dd, const ts_slice *slice, double load, ts_census **out, ts_error *err);
 ts_status ts_census_of_domain(ts_decomposition *dd, double load, ts_census **out, ts_error *err);
 void ts_census_destroy(ts_census **census);
 

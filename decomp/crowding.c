@@ -24,7 +24,7 @@ typedef struct {
 } cell_sums;
 
 typedef struct {
-    ts_box reciprocal; /* of the part of the box that the shares fill */
+    ts_box reciprocal; /* of the part of the box that the slices fill */
     int cells[3], n_cells;
     double cell_nm3, copies; /* of that part in the whole */
 } grid;
@@ -65,16 +65,16 @@ static int cell_at(const grid *g, double stagger, const double r[3])
     return cell;
 }
 
-static void count_share(const grid *g, double stagger, const ts_topology *topology, const ts_share *share,
+static void count_slice(const grid *g, double stagger, const ts_topology *topology, const ts_slice *slice,
                         cell_sums *sums)
 {
     const double largest = ts_topology_totals(topology).largest_charge;
     const double unit = largest > 0 ? COUNTS_IN_LARGEST_SQUARE / (largest * largest) : 0;
     memset(sums, 0, (size_t)g->n_cells * sizeof *sums);
-    for (int64_t i = 0; i < share->count;) {
-        const ts_molecule_type *type = &topology->types[ts_topology_molecule_of(topology, share->first_id + i).type];
+    for (int64_t i = 0; i < slice->count;) {
+        const ts_molecule_type *type = &topology->types[ts_topology_molecule_of(topology, slice->first_id + i).type];
         for (const ts_atom_template *atom = type->atoms; atom < type->atoms + type->n_atoms; atom++, i++) {
-            cell_sums *cell = &sums[cell_at(g, stagger, &share->position_nm[3 * i])];
+            cell_sums *cell = &sums[cell_at(g, stagger, &slice->position_nm[3 * i])];
             cell->atoms++;
             cell->squared_charge += (int64_t)(unit * atom->charge_e * atom->charge_e);
         }
@@ -94,19 +94,19 @@ static void take_worst(const grid *g, const cell_sums *sums, ts_crowding *worst)
 }
 
 ts_status ts_measure_crowding(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,
-                              const ts_share *share, ts_crowding *crowding, ts_error *err)
+                              const ts_slice *slice, ts_crowding *crowding, ts_error *err)
 {
-    int64_t atoms = share->count;
+    int64_t atoms = slice->count;
     ts_comm_sum_integers(comm, &atoms, 1);
-    const grid g = lay_grid(settings, share->box, atoms < ts_topology_atoms(topology));
-    const double volume_nm3 = ts_box_volume(&share->box);
+    const grid g = lay_grid(settings, slice->box, atoms < ts_topology_atoms(topology));
+    const double volume_nm3 = ts_box_volume(&slice->box);
     cell_sums *sums = calloc((size_t)g.n_cells, sizeof *sums);
     if (!sums)
         ts_out_of_memory(err, "the plan");
     *crowding = (ts_crowding){.charged_nm3 = volume_nm3};
     /* One grid alone may cut a small cluster into eight. */
     for (int half = 0; half < 2 && ts_agree(comm, err) == TS_OK && sums; half++) {
-        count_share(&g, 0.5 * half, topology, share, sums);
+        count_slice(&g, 0.5 * half, topology, slice, sums);
         ts_comm_sum_integers(comm, (int64_t *)sums, 2 * g.n_cells);
         take_worst(&g, sums, crowding);
     }

@@ -5,10 +5,10 @@
 #include "comm/comm.h"
 #include "src/model/report.h"
 #include "src/model/settings.h"
-#include "src/model/share.h"
+#include "src/model/slice.h"
 
 /* From shares that hold all the copies, or the first alone. The same for any number of ranks. Collective. */
 ts_status ts_measure_crowding(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,
-                              const ts_share *share, ts_crowding *crowding, ts_error *err);
+                              const ts_slice *slice, ts_crowding *crowding, ts_error *err);
 
 #endif

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* With a lattice of whole sites, it makes no difference whether an atom is wrapped or its site is shifted. */
-enum { LATTICE_GRAIN = TS_IS_REPRODUCIBLE ? 1 << TS_SITE_DROPS : 1 };
+enum { LATTICE_QUANTUM = TS_IS_REPRODUCIBLE ? 1 << TS_XYZ_DROPPED_BITS : 1 };
 
 ts_cell ts_cell_of(const ts_box *box, const bool periodic[3])
 {
@@ -62,15 +62,16 @@ void ts_set_box(ts_decomposition *dd, const ts_box *box)
     for (int k = 0; k < 3; k++) {
         d->periodic[k] = dd->settings->periodic[k];
         for (int axis = 0; axis < 3; axis++)
-            g->lattice[axis][k] = llround(box->vector[axis][k] * TS_POSITIONS_PER_NM / LATTICE_GRAIN) * LATTICE_GRAIN;
+            g->lattice[axis][k] =
+                llround(box->vector[axis][k] * TS_POSITIONS_PER_NM / LATTICE_QUANTUM) * LATTICE_QUANTUM;
     }
     centre_layout(dd);
     ts_upload(dd->processor, &d->geometry, g, sizeof *g);
-    ts_site shift[TS_SHIFTS + 1] = {[TS_FAR_SHIFT] = {{0, (ts_word)128 << TS_SITE_BITS, 0}, 0}};
+    ts_xyzq shift[TS_SHIFTS + 1] = {[TS_FAR_SHIFT] = {{0, (ts_word)128 << TS_XYZ_BITS, 0}, 0}};
     for (int s = 0; s < TS_SHIFTS; s++)
         for (int axis = 0; axis < 3; axis++)
             for (int k = 0; k < 3; k++)
-                shift[s].x[k] += (ts_word)TS_SHIFT_COUNT(s, axis) * TS_SITE_OF(g->lattice[axis][k]);
+                shift[s].x[k] += (ts_word)TS_SHIFT_COUNT(s, axis) * TS_XYZ_OF(g->lattice[axis][k]);
     ts_upload(dd->processor, &d->shift, shift, sizeof shift);
 }
 
@@ -84,11 +85,12 @@ static void list_shapes(ts_decomposition *dd)
             dd->layout.shapes[dd->layout.n_shapes++] = shape;
 }
 
-static void reserve_roster(ts_decomposition *dd)
+static void reserve_all_atoms(ts_decomposition *dd)
 {
-    dd->domain.roster_length = (int32_t)dd->totals.atoms;
-    TS_RESERVE(dd->processor, dd->domain.roster, dd->domain.roster_length);
-    ts_reserve_staging(dd->processor, &dd->roster_staging, (size_t)dd->domain.roster_length * sizeof(ts_roster_entry));
+    dd->domain.n_all_atoms = (int32_t)dd->totals.atoms;
+    TS_RESERVE(dd->processor, dd->domain.all_atoms, dd->domain.n_all_atoms);
+    ts_reserve_staging(dd->processor, &dd->all_atoms_staging,
+                       (size_t)dd->domain.n_all_atoms * sizeof(ts_all_pairs_atom));
 }
 
 /* The exchanges of a rebuild are packed side by side; those of a step go straight to their targets. */
@@ -124,9 +126,9 @@ ts_status ts_decomposition_open(ts_decomposition *dd, const ts_box *box, ts_erro
     ts_tables_upload(dd->tables, dd->processor, &dd->domain.templates);
     list_shapes(dd);
     dd->domain.has_sites = dd->tables->n_sites > 0;
-    dd->domain.law = dd->tables->law;
-    if (isinf(dd->domain.law.analytic_reach2))
-        reserve_roster(dd);
+    dd->domain.potential = dd->tables->potential;
+    if (isinf(dd->domain.potential.analytic_reach2))
+        reserve_all_atoms(dd);
     return ts_decomposition_agree(dd, err);
 }
 
@@ -162,10 +164,10 @@ void ts_run_rebuild_kernel(ts_decomposition *dd, ts_rebuild_kernel kernel, int32
         dd->processor->backend->rebuild_kernel(dd->processor->device, kernel, &dd->domain, &dd->layout, n);
 }
 
-void ts_run_step_kernel(ts_decomposition *dd, ts_stream stream, ts_step_kernel kernel, ts_stage stage, int32_t n)
+void ts_run_step_kernel(ts_decomposition *dd, ts_stream stream, ts_step_kernel kernel, ts_launch launch, int32_t n)
 {
     if (n > 0)
-        dd->processor->backend->step_kernel(dd->processor->device, stream, kernel, &dd->domain, &stage, n);
+        dd->processor->backend->step_kernel(dd->processor->device, stream, kernel, &dd->domain, &launch, n);
 }
 
 void ts_reserve_keys(ts_decomposition *dd, int64_t n)
@@ -198,7 +200,7 @@ void ts_reserve_home_atoms(ts_decomposition *dd)
     if (dd->has_anchors)
         TS_RESERVE(dd->processor, d->anchors, d->atom_capacity);
     TS_RESERVE(dd->processor, d->slot_of, d->atom_capacity);
-    TS_RESERVE(dd->processor, d->mesh_site, d->mesh.order ? d->atom_capacity : 0);
+    TS_RESERVE(dd->processor, d->mesh_xyzq, d->mesh.order ? d->atom_capacity : 0);
     TS_RESERVE(dd->processor, d->mesh_force, d->mesh.order ? d->atom_capacity : 0);
     TS_RESERVE(dd->processor, d->searched_at, d->atom_capacity);
     TS_RESERVE(dd->processor, d->pruned_at, d->atom_capacity);

@@ -4,9 +4,9 @@
 
 #include "comm/exchange.h"
 #include "decomp/geometry.h"
-#include "src/engine/tables.h"
-#include "src/model/share.h"
+#include "src/model/slice.h"
 #include "src/model/totals.h"
+#include "src/tables/tables.h"
 
 /* Sides and tags of the exchanges. */
 enum { TS_OWNER_SIDE, TS_HALO_SIDE };
@@ -35,7 +35,7 @@ typedef struct {
     int64_t listed;         /* entries of the pair lists, as the search counts them */
     ts_fabric fabric;
     ts_exchange migrants, halo_atoms, halo_vectors, halo_scalars;
-    ts_roster_entry *roster_staging;
+    ts_all_pairs_atom *all_atoms_staging;
     void *exported; /* on the device, for values on their way to the host */
 } ts_decomposition;
 
@@ -70,7 +70,7 @@ ts_status ts_rebuild(ts_decomposition *dd, double search_radius_nm, double prune
 ts_status ts_rewind(ts_decomposition *dd, double search_radius_nm, double prune_radius_nm, ts_error *err);
 
 void ts_run_rebuild_kernel(ts_decomposition *dd, ts_rebuild_kernel kernel, int32_t n);
-void ts_run_step_kernel(ts_decomposition *dd, ts_stream stream, ts_step_kernel kernel, ts_stage stage, int32_t n);
+void ts_run_step_kernel(ts_decomposition *dd, ts_stream stream, ts_step_kernel kernel, ts_launch launch, int32_t n);
 
 /* Makes room for n keys, and for n + 1 offsets. */
 void ts_reserve_keys(ts_decomposition *dd, int64_t n);

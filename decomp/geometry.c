@@ -95,7 +95,7 @@ ts_brick ts_brick_of(const ts_domain_grid *grid, const ts_box *box, const int me
     return brick;
 }
 
-double ts_brick_margin_nm(double travel_limit_nm, double group_radius_nm)
+double ts_brick_margin_nm(double displacement_limit_nm, double group_radius_nm)
 {
-    return 1.1 * travel_limit_nm + group_radius_nm;
+    return 1.1 * displacement_limit_nm + group_radius_nm;
 }

@@ -56,6 +56,6 @@ ts_brick ts_brick_of(const ts_domain_grid *grid, const ts_box *box, const int me
                      int rank);
 
 /* For atoms that travel no further than this between two rebuilds. */
-double ts_brick_margin_nm(double travel_limit_nm, double group_radius_nm);
+double ts_brick_margin_nm(double displacement_limit_nm, double group_radius_nm);
 
 #endif

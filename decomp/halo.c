@@ -48,13 +48,13 @@ static ts_status send_halo_atoms(ts_decomposition *dd, const link_plan *plan, ts
 {
     ts_layout *l = &dd->layout;
     list_messages(&dd->halo_atoms, plan, l->n_links, sizeof(ts_halo_atom));
-    list_messages(&dd->halo_vectors, plan, l->n_links, sizeof(ts_halo_site));
-    if (dd->domain.law.tabulated == TS_EAM)
+    list_messages(&dd->halo_vectors, plan, l->n_links, sizeof(ts_halo_xyz));
+    if (dd->domain.potential.tabulated == TS_EAM)
         list_messages(&dd->halo_scalars, plan, l->n_links, sizeof(ts_accumulator));
-    const size_t n_halo = dd->halo_vectors.side[TS_HALO_SIDE].bytes / sizeof(ts_halo_site);
+    const size_t n_halo = dd->halo_vectors.side[TS_HALO_SIDE].bytes / sizeof(ts_halo_xyz);
     ts_check_count((double)n_halo + l->n_home, 1 << TS_SLOT_BITS, "atoms with its halo", err);
     l->n_halo = (int32_t)n_halo;
-    l->n_sent = (int32_t)(dd->halo_vectors.side[TS_OWNER_SIDE].bytes / sizeof(ts_halo_site));
+    l->n_sent = (int32_t)(dd->halo_vectors.side[TS_OWNER_SIDE].bytes / sizeof(ts_halo_xyz));
     ts_fit_capacity(&dd->domain.sent_capacity, l->n_sent);
     ts_fit_capacity(&dd->domain.halo_capacity, l->n_halo);
     TS_RESERVE(dd->processor, dd->domain.sent_slot, l->n_sent);
@@ -62,7 +62,7 @@ static ts_status send_halo_atoms(ts_decomposition *dd, const link_plan *plan, ts
     TS_RESERVE(dd->processor, dd->domain.halo_slot, n_halo);
     TS_TRY(ts_exchange_connect(&dd->halo_atoms, err));
     TS_TRY(ts_exchange_connect(&dd->halo_vectors, err));
-    if (dd->domain.law.tabulated == TS_EAM)
+    if (dd->domain.potential.tabulated == TS_EAM)
         TS_TRY(ts_exchange_connect(&dd->halo_scalars, err));
     dd->domain.halo_signature = dd->halo_vectors.signature + 3 * dd->halo_scalars.signature;
 
@@ -110,7 +110,7 @@ static const struct {
     int from;
     bool is_scalar;
 } LOADS[] = {
-    [TS_HALO_SITES] = {TS_KERNEL_pack_halo_sites, TS_KERNEL_unpack_halo_sites, TS_OWNER_SIDE, false},
+    [TS_HALO_POSITIONS] = {TS_KERNEL_pack_halo_positions, TS_KERNEL_unpack_halo_positions, TS_OWNER_SIDE, false},
     [TS_HALO_DENSITIES] = {TS_KERNEL_pack_halo_densities, TS_KERNEL_unpack_halo_densities, TS_HALO_SIDE, true},
     [TS_HALO_SLOPES] = {TS_KERNEL_pack_halo_slopes, TS_KERNEL_unpack_halo_slopes, TS_OWNER_SIDE, true},
     [TS_HALO_FORCES] = {TS_KERNEL_pack_halo_forces, TS_KERNEL_unpack_halo_forces, TS_HALO_SIDE, false},
@@ -125,7 +125,7 @@ static void run_on_side(ts_decomposition *dd, ts_halo_load load, ts_step_kernel 
 {
     const ts_exchange_side *s = &exchange_of(dd, load)->side[side];
     ts_run_step_kernel(dd, TS_HALO_STREAM, kernel,
-                       (ts_stage){.buffer = side == LOADS[load].from ? s->destinations : s->buffer.memory},
+                       (ts_launch){.buffer = side == LOADS[load].from ? s->destinations : s->buffer.memory},
                        side == TS_OWNER_SIDE ? dd->domain.sent_capacity : dd->domain.halo_capacity);
 }
 
@@ -141,17 +141,17 @@ void ts_finish_halo(ts_decomposition *dd, ts_halo_load load)
     run_on_side(dd, load, LOADS[load].unpack, 1 - LOADS[load].from);
 }
 
-void ts_share_roster(ts_decomposition *dd)
+void ts_gather_all_atoms(ts_decomposition *dd)
 {
     ts_processor *p = dd->processor;
     const ts_domain *d = &dd->domain;
-    const size_t bytes = (size_t)d->roster_length * sizeof *d->roster;
+    const size_t bytes = (size_t)d->n_all_atoms * sizeof *d->all_atoms;
     if (dd->comm->size > 1)
-        p->backend->fill(p->device, TS_MAIN_STREAM, d->roster, 0, bytes);
-    ts_run_step_kernel(dd, TS_MAIN_STREAM, TS_KERNEL_write_roster, (ts_stage){0}, d->atom_capacity);
+        p->backend->fill(p->device, TS_MAIN_STREAM, d->all_atoms, 0, bytes);
+    ts_run_step_kernel(dd, TS_MAIN_STREAM, TS_KERNEL_write_all_atoms, (ts_launch){0}, d->atom_capacity);
     if (dd->comm->size == 1)
         return;
-    ts_download(p, dd->roster_staging, d->roster, bytes);
-    ts_comm_sum_integers(dd->comm, (int64_t *)dd->roster_staging, (int)(bytes / sizeof(int64_t)));
-    p->backend->copy(p->device, TS_MAIN_STREAM, d->roster, dd->roster_staging, bytes);
+    ts_download(p, dd->all_atoms_staging, d->all_atoms, bytes);
+    ts_comm_sum_integers(dd->comm, (int64_t *)dd->all_atoms_staging, (int)(bytes / sizeof(int64_t)));
+    p->backend->copy(p->device, TS_MAIN_STREAM, d->all_atoms, dd->all_atoms_staging, bytes);
 }

@@ -39,17 +39,17 @@ void ts_smallest_halo_grid(const ts_settings *settings, const ts_box *box, int r
     }
 }
 
-int ts_pencil_axis(ts_mesh_stage stage)
+int ts_pencil_axis(ts_mesh_distribution distribution)
 {
-    return stage == TS_Z_PENCILS ? 2 : stage == TS_Y_PENCILS;
+    return distribution == TS_Z_PENCILS ? 2 : distribution == TS_Y_PENCILS;
 }
 
-ts_brick ts_pencil_of(const int mesh[3], const int pencils[2], ts_mesh_stage stage, int rank)
+ts_brick ts_pencil_of(const int mesh[3], const int pencils[2], ts_mesh_distribution distribution, int rank)
 {
-    const int whole = ts_pencil_axis(stage), place[2] = {rank % pencils[0], rank / pencils[0]};
+    const int whole = ts_pencil_axis(distribution), place[2] = {rank % pencils[0], rank / pencils[0]};
     ts_brick pencil = {0};
     for (int axis = 0, side = 0; axis < 3 && place[1] < pencils[1]; axis++) {
-        const int64_t length = axis == 0 && stage != TS_REAL_X_PENCILS ? mesh[0] / 2 + 1 : mesh[axis];
+        const int64_t length = axis == 0 && distribution != TS_REAL_X_PENCILS ? mesh[0] / 2 + 1 : mesh[axis];
         const int parts = axis == whole ? 1 : pencils[side], index = axis == whole ? 0 : place[side++];
         pencil.first[axis] = (int)(length * index / parts);
         pencil.count[axis] = (int)(length * (index + 1) / parts) - pencil.first[axis];

@@ -5,8 +5,8 @@
 
 enum { SPARE_REALS = 16 }; /* that SIMD loads may run into */
 
-static const ts_mesh_stage BEFORE_MOVE[3] = {TS_BRICKS, TS_X_PENCILS, TS_Y_PENCILS};
-static const ts_mesh_stage AFTER_MOVE[3] = {TS_REAL_X_PENCILS, TS_Y_PENCILS, TS_Z_PENCILS};
+static const ts_mesh_distribution BEFORE_MOVE[3] = {TS_BRICKS, TS_X_PENCILS, TS_Y_PENCILS};
+static const ts_mesh_distribution AFTER_MOVE[3] = {TS_REAL_X_PENCILS, TS_Y_PENCILS, TS_Z_PENCILS};
 
 void ts_pencils_open(ts_pencils *pencils, ts_decomposition *dd)
 {
@@ -33,7 +33,7 @@ void ts_pencils_close(ts_pencils *pencils)
 ts_mesh_part ts_brick_part(const ts_decomposition *dd, int rank)
 {
     const ts_mesh *mesh = &dd->domain.mesh;
-    const double margin_nm = ts_brick_margin_nm(dd->domain.dynamics.travel_limit_nm, dd->totals.group_radius_nm);
+    const double margin_nm = ts_brick_margin_nm(dd->domain.dynamics.displacement_limit_nm, dd->totals.group_radius_nm);
     const ts_brick brick = ts_brick_of(&dd->grid, &dd->box, mesh->grid, mesh->order, margin_nm, rank);
     ts_mesh_part part = {.fastest = 0};
     for (int axis = 0; axis < 3; axis++) {
@@ -49,21 +49,21 @@ ts_mesh_part ts_brick_part(const ts_decomposition *dd, int rank)
 }
 
 /* The pencils are stored (X,Y,Z), (X,Y,Z), (Y,Z,X) and (Z,X,Y). */
-static ts_mesh_part part_of(const ts_decomposition *dd, ts_mesh_stage stage, int rank)
+static ts_mesh_part part_of(const ts_decomposition *dd, ts_mesh_distribution distribution, int rank)
 {
-    if (stage == TS_BRICKS)
+    if (distribution == TS_BRICKS)
         return ts_brick_part(dd, rank);
-    const ts_brick pencil = ts_pencil_of(dd->domain.mesh.grid, dd->pencils, stage, rank);
-    ts_mesh_part part = {.fastest = ts_pencil_axis(stage)};
+    const ts_brick pencil = ts_pencil_of(dd->domain.mesh.grid, dd->pencils, distribution, rank);
+    ts_mesh_part part = {.fastest = ts_pencil_axis(distribution)};
     memcpy(part.first, pencil.first, sizeof part.first);
     memcpy(part.count, pencil.count, sizeof part.count);
     ts_pack_strides(part.count, part.fastest, part.stride);
     return part;
 }
 
-static void reserve_array(ts_pencils *pencils, ts_mesh_stage stage, ts_window *array)
+static void reserve_array(ts_pencils *pencils, ts_mesh_distribution distribution, ts_window *array)
 {
-    const int64_t reals = ts_mesh_part_size(&pencils->mine[stage]) * (stage >= TS_X_PENCILS ? 2 : 1);
+    const int64_t reals = ts_mesh_part_size(&pencils->mine[distribution]) * (distribution >= TS_X_PENCILS ? 2 : 1);
     ts_window_reserve(&pencils->dd->fabric, array, (size_t)(reals + SPARE_REALS) * sizeof(ts_real));
 }
 
@@ -144,7 +144,7 @@ static bool fuses(const ts_decomposition *dd, ts_error *err)
     return ts_line_is_quick(grid[0]) && ts_line_is_quick(grid[1]) && ts_line_is_quick(grid[2]);
 }
 
-static void describe_spectrum(const ts_pencils *pencils, ts_mesh_stage solved, ts_mesh *mesh)
+static void describe_spectrum(const ts_pencils *pencils, ts_mesh_distribution solved, ts_mesh *mesh)
 {
     for (int k = 0; k < 3; k++) {
         const int axis = (ts_pencil_axis(solved) + k) % 3;
@@ -160,8 +160,8 @@ void ts_pencils_plan(ts_pencils *pencils, ts_error *err)
     ts_decomposition *dd = pencils->dd;
     ts_mesh *mesh = &dd->domain.mesh;
     destroy_transforms(pencils);
-    for (int stage = 0; stage < TS_MESH_STAGES; stage++)
-        pencils->mine[stage] = part_of(dd, (ts_mesh_stage)stage, dd->comm->rank);
+    for (int distribution = 0; distribution < TS_MESH_DISTRIBUTIONS; distribution++)
+        pencils->mine[distribution] = part_of(dd, (ts_mesh_distribution)distribution, dd->comm->rank);
     pencils->is_fused = fuses(dd, err);
     ts_check_count((double)ts_mesh_part_size(&pencils->mine[TS_BRICKS]), INT32_MAX, "mesh points", err);
     if (ts_agree(dd->comm, err) != TS_OK)

@@ -9,8 +9,8 @@
 /* Unless ts_uses_pencils, there are a brick and X pencils alone, and one transform along all three axes. */
 typedef struct {
     ts_decomposition *dd;
-    ts_mesh_part mine[TS_MESH_STAGES];
-    ts_window array[TS_MESH_STAGES], potential;
+    ts_mesh_part mine[TS_MESH_DISTRIBUTIONS];
+    ts_window array[TS_MESH_DISTRIBUTIONS], potential;
     ts_window summed;           /* the real X pencil on its way forward, which is zero between steps */
     ts_redistribution move[3];  /* into the pencils along each axis */
     ts_transform *transform[3]; /* along each axis */

@@ -1,7 +1,7 @@
 #include "decomp/pme.h"
 
 #include "decomp/pencils.h"
-#include "src/engine/list_schedule.h"
+#include "src/lists/list_schedule.h"
 
 #include <stdlib.h>
 
@@ -112,7 +112,7 @@ void ts_pme_follow_box(ts_pme *pme)
     ts_upload(dd->processor, &pme->device_influence, &pme->influence, sizeof pme->influence);
     const int *count = mesh->spectrum.count;
     if (!dd->processor->out_of_memory)
-        ts_run_step_kernel(dd, TS_MAIN_STREAM, TS_KERNEL_weigh_modes, (ts_stage){.buffer = pme->device_influence},
+        ts_run_step_kernel(dd, TS_MAIN_STREAM, TS_KERNEL_weigh_modes, (ts_launch){.buffer = pme->device_influence},
                            count[0] * count[1] * count[2]);
 }
 
@@ -140,7 +140,7 @@ bool ts_pme_is_queued(const ts_pme *pme)
            ts_exchange_is_queued(&move[2].exchange);
 }
 
-void ts_pme_convolve(ts_pme *pme, ts_step_kernel solver, ts_stage stage)
+void ts_pme_convolve(ts_pme *pme, ts_step_kernel solver, ts_launch launch)
 {
     if (solver == TS_KERNEL_solve_modes && pme->pencils.is_fused) {
         ts_pencils_convolve(&pme->pencils);
@@ -148,6 +148,6 @@ void ts_pme_convolve(ts_pme *pme, ts_step_kernel solver, ts_stage stage)
     }
     const int *count = pme->dd->domain.mesh.spectrum.count;
     ts_pencils_forward(&pme->pencils);
-    ts_run_step_kernel(pme->dd, TS_MESH_STREAM, solver, stage, count[0] * count[1] * count[2]);
+    ts_run_step_kernel(pme->dd, TS_MESH_STREAM, solver, launch, count[0] * count[1] * count[2]);
     ts_pencils_backward(&pme->pencils);
 }

@@ -9,8 +9,8 @@ typedef struct ts_pme ts_pme;
 ts_status ts_pme_create(ts_decomposition *dd, ts_pme **out, ts_error *err);
 void ts_pme_destroy(ts_pme **pme);
 
-/* Collective. Sets up the domain's mesh, which needs dynamics.travel_limit_nm; a rebuild must follow. A plan of order 0
- * gives a mesh that only sorts the atoms. */
+/* Collective. Sets up the domain's mesh, which needs dynamics.displacement_limit_nm; a rebuild must follow. A plan of
+ * order 0 gives a mesh that only sorts the atoms. */
 ts_status ts_pme_set_plan(ts_pme *pme, const ts_ewald_plan *plan, ts_error *err);
 
 /* For a box whose edges are within a few hundredths of those that the plan was set in. */
@@ -22,6 +22,6 @@ bool ts_pme_is_queued(const ts_pme *pme);
 
 /* Collective. Turns the charge brick into the potential brick, on the mesh stream, with the given kernel for the modes.
  */
-void ts_pme_convolve(ts_pme *pme, ts_step_kernel solver, ts_stage stage);
+void ts_pme_convolve(ts_pme *pme, ts_step_kernel solver, ts_launch launch);
 
 #endif

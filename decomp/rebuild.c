@@ -55,13 +55,13 @@ static ts_status fill_slots(ts_decomposition *dd, ts_error *err)
     ts_fit_capacity(&d->slot_capacity, l->zone_start[TS_ZONES]);
     while ((dd->tables->system_terms || dd->tables->n_exclusions) && l->id_mask <= l->n_home + l->n_halo)
         l->id_mask = 2 * l->id_mask + 1;
-    TS_RESERVE(p, d->site, d->slot_capacity);
+    TS_RESERVE(p, d->xyzq, d->slot_capacity);
     TS_RESERVE(p, d->lj_type, d->slot_capacity);
     TS_RESERVE(p, d->force, d->slot_capacity);
-    if (TS_CARDS_SUM_INTEGERS && !p->backend->shares_host_memory)
-        TS_RESERVE(p, d->weak_force, d->slot_capacity);
-    TS_RESERVE(p, d->density, d->law.tabulated == TS_EAM ? d->slot_capacity : 0);
-    TS_RESERVE(p, d->embedding_slope, d->law.tabulated == TS_EAM ? d->slot_capacity : 0);
+    if (TS_GPU_SUMS_INTEGERS && !p->backend->shares_host_memory)
+        TS_RESERVE(p, d->force32, d->slot_capacity);
+    TS_RESERVE(p, d->density, d->potential.tabulated == TS_EAM ? d->slot_capacity : 0);
+    TS_RESERVE(p, d->embedding_slope, d->potential.tabulated == TS_EAM ? d->slot_capacity : 0);
     TS_RESERVE(p, l->place, d->slot_capacity);
     TS_RESERVE(p, l->slot_id, d->slot_capacity);
     TS_RESERVE(p, l->id_next, l->id_mask ? d->slot_capacity : 0);

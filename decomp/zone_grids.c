@@ -1,6 +1,6 @@
 #include "decomp/zone_grids.h"
 
-#include "src/engine/list_schedule.h"
+#include "src/lists/list_schedule.h"
 
 /* Keeps a cluster and its neighbours well inside the range of a site's coordinates. */
 static const double LONGEST_CLUSTER_NM = 32;

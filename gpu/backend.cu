@@ -1,4 +1,4 @@
-/* The card, its memory and its streams, and the back-end table. */
+/* The GPU, its memory and its streams, and the back-end table. */
 #include "gpu/device.cuh"
 
 #include <glob.h>
@@ -71,27 +71,27 @@ static __global__ void probe()
 {
 }
 
-/* A rank sees all of its node's cards, or only its own. */
-static cudaError_t select_card(int local_rank, cudaDeviceProp *properties)
+/* A rank sees all of its node's GPUs, or only its own. */
+static cudaError_t select_gpu(int local_rank, cudaDeviceProp *properties)
 {
-    int cards = 0;
+    int gpus = 0;
     cudaFuncAttributes attributes;
-    cudaError_t result = cudaGetDeviceCount(&cards);
+    cudaError_t result = cudaGetDeviceCount(&gpus);
     if (result == cudaSuccess)
-        result = cards ? cudaSetDevice(local_rank % cards) : cudaErrorNoDevice;
+        result = gpus ? cudaSetDevice(local_rank % gpus) : cudaErrorNoDevice;
     if (result == cudaSuccess)
-        result = cudaGetDeviceProperties(properties, local_rank % cards);
+        result = cudaGetDeviceProperties(properties, local_rank % gpus);
     return result == cudaSuccess ? cudaFuncGetAttributes(&attributes, probe) : result;
 }
 
 /* A driver that is missing gives the same error as one that is too old. */
 bool ts_gpu_is_present(void)
 {
-    int cards = 0, driver = 0;
-    const cudaError_t result = cudaGetDeviceCount(&cards);
+    int gpus = 0, driver = 0;
+    const cudaError_t result = cudaGetDeviceCount(&gpus);
     cudaDriverGetVersion(&driver);
     if (result != cudaErrorStubLibrary && driver > 0)
-        return result == cudaSuccess ? cards > 0 : result != cudaErrorNoDevice;
+        return result == cudaSuccess ? gpus > 0 : result != cudaErrorNoDevice;
     glob_t nodes;
     const bool has_nodes = glob("/dev/nvidia[0-9]*", GLOB_NOSORT, NULL, &nodes) == 0;
     globfree(&nodes);
@@ -101,7 +101,7 @@ bool ts_gpu_is_present(void)
 static ts_status open_device(int local_rank, ts_device **out, ts_error *err)
 {
     cudaDeviceProp properties;
-    const cudaError_t result = select_card(local_rank, &properties);
+    const cudaError_t result = select_gpu(local_rank, &properties);
     if (result != cudaSuccess) {
         ts_fail(err, TS_BAD_INPUT, NULL, "no usable GPU: %s", cudaGetErrorString(result));
         return ts_advise(err, "use --device cpu, or %s",
@@ -211,7 +211,7 @@ const ts_backend *ts_gpu_backend(void)
         .scan = scan_values,
         .search = search_pairs,
         .pair_forces = pass_over_pairs,
-        .roster_forces = add_roster_forces,
+        .all_pairs_forces = add_all_pairs_forces,
         .bonded_forces = add_bonded_forces,
         .spread = spread_charges,
         .gather = gather_forces,

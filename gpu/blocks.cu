@@ -1,5 +1,5 @@
 /* The block moves of the mesh. A transposed tile is turned in shared memory, so that reads and writes are both
- * contiguous, as writes to another card must be to be quick. */
+ * contiguous, as writes to another GPU must be to be quick. */
 #include "gpu/device.cuh"
 
 enum { TILE = TS_BLOCK_TILE, ROWS = 4, TURNS = TILE / ROWS, MOST_BLOCKS_A_GRID = 65535 };

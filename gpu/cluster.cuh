@@ -7,7 +7,7 @@
 #include "gpu/shells.cuh"
 #include "src/kernels/general_pairs.h"
 
-/* Latency is hidden better by many warps with few registers than the other way round. Some cards hold only 16. */
+/* Latency is hidden better by many warps with few registers than the other way round. Some GPUs hold only 16. */
 #if (__CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000) && !defined(TS_DOUBLE)
 #define RESIDENT_BLOCKS (SUMS_INTEGERS ? 24 : 32)
 #else
@@ -35,14 +35,14 @@ typedef struct ALIGNED_16 {
         0, 1U << 31, 1U << 31 \
     }
 
-PHYSICS cluster_place atom_place(const ts_site &own, const ts_site &origin)
+PHYSICS cluster_place atom_place(const ts_xyzq &own, const ts_xyzq &origin)
 {
     return {own.x[0] - origin.x[0], own.x[1] - origin.x[1], own.x[2] - origin.x[2]};
 }
 
-PHYSICS cluster_place image_place(const ts_site *shifts, ts_image image, const ts_site &site)
+PHYSICS cluster_place image_place(const ts_xyzq *shifts, ts_image image, const ts_xyzq &xyzq)
 {
-    const ts_site shifted = shifted_site(shifts, image, site);
+    const ts_xyzq shifted = shifted_xyzq(shifts, image, xyzq);
     return {shifted.x[0], shifted.x[1], shifted.x[2]};
 }
 
@@ -57,34 +57,34 @@ PHYSICS vec3 separation(cluster_place atom, cluster_place image)
         1000, 0, 0   \
     }
 
-PHYSICS cluster_place atom_place(const ts_site &own, const ts_site &origin)
+PHYSICS cluster_place atom_place(const ts_xyzq &own, const ts_xyzq &origin)
 {
-    return {site_distance(own.x[0], origin.x[0]), site_distance(own.x[1], origin.x[1]),
-            site_distance(own.x[2], origin.x[2])};
+    return {xyz_distance(own.x[0], origin.x[0]), xyz_distance(own.x[1], origin.x[1]),
+            xyz_distance(own.x[2], origin.x[2])};
 }
 
-PHYSICS cluster_place image_place(const ts_site *shifts, ts_image image, const ts_site &site)
+PHYSICS cluster_place image_place(const ts_xyzq *shifts, ts_image image, const ts_xyzq &xyzq)
 {
-    const vec3 r = image_displacement(shifts, image, site);
+    const vec3 r = image_displacement(shifts, image, xyzq);
     return {r.x, r.y, r.z};
 }
 
 PHYSICS vec3 separation(cluster_place atom, cluster_place image)
 {
-    return plus_times(vec(-atom.x, -atom.y, -atom.z), 1 / TS_SITES_PER_NM, vec(image.x, image.y, image.z));
+    return plus_times(vec(-atom.x, -atom.y, -atom.z), 1 / TS_XYZ_PER_NM, vec(image.x, image.y, image.z));
 }
 #endif
 
 typedef struct {
     cluster_atom atom[TS_CLUSTER];
-    ts_site shifts[WARP];
+    ts_xyzq shifts[WARP];
 } cluster_tables;
 
 /* Returns the type of atom lane % TS_CLUSTER, or 0 for a filler, which is put out of reach. */
 PHYSICS int32_t load_cluster(const ts_domain &d, int32_t first_slot, cluster_tables &tables)
 {
     const int atom = threadIdx.x % TS_CLUSTER;
-    const ts_site origin = load_site(d, first_slot), own = load_site(d, first_slot + atom);
+    const ts_xyzq origin = load_xyzq(d, first_slot), own = load_xyzq(d, first_slot + atom);
     const int32_t lj_type = __ldg(d.lj_type + first_slot + atom);
     tabulate_shifts(d, origin, tables.shifts);
     if (threadIdx.x < TS_CLUSTER)
@@ -130,7 +130,7 @@ template <typename F> PHYSICS auto sum_by_atom(F value_of)
     return value[0];
 }
 
-PHYSICS void add_cluster_forces(const ts_domain &d, int cluster, const weak_force *force)
+PHYSICS void add_cluster_forces(const ts_domain &d, int cluster, const force32 *force)
 {
     const force_part x = sum_by_atom([&](int a) { return force[a].x; }),
                      y = sum_by_atom([&](int a) { return force[a].y; }),
@@ -138,7 +138,7 @@ PHYSICS void add_cluster_forces(const ts_domain &d, int cluster, const weak_forc
     const int32_t slot = cluster * TS_CLUSTER + threadIdx.x / LANES_AN_ATOM, part = threadIdx.x % LANES_AN_ATOM;
 #if SUMS_INTEGERS
     if (part < 2)
-        add_weak_word(d, slot, part, part ? z : x, part ? 0 : y);
+        add_force32_word(d, slot, part, part ? z : x, part ? 0 : y);
 #else
     if (part == 0)
         add_summed_slot_force(&d, slot, x, y, z);

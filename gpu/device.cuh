@@ -85,14 +85,14 @@ void end_graph(ts_device *device, uint64_t key);
 void launch_rebuild_kernel(ts_device *device, ts_rebuild_kernel kernel, const ts_domain *domain,
                            const ts_layout *layout, int32_t n);
 void launch_step_kernel(ts_device *device, ts_stream stream, ts_step_kernel kernel, const ts_domain *domain,
-                        const ts_stage *stage, int32_t n);
+                        const ts_launch *launch, int32_t n);
 void sort_keys(ts_device *device, const ts_layout *layout, int32_t n, int bits);
 void scan_values(ts_device *device, int32_t *values, int32_t n);
 
 int64_t search_pairs(ts_device *device, const ts_domain *domain, const ts_layout *layout);
 void pass_over_pairs(ts_device *device, ts_stream stream, const ts_domain *domain, ts_region region, ts_pair_pass pass,
                      bool prune, bool tally);
-void add_roster_forces(ts_device *device, ts_stream stream, const ts_domain *domain, bool tally);
+void add_all_pairs_forces(ts_device *device, ts_stream stream, const ts_domain *domain, bool tally);
 void add_bonded_forces(ts_device *device, ts_stream stream, const ts_domain *domain, bool tally);
 
 void spread_charges(ts_device *device, ts_stream stream, const ts_domain *domain);

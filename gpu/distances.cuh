@@ -5,18 +5,18 @@
 #include "gpu/pair_list.cuh"
 
 typedef struct {
-    ts_site own; /* of atom lane % TS_CLUSTER */
+    ts_xyzq own; /* of atom lane % TS_CLUSTER */
     cluster_probe probe;
-    const ts_site *shifts;
+    const ts_xyzq *shifts;
 } cluster_view;
 
 /* `shifts` is the warp's own, in shared memory. */
-PHYSICS cluster_view view_cluster(const ts_domain &d, int cluster, ts_site *shifts)
+PHYSICS cluster_view view_cluster(const ts_domain &d, int cluster, ts_xyzq *shifts)
 {
     const int32_t slot = cluster * TS_CLUSTER + threadIdx.x % TS_CLUSTER;
-    const ts_site origin = load_site(d, cluster * TS_CLUSTER), site = load_site(d, slot);
+    const ts_xyzq origin = load_xyzq(d, cluster * TS_CLUSTER), xyzq = load_xyzq(d, slot);
     /* Fillers do not move with their atom. */
-    const ts_site own = d.lj_type[slot] == TS_FILLER ? origin : site;
+    const ts_xyzq own = d.lj_type[slot] == TS_FILLER ? origin : xyzq;
     tabulate_shifts(d, origin, shifts);
     __syncwarp();
     return {own,
@@ -42,17 +42,17 @@ PHYSICS void measure_images(const ts_domain &d, const cluster_view &view, const 
     const int lane = threadIdx.x % WARP;
     for (int base = 0; base < count; base += BATCH * WARP) {
         ts_image image[BATCH];
-        ts_site site[BATCH];
+        ts_xyzq xyzq[BATCH];
 #pragma unroll
         for (int b = 0; b < BATCH; b++)
             image[b] = __ldcs(images + direction * min(base + b * WARP + lane, count - 1));
 #pragma unroll
         for (int b = 0; b < BATCH; b++)
-            site[b] = load_site(d, image_slot(image[b]));
+            xyzq[b] = load_xyzq(d, image_slot(image[b]));
 #pragma unroll
         for (int b = 0; b < BATCH && base + b * WARP < count; b++) {
             const int index = base + b * WARP + lane;
-            const vec3 x = image_displacement(view.shifts, image[b], site[b]);
+            const vec3 x = image_displacement(view.shifts, image[b], xyzq[b]);
             visit(index, image[b], index < count ? least_distance2(view.probe, x.x, x.y, x.z) : INFINITY);
         }
     }

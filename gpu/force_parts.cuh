@@ -10,45 +10,45 @@ typedef cuda::std::conditional_t<SUMS_INTEGERS, uint32_t, ts_real> force_part;
 
 typedef struct {
     force_part x, y, z;
-} weak_force;
+} force32;
 
 /* Adding to a negative zero takes no instruction. */
-#define NO_WEAK_FORCE                                  \
-    weak_force                                         \
+#define NO_FORCE32                                     \
+    force32                                            \
     {                                                  \
         -(force_part)0, -(force_part)0, -(force_part)0 \
     }
 
 #if SUMS_INTEGERS
 /* Separations stay in the sites' unit, which saves three products. */
-#define NM_A_SEPARATION_UNIT (1 / TS_SITES_PER_NM)
+#define NM_A_SEPARATION_UNIT (1 / TS_XYZ_PER_NM)
 
 /* Its sign bit is set if the pair is weak, so that an AND tests many. */
 PHYSICS int32_t weakness(const ts_domain &d, ts_real force_over_r, ts_real inv_r)
 {
-    return __float_as_int(fmaf(-d.weak.pair_limit, inv_r, fabsf(force_over_r)));
+    return __float_as_int(fmaf(-d.scale32.pair_limit, inv_r, fabsf(force_over_r)));
 }
 
-/* The rounder leaves the force's grains in the low bits, on top of its own. */
+/* The rounder leaves the force's quanta in the low bits, on top of its own. */
 PHYSICS force_part part_of_force(const ts_domain &d, ts_real force_over_r, ts_real separation)
 {
-    return __float_as_uint(fmaf(force_over_r, separation, d.weak.pair_rounder));
+    return __float_as_uint(fmaf(force_over_r, separation, d.scale32.pair_rounder));
 }
 
-PHYSICS void add_weak_word(const ts_domain &d, int32_t slot, int word, int32_t lower, int32_t upper)
+PHYSICS void add_force32_word(const ts_domain &d, int32_t slot, int word, int32_t lower, int32_t upper)
 {
     if (lower | upper)
-        atomicAdd(&d.weak_force[slot].word[word], lower + ((uint64_t)upper << 32));
+        atomicAdd(&d.force32[slot].word[word], lower + ((uint64_t)upper << 32));
 }
 
-PHYSICS void add_weak_force(const ts_domain &d, int32_t slot, weak_force f)
+PHYSICS void add_force32(const ts_domain &d, int32_t slot, force32 f)
 {
-    add_weak_word(d, slot, 0, f.x, f.y);
-    add_weak_word(d, slot, 1, f.z, 0);
+    add_force32_word(d, slot, 0, f.x, f.y);
+    add_force32_word(d, slot, 1, f.z, 0);
 }
 
 /* The whole warp must call it. Neighbouring lanes add a slot's two words, which then travel as one. */
-template <int THREADS> PHYSICS void add_weak_forces(const ts_domain &d, int32_t slot, weak_force f)
+template <int THREADS> PHYSICS void add_forces32(const ts_domain &d, int32_t slot, force32 f)
 {
     __shared__ int4 staged[THREADS];
     const int lane = threadIdx.x % WARP, word = lane % 2;
@@ -58,20 +58,20 @@ template <int THREADS> PHYSICS void add_weak_forces(const ts_domain &d, int32_t 
 #pragma unroll
     for (int turn = 0; turn < 2; turn++) {
         const int4 from = staged[(THREADS > WARP ? threadIdx.x - lane : 0) + turn * (WARP / 2) + lane / 2];
-        add_weak_word(d, from.w, word, word ? from.z : from.x, word ? 0 : from.y);
+        add_force32_word(d, from.w, word, word ? from.z : from.x, word ? 0 : from.y);
     }
 }
 
 /* For any force, and again by the whole warp. */
 template <int THREADS> PHYSICS void add_term_forces(const ts_domain &d, int32_t slot, vec3 f)
 {
-    const bool weak = fabsf(f.x) + fabsf(f.y) + fabsf(f.z) < d.weak.term_limit;
-    if (!weak)
+    const bool scale32 = fabsf(f.x) + fabsf(f.y) + fabsf(f.z) < d.scale32.term_limit;
+    if (!scale32)
         add_slot_force(&d, slot, f.x, f.y, f.z);
-    const vec3 grains = weak ? times(1 / d.weak.grain, f) : vec(0, 0, 0);
-    add_weak_forces<THREADS>(d, slot,
-                             {(force_part)__float2int_rn(grains.x), (force_part)__float2int_rn(grains.y),
-                              (force_part)__float2int_rn(grains.z)});
+    const vec3 quanta = scale32 ? times(1 / d.scale32.quantum, f) : vec(0, 0, 0);
+    add_forces32<THREADS>(d, slot,
+                          {(force_part)__float2int_rn(quanta.x), (force_part)__float2int_rn(quanta.y),
+                           (force_part)__float2int_rn(quanta.z)});
 }
 #else
 #define NM_A_SEPARATION_UNIT ((ts_real)1)
@@ -84,11 +84,11 @@ PHYSICS int32_t weakness(const ts_domain &, ts_real, ts_real)
 
 PHYSICS force_part part_of_force(const ts_domain &, ts_real force_over_r, ts_real separation)
 {
-    return IN_GRAINS(TS_GRAIN, force_over_r * separation);
+    return QUANTISED(TS_QUANTUM, force_over_r * separation);
 }
 
 /* Atomics nearly fill the L2 cache's time, and images in the buffer or the padding have nothing to add. */
-template <int> PHYSICS void add_weak_forces(const ts_domain &d, int32_t slot, weak_force f)
+template <int> PHYSICS void add_forces32(const ts_domain &d, int32_t slot, force32 f)
 {
     if (f.x != 0 || f.y != 0 || f.z != 0)
         add_summed_slot_force(&d, slot, f.x, f.y, f.z);
@@ -106,23 +106,22 @@ PHYSICS vec3 in_nm(vec3 separation)
 }
 
 /* The separation leads from the atom to the image. The sums are biased, which saves an addition. */
-PHYSICS void add_weak_pair(const ts_domain &d, ts_real force_over_r, vec3 separation, weak_force &on_atom,
-                           weak_force &on_image)
+PHYSICS void add_pair32(const ts_domain &d, ts_real force_over_r, vec3 separation, force32 &on_atom, force32 &on_image)
 {
-    const weak_force f = {part_of_force(d, force_over_r, separation.x), part_of_force(d, force_over_r, separation.y),
-                          part_of_force(d, force_over_r, separation.z)};
+    const force32 f = {part_of_force(d, force_over_r, separation.x), part_of_force(d, force_over_r, separation.y),
+                       part_of_force(d, force_over_r, separation.z)};
     on_atom = {on_atom.x - f.x, on_atom.y - f.y, on_atom.z - f.z};
     on_image = {on_image.x + f.x, on_image.y + f.y, on_image.z + f.z};
 }
 
 /* For a sum to which so many pairs were added; an atom counts them negatively. */
-PHYSICS weak_force unbiased(const ts_domain &d, weak_force f, int pairs)
+PHYSICS force32 unbiased(const ts_domain &d, force32 f, int pairs)
 {
-    const force_part bias = SUMS_INTEGERS ? pairs * __float_as_uint(d.weak.pair_rounder) : 0;
+    const force_part bias = SUMS_INTEGERS ? pairs * __float_as_uint(d.scale32.pair_rounder) : 0;
     return {f.x - bias, f.y - bias, f.z - bias};
 }
 
-PHYSICS void add_strong_pair(const ts_domain &d, ts_real force_over_r, vec3 separation, int32_t atom, int32_t image)
+PHYSICS void add_pair64(const ts_domain &d, ts_real force_over_r, vec3 separation, int32_t atom, int32_t image)
 {
     const vec3 f = times(force_over_r, in_nm(separation));
     add_slot_force(&d, atom, -f.x, -f.y, -f.z);

@@ -2,14 +2,14 @@
  * per-atom values. */
 #include "gpu/cluster.cuh"
 
-template <ts_pair_pass PASS> PHYSICS pair_atom load_image_atom(const ts_domain &d, ts_image image, const ts_site &site)
+template <ts_pair_pass PASS> PHYSICS pair_atom load_image_atom(const ts_domain &d, ts_image image, const ts_xyzq &xyzq)
 {
-    return load_pair_atom(PASS, &d, image_slot(image), site.charge);
+    return load_pair_atom(PASS, &d, image_slot(image), xyzq.charge);
 }
 
 /* What a lane sums for the cluster's atoms. A pass uses only its own part. */
 typedef struct {
-    weak_force force[TS_CLUSTER];
+    force32 force[TS_CLUSTER];
     ts_accumulator density[TS_CLUSTER];
     double sum[TS_FORCE_SUMS];
 } cluster_sums;
@@ -28,7 +28,7 @@ PHYSICS void meet_cluster(const ts_domain &d, const ts_pair_curves &curves, cons
                           int32_t first_slot, const pair_atom *own, int32_t slot, cluster_place place, pair_atom other,
                           unsigned mask, cluster_sums &sums)
 {
-    weak_force force = {0, 0, 0};
+    force32 force = {0, 0, 0};
     ts_accumulator density = 0;
 #pragma unroll
     for (int a = 0; a < TS_CLUSTER; a++) {
@@ -42,19 +42,19 @@ PHYSICS void meet_cluster(const ts_domain &d, const ts_pair_curves &curves, cons
                         : meet_pair(PASS, &d, own[a], other, r2);
         };
         if constexpr (PASS == TS_PAIRS_BY_ATOM) {
-            share_pair(&d, first_slot + a, slot, in_nm(r));
+            pair_by_atom(&d, first_slot + a, slot, in_nm(r));
         } else if constexpr (PASS == TS_DENSITIES) {
             const pair_result result = meet();
-            sums.density[a] += IN_GRAINS(TS_DENSITY_GRAIN, result.density[0]);
-            density += IN_GRAINS(TS_DENSITY_GRAIN, result.density[1]);
+            sums.density[a] += QUANTISED(TS_DENSITY_QUANTUM, result.density[0]);
+            density += QUANTISED(TS_DENSITY_QUANTUM, result.density[1]);
         } else {
             const pair_result result = meet();
             if (weakness(d, result.force_over_r, inverse_root(r2 + TINY_SQUARE)) < 0) {
-                add_weak_pair(d, result.force_over_r, r, sums.force[a], force);
+                add_pair32(d, result.force_over_r, r, sums.force[a], force);
                 sums.force[a] = unbiased(d, sums.force[a], -1);
                 force = unbiased(d, force, 1);
             } else {
-                add_strong_pair(d, result.force_over_r, r, first_slot + a, slot);
+                add_pair64(d, result.force_over_r, r, first_slot + a, slot);
             }
             if (TALLY)
                 tally_item(sums.sum, [&](double *sum) { tally_pair(PASS, result, in_nm(r), sum); });
@@ -63,7 +63,7 @@ PHYSICS void meet_cluster(const ts_domain &d, const ts_pair_curves &curves, cons
     if (density != 0)
         atomicAdd(&d.density[slot], density);
     if constexpr (PASS != TS_DENSITIES && PASS != TS_PAIRS_BY_ATOM)
-        add_weak_forces<WARP>(d, slot, force);
+        add_forces32<WARP>(d, slot, force);
 }
 
 template <ts_pair_pass PASS, bool TALLY, bool PURE = false>
@@ -82,8 +82,8 @@ static __global__ void __launch_bounds__(WARP, TALLY || PASS == TS_PAIRS_BY_ATOM
     ts_image image = __ldcs(row), next_image = __ldcs(row + WARP);
     if (counts.all == 0)
         return;
-    ts_site site = load_site(d, image_slot(image));
-    pair_atom other = load_image_atom<PASS>(d, image, site);
+    ts_xyzq xyzq = load_xyzq(d, image_slot(image));
+    pair_atom other = load_image_atom<PASS>(d, image, xyzq);
     load_cluster(d, first_slot, tables);
     if (PURE && PASS == TS_EAM_PAIRS && lane < TS_CLUSTER)
         tables.atom[lane].embedding_slope = d.embedding_slope[first_slot + lane];
@@ -96,13 +96,13 @@ static __global__ void __launch_bounds__(WARP, TALLY || PASS == TS_PAIRS_BY_ATOM
 #pragma unroll 1
     for (int done = 0; done < counts.all; done += WARP) {
         const int32_t slot = image_slot(image);
-        const cluster_place place = image_place(tables.shifts, image, site);
+        const cluster_place place = image_place(tables.shifts, image, xyzq);
         const pair_atom atom = other;
         const unsigned mask = done + lane < counts.masked ? masks[done] : 0;
         if (done + WARP < counts.all) {
             image = next_image;
-            site = load_site(d, image_slot(image));
-            other = load_image_atom<PASS>(d, image, site);
+            xyzq = load_xyzq(d, image_slot(image));
+            other = load_image_atom<PASS>(d, image, xyzq);
             next_image = __ldcs(row + done + 2 * WARP);
         }
         meet_cluster<PASS, TALLY, PURE>(d, curves, tables, first_slot, own, slot, place, atom, mask, sums);

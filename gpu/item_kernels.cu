@@ -2,7 +2,7 @@
 #include "gpu/sums.cuh"
 #include "src/kernels/all.h"
 
-/* Small blocks spread a small system over the card. Each block adds to every sum, so many sums call for large ones. */
+/* Small blocks spread a small system over the GPU. Each block adds to every sum, so many sums call for large ones. */
 #define THREADS_FOR(sums) ((sums) > 1 ? 256 : 64)
 
 #define DEFINE_REBUILD_KERNEL(name)                                                                        \
@@ -15,16 +15,16 @@
     }
 TS_REBUILD_KERNELS(DEFINE_REBUILD_KERNEL)
 
-#define DEFINE_STEP_KERNEL(name, first_sum, sums, ordered)                                                    \
-    static __global__ void __launch_bounds__(THREADS_FOR(sums))                                               \
-        name##_kernel(const __grid_constant__ ts_domain d, const __grid_constant__ ts_stage stage, int32_t n) \
-    {                                                                                                         \
-        const unsigned item = blockIdx.x * blockDim.x + threadIdx.x;                                          \
-        double sum[(sums) + 1] = {0};                                                                         \
-        if (item < (unsigned)n)                                                                               \
-            name(&d, &stage, (int32_t)item, sum);                                                             \
-        if constexpr ((sums) > 0)                                                                             \
-            add_block_sums<(sums) + !(sums), THREADS_FOR(sums)>(sum, &d.live->sum[first_sum]);                \
+#define DEFINE_STEP_KERNEL(name, first_sum, sums, ordered)                                                      \
+    static __global__ void __launch_bounds__(THREADS_FOR(sums))                                                 \
+        name##_kernel(const __grid_constant__ ts_domain d, const __grid_constant__ ts_launch launch, int32_t n) \
+    {                                                                                                           \
+        const unsigned item = blockIdx.x * blockDim.x + threadIdx.x;                                            \
+        double sum[(sums) + 1] = {0};                                                                           \
+        if (item < (unsigned)n)                                                                                 \
+            name(&d, &launch, (int32_t)item, sum);                                                              \
+        if constexpr ((sums) > 0)                                                                               \
+            add_block_sums<(sums) + !(sums), THREADS_FOR(sums)>(sum, &d.live->sum[first_sum]);                  \
     }
 TS_STEP_KERNELS(DEFINE_STEP_KERNEL)
 
@@ -40,12 +40,12 @@ void launch_rebuild_kernel(ts_device *device, ts_rebuild_kernel kernel, const ts
 }
 
 void launch_step_kernel(ts_device *device, ts_stream stream, ts_step_kernel kernel, const ts_domain *domain,
-                        const ts_stage *stage, int32_t n)
+                        const ts_launch *launch, int32_t n)
 {
     static const struct {
-        void (*function)(ts_domain, ts_stage, int32_t);
+        void (*function)(ts_domain, ts_launch, int32_t);
         int threads;
     } KERNELS[] = {TS_STEP_KERNELS(LIST_STEP_KERNEL)};
     const int threads = KERNELS[kernel].threads;
-    KERNELS[kernel].function<<<blocks_for(n, threads), threads, 0, device->stream[stream]>>>(*domain, *stage, n);
+    KERNELS[kernel].function<<<blocks_for(n, threads), threads, 0, device->stream[stream]>>>(*domain, *launch, n);
 }

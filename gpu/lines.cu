@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     int span;
     bool backward, reads_source, weighs, writes_target;
-} stage;
+} level;
 
 PHYSICS int stored_points(const ts_line_plan &plan, bool is_half_spectrum)
 {
@@ -60,7 +60,7 @@ PHYSICS void write_targets(const ts_line_pass &p, const line &l, int first, int 
 
 /* N points, from `place` in shared memory or `point` in the line as it is stored. No branch parts their loads. */
 template <ts_line_work WORK, int N>
-PHYSICS void load(const ts_line_pass &p, const line &l, stage s, int place, int point, complex_number *x)
+PHYSICS void load(const ts_line_pass &p, const line &l, level s, int place, int point, complex_number *x)
 {
     const int step = p.plan.length / N;
     if (s.reads_source) {
@@ -93,12 +93,12 @@ template <int RADIX> PHYSICS void twiddle(const ts_line_plan &plan, int turn, co
         x[j] = x[j] * root(plan, j * turn);
 }
 
-template <ts_line_work WORK, int RADIX> PHYSICS void run_butterflies(const ts_line_pass &p, const line &l, stage s)
+template <ts_line_work WORK, int RADIX> PHYSICS void run_butterflies(const ts_line_pass &p, const line &l, level s)
 {
     const int butterflies = p.plan.length / RADIX, apart = s.span / RADIX, runs = p.plan.length / s.span;
     for (int b = threadIdx.y; b < butterflies; b += blockDim.y) {
         const int offset = b % apart, place = b / apart * s.span + offset;
-        const int point = apart == 1 && p.plan.n_stages > 2 ? __ldg(p.plan.frequency + b) : b;
+        const int point = apart == 1 && p.plan.n_radices > 2 ? __ldg(p.plan.frequency + b) : b;
         complex_number x[RADIX];
         load<WORK, RADIX>(p, l, s, place, point, x);
         if (s.backward && apart > 1)
@@ -117,7 +117,7 @@ template <ts_line_work WORK, int RADIX> PHYSICS void run_butterflies(const ts_li
 }
 
 /* The last stage, for a radix without a butterfly. */
-template <ts_line_work WORK> PHYSICS void run_sums(const ts_line_pass &p, line &l, stage s)
+template <ts_line_work WORK> PHYSICS void run_sums(const ts_line_pass &p, line &l, level s)
 {
     const int runs = p.plan.length / s.span;
     for (int place = threadIdx.y; place < p.plan.length; place += blockDim.y) {
@@ -136,7 +136,7 @@ template <ts_line_work WORK> PHYSICS void run_sums(const ts_line_pass &p, line &
     cuda::std::swap(l.points, l.spare);
 }
 
-template <ts_line_work WORK> PHYSICS void run_stage(const ts_line_pass &p, line &l, stage s, int radix)
+template <ts_line_work WORK> PHYSICS void run_radix(const ts_line_pass &p, line &l, level s, int radix)
 {
 #define RUN_BUTTERFLIES(RADIX)                 \
     case RADIX:                                \
@@ -177,13 +177,13 @@ static __global__ void __launch_bounds__(MOST_THREADS, BY_PRECISION(4, 2))
     line_kernel(const __grid_constant__ ts_line_pass p)
 {
     line l = choose_line<WORK>(p);
-    const int last = p.plan.n_stages - 1;
+    const int last = p.plan.n_radices - 1;
     warm(p.plan.roots, p.plan.length * sizeof(complex_number));
     if (p.targets)
         warm(p.targets, stored_points(p.plan, WORK == TS_FROM_REALS) * sizeof *p.targets);
     int span = WORK <= TS_CONVOLVE ? p.plan.length : 1;
     for (int i = 0; WORK <= TS_CONVOLVE && i <= last; span /= p.plan.radix[i++])
-        run_stage<WORK>(p, l, {span, false, i == 0, false, WORK != TS_CONVOLVE && i == last}, p.plan.radix[i]);
+        run_radix<WORK>(p, l, {span, false, i == 0, false, WORK != TS_CONVOLVE && i == last}, p.plan.radix[i]);
     if (WORK == TS_FROM_REALS && last == 0)
         __syncthreads();
     if (WORK == TS_FROM_REALS && p.clears && l.exists)
@@ -191,7 +191,7 @@ static __global__ void __launch_bounds__(MOST_THREADS, BY_PRECISION(4, 2))
             p.from[l.number * p.plan.length + point] = 0;
     for (int i = last; WORK >= TS_CONVOLVE && i >= 0; i--) {
         span *= p.plan.radix[i];
-        run_stage<WORK>(p, l, {span, true, WORK != TS_CONVOLVE && i == last, WORK == TS_CONVOLVE && i == last, i == 0},
+        run_radix<WORK>(p, l, {span, true, WORK != TS_CONVOLVE && i == last, WORK == TS_CONVOLVE && i == last, i == 0},
                         p.plan.radix[i]);
     }
 }
@@ -204,7 +204,7 @@ void transform_lines(ts_device *device, ts_stream stream, const ts_line_pass *pa
     const ts_line_plan &plan = pass->plan;
     const int line_bytes = (1 + plan.ends_in_sums) * plan.length * sizeof(complex_number);
     const int lines = min((int)MOST_LINES, MOST_SHARED_BYTES / line_bytes);
-    const int butterflies = plan.length / plan.radix[plan.n_stages - 1 - plan.ends_in_sums];
+    const int butterflies = plan.length / plan.radix[plan.n_radices - 1 - plan.ends_in_sums];
     KERNELS[pass->work]<<<blocks_for((int64_t)pass->count[0] * pass->count[1], lines),
                           dim3(lines, min(butterflies, MOST_THREADS / lines)), lines * line_bytes,
                           device->stream[stream]>>>(*pass);

@@ -36,7 +36,7 @@ PHYSICS int wrap_point(int point, int extent)
     return point;
 }
 
-template <int ORDER> PHYSICS stencil<ORDER> make_stencil(const ts_mesh &mesh, const ts_mesh_site &site)
+template <int ORDER> PHYSICS stencil<ORDER> make_stencil(const ts_mesh &mesh, const ts_mesh_xyzq &xyzq)
 {
     stencil<ORDER> s;
     int place[3];
@@ -44,7 +44,7 @@ template <int ORDER> PHYSICS stencil<ORDER> make_stencil(const ts_mesh &mesh, co
 #pragma unroll
     for (int axis = 0; axis < 3; axis++) {
         ts_real t;
-        s.start[axis] = stencil_start(&mesh, axis, site.fraction[axis], &t);
+        s.start[axis] = stencil_start(&mesh, axis, xyzq.fraction[axis], &t);
         spline_weights(ORDER, t, s.weight[axis], s.slope[axis]);
         place[axis] = s.start[axis] - window_corner<ORDER>(axis);
         place[axis] += place[axis] < 0 ? mesh.extent[axis] : place[axis] >= mesh.extent[axis] ? -mesh.extent[axis] : 0;
@@ -85,7 +85,7 @@ template <bool UNROLLED, int ORDER, typename F> PHYSICS void spread_one(const st
 typedef decltype(BY_PRECISION(0, 0.0)) window_charge;
 #define LARGEST_WEIGHT 0.3F
 
-/* The integers count a reproducible instance's grains. Otherwise all of the tile's atoms may pile up on one point. */
+/* The integers count a reproducible instance's quanta. Otherwise all of the tile's atoms may pile up on one point. */
 PHYSICS ts_real window_scale(const ts_mesh &mesh, int atoms)
 {
 #ifdef TS_REPRODUCIBLE
@@ -105,23 +105,23 @@ static __global__ void __launch_bounds__(THREADS) spread_kernel(const __grid_con
         return;
     const ts_real scale = window_scale(mesh, end - first);
     const bool cannot_wrap =
-        !TS_CARDS_SUM_INTEGERS || LARGEST_WEIGHT * mesh.largest_charge * scale * (end - first) < 0x1p31F;
-    ts_mesh_site site = d.mesh_site[min(first + (int)threadIdx.x, end - 1)];
+        !TS_GPU_SUMS_INTEGERS || LARGEST_WEIGHT * mesh.largest_charge * scale * (end - first) < 0x1p31F;
+    ts_mesh_xyzq xyzq = d.mesh_xyzq[min(first + (int)threadIdx.x, end - 1)];
     visit_window<ORDER>(mesh, [&](int point, int) { window[point] = 0; });
     __syncthreads();
     for (int atom = first + threadIdx.x; atom < end; atom += THREADS) {
-        const stencil<ORDER> s = make_stencil<ORDER>(mesh, site);
+        const stencil<ORDER> s = make_stencil<ORDER>(mesh, xyzq);
         if (s.in_window >= 0 && cannot_wrap)
-            spread_one<true>(s, scale * site.charge, [&](int i, int j, int k, ts_real share) {
+            spread_one<true>(s, scale * xyzq.charge, [&](int i, int j, int k, ts_real weight) {
                 atomicAdd(&window[s.in_window + i + WINDOW_ROW * j + WINDOW_PLANE * k],
-                          BY_PRECISION(__float2int_rn(share), ROUNDED_BY(mesh.charge_rounder, share)));
+                          BY_PRECISION(__float2int_rn(weight), ROUNDED_BY(mesh.charge_rounder, weight)));
             });
         else
-            spread_one<false>(s, site.charge, [&](int i, int j, int k, ts_real share) {
-                atomicAdd(&mesh.charge[brick_index(&mesh, s.start, i, j, k)], ROUNDED_BY(mesh.charge_rounder, share));
+            spread_one<false>(s, xyzq.charge, [&](int i, int j, int k, ts_real weight) {
+                atomicAdd(&mesh.charge[brick_index(&mesh, s.start, i, j, k)], ROUNDED_BY(mesh.charge_rounder, weight));
             });
         if (atom + THREADS < end)
-            site = d.mesh_site[atom + THREADS];
+            xyzq = d.mesh_xyzq[atom + THREADS];
     }
     __syncthreads();
     const ts_real unscale = 1 / scale;
@@ -176,12 +176,12 @@ static __global__ void __launch_bounds__(THREADS) gather_kernel(const __grid_con
     if (mesh.has_margins && first == end)
         return clear_tile_charge(mesh);
     visit_window<ORDER>(mesh, [&](int point, int in_brick) { window[point] = __ldg(&mesh.potential[in_brick]); });
-    ts_mesh_site site = d.mesh_site[min(first + (int)threadIdx.x, end)];
+    ts_mesh_xyzq xyzq = d.mesh_xyzq[min(first + (int)threadIdx.x, end)];
     const ts_mesh_gradient gradient = *mesh.gradient;
     clear_tile_charge(mesh);
     __syncthreads();
     for (int atom = first + threadIdx.x; atom < end; atom += THREADS) {
-        const stencil<ORDER> s = make_stencil<ORDER>(mesh, site);
+        const stencil<ORDER> s = make_stencil<ORDER>(mesh, xyzq);
         ts_real slope[3] = {0, 0, 0};
         if (s.in_window >= 0)
             gather_one<true>(s, slope, [&](int i, int j, int k) {
@@ -191,9 +191,9 @@ static __global__ void __launch_bounds__(THREADS) gather_kernel(const __grid_con
             gather_one<false>(s, slope, [&](int i, int j, int k) {
                 return __ldg(&mesh.potential[brick_index(&mesh, s.start, i, j, k)]);
             });
-        d.mesh_force[atom] = force_from_slopes(&gradient, site.charge, slope);
+        d.mesh_force[atom] = force_from_slopes(&gradient, xyzq.charge, slope);
         if (atom + THREADS < end)
-            site = d.mesh_site[atom + THREADS];
+            xyzq = d.mesh_xyzq[atom + THREADS];
     }
 }
 

@@ -10,8 +10,8 @@
 #include "src/kernels/images.h"
 
 extern "C" {
-#include "src/engine/list_schedule.h"
-#include "src/engine/pair_strength.h"
+#include "src/lists/list_schedule.h"
+#include "src/lists/pair_strength.h"
 }
 
 /* Running counts: `with_lj` includes the masked images, and `all` both. */
@@ -23,7 +23,7 @@ enum { SHELL_BANDS = 8 };
 
 /* See shells.cuh. */
 typedef struct {
-    ts_site pruned_at[TS_CLUSTER];
+    ts_xyzq pruned_at[TS_CLUSTER];
     int band_end[SHELL_BANDS];
 } shell_index;
 
@@ -59,7 +59,7 @@ static inline pair_list list_of(const ts_device *device, const ts_domain *d, ts_
             s->row_length,
             s->mask_row_length,
             s->launched_rows,
-            (float)(ts_list_cutoff(&d->law) + TS_THINNEST_BUFFER_NM),
+            (float)(ts_list_cutoff(&d->potential) + TS_THINNEST_BUFFER_NM),
             region == TS_HALO_PAIRS,
             false};
 }
@@ -106,29 +106,29 @@ PHYSICS float least_distance2(const cluster_probe &probe, float x, float y, floa
     return fmaf(x, x, fmaf(y, y, fmaf(z, z, least)));
 }
 
-PHYSICS ts_site load_site(const ts_domain &d, int32_t slot)
+PHYSICS ts_xyzq load_xyzq(const ts_domain &d, int32_t slot)
 {
-    return load_read_only(d.site + slot);
+    return load_read_only(d.xyzq + slot);
 }
 
 /* Fills a warp's table of what to add to a site, under each shift, to get its displacement from `origin`. */
-PHYSICS void tabulate_shifts(const ts_domain &d, const ts_site &origin, ts_site *table)
+PHYSICS void tabulate_shifts(const ts_domain &d, const ts_xyzq &origin, ts_xyzq *table)
 {
     const int lane = threadIdx.x % WARP;
-    const ts_site shift = load_read_only(d.shift + min(lane, (int)TS_FAR_SHIFT));
+    const ts_xyzq shift = load_read_only(d.shift + min(lane, (int)TS_FAR_SHIFT));
     table[lane] = {{shift.x[0] - origin.x[0], shift.x[1] - origin.x[1], shift.x[2] - origin.x[2]}, 0};
 }
 
-PHYSICS ts_site shifted_site(const ts_site *table, ts_image image, const ts_site &site)
+PHYSICS ts_xyzq shifted_xyzq(const ts_xyzq *table, ts_image image, const ts_xyzq &xyzq)
 {
-    const ts_site offset = table[image_shift(image)];
-    return {{site.x[0] + offset.x[0], site.x[1] + offset.x[1], site.x[2] + offset.x[2]}, site.charge};
+    const ts_xyzq offset = table[image_shift(image)];
+    return {{xyzq.x[0] + offset.x[0], xyzq.x[1] + offset.x[1], xyzq.x[2] + offset.x[2]}, xyzq.charge};
 }
 
 /* In the sites' own unit. */
-PHYSICS vec3 image_displacement(const ts_site *table, ts_image image, const ts_site &site)
+PHYSICS vec3 image_displacement(const ts_xyzq *table, ts_image image, const ts_xyzq &xyzq)
 {
-    const ts_site shifted = shifted_site(table, image, site);
+    const ts_xyzq shifted = shifted_xyzq(table, image, xyzq);
     return vec((ts_signed_word)shifted.x[0], (ts_signed_word)shifted.x[1], (ts_signed_word)shifted.x[2]);
 }
 

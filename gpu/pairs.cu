@@ -1,4 +1,4 @@
-/* The pair kernel for a regular law, and the choice of kernel for a pass. */
+/* The pair kernel for a regular potential, and the choice of kernel for a pass. */
 #include "gpu/cluster.cuh"
 
 /* The padding spreads the rows of the Lennard-Jones table over the banks. */
@@ -13,10 +13,10 @@ enum { ANY_FORM = -1 };
 typedef struct {
     const ts_image *next;
     ts_image image, next_image;
-    ts_site site;
+    ts_xyzq xyzq;
     int32_t lj_type;
     int done, done_weakly; /* the second stops at the first strong pair */
-    weak_force force[TS_CLUSTER];
+    force32 force[TS_CLUSTER];
     ts_accumulator sum[TS_FORCE_SUMS];
 } row_walk;
 
@@ -30,15 +30,15 @@ typedef struct {
 template <int TERMS, int FORM, row_part PART>
 PHYSICS interaction interact(const ts_domain &d, vec3 r, ts_real qq, ts_lj_coefficients lj, bool skipped)
 {
-    const ts_pair_law &law = d.law;
+    const ts_pair_potential &potential = d.potential;
     const ts_real r2 = squared_nm(r), inv_r = inverse_root(r2);
-    const bool counts = r2 < law.cutoff2 && !skipped;
+    const bool counts = r2 < potential.cutoff2 && !skipped;
     const pair_term dispersion =
-        shaped_lennard_jones(FORM == ANY_FORM ? law.lj_form : FORM, &law.lj_shape, r2, inv_r,
+        shaped_lennard_jones(FORM == ANY_FORM ? potential.lj_form : FORM, &potential.lj_shape, r2, inv_r,
                              TERMS || FORM != TS_LJ_SHIFT ? inv_r * inv_r : 1 / r2, lj.six_c6, lj.twelve_c12);
     pair_term coulomb = {0, 0};
     if constexpr (TERMS > 0)
-        coulomb = screened_coulomb(&law, TERMS, r2, inv_r, qq);
+        coulomb = screened_coulomb(&potential, TERMS, r2, inv_r, qq);
     const ts_real force_over_r = PART == PLAIN ? coulomb.force_over_r
                                  : TERMS       ? coulomb.force_over_r + dispersion.force_over_r
                                                : dispersion.force_over_r;
@@ -62,19 +62,19 @@ PHYSICS void walk_part(const ts_domain &d, const cluster_tables &tables, const t
     const int end = PART == MASKED ? counts.masked : PART == WITH_LJ ? counts.with_lj : counts.all;
 #pragma unroll 1
     for (; w.done < end; w.done += WARP) {
-        const cluster_place image = image_place(tables.shifts, w.image, w.site);
-        const ts_real charge = w.site.charge;
+        const cluster_place image = image_place(tables.shifts, w.image, w.xyzq);
+        const ts_real charge = w.xyzq.charge;
         const ts_lj_coefficients *lj = lj_table + w.lj_type * LJ_ROW;
         const int32_t slot = image_slot(w.image);
         const unsigned mask = PART == MASKED && w.done + (int)threadIdx.x < end ? masks[w.done + threadIdx.x] : 0;
         if (w.done + WARP < counts.all) {
             w.image = w.next_image;
-            w.site = load_site(d, image_slot(w.image));
+            w.xyzq = load_xyzq(d, image_slot(w.image));
             if (PART != PLAIN)
                 w.lj_type = __ldg(d.lj_type + image_slot(w.image));
             w.next_image = __ldcs(w.next + w.done);
         }
-        weak_force total = NO_WEAK_FORCE;
+        force32 total = NO_FORCE32;
         int32_t weaknesses = -1;
 #pragma unroll
         for (int a = 0; a < TS_CLUSTER; a++) {
@@ -82,14 +82,14 @@ PHYSICS void walk_part(const ts_domain &d, const cluster_tables &tables, const t
             const vec3 r = separation(atom.place, image);
             const interaction pair = interact<TERMS, FORM, PART>(
                 d, r, atom.charge * charge, PART == PLAIN ? ts_lj_coefficients{0, 0} : lj[a], mask >> a & 1);
-            add_weak_pair(d, pair.force_over_r, r, w.force[a], total);
+            add_pair32(d, pair.force_over_r, r, w.force[a], total);
             weaknesses &= pair.weakness;
             if (TALLY && pair.counts)
                 tally_interaction(pair, in_nm(r), w);
         }
         const bool is_sound = !SUMS_INTEGERS || (weaknesses < 0 && w.done_weakly == w.done);
         w.done_weakly += is_sound ? WARP : 0;
-        add_weak_forces<WARP>(d, slot, is_sound ? unbiased(d, total, TS_CLUSTER) : NO_WEAK_FORCE);
+        add_forces32<WARP>(d, slot, is_sound ? unbiased(d, total, TS_CLUSTER) : NO_FORCE32);
     }
 }
 
@@ -104,23 +104,23 @@ PHYSICS void walk_again(const ts_domain &d, const cluster_tables &tables, const 
 #pragma unroll 1
     for (int i = threadIdx.x; i < counts.all; i += WARP) {
         const ts_image image = list.pruned[(size_t)cluster * list.row_length + i];
-        const ts_site site = load_site(d, image_slot(image));
+        const ts_xyzq xyzq = load_xyzq(d, image_slot(image));
         const ts_lj_coefficients *lj = lj_table + d.lj_type[image_slot(image)] * LJ_ROW;
         const unsigned mask = i < counts.masked ? list.masks[(size_t)cluster * list.mask_row_length + i] : 0;
 #pragma unroll 1
         for (int a = 0; a < TS_CLUSTER; a++) {
-            const vec3 r = separation(tables.atom[a].place, image_place(tables.shifts, image, site));
+            const vec3 r = separation(tables.atom[a].place, image_place(tables.shifts, image, xyzq));
             const interaction pair =
-                interact<TERMS, FORM, MASKED>(d, r, tables.atom[a].charge * site.charge, lj[a], mask >> a & 1);
+                interact<TERMS, FORM, MASKED>(d, r, tables.atom[a].charge * xyzq.charge, lj[a], mask >> a & 1);
             if (pair.weakness >= 0) {
-                add_strong_pair(d, pair.force_over_r, r, cluster * TS_CLUSTER + a, image_slot(image));
+                add_pair64(d, pair.force_over_r, r, cluster * TS_CLUSTER + a, image_slot(image));
                 continue;
             }
-            weak_force on_atom = NO_WEAK_FORCE, on_image = NO_WEAK_FORCE;
-            add_weak_pair(d, pair.force_over_r, r, on_atom, on_image);
-            add_weak_force(d, cluster * TS_CLUSTER + a, unbiased(d, on_atom, -1));
+            force32 on_atom = NO_FORCE32, on_image = NO_FORCE32;
+            add_pair32(d, pair.force_over_r, r, on_atom, on_image);
+            add_force32(d, cluster * TS_CLUSTER + a, unbiased(d, on_atom, -1));
             if (i >= done_weakly)
-                add_weak_force(d, image_slot(image), unbiased(d, on_image, 1));
+                add_force32(d, image_slot(image), unbiased(d, on_image, 1));
         }
     }
 }
@@ -141,7 +141,7 @@ static __global__ void __launch_bounds__(WARP, TALLY ? RESIDENT_BLOCKS / 2 : RES
     row_walk w = {row + 2 * WARP, __ldcs(row), __ldcs(row + WARP)};
     if (counts.all == 0)
         return;
-    w.site = load_site(d, image_slot(w.image));
+    w.xyzq = load_xyzq(d, image_slot(w.image));
     w.lj_type = __ldg(d.lj_type + image_slot(w.image));
     const int types = d.templates.n_lj_types;
     const ts_lj_coefficients *own_row = d.templates.lj + load_cluster(d, cluster * TS_CLUSTER, tables) * types;
@@ -157,7 +157,7 @@ static __global__ void __launch_bounds__(WARP, TALLY ? RESIDENT_BLOCKS / 2 : RES
     const bool is_spoilt = SUMS_INTEGERS && w.done_weakly < w.done;
 #pragma unroll
     for (int a = 0; a < TS_CLUSTER; a++)
-        w.force[a] = is_spoilt ? NO_WEAK_FORCE : unbiased(d, w.force[a], -w.done / WARP);
+        w.force[a] = is_spoilt ? NO_FORCE32 : unbiased(d, w.force[a], -w.done / WARP);
     add_cluster_forces(d, cluster, w.force);
     if constexpr (TALLY) {
         double sum[TS_FORCE_SUMS - TS_E_LJ];
@@ -191,17 +191,17 @@ template <int TERMS> static auto pick_kernel(int form, bool tally)
 }
 
 /* Double precision takes the longest polynomial for all. */
-static auto pick_kernel(const ts_pair_law &law, bool tally)
+static auto pick_kernel(const ts_pair_potential &potential, bool tally)
 {
-    if (law.ewald_terms == 0)
-        return pick_kernel<0>(law.lj_form, tally);
+    if (potential.ewald_terms == 0)
+        return pick_kernel<0>(potential.lj_form, tally);
 #ifndef TS_DOUBLE
-    if (law.ewald_terms <= TS_EWALD_SHORT)
-        return pick_kernel<TS_EWALD_SHORT>(law.lj_form, tally);
-    if (law.ewald_terms <= TS_EWALD_MEDIUM)
-        return pick_kernel<TS_EWALD_MEDIUM>(law.lj_form, tally);
+    if (potential.ewald_terms <= TS_EWALD_SHORT)
+        return pick_kernel<TS_EWALD_SHORT>(potential.lj_form, tally);
+    if (potential.ewald_terms <= TS_EWALD_MEDIUM)
+        return pick_kernel<TS_EWALD_MEDIUM>(potential.lj_form, tally);
 #endif
-    return pick_kernel<TS_EWALD_LONG>(law.lj_form, tally);
+    return pick_kernel<TS_EWALD_LONG>(potential.lj_form, tally);
 }
 
 void pass_over_pairs(ts_device *device, ts_stream stream, const ts_domain *d, ts_region region, ts_pair_pass pass,
@@ -215,8 +215,8 @@ void pass_over_pairs(ts_device *device, ts_stream stream, const ts_domain *d, ts
         prune_pairs(device, stream, d, list);
     /* EAM's forces follow its densities. */
     list.admits = !prune && pass != TS_EAM_PAIRS;
-    if (pass == TS_ANALYTIC_PAIRS && TS_IS_REGULAR(d->law) && table_bytes <= MOST_TABLE_BYTES)
-        pick_kernel(d->law, tally)<<<list.launched_rows, WARP, table_bytes, device->stream[stream]>>>(*d, list);
+    if (pass == TS_ANALYTIC_PAIRS && TS_IS_REGULAR(d->potential) && table_bytes <= MOST_TABLE_BYTES)
+        pick_kernel(d->potential, tally)<<<list.launched_rows, WARP, table_bytes, device->stream[stream]>>>(*d, list);
     else
         pass_over_general_pairs(device, stream, d, list, pass, tally);
 }

@@ -1,5 +1,5 @@
 /* Other ranks' memory through CUDA IPC, and the flags that order streams across processes. A kernel that spins is the
- * quicker way to wait for a flag, but would stall ranks that take turns on one card; there the stream itself waits. */
+ * quicker way to wait for a flag, but would stall ranks that take turns on one GPU; there the stream itself waits. */
 #include "gpu/device.cuh"
 
 #include <cuda.h>

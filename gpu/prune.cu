@@ -7,7 +7,7 @@ enum { WARPS = 2, BATCH = 4 };
 static __global__ void __launch_bounds__(WARPS *WARP)
     prune_kernel(const __grid_constant__ ts_domain d, const pair_list list)
 {
-    __shared__ ts_site shifts[WARPS][WARP];
+    __shared__ ts_xyzq shifts[WARPS][WARP];
     __shared__ shell_bands bands[WARPS];
     const int lane = threadIdx.x % WARP, warp = threadIdx.x / WARP;
     const int index = blockIdx.x * WARPS + warp, cluster = index < list.launched_rows ? row_at(list, index) : -1;
@@ -23,9 +23,9 @@ static __global__ void __launch_bounds__(WARPS *WARP)
     if (TS_IS_REPRODUCIBLE)
         start_bands(bands[warp]);
 
-    const float radius = d.live->prune_radius_nm * TS_SITES_PER_NM;
-    const float inner = TS_IS_REPRODUCIBLE ? list.inner_nm * TS_SITES_PER_NM : radius;
-    const float bands_a_site = TS_IS_REPRODUCIBLE ? bands_per_nm(d, list) / TS_SITES_PER_NM : 0;
+    const float radius = d.live->prune_radius_nm * TS_XYZ_PER_NM;
+    const float inner = TS_IS_REPRODUCIBLE ? list.inner_nm * TS_XYZ_PER_NM : radius;
+    const float bands_a_unit = TS_IS_REPRODUCIBLE ? bands_per_nm(d, list) / TS_XYZ_PER_NM : 0;
     ts_image *row = list.pruned + start;
     row_counts kept = {searched.masked, 0, searched.masked};
     const auto keep_near = [&](int, ts_image image, float distance2) {
@@ -33,7 +33,7 @@ static __global__ void __launch_bounds__(WARPS *WARP)
         if (distance2 < inner * inner)
             row[kept.all + lanes_before(vote)] = image;
         else if (TS_IS_REPRODUCIBLE && distance2 < radius * radius)
-            add_to_band(bands[warp], band_at((sqrtf(distance2) - inner) * bands_a_site), image, list.shell + start);
+            add_to_band(bands[warp], band_at((sqrtf(distance2) - inner) * bands_a_unit), image, list.shell + start);
         kept.all += __popc(vote);
     };
     for (int i = lane; i < searched.masked; i += WARP)
@@ -46,7 +46,7 @@ static __global__ void __launch_bounds__(WARPS *WARP)
         return;
     store_bands(bands[warp], view, list.shell + start, list.shell_indexes + cluster);
     if (index == 0 && !list.is_halo)
-        d.live->recent_travel2 = 0;
+        d.live->recent_displacement2 = 0;
 }
 
 void prune_pairs(ts_device *device, ts_stream stream, const ts_domain *domain, const pair_list &list)

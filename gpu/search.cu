@@ -275,13 +275,13 @@ static int64_t search_region(ts_device *device, const ts_domain *d, const ts_lay
     list_storage *storage = &device->lists[region];
     search_result result = {0, 0, 0, 0};
     while (fit_storage(device, storage, region, list_rows(d)) && grow(device, &device->search_result, sizeof result)) {
-        search_result *on_card = (search_result *)device->search_result.memory;
-        succeeded(device, cudaMemsetAsync(on_card, 0, sizeof result, stream), "searching");
+        search_result *on_gpu = (search_result *)device->search_result.memory;
+        succeeded(device, cudaMemsetAsync(on_gpu, 0, sizeof result, stream), "searching");
         if (storage->busy.memory)
             succeeded(device, cudaMemsetAsync(storage->busy.memory, -1, storage->busy.bytes, stream), "searching");
         search_kernel<<<list_rows(d), WARP, 2 * table_size * sizeof(unsigned), stream>>>(
-            *d, *l, list_of(device, d, region), region, table_size, on_card);
-        succeeded(device, cudaMemcpyAsync(&result, on_card, sizeof result, cudaMemcpyDefault, stream), "searching");
+            *d, *l, list_of(device, d, region), region, table_size, on_gpu);
+        succeeded(device, cudaMemcpyAsync(&result, on_gpu, sizeof result, cudaMemcpyDefault, stream), "searching");
         if (!succeeded(device, cudaStreamSynchronize(stream), "searching") ||
             (!result.needed_row && !result.needed_mask_row))
             break;

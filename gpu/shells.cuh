@@ -64,11 +64,11 @@ PHYSICS void store_bands(const shell_bands &bands, const cluster_view &view, ts_
 
 /* How many of the shell's images may have come inside the cutoff. Only their owners know how far the halo's have gone.
  */
-PHYSICS int images_in_reach(const ts_domain &d, const pair_list &list, const shell_index &index, const ts_site &own)
+PHYSICS int images_in_reach(const ts_domain &d, const pair_list &list, const shell_index &index, const ts_xyzq &own)
 {
     const int end = index.band_end[threadIdx.x % SHELL_BANDS];
-    const float others2 = list.is_halo ? INFINITY : __int_as_float(d.live->recent_travel2);
-    float own2 = squared_travel(own, index.pruned_at[threadIdx.x % TS_CLUSTER]);
+    const float others2 = list.is_halo ? INFINITY : __int_as_float(d.live->recent_displacement2);
+    float own2 = squared_displacement(own, index.pruned_at[threadIdx.x % TS_CLUSTER]);
 #pragma unroll
     for (int distance = 1; distance < TS_CLUSTER; distance *= 2)
         own2 = fmaxf(own2, __shfl_xor_sync(ALL_LANES, own2, distance));
@@ -83,13 +83,13 @@ PHYSICS row_counts complete_row(const ts_domain &d, const pair_list &list, int c
 #ifdef TS_REPRODUCIBLE
     if (!list.admits)
         return counts;
-    __shared__ ts_site shifts[WARP];
+    __shared__ ts_xyzq shifts[WARP];
     const size_t start = (size_t)cluster * list.row_length;
     ts_image *row = list.pruned + start, *shell = list.shell + start;
     prefetch(shell, 8 * WARP);
     prefetch(row, 8 * WARP);
     const cluster_view view = view_cluster(d, cluster, shifts);
-    const float inner = list.inner_nm * TS_SITES_PER_NM;
+    const float inner = list.inner_nm * TS_XYZ_PER_NM;
     const int before = counts.all, tested = images_in_reach(d, list, list.shell_indexes[cluster], view.own);
     measure_images<2>(d, view, shell, 1, tested, [&](int i, ts_image image, float distance2) {
         const unsigned vote = __ballot_sync(ALL_LANES, distance2 < inner * inner);

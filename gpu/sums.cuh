@@ -37,7 +37,7 @@ template <typename T, typename F> PHYSICS void tally_item(T (&sum)[TS_FORCE_SUMS
     tally(own);
 #pragma unroll
     for (int k = 0; k < TS_FORCE_SUMS; k++)
-        sum[k] += IN_GRAINS(TS_GRAIN, own[k]);
+        sum[k] += QUANTISED(TS_QUANTUM, own[k]);
 #else
     tally(sum);
 #endif

@@ -5,7 +5,7 @@
 #include "comm/comm.h"
 #include "io/formats/list.h"
 #include "src/model/settings.h"
-#include "src/model/share.h"
+#include "src/model/slice.h"
 
 #include <jansson.h>
 
@@ -30,14 +30,14 @@ ts_status ts_replicate_topology(const ts_settings *settings, ts_topology *topolo
 /* The atoms that the ranks share out. The box is the whole system's either way. */
 typedef enum { TS_ALL_COPIES, TS_FIRST_COPY } ts_copies;
 
-/* This rank's share of the replicated system, with molecules made whole and image counts of zero. */
+/* This rank's slice of the replicated system, with molecules made whole and image counts of zero. */
 ts_status ts_read_coordinates(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,
-                              ts_copies copies, ts_share **out, bool *has_velocities, ts_error *err);
+                              ts_copies copies, ts_slice **out, bool *has_velocities, ts_error *err);
 
-/* Likewise, from another file of the same system, which the setting `key` named. The share has that file's box, or
+/* Likewise, from another file of the same system, which the setting `key` named. The slice has that file's box, or
  * that of the replicated `system` where it has none. Its positions count from the system's corner. */
 ts_status ts_read_second_coordinates(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,
-                                     ts_copies copies, const char *key, const char *path, const ts_share *system,
-                                     ts_share **out, ts_error *err);
+                                     ts_copies copies, const char *key, const char *path, const ts_slice *system,
+                                     ts_slice **out, ts_error *err);
 
 #endif

@@ -103,20 +103,20 @@ static ts_status read_ending(const ts_settings *settings, source *from, ts_coord
 }
 
 /* `vectors` belong to `count` atoms of the first copy, from `first` on, which recur every `period` IDs. */
-static void keep_vectors(const double *vectors, int64_t first, int64_t count, int64_t period, const ts_share *share,
+static void keep_vectors(const double *vectors, int64_t first, int64_t count, int64_t period, const ts_slice *slice,
                          double *kept)
 {
-    const int64_t share_end = share->first_id + share->count;
-    for (int64_t start = share->first_id / period * period + first; start < share_end; start += period) {
-        const int64_t from = start > share->first_id ? start : share->first_id;
-        const int64_t to = start + count < share_end ? start + count : share_end;
+    const int64_t slice_end = slice->first_id + slice->count;
+    for (int64_t start = slice->first_id / period * period + first; start < slice_end; start += period) {
+        const int64_t from = start > slice->first_id ? start : slice->first_id;
+        const int64_t to = start + count < slice_end ? start + count : slice_end;
         if (from < to)
-            memcpy(&kept[3 * (from - share->first_id)], &vectors[3 * (from - start)],
+            memcpy(&kept[3 * (from - slice->first_id)], &vectors[3 * (from - start)],
                    (size_t)(to - from) * 3 * sizeof *kept);
     }
 }
 
-static ts_status hand_out_atoms(const ts_comm *comm, source *from, int64_t n_atoms, ts_share *share, ts_error *err)
+static ts_status hand_out_atoms(const ts_comm *comm, source *from, int64_t n_atoms, ts_slice *slice, ts_error *err)
 {
     piece atoms = {0};
     for (int64_t first = 0; first < n_atoms; first += PIECE_ATOMS) {
@@ -125,13 +125,13 @@ static ts_status hand_out_atoms(const ts_comm *comm, source *from, int64_t n_ato
             read_piece(from, first, count, &atoms, err);
         TS_TRY(ts_agree(comm, err));
         ts_comm_broadcast(comm, &atoms, sizeof atoms);
-        keep_vectors((double *)atoms.position_nm, first, count, n_atoms, share, share->position_nm);
-        keep_vectors((double *)atoms.velocity_nm_ps, first, count, n_atoms, share, share->velocity_nm_ps);
+        keep_vectors((double *)atoms.position_nm, first, count, n_atoms, slice, slice->position_nm);
+        keep_vectors((double *)atoms.velocity_nm_ps, first, count, n_atoms, slice, slice->velocity_nm_ps);
     }
     return TS_OK;
 }
 
-static ts_status hand_out_box(const ts_comm *comm, const ts_settings *settings, source *from, ts_share *share,
+static ts_status hand_out_box(const ts_comm *comm, const ts_settings *settings, source *from, ts_slice *slice,
                               bool *has_velocities, ts_error *err)
 {
     ts_coordinate_ending end = {0};
@@ -139,15 +139,15 @@ static ts_status hand_out_box(const ts_comm *comm, const ts_settings *settings, 
         read_ending(settings, from, &end, err);
     TS_TRY(ts_agree(comm, err));
     ts_comm_broadcast(comm, &end, sizeof end);
-    share->box = end.box;
+    slice->box = end.box;
     const ts_box reciprocal = ts_box_reciprocal(&end.box);
     for (int d = 0; d < 3; d++)
-        share->corner[d] = ts_dot3(reciprocal.vector[d], end.corner_nm);
+        slice->corner[d] = ts_dot3(reciprocal.vector[d], end.corner_nm);
     from->has_corner = end.has_corner;
-    share->velocities_lag = end.velocities_lag;
+    slice->velocities_lag = end.velocities_lag;
     *has_velocities = end.has_velocities;
     if (!end.has_velocities)
-        memset(share->velocity_nm_ps, 0, (size_t)share->count * 3 * sizeof(double));
+        memset(slice->velocity_nm_ps, 0, (size_t)slice->count * 3 * sizeof(double));
     return TS_OK;
 }
 
@@ -162,33 +162,33 @@ static void find_offset(const int replicate[3], const ts_box *box, int64_t copy,
     }
 }
 
-static void place_copies(const int replicate[3], int64_t period, ts_share *share)
+static void place_copies(const int replicate[3], int64_t period, ts_slice *slice)
 {
-    for (int64_t copy = share->first_id / period, i = 0; i < share->count; copy++) {
+    for (int64_t copy = slice->first_id / period, i = 0; i < slice->count; copy++) {
         double offset_nm[3];
-        find_offset(replicate, &share->box, copy, offset_nm);
-        for (; i < share->count && share->first_id + i < (copy + 1) * period; i++)
+        find_offset(replicate, &slice->box, copy, offset_nm);
+        for (; i < slice->count && slice->first_id + i < (copy + 1) * period; i++)
             for (int k = 0; k < 3; k++)
-                share->position_nm[3 * i + k] += offset_nm[k];
+                slice->position_nm[3 * i + k] += offset_nm[k];
     }
     for (int d = 0; d < 3; d++) {
-        share->corner[d] /= replicate[d];
+        slice->corner[d] /= replicate[d];
         for (int k = 0; k < 3; k++)
-            share->box.vector[d][k] *= replicate[d];
+            slice->box.vector[d][k] *= replicate[d];
     }
 }
 
-static ts_status create_share(const ts_comm *comm, const ts_topology *topology, ts_copies copies, ts_share **share,
+static ts_status create_slice(const ts_comm *comm, const ts_topology *topology, ts_copies copies, ts_slice **slice,
                               ts_error *err)
 {
     ts_topology shared_out = *topology;
     shared_out.copies = copies == TS_FIRST_COPY ? 1 : topology->copies;
-    ts_share_create(&shared_out, comm->rank, comm->size, share, err);
+    ts_slice_create(&shared_out, comm->rank, comm->size, slice, err);
     return ts_agree(comm, err);
 }
 
-static ts_status read_share(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology, source *from,
-                            ts_share **share, bool *has_velocities, ts_error *err)
+static ts_status read_slice(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology, source *from,
+                            ts_slice **slice, bool *has_velocities, ts_error *err)
 {
     if (comm->rank == 0 && topology->copies > 1 && ts_is_checkpoint(from->path))
         from->holds_all_copies = ts_checkpoint_atoms(from->path) == ts_topology_atoms(topology);
@@ -197,42 +197,42 @@ static ts_status read_share(const ts_comm *comm, const ts_settings *settings, co
         from->holds_all_copies ? ts_topology_atoms(topology) : ts_topology_atoms_in_a_copy(topology);
     err->status = comm->rank == 0 ? open_source(settings, n_atoms, from, err) : TS_OK;
     TS_TRY(ts_agree(comm, err));
-    TS_TRY(create_share(comm, topology, from->copies, share, err));
-    TS_TRY(hand_out_atoms(comm, from, n_atoms, *share, err));
-    TS_TRY(hand_out_box(comm, settings, from, *share, has_velocities, err));
+    TS_TRY(create_slice(comm, topology, from->copies, slice, err));
+    TS_TRY(hand_out_atoms(comm, from, n_atoms, *slice, err));
+    TS_TRY(hand_out_box(comm, settings, from, *slice, has_velocities, err));
     const ts_origin file = ts_origin_at(from->path, 0);
-    ts_make_molecules_whole(settings, topology, *share, &file, err);
+    ts_make_molecules_whole(settings, topology, *slice, &file, err);
     return ts_agree(comm, err);
 }
 
-static ts_status build_share(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,
-                             ts_copies copies, ts_share **share, ts_error *err)
+static ts_status build_slice(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,
+                             ts_copies copies, ts_slice **slice, ts_error *err)
 {
     err->status = TS_OK;
-    TS_TRY(create_share(comm, topology, copies, share, err));
+    TS_TRY(create_slice(comm, topology, copies, slice, err));
     double cell_nm[TS_MAX_CELL_ATOMS][3];
     const int64_t n_atoms = ts_topology_atoms_in_a_copy(topology);
-    (*share)->box = ts_lattice_cell(settings, cell_nm);
-    keep_vectors((double *)cell_nm, 0, n_atoms, n_atoms, *share, (*share)->position_nm);
+    (*slice)->box = ts_lattice_cell(settings, cell_nm);
+    keep_vectors((double *)cell_nm, 0, n_atoms, n_atoms, *slice, (*slice)->position_nm);
     return TS_OK;
 }
 
-/* Closes the source, and replicates the share or discards it. */
+/* Closes the source, and replicates the slice or discards it. */
 static ts_status conclude(ts_status status, const ts_settings *settings, const ts_topology *topology, source *from,
-                          ts_share **share)
+                          ts_slice **slice)
 {
     if (from->state)
         from->reader->close(from->state);
     free(from->state);
     if (status != TS_OK)
-        ts_share_destroy(share);
+        ts_slice_destroy(slice);
     else if (!from->holds_all_copies)
-        place_copies(settings->replicate, ts_topology_atoms_in_a_copy(topology), *share);
+        place_copies(settings->replicate, ts_topology_atoms_in_a_copy(topology), *slice);
     return status;
 }
 
 ts_status ts_read_coordinates(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,
-                              ts_copies copies, ts_share **out, bool *has_velocities, ts_error *err)
+                              ts_copies copies, ts_slice **out, bool *has_velocities, ts_error *err)
 {
     const bool in_topology = !*settings->coordinates && ts_is_lammps_data(settings->topology);
     source from = {.key = in_topology ? "system.topology" : "system.coordinates",
@@ -242,27 +242,27 @@ ts_status ts_read_coordinates(const ts_comm *comm, const ts_settings *settings, 
     *out = NULL;
     *has_velocities = false;
     const ts_status status = settings->lattice != TS_NO_LATTICE && !*settings->coordinates
-                                 ? build_share(comm, settings, topology, copies, out, err)
-                                 : read_share(comm, settings, topology, &from, out, has_velocities, err);
+                                 ? build_slice(comm, settings, topology, copies, out, err)
+                                 : read_slice(comm, settings, topology, &from, out, has_velocities, err);
     return conclude(status, settings, topology, &from, out);
 }
 
 /* Two boxes with corners of their own correspond along a periodic axis, whatever a barostat has done between them. */
-static void count_from_corner_of(const ts_share *system, const bool periodic[3], bool has_corner, ts_share *share)
+static void count_from_corner_of(const ts_slice *system, const bool periodic[3], bool has_corner, ts_slice *slice)
 {
     for (int d = 0; d < 3; d++) {
-        const double *vector = periodic[d] ? share->box.vector[d] : system->box.vector[d];
+        const double *vector = periodic[d] ? slice->box.vector[d] : system->box.vector[d];
         for (int k = 0; k < 3 && !(periodic[d] && has_corner); k++)
-            for (int64_t i = 0; i < share->count; i++)
-                share->position_nm[3 * i + k] +=
-                    share->corner[d] * share->box.vector[d][k] - system->corner[d] * vector[k];
-        share->corner[d] = system->corner[d];
+            for (int64_t i = 0; i < slice->count; i++)
+                slice->position_nm[3 * i + k] +=
+                    slice->corner[d] * slice->box.vector[d][k] - system->corner[d] * vector[k];
+        slice->corner[d] = system->corner[d];
     }
 }
 
 ts_status ts_read_second_coordinates(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,
-                                     ts_copies copies, const char *key, const char *path, const ts_share *system,
-                                     ts_share **out, ts_error *err)
+                                     ts_copies copies, const char *key, const char *path, const ts_slice *system,
+                                     ts_slice **out, ts_error *err)
 {
     ts_box box_of_a_copy;
     for (int d = 0; d < 3; d++)
@@ -272,7 +272,7 @@ ts_status ts_read_second_coordinates(const ts_comm *comm, const ts_settings *set
         .key = key, .path = path, .copies = copies, .default_box = &box_of_a_copy, .names.topology = topology};
     bool has_velocities;
     *out = NULL;
-    const ts_status status = read_share(comm, settings, topology, &from, out, &has_velocities, err);
+    const ts_status status = read_slice(comm, settings, topology, &from, out, &has_velocities, err);
     TS_TRY(conclude(status, settings, topology, &from, out));
     count_from_corner_of(system, settings->periodic, from.has_corner, *out);
     return TS_OK;

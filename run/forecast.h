@@ -9,7 +9,7 @@
 typedef struct {
     const ts_settings *settings;
     const ts_topology *topology;
-    const ts_share *share; /* of the first copy, in the whole system's box */
+    const ts_slice *slice; /* of the first copy, in the whole system's box */
     const ts_density_profile *profile;
     bool on_gpu;
     int ranks;
@@ -35,7 +35,7 @@ typedef struct {
     double (*by_rank)[TS_RANK_FIGURES]; /* the caller's, with room for every rank */
 } ts_forecast;
 
-/* `auto` takes a card that any rank has. The CPU is many times slower, so it never stands in for a card that fails.
+/* `auto` takes a GPU that any rank has. The CPU is many times slower, so it never stands in for a GPU that fails.
  * Collective. */
 bool ts_wants_gpu(const ts_comm *comm, ts_device_choice choice);
 

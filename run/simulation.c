@@ -1,5 +1,5 @@
 /* Hands each call to the instance of the engine that the run's settings ask for. */
-#include "run/engine/engine.h"
+#include "run/step/engine.h"
 
 static const ts_engine *engine_of(const ts_simulation *sim)
 {
@@ -19,10 +19,10 @@ ts_status ts_foresee(const ts_forecast_request *request, ts_forecast *forecast, 
 }
 
 ts_status ts_simulation_create(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,
-                               const ts_share *share, const ts_start *start, ts_device_choice device,
+                               const ts_slice *slice, const ts_start *start, ts_device_choice device,
                                ts_simulation **out, ts_error *err)
 {
-    return engine_for(settings)->create(comm, settings, topology, share, start, device, out, err);
+    return engine_for(settings)->create(comm, settings, topology, slice, start, device, out, err);
 }
 
 void ts_simulation_destroy(ts_simulation **sim)

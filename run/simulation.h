@@ -6,7 +6,7 @@
 #include "src/ewald/ewald.h"
 #include "src/model/frame.h"
 #include "src/model/roles.h"
-#include "src/model/share.h"
+#include "src/model/slice.h"
 
 typedef struct ts_simulation ts_simulation;
 
@@ -14,7 +14,7 @@ typedef enum { TS_DEVICE_AUTO, TS_DEVICE_CPU, TS_DEVICE_GPU } ts_device_choice;
 
 typedef enum {
     TS_START_AS_READ,           /* for ts_simulation_evaluate alone: the atoms are not moved */
-    TS_START_GIVEN_VELOCITIES,  /* from the share's velocity_nm_ps */
+    TS_START_GIVEN_VELOCITIES,  /* from the slice's velocity_nm_ps */
     TS_START_RANDOM_VELOCITIES, /* at the settings' temperature */
     TS_START_RESUMED            /* from half_velocity_nm_ps, and the step, baths and Ewald plan below */
 } ts_start_kind;
@@ -24,7 +24,7 @@ typedef struct {
     int64_t step;
     ts_baths baths;
     ts_ewald_plan ewald;
-    ts_roles roles; /* borrowed, for this rank's share */
+    ts_roles roles; /* borrowed, for this rank's slice */
 } ts_start;
 
 /* What really runs. */
@@ -57,7 +57,7 @@ typedef struct {
     bool skip_first_report;                 /* a resumed run has written it already */
     ts_status (*report)(void *context, const ts_report *report, ts_error *err); /* may be null */
     /* May be null. The baths, and the Ewald plan, are as they were before this step. */
-    ts_status (*checkpoint)(void *context, const ts_share *share, int64_t step, const ts_baths *baths,
+    ts_status (*checkpoint)(void *context, const ts_slice *slice, int64_t step, const ts_baths *baths,
                             const ts_ewald_plan *ewald, ts_error *err);
     /* May be null. Multiples of frame_every alone, after the step's report and before its checkpoint. The frame is lent
      * for the call. */
@@ -79,7 +79,7 @@ typedef struct {
 
 /* Borrows the communicator, the settings and the topology. The settings' seed must be set for dynamics. */
 ts_status ts_simulation_create(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,
-                               const ts_share *share, const ts_start *start, ts_device_choice device,
+                               const ts_slice *slice, const ts_start *start, ts_device_choice device,
                                ts_simulation **out, ts_error *err);
 void ts_simulation_destroy(ts_simulation **sim);
 
@@ -90,7 +90,7 @@ int64_t ts_simulation_step(const ts_simulation *sim);
  * share, in input order. */
 ts_status ts_simulation_evaluate(ts_simulation *sim, ts_report *report, double *forces, ts_error *err);
 
-/* Each atom's share of the energy and virial: TS_PER_ATOM numbers an atom of this rank's share, in input order. */
+/* Each atom's share of the energy and virial: TS_PER_ATOM numbers an atom of this rank's slice, in input order. */
 ts_status ts_simulation_per_atom(ts_simulation *sim, double *values, ts_error *err);
 
 /* Runs up to `last_step`, and returns with the device idle. Gives TS_STOPPED, with no message, if `poll` ended it

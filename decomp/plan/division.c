@@ -34,11 +34,11 @@ static ts_status check_parallel_keys(const ts_settings *settings, bool has_mesh,
     return TS_OK;
 }
 
-ts_list_system ts_list_system_of(const ts_workload *work, const ts_pair_law *law, int ranks)
+ts_list_system ts_list_system_of(const ts_workload *work, const ts_pair_potential *potential, int ranks)
 {
     return (ts_list_system){.totals = &work->totals,
                             .tables = work->tables,
-                            .law = law,
+                            .potential = potential,
                             .volume_nm3 = ts_box_volume(&work->box),
                             .timestep_ps = work->settings->timestep_ps,
                             .kt_kj_mol = work->kt_kj_mol,
@@ -48,9 +48,9 @@ ts_list_system ts_list_system_of(const ts_workload *work, const ts_pair_law *law
 
 static void foresee_lists(const ts_workload *work, ts_division *division)
 {
-    ts_pair_law law = work->tables->law;
-    ts_coulomb_polynomials(work->settings, &division->ewald, &work->charges, &law);
-    const ts_list_system system = ts_list_system_of(work, &law, division->ranks);
+    ts_pair_potential potential = work->tables->potential;
+    ts_coulomb_polynomials(work->settings, &division->ewald, &work->charges, &potential);
+    const ts_list_system system = ts_list_system_of(work, &potential, division->ranks);
     const ts_list_schedule first = ts_list_schedule_start(&system, &work->costs->lists);
     ts_list_schedule *lists = &division->lists;
     *lists = ts_list_schedule_foresee(&first, &system);
@@ -71,8 +71,8 @@ static double step_us(const ts_workload *work, const ts_division *division, cons
         ts_load_mesh(division, brick_runs, samples ? i * last : i, &load);
         ts_take_most(&most, &load);
     }
-    for (int stage = TS_REAL_X_PENCILS; stage < TS_MESH_STAGES; stage++)
-        if (most.mesh_points[stage] > INT32_MAX)
+    for (int distribution = TS_REAL_X_PENCILS; distribution < TS_MESH_DISTRIBUTIONS; distribution++)
+        if (most.mesh_points[distribution] > INT32_MAX)
             return INFINITY;
     /* Where the mesh hides behind the pairs, the one that hides best wins. */
     const ts_step_time time = ts_model_step(work, division, &most, work->costs->network);

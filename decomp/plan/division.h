@@ -9,7 +9,7 @@
  * plan depends on the input, the kind of device and the rank count alone. Not collective. */
 ts_status ts_divide_work(const ts_workload *work, ts_division *division, ts_error *err);
 
-/* What the lists are scheduled from. It borrows the workload and the law. */
-ts_list_system ts_list_system_of(const ts_workload *work, const ts_pair_law *law, int ranks);
+/* What the lists are scheduled from. It borrows the workload and the potential. */
+ts_list_system ts_list_system_of(const ts_workload *work, const ts_pair_potential *potential, int ranks);
 
 #endif

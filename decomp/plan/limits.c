@@ -2,11 +2,11 @@
 
 #include "decomp/plan/rank_load.h"
 
-enum { MOST_ROSTER_ATOMS = 1 << 24, MOST_SUGGESTED_RANKS = 1 << 20 };
+enum { MOST_ALL_PAIRS_ATOMS = 1 << 24, MOST_SUGGESTED_RANKS = 1 << 20 };
 
 static double brick_points(const ts_workload *work, const ts_division *division, const ts_halo_shape *halo)
 {
-    const double margin_nm = ts_brick_margin_nm(division->lists.travel_limit_nm, work->totals.group_radius_nm);
+    const double margin_nm = ts_brick_margin_nm(division->lists.displacement_limit_nm, work->totals.group_radius_nm);
     const ts_brick brick =
         ts_brick_of(&halo->grid, &work->box, division->ewald.grid, division->ewald.order, margin_nm, 0);
     return (double)brick.count[0] * brick.count[1] * brick.count[2];
@@ -54,9 +54,9 @@ static int search_ranks(const ts_workload *work, ts_division trial, double ranks
 
 ts_status ts_check_limits(const ts_workload *work, const ts_division *division, ts_error *err)
 {
-    if (isinf(work->tables->law.analytic_reach2) && work->totals.atoms > MOST_ROSTER_ATOMS) {
+    if (isinf(work->tables->potential.analytic_reach2) && work->totals.atoms > MOST_ALL_PAIRS_ATOMS) {
         ts_fail(err, TS_BAD_INPUT, ts_setting_origin(work->settings, "forces.cutoff"),
-                "cutoff = none takes %d atoms at most, and there are %.0f", MOST_ROSTER_ATOMS, work->totals.atoms);
+                "cutoff = none takes %d atoms at most, and there are %.0f", MOST_ALL_PAIRS_ATOMS, work->totals.atoms);
         return ts_advise(err, "give a cutoff");
     }
     if (TS_IS_REPRODUCIBLE && work->has_mesh && work->costs->has_streams)

@@ -13,22 +13,23 @@ static const double SLOTS_AN_ATOM = 1.06;
 static const double WORDS_A_TERM = 4;
 
 static const double STATE_BYTES = BYTES(ts_motion) + BYTES(ts_identity);
-static const double SHARE_BYTES = 9 * BYTES(double) + 3 * BYTES(int32_t);
+static const double SLICE_BYTES = 9 * BYTES(double) + 3 * BYTES(int32_t);
 
 static double atom_arrays(const ts_workload *work, const ts_rank_load *load)
 {
     const double terms = (double)work->tables->system_terms / work->totals.atoms;
-    const double home = 2 * STATE_BYTES + BYTES(int32_t) + 2 * BYTES(ts_site) + BYTES(ts_group) + 3 * BYTES(double) +
-                        (work->has_mesh ? BYTES(ts_mesh_site) + BYTES(ts_mesh_force) : 0) +
+    const double home = 2 * STATE_BYTES + BYTES(int32_t) + 2 * BYTES(ts_xyzq) + BYTES(ts_update_group) +
+                        3 * BYTES(double) + (work->has_mesh ? BYTES(ts_mesh_xyzq) + BYTES(ts_mesh_force) : 0) +
                         terms * WORDS_A_TERM * BYTES(uint32_t);
-    const double slot = BYTES(ts_site) + BYTES(ts_force) + BYTES(ts_place) + BYTES(int64_t) + 6 * BYTES(int32_t) +
-                        (work->tables->law.tabulated == TS_EAM ? BYTES(ts_accumulator) + BYTES(ts_real) : 0) +
-                        (TS_CARDS_SUM_INTEGERS && work->costs->has_streams ? BYTES(ts_weak_force) : 0) +
+    const double slot = BYTES(ts_xyzq) + BYTES(ts_force) + BYTES(ts_place) + BYTES(int64_t) + 6 * BYTES(int32_t) +
+                        (work->tables->potential.tabulated == TS_EAM ? BYTES(ts_accumulator) + BYTES(ts_real) : 0) +
+                        (TS_GPU_SUMS_INTEGERS && work->costs->has_streams ? BYTES(ts_force32) : 0) +
                         (terms > 0 ? 3 * BYTES(int32_t) : 0);
     const double slots = SLOTS_AN_ATOM * (load->atoms + load->halo_atoms);
     const double offsets = fmax(load->atoms * (load->links + 1), terms > 0 ? TS_TERM_CLASSES * slots : 0);
-    const double roster = isinf(work->tables->law.analytic_reach2) ? work->totals.atoms * BYTES(ts_roster_entry) : 0;
-    return load->atoms * home + slots * slot + offsets * BYTES(int32_t) + load->sent_atoms * BYTES(ts_site) + roster;
+    const double all_atoms =
+        isinf(work->tables->potential.analytic_reach2) ? work->totals.atoms * BYTES(ts_all_pairs_atom) : 0;
+    return load->atoms * home + slots * slot + offsets * BYTES(int32_t) + load->sent_atoms * BYTES(ts_xyzq) + all_atoms;
 }
 
 /* A GPU gives every cluster a row of the same length, in the home list and in the halo's. */
@@ -54,10 +55,10 @@ static double mesh_arrays(const ts_workload *work, const ts_division *division, 
 /* Atoms are loaded in input order, so at the first rebuild all but one in `ranks` leave, and as many arrive. */
 static double message_buffers(const ts_workload *work, const ts_division *division, const ts_rank_load *load)
 {
-    const double *points = load->mesh_points, share = work->totals.atoms / division->ranks;
+    const double *points = load->mesh_points, portion = work->totals.atoms / division->ranks;
     const double mesh_reals = points[TS_BRICKS] + 2 * points[TS_REAL_X_PENCILS] +
                               2 * (points[TS_X_PENCILS] + 2 * points[TS_Y_PENCILS] + points[TS_Z_PENCILS]);
-    return (share + load->atoms) * (1 - 1.0 / division->ranks) * BYTES(ts_migrant) +
+    return (portion + load->atoms) * (1 - 1.0 / division->ranks) * BYTES(ts_migrant) +
            (load->sent_atoms + load->halo_atoms) * (BYTES(ts_halo_atom) + ts_halo_atom_bytes(work)) +
            (division->has_pencils ? mesh_reals * BYTES(ts_real) : 0);
 }
@@ -95,12 +96,12 @@ static double template_bytes(const ts_tables *tables)
 
 ts_memory ts_model_memory(const ts_workload *work, const ts_division *division, const ts_rank_load *load)
 {
-    const double share = work->totals.atoms / division->ranks, buffers = message_buffers(work, division, load);
+    const double portion = work->totals.atoms / division->ranks, buffers = message_buffers(work, division, load);
     const double device = atom_arrays(work, load) + list_arrays(work, division, load) +
                           mesh_arrays(work, division, load) + buffers +
-                          share * (1 - 1.0 / division->ranks) * STATE_BYTES;
-    /* The share as read and as checkpointed, and the records on their way to a checkpoint. */
-    const double host = share * (2 * SHARE_BYTES + STATE_BYTES + frame_bytes(work, division)) +
+                          portion * (1 - 1.0 / division->ranks) * STATE_BYTES;
+    /* The slice as read and as checkpointed, and the records on their way to a checkpoint. */
+    const double host = portion * (2 * SLICE_BYTES + STATE_BYTES + frame_bytes(work, division)) +
                         2 * load->atoms * STATE_BYTES + template_bytes(work->tables);
     return work->costs->has_streams ? (ts_memory){device, host + buffers} : (ts_memory){0, host + device};
 }

@@ -8,17 +8,17 @@ ts_halo_shape ts_halo_of(const ts_workload *work, const ts_division *division)
                          work->settings->loopback);
 }
 
-/* Of all atoms, the share that a rank owns below the limits. It is exact for slabs, and rough for droplets. */
-static double owned_share(const ts_domain_grid *grid, const ts_density_profile *profile, int rank,
-                          const double limit[3])
+/* Of all atoms, the slice that a rank owns below the limits. It is exact for slabs, and rough for droplets. */
+static double owned_fraction(const ts_domain_grid *grid, const ts_density_profile *profile, int rank,
+                             const double limit[3])
 {
     int cell[3];
     ts_domain_of_rank(grid->count, rank, cell);
-    double share = 1;
+    double portion = 1;
     for (int axis = 0; axis < 3; axis++)
-        share *= ts_profile_share(profile, axis, ts_border(grid, axis, cell[axis]),
-                                  fmin(ts_border(grid, axis, cell[axis] + 1), limit[axis]));
-    return share;
+        portion *= ts_profile_fraction(profile, axis, ts_border(grid, axis, cell[axis]),
+                                       fmin(ts_border(grid, axis, cell[axis] + 1), limit[axis]));
+    return portion;
 }
 
 /* The density that atoms see over the mean, from slices as thick as the halo's depth. */
@@ -34,10 +34,10 @@ static double crowding(const ts_halo_shape *halo, const ts_density_profile *prof
         const int slices = (int)fmin(fmax(width / halo->depth[axis], 1), MOST_SLICES);
         double sum = 0, squares = 0;
         for (int i = 0; i < slices; i++) {
-            const double share =
-                ts_profile_share(profile, axis, low + width * i / slices, low + width * (i + 1) / slices);
-            sum += share;
-            squares += share * share;
+            const double portion =
+                ts_profile_fraction(profile, axis, low + width * i / slices, low + width * (i + 1) / slices);
+            sum += portion;
+            squares += portion * portion;
         }
         product *= sum > 0 ? squares * slices / (sum * width) : 1;
     }
@@ -55,15 +55,16 @@ void ts_load_atoms(const ts_workload *work, const ts_halo_shape *halo, const ts_
 {
     const double atoms = work->totals.atoms;
     const bool loopback = work->settings->loopback;
-    load->atoms = atoms * owned_share(&halo->grid, profile, rank, (double[3]){1, 1, 1});
+    load->atoms = atoms * owned_fraction(&halo->grid, profile, rank, (double[3]){1, 1, 1});
     load->density = atoms / ts_box_volume(&work->box) * crowding(halo, profile, rank);
     load->links = halo->n_links;
     for (int i = 0; i < halo->n_links; i++) {
         const ts_link link = ts_link_of(halo, rank, i);
-        const double sent = atoms * owned_share(&halo->grid, profile, rank, link.limit);
-        const double received = link.from == TS_NO_DOMAIN ? 0
-                                                          : atoms * owned_share(&halo->grid, profile, link.from,
-                                                                                ts_link_of(halo, link.from, i).limit);
+        const double sent = atoms * owned_fraction(&halo->grid, profile, rank, link.limit);
+        const double received =
+            link.from == TS_NO_DOMAIN
+                ? 0
+                : atoms * owned_fraction(&halo->grid, profile, link.from, ts_link_of(halo, link.from, i).limit);
         load->sent_atoms += sent;
         load->halo_atoms += received;
         add_message(&load->halo[0], link.to != rank || loopback ? sent : 0);
@@ -74,7 +75,7 @@ void ts_load_atoms(const ts_workload *work, const ts_halo_shape *halo, const ts_
 void ts_list_brick_runs(const ts_workload *work, const ts_division *division, ts_mesh_run *runs)
 {
     const ts_domain_grid grid = ts_halo_of(work, division).grid;
-    const double margin_nm = ts_brick_margin_nm(division->lists.travel_limit_nm, work->totals.group_radius_nm);
+    const double margin_nm = ts_brick_margin_nm(division->lists.displacement_limit_nm, work->totals.group_radius_nm);
     for (int axis = 0, stride = 1; axis < 3; stride *= grid.count[axis++])
         for (int cell = 0; cell < grid.count[axis]; cell++) {
             const ts_brick brick =
@@ -100,27 +101,28 @@ typedef struct {
     const ts_mesh_run *brick_runs[3];
 } mesh_view;
 
-static ts_mesh_run run_of(const mesh_view *view, ts_mesh_stage stage, int rank, int axis)
+static ts_mesh_run run_of(const mesh_view *view, ts_mesh_distribution distribution, int rank, int axis)
 {
-    if (stage == TS_BRICKS) {
+    if (distribution == TS_BRICKS) {
         int cell[3];
         ts_domain_of_rank(view->division->domains, rank, cell);
         return view->brick_runs[axis][cell[axis]];
     }
-    const ts_brick pencil = ts_pencil_of(view->division->ewald.grid, view->division->pencils, stage, rank);
+    const ts_brick pencil = ts_pencil_of(view->division->ewald.grid, view->division->pencils, distribution, rank);
     return (ts_mesh_run){pencil.first[axis], pencil.count[axis]};
 }
 
 /* Adds to `parts` those of a stage that a run meets along an axis, and returns the points that it shares with them. */
-static double meet(const mesh_view *view, ts_mesh_run run, ts_mesh_stage stage, int axis, double *parts)
+static double meet(const mesh_view *view, ts_mesh_run run, ts_mesh_distribution distribution, int axis, double *parts)
 {
     const ts_division *d = view->division;
-    const int whole = ts_pencil_axis(stage), side = axis - (axis > whole);
-    const int n = stage == TS_BRICKS ? d->domains[axis] : axis == whole ? 1 : d->pencils[side];
+    const int whole = ts_pencil_axis(distribution), side = axis - (axis > whole);
+    const int n = distribution == TS_BRICKS ? d->domains[axis] : axis == whole ? 1 : d->pencils[side];
     double points = 0;
     for (int i = 0; i < n; i++) {
-        const ts_mesh_run other =
-            stage == TS_BRICKS ? view->brick_runs[axis][i] : run_of(view, stage, side ? i * d->pencils[0] : i, axis);
+        const ts_mesh_run other = distribution == TS_BRICKS
+                                      ? view->brick_runs[axis][i]
+                                      : run_of(view, distribution, side ? i * d->pencils[0] : i, axis);
         const int shared = overlap(run, other, d->ewald.grid[axis]);
         points += shared;
         *parts += shared > 0;
@@ -129,7 +131,7 @@ static double meet(const mesh_view *view, ts_mesh_run run, ts_mesh_stage stage, 
 }
 
 /* Every stage is a product of runs along the axes, so what two stages share is a product too. */
-static ts_flow flow_between(const mesh_view *view, ts_mesh_stage from, ts_mesh_stage to, int rank)
+static ts_flow flow_between(const mesh_view *view, ts_mesh_distribution from, ts_mesh_distribution to, int rank)
 {
     double points = 1, peers = 1, kept = 1;
     for (int axis = 0; axis < 3; axis++) {
@@ -145,14 +147,14 @@ static ts_flow flow_between(const mesh_view *view, ts_mesh_stage from, ts_mesh_s
 
 void ts_load_mesh(const ts_division *division, const ts_mesh_run *brick_runs, int rank, ts_rank_load *load)
 {
-    static const ts_mesh_stage MOVES[3][2] = {
+    static const ts_mesh_distribution MOVES[3][2] = {
         {TS_BRICKS, TS_REAL_X_PENCILS}, {TS_X_PENCILS, TS_Y_PENCILS}, {TS_Y_PENCILS, TS_Z_PENCILS}};
     const int *domains = division->domains;
     const mesh_view view = {division, {brick_runs, brick_runs + domains[0], brick_runs + domains[0] + domains[1]}};
-    for (ts_mesh_stage stage = TS_BRICKS; stage < TS_MESH_STAGES; stage++) {
-        load->mesh_points[stage] = 1;
+    for (ts_mesh_distribution distribution = TS_BRICKS; distribution < TS_MESH_DISTRIBUTIONS; distribution++) {
+        load->mesh_points[distribution] = 1;
         for (int axis = 0; axis < 3; axis++)
-            load->mesh_points[stage] *= run_of(&view, stage, rank, axis).count;
+            load->mesh_points[distribution] *= run_of(&view, distribution, rank, axis).count;
     }
     for (int move = 0; move < 3 && division->has_pencils; move++)
         for (int way = 0; way < 2; way++)
@@ -161,7 +163,8 @@ void ts_load_mesh(const ts_division *division, const ts_mesh_run *brick_runs, in
 
 double ts_halo_atom_bytes(const ts_workload *work)
 {
-    return (double)sizeof(ts_halo_site) + (work->tables->law.tabulated == TS_EAM ? (double)sizeof(ts_accumulator) : 0);
+    return (double)sizeof(ts_halo_xyz) +
+           (work->tables->potential.tabulated == TS_EAM ? (double)sizeof(ts_accumulator) : 0);
 }
 
 ts_flow ts_sent_a_step(const ts_workload *work, const ts_rank_load *load)
@@ -169,7 +172,7 @@ ts_flow ts_sent_a_step(const ts_workload *work, const ts_rank_load *load)
     ts_flow all = {0};
     for (int way = 0; way < 2; way++) {
         all.bytes += load->halo[way].bytes * ts_halo_atom_bytes(work);
-        all.messages += load->halo[way].messages * (work->tables->law.tabulated == TS_EAM ? 2 : 1);
+        all.messages += load->halo[way].messages * (work->tables->potential.tabulated == TS_EAM ? 2 : 1);
         for (int move = 0; move < 3; move++) {
             all.bytes += load->mesh[move][way].bytes;
             all.messages += load->mesh[move][way].messages;

@@ -16,7 +16,7 @@ typedef struct {
     double density; /* that its atoms see */
     int links;
     ts_flow halo[2]; /* for one byte an atom: from the owners, and back to them */
-    double mesh_points[TS_MESH_STAGES];
+    double mesh_points[TS_MESH_DISTRIBUTIONS];
     ts_flow mesh[3][2]; /* into the pencils along each axis, and back */
 } ts_rank_load;
 

@@ -4,10 +4,10 @@
 static const double MESSAGE_US = 1;
 
 /* Of the mesh's kernels, beside the pairs: by so much one GPU's step is shorter than the sum of its kernels. */
-static const double HIDDEN_MESH_SHARE = 1.0 / 3;
+static const double HIDDEN_MESH_FRACTION = 1.0 / 3;
 
 /* Of the cost of an entry under EAM, where the kernels need not look up the curves of its types. */
-static const double PURE_METAL_SHARE = 0.7;
+static const double PURE_METAL_FRACTION = 0.7;
 
 /* Kernels that follow one another: spreading, the transforms, the solve and gathering; or with moves and flags. */
 enum { MESH_KERNELS = 9, PENCIL_MESH_KERNELS = 16 };
@@ -32,8 +32,8 @@ void ts_take_most(ts_rank_load *most, const ts_rank_load *load)
     raise_to(&most->atoms, load->atoms);
     raise_to(&most->sent_atoms, load->sent_atoms);
     raise_to(&most->halo_atoms, load->halo_atoms);
-    for (int stage = 0; stage < TS_MESH_STAGES; stage++)
-        raise_to(&most->mesh_points[stage], load->mesh_points[stage]);
+    for (int distribution = 0; distribution < TS_MESH_DISTRIBUTIONS; distribution++)
+        raise_to(&most->mesh_points[distribution], load->mesh_points[distribution]);
     for (int way = 0; way < 2; way++) {
         raise_flow(&most->halo[way], load->halo[way]);
         for (int move = 0; move < 3; move++)
@@ -60,17 +60,17 @@ static double list_entries(const ts_division *division, const ts_rank_load *load
 static double pair_time(const ts_workload *work, const ts_division *division, const ts_rank_load *load)
 {
     const ts_step_costs *c = &work->costs->step;
-    const ts_pair_law *law = &work->tables->law;
+    const ts_pair_potential *potential = &work->tables->potential;
     const bool has_charges = work->charges.sum_squares > 0 && work->settings->coulomb != TS_COULOMB_NONE;
     const double analytic = has_charges ? c->ewald_entry : c->lj_entry;
-    if (isinf(law->analytic_reach2))
+    if (isinf(potential->analytic_reach2))
         return load->atoms * work->totals.atoms * c->eam_entry / TS_CLUSTER;
-    const double eam_passes = TS_IS_PURE(*work->tables) ? 2 * PURE_METAL_SHARE : 2;
-    const double passes = law->tabulated == TS_EAM ? eam_passes : law->tabulated != TS_NOT_TABULATED;
+    const double eam_passes = TS_IS_PURE(*work->tables) ? 2 * PURE_METAL_FRACTION : 2;
+    const double passes = potential->tabulated == TS_EAM ? eam_passes : potential->tabulated != TS_NOT_TABULATED;
     const double pairs = load->atoms * load->density * 2 * TS_PI / 3 * pow(division->ewald.cutoff_nm, 3);
     const double extra_terms = work->has_mesh ? division->ewald.terms - TS_EWALD_SHORT : 0;
     return list_entries(division, load, TS_PRUNED) *
-               ((law->analytic_reach2 > 0) * analytic + passes * c->eam_entry / 2) +
+               ((potential->analytic_reach2 > 0) * analytic + passes * c->eam_entry / 2) +
            pairs * extra_terms * work->costs->ewald.per_pair_term * c->ewald_unit;
 }
 
@@ -97,7 +97,7 @@ static double mesh_time(const ts_workload *work, const ts_division *division, co
            (c->per_stencil_point * load->atoms * pow(division->ewald.order, 3) + c->per_mesh_point * transformed);
 }
 
-/* Every stage of the mesh is packed and unpacked once; the Y pencils twice. A card's transforms do that for the
+/* Every stage of the mesh is packed and unpacked once; the Y pencils twice. A GPU's transforms do that for the
  * transposes. */
 static double mesh_packing_bytes(const ts_workload *work, const ts_division *division, const ts_rank_load *load)
 {
@@ -111,14 +111,14 @@ ts_step_time ts_model_step(const ts_workload *work, const ts_division *division,
                            ts_network network)
 {
     const ts_step_costs *c = &work->costs->step;
-    const double share = load->atoms / work->totals.atoms, slowness = BY_PRECISION(1, 2);
-    const int rounds = work->tables->law.tabulated == TS_EAM ? 2 : 1;
+    const double portion = load->atoms / work->totals.atoms, slowness = BY_PRECISION(1, 2);
+    const int rounds = work->tables->potential.tabulated == TS_EAM ? 2 : 1;
     const double halo_packing = c->moved_byte * 2 * (load->sent_atoms + load->halo_atoms) * ts_halo_atom_bytes(work);
     const double mesh_packing = c->moved_byte * mesh_packing_bytes(work, division, load);
     ts_step_time t = {.pairs = slowness * pair_time(work, division, load),
-                      .bonded = slowness * c->bonded_term * share * (double)work->tables->system_terms,
+                      .bonded = slowness * c->bonded_term * portion * (double)work->tables->system_terms,
                       .mesh = slowness * mesh_time(work, division, load),
-                      .integration = c->atom * load->atoms + c->constraint * share * work->totals.constraints,
+                      .integration = c->atom * load->atoms + c->constraint * portion * work->totals.constraints,
                       .lists = list_time(work, division, load, network),
                       .packing = halo_packing + mesh_packing,
                       .halo_messages = rounds * there_and_back(network, load->halo, ts_halo_atom_bytes(work) / rounds)};
@@ -129,17 +129,17 @@ ts_step_time ts_model_step(const ts_workload *work, const ts_division *division,
     double forces_us = work_us + t.halo_messages + t.mesh_messages;
     if (work->costs->has_streams) {
         /* Pairs of two home atoms, and the mesh, go on while the halo travels, and pairs while the mesh does. */
-        const double halo_share = load->halo_atoms / (load->atoms + load->halo_atoms);
+        const double halo_fraction = load->halo_atoms / (load->atoms + load->halo_atoms);
         const int pair_kernels = 2 * rounds - 1 + (work->tables->system_terms > 0);
         const double halo_path = load->links == 0 ? 0
-                                                  : c->launch * (pair_kernels + 4 * rounds) + halo_share * t.pairs +
+                                                  : c->launch * (pair_kernels + 4 * rounds) + halo_fraction * t.pairs +
                                                         t.bonded + halo_packing + t.halo_messages;
         const double mesh_path = !work->has_mesh
                                      ? 0
                                      : c->launch * (division->has_pencils ? PENCIL_MESH_KERNELS : MESH_KERNELS) +
                                            t.mesh + mesh_packing + t.mesh_messages;
         forces_us =
-            fmax(work_us - HIDDEN_MESH_SHARE * t.mesh + c->launch * (2 * rounds - 1), fmax(halo_path, mesh_path));
+            fmax(work_us - HIDDEN_MESH_FRACTION * t.mesh + c->launch * (2 * rounds - 1), fmax(halo_path, mesh_path));
     }
     t.step = forces_us + c->launch + t.integration + t.lists;
     return t;

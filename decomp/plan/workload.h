@@ -2,7 +2,7 @@
 #ifndef TS_DECOMP_PLAN_WORKLOAD_H
 #define TS_DECOMP_PLAN_WORKLOAD_H
 
-#include "src/engine/list_schedule.h"
+#include "src/lists/list_schedule.h"
 
 typedef struct {
     const ts_settings *settings;

@@ -90,10 +90,10 @@ ts_status ts_checkpoint_read_header(const char *path, ts_checkpoint *checkpoint,
 static ts_status make_room_for_atoms(const ts_comm *comm, ts_checkpoint *checkpoint, ts_atom_arrays *arrays,
                                      ts_error *err)
 {
-    TS_TRY(ts_share_create(checkpoint->topology, comm->rank, comm->size, &checkpoint->share, err));
-    checkpoint->share->box = checkpoint->box;
-    memcpy(checkpoint->share->corner, checkpoint->corner, sizeof checkpoint->corner);
-    const size_t count = (size_t)checkpoint->share->count;
+    TS_TRY(ts_slice_create(checkpoint->topology, comm->rank, comm->size, &checkpoint->slice, err));
+    checkpoint->slice->box = checkpoint->box;
+    memcpy(checkpoint->slice->corner, checkpoint->corner, sizeof checkpoint->corner);
+    const size_t count = (size_t)checkpoint->slice->count;
     const ts_role_arrays held = checkpoint->role_arrays;
     ts_roles *roles = &checkpoint->roles;
     roles->marks = held.has_marks ? calloc(count + 1, sizeof *roles->marks) : NULL;
@@ -102,7 +102,7 @@ static ts_status make_room_for_atoms(const ts_comm *comm, ts_checkpoint *checkpo
     if ((held.has_marks && !roles->marks) || (held.has_reference && !roles->reference) ||
         (held.has_offset && !roles->offset))
         return ts_out_of_memory(err, "a checkpoint");
-    return ts_atom_arrays_create(checkpoint->topology, checkpoint->share, roles, arrays, err);
+    return ts_atom_arrays_create(checkpoint->topology, checkpoint->slice, roles, arrays, err);
 }
 
 ts_status ts_checkpoint_read(const ts_comm *comm, const char *path, ts_checkpoint *checkpoint, ts_error *err)
@@ -136,7 +136,7 @@ void ts_checkpoint_release(ts_checkpoint *checkpoint)
     json_decref(checkpoint->settings);
     checkpoint->settings = NULL;
     ts_topology_destroy(&checkpoint->topology);
-    ts_share_destroy(&checkpoint->share);
+    ts_slice_destroy(&checkpoint->slice);
     ts_roles_release(&checkpoint->roles);
     ts_sources_release(&checkpoint->sources);
 }

@@ -8,7 +8,7 @@
 #include "src/ewald/ewald.h"
 #include "src/model/report.h"
 #include "src/model/roles.h"
-#include "src/model/share.h"
+#include "src/model/slice.h"
 
 #include <jansson.h>
 
@@ -44,8 +44,8 @@ typedef struct {
     json_t *settings;
     ts_topology *topology;
     ts_box box;
-    double corner[3]; /* as a share's */
-    ts_share *share;
+    double corner[3]; /* as a slice's */
+    ts_slice *slice;
     ts_roles roles;
     ts_role_arrays role_arrays;
     ts_sources sources;
@@ -56,7 +56,7 @@ typedef struct {
     const ts_run_state *state;
     const json_t *settings;
     const ts_topology *topology;
-    const ts_share *share;
+    const ts_slice *slice;
     const ts_roles *roles;
     const ts_sources *sources;
     const bool *periodic; /* of the three axes */
@@ -74,7 +74,7 @@ ts_status ts_checkpoint_read(const ts_comm *comm, const char *path, ts_checkpoin
 /* Not collective. */
 ts_status ts_checkpoint_read_settings(const char *path, json_t **settings, ts_error *err);
 
-/* All that is not per atom, so without a share or sources. Release it even after a failure. Not collective. */
+/* All that is not per atom, so without a slice or sources. Release it even after a failure. Not collective. */
 ts_status ts_checkpoint_read_header(const char *path, ts_checkpoint *checkpoint, ts_error *err);
 
 void ts_checkpoint_release(ts_checkpoint *checkpoint);

@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void copy_from_templates(const ts_topology *topology, const ts_share *share, ts_atom_arrays *arrays)
+static void copy_from_templates(const ts_topology *topology, const ts_slice *slice, ts_atom_arrays *arrays)
 {
-    for (int64_t i = 0; i < share->count;) {
-        const ts_molecule_type *type = &topology->types[ts_topology_molecule_of(topology, share->first_id + i).type];
+    for (int64_t i = 0; i < slice->count;) {
+        const ts_molecule_type *type = &topology->types[ts_topology_molecule_of(topology, slice->first_id + i).type];
         for (const ts_atom_template *atom = type->atoms; atom < type->atoms + type->n_atoms; atom++, i++) {
             arrays->mass_amu[i] = atom->mass_amu;
             arrays->charge_e[i] = atom->charge_e;
@@ -17,11 +17,11 @@ static void copy_from_templates(const ts_topology *topology, const ts_share *sha
     }
 }
 
-ts_status ts_atom_arrays_create(const ts_topology *topology, const ts_share *share, const ts_roles *roles,
+ts_status ts_atom_arrays_create(const ts_topology *topology, const ts_slice *slice, const ts_roles *roles,
                                 ts_atom_arrays *arrays, ts_error *err)
 {
     const hsize_t atoms = (hsize_t)ts_topology_atoms(topology);
-    const hsize_t first = (hsize_t)share->first_id, count = (hsize_t)share->count;
+    const hsize_t first = (hsize_t)slice->first_id, count = (hsize_t)slice->count;
     double *mass_amu = calloc(count + 1, sizeof *mass_amu), *charge_e = calloc(count + 1, sizeof *charge_e);
     int32_t *species = calloc(count + 1, sizeof *species);
     const struct {
@@ -29,13 +29,13 @@ ts_status ts_atom_arrays_create(const ts_topology *topology, const ts_share *sha
         int atom_axis;
         void *data;
     } table[TS_ATOM_ARRAYS] = {
-        {{TS_PARTICLES "position/value", TS_FLOAT64, 3, {1, atoms, 3}}, 1, share->position_nm},
-        {{TS_PARTICLES "velocity/value", TS_FLOAT64, 3, {1, atoms, 3}}, 1, share->velocity_nm_ps},
-        {{TS_PARTICLES "image/value", TS_INT32, 3, {1, atoms, 3}}, 1, share->image},
+        {{TS_PARTICLES "position/value", TS_FLOAT64, 3, {1, atoms, 3}}, 1, slice->position_nm},
+        {{TS_PARTICLES "velocity/value", TS_FLOAT64, 3, {1, atoms, 3}}, 1, slice->velocity_nm_ps},
+        {{TS_PARTICLES "image/value", TS_INT32, 3, {1, atoms, 3}}, 1, slice->image},
         {{TS_PARTICLES "mass", TS_FLOAT64, 1, {atoms}}, 0, mass_amu},
         {{TS_PARTICLES "charge", TS_FLOAT64, 1, {atoms}}, 0, charge_e},
         {{TS_PARTICLES "species", TS_INT32, 1, {atoms}}, 0, species},
-        {{TS_PARAMETERS "half_step_velocity", TS_FLOAT64, 2, {atoms, 3}}, 0, share->half_velocity_nm_ps},
+        {{TS_PARAMETERS "half_step_velocity", TS_FLOAT64, 2, {atoms, 3}}, 0, slice->half_velocity_nm_ps},
         {{TS_PARAMETERS "roles/marks", TS_UINT8, 1, {atoms}}, 0, roles->marks},
         {{TS_PARAMETERS "roles/reference", TS_FLOAT64, 2, {atoms, 3}}, 0, roles->reference},
         {{TS_PARAMETERS "roles/offset", TS_FLOAT64, 2, {atoms, 3}}, 0, roles->offset},
@@ -49,7 +49,7 @@ ts_status ts_atom_arrays_create(const ts_topology *topology, const ts_share *sha
     }
     if (!mass_amu || !charge_e || !species)
         return ts_out_of_memory(err, "a checkpoint");
-    copy_from_templates(topology, share, arrays);
+    copy_from_templates(topology, slice, arrays);
     return TS_OK;
 }
 

@@ -43,8 +43,8 @@ typedef struct {
     int32_t *species;
 } ts_atom_arrays;
 
-/* Borrows the arrays of the share and the roles. Release them after a failure too. */
-ts_status ts_atom_arrays_create(const ts_topology *topology, const ts_share *share, const ts_roles *roles,
+/* Borrows the arrays of the slice and the roles. Release them after a failure too. */
+ts_status ts_atom_arrays_create(const ts_topology *topology, const ts_slice *slice, const ts_roles *roles,
                                 ts_atom_arrays *arrays, ts_error *err);
 void ts_atom_arrays_release(ts_atom_arrays *arrays);
 

@@ -16,7 +16,7 @@ static void lay_out(const char *path, const ts_run_contents *run, const ts_atom_
     /* A transfer may also read, so it takes nothing that is constant. */
     ts_run_state state = *run->state;
     ts_topology topology = *run->topology;
-    ts_share share = *run->share;
+    ts_slice slice = *run->slice;
     ts_roles roles = *run->roles;
     ts_sources sources = *run->sources;
 
@@ -24,7 +24,7 @@ static void lay_out(const char *path, const ts_run_contents *run, const ts_atom_
     ts_archive archive = ts_archive_open(path, true, err);
     archive.format = TS_CHECKPOINT_FORMAT;
     ts_archive_transfer(&archive, &ts_format_dataset, &archive.format);
-    ts_transfer_state(&archive, &state, &share.box, share.corner);
+    ts_transfer_state(&archive, &state, &slice.box, slice.corner);
     ts_write_settings_record(&archive, run->settings);
     ts_transfer_role_counts(&archive, &roles,
                             &(ts_role_arrays){roles.marks != NULL, roles.reference != NULL, roles.offset != NULL});
@@ -85,8 +85,8 @@ static ts_status verify(const ts_comm *comm, const char *path, const ts_topology
                         const ts_atom_arrays *arrays, const int64_t *addresses, ts_error *err)
 {
     const int next = (comm->rank + 1) % comm->size;
-    const uint64_t first = (uint64_t)ts_topology_share_start(topology, next, comm->size);
-    const uint64_t end = (uint64_t)ts_topology_share_start(topology, next + 1, comm->size);
+    const uint64_t first = (uint64_t)ts_topology_slice_start(topology, next, comm->size);
+    const uint64_t end = (uint64_t)ts_topology_slice_start(topology, next + 1, comm->size);
     uint64_t checksums[TS_ATOM_ARRAYS] = {0};
     int descriptor;
     if (ts_open_shared(comm, path, O_RDONLY, &descriptor, err) != TS_OK)
@@ -108,7 +108,7 @@ ts_status ts_checkpoint_write(const ts_comm *comm, const char *path, const ts_ru
     ts_atom_arrays arrays;
     uint64_t checksums[TS_ATOM_ARRAYS] = {0};
     int64_t addresses[TS_ATOM_ARRAYS] = {0};
-    ts_atom_arrays_create(run->topology, run->share, run->roles, &arrays, err);
+    ts_atom_arrays_create(run->topology, run->slice, run->roles, &arrays, err);
     if (ts_agree(comm, err) == TS_OK) {
         for (int i = 0; i < arrays.count; i++)
             checksums[i] = ts_slab_checksum(comm, &arrays.dataset[i], &arrays.slab[i]);

@@ -50,7 +50,7 @@ static void add_details(line *out, const ts_report *report)
     static const char *const box[3][3] = {{"box_ax"}, {"box_bx", "box_by"}, {"box_cx", "box_cy", "box_cz"}};
     static const char *const pressures[TS_TENSOR] = {"pressure_xx", "pressure_yy", "pressure_zz",
                                                      "pressure_xy", "pressure_xz", "pressure_yz"};
-    for (int t = 0; t < TS_ENERGY_TERMS; t++)
+    for (int t = 0; t < TS_REPORT_TERMS; t++)
         if (ts_shown_term_name(out->form, t))
             add_cell(out, ts_shown_term_name(out->form, t), TS_ENERGY, report->term[t]);
     for (int vector = 0; vector < 3; vector++)

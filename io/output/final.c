@@ -91,42 +91,42 @@ static ts_wrap wrap_for(const ts_settings *settings)
 }
 
 /* Amber's restarts hold the velocities of half a step before their positions. */
-static const double *velocities_for(const ts_settings *settings, const ts_share *share)
+static const double *velocities_for(const ts_settings *settings, const ts_slice *slice)
 {
-    return format_of(settings->final)->print == ts_print_rst7 ? share->half_velocity_nm_ps : share->velocity_nm_ps;
+    return format_of(settings->final)->print == ts_print_rst7 ? slice->half_velocity_nm_ps : slice->velocity_nm_ps;
 }
 
-static void fill_rows(const ts_share *share, const double *velocity_nm_ps, ts_wrapper *wrapper, ts_frame_atom *atoms,
+static void fill_rows(const ts_slice *slice, const double *velocity_nm_ps, ts_wrapper *wrapper, ts_frame_atom *atoms,
                       double *row)
 {
-    for (int64_t i = 0; i < share->count; i++)
+    for (int64_t i = 0; i < slice->count; i++)
         for (int k = 0; k < 3; k++) {
-            atoms[i].position_nm[k] = (float)share->position_nm[3 * i + k];
-            atoms[i].image[k] = share->image[3 * i + k];
+            atoms[i].position_nm[k] = (float)slice->position_nm[3 * i + k];
+            atoms[i].image[k] = slice->image[3 * i + k];
         }
-    ts_wrap_atoms(wrapper, &share->box, share->first_id, share->count, atoms);
+    ts_wrap_atoms(wrapper, &slice->box, slice->first_id, slice->count, atoms);
     double corner_nm[3];
-    ts_box_point(&share->box, share->corner, corner_nm);
-    for (int64_t i = 0; i < share->count; i++, row += TS_ROW_COLUMNS)
+    ts_box_point(&slice->box, slice->corner, corner_nm);
+    for (int64_t i = 0; i < slice->count; i++, row += TS_ROW_COLUMNS)
         for (int k = 0; k < 3; k++) {
             row[TS_ROW_POSITION + k] =
-                share->position_nm[3 * i + k] + ts_image_offset(&share->box, atoms[i].image, k) + corner_nm[k];
+                slice->position_nm[3 * i + k] + ts_image_offset(&slice->box, atoms[i].image, k) + corner_nm[k];
             row[TS_ROW_VELOCITY + k] = velocity_nm_ps[3 * i + k];
-            row[TS_ROW_IMAGE + k] = share->image[3 * i + k] - atoms[i].image[k];
+            row[TS_ROW_IMAGE + k] = slice->image[3 * i + k] - atoms[i].image[k];
         }
 }
 
-static void take_atoms(ts_structure *structure, const ts_share *share, ts_error *err)
+static void take_atoms(ts_structure *structure, const ts_slice *slice, ts_error *err)
 {
     const ts_settings *settings = structure->settings;
-    ts_frame_atom *atoms = calloc((size_t)share->count + 1, sizeof *atoms);
-    double *values = calloc((size_t)share->count + 1, TS_ROW_COLUMNS * sizeof *values);
+    ts_frame_atom *atoms = calloc((size_t)slice->count + 1, sizeof *atoms);
+    double *values = calloc((size_t)slice->count + 1, TS_ROW_COLUMNS * sizeof *values);
     ts_wrapper *wrapper = NULL;
     if (!atoms || !values)
         ts_out_of_memory(err, "the final structure");
     else if (ts_wrapper_create(structure->topology, settings->periodic, wrap_for(settings), &wrapper, err) == TS_OK)
-        fill_rows(share, velocities_for(settings, share), wrapper, atoms, values);
-    structure->rows = (ts_atom_rows){values, share->count, TS_ROW_COLUMNS, 1};
+        fill_rows(slice, velocities_for(settings, slice), wrapper, atoms, values);
+    structure->rows = (ts_atom_rows){values, slice->count, TS_ROW_COLUMNS, 1};
     ts_wrapper_destroy(&wrapper);
     free(atoms);
 }
@@ -178,15 +178,15 @@ static ts_status print_and_install(ts_structure *structure, const ts_folder *fol
     return install(folder, path, stamp, err);
 }
 
-ts_status ts_final_write(ts_structure *structure, const ts_folder *folder, const ts_share *share, int64_t step,
+ts_status ts_final_write(ts_structure *structure, const ts_folder *folder, const ts_slice *slice, int64_t step,
                          double time_ps, uint64_t *stamp, ts_error *err)
 {
     const ts_comm *comm = structure->comm;
     structure->step = step;
     structure->time_ps = time_ps;
-    structure->box = share->box;
-    memcpy(structure->corner, share->corner, sizeof structure->corner);
-    take_atoms(structure, share, err);
+    structure->box = slice->box;
+    memcpy(structure->corner, slice->corner, sizeof structure->corner);
+    take_atoms(structure, slice, err);
     TS_TRY(ts_agree(comm, err));
     if (comm->rank == 0 && print_and_install(structure, folder, stamp, err) != TS_OK)
         remove(folder->path[TS_NEW_FINAL]);

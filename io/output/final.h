@@ -4,7 +4,7 @@
 
 #include "io/output/folder.h"
 #include "io/output/structure.h"
-#include "src/model/share.h"
+#include "src/model/slice.h"
 
 bool ts_is_final_format(const char *name);
 
@@ -20,7 +20,7 @@ void ts_final_release(ts_structure *structure);
 
 /* The file appears whole or not at all. On rank 0, `stamp` is the ts_file_stamp of what the run last wrote under that
  * name, or 0, and becomes the new file's. Any other file in the way is kept as a part. */
-ts_status ts_final_write(ts_structure *structure, const ts_folder *folder, const ts_share *share, int64_t step,
+ts_status ts_final_write(ts_structure *structure, const ts_folder *folder, const ts_slice *slice, int64_t step,
                          double time_ps, uint64_t *stamp, ts_error *err);
 
 #endif

@@ -24,7 +24,7 @@ typedef struct {
     int64_t step;
     double time_ps;
     ts_box box;
-    double corner[3]; /* as a share's; the rows count from the origin */
+    double corner[3]; /* as a slice's; the rows count from the origin */
     bool has_velocities;
     ts_atom_rows rows; /* this rank's */
     FILE *file;

@@ -18,7 +18,7 @@ static ts_status read_joined(ts_phrase *phrase, junction kind, uint8_t *mask);
 
 static size_t atoms_of(const ts_scope *scope)
 {
-    return (size_t)scope->system->share->count;
+    return (size_t)scope->system->slice->count;
 }
 
 static ts_status read_term(ts_phrase *phrase, uint8_t *mask)

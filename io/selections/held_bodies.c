@@ -1,5 +1,5 @@
 /* Frozen atoms that touch, or share a molecule, are one body, which a barostat moves whole. So are the references of
- * restrained atoms that touch and have no bonds, as in a metal particle. A body may lie in many shares, so rank 0 finds
+ * restrained atoms that touch and have no bonds, as in a metal particle. A body may lie in many slices, so rank 0 finds
  * them all. */
 #include "io/selections/scope.h"
 
@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     const ts_selectable *system;
-    const ts_share *share; /* with the positions that are held */
+    const ts_slice *slice; /* with the positions that are held */
     const uint8_t *is_held;
     bool must_end;
 } held_set;
@@ -25,13 +25,13 @@ typedef struct {
 static ts_status list_held(const held_set *set, held_atom *list, int *count, ts_error *err)
 {
     const ts_selectable *system = set->system;
-    const ts_share *share = set->share;
+    const ts_slice *slice = set->slice;
     ts_body_atom *molecules = NULL;
-    int *seen = calloc((size_t)share->count + 1, sizeof *seen); /* by molecule, the count at its first held atom */
+    int *seen = calloc((size_t)slice->count + 1, sizeof *seen); /* by molecule, the count at its first held atom */
     if (!seen)
         return ts_out_of_memory(err, "the held atoms");
-    const ts_status status = ts_molecules_as_bodies(system->settings, system->topology, share, &molecules, err);
-    for (int64_t i = 0; status == TS_OK && i < share->count; i++) {
+    const ts_status status = ts_molecules_as_bodies(system->settings, system->topology, slice, &molecules, err);
+    for (int64_t i = 0; status == TS_OK && i < slice->count; i++) {
         if (!set->is_held[i])
             continue;
         const int64_t molecule = ts_body_of(molecules, i);
@@ -40,7 +40,7 @@ static ts_status list_held(const held_set *set, held_atom *list, int *count, ts_
         if (!seen[molecule] || is_endless[0] || is_endless[1] || is_endless[2])
             seen[molecule] = *count;
         *atom = (held_atom){.mass_amu = molecules[i].mass_amu, .back_to_first = *count - seen[molecule]};
-        memcpy(atom->position_nm, &share->position_nm[3 * i], sizeof atom->position_nm);
+        memcpy(atom->position_nm, &slice->position_nm[3 * i], sizeof atom->position_nm);
     }
     free(molecules);
     free(seen);
@@ -74,7 +74,7 @@ static ts_status join_held(const held_set *set, const held_atom *list, int64_t n
         bodies[i].mass_amu = list[i].mass_amu;
         ts_join_bodies(bodies, first, i, apart_nm);
     }
-    TS_TRY(ts_join_contacts(&set->share->box, set->system->settings->periodic, position_nm, n, bodies, err));
+    TS_TRY(ts_join_contacts(&set->slice->box, set->system->settings->periodic, position_nm, n, bodies, err));
     if (set->must_end)
         TS_TRY(check_bodies_end(set->system->settings, bodies, n, err));
     return ts_body_offsets(bodies, n, offset_nm, err);
@@ -112,7 +112,7 @@ static ts_status find_offsets(const held_set *set, const held_atom *own, int cou
 static ts_status assign_offsets(const held_set *set, ts_roles *roles, ts_error *err)
 {
     const ts_selectable *system = set->system;
-    const size_t most = (size_t)system->share->count + 1;
+    const size_t most = (size_t)system->slice->count + 1;
     held_atom *list = calloc(most, sizeof *list);
     double *offset_nm = calloc(3 * most, sizeof *offset_nm);
     int count = 0;
@@ -122,7 +122,7 @@ static ts_status assign_offsets(const held_set *set, ts_roles *roles, ts_error *
         list_held(set, list, &count, err);
     if (ts_agree(system->comm, err) == TS_OK && offset_nm && set->is_held &&
         find_offsets(set, list, count, offset_nm, err) == TS_OK)
-        for (int64_t i = 0, listed = 0; i < system->share->count; i++)
+        for (int64_t i = 0, listed = 0; i < system->slice->count; i++)
             for (int k = 0; k < 3 && set->is_held[i]; k++, listed++)
                 roles->offset[3 * i + k] = isnan(system->settings->pressure_bar[k]) ? 0 : offset_nm[listed];
     free(offset_nm);
@@ -132,15 +132,15 @@ static ts_status assign_offsets(const held_set *set, ts_roles *roles, ts_error *
 
 ts_status ts_assign_frozen_offsets(const ts_selectable *system, ts_roles *roles, ts_error *err)
 {
-    uint8_t *is_frozen = calloc((size_t)system->share->count + 1, 1);
-    for (int64_t i = 0; is_frozen && i < system->share->count; i++)
+    uint8_t *is_frozen = calloc((size_t)system->slice->count + 1, 1);
+    for (int64_t i = 0; is_frozen && i < system->slice->count; i++)
         is_frozen[i] = roles->marks[i] & TS_FROZEN;
-    assign_offsets(&(held_set){system, system->share, is_frozen, true}, roles, err);
+    assign_offsets(&(held_set){system, system->slice, is_frozen, true}, roles, err);
     free(is_frozen);
     return err->status;
 }
 
-ts_status ts_assign_unbonded_offsets(const ts_selectable *system, const ts_share *references, ts_roles *roles,
+ts_status ts_assign_unbonded_offsets(const ts_selectable *system, const ts_slice *references, ts_roles *roles,
                                      ts_error *err)
 {
     const ts_topology *topology = system->topology;

@@ -56,7 +56,7 @@ static ts_status read_heading(index_reader *reader, char *line, ts_error *err)
 /* The file numbers one copy of the system, and stands for each. */
 static ts_status read_numbers(index_reader *reader, char *line, ts_error *err)
 {
-    const ts_share *share = reader->system->share;
+    const ts_slice *slice = reader->system->slice;
     const int64_t period = ts_topology_atoms_in_a_copy(reader->system->topology);
     char *rest;
     for (const char *word = strtok_r(line, TS_BLANKS, &rest); word; word = strtok_r(NULL, TS_BLANKS, &rest)) {
@@ -67,7 +67,7 @@ static ts_status read_numbers(index_reader *reader, char *line, ts_error *err)
                              "; use an index file that was made for this topology",
                              word, period);
         reader->sum += ts_checksum((ts_element){TS_INTEGER, sizeof number}, &number, 0, 1);
-        for (int64_t i = (number - 1 + period - share->first_id % period) % period; i < share->count; i += period)
+        for (int64_t i = (number - 1 + period - slice->first_id % period) % period; i < slice->count; i += period)
             reader->mask[i] = 1;
     }
     return TS_OK;

@@ -13,9 +13,9 @@ typedef bool (*atom_test)(const ts_molecule_type *type, const ts_atom_template *
 static void select_atoms(const ts_selectable *system, atom_test passes, const void *context, uint8_t *mask)
 {
     const ts_topology *topology = system->topology;
-    for (int64_t i = 0; i < system->share->count;) {
+    for (int64_t i = 0; i < system->slice->count;) {
         const ts_molecule_type *type =
-            &topology->types[ts_topology_molecule_of(topology, system->share->first_id + i).type];
+            &topology->types[ts_topology_molecule_of(topology, system->slice->first_id + i).type];
         for (int32_t a = 0; a < type->n_atoms; a++, i++)
             mask[i] |= passes(type, &type->atoms[a], context);
     }

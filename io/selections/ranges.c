@@ -42,8 +42,8 @@ ts_status ts_select_by_residue_number(ts_phrase *phrase, uint8_t *mask)
     do
         TS_TRY(read_span(phrase, &spans[n_spans++]));
     while (!ts_word_ends_list(phrase));
-    for (int64_t i = 0; i < system->share->count; i++) {
-        const int64_t number = ts_topology_residue_of(system->topology, system->share->first_id + i);
+    for (int64_t i = 0; i < system->slice->count; i++) {
+        const int64_t number = ts_topology_residue_of(system->topology, system->slice->first_id + i);
         for (int s = 0; s < n_spans && !mask[i]; s++)
             mask[i] = number >= spans[s].first && number <= spans[s].last;
     }
@@ -52,7 +52,7 @@ ts_status ts_select_by_residue_number(ts_phrase *phrase, uint8_t *mask)
 
 ts_status ts_select_by_index(ts_phrase *phrase, uint8_t *mask)
 {
-    const ts_share *share = phrase->scope->system->share;
+    const ts_slice *slice = phrase->scope->system->slice;
     const int64_t n_atoms = ts_topology_atoms(phrase->scope->system->topology);
     phrase->scope->differs_by_copy = true;
     do {
@@ -62,8 +62,8 @@ ts_status ts_select_by_index(ts_phrase *phrase, uint8_t *mask)
             return TS_REFUSE(phrase->scope->err, phrase->origin,
                              "%s has the index %" PRId64 ", which no atom has; count from 1 to %" PRId64, phrase->key,
                              numbers.first < 1 ? numbers.first : numbers.last, n_atoms);
-        const int64_t first = numbers.first - 1 - share->first_id, end = numbers.last - share->first_id;
-        for (int64_t i = first > 0 ? first : 0; i < end && i < share->count; i++)
+        const int64_t first = numbers.first - 1 - slice->first_id, end = numbers.last - slice->first_id;
+        for (int64_t i = first > 0 ? first : 0; i < end && i < slice->count; i++)
             mask[i] = 1;
     } while (!ts_word_ends_list(phrase));
     return TS_OK;
@@ -129,30 +129,30 @@ static ts_status read_bounds(ts_phrase *phrase, double *least_nm, double *most_n
     return TS_OK;
 }
 
-void ts_unwrapped_fractions(const ts_share *share, const ts_box *reciprocal, int64_t i, double fraction[3])
+void ts_unwrapped_fractions(const ts_slice *slice, const ts_box *reciprocal, int64_t i, double fraction[3])
 {
     for (int d = 0; d < 3; d++) {
-        fraction[d] = share->image[3 * i + d];
+        fraction[d] = slice->image[3 * i + d];
         for (int k = 0; k < 3; k++)
-            fraction[d] += reciprocal->vector[d][k] * share->position_nm[3 * i + k];
+            fraction[d] += reciprocal->vector[d][k] * slice->position_nm[3 * i + k];
     }
 }
 
 ts_status ts_select_by_position(ts_phrase *phrase, int axis, uint8_t *mask)
 {
     const ts_selectable *system = phrase->scope->system;
-    const ts_share *share = system->share;
-    const ts_box reciprocal = ts_box_reciprocal(&share->box);
+    const ts_slice *slice = system->slice;
+    const ts_box reciprocal = ts_box_reciprocal(&slice->box);
     double least_nm = 0, most_nm = 0;
     phrase->scope->differs_by_copy = true;
     TS_TRY(read_bounds(phrase, &least_nm, &most_nm));
-    for (int64_t i = 0; i < share->count; i++) {
+    for (int64_t i = 0; i < slice->count; i++) {
         double fraction[3], position_nm = 0;
-        ts_unwrapped_fractions(share, &reciprocal, i, fraction);
+        ts_unwrapped_fractions(slice, &reciprocal, i, fraction);
         for (int d = 0; d < 3; d++) {
             if (phrase->scope->folds && system->settings->periodic[d])
                 fraction[d] -= floor(fraction[d] - phrase->scope->centre[d] + 0.5 + ON_THE_FACE);
-            position_nm += (share->corner[d] + fraction[d]) * share->box.vector[d][axis];
+            position_nm += (slice->corner[d] + fraction[d]) * slice->box.vector[d][axis];
         }
         mask[i] = position_nm >= least_nm && position_nm <= most_nm;
     }

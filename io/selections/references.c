@@ -4,7 +4,7 @@
 #include "io/checkpoint/as_coordinates.h"
 #include "io/formats/extensions.h"
 #include "io/input.h"
-#include "io/settings/settle.h"
+#include "io/settings/reconcile.h"
 #include "src/model/bodies.h"
 
 #include <math.h>
@@ -22,18 +22,18 @@ static bool repeats_one_copy(const ts_selectable *system)
     return repeats;
 }
 
-static void fill_references(const ts_selectable *system, const ts_share *source, bool repeats, ts_roles *roles)
+static void fill_references(const ts_selectable *system, const ts_slice *source, bool repeats, ts_roles *roles)
 {
-    const ts_share *share = system->share;
+    const ts_slice *slice = system->slice;
     const bool *periodic = system->settings->periodic;
     ts_box own = source->box;
     for (int d = 0; d < 3; d++)
         if (!periodic[d]) /* where a box's length means nothing, and must not scale anything */
-            memcpy(own.vector[d], share->box.vector[d], sizeof own.vector[d]);
-    const ts_box own_reciprocal = ts_box_reciprocal(&own), reciprocal = ts_box_reciprocal(&share->box);
-    for (int64_t i = 0; i < share->count; i++) {
+            memcpy(own.vector[d], slice->box.vector[d], sizeof own.vector[d]);
+    const ts_box own_reciprocal = ts_box_reciprocal(&own), reciprocal = ts_box_reciprocal(&slice->box);
+    for (int64_t i = 0; i < slice->count; i++) {
         double atom[3], *fraction = &roles->reference[3 * i];
-        ts_unwrapped_fractions(share, &reciprocal, i, atom);
+        ts_unwrapped_fractions(slice, &reciprocal, i, atom);
         ts_unwrapped_fractions(source, &own_reciprocal, i, fraction);
         for (int d = 0; d < 3; d++) {
             const double cells = repeats ? system->settings->replicate[d] : 1;
@@ -48,7 +48,7 @@ static void fill_references(const ts_selectable *system, const ts_share *source,
 }
 
 /* Imposed strain is there to deform, so along its axes references are stretched like the atoms. */
-static ts_status offset_from_molecules(const ts_selectable *system, const ts_share *source, ts_roles *roles,
+static ts_status offset_from_molecules(const ts_selectable *system, const ts_slice *source, ts_roles *roles,
                                        ts_error *err)
 {
     ts_body_atom *molecules = NULL;
@@ -63,13 +63,13 @@ static ts_status offset_from_molecules(const ts_selectable *system, const ts_sha
 }
 
 /* `source` has the references, or is null without restraints. Collective. */
-static ts_status assign_offsets(const ts_selectable *system, const ts_share *source, ts_roles *roles, ts_error *err)
+static ts_status assign_offsets(const ts_selectable *system, const ts_slice *source, ts_roles *roles, ts_error *err)
 {
     const bool has_barostat = system->settings->barostat != TS_BAROSTAT_NONE;
     const bool moves_frozen = roles->n_frozen > 0 && has_barostat;
     if (system->settings->held_atoms == TS_HELD_SCALE || (!source && !moves_frozen))
         return TS_OK;
-    roles->offset = calloc(3 * (size_t)system->share->count + 1, sizeof *roles->offset);
+    roles->offset = calloc(3 * (size_t)system->slice->count + 1, sizeof *roles->offset);
     if (!roles->offset)
         ts_out_of_memory(err, "the held atoms");
     else if (source)
@@ -80,9 +80,9 @@ static ts_status assign_offsets(const ts_selectable *system, const ts_share *sou
     return moves_frozen ? ts_assign_frozen_offsets(system, roles, err) : TS_OK;
 }
 
-static ts_status assign_from(const ts_selectable *system, const ts_share *source, ts_roles *roles, ts_error *err)
+static ts_status assign_from(const ts_selectable *system, const ts_slice *source, ts_roles *roles, ts_error *err)
 {
-    const size_t n_atoms = (size_t)system->share->count;
+    const size_t n_atoms = (size_t)system->slice->count;
     TS_TRY(assign_offsets(system, source, roles, err));
     const bool repeats = repeats_one_copy(system);
     roles->reference = calloc(3 * n_atoms + 1, sizeof *roles->reference);
@@ -103,11 +103,11 @@ ts_status ts_assign_references(const ts_selectable *system, ts_roles *roles, ts_
                                                     "what switches on the topology's restraints, or remove the key",
                                                     err)
                                     : assign_offsets(system, NULL, roles, err);
-    ts_share *in_file = NULL;
+    ts_slice *in_file = NULL;
     if (*settings->reference)
         TS_TRY(ts_read_second_coordinates(system->comm, settings, system->topology, system->copies, key,
-                                          settings->reference, system->share, &in_file, err));
-    const ts_status status = assign_from(system, in_file ? in_file : system->share, roles, err);
-    ts_share_destroy(&in_file);
+                                          settings->reference, system->slice, &in_file, err));
+    const ts_status status = assign_from(system, in_file ? in_file : system->slice, roles, err);
+    ts_slice_destroy(&in_file);
     return status;
 }

@@ -1,4 +1,4 @@
-/* Each rank evaluates the selections for its own share. Only counts and the centre are shared. */
+/* Each rank evaluates the selections for its own slice. Only counts and the centre are shared. */
 #include "io/selections/scope.h"
 
 #include "io/formats/extensions.h"
@@ -15,11 +15,11 @@ static ts_scope open_scope(const ts_selectable *system, ts_error *err)
     }
     ts_scope scope = {.system = system, .folds = true, .err = err};
     /* A box has no origin of its own, but the mean of the unwrapped positions stays where the input had it. */
-    const ts_box reciprocal = ts_box_reciprocal(&system->share->box);
+    const ts_box reciprocal = ts_box_reciprocal(&system->slice->box);
     const double n_atoms = (double)ts_topology_atoms(system->topology);
-    for (int64_t i = 0; i < system->share->count; i++) {
+    for (int64_t i = 0; i < system->slice->count; i++) {
         double fraction[3];
-        ts_unwrapped_fractions(system->share, &reciprocal, i, fraction);
+        ts_unwrapped_fractions(system->slice, &reciprocal, i, fraction);
         for (int d = 0; d < 3; d++)
             scope.centre[d] += fraction[d] / n_atoms;
     }
@@ -37,13 +37,13 @@ static void close_scope(ts_scope *scope)
 static int64_t count_atoms(const ts_selectable *system, const uint8_t *mask, uint8_t bit)
 {
     int64_t count = 0;
-    for (int64_t i = 0; i < system->share->count; i++)
+    for (int64_t i = 0; i < system->slice->count; i++)
         count += (mask[i] & bit) != 0;
     ts_comm_sum_integers(system->comm, &count, 1);
     return count;
 }
 
-/* Then a selection that is empty in the shares may not be so in the system. */
+/* Then a selection that is empty in the slices may not be so in the system. */
 static bool may_lie_elsewhere(const ts_scope *scope)
 {
     return scope->differs_by_copy && scope->system->copies == TS_FIRST_COPY && scope->system->topology->copies > 1;
@@ -72,10 +72,10 @@ static ts_status check_groups(ts_scope *scope)
 /* Virtual sites follow their parents, so they can be written but neither frozen nor restrained. */
 static void copy_mask(const ts_selectable *system, const uint8_t *mask, uint8_t bit, uint8_t *marks)
 {
-    for (int64_t i = 0; i < system->share->count; i++) {
+    for (int64_t i = 0; i < system->slice->count; i++) {
         const bool is_marked =
             mask[i] &&
-            (bit == TS_IN_TRAJECTORY || ts_topology_atom(system->topology, system->share->first_id + i)->mass_amu > 0);
+            (bit == TS_IN_TRAJECTORY || ts_topology_atom(system->topology, system->slice->first_id + i)->mass_amu > 0);
         marks[i] = is_marked ? marks[i] | bit : marks[i] & ~bit;
     }
 }
@@ -113,7 +113,7 @@ static ts_status mark_trajectory(ts_scope *scope, ts_roles *roles)
         return TS_OK;
     }
     if (!roles->marks)
-        roles->marks = calloc((size_t)system->share->count + 1, 1);
+        roles->marks = calloc((size_t)system->slice->count + 1, 1);
     if (!roles->marks)
         ts_out_of_memory(scope->err, "the selections");
     if (ts_agree(system->comm, scope->err) != TS_OK || !roles->marks)
@@ -121,7 +121,7 @@ static ts_status mark_trajectory(ts_scope *scope, ts_roles *roles)
     if (*settings->trajectory_atoms)
         return mark(scope, "output.trajectory_atoms", settings->trajectory_atoms, TS_IN_TRAJECTORY, roles->marks,
                     &roles->n_in_trajectory);
-    for (int64_t i = 0; i < system->share->count; i++)
+    for (int64_t i = 0; i < system->slice->count; i++)
         roles->marks[i] |= TS_IN_TRAJECTORY;
     return TS_OK;
 }

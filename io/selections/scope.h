@@ -1,4 +1,4 @@
-/* What the parts of the selection language share. A mask has a byte, 0 or 1, for each atom of the share. */
+/* What the parts of the selection language share. A mask has a byte, 0 or 1, for each atom of the slice. */
 #ifndef TS_IO_SELECTIONS_SCOPE_H
 #define TS_IO_SELECTIONS_SCOPE_H
 
@@ -56,10 +56,10 @@ bool ts_select_class(ts_phrase *phrase, uint8_t *mask);
 /* These set the offsets along the barostat's axes: of the frozen atoms, and of the restrained ones that are molecules
  * by themselves. Collective. */
 ts_status ts_assign_frozen_offsets(const ts_selectable *system, ts_roles *roles, ts_error *err);
-ts_status ts_assign_unbonded_offsets(const ts_selectable *system, const ts_share *references, ts_roles *roles,
+ts_status ts_assign_unbonded_offsets(const ts_selectable *system, const ts_slice *references, ts_roles *roles,
                                      ts_error *err);
 
-/* The atom's place in the share, with its images added, in fractions of the box vectors. */
-void ts_unwrapped_fractions(const ts_share *share, const ts_box *reciprocal, int64_t i, double fraction[3]);
+/* The atom's place in the slice, with its images added, in fractions of the box vectors. */
+void ts_unwrapped_fractions(const ts_slice *slice, const ts_box *reciprocal, int64_t i, double fraction[3]);
 
 #endif

@@ -140,15 +140,15 @@ static ts_status refuse_step(const ts_settings *settings, const limiting_bond *l
         can_be_held ? "set constraints = h-bonds, or " : "", ts_in_units(units, TS_TIME, limit->longest_step_ps), unit);
 }
 
-ts_status ts_check_timestep(const ts_settings *settings, const ts_topology *topology, const ts_share *share,
+ts_status ts_check_timestep(const ts_settings *settings, const ts_topology *topology, const ts_slice *slice,
                             const ts_roles *roles, ts_error *err)
 {
     const bool is_repartitioned = has_heavy_hydrogens(topology);
     limiting_bond limit = {.longest_step_ps = settings->timestep_ps};
     for (int32_t t = 0; roles->n_frozen == 0 && t < topology->n_types; t++)
         find_limit(&topology->types[t], NULL, is_repartitioned, &limit);
-    for (int64_t i = 0; roles->n_frozen > 0 && i < share->count;) {
-        const ts_molecule_type *type = &topology->types[ts_topology_molecule_of(topology, share->first_id + i).type];
+    for (int64_t i = 0; roles->n_frozen > 0 && i < slice->count;) {
+        const ts_molecule_type *type = &topology->types[ts_topology_molecule_of(topology, slice->first_id + i).type];
         find_limit(type, &roles->marks[i], is_repartitioned, &limit);
         i += type->n_atoms;
     }

@@ -4,7 +4,7 @@
 
 #include "io/settings/record.h"
 #include "src/model/roles.h"
-#include "src/model/share.h"
+#include "src/model/slice.h"
 
 /* What a run with that step, or 0 for none, and those macros needs, beyond what the topology already holds. */
 ts_constraints ts_needed_constraints(const ts_settings *settings, const ts_topology *topology, double timestep_ps,
@@ -16,8 +16,8 @@ ts_constraints ts_needed_constraints(const ts_settings *settings, const ts_topol
 ts_status ts_choose_constraints(ts_settings *settings, bool will_move, const json_t *earlier, ts_topology *topology,
                                 ts_error *err);
 
-/* Refuses a step that is too long for a free bond in this rank's share. */
-ts_status ts_check_timestep(const ts_settings *settings, const ts_topology *topology, const ts_share *share,
+/* Refuses a step that is too long for a free bond in this rank's slice. */
+ts_status ts_check_timestep(const ts_settings *settings, const ts_topology *topology, const ts_slice *slice,
                             const ts_roles *roles, ts_error *err);
 
 #endif

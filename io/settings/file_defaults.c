@@ -65,7 +65,7 @@ const char *ts_file_default(const ts_entries *entries, const ts_input_survey *su
         return NULL;
     if (strcmp(key->name, "forces.tail_correction") == 0 && has_switch(entries)) /* as in Amber's engines */
         return NULL;
-    /* A force field's cutoff is for a screened Coulomb law. A bare one is for molecules in vacuum, with all their
+    /* A force field's cutoff is for a screened Coulomb potential. A bare one is for molecules in vacuum, with all their
      * pairs. */
     if (strcmp(key->name, "forces.cutoff") == 0 && ts_entries_say(entries, "forces.coulomb", "truncate"))
         return survey->family != TS_NO_FAMILY && ts_entries_say(entries, "system.periodic", "none") ? "none" : NULL;

@@ -1,5 +1,5 @@
 /* Keys that state physics and would not act. A restart does not ask, since it can change no physics anyway. */
-#include "io/settings/settle.h"
+#include "io/settings/reconcile.h"
 
 #include "io/formats/extensions.h"
 #include "io/settings/values.h"

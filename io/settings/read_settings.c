@@ -5,7 +5,7 @@
 #include "io/settings/file_defaults.h"
 #include "io/settings/layers.h"
 #include "io/settings/presets.h"
-#include "io/settings/settle.h"
+#include "io/settings/reconcile.h"
 #include "io/settings/values.h"
 
 #include <unistd.h>
@@ -75,7 +75,7 @@ ts_status ts_resolve_settings(const ts_entries *entries, ts_error *err)
         else if (key->fallback)
             TS_TRY(ts_parse_value(key, own ? own : key->fallback, &settings->run_file, settings, err));
     }
-    return ts_settle_settings(settings, err);
+    return ts_reconcile_settings(settings, err);
 }
 
 ts_status ts_complete_settings(const ts_comm *comm, ts_entries *entries, ts_error *err)

@@ -5,7 +5,7 @@
 #include "io/settings/groups.h"
 #include "io/settings/layers.h"
 #include "io/settings/presets.h"
-#include "io/settings/settle.h"
+#include "io/settings/reconcile.h"
 #include "io/settings/stage_settings.h"
 #include "io/settings/values.h"
 

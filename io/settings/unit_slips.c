@@ -1,5 +1,5 @@
 /* Lengths that are a tenth of what was meant, as 0.9 A is of 0.9 nm. */
-#include "io/settings/settle.h"
+#include "io/settings/reconcile.h"
 
 #include "src/model/totals.h"
 #include "src/model/unit_systems.h"

@@ -22,9 +22,9 @@ static void *make_room(int64_t count, size_t item_bytes)
 ts_status ts_frame_buffer_prepare(const ts_settings *settings, const ts_topology *topology, const uint8_t *marks,
                                   int rank, int ranks, ts_frame_buffer *buffer, ts_error *err)
 {
-    const int64_t first_id = ts_topology_share_start(topology, rank, ranks);
+    const int64_t first_id = ts_topology_slice_start(topology, rank, ranks);
     *buffer = (ts_frame_buffer){.first_id = first_id,
-                                .count = ts_topology_share_start(topology, rank + 1, ranks) - first_id,
+                                .count = ts_topology_slice_start(topology, rank + 1, ranks) - first_id,
                                 .marks = *settings->trajectory_atoms ? marks : NULL};
     ts_frame_part *part = &buffer->part;
     for (int64_t i = 0; i < buffer->count; i++)

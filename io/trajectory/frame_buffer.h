@@ -6,7 +6,7 @@
 #include "io/trajectory/file.h"
 
 typedef struct {
-    int64_t first_id, count; /* of the rank's share */
+    int64_t first_id, count; /* of the rank's slice */
     const uint8_t *marks;    /* of its roles; null for all atoms */
     ts_wrapper *wrapper;
     ts_frame_atom *atoms;

@@ -65,7 +65,7 @@ static ts_status prepare(ts_trajectory *t, const ts_topology *topology, const ui
     TS_TRY(ts_check_frame_atoms(settings, record->atoms, err));
     t->has_relay = format == &ts_xtc_format && t->comm->size > 1;
     if (t->has_relay)
-        ts_xtc_share_prepare(part->first, part->count, &t->relay.share, err);
+        ts_xtc_slice_prepare(part->first, part->count, &t->relay.slice, err);
     return ts_agree(t->comm, err);
 }
 
@@ -93,7 +93,7 @@ void ts_trajectory_destroy(ts_trajectory **trajectory)
     if (!t)
         return;
     ts_frame_buffer_release(&t->buffer);
-    ts_xtc_share_release(&t->relay.share);
+    ts_xtc_slice_release(&t->relay.slice);
     free(t);
     *trajectory = NULL;
 }

@@ -11,7 +11,7 @@
 
 typedef struct ts_trajectory ts_trajectory;
 
-/* Borrows its arguments, of which `marks` are those of the share's roles. Touches no file. */
+/* Borrows its arguments, of which `marks` are those of the slice's roles. Touches no file. */
 ts_status ts_trajectory_create(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,
                                const uint8_t *marks, const char *folder, ts_trajectory **out, ts_error *err);
 void ts_trajectory_destroy(ts_trajectory **trajectory);

@@ -47,46 +47,46 @@ ts_xtc_magic ts_xtc_magic_of(const ts_trajectory_file *file)
     return file->atoms > MOST_ATOMS_OF_1995 ? TS_XTC_2023 : TS_XTC_1995;
 }
 
-ts_status ts_xtc_share_prepare(int64_t first, int64_t count, ts_xtc_share *share, ts_error *err)
+ts_status ts_xtc_slice_prepare(int64_t first, int64_t count, ts_xtc_slice *slice, ts_error *err)
 {
-    *share = (ts_xtc_share){first, count, calloc((size_t)count + 1, sizeof(int32_t[3])),
+    *slice = (ts_xtc_slice){first, count, calloc((size_t)count + 1, sizeof(int32_t[3])),
                             calloc((size_t)count * TS_XTC_MOST_BYTES_AN_ATOM / 4 + 1, sizeof(uint32_t))};
-    return share->points && share->words ? TS_OK : ts_out_of_memory(err, "an XTC frame");
+    return slice->points && slice->words ? TS_OK : ts_out_of_memory(err, "an XTC frame");
 }
 
-void ts_xtc_share_release(ts_xtc_share *share)
+void ts_xtc_slice_release(ts_xtc_slice *slice)
 {
-    free(share->points);
-    free(share->words);
+    free(slice->points);
+    free(slice->words);
 }
 
 ts_xtc_frame ts_xtc_round(const ts_trajectory_file *file, const ts_frame_head *head, const float *position_nm,
-                          const ts_xtc_share *share)
+                          const ts_xtc_slice *slice)
 {
     ts_xtc_frame frame = {.magic = ts_xtc_magic_of(file), .head = *head};
-    for (int64_t k = 0; k < 3 * share->count; k++) {
+    for (int64_t k = 0; k < 3 * slice->count; k++) {
         const double scaled = (double)position_nm[k] * POINTS_PER_NM;
         const bool fits = fabs(scaled) < TS_XTC_FARTHEST;
         if (!fits && frame.stray_atom == 0) {
-            frame.stray_atom = share->first + k / 3 + 1;
+            frame.stray_atom = slice->first + k / 3 + 1;
             frame.stray_nm = position_nm[k];
         }
-        share->points[k] = is_plain(file) ? (int32_t)word_of(position_nm[k]) : fits ? (int32_t)lrint(scaled) : 0;
+        slice->points[k] = is_plain(file) ? (int32_t)word_of(position_nm[k]) : fits ? (int32_t)lrint(scaled) : 0;
     }
-    frame.packing = (file->is_reproducible ? ts_xtc_survey_in_full : ts_xtc_survey)(share->points,
-                                                                                    is_plain(file) ? 0 : share->count);
+    frame.packing = (file->is_reproducible ? ts_xtc_survey_in_full : ts_xtc_survey)(slice->points,
+                                                                                    is_plain(file) ? 0 : slice->count);
     return frame;
 }
 
-void ts_xtc_compress(const ts_trajectory_file *file, ts_xtc_frame *frame, const ts_xtc_share *share)
+void ts_xtc_compress(const ts_trajectory_file *file, ts_xtc_frame *frame, const ts_xtc_slice *slice)
 {
     if (!is_plain(file)) {
-        frame->own = ts_xtc_pack(&frame->packing, share->points, share->count, (uint8_t *)share->words);
+        frame->own = ts_xtc_pack(&frame->packing, slice->points, slice->count, (uint8_t *)slice->words);
         return;
     }
-    const size_t n = 3 * (size_t)share->count;
-    memcpy(share->words, share->points, n * sizeof *share->words);
-    frame->own = (ts_xtc_stretch){32 * n, n > 0 ? be32toh(share->words[n - 1]) : 0};
+    const size_t n = 3 * (size_t)slice->count;
+    memcpy(slice->words, slice->points, n * sizeof *slice->words);
+    frame->own = (ts_xtc_stretch){32 * n, n > 0 ? be32toh(slice->words[n - 1]) : 0};
 }
 
 ts_status ts_xtc_write_head(const ts_trajectory_file *file, const ts_xtc_frame *frame, ts_error *err)
@@ -120,8 +120,8 @@ static ts_status check_reach(const ts_trajectory_file *file, const ts_xtc_frame 
     return ts_advise(err, "restart with a .h5md or .dcd trajectory");
 }
 
-/* A share writes the words that end in its stretch, but for the frame's last. */
-ts_status ts_xtc_write_share(const ts_trajectory_file *file, const ts_xtc_frame *frame, const ts_xtc_share *share,
+/* A slice writes the words that end in its stretch, but for the frame's last. */
+ts_status ts_xtc_write_slice(const ts_trajectory_file *file, const ts_xtc_frame *frame, const ts_xtc_slice *slice,
                              ts_error *err)
 {
     TS_TRY(check_reach(file, frame, err));
@@ -130,10 +130,10 @@ ts_status ts_xtc_write_share(const ts_trajectory_file *file, const ts_xtc_frame 
     const int64_t n = (end < last_word(frame) ? end : last_word(frame)) - first;
     uint64_t window = frame->before.tail;
     for (int64_t w = 0; w < n; w++) {
-        window = window << 32 | be32toh(share->words[w]);
-        share->words[w] = htobe32((uint32_t)(window >> frame->before.bits % 32));
+        window = window << 32 | be32toh(slice->words[w]);
+        slice->words[w] = htobe32((uint32_t)(window >> frame->before.bits % 32));
     }
-    return n > 0 ? ts_file_write(file, offset_of(file, frame, first), share->words, 4 * (size_t)n, err) : TS_OK;
+    return n > 0 ? ts_file_write(file, offset_of(file, frame, first), slice->words, 4 * (size_t)n, err) : TS_OK;
 }
 
 ts_status ts_xtc_write_end(ts_trajectory_file *file, const ts_xtc_frame *frame, ts_error *err)
@@ -145,25 +145,25 @@ ts_status ts_xtc_write_end(ts_trajectory_file *file, const ts_xtc_frame *frame, 
 }
 
 static ts_status write_frame(ts_trajectory_file *file, const ts_frame_head *head, ts_xtc_magic magic,
-                             const ts_xtc_share *share, ts_error *err)
+                             const ts_xtc_slice *slice, ts_error *err)
 {
-    ts_xtc_frame frame = ts_xtc_round(file, head, head->position_nm, share);
+    ts_xtc_frame frame = ts_xtc_round(file, head, head->position_nm, slice);
     TS_TRY(check_reach(file, &frame, err));
-    ts_xtc_compress(file, &frame, share);
+    ts_xtc_compress(file, &frame, slice);
     frame.magic = magic;
     frame.whole = frame.own;
     TS_TRY(ts_xtc_write_head(file, &frame, err));
-    TS_TRY(ts_xtc_write_share(file, &frame, share, err));
+    TS_TRY(ts_xtc_write_slice(file, &frame, slice, err));
     return ts_xtc_write_end(file, &frame, err);
 }
 
 ts_status ts_xtc_append(ts_trajectory_file *file, const ts_frame_head *head, ts_xtc_magic magic, ts_error *err)
 {
-    ts_xtc_share share;
-    ts_status status = ts_xtc_share_prepare(0, file->atoms, &share, err);
+    ts_xtc_slice slice;
+    ts_status status = ts_xtc_slice_prepare(0, file->atoms, &slice, err);
     if (status == TS_OK)
-        status = write_frame(file, head, magic, &share, err);
-    ts_xtc_share_release(&share);
+        status = write_frame(file, head, magic, &slice, err);
+    ts_xtc_slice_release(&slice);
     return status;
 }
 

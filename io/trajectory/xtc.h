@@ -13,12 +13,12 @@ typedef struct {
     int64_t first, count;
     int32_t *points;
     uint32_t *words;
-} ts_xtc_share;
+} ts_xtc_slice;
 
 /* What a rank knows of a frame. */
 typedef struct {
     ts_frame_head head;
-    int64_t stray_atom; /* the share's first that is too far for the format, counted from 1 in the frame; or 0 */
+    int64_t stray_atom; /* the slice's first that is too far for the format, counted from 1 in the frame; or 0 */
     float stray_nm;
     ts_xtc_magic magic;
     ts_xtc_packing packing;
@@ -28,20 +28,20 @@ typedef struct {
 ts_xtc_magic ts_xtc_magic_of(const ts_trajectory_file *file);
 
 /* Release it after a failure too. */
-ts_status ts_xtc_share_prepare(int64_t first, int64_t count, ts_xtc_share *share, ts_error *err);
-void ts_xtc_share_release(ts_xtc_share *share);
+ts_status ts_xtc_slice_prepare(int64_t first, int64_t count, ts_xtc_slice *slice, ts_error *err);
+void ts_xtc_slice_release(ts_xtc_slice *slice);
 
-/* Fills the share's points. The packing is the share's own, and must be made the same for all before the next step. */
+/* Fills the slice's points. The packing is the slice's own, and must be made the same for all before the next step. */
 ts_xtc_frame ts_xtc_round(const ts_trajectory_file *file, const ts_frame_head *head, const float *position_nm,
-                          const ts_xtc_share *share);
+                          const ts_xtc_slice *slice);
 
-/* Fills the share's words from its points, and sets `own`. The writes also need `before` and `whole`. */
-void ts_xtc_compress(const ts_trajectory_file *file, ts_xtc_frame *frame, const ts_xtc_share *share);
+/* Fills the slice's words from its points, and sets `own`. The writes also need `before` and `whole`. */
+void ts_xtc_compress(const ts_trajectory_file *file, ts_xtc_frame *frame, const ts_xtc_slice *slice);
 
 /* In this order, at the file's xtc_bytes. Until the last, a reader finds a frame that is cut short, never a wrong one.
  * The second is for every share, and spoils its words. The last moves xtc_bytes on. */
 ts_status ts_xtc_write_head(const ts_trajectory_file *file, const ts_xtc_frame *frame, ts_error *err);
-ts_status ts_xtc_write_share(const ts_trajectory_file *file, const ts_xtc_frame *frame, const ts_xtc_share *share,
+ts_status ts_xtc_write_slice(const ts_trajectory_file *file, const ts_xtc_frame *frame, const ts_xtc_slice *slice,
                              ts_error *err);
 ts_status ts_xtc_write_end(ts_trajectory_file *file, const ts_xtc_frame *frame, ts_error *err);
 

@@ -5,11 +5,11 @@ ts_status ts_xtc_relay_work(ts_xtc_relay *relay, const ts_trajectory_file *file,
                             const float *position_nm, ts_error *err)
 {
     if (relay->writing.magic)
-        TS_TRY(ts_xtc_write_share(file, &relay->writing, &relay->share, err));
+        TS_TRY(ts_xtc_write_slice(file, &relay->writing, &relay->slice, err));
     if (relay->compressing.magic)
-        ts_xtc_compress(file, &relay->compressing, &relay->share);
+        ts_xtc_compress(file, &relay->compressing, &relay->slice);
     if (position_nm)
-        relay->rounding = ts_xtc_round(file, head, position_nm, &relay->share);
+        relay->rounding = ts_xtc_round(file, head, position_nm, &relay->slice);
     return TS_OK;
 }
 
@@ -53,7 +53,7 @@ static void agree_on_places(const ts_comm *comm, ts_xtc_frame *frame)
     MPI_Type_free(&stretch);
 }
 
-/* The end of one frame and the head of the next are written here, while no worker writes: a share that came before
+/* The end of one frame and the head of the next are written here, while no worker writes: a slice that came before
  * them would leave a hole where readers look. */
 ts_status ts_xtc_relay_advance(ts_xtc_relay *relay, const ts_comm *comm, ts_trajectory_file *file, ts_error *err)
 {
@@ -63,7 +63,7 @@ ts_status ts_xtc_relay_advance(ts_xtc_relay *relay, const ts_comm *comm, ts_traj
     relay->compressing = relay->rounding;
     relay->rounding = (ts_xtc_frame){0};
     if (relay->compressing.magic)
-        agree_on_packing(comm, relay->share.count, &relay->compressing.packing);
+        agree_on_packing(comm, relay->slice.count, &relay->compressing.packing);
     if (relay->writing.magic) {
         agree_on_places(comm, &relay->writing);
         ts_comm_broadcast(comm, &file->xtc_bytes, sizeof file->xtc_bytes);

@@ -8,9 +8,9 @@
 #include "comm/comm.h"
 #include "io/trajectory/xtc.h"
 
-/* It starts as zeros, but for the share. A frame with no magic number is an empty place. */
+/* It starts as zeros, but for the slice. A frame with no magic number is an empty place. */
 typedef struct {
-    ts_xtc_share share;
+    ts_xtc_slice slice;
     ts_xtc_frame rounding, compressing, writing;
 } ts_xtc_relay;
 

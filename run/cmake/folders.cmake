@@ -13,7 +13,7 @@ function(add_folder folder)
     COMMENT "Checking what ${folder} includes"
     VERBATIM)
 
-  list(FILTER files EXCLUDE REGEX "/run/(main|manual/[^/]*)\\.c$")
+  list(FILTER files EXCLUDE REGEX "/run/(cli/main|manual/[^/]*)\\.c$")
   add_library(tessera_${folder} STATIC ${files} ${folder}_includes.checked)
   # A build without CUDA has gpu's header, and no library for it.
   list(TRANSFORM arg_USES REPLACE ".+" "$<TARGET_NAME_IF_EXISTS:tessera_\\0>")

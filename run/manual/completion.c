@@ -1,6 +1,6 @@
 /* Bash completion: the program's words as variables, and the function that picks among them. */
 #include "io/settings/keys.h"
-#include "run/commands/commands.h"
+#include "run/cli/commands.h"
 #include "run/manual/manual.h"
 
 #include <ctype.h>

@@ -1,5 +1,5 @@
 /* tessera(1), in roff. */
-#include "run/commands/commands.h"
+#include "run/cli/commands.h"
 #include "run/manual/manual.h"
 
 #include <stdio.h>

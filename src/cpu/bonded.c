@@ -17,8 +17,8 @@ static int32_t count_home_records(const ts_domain *domain, ts_term_class term_cl
 }
 
 /* Most records that start in the halo belong to other ranks and cost nothing, so they are shared out apart. */
-static void share_records(const ts_device *device, const ts_domain *domain, int w, ts_term_class term_class,
-                          ts_span records[TS_REGIONS])
+static void records_by_atom(const ts_device *device, const ts_domain *domain, int w, ts_term_class term_class,
+                            ts_span records[TS_REGIONS])
 {
     const int32_t n = domain->live->term_start[term_class + 1] - domain->live->term_start[term_class];
     const int32_t n_home = count_home_records(domain, term_class, n);
@@ -66,7 +66,7 @@ static void list_share(ts_device *device, const ts_domain *domain, int w)
     int64_t words = 0;
     for (ts_term_class c = 0; c < TS_TERM_CLASSES; c++) {
         ts_span *records = list->records[c];
-        share_records(device, domain, w, c, records);
+        records_by_atom(device, domain, w, c, records);
         const int32_t n = records[0].end - records[0].first + records[1].end - records[1].first;
         list->first_word[c] = words;
         words += term_word(c, (int32_t)round_up((size_t)n, TS_MAX_LANES));
@@ -120,16 +120,16 @@ void ts_cpu_bonded_forces(ts_device *device, ts_stream stream, const ts_domain *
         ts_cpu_collect_sums(device, domain, 0, TS_FORCE_SUMS);
 }
 
-static void add_shares(const ts_device *device, int w, ts_force_job *job, const void *stage)
+static void add_atom_values(const ts_device *device, int w, ts_force_job *job, const void *launch)
 {
     const ts_term_list *list = &device->workers[w].terms;
     for (int c = 0; c < TS_TERM_CLASSES; c++)
         for (const ts_span *records = list->records[c]; records < list->records[c] + TS_REGIONS; records++)
             for (int32_t t = records->first; t < records->end; t++)
-                share_terms(job->domain, stage, job->domain->live->term_start[c] + t, job->sum);
+                terms_by_atom(job->domain, launch, job->domain->live->term_start[c] + t, job->sum);
 }
 
-void ts_cpu_share_terms(ts_device *device, const ts_domain *domain, const ts_stage *stage)
+void ts_cpu_terms_by_atom(ts_device *device, const ts_domain *domain, const ts_launch *launch)
 {
-    sum_over_terms(device, domain, TS_SLOT_BY_ATOM, add_shares, stage);
+    sum_over_terms(device, domain, TS_SLOT_BY_ATOM, add_atom_values, launch);
 }

@@ -10,7 +10,7 @@
 #include "src/cpu/pair_list.h"
 #include "src/cpu/simd/form.h"
 #include "src/cpu/sums.h"
-#include "src/engine/backend.h"
+#include "src/device/backend.h"
 
 /* The kinds of work that add to slots. Those of pairs are numbered as their regions. */
 typedef enum {
@@ -76,16 +76,16 @@ bool ts_cpu_reserve_zeros(ts_device *, ts_zeros *, size_t bytes, const char *wha
 /* Moves n of the workers' sums, from `first` on, into the domain's. */
 void ts_cpu_collect_sums(ts_device *, const ts_domain *, int first, int n);
 
-/* The kernel share_terms, for all records. */
-void ts_cpu_share_terms(ts_device *, const ts_domain *, const ts_stage *);
+/* The kernel terms_by_atom, for all records. */
+void ts_cpu_terms_by_atom(ts_device *, const ts_domain *, const ts_launch *);
 
 void ts_cpu_rebuild_kernel(ts_device *, ts_rebuild_kernel, const ts_domain *, const ts_layout *, int32_t n);
-void ts_cpu_step_kernel(ts_device *, ts_stream, ts_step_kernel, const ts_domain *, const ts_stage *, int32_t n);
+void ts_cpu_step_kernel(ts_device *, ts_stream, ts_step_kernel, const ts_domain *, const ts_launch *, int32_t n);
 void ts_cpu_sort(ts_device *, const ts_layout *, int32_t n, int bits);
 void ts_cpu_scan(ts_device *, int32_t *values, int32_t n);
 int64_t ts_cpu_search(ts_device *, const ts_domain *, const ts_layout *);
 void ts_cpu_pair_forces(ts_device *, ts_stream, const ts_domain *, ts_region, ts_pair_pass, bool prune, bool tally);
-void ts_cpu_roster_forces(ts_device *, ts_stream, const ts_domain *, bool tally);
+void ts_cpu_all_pairs_forces(ts_device *, ts_stream, const ts_domain *, bool tally);
 void ts_cpu_bonded_forces(ts_device *, ts_stream, const ts_domain *, bool tally);
 void ts_cpu_spread(ts_device *, ts_stream, const ts_domain *);
 void ts_cpu_gather(ts_device *, ts_stream, const ts_domain *);

@@ -1,4 +1,4 @@
-/* Most listed pairs are out of reach, so a SIMD kernel picks out the others first, and the law meets only those.
+/* Most listed pairs are out of reach, so a SIMD kernel picks out the others first, and the potential meets only those.
  * This file is compiled without fused multiply-adds, so both values of `tally` round the forces alike. */
 #include "src/cpu/general_pairs.h"
 
@@ -10,8 +10,8 @@ static void add_pair(bool tally, const ts_force_job *job, int32_t a, int32_t b, 
 {
     const ts_domain *domain = job->domain;
     const pair_result result =
-        analytic_pair(domain, load_pair_atom(TS_ANALYTIC_PAIRS, domain, a, domain->site[a].charge),
-                      load_pair_atom(TS_ANALYTIC_PAIRS, domain, b, domain->site[b].charge), dot(r, r));
+        analytic_pair(domain, load_pair_atom(TS_ANALYTIC_PAIRS, domain, a, domain->xyzq[a].charge),
+                      load_pair_atom(TS_ANALYTIC_PAIRS, domain, b, domain->xyzq[b].charge), dot(r, r));
     const vec3 force = times(result.force_over_r, r);
     add_slot_force(domain, a, -force.x, -force.y, -force.z);
     add_slot_force(domain, b, force.x, force.y, force.z);
@@ -26,7 +26,7 @@ static void meet_close_pairs(ts_pair_pass pass, bool tally, const ts_force_job *
         const int32_t a = (int32_t)pairs->first[p], b = (int32_t)pairs->second[p];
         const vec3 r = vec(pairs->r[0][p], pairs->r[1][p], pairs->r[2][p]);
         if (pass == TS_PAIRS_BY_ATOM)
-            share_pair(job->domain, a, b, r);
+            pair_by_atom(job->domain, a, b, r);
         else
             add_pair(tally, job, a, b, r);
     }

@@ -7,7 +7,7 @@
 enum { LONGEST_BLOCK = 256, LEAST_TURNS = 8 };
 
 typedef void rebuild_loop(const ts_domain *, const ts_layout *, int32_t first, int32_t end);
-typedef void step_loop(const ts_domain *, const ts_stage *, int32_t first, int32_t end, double *sums);
+typedef void step_loop(const ts_domain *, const ts_launch *, int32_t first, int32_t end, double *sums);
 
 #define DEFINE_REBUILD_LOOP(name)                                                                         \
     static void loop_##name(const ts_domain *domain, const ts_layout *layout, int32_t first, int32_t end) \
@@ -17,12 +17,12 @@ typedef void step_loop(const ts_domain *, const ts_stage *, int32_t first, int32
     }
 TS_REBUILD_KERNELS(DEFINE_REBUILD_LOOP)
 
-#define DEFINE_STEP_LOOP(name, first_sum, n, ...)                                                            \
-    static void loop_##name(const ts_domain *restrict domain, const ts_stage *restrict stage, int32_t first, \
-                            int32_t end, double *restrict sums)                                              \
-    {                                                                                                        \
-        for (int32_t item = first; item < end; item++)                                                       \
-            TALLY_ITEM(sums + (first_sum), n, name(domain, stage, item, sum));                               \
+#define DEFINE_STEP_LOOP(name, first_sum, n, ...)                                                              \
+    static void loop_##name(const ts_domain *restrict domain, const ts_launch *restrict launch, int32_t first, \
+                            int32_t end, double *restrict sums)                                                \
+    {                                                                                                          \
+        for (int32_t item = first; item < end; item++)                                                         \
+            TALLY_ITEM(sums + (first_sum), n, name(domain, launch, item, sum));                                \
     }
 TS_STEP_KERNELS(DEFINE_STEP_LOOP)
 
@@ -78,24 +78,24 @@ static int32_t first_water(const ts_domain *domain, int32_t first, int32_t end)
 }
 
 /* The step of waters is the one item kernel with a SIMD form. */
-static void run_items(const ts_device *device, ts_step_kernel kernel, const ts_domain *domain, const ts_stage *stage,
+static void run_items(const ts_device *device, ts_step_kernel kernel, const ts_domain *domain, const ts_launch *launch,
                       int32_t first, int32_t end, double *sums)
 {
     if (kernel != TS_KERNEL_rigid_leapfrog) {
-        step_loops[kernel].loop(domain, stage, first, end, sums);
+        step_loops[kernel].loop(domain, launch, first, end, sums);
         return;
     }
     const int32_t live_end = end < domain->live->n_groups ? end : domain->live->n_groups;
     const int32_t waters = first_water(domain, first, live_end);
-    loop_rigid_leapfrog(domain, stage, first, waters, sums);
+    loop_rigid_leapfrog(domain, launch, first, waters, sums);
     device->simd->items->move_waters(domain, waters, live_end);
 }
 
-static void share_items(const ts_device *device, ts_step_kernel kernel, const ts_domain *domain, const ts_stage *stage,
-                        int32_t start, int32_t end)
+static void distribute_items(const ts_device *device, ts_step_kernel kernel, const ts_domain *domain,
+                             const ts_launch *launch, int32_t start, int32_t end)
 {
     if (end - start <= LONGEST_BLOCK) {
-        run_items(device, kernel, domain, stage, start, end, device->workers[0].sum);
+        run_items(device, kernel, domain, launch, start, end, device->workers[0].sum);
         return;
     }
     /* Free atoms all cost the same, and one run of them for each worker is mostly what its pairs left in its cache. */
@@ -104,23 +104,23 @@ static void share_items(const ts_device *device, ts_step_kernel kernel, const ts
     const int64_t turn = (int64_t)length * device->n_workers;
     FOR_EACH_WORKER (w)
         for (int64_t first = start + (int64_t)length * w; first < end; first += turn)
-            run_items(device, kernel, domain, stage, (int32_t)first, block_end(first, length, end),
+            run_items(device, kernel, domain, launch, (int32_t)first, block_end(first, length, end),
                       device->workers[w].sum);
 }
 
 void ts_cpu_step_kernel(ts_device *device, ts_stream stream, ts_step_kernel kernel, const ts_domain *domain,
-                        const ts_stage *stage, int32_t n)
+                        const ts_launch *launch, int32_t n)
 {
     (void)stream;
     if (has_failed(device))
         return;
     if (!step_loops[kernel].is_ordered)
-        share_items(device, kernel, domain, stage, 0, n);
-    else if (kernel == TS_KERNEL_share_terms)
-        ts_cpu_share_terms(device, domain, stage);
+        distribute_items(device, kernel, domain, launch, 0, n);
+    else if (kernel == TS_KERNEL_terms_by_atom)
+        ts_cpu_terms_by_atom(device, domain, launch);
     else /* The other ordered kernels unpack the halo. */
         for (const int32_t *start = device->link_starts.data; *start < domain->live->n_sent; start++)
-            share_items(device, kernel, domain, stage, start[0], start[1]);
+            distribute_items(device, kernel, domain, launch, start[0], start[1]);
     if (step_loops[kernel].n_sums)
         ts_cpu_collect_sums(device, domain, step_loops[kernel].first_sum, step_loops[kernel].n_sums);
 }

@@ -23,10 +23,10 @@ static size_t padded_bytes(const ts_padded_brick *brick)
 }
 
 /* The rows of plane z that lie in a share of all the brick's rows. Planes alone would be too few to go round. */
-static ts_span rows_in_plane(const ts_mesh *mesh, ts_span share, int z)
+static ts_span rows_in_plane(const ts_mesh *mesh, ts_span slice, int z)
 {
     const int32_t ny = mesh->extent[1];
-    return (ts_span){clamped(share.first - z * ny, 0, ny), clamped(share.end - z * ny, 0, ny)};
+    return (ts_span){clamped(slice.first - z * ny, 0, ny), clamped(slice.end - z * ny, 0, ny)};
 }
 
 static size_t row_start(const ts_mesh *mesh, int y, int z)
@@ -111,10 +111,10 @@ void ts_cpu_spread(ts_device *device, ts_stream stream, const ts_domain *domain)
     if (has_failed(device))
         return;
     FOR_EACH_WORKER (w) {
-        const ts_span share = share_of(device, w, mesh->extent[1] * mesh->extent[2]);
-        for (int z = share.first / mesh->extent[1]; z * mesh->extent[1] < share.end; z++)
+        const ts_span slice = share_of(device, w, mesh->extent[1] * mesh->extent[2]);
+        for (int z = slice.first / mesh->extent[1]; z * mesh->extent[1] < slice.end; z++)
             for (int source = 0; source < device->n_workers; source++)
-                fold_rows(mesh, brick_of(&device->workers[source], shape), rows_in_plane(mesh, share, z), z);
+                fold_rows(mesh, brick_of(&device->workers[source], shape), rows_in_plane(mesh, slice, z), z);
     }
 }
 
@@ -127,11 +127,11 @@ void ts_cpu_gather(ts_device *device, ts_stream stream, const ts_domain *domain)
         return;
     brick.points = device->padded_potential.data;
     FOR_EACH_WORKER (w) {
-        const ts_span share = share_of(device, w, mesh->extent[1] * mesh->extent[2]);
-        for (int z = share.first / mesh->extent[1]; z * mesh->extent[1] < share.end; z++)
-            unfold_rows(mesh, &brick, rows_in_plane(mesh, share, z), z);
-        memset(mesh->charge + row_start(mesh, share.first, 0), 0,
-               row_start(mesh, share.end - share.first, 0) * sizeof *mesh->charge);
+        const ts_span slice = share_of(device, w, mesh->extent[1] * mesh->extent[2]);
+        for (int z = slice.first / mesh->extent[1]; z * mesh->extent[1] < slice.end; z++)
+            unfold_rows(mesh, &brick, rows_in_plane(mesh, slice, z), z);
+        memset(mesh->charge + row_start(mesh, slice.first, 0), 0,
+               row_start(mesh, slice.end - slice.first, 0) * sizeof *mesh->charge);
     }
     FOR_EACH_WORKER (w) {
         const ts_span atoms = share_of(device, w, domain->live->n_home);

@@ -9,14 +9,14 @@
 #define TS_CPU_PAIR_LIST_H
 
 #include "src/cpu/buffer.h"
-#include "src/engine/domain.h"
+#include "src/device/domain.h"
 
 enum { TS_MAX_LANES = 16, TS_CHUNK_CLUSTERS = 16, TS_ALL_OF_CLUSTER = (1 << TS_CLUSTER) - 1 };
 
 /* A tag holds a bit for each of the cluster's atoms that it pairs with, its shift, and its Lennard-Jones type. */
 enum { TS_TAG_SHIFT_AT = TS_CLUSTER, TS_TAG_SHIFT_MASK = 31, TS_TAG_TYPE_AT = TS_TAG_SHIFT_AT + 5 };
 
-enum { TS_SLOT_BYTES = sizeof(ts_site), TS_FORCE_STRETCH = sizeof(ts_force) / TS_SLOT_BYTES };
+enum { TS_SLOT_BYTES = sizeof(ts_xyzq), TS_FORCE_STRETCH = sizeof(ts_force) / TS_SLOT_BYTES };
 _Static_assert(sizeof(ts_force) % TS_SLOT_BYTES == 0, "one offset serves sites and forces");
 
 /* Where fillers and padding are put: beyond any cutoff, yet with a finite square. */

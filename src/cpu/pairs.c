@@ -3,9 +3,10 @@
 #include "src/cpu/slot_sums.h"
 #include "src/cpu/type_pairs.h"
 
-static bool has_simd_kernel(const ts_pair_law *law)
+static bool has_simd_kernel(const ts_pair_potential *potential)
 {
-    return TS_IS_REGULAR(*law) || (!law->is_interpolated && !law->ewald_terms && !TS_IS_SWITCHED(law->lj_form));
+    return TS_IS_REGULAR(*potential) ||
+           (!potential->is_interpolated && !potential->ewald_terms && !TS_IS_SWITCHED(potential->lj_form));
 }
 
 typedef struct {
@@ -22,7 +23,7 @@ static void run_cluster(const ts_simd_form *simd, const list_walk *walk, const t
     const ts_pair_pass pass = walk->pass;
     if (walk->prune)
         simd->prune(job, chunk, list);
-    if (pass == TS_PAIRS_BY_ATOM || (pass == TS_ANALYTIC_PAIRS && !has_simd_kernel(&job->domain->law))) {
+    if (pass == TS_PAIRS_BY_ATOM || (pass == TS_ANALYTIC_PAIRS && !has_simd_kernel(&job->domain->potential))) {
         ts_meet_general_pairs(simd, job, chunk, list, pass, walk->tally);
     } else if (pass == TS_ANALYTIC_PAIRS) {
         simd->add_pair_forces(job, chunk, list);

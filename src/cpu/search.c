@@ -39,8 +39,8 @@ static ts_bounds bounds_of_zone(const ts_device *device, const ts_layout *layout
     const int32_t first = layout->zone_start[zone], n = layout->zone_start[zone + 1] - first;
     ts_bounds bounds = ts_bounds_of_slots(layout, 0, 0), part[device->n_workers];
     FOR_EACH_WORKER (w) {
-        const ts_span share = share_of(device, w, n);
-        part[w] = ts_bounds_of_slots(layout, first + share.first, first + share.end);
+        const ts_span slice = share_of(device, w, n);
+        part[w] = ts_bounds_of_slots(layout, first + slice.first, first + slice.end);
     }
     for (int w = 0; w < device->n_workers; w++)
         for (int d = 0; d < 3; d++) {
@@ -87,7 +87,7 @@ static ts_span chunks_to_search(const ts_device *device, const ts_pair_list *lis
 }
 
 /* Returns the number of unmasked entries. */
-static int64_t list_chunks(const ts_search *search, ts_region region, int w, ts_span share, int32_t chunk_slots)
+static int64_t list_chunks(const ts_search *search, ts_region region, int w, ts_span slice, int32_t chunk_slots)
 {
     ts_device *device = search->device;
     const ts_pair_list *list = &device->pairs[region];
@@ -97,7 +97,7 @@ static int64_t list_chunks(const ts_search *search, ts_region region, int w, ts_
                               "the pair search"))
         return 0;
     int64_t n_unmasked = 0;
-    for (int32_t c = share.first; c < share.end; c++) {
+    for (int32_t c = slice.first; c < slice.end; c++) {
         ts_list_chunk *chunk = (ts_list_chunk *)list->chunks.data + c;
         chunk->n_clusters = chunk->n_entries = chunk->n_unmasked = 0;
         for (int32_t slot = c * chunk_slots; slot < (c + 1) * chunk_slots && slot < end; slot += TS_CLUSTER)

@@ -3,7 +3,7 @@
 #ifndef TS_CPU_SUMS_H
 #define TS_CPU_SUMS_H
 
-#include "src/engine/domain.h"
+#include "src/device/domain.h"
 
 #include <stddef.h>
 

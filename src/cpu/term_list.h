@@ -6,7 +6,7 @@
 #define TS_CPU_TERM_LIST_H
 
 #include "src/cpu/pair_list.h"
-#include "src/engine/backend.h"
+#include "src/device/backend.h"
 
 enum { TS_TERM_SHIFTS = TS_MAX_LANES, TS_TERM_OFFSETS = 2 * TS_MAX_LANES };
 

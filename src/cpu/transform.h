@@ -2,7 +2,7 @@
 #ifndef TS_CPU_TRANSFORM_H
 #define TS_CPU_TRANSFORM_H
 
-#include "src/engine/backend.h"
+#include "src/device/backend.h"
 
 ts_transform *ts_cpu_create_transform(ts_device *, const ts_transform_shape *);
 void ts_cpu_destroy_transform(ts_device *, ts_transform **);

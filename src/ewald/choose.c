@@ -14,7 +14,7 @@
 
 /* A misfit of the Gaussian is the same in every molecule, so it adds up in the energy and the pressure. It may take
  * only this share of the error. */
-#define FIT_SHARE 0.1
+#define FIT_FRACTION 0.1
 
 /* The mesh spacings that are tried, in cutoffs. */
 #define COARSEST_SPACING 0.4
@@ -97,9 +97,9 @@ static void match_bandwidth(const problem *p, ts_ewald_plan *plan)
     double mean = 0;
     for (int d = 0; d < 3; d++)
         mean += pow(ts_box_edge(p->box, d) / (plan->grid[d] * plan->cutoff_nm), exponent) / 3;
-    const double neutral_share = fmax(1 - ts_charge_structure(p->charges, 0), 0);
-    plan->bandwidth =
-        (1.1 + 0.2 * neutral_share) * TS_PI / fmin(fmax(pow(mean, 1.0 / exponent), FINEST_SPACING), COARSEST_SPACING);
+    const double neutral_fraction = fmax(1 - ts_charge_structure(p->charges, 0), 0);
+    plan->bandwidth = (1.1 + 0.2 * neutral_fraction) * TS_PI /
+                      fmin(fmax(pow(mean, 1.0 / exponent), FINEST_SPACING), COARSEST_SPACING);
 }
 
 static double expected_error(const problem *p, ts_ewald_plan *plan)
@@ -200,7 +200,7 @@ static bool find_cheapest(const problem *p, ts_ewald_plan *best)
     for (size_t t = 0; t < sizeof terms / sizeof *terms; t++)
         for (int order = lowest_order(p); order <= highest_order(p); order++) {
             ts_ewald_plan plan = plan_as_given(p->settings, order, terms[t]);
-            if (ts_ewald_fit_error(&plan, p->box, p->charges) > FIT_SHARE * p->target)
+            if (ts_ewald_fit_error(&plan, p->box, p->charges) > FIT_FRACTION * p->target)
                 break;
             const double particles = particle_cost(p, &plan);
             if (find_mesh(p, least_cost - particles, &plan)) {

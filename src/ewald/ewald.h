@@ -4,8 +4,8 @@
 
 #include "src/base/box.h"
 #include "src/base/constants.h"
-#include "src/engine/influence.h"
-#include "src/engine/spectrum.h"
+#include "src/ewald/influence.h"
+#include "src/ewald/spectrum.h"
 #include "src/model/settings.h"
 #include "src/model/topology.h"
 #include "src/physics/pair_parameters.h"
@@ -59,12 +59,12 @@ ts_status ts_ewald_choose(const ts_settings *settings, const ts_box *box, const 
 double ts_ewald_force_error(const ts_ewald_plan *plan, const ts_box *box, const ts_charge_sums *charges);
 
 /* Fills ewald_terms, ewald_force, ewald_energy and has_mesh. */
-void ts_ewald_polynomials(const ts_ewald_plan *plan, ts_pair_law *law);
+void ts_ewald_polynomials(const ts_ewald_plan *plan, ts_pair_potential *potential);
 
-/* The same for whichever law the run has: the plan's, a reaction field or plain Coulomb. Returns a reaction field's
- * energy of a unit charge with itself, in kJ/mol and before epsilon_r, or 0. */
+/* The same for whichever potential the run has: the plan's, a reaction field or plain Coulomb. Returns a reaction
+ * field's energy of a unit charge with itself, in kJ/mol and before epsilon_r, or 0. */
 double ts_coulomb_polynomials(const ts_settings *settings, const ts_ewald_plan *plan, const ts_charge_sums *charges,
-                              ts_pair_law *law);
+                              ts_pair_potential *potential);
 
 /* The self energy and the neutralising background, in kJ/mol, and their virial. */
 double ts_ewald_constant_terms(const ts_ewald_plan *plan, const ts_box *box, const ts_charge_sums *charges,

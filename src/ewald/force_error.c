@@ -50,13 +50,13 @@ static mesh_probe probe_mesh(const ts_ewald_plan *plan, const ts_box *box)
     for (int i = 0; i < DIRECTIONS; i++) {
         const double z = (i + 0.5) / DIRECTIONS, radius = sqrt(1 - z * z), angle = i * TS_PI * (3 - sqrt(5));
         const double direction[3] = {radius * cos(angle), radius * sin(angle), z};
-        double share_of_reach = 0;
+        double fraction_of_reach = 0;
         for (int d = 0; d < 3; d++) {
             for (int k = 0; k < 3; k++)
                 probe.frequency[i][d] += probe.m_per_kappa * direction[k] * box->vector[d][k] / plan->grid[d];
-            share_of_reach = fmax(share_of_reach, fabs(probe.frequency[i][d]) / highest_frequency(plan->grid[d]));
+            fraction_of_reach = fmax(fraction_of_reach, fabs(probe.frequency[i][d]) / highest_frequency(plan->grid[d]));
         }
-        probe.reach[i] = 1 / share_of_reach;
+        probe.reach[i] = 1 / fraction_of_reach;
     }
     return probe;
 }

@@ -9,54 +9,54 @@ static void recentre(int degree, double centre, ts_wide *coefficient)
             coefficient[k] += centre * coefficient[k + 1];
 }
 
-static void set_polynomials(const ts_wide potential[TS_SPLIT_SERIES], int terms, ts_pair_law *law)
+static void set_polynomials(const ts_wide series[TS_SPLIT_SERIES], int terms, ts_pair_potential *potential)
 {
-    law->ewald_terms = terms;
+    potential->ewald_terms = terms;
     for (int k = 0; k <= TS_EWALD_LONG; k++)
-        law->ewald_energy[k] = (ts_real)potential[k];
+        potential->ewald_energy[k] = (ts_real)series[k];
     for (int k = 0; k < TS_EWALD_LONG; k++)
-        law->ewald_force[k] = (ts_real)(-2 * (k + 1) * potential[k + 1]);
+        potential->ewald_force[k] = (ts_real)(-2 * (k + 1) * series[k + 1]);
 }
 
-void ts_ewald_polynomials(const ts_ewald_plan *plan, ts_pair_law *law)
+void ts_ewald_polynomials(const ts_ewald_plan *plan, ts_pair_potential *potential)
 {
-    ts_wide potential[TS_SPLIT_SERIES] = {0};
+    ts_wide series[TS_SPLIT_SERIES] = {0};
     if (plan->order > 0) {
         const ts_split split = ts_split_of(plan);
-        ts_split_powers(&split, potential);
+        ts_split_powers(&split, series);
         for (int k = 0; k <= plan->terms; k++)
-            potential[k] /= (2 * k + 1) * ts_integer_power(plan->cutoff_nm, 2 * k + 1);
-        recentre(plan->terms, plan->cutoff_nm * plan->cutoff_nm / 2, potential);
+            series[k] /= (2 * k + 1) * ts_integer_power(plan->cutoff_nm, 2 * k + 1);
+        recentre(plan->terms, plan->cutoff_nm * plan->cutoff_nm / 2, series);
     }
-    set_polynomials(potential, plan->order > 0 ? plan->terms : 0, law);
-    law->has_mesh = plan->order > 0;
+    set_polynomials(series, plan->order > 0 ? plan->terms : 0, potential);
+    potential->has_mesh = plan->order > 0;
 }
 
 /* The field's L is c - k r^2, with c such that a pair's energy ends at zero. */
-static double reaction_field_polynomials(const ts_settings *settings, ts_pair_law *law)
+static double reaction_field_polynomials(const ts_settings *settings, ts_pair_potential *potential)
 {
     const double rc = settings->cutoff_nm, ratio = settings->epsilon_r / settings->epsilon_rf;
-    ts_wide potential[TS_SPLIT_SERIES] = {0};
+    ts_wide series[TS_SPLIT_SERIES] = {0};
     double at_zero = 0;
     if (settings->coulomb == TS_COULOMB_REACTION_FIELD) {
         const double k = (1 - ratio) / ((2 + ratio) * rc * rc * rc);
-        potential[0] = at_zero = 1 / rc + k * rc * rc;
-        potential[1] = -k;
-        recentre(1, rc * rc / 2, potential);
+        series[0] = at_zero = 1 / rc + k * rc * rc;
+        series[1] = -k;
+        recentre(1, rc * rc / 2, series);
     }
-    set_polynomials(potential, TS_EWALD_SHORT, law);
-    law->has_mesh = false;
+    set_polynomials(series, TS_EWALD_SHORT, potential);
+    potential->has_mesh = false;
     return -TS_COULOMB_KJ_NM_MOL * at_zero / 2;
 }
 
 double ts_coulomb_polynomials(const ts_settings *settings, const ts_ewald_plan *plan, const ts_charge_sums *charges,
-                              ts_pair_law *law)
+                              ts_pair_potential *potential)
 {
     const ts_coulomb_form form = settings->coulomb;
     if (plan->order)
-        ts_ewald_polynomials(plan, law);
+        ts_ewald_polynomials(plan, potential);
     else if (charges->sum_squares > 0 && (form == TS_COULOMB_REACTION_FIELD || form == TS_COULOMB_TRUNCATE))
-        return reaction_field_polynomials(settings, law);
+        return reaction_field_polynomials(settings, potential);
     return 0;
 }
 

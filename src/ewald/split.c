@@ -57,7 +57,7 @@ static void fit_gaussian(ts_split *split)
 }
 
 /* The lower triangle of the quadratic form that integrates s^2 times the lost share, which is that of a wave along a
- * mesh axis and its nearest alias. Parseval's theorem gives the whole, and the share that is kept is taken off it. */
+ * mesh axis and its nearest alias. Parseval's theorem gives the whole, and the slice that is kept is taken off it. */
 static void lost_power(const ts_ewald_plan *plan, ts_wide form[TS_SPLIT_SERIES][TS_SPLIT_SERIES])
 {
     /* The excess stands for rounding, and keeps the form definite however fine the mesh. */

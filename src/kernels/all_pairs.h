@@ -9,26 +9,26 @@
 /* A home atom on its way through the roster. */
 typedef struct {
     int64_t id;
-    ts_roster_entry entry;
+    ts_all_pairs_atom entry;
     vec3 force;
     double sum[TS_FORCE_SUMS]; /* whole pairs: half of it is this atom's */
-} roster_walk;
+} all_pairs_walk;
 
-PHYSICS void write_roster(const ts_domain *d, const ts_stage *stage, int32_t atom, double *sum)
+PHYSICS void write_all_atoms(const ts_domain *d, const ts_launch *launch, int32_t atom, double *sum)
 {
-    (void)stage, (void)sum;
+    (void)launch, (void)sum;
     if (atom >= d->live->n_home)
         return;
     const point_image standard = standard_image(d->geometry, d->motion[atom].position);
     const int64_t *position = standard.position;
-    const ts_roster_entry entry = {{position[0], position[1], position[2]}, d->identity[atom].kind};
-    d->roster[d->identity[atom].id] = entry;
+    const ts_all_pairs_atom entry = {{position[0], position[1], position[2]}, d->identity[atom].kind};
+    d->all_atoms[d->identity[atom].id] = entry;
 }
 
-PHYSICS roster_walk start_roster_walk(const ts_domain *d, int32_t atom)
+PHYSICS all_pairs_walk start_all_pairs_walk(const ts_domain *d, int32_t atom)
 {
     const int64_t id = d->identity[atom].id;
-    const roster_walk walk = {id, d->roster[id], {0, 0, 0}, {0}};
+    const all_pairs_walk walk = {id, d->all_atoms[id], {0, 0, 0}, {0}};
     return walk;
 }
 
@@ -40,7 +40,8 @@ PHYSICS bool is_excluded(const ts_domain *d, int64_t kind, int64_t id_offset)
     return excluded;
 }
 
-PHYSICS void meet_roster_entry(const ts_domain *d, roster_walk *walk, int64_t id, ts_roster_entry other, bool tally)
+PHYSICS void meet_all_pairs_atom(const ts_domain *d, all_pairs_walk *walk, int64_t id, ts_all_pairs_atom other,
+                                 bool tally)
 {
     if (is_excluded(d, walk->entry.kind, id - walk->id))
         return;
@@ -55,7 +56,8 @@ PHYSICS void meet_roster_entry(const ts_domain *d, roster_walk *walk, int64_t id
 
 /* Adds the walk's force to its atom, and with `tally` its half of the pairs' sums to `sum`. It touches no other atom.
  */
-PHYSICS void finish_roster_walk(const ts_domain *d, const roster_walk *walk, int32_t atom, bool tally, double *sum)
+PHYSICS void finish_all_pairs_walk(const ts_domain *d, const all_pairs_walk *walk, int32_t atom, bool tally,
+                                   double *sum)
 {
     add_slot_force(d, d->slot_of[atom], walk->force.x, walk->force.y, walk->force.z);
     if (!tally)

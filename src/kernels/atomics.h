@@ -2,7 +2,7 @@
 #ifndef TS_KERNELS_ATOMICS_H
 #define TS_KERNELS_ATOMICS_H
 
-#include "src/engine/domain.h"
+#include "src/device/domain.h"
 
 #include <float.h>
 #include <string.h>

@@ -21,9 +21,9 @@ PHYSICS void take_in_carries(ts_live *live, int first, int end)
     }
 }
 
-PHYSICS void sum_momenta_group(int shape, const ts_domain *d, const ts_stage *stage, group_handle group, double *sum)
+PHYSICS void sum_momenta_group(int shape, const ts_domain *d, const ts_launch *launch, group_handle group, double *sum)
 {
-    (void)stage;
+    (void)launch;
     synchronous_group g;
     load_synchronous_group(shape, d, group, &g);
     UNROLL
@@ -38,14 +38,14 @@ PHYSICS void sum_momenta_group(int shape, const ts_domain *d, const ts_stage *st
 FREQUENT_KERNELS(sum_momenta, false)
 
 /* One item. Takes the whole system's sums, and clears them for the next time. */
-PHYSICS void draw_bath_factors(const ts_domain *d, const ts_stage *stage, int32_t item, double *sum)
+PHYSICS void draw_bath_factors(const ts_domain *d, const ts_launch *launch, int32_t item, double *sum)
 {
     (void)item, (void)sum;
     const ts_dynamics *dynamics = &d->dynamics;
     ts_live *live = d->live;
     take_in_carries(live, TS_SUM_MOMENTUM, TS_SUM_HEAT);
     const double kinetic = live->sum[TS_SUM_TWICE_KINETIC] / 2;
-    const bool removes_drift = dynamics->removes_drift || stage->exact_temperature;
+    const bool removes_drift = dynamics->removes_drift || launch->exact_temperature;
     double thermal = kinetic, drift[3];
     for (int k = 0; k < 3; k++) {
         drift[k] = dynamics->conserves_momentum ? live->sum[TS_SUM_MOMENTUM + k] / dynamics->total_mass_amu : 0;
@@ -53,9 +53,9 @@ PHYSICS void draw_bath_factors(const ts_domain *d, const ts_stage *stage, int32_
         live->sum[TS_SUM_MOMENTUM + k] = 0;
     }
     live->sum[TS_SUM_TWICE_KINETIC] = 0;
-    const int64_t step = live->step + stage->step_offset;
+    const int64_t step = live->step + launch->step_offset;
     const double kt = bath_kt(dynamics, step), freedoms = dynamics->degrees_of_freedom;
-    if (stage->exact_temperature)
+    if (launch->exact_temperature)
         live->bath_scale = thermal > 0 ? sqrt(freedoms * kt / (2 * thermal)) : 1;
     else if (dynamics->thermostat == TS_THERMOSTAT_NOSE_HOOVER)
         live->bath_scale = chain_scale(live->chain_velocity, thermal, kt, freedoms, dynamics->coupling_in_tau);
@@ -64,16 +64,16 @@ PHYSICS void draw_bath_factors(const ts_domain *d, const ts_stage *stage, int32_
     for (int k = 0; k < 3; k++)
         live->bath_brake[k] = ((removes_drift ? 0 : 1) - live->bath_scale) * drift[k];
     live->bath_heat +=
-        IN_GRAINS(TS_HEAT_GRAIN, live->bath_scale * live->bath_scale * thermal - (removes_drift ? kinetic : thermal));
+        QUANTISED(TS_HEAT_QUANTUM, live->bath_scale * live->bath_scale * thermal - (removes_drift ? kinetic : thermal));
     /* A checkpoint holds the chain in other units, and must give it back exactly. */
     for (int link = 0; TS_IS_REPRODUCIBLE && link < TS_CHAIN_LINKS; link++)
-        live->chain_velocity[link] = IN_GRAINS(TS_CHAIN_GRAIN, live->chain_velocity[link]);
+        live->chain_velocity[link] = QUANTISED(TS_CHAIN_QUANTUM, live->chain_velocity[link]);
 }
 
-PHYSICS void apply_bath_factors_group(int shape, const ts_domain *d, const ts_stage *stage, group_handle group,
+PHYSICS void apply_bath_factors_group(int shape, const ts_domain *d, const ts_launch *launch, group_handle group,
                                       double *sum)
 {
-    (void)stage, (void)sum;
+    (void)launch, (void)sum;
     const ts_live *live = d->live;
     const ts_real growth = (ts_real)(live->bath_scale - 1);
     const vec3 brake = vec((ts_real)live->bath_brake[0], (ts_real)live->bath_brake[1], (ts_real)live->bath_brake[2]);
@@ -89,7 +89,7 @@ FREQUENT_KERNELS(apply_bath_factors, false)
 
 /* Only the centre of mass follows the box, which keeps the constraints. In a group with frozen atoms it is that
  * of their body, and has no velocity. A rebuild must come next. */
-PHYSICS void follow_box_group(int shape, const ts_domain *d, const ts_stage *stage, group_handle group, double *sum)
+PHYSICS void follow_box_group(int shape, const ts_domain *d, const ts_launch *launch, group_handle group, double *sum)
 {
     (void)sum;
     ts_motion *motion = d->motion + group.first_atom;
@@ -109,8 +109,8 @@ PHYSICS void follow_box_group(int shape, const ts_domain *d, const ts_stage *sta
         }
         UNROLL
         for (int i = 0; i < shape_atoms(shape); i++) {
-            motion[i].position[k] += llrint(stage->growth[k] * moment / mass);
-            motion[i].velocity[k] += stage->speeding[k] * momentum / mass;
+            motion[i].position[k] += llrint(launch->growth[k] * moment / mass);
+            motion[i].velocity[k] += launch->speeding[k] * momentum / mass;
         }
     }
 }

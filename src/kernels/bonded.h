@@ -8,7 +8,7 @@
 #include "src/kernels/atomics.h"
 #include "src/kernels/coordinates.h"
 #include "src/kernels/images.h"
-#include "src/physics/bonded_laws.h"
+#include "src/physics/bonded_potentials.h"
 
 #define FOREIGN_TERM UINT32_MAX
 
@@ -57,10 +57,10 @@ PHYSICS void publish_counts(const ts_domain *d, const ts_layout *l, int32_t item
     for (int term_class = 0; term_class <= TS_TERM_CLASSES; term_class++)
         live->term_start[term_class] = l->offsets[(int64_t)term_class * l->n_term_slots];
     for (int word = 0; word < TS_SUM_WORDS; word++)
-        for (int sum = TS_SUM_SEARCH_TRAVEL; sum <= TS_SUM_STRAYS; sum++)
+        for (int sum = TS_SUM_SEARCH_DISPLACEMENT; sum <= TS_SUM_STRAYS; sum++)
             live->sum[word * TS_SUMS + sum] = 0;
     if (TS_IS_REPRODUCIBLE)
-        live->largest_travel2 = live->largest_prune_travel2 = 0;
+        live->largest_displacement2 = live->largest_prune_displacement2 = 0;
 }
 
 /* An item is a record. */
@@ -87,32 +87,32 @@ PHYSICS void list_terms(const ts_domain *d, const ts_layout *l, int32_t item)
         count_shared(&d->live->n_foreign_terms);
 }
 
-PHYSICS vec3 image_from(const ts_domain *d, ts_image image, ts_site origin)
+PHYSICS vec3 image_from(const ts_domain *d, ts_image image, ts_xyzq origin)
 {
-    ts_site site = d->site[image_slot(image)];
+    ts_xyzq xyzq = d->xyzq[image_slot(image)];
     if (image_shift(image) != TS_NO_SHIFT) {
         UNROLL
         for (int k = 0; k < 3; k++)
-            site.x[k] += d->shift[image_shift(image)].x[k];
+            xyzq.x[k] += d->shift[image_shift(image)].x[k];
     }
-    return vec(site_distance(site.x[0], origin.x[0]), site_distance(site.x[1], origin.x[1]),
-               site_distance(site.x[2], origin.x[2]));
+    return vec(xyz_distance(xyzq.x[0], origin.x[0]), xyz_distance(xyzq.x[1], origin.x[1]),
+               xyz_distance(xyzq.x[2], origin.x[2]));
 }
 
 /* Null unless the special pair is a weighted one. */
-PHYSICS const ts_lj_shape *weighted_shape(const ts_pair_law *law, const ts_templates *templates,
+PHYSICS const ts_lj_shape *weighted_shape(const ts_pair_potential *potential, const ts_templates *templates,
                                           const ts_term_parameters *p)
 {
-    if (!templates || !law->has_weighted_pairs || p[1].p[0] == 0)
+    if (!templates || !potential->has_weighted_pairs || p[1].p[0] == 0)
         return NULL;
     return &templates->lj_shapes[(int32_t)p[1].p[1] * templates->n_lj_types + (int32_t)p[1].p[2]];
 }
 
 /* Sets the forces, and the energies that the class has. Without `templates`, a special pair is a plain 1-4 pair, from
  * the formulas. */
-PHYSICS void apply_term_law(ts_term_class term_class, const ts_pair_law *law, const ts_templates *templates,
-                            const ts_real *lj_scale, const ts_term_parameters *p, const vec3 *r, vec3 *f,
-                            ts_real energy[TS_ENERGY_TERMS])
+PHYSICS void apply_term_potential(ts_term_class term_class, const ts_pair_potential *potential,
+                                  const ts_templates *templates, const ts_real *lj_scale, const ts_term_parameters *p,
+                                  const vec3 *r, vec3 *f, ts_real energy[TS_ENERGY_TERMS])
 {
     if (term_class == TS_CMAPS)
         energy[TS_E_CMAP] = cmap(r, p, f);
@@ -127,8 +127,9 @@ PHYSICS void apply_term_law(ts_term_class term_class, const ts_pair_law *law, co
     else if (term_class == TS_BONDS)
         energy[TS_E_BOND] = p->p[2] != 0 ? quartic_bond(r, p->p[0], p->p[1], f) : harmonic_bond(r, p->p[0], p->p[1], f);
     else
-        energy[TS_E_COULOMB] = special_pair(law, templates ? templates->radial_tables : NULL,
-                                            weighted_shape(law, templates, p), r, *p, *lj_scale, f, &energy[TS_E_LJ]);
+        energy[TS_E_COULOMB] =
+            special_pair(potential, templates ? templates->radial_tables : NULL,
+                         weighted_shape(potential, templates, p), r, *p, *lj_scale, f, &energy[TS_E_LJ]);
 }
 
 /* False, with zero forces, for another rank's term. `sum` has TS_FORCE_SUMS entries. */
@@ -141,14 +142,14 @@ PHYSICS bool evaluate_term(const ts_domain *d, ts_term_class term_class, int32_t
     if (record[0] == FOREIGN_TERM)
         return false;
     const ts_term_parameters *p = &d->templates.parameters[record[0]];
-    const ts_site origin = d->site[image_slot(record[1])];
+    const ts_xyzq origin = d->xyzq[image_slot(record[1])];
     vec3 r[TS_MAX_TERM_ATOMS] = {{0, 0, 0}}, f[TS_MAX_TERM_ATOMS] = {{0, 0, 0}};
     UNROLL
     for (int k = 1; k < term_atoms(term_class); k++)
         r[k] = image_from(d, record[1 + k], origin);
 
     ts_real energy[TS_ENERGY_TERMS] = {0};
-    apply_term_law(term_class, &d->law, &d->templates, &d->live->lj_scale, p, r, f, energy);
+    apply_term_potential(term_class, &d->potential, &d->templates, &d->live->lj_scale, p, r, f, energy);
 
     UNROLL
     for (int k = 0; k < term_atoms(term_class); k++) {

@@ -29,37 +29,37 @@ PHYSICS void displace(int64_t position[3], vec3 change)
     position[2] += REAL(llrint)(fixed.z);
 }
 
-PHYSICS ts_site site_at(const int64_t position[3], ts_real charge)
+PHYSICS ts_xyzq xyzq_at(const int64_t position[3], ts_real charge)
 {
-    const ts_site site = {{TS_SITE_OF(position[0]), TS_SITE_OF(position[1]), TS_SITE_OF(position[2])}, charge};
-    return site;
+    const ts_xyzq xyzq = {{TS_XYZ_OF(position[0]), TS_XYZ_OF(position[1]), TS_XYZ_OF(position[2])}, charge};
+    return xyzq;
 }
 
-PHYSICS ts_mesh_site mesh_site_at(const ts_domain *d, const ts_box *reciprocal, const int64_t position[3],
+PHYSICS ts_mesh_xyzq mesh_xyzq_at(const ts_domain *d, const ts_box *reciprocal, const int64_t position[3],
                                   ts_real charge)
 {
 #ifdef TS_REPRODUCIBLE
     const point_image standard = standard_image(d->geometry, position);
     position = standard.position;
 #endif
-    ts_mesh_site site;
+    ts_mesh_xyzq xyzq;
     UNROLL
     for (int axis = 0; axis < 3; axis++) {
         const double anywhere = fractional_in(reciprocal, position, axis);
         const double s = d->periodic[axis] ? anywhere : fmin(fmax(anywhere, 0.0), 0.999);
-        site.fraction[axis] = (ts_word)((uint64_t)(int64_t)(s * TS_FRACTIONS) & (TS_FRACTIONS - 1));
+        xyzq.fraction[axis] = (ts_word)((uint64_t)(int64_t)(s * TS_FRACTIONS) & (TS_FRACTIONS - 1));
     }
-    site.charge = charge;
-    return site;
+    xyzq.charge = charge;
+    return xyzq;
 }
 
 /* Writes a home atom's new position where the next step's forces read it. The caller clears its force. */
 PHYSICS void publish_position(const ts_domain *d, const ts_box *reciprocal, int32_t atom, int32_t slot,
                               const int64_t position[3], ts_real charge)
 {
-    d->site[slot] = site_at(position, charge);
+    d->xyzq[slot] = xyzq_at(position, charge);
     if (d->mesh.order)
-        d->mesh_site[atom] = mesh_site_at(d, reciprocal, position, charge);
+        d->mesh_xyzq[atom] = mesh_xyzq_at(d, reciprocal, position, charge);
 }
 
 PHYSICS vec3 total_force(const ts_domain *d, int32_t atom, int32_t slot)

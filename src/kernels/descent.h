@@ -7,7 +7,7 @@
 
 /* The accelerations along the constraints. Those of a clash are cut down to what can be squared, and atoms on top of
  * each other, which have no direction, get a random one. */
-PHYSICS void load_slope(int shape, const ts_domain *d, const ts_stage *stage, group_handle group, group_state *g,
+PHYSICS void load_slope(int shape, const ts_domain *d, const ts_launch *launch, group_handle group, group_state *g,
                         constraint_frame *frame, vec3 *slope)
 {
     const ts_real steepest = (ts_real)1e14;
@@ -19,7 +19,7 @@ PHYSICS void load_slope(int shape, const ts_domain *d, const ts_stage *stage, gr
         if (!(size < (ts_real)1e37))
             g->a[i] =
                 times(g->kind->inverse_mass[i] * steepest,
-                      gaussian_vector(random_bits(0, FOR_OVERLAPS, stage->step_offset, d->identity[g->first + i].id)));
+                      gaussian_vector(random_bits(0, FOR_OVERLAPS, launch->step_offset, d->identity[g->first + i].id)));
         else if (size > steepest)
             g->a[i] = times(steepest / size, g->a[i]);
         slope[i] = g->a[i];
@@ -28,42 +28,42 @@ PHYSICS void load_slope(int shape, const ts_domain *d, const ts_stage *stage, gr
     project_velocities(shape, g->kind, frame, rest, slope);
 }
 
-/* The products span more than sums of grains do, so the stage gives them a power of two. */
-PHYSICS double in_product_units(const ts_stage *stage, double product)
+/* The products span more than sums of quanta do, so the stage gives them a power of two. */
+PHYSICS double in_product_units(const ts_launch *launch, double product)
 {
-    return TS_IS_REPRODUCIBLE ? ldexp(product, stage->component) : product;
+    return TS_IS_REPRODUCIBLE ? ldexp(product, launch->component) : product;
 }
 
 /* Sums the constraint virial, and then the products m a v, m v v and m a a. */
-PHYSICS void probe_slope_group(int shape, const ts_domain *d, const ts_stage *stage, group_handle group, double *sum)
+PHYSICS void probe_slope_group(int shape, const ts_domain *d, const ts_launch *launch, group_handle group, double *sum)
 {
     const vec3 rest[TS_MAX_GROUP_ATOMS] = {{0, 0, 0}};
     group_state g;
     constraint_frame frame = {{{0, 0, 0}}, {{0}}};
     vec3 slope[TS_MAX_GROUP_ATOMS];
-    load_slope(shape, d, stage, group, &g, &frame, slope);
+    load_slope(shape, d, launch, group, &g, &frame, slope);
     add_rigid_virial(shape, d, &g, &frame, rest, sum);
     double *products = sum + TS_SUM_DESCENT - TS_SUM_VIRIAL;
     UNROLL
     for (int i = 0; i < shape_atoms(shape); i++) {
         const ts_real mass = g.kind->mass[i];
-        products[0] += in_product_units(stage, mass * dot(slope[i], g.v[i]));
-        products[1] += in_product_units(stage, mass * dot(g.v[i], g.v[i]));
-        products[2] += in_product_units(stage, mass * dot(slope[i], slope[i]));
+        products[0] += in_product_units(launch, mass * dot(slope[i], g.v[i]));
+        products[1] += in_product_units(launch, mass * dot(g.v[i], g.v[i]));
+        products[2] += in_product_units(launch, mass * dot(slope[i], slope[i]));
         raise_shared(&d->live->largest_force2, mass * mass * dot(slope[i], slope[i]));
     }
 }
 GROUP_KERNEL(probe_slope, false)
 
 /* Each group's move is limited by itself, so that all clashes give way at once. */
-PHYSICS void descend_group(int shape, const ts_domain *d, const ts_stage *stage, group_handle group, double *sum)
+PHYSICS void descend_group(int shape, const ts_domain *d, const ts_launch *launch, group_handle group, double *sum)
 {
     (void)sum;
-    const ts_descent *descent = &stage->descent;
+    const ts_descent *descent = &launch->descent;
     group_state g;
     constraint_frame frame = {{{0, 0, 0}}, {{0}}};
     vec3 v[TS_MAX_GROUP_ATOMS], move[TS_MAX_GROUP_ATOMS];
-    load_slope(shape, d, stage, group, &g, &frame, v);
+    load_slope(shape, d, launch, group, &g, &frame, v);
     ts_real fastest2 = TINY_SQUARE;
     UNROLL
     for (int i = 0; i < shape_atoms(shape); i++) {

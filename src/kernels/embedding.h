@@ -23,19 +23,19 @@ PHYSICS ts_real embed(const ts_domain *d, int32_t slot)
     return point.value;
 }
 
-PHYSICS void embed_atoms(const ts_domain *d, const ts_stage *stage, int32_t slot, double *sum)
+PHYSICS void embed_atoms(const ts_domain *d, const ts_launch *launch, int32_t slot, double *sum)
 {
-    (void)stage, (void)sum;
+    (void)launch, (void)sum;
     embed(d, slot);
 }
 
-PHYSICS void embed_and_tally_atoms(const ts_domain *d, const ts_stage *stage, int32_t slot, double *sum)
+PHYSICS void embed_and_tally_atoms(const ts_domain *d, const ts_launch *launch, int32_t slot, double *sum)
 {
-    (void)stage;
+    (void)launch;
     const ts_real energy = embed(d, slot);
     *sum += energy;
     if (d->by_atom)
-        d->by_atom[(int64_t)slot * TS_PER_ATOM] += IN_GRAINS(TS_GRAIN, energy);
+        d->by_atom[(int64_t)slot * TS_PER_ATOM] += QUANTISED(TS_QUANTUM, energy);
 }
 
 #endif

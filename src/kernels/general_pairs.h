@@ -1,8 +1,8 @@
-/* One pair under any law. The back ends have faster loops of their own for the pairs of a regular law. */
+/* One pair under any potential. The back ends have faster loops of their own for the pairs of a regular potential. */
 #ifndef TS_KERNELS_GENERAL_PAIRS_H
 #define TS_KERNELS_GENERAL_PAIRS_H
 
-#include "src/engine/kernel_list.h"
+#include "src/device/kernel_list.h"
 #include "src/kernels/atomics.h"
 #include "src/physics/radial_tables.h"
 #include "src/physics/vectors.h"
@@ -36,8 +36,8 @@ PHYSICS pair_atom atom_of_kind(const ts_domain *d, int64_t kind)
 PHYSICS ts_real pass_reach2(ts_pair_pass pass, const ts_domain *d)
 {
     if (pass == TS_PAIRS_BY_ATOM)
-        return REAL(fmax)(d->law.analytic_reach2, d->law.tabulated_reach2);
-    return pass == TS_ANALYTIC_PAIRS ? d->law.analytic_reach2 : d->law.tabulated_reach2;
+        return REAL(fmax)(d->potential.analytic_reach2, d->potential.tabulated_reach2);
+    return pass == TS_ANALYTIC_PAIRS ? d->potential.analytic_reach2 : d->potential.tabulated_reach2;
 }
 
 /* Atoms nearer than the tables reach lie on top of each other, and give NaN. */
@@ -57,7 +57,7 @@ PHYSICS pair_result interpolated_pair(const ts_domain *d, ts_lj_coefficients lj,
 
 PHYSICS pair_result analytic_pair(const ts_domain *d, pair_atom a, pair_atom b, ts_real r2)
 {
-    const ts_pair_law *law = &d->law;
+    const ts_pair_potential *potential = &d->potential;
     const int32_t types = a.type * d->templates.n_lj_types + b.type;
     const ts_lj_coefficients lj = d->templates.lj[types];
     if (d->templates.radial_tables && r2 < TS_MOST_TABULATED_R2)
@@ -67,12 +67,12 @@ PHYSICS pair_result analytic_pair(const ts_domain *d, pair_atom a, pair_atom b, 
     pair_result result = {0, 0, 0, {0, 0}};
     if (r2 < shape->cutoff2) {
         const pair_term term =
-            shaped_lennard_jones(law->lj_form, shape, r2, inv_r, inv_r * inv_r, lj.six_c6, lj.twelve_c12);
+            shaped_lennard_jones(potential->lj_form, shape, r2, inv_r, inv_r * inv_r, lj.six_c6, lj.twelve_c12);
         result.energy = term.energy;
         result.force_over_r = term.force_over_r;
     }
-    if (law->ewald_terms && r2 < law->cutoff2) {
-        const pair_term term = screened_coulomb(law, TS_EWALD_LONG, r2, inv_r, a.charge * b.charge);
+    if (potential->ewald_terms && r2 < potential->cutoff2) {
+        const pair_term term = screened_coulomb(potential, TS_EWALD_LONG, r2, inv_r, a.charge * b.charge);
         result.coulomb = term.energy;
         result.force_over_r += term.force_over_r;
     }
@@ -88,7 +88,7 @@ PHYSICS ts_pair_curves curves_of(const ts_domain *d, pair_atom a, pair_atom b)
 PHYSICS pair_result pair_on_curves(ts_pair_pass pass, const ts_domain *d, ts_pair_curves curves, pair_atom a,
                                    pair_atom b, ts_real r2)
 {
-    const ts_curve_grid *grid = &d->law.radial;
+    const ts_curve_grid *grid = &d->potential.radial;
     const ts_piece *pieces = d->templates.pieces;
     pair_result result = {0, 0, 0, {0, 0}};
     const ts_real inv_r = inverse_root(r2 + TINY_SQUARE);
@@ -141,27 +141,27 @@ PHYSICS void tally_pair(ts_pair_pass pass, pair_result result, vec3 r, double *s
 }
 
 /* Gives an atom a share of the energies and virial in `sum`. On a CPU no other thread may add to that place. */
-PHYSICS void add_by_atom(const ts_domain *d, int32_t slot, double share, const double *sum)
+PHYSICS void add_by_atom(const ts_domain *d, int32_t slot, double weight, const double *sum)
 {
     double *values = d->by_atom + (int64_t)slot * TS_PER_ATOM, energy = 0;
     for (int term = 0; term < TS_ENERGY_TERMS; term++)
         energy += sum[TS_SUM_ENERGY + term];
-    ADD_SHARED(&values[0], IN_GRAINS(TS_GRAIN, share * energy));
+    ADD_SHARED(&values[0], QUANTISED(TS_QUANTUM, weight * energy));
     for (int k = 0; k < TS_TENSOR; k++)
-        ADD_SHARED(&values[1 + k], IN_GRAINS(TS_GRAIN, share * sum[TS_SUM_VIRIAL + k]));
+        ADD_SHARED(&values[1 + k], QUANTISED(TS_QUANTUM, weight * sum[TS_SUM_VIRIAL + k]));
 }
 
 /* The pass TS_PAIRS_BY_ATOM, for any listed pair. */
-PHYSICS void share_pair(const ts_domain *d, int32_t slot_a, int32_t slot_b, vec3 r)
+PHYSICS void pair_by_atom(const ts_domain *d, int32_t slot_a, int32_t slot_b, vec3 r)
 {
-    const ts_pair_pass pass = TS_TABULATED_PASS(d->law);
-    const pair_atom a = load_pair_atom(pass, d, slot_a, d->site[slot_a].charge);
-    const pair_atom b = load_pair_atom(pass, d, slot_b, d->site[slot_b].charge);
+    const ts_pair_pass pass = TS_TABULATED_PASS(d->potential);
+    const pair_atom a = load_pair_atom(pass, d, slot_a, d->xyzq[slot_a].charge);
+    const pair_atom b = load_pair_atom(pass, d, slot_b, d->xyzq[slot_b].charge);
     const ts_real r2 = dot(r, r);
     double sum[TS_FORCE_SUMS] = {0};
-    if (r2 < d->law.analytic_reach2)
+    if (r2 < d->potential.analytic_reach2)
         tally_pair(TS_ANALYTIC_PAIRS, analytic_pair(d, a, b, r2), r, sum);
-    if (r2 < d->law.tabulated_reach2)
+    if (r2 < d->potential.tabulated_reach2)
         tally_pair(pass, tabulated_pair(pass, d, a, b, r2), r, sum);
     add_by_atom(d, slot_a, 0.5, sum);
     add_by_atom(d, slot_b, 0.5, sum);

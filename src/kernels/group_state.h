@@ -10,19 +10,19 @@
 /* A frozen atom's inverse mass is 0. `may_be_frozen` is a constant in each kernel. */
 typedef struct {
     int32_t first_atom;
-    const ts_group_kind *kind;
+    const ts_update_group_kind *kind;
     bool may_be_frozen;
 } group_handle;
 
 typedef struct {
     ts_motion motion[TS_MAX_GROUP_ATOMS];
     ts_box reciprocal; /* loaded with the rest, since small systems wait for each load in turn */
-    const ts_group_kind *kind;
+    const ts_update_group_kind *kind;
     int32_t first, slot[TS_MAX_GROUP_ATOMS];
     vec3 r[TS_MAX_GROUP_ATOMS]; /* from the first atom */
     vec3 v[TS_MAX_GROUP_ATOMS];
     vec3 a[TS_MAX_GROUP_ATOMS]; /* without the constraint forces */
-    bool is_strong[TS_MAX_GROUP_ATOMS], may_be_frozen;
+    bool uses_force64[TS_MAX_GROUP_ATOMS], may_be_frozen;
 } group_state;
 
 #define FOR_ITS_SHAPE(function, shape, ...)            \
@@ -42,18 +42,18 @@ typedef struct {
     } while (0)
 
 /* A group that is no bundle is its own only member. */
-PHYSICS ts_group member_of(const ts_domain *d, ts_group group, int32_t m)
+PHYSICS ts_update_group member_of(const ts_domain *d, ts_update_group group, int32_t m)
 {
     if (group.shape != TS_SHAPE_BUNDLE)
         return group;
-    ts_group member = d->templates.members[d->templates.groups[group.kind].first_member + m];
+    ts_update_group member = d->templates.members[d->templates.groups[group.kind].first_member + m];
     member.first_atom += group.first_atom;
     return member;
 }
 
-PHYSICS ts_group_kind kind_as_frozen(const ts_domain *d, ts_group group)
+PHYSICS ts_update_group_kind kind_as_frozen(const ts_domain *d, ts_update_group group)
 {
-    ts_group_kind kind = d->templates.groups[group.kind];
+    ts_update_group_kind kind = d->templates.groups[group.kind];
     UNROLL
     for (int i = 0; i < TS_MAX_GROUP_ATOMS; i++)
         if (d->has_frozen && i < shape_atoms(group.shape) && d->identity[group.first_atom + i].marks & TS_FROZEN)
@@ -63,46 +63,46 @@ PHYSICS ts_group_kind kind_as_frozen(const ts_domain *d, ts_group group)
 
 /* Defines the kernel `name` from name_group(shape, domain, stage, handle, sum), with an instance for each shape. Sites
  * pass on their forces first, and follow their parents afterwards if the kernel `moves` atoms. */
-#define GROUP_KERNEL(name, moves)                                                                               \
-    PHYSICS void name(const ts_domain *d, const ts_stage *stage, int32_t item, double *sum)                     \
-    {                                                                                                           \
-        if (item >= d->live->n_groups)                                                                          \
-            return;                                                                                             \
-        const ts_group group = d->groups[item];                                                                 \
-        const ts_group_kind *bundle = group.shape == TS_SHAPE_BUNDLE ? &d->templates.groups[group.kind] : NULL; \
-        if (bundle)                                                                                             \
-            pass_on_site_forces(d, bundle, group.first_atom, NULL);                                             \
-        for (int32_t m = 0; m < (bundle ? bundle->n_members : 1); m++) {                                        \
-            const ts_group member = member_of(d, group, m);                                                     \
-            const ts_group_kind kind = kind_as_frozen(d, member);                                               \
-            const group_handle handle = {member.first_atom, &kind, true};                                       \
-            FOR_ITS_SHAPE(name##_group, member.shape, d, stage, handle, sum);                                   \
-        }                                                                                                       \
-        if (bundle && (moves))                                                                                  \
-            place_sites(d, bundle, group.first_atom);                                                           \
+#define GROUP_KERNEL(name, moves)                                                                                      \
+    PHYSICS void name(const ts_domain *d, const ts_launch *launch, int32_t item, double *sum)                          \
+    {                                                                                                                  \
+        if (item >= d->live->n_groups)                                                                                 \
+            return;                                                                                                    \
+        const ts_update_group group = d->groups[item];                                                                 \
+        const ts_update_group_kind *bundle = group.shape == TS_SHAPE_BUNDLE ? &d->templates.groups[group.kind] : NULL; \
+        if (bundle)                                                                                                    \
+            pass_on_site_forces(d, bundle, group.first_atom, NULL);                                                    \
+        for (int32_t m = 0; m < (bundle ? bundle->n_members : 1); m++) {                                               \
+            const ts_update_group member = member_of(d, group, m);                                                     \
+            const ts_update_group_kind kind = kind_as_frozen(d, member);                                               \
+            const group_handle handle = {member.first_atom, &kind, true};                                              \
+            FOR_ITS_SHAPE(name##_group, member.shape, d, launch, handle, sum);                                         \
+        }                                                                                                              \
+        if (bundle && (moves))                                                                                         \
+            place_sites(d, bundle, group.first_atom);                                                                  \
     }
 
 /* Defines a leaner kernel as well: rigid_name, for systems without sites or frozen atoms. */
-#define FREQUENT_KERNELS(name, moves)                                                               \
-    GROUP_KERNEL(name, moves)                                                                       \
-    PHYSICS void rigid_##name(const ts_domain *d, const ts_stage *stage, int32_t item, double *sum) \
-    {                                                                                               \
-        if (item >= d->live->n_groups)                                                              \
-            return;                                                                                 \
-        const ts_group group = d->groups[item];                                                     \
-        FOR_ITS_SHAPE(name##_group, group.shape, d, stage, handle_of(d, group), sum);               \
+#define FREQUENT_KERNELS(name, moves)                                                                 \
+    GROUP_KERNEL(name, moves)                                                                         \
+    PHYSICS void rigid_##name(const ts_domain *d, const ts_launch *launch, int32_t item, double *sum) \
+    {                                                                                                 \
+        if (item >= d->live->n_groups)                                                                \
+            return;                                                                                   \
+        const ts_update_group group = d->groups[item];                                                \
+        FOR_ITS_SHAPE(name##_group, group.shape, d, launch, handle_of(d, group), sum);                \
     }
 
 /* And free_name, for those without constraints either. */
-#define INTEGRATOR_KERNELS(name)                                                                   \
-    FREQUENT_KERNELS(name, true)                                                                   \
-    PHYSICS void free_##name(const ts_domain *d, const ts_stage *stage, int32_t item, double *sum) \
-    {                                                                                              \
-        if (item < d->live->n_groups)                                                              \
-            name##_group(1, d, stage, handle_of(d, d->groups[item]), sum);                         \
+#define INTEGRATOR_KERNELS(name)                                                                     \
+    FREQUENT_KERNELS(name, true)                                                                     \
+    PHYSICS void free_##name(const ts_domain *d, const ts_launch *launch, int32_t item, double *sum) \
+    {                                                                                                \
+        if (item < d->live->n_groups)                                                                \
+            name##_group(1, d, launch, handle_of(d, d->groups[item]), sum);                          \
     }
 
-PHYSICS group_handle handle_of(const ts_domain *d, ts_group group)
+PHYSICS group_handle handle_of(const ts_domain *d, ts_update_group group)
 {
     const group_handle handle = {group.first_atom, &d->templates.groups[group.kind], false};
     return handle;
@@ -124,7 +124,7 @@ PHYSICS void load_group(int shape, const ts_domain *d, group_handle group, group
         const double *v = g->motion[i].velocity;
         g->r[i] = displacement(g->motion[i].position, g->motion[0].position);
         g->v[i] = vec((ts_real)v[0], (ts_real)v[1], (ts_real)v[2]);
-        g->is_strong[i] = has_strong_force(d, g->slot[i]);
+        g->uses_force64[i] = has_force64(d, g->slot[i]);
         g->a[i] = times(g->kind->inverse_mass[i], total_force(d, g->first + i, g->slot[i]));
     }
 }

@@ -2,8 +2,8 @@
 #ifndef TS_KERNELS_HALO_H
 #define TS_KERNELS_HALO_H
 
-#include "src/engine/kernel_list.h"
-#include "src/engine/layout.h"
+#include "src/device/kernel_list.h"
+#include "src/device/layout.h"
 #include "src/kernels/atomics.h"
 #include "src/kernels/coordinates.h"
 
@@ -35,7 +35,7 @@ PHYSICS void pack_halo_atoms(const ts_domain *d, const ts_layout *l, int32_t ite
         sent.position[k] = d->motion[atom].position[k] + link->shift[k];
     l->sent_atoms[entry] = sent;
     d->sent_slot[entry] = atom;
-    d->sent_shift[entry] = site_at(link->shift, 0);
+    d->sent_shift[entry] = xyzq_at(link->shift, 0);
 }
 
 PHYSICS void resolve_sent_slots(const ts_domain *d, const ts_layout *l, int32_t entry)
@@ -45,82 +45,83 @@ PHYSICS void resolve_sent_slots(const ts_domain *d, const ts_layout *l, int32_t 
 }
 
 /* The stage's buffer lists the destinations. */
-PHYSICS void *packed_place(const ts_stage *stage, int32_t entry, int64_t entry_bytes)
+PHYSICS void *packed_place(const ts_launch *launch, int32_t entry, int64_t entry_bytes)
 {
-    const ts_destination *destination = (const ts_destination *)stage->buffer;
+    const ts_destination *destination = (const ts_destination *)launch->buffer;
     while (entry * entry_bytes >= destination->end)
         destination++;
     return destination->place + (entry * entry_bytes - destination->first);
 }
 
-PHYSICS void pack_halo_sites(const ts_domain *d, const ts_stage *stage, int32_t entry, double *sum)
+PHYSICS void pack_halo_positions(const ts_domain *d, const ts_launch *launch, int32_t entry, double *sum)
 {
     (void)sum;
     if (entry >= d->live->n_sent)
         return;
-    const ts_site site = d->site[d->sent_slot[entry]], shift = d->sent_shift[entry];
-    const ts_halo_site packed = {{site.x[0] + shift.x[0], site.x[1] + shift.x[1], site.x[2] + shift.x[2]}};
-    *(ts_halo_site *)packed_place(stage, entry, sizeof packed) = packed;
+    const ts_xyzq xyzq = d->xyzq[d->sent_slot[entry]], shift = d->sent_shift[entry];
+    const ts_halo_xyz packed = {{xyzq.x[0] + shift.x[0], xyzq.x[1] + shift.x[1], xyzq.x[2] + shift.x[2]}};
+    *(ts_halo_xyz *)packed_place(launch, entry, sizeof packed) = packed;
 }
 
-PHYSICS void unpack_halo_sites(const ts_domain *d, const ts_stage *stage, int32_t entry, double *sum)
+PHYSICS void unpack_halo_positions(const ts_domain *d, const ts_launch *launch, int32_t entry, double *sum)
 {
     (void)sum;
     if (entry >= d->live->n_halo)
         return;
     UNROLL
     for (int k = 0; k < 3; k++)
-        d->site[d->halo_slot[entry]].x[k] = ((const ts_halo_site *)stage->buffer)[entry].x[k];
+        d->xyzq[d->halo_slot[entry]].x[k] = ((const ts_halo_xyz *)launch->buffer)[entry].x[k];
 }
 
-PHYSICS void pack_halo_forces(const ts_domain *d, const ts_stage *stage, int32_t entry, double *sum)
+PHYSICS void pack_halo_forces(const ts_domain *d, const ts_launch *launch, int32_t entry, double *sum)
 {
     (void)sum;
     if (entry >= d->live->n_halo)
         return;
     const ts_force force = slot_force(d, d->halo_slot[entry]);
     const ts_halo_force packed = {{force.f[0], force.f[1], force.f[2]}};
-    *(ts_halo_force *)packed_place(stage, entry, sizeof packed) = packed;
+    *(ts_halo_force *)packed_place(launch, entry, sizeof packed) = packed;
     clear_slot_force(d, d->halo_slot[entry], true);
 }
 
-PHYSICS void unpack_halo_forces(const ts_domain *d, const ts_stage *stage, int32_t entry, double *sum)
+PHYSICS void unpack_halo_forces(const ts_domain *d, const ts_launch *launch, int32_t entry, double *sum)
 {
     (void)sum;
     if (entry >= d->live->n_sent)
         return;
-    const ts_halo_force force = ((const ts_halo_force *)stage->buffer)[entry];
+    const ts_halo_force force = ((const ts_halo_force *)launch->buffer)[entry];
     add_summed_slot_force(d, d->sent_slot[entry], force.f[0], force.f[1], force.f[2]);
 }
 
-PHYSICS void pack_halo_densities(const ts_domain *d, const ts_stage *stage, int32_t entry, double *sum)
+PHYSICS void pack_halo_densities(const ts_domain *d, const ts_launch *launch, int32_t entry, double *sum)
 {
     (void)sum;
     if (entry >= d->live->n_halo)
         return;
-    *(ts_accumulator *)packed_place(stage, entry, sizeof(ts_accumulator)) = d->density[d->halo_slot[entry]];
+    *(ts_accumulator *)packed_place(launch, entry, sizeof(ts_accumulator)) = d->density[d->halo_slot[entry]];
     d->density[d->halo_slot[entry]] = 0;
 }
 
-PHYSICS void unpack_halo_densities(const ts_domain *d, const ts_stage *stage, int32_t entry, double *sum)
+PHYSICS void unpack_halo_densities(const ts_domain *d, const ts_launch *launch, int32_t entry, double *sum)
 {
     (void)sum;
     if (entry < d->live->n_sent)
-        ADD_SHARED(&d->density[d->sent_slot[entry]], ((const ts_accumulator *)stage->buffer)[entry]);
+        ADD_SHARED(&d->density[d->sent_slot[entry]], ((const ts_accumulator *)launch->buffer)[entry]);
 }
 
-PHYSICS void pack_halo_slopes(const ts_domain *d, const ts_stage *stage, int32_t entry, double *sum)
+PHYSICS void pack_halo_slopes(const ts_domain *d, const ts_launch *launch, int32_t entry, double *sum)
 {
     (void)sum;
     if (entry < d->live->n_sent)
-        *(ts_accumulator *)packed_place(stage, entry, sizeof(ts_accumulator)) = d->embedding_slope[d->sent_slot[entry]];
+        *(ts_accumulator *)packed_place(launch, entry, sizeof(ts_accumulator)) =
+            d->embedding_slope[d->sent_slot[entry]];
 }
 
-PHYSICS void unpack_halo_slopes(const ts_domain *d, const ts_stage *stage, int32_t entry, double *sum)
+PHYSICS void unpack_halo_slopes(const ts_domain *d, const ts_launch *launch, int32_t entry, double *sum)
 {
     (void)sum;
     if (entry < d->live->n_halo)
-        d->embedding_slope[d->halo_slot[entry]] = (ts_real)((const ts_accumulator *)stage->buffer)[entry];
+        d->embedding_slope[d->halo_slot[entry]] = (ts_real)((const ts_accumulator *)launch->buffer)[entry];
 }
 
 #endif

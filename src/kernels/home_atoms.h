@@ -4,7 +4,7 @@
 #ifndef TS_KERNELS_HOME_ATOMS_H
 #define TS_KERNELS_HOME_ATOMS_H
 
-#include "src/engine/layout.h"
+#include "src/device/layout.h"
 #include "src/kernels/coordinates.h"
 #include "src/kernels/stencil.h"
 
@@ -86,7 +86,7 @@ PHYSICS void key_by_tile(const ts_domain *d, const ts_layout *l, int32_t atom)
         l->keys[atom] = (uint32_t)(mesh->tiles[0] * mesh->tiles[1] * mesh->tiles[2]) << TS_SHAPE_BITS;
         return;
     }
-    const ts_mesh_site leader = mesh_site_at(d, &d->geometry->reciprocal,
+    const ts_mesh_xyzq leader = mesh_xyzq_at(d, &d->geometry->reciprocal,
                                              l->saved_motion[group_leader(d, l->saved_identity, atom)].position, 0);
     int tile = 0;
     UNROLL
@@ -109,7 +109,7 @@ PHYSICS void order_home_atoms(const ts_domain *d, const ts_layout *l, int32_t at
     if (d->anchors)
         d->anchors[atom] = l->saved_anchors[l->order[atom]];
     if (d->mesh.order) {
-        d->mesh_site[atom] = mesh_site_at(d, &d->geometry->reciprocal, motion.position, kind->charge);
+        d->mesh_xyzq[atom] = mesh_xyzq_at(d, &d->geometry->reciprocal, motion.position, kind->charge);
         d->mesh_force[atom] = none;
     }
     for (int run = 0; run < l->n_shapes; run++)
@@ -129,7 +129,7 @@ PHYSICS void list_groups(const ts_domain *d, const ts_layout *l, int32_t item)
         d->live->n_groups = l->offsets[item];
     } else if (l->offsets[item + 1] > l->offsets[item]) {
         const int32_t atom = item % l->n_home, kind = d->templates.atoms[d->identity[atom].kind].group_kind;
-        const ts_group group = {atom, (uint32_t)kind, (uint32_t)l->shapes[item / l->n_home]};
+        const ts_update_group group = {atom, (uint32_t)kind, (uint32_t)l->shapes[item / l->n_home]};
         d->groups[l->offsets[item]] = group;
     }
 }

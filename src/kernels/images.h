@@ -2,7 +2,7 @@
 #ifndef TS_KERNELS_IMAGES_H
 #define TS_KERNELS_IMAGES_H
 
-#include "src/engine/layout.h"
+#include "src/device/layout.h"
 #include "src/physics/nearest_image.h"
 
 PHYSICS ts_image make_image(int32_t slot, int shift)
@@ -36,16 +36,16 @@ PHYSICS float shift_nm(const ts_layout *layout, int shift, int k)
 }
 
 /* The displacement along one axis between two site coordinates. */
-PHYSICS ts_real site_distance(ts_word to, ts_word from)
+PHYSICS ts_real xyz_distance(ts_word to, ts_word from)
 {
-    return (ts_real)(ts_signed_word)(to - from) * (1 / TS_SITES_PER_NM);
+    return (ts_real)(ts_signed_word)(to - from) * (1 / TS_XYZ_PER_NM);
 }
 
-PHYSICS ts_real squared_travel(ts_site now, ts_site then)
+PHYSICS ts_real squared_displacement(ts_xyzq now, ts_xyzq then)
 {
-    const vec3 travel =
-        vec(site_distance(now.x[0], then.x[0]), site_distance(now.x[1], then.x[1]), site_distance(now.x[2], then.x[2]));
-    return dot(travel, travel);
+    const vec3 moved =
+        vec(xyz_distance(now.x[0], then.x[0]), xyz_distance(now.x[1], then.x[1]), xyz_distance(now.x[2], then.x[2]));
+    return dot(moved, moved);
 }
 
 PHYSICS int zone_of_slot(const ts_layout *layout, int32_t slot)

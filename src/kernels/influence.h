@@ -11,8 +11,8 @@
 #ifndef TS_KERNELS_INFLUENCE_H
 #define TS_KERNELS_INFLUENCE_H
 
-#include "src/engine/influence.h"
-#include "src/engine/kernel_list.h"
+#include "src/device/kernel_list.h"
+#include "src/ewald/influence.h"
 
 PHYSICS ts_split_sample split_at(const ts_split_sample *samples, double kappa)
 {
@@ -29,10 +29,10 @@ PHYSICS ts_split_sample split_at(const ts_split_sample *samples, double kappa)
 
 /* The stage's buffer is a ts_influence. The slope is that of s / m^2 alone: what multiplies it undoes the mesh's
  * distortion, which a dilation leaves alone. */
-PHYSICS void weigh_modes(const ts_domain *d, const ts_stage *stage, int32_t mode, double *sum)
+PHYSICS void weigh_modes(const ts_domain *d, const ts_launch *launch, int32_t mode, double *sum)
 {
     (void)sum;
-    const ts_influence *influence = (const ts_influence *)stage->buffer;
+    const ts_influence *influence = (const ts_influence *)launch->buffer;
     const ts_spectrum *block = &d->mesh.spectrum;
     ts_axis_mode along[3];
     double m2 = 0, alias_m2 = 0, scale = influence->prefactor;

@@ -19,7 +19,8 @@ PHYSICS void drift(int shape, const ts_domain *d, group_state *g, const vec3 *mo
     UNROLL
     for (int i = 0; i < shape_atoms(shape); i++) {
         moved[i] = plus(move[i], correction[i]);
-        sound = sound && dot(moved[i], moved[i]) < d->dynamics.travel_limit_nm * d->dynamics.travel_limit_nm;
+        sound =
+            sound && dot(moved[i], moved[i]) < d->dynamics.displacement_limit_nm * d->dynamics.displacement_limit_nm;
     }
     if (!sound) {
         d->live->failed_atom = d->identity[g->first].id + 1;
@@ -31,7 +32,7 @@ PHYSICS void drift(int shape, const ts_domain *d, group_state *g, const vec3 *mo
         add_velocity(&g->motion[i], plus_times(kick[i], inverse_dt, correction[i]));
         d->motion[g->first + i] = g->motion[i];
         publish_position(d, &g->reciprocal, g->first + i, g->slot[i], g->motion[i].position, g->kind->charge[i]);
-        clear_slot_force(d, g->slot[i], g->is_strong[i]);
+        clear_slot_force(d, g->slot[i], g->uses_force64[i]);
     }
 }
 
@@ -44,9 +45,9 @@ PHYSICS void plan_leapfrog_step(int shape, ts_real dt, const group_state *g, vec
     }
 }
 
-PHYSICS void leapfrog_group(int shape, const ts_domain *d, const ts_stage *stage, group_handle group, double *sum)
+PHYSICS void leapfrog_group(int shape, const ts_domain *d, const ts_launch *launch, group_handle group, double *sum)
 {
-    (void)stage, (void)sum;
+    (void)launch, (void)sum;
     const ts_real dt = (ts_real)d->dynamics.timestep_ps;
     group_state g;
     vec3 kick[TS_MAX_GROUP_ATOMS], move[TS_MAX_GROUP_ATOMS];
@@ -57,13 +58,13 @@ PHYSICS void leapfrog_group(int shape, const ts_domain *d, const ts_stage *stage
 INTEGRATOR_KERNELS(leapfrog)
 
 /* BAOAB: friction and noise act half way through the drift. */
-PHYSICS void leapfrog_langevin_group(int shape, const ts_domain *d, const ts_stage *stage, group_handle group,
+PHYSICS void leapfrog_langevin_group(int shape, const ts_domain *d, const ts_launch *launch, group_handle group,
                                      double *heat)
 {
     const ts_dynamics *dynamics = &d->dynamics;
     const ts_real dt = (ts_real)dynamics->timestep_ps;
-    const int64_t step = d->live->step + stage->step_offset;
-    const ts_real noise_variance = (ts_real)bath_kt(dynamics, step) * dynamics->noise_share;
+    const int64_t step = d->live->step + launch->step_offset;
+    const ts_real noise_variance = (ts_real)bath_kt(dynamics, step) * dynamics->noise_fraction;
     group_state g;
     constraint_frame frame = {{{0, 0, 0}}, {{0}}};
     vec3 kick[TS_MAX_GROUP_ATOMS], bath[TS_MAX_GROUP_ATOMS], move[TS_MAX_GROUP_ATOMS];
@@ -91,23 +92,23 @@ PHYSICS void leapfrog_langevin_group(int shape, const ts_domain *d, const ts_sta
         move[i] = times(dt, mean);
         kick[i] = plus(kick[i], bath[i]);
     }
-    *heat += IN_GRAINS(TS_HEAT_GRAIN, gained);
+    *heat += QUANTISED(TS_HEAT_QUANTUM, gained);
     drift(shape, d, &g, move, kick, NULL, 1 / dt);
 }
 INTEGRATOR_KERNELS(leapfrog_langevin)
 
 /* One item, after a run of steps. */
-PHYSICS void count_steps(const ts_domain *d, const ts_stage *stage, int32_t item, double *sum)
+PHYSICS void count_steps(const ts_domain *d, const ts_launch *launch, int32_t item, double *sum)
 {
     (void)item, (void)sum;
-    d->live->step += stage->step_offset;
+    d->live->step += launch->step_offset;
 }
 
 /* Brings the coordinates as read onto the constraints. */
-PHYSICS void satisfy_constraints_group(int shape, const ts_domain *d, const ts_stage *stage, group_handle group,
+PHYSICS void satisfy_constraints_group(int shape, const ts_domain *d, const ts_launch *launch, group_handle group,
                                        double *sum)
 {
-    (void)stage, (void)sum;
+    (void)launch, (void)sum;
     const vec3 none[TS_MAX_GROUP_ATOMS] = {{0, 0, 0}};
     group_state g;
     load_group(shape, d, group, &g);
@@ -115,10 +116,10 @@ PHYSICS void satisfy_constraints_group(int shape, const ts_domain *d, const ts_s
 }
 GROUP_KERNEL(satisfy_constraints, true)
 
-PHYSICS void draw_velocities_group(int shape, const ts_domain *d, const ts_stage *stage, group_handle group,
+PHYSICS void draw_velocities_group(int shape, const ts_domain *d, const ts_launch *launch, group_handle group,
                                    double *sum)
 {
-    (void)stage, (void)sum;
+    (void)launch, (void)sum;
     UNROLL
     for (int i = 0; i < shape_atoms(shape); i++) {
         const int32_t atom = group.first_atom + i;
@@ -132,10 +133,10 @@ PHYSICS void draw_velocities_group(int shape, const ts_domain *d, const ts_stage
 GROUP_KERNEL(draw_velocities, false)
 
 /* Turns velocities at the time of the positions into the integrator's own. */
-PHYSICS void kick_back_half_step_group(int shape, const ts_domain *d, const ts_stage *stage, group_handle group,
+PHYSICS void kick_back_half_step_group(int shape, const ts_domain *d, const ts_launch *launch, group_handle group,
                                        double *sum)
 {
-    (void)stage, (void)sum;
+    (void)launch, (void)sum;
     group_state g;
     constraint_frame frame = {{{0, 0, 0}}, {{0}}};
     vec3 change[TS_MAX_GROUP_ATOMS] = {{0, 0, 0}};

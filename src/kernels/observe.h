@@ -7,23 +7,24 @@
 #include "src/kernels/rigid_virial.h"
 #include "src/model/frame.h"
 
-PHYSICS int64_t export_place(const ts_domain *d, const ts_stage *stage, int32_t atom)
+PHYSICS int64_t export_place(const ts_domain *d, const ts_launch *launch, int32_t atom)
 {
-    return stage->by_id ? d->identity[atom].id : atom;
+    return launch->by_id ? d->identity[atom].id : atom;
 }
 
-PHYSICS void export_vector(const ts_domain *d, const ts_stage *stage, int32_t atom, vec3 v)
+PHYSICS void export_vector(const ts_domain *d, const ts_launch *launch, int32_t atom, vec3 v)
 {
-    double *out = (double *)stage->buffer + 3 * export_place(d, stage, atom);
+    double *out = (double *)launch->buffer + 3 * export_place(d, launch, atom);
     out[0] = v.x;
     out[1] = v.y;
     out[2] = v.z;
 }
 
 /* Sums the constraint virial and m v v. */
-PHYSICS void observe_motion_group(int shape, const ts_domain *d, const ts_stage *stage, group_handle group, double *sum)
+PHYSICS void observe_motion_group(int shape, const ts_domain *d, const ts_launch *launch, group_handle group,
+                                  double *sum)
 {
-    (void)stage;
+    (void)launch;
     synchronous_group g;
     load_synchronous_group(shape, d, group, &g);
     UNROLL
@@ -34,7 +35,7 @@ PHYSICS void observe_motion_group(int shape, const ts_domain *d, const ts_stage 
 GROUP_KERNEL(observe_motion, false)
 
 /* Those of sites are left as they are. */
-PHYSICS void export_velocities_group(int shape, const ts_domain *d, const ts_stage *stage, group_handle group,
+PHYSICS void export_velocities_group(int shape, const ts_domain *d, const ts_launch *launch, group_handle group,
                                      double *sum)
 {
     (void)sum;
@@ -42,23 +43,23 @@ PHYSICS void export_velocities_group(int shape, const ts_domain *d, const ts_sta
     load_synchronous_group(shape, d, group, &g);
     UNROLL
     for (int i = 0; i < shape_atoms(shape); i++)
-        export_vector(d, stage, group.first_atom + i, g.v[i]);
+        export_vector(d, launch, group.first_atom + i, g.v[i]);
 }
 GROUP_KERNEL(export_velocities, false)
 
-PHYSICS void export_forces(const ts_domain *d, const ts_stage *stage, int32_t atom, double *sum)
+PHYSICS void export_forces(const ts_domain *d, const ts_launch *launch, int32_t atom, double *sum)
 {
     (void)sum;
     if (atom < d->live->n_home)
-        export_vector(d, stage, atom, total_force(d, atom, d->slot_of[atom]));
+        export_vector(d, launch, atom, total_force(d, atom, d->slot_of[atom]));
 }
 
-PHYSICS void export_frame(const ts_domain *d, const ts_stage *stage, int32_t atom, double *sum)
+PHYSICS void export_frame(const ts_domain *d, const ts_launch *launch, int32_t atom, double *sum)
 {
     (void)sum;
     if (atom >= d->live->n_home)
         return;
-    ts_frame_atom *out = (ts_frame_atom *)stage->buffer + export_place(d, stage, atom);
+    ts_frame_atom *out = (ts_frame_atom *)launch->buffer + export_place(d, launch, atom);
     const int64_t *position = d->motion[atom].position;
     const int32_t *image = d->identity[atom].image;
 #ifdef TS_REPRODUCIBLE
@@ -76,53 +77,53 @@ PHYSICS void export_frame(const ts_domain *d, const ts_stage *stage, int32_t ato
 }
 
 /* A reproducible instance plans by the longest travel instead. */
-PHYSICS void add_travel_moments(const ts_domain *d, int32_t slot, ts_site then, double *moment)
+PHYSICS void add_displacement_moments(const ts_domain *d, int32_t slot, ts_xyzq then, double *moment)
 {
     if (TS_IS_REPRODUCIBLE)
         return;
-    const ts_site now = d->site[slot];
-    const ts_real d2 = squared_travel(now, then), charge = REAL(fabs)(now.charge);
-    const ts_real weight = d->templates.travel_weight[d->lj_type[slot]];
+    const ts_xyzq now = d->xyzq[slot];
+    const ts_real d2 = squared_displacement(now, then), charge = REAL(fabs)(now.charge);
+    const ts_real weight = d->templates.displacement_weight[d->lj_type[slot]];
     moment[TS_CHARGE_D2] += charge * d2;
     moment[TS_CHARGE_D4] += charge * d2 * d2;
     moment[TS_TYPE_D2] += weight * d2;
     moment[TS_TYPE_D4] += weight * d2 * d2;
 }
 
-PHYSICS void find_longest_travel(const ts_domain *d, const ts_stage *stage, int32_t atom, double *sum)
+PHYSICS void find_largest_displacement(const ts_domain *d, const ts_launch *launch, int32_t atom, double *sum)
 {
-    (void)stage, (void)sum;
+    (void)launch, (void)sum;
     if (atom >= d->live->n_home)
         return;
-    const ts_site now = d->site[d->slot_of[atom]];
-    raise_shared(&d->live->largest_travel2, squared_travel(now, d->searched_at[atom]));
+    const ts_xyzq now = d->xyzq[d->slot_of[atom]];
+    raise_shared(&d->live->largest_displacement2, squared_displacement(now, d->searched_at[atom]));
     if (!TS_IS_REPRODUCIBLE)
         return;
-    const ts_real since_pruning = squared_travel(now, d->pruned_at[atom]);
-    raise_shared(&d->live->largest_prune_travel2, since_pruning);
-    raise_shared(&d->live->recent_travel2, since_pruning);
+    const ts_real since_pruning = squared_displacement(now, d->pruned_at[atom]);
+    raise_shared(&d->live->largest_prune_displacement2, since_pruning);
+    raise_shared(&d->live->recent_displacement2, since_pruning);
 }
 
 /* Before each pruning. Sums the moments of the travel since the last one, and counts the strays. */
-PHYSICS void measure_prune_travel(const ts_domain *d, const ts_stage *stage, int32_t atom, double *sum)
+PHYSICS void measure_prune_displacement(const ts_domain *d, const ts_launch *launch, int32_t atom, double *sum)
 {
-    (void)stage;
+    (void)launch;
     if (atom >= d->live->n_home)
         return;
     const int32_t slot = d->slot_of[atom];
-    const ts_real limit = d->dynamics.travel_limit_nm;
-    add_travel_moments(d, slot, d->pruned_at[atom], sum);
-    sum[TS_TRAVEL_MOMENTS] += squared_travel(d->site[slot], d->searched_at[atom]) > limit * limit;
-    d->pruned_at[atom] = d->site[slot];
+    const ts_real limit = d->dynamics.displacement_limit_nm;
+    add_displacement_moments(d, slot, d->pruned_at[atom], sum);
+    sum[TS_DISPLACEMENT_MOMENTS] += squared_displacement(d->xyzq[slot], d->searched_at[atom]) > limit * limit;
+    d->pruned_at[atom] = d->xyzq[slot];
 }
 
 /* At the end of an interval. The same, after the moments of the travel since the search. */
-PHYSICS void measure_travel(const ts_domain *d, const ts_stage *stage, int32_t atom, double *sum)
+PHYSICS void measure_displacement(const ts_domain *d, const ts_launch *launch, int32_t atom, double *sum)
 {
     if (atom >= d->live->n_home)
         return;
-    add_travel_moments(d, d->slot_of[atom], d->searched_at[atom], sum);
-    measure_prune_travel(d, stage, atom, sum + TS_TRAVEL_MOMENTS);
+    add_displacement_moments(d, d->slot_of[atom], d->searched_at[atom], sum);
+    measure_prune_displacement(d, launch, atom, sum + TS_DISPLACEMENT_MOMENTS);
 }
 
 #endif

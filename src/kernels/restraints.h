@@ -45,15 +45,15 @@ PHYSICS void restrain(const ts_domain *d, int32_t atom, double *sum)
         add_by_atom(d, d->slot_of[atom], 1, own);
 }
 
-PHYSICS void restrain_atoms(const ts_domain *d, const ts_stage *stage, int32_t atom, double *sum)
+PHYSICS void restrain_atoms(const ts_domain *d, const ts_launch *launch, int32_t atom, double *sum)
 {
-    (void)stage, (void)sum;
+    (void)launch, (void)sum;
     restrain(d, atom, NULL);
 }
 
-PHYSICS void restrain_and_tally_atoms(const ts_domain *d, const ts_stage *stage, int32_t atom, double *sum)
+PHYSICS void restrain_and_tally_atoms(const ts_domain *d, const ts_launch *launch, int32_t atom, double *sum)
 {
-    (void)stage;
+    (void)launch;
     restrain(d, atom, sum);
 }
 

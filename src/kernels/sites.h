@@ -2,7 +2,7 @@
 #ifndef TS_KERNELS_SITES_H
 #define TS_KERNELS_SITES_H
 
-#include "src/engine/kernel_list.h"
+#include "src/device/kernel_list.h"
 #include "src/kernels/coordinates.h"
 #include "src/physics/virtual_sites.h"
 
@@ -13,7 +13,7 @@ PHYSICS vec3 from_first_parent(const ts_domain *d, int32_t first, const ts_site_
 
 /* It leaves the sites without force, so a second call changes nothing. A strain moves a site with its parents, and not
  * as it moves a free point: `virial`, unless null, gets the difference. */
-PHYSICS void pass_on_site_forces(const ts_domain *d, const ts_group_kind *bundle, int32_t first, double *virial)
+PHYSICS void pass_on_site_forces(const ts_domain *d, const ts_update_group_kind *bundle, int32_t first, double *virial)
 {
     const ts_mesh_force none = {{0, 0, 0, 0}};
     for (int32_t s = 0; s < bundle->n_sites; s++) {
@@ -21,8 +21,8 @@ PHYSICS void pass_on_site_forces(const ts_domain *d, const ts_group_kind *bundle
         const int32_t atom = first + site.place[0], slot = d->slot_of[atom];
         const vec3 rij = from_first_parent(d, first, &site, 2), rik = from_first_parent(d, first, &site, 3);
         const vec3 force = total_force(d, atom, slot);
-        vec3 shares[3];
-        share_site_force(site.p, rij, rik, force, shares);
+        vec3 weights[3];
+        spread_site_force(site.p, rij, rik, force, weights);
         clear_slot_force(d, slot, true);
         if (d->mesh.order)
             d->mesh_force[atom] = none;
@@ -30,19 +30,19 @@ PHYSICS void pass_on_site_forces(const ts_domain *d, const ts_group_kind *bundle
         for (int k = 0; k < 3; k++) {
             const int32_t parent = d->slot_of[first + site.place[1 + k]];
             const ts_force old = slot_force(d, parent),
-                           sum = {{old.f[0] + shares[k].x, old.f[1] + shares[k].y, old.f[2] + shares[k].z, 0}};
+                           sum = {{old.f[0] + weights[k].x, old.f[1] + weights[k].y, old.f[2] + weights[k].z, 0}};
             set_slot_force(d, parent, sum);
         }
         if (virial) {
-            ADD_OUTER_PRODUCT(virial, rij, shares[1]);
-            ADD_OUTER_PRODUCT(virial, rik, shares[2]);
+            ADD_OUTER_PRODUCT(virial, rij, weights[1]);
+            ADD_OUTER_PRODUCT(virial, rik, weights[2]);
             ADD_OUTER_PRODUCT(virial, site_offset(site.p, rij, rik), times(-1, force));
         }
     }
 }
 
 /* Halos allow for a group's radius, so a bundle that outgrows it has failed. */
-PHYSICS void place_sites(const ts_domain *d, const ts_group_kind *bundle, int32_t first)
+PHYSICS void place_sites(const ts_domain *d, const ts_update_group_kind *bundle, int32_t first)
 {
     const ts_real radius2 = d->dynamics.group_radius_nm * d->dynamics.group_radius_nm;
     for (int32_t s = 0; s < bundle->n_sites; s++) {
@@ -70,19 +70,19 @@ PHYSICS void place_sites(const ts_domain *d, const ts_group_kind *bundle, int32_
 }
 
 /* An item is a group. */
-PHYSICS void tally_site_forces(const ts_domain *d, const ts_stage *stage, int32_t item, double *sum)
+PHYSICS void tally_site_forces(const ts_domain *d, const ts_launch *launch, int32_t item, double *sum)
 {
-    (void)stage;
+    (void)launch;
     if (item >= d->live->n_groups || d->groups[item].shape != TS_SHAPE_BUNDLE)
         return;
-    const ts_group group = d->groups[item];
+    const ts_update_group group = d->groups[item];
     double virial[TS_TENSOR] = {0};
     pass_on_site_forces(d, &d->templates.groups[group.kind], group.first_atom, virial);
     UNROLL
     for (int k = 0; k < TS_TENSOR; k++) {
         sum[k] += virial[k];
         if (d->by_atom)
-            d->by_atom[(int64_t)d->slot_of[group.first_atom] * TS_PER_ATOM + 1 + k] += IN_GRAINS(TS_GRAIN, virial[k]);
+            d->by_atom[(int64_t)d->slot_of[group.first_atom] * TS_PER_ATOM + 1 + k] += QUANTISED(TS_QUANTUM, virial[k]);
     }
 }
 

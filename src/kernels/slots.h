@@ -96,11 +96,11 @@ PHYSICS void find_bin_starts(const ts_domain *d, const ts_layout *l, int32_t bin
         l->borders[bin] = l->offsets[bin < l->n_zones ? l->grid[bin].first_stack : l->n_stacks];
 }
 
-PHYSICS void set_slot(const ts_domain *d, const ts_layout *l, int32_t slot, ts_site site, ts_place place,
+PHYSICS void set_slot(const ts_domain *d, const ts_layout *l, int32_t slot, ts_xyzq xyzq, ts_place place,
                       int32_t lj_type)
 {
     const ts_force none = {{0, 0, 0, 0}};
-    d->site[slot] = site;
+    d->xyzq[slot] = xyzq;
     d->lj_type[slot] = lj_type;
     set_slot_force(d, slot, none);
     l->place[slot] = place;
@@ -115,15 +115,15 @@ PHYSICS void fill_slots(const ts_domain *d, const ts_layout *l, int32_t sorted)
     const ts_zone_grid *grid = &l->grid[atom.zone];
     const int32_t stride = slots_an_atom(grid, bin),
                   slot = l->bin_start[bin] + stride * (sorted - atoms_before_bin(l, bin));
-    ts_site site = site_at(atom.position, kind->charge);
+    ts_xyzq xyzq = xyzq_at(atom.position, kind->charge);
     ts_place place = place_of(l, &atom);
-    set_slot(d, l, slot, site, place, kind->lj_type);
+    set_slot(d, l, slot, xyzq, place, kind->lj_type);
     l->slot_id[slot] = atom.id;
     if (l->id_mask)
         l->id_next[slot] = exchange_shared(&l->id_head[atom.id & l->id_mask], slot);
     if (local < l->n_home) {
         d->slot_of[local] = slot;
-        d->searched_at[local] = d->pruned_at[local] = site;
+        d->searched_at[local] = d->pruned_at[local] = xyzq;
     } else {
         d->halo_slot[local - l->n_home] = slot;
     }
@@ -131,10 +131,10 @@ PHYSICS void fill_slots(const ts_domain *d, const ts_layout *l, int32_t sorted)
     const uint32_t next_stack = (uint32_t)first_bin_of_stack(grid, stack_of_bin(grid, bin) + 1) << TS_SUB_BIN_BITS;
     if (stride == 1 && sorted + 1 < l->n_home + l->n_halo && l->sorted_keys[sorted + 1] < next_stack)
         return;
-    site.charge = 0;
+    xyzq.charge = 0;
     place.kind = TS_FILLER;
     for (int32_t filler = slot + 1; filler % TS_CLUSTER; filler++)
-        set_slot(d, l, filler, site, place, TS_FILLER);
+        set_slot(d, l, filler, xyzq, place, TS_FILLER);
 }
 
 #endif

@@ -2,12 +2,12 @@
 #ifndef TS_KERNELS_SOLVE_H
 #define TS_KERNELS_SOLVE_H
 
-#include "src/engine/kernel_list.h"
+#include "src/device/kernel_list.h"
 #include "src/physics/vectors.h"
 
-PHYSICS void solve_modes(const ts_domain *d, const ts_stage *stage, int32_t mode, double *sum)
+PHYSICS void solve_modes(const ts_domain *d, const ts_launch *launch, int32_t mode, double *sum)
 {
-    (void)stage, (void)sum;
+    (void)launch, (void)sum;
     const ts_real weight = d->mesh.weight[mode];
     ts_real *value = d->mesh.modes + 2 * (int64_t)mode;
     value[0] *= weight;
@@ -44,11 +44,11 @@ PHYSICS void tally_mode(const ts_domain *d, int32_t mode, ts_real power, bool wi
     ADD_OUTER_PRODUCT(virial, m, times(power * mesh->slope[mode], m));
 }
 
-PHYSICS void solve_and_tally_modes(const ts_domain *d, const ts_stage *stage, int32_t mode, double *sum)
+PHYSICS void solve_and_tally_modes(const ts_domain *d, const ts_launch *launch, int32_t mode, double *sum)
 {
     const ts_real *value = d->mesh.modes + 2 * (int64_t)mode;
     tally_mode(d, mode, value[0] * value[0] + value[1] * value[1], true, sum);
-    solve_modes(d, stage, mode, sum);
+    solve_modes(d, launch, mode, sum);
 }
 
 #endif

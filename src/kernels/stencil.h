@@ -2,7 +2,7 @@
 #ifndef TS_KERNELS_STENCIL_H
 #define TS_KERNELS_STENCIL_H
 
-#include "src/engine/domain.h"
+#include "src/device/domain.h"
 
 /* The first brick point of the stencil along `axis`, and in *t the spline's argument. The stencil's points wrap at
  * extent[axis]. That is the periodic wrap where the brick spans the mesh; elsewhere only a stray atom gets that far,

@@ -3,7 +3,7 @@
 #ifndef TS_KERNELS_WRAPPING_H
 #define TS_KERNELS_WRAPPING_H
 
-#include "src/engine/domain.h"
+#include "src/device/domain.h"
 
 PHYSICS double fractional_in(const ts_box *reciprocal, const int64_t position[3], int axis)
 {
@@ -20,7 +20,7 @@ typedef struct {
     int32_t boxes[3];
 } point_image;
 
-/* The floor of along / edge. A card takes hundreds of instructions to divide integers, and a guess is at most one off.
+/* The floor of along / edge. A GPU takes hundreds of instructions to divide integers, and a guess is at most one off.
  */
 PHYSICS int32_t boxes_below(int64_t along, int64_t edge)
 {

@@ -72,22 +72,22 @@ ts_status ts_body_offsets(ts_body_atom *atoms, int64_t n_atoms, double *offset_n
     return TS_OK;
 }
 
-static void separation(const ts_share *share, int64_t a, int64_t b, double apart_nm[3])
+static void separation(const ts_slice *slice, int64_t a, int64_t b, double apart_nm[3])
 {
     for (int k = 0; k < 3; k++)
-        apart_nm[k] = share->position_nm[3 * b + k] - share->position_nm[3 * a + k];
+        apart_nm[k] = slice->position_nm[3 * b + k] - slice->position_nm[3 * a + k];
 }
 
 /* A bond that is not at its nearest image in the whole molecule closes a ring around the box. */
 static void join_by_bonds(const ts_settings *settings, const ts_molecule_type *type, ts_term_kind kind,
-                          const ts_share *share, int64_t first, ts_body_atom *atoms)
+                          const ts_slice *slice, int64_t first, ts_body_atom *atoms)
 {
     for (int32_t t = 0; t < type->n_terms[kind]; t++) {
         const int64_t a = first + type->terms[kind][t].atom[0], b = first + type->terms[kind][t].atom[1];
         double apart_nm[3];
-        separation(share, a, b, apart_nm);
+        separation(slice, a, b, apart_nm);
         for (int d = 2; d >= 0; d--) {
-            const double *vector = share->box.vector[d];
+            const double *vector = slice->box.vector[d];
             const double cells = settings->periodic[d] ? round(apart_nm[d] / vector[d]) : 0;
             for (int k = 0; k <= d; k++)
                 apart_nm[k] -= cells * vector[k];
@@ -97,36 +97,36 @@ static void join_by_bonds(const ts_settings *settings, const ts_molecule_type *t
 }
 
 static void join_molecule(const ts_settings *settings, const ts_molecule_type *type, const int32_t *fragment,
-                          const ts_share *share, int64_t first, ts_body_atom *atoms)
+                          const ts_slice *slice, int64_t first, ts_body_atom *atoms)
 {
     for (int32_t i = 0; i < type->n_atoms; i++) {
         double apart_nm[3];
-        separation(share, first + fragment[i], first + i, apart_nm);
+        separation(slice, first + fragment[i], first + i, apart_nm);
         ts_join_bodies(atoms, first + fragment[i], first + i, apart_nm);
         atoms[first + i].mass_amu = type->atoms[i].mass_amu;
     }
-    join_by_bonds(settings, type, TS_BOND, share, first, atoms);
-    join_by_bonds(settings, type, TS_FENE_BOND, share, first, atoms);
+    join_by_bonds(settings, type, TS_BOND, slice, first, atoms);
+    join_by_bonds(settings, type, TS_FENE_BOND, slice, first, atoms);
 }
 
-ts_status ts_molecules_as_bodies(const ts_settings *settings, const ts_topology *topology, const ts_share *share,
+ts_status ts_molecules_as_bodies(const ts_settings *settings, const ts_topology *topology, const ts_slice *slice,
                                  ts_body_atom **out, ts_error *err)
 {
-    *out = ts_bodies_create(share->count);
-    int32_t *fragment = calloc((size_t)share->count + 1, sizeof *fragment);
+    *out = ts_bodies_create(slice->count);
+    int32_t *fragment = calloc((size_t)slice->count + 1, sizeof *fragment);
     if (!*out || !fragment) {
         free(fragment);
         return ts_out_of_memory(err, "the held atoms");
     }
     ts_status status = TS_OK;
     int32_t earlier = -1;
-    for (int64_t i = 0; status == TS_OK && i < share->count;) {
-        const int32_t index = ts_topology_molecule_of(topology, share->first_id + i).type;
+    for (int64_t i = 0; status == TS_OK && i < slice->count;) {
+        const int32_t index = ts_topology_molecule_of(topology, slice->first_id + i).type;
         const ts_molecule_type *type = &topology->types[index];
         if (index != earlier)
             status = ts_find_fragments(type, fragment, err);
         if (status == TS_OK)
-            join_molecule(settings, type, fragment, share, i, *out);
+            join_molecule(settings, type, fragment, slice, i, *out);
         earlier = index;
         i += type->n_atoms;
     }

@@ -3,7 +3,7 @@
 #define TS_MODEL_BODIES_H
 
 #include "src/model/settings.h"
-#include "src/model/share.h"
+#include "src/model/slice.h"
 
 typedef struct {
     int64_t parent; /* leads to the atom that stands for the body */
@@ -25,8 +25,8 @@ int64_t ts_body_of(ts_body_atom *atoms, int64_t atom);
  * there it can only be scaled. */
 ts_status ts_body_offsets(ts_body_atom *atoms, int64_t n_atoms, double *offset_nm, ts_error *err);
 
-/* The bonded fragments of a share whose molecules are whole. The caller frees them, even after a failure. */
-ts_status ts_molecules_as_bodies(const ts_settings *settings, const ts_topology *topology, const ts_share *share,
+/* The bonded fragments of a slice whose molecules are whole. The caller frees them, even after a failure. */
+ts_status ts_molecules_as_bodies(const ts_settings *settings, const ts_topology *topology, const ts_slice *slice,
                                  ts_body_atom **out, ts_error *err);
 
 #endif

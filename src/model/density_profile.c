@@ -6,16 +6,16 @@
 static const double BLUR_IN_SPACINGS = 0.2;
 enum { BLUR_SAMPLES = 8 };
 
-void ts_profile_count(ts_density_profile *profile, const ts_settings *settings, const ts_share *share)
+void ts_profile_count(ts_density_profile *profile, const ts_settings *settings, const ts_slice *portion)
 {
-    const ts_box reciprocal = ts_box_reciprocal(&share->box);
+    const ts_box reciprocal = ts_box_reciprocal(&portion->box);
     for (int axis = 0; axis < 3; axis++) {
         profile->copies[axis] = settings->replicate[axis];
         profile->periodic[axis] = settings->periodic[axis];
-        for (int64_t i = 0; i < share->count; i++) {
+        for (int64_t i = 0; i < portion->count; i++) {
             double place = 0;
             for (int k = 0; k < 3; k++)
-                place += profile->copies[axis] * reciprocal.vector[axis][k] * share->position_nm[3 * i + k];
+                place += profile->copies[axis] * reciprocal.vector[axis][k] * portion->position_nm[3 * i + k];
             place -= profile->periodic[axis] ? floor(place) : 0;
             profile->atoms[axis][(int)fmin(fmax(place * TS_PROFILE_BINS, 0), TS_PROFILE_BINS - 1)]++;
         }
@@ -56,17 +56,17 @@ void ts_profile_finish(ts_density_profile *profile, const ts_box *box, double al
 }
 
 /* Along an open axis, the domains at the ends keep what lies beyond them. */
-static double share_below(const ts_density_profile *profile, int axis, double fraction)
+static double fraction_below(const ts_density_profile *profile, int axis, double fraction)
 {
     if (!profile->periodic[axis] && (fraction <= 0 || fraction >= 1))
         return fraction >= 1;
-    const double share = copies_below(profile->atoms[axis], profile->copies[axis] * fraction) / profile->copies[axis];
-    return profile->periodic[axis] ? share : fmin(fmax(share, 0), 1);
+    const double portion = copies_below(profile->atoms[axis], profile->copies[axis] * fraction) / profile->copies[axis];
+    return profile->periodic[axis] ? portion : fmin(fmax(portion, 0), 1);
 }
 
-double ts_profile_share(const ts_density_profile *profile, int axis, double from, double to)
+double ts_profile_fraction(const ts_density_profile *profile, int axis, double from, double to)
 {
     if (to <= from)
         return 0;
-    return profile ? share_below(profile, axis, to) - share_below(profile, axis, from) : to - from;
+    return profile ? fraction_below(profile, axis, to) - fraction_below(profile, axis, from) : to - from;
 }

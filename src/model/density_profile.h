@@ -3,7 +3,7 @@
 #define TS_MODEL_DENSITY_PROFILE_H
 
 #include "src/model/settings.h"
-#include "src/model/share.h"
+#include "src/model/slice.h"
 
 enum { TS_PROFILE_BINS = 2048 };
 
@@ -14,10 +14,10 @@ typedef struct {
 } ts_density_profile;
 
 /* Counts a share of the first copy into a zeroed profile. The counts of several shares may then be added up. */
-void ts_profile_count(ts_density_profile *profile, const ts_settings *settings, const ts_share *share);
+void ts_profile_count(ts_density_profile *profile, const ts_settings *settings, const ts_slice *slice);
 void ts_profile_finish(ts_density_profile *profile, const ts_box *box, double all_atoms);
 
 /* The share of all atoms between two fractional coordinates from 0 to 1. A null profile is uniform. */
-double ts_profile_share(const ts_density_profile *profile, int axis, double from, double to);
+double ts_profile_fraction(const ts_density_profile *profile, int axis, double from, double to);
 
 #endif

@@ -1,4 +1,4 @@
-/* A rank's share of one trajectory frame, in input order. */
+/* A rank's slice of one trajectory frame, in input order. */
 #ifndef TS_MODEL_FRAME_H
 #define TS_MODEL_FRAME_H
 
@@ -14,7 +14,7 @@ typedef struct {
     int64_t step;
     double time_ps;
     ts_box box;
-    const double *corner; /* as a share's */
+    const double *corner; /* as a slice's */
     int64_t first_id, count;
     const ts_frame_atom *atoms;
     /* Null unless trajectory_fields asks for them: three numbers an atom, three, and TS_PER_ATOM. */

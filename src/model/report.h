@@ -17,7 +17,8 @@ typedef enum {
     TS_E_TABLE,
     TS_E_LJ,
     TS_E_COULOMB,
-    TS_ENERGY_TERMS
+    TS_ENERGY_TERMS,
+    TS_REPORT_TERMS = TS_ENERGY_TERMS
 } ts_energy_term;
 
 #define TS_ENERGY_TERM_NAMES "bond", "angle", "dihedral", "cmap", "restraint", "eam", "table", "lj", "coulomb"

@@ -1,4 +1,4 @@
-/* What selections decide about each atom of a rank's share. It stays the same throughout a run. */
+/* What selections decide about each atom of a rank's slice. It stays the same throughout a run. */
 #ifndef TS_MODEL_ROLES_H
 #define TS_MODEL_ROLES_H
 

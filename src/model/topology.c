@@ -150,7 +150,7 @@ bool ts_topology_has(const ts_topology *topology, ts_term_kind kind)
     return false;
 }
 
-int64_t ts_topology_share_start(const ts_topology *topology, int part, int parts)
+int64_t ts_topology_slice_start(const ts_topology *topology, int part, int parts)
 {
     const int64_t atoms = ts_topology_atoms(topology);
     if (part == parts)

@@ -134,6 +134,6 @@ int64_t ts_topology_residue_of(const ts_topology *topology, int64_t id);
 bool ts_topology_has(const ts_topology *topology, ts_term_kind kind);
 
 /* The first ID of share `part` of `parts` nearly equal shares of whole molecules; part = parts gives the end. */
-int64_t ts_topology_share_start(const ts_topology *topology, int part, int parts);
+int64_t ts_topology_slice_start(const ts_topology *topology, int part, int parts);
 
 #endif

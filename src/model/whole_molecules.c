@@ -154,16 +154,16 @@ static ts_status make_whole(const joiner *work, const ts_molecule_type *type, pl
     return refuse_terms_across_copies(work, type, TS_FENE_BOND, r, err);
 }
 
-ts_status ts_make_molecules_whole(const ts_settings *settings, const ts_topology *topology, ts_share *share,
+ts_status ts_make_molecules_whole(const ts_settings *settings, const ts_topology *topology, ts_slice *slice,
                                   const ts_origin *origin, ts_error *err)
 {
-    const joiner work = {settings, &share->box, origin, calloc((size_t)topology->n_types, sizeof(placement *))};
+    const joiner work = {settings, &slice->box, origin, calloc((size_t)topology->n_types, sizeof(placement *))};
     if (!work.orders)
         return ts_out_of_memory(err, "the bonds");
-    double(*r)[3] = (double(*)[3])share->position_nm;
+    double(*r)[3] = (double(*)[3])slice->position_nm;
     ts_status status = TS_OK;
-    for (int64_t i = 0; status == TS_OK && i < share->count;) {
-        const int32_t t = ts_topology_molecule_of(topology, share->first_id + i).type;
+    for (int64_t i = 0; status == TS_OK && i < slice->count;) {
+        const int32_t t = ts_topology_molecule_of(topology, slice->first_id + i).type;
         if (topology->types[t].n_atoms > 1)
             status = make_whole(&work, &topology->types[t], &work.orders[t], r + i, err);
         i += topology->types[t].n_atoms;

@@ -3,12 +3,12 @@
 #define TS_MODEL_WHOLE_MOLECULES_H
 
 #include "src/model/settings.h"
-#include "src/model/share.h"
+#include "src/model/slice.h"
 
 /* Moves atoms by the periodic vectors of one copy's box, along bonds, constraints and the links of virtual sites to
  * their parents, leaving each molecule's first atom where it is. A molecule may be bonded to its own image, but not
  * along an axis that is replicated. `origin` is where the positions came from. */
-ts_status ts_make_molecules_whole(const ts_settings *settings, const ts_topology *topology, ts_share *share,
+ts_status ts_make_molecules_whole(const ts_settings *settings, const ts_topology *topology, ts_slice *slice,
                                   const ts_origin *origin, ts_error *err);
 
 /* Gives each atom of a molecule the number of one atom that stands for all those joined to it. */

@@ -38,9 +38,10 @@ PHYSICS void draw_cell_strain(const cell_rescaling *cell, uint64_t seed, int64_t
         const double noise = (gaussian_vector(random_bits(seed, FOR_BAROSTAT, step, leader)).x +
                               gaussian_vector(random_bits(seed, FOR_BAROSTAT, step - interval, leader)).x) /
                              2;
-        const double share = cell->mobility_per_bar / (3 * n);
-        const double spread = sqrt(2 * share * cell->kt_over_volume_bar), limit = fmax(cell->largest_drift, 4 * spread);
-        strain[axis] = isnan(cell->excess_bar[axis]) ? 0 : fmax(fmin(share * excess, limit), -limit) + spread * noise;
+        const double portion = cell->mobility_per_bar / (3 * n);
+        const double spread = sqrt(2 * portion * cell->kt_over_volume_bar),
+                     limit = fmax(cell->largest_drift, 4 * spread);
+        strain[axis] = isnan(cell->excess_bar[axis]) ? 0 : fmax(fmin(portion * excess, limit), -limit) + spread * noise;
     }
 }
 

@@ -6,7 +6,7 @@
 #ifndef TS_PHYSICS_CONSTRAINTS_H
 #define TS_PHYSICS_CONSTRAINTS_H
 
-#include "src/engine/templates.h"
+#include "src/device/templates.h"
 #include "src/physics/vectors.h"
 
 enum { MAX_CONSTRAINTS = TS_MAX_GROUP_ATOMS - 1, MAX_SHAKE_ITERATIONS = 50 };
@@ -43,14 +43,14 @@ PHYSICS vec3 across(int shape, int k, const vec3 *v)
 }
 
 /* How far a unit multiplier of constraint k moves `atom` along r_k. */
-PHYSICS ts_real mobility(int shape, const ts_group_kind *kind, int atom, int k)
+PHYSICS ts_real mobility(int shape, const ts_update_group_kind *kind, int atom, int k)
 {
     return atom == head_atom(shape, k)   ? kind->inverse_mass[atom]
            : atom == tail_atom(shape, k) ? -kind->inverse_mass[atom]
                                          : 0;
 }
 
-PHYSICS void build_frame(int shape, const ts_group_kind *kind, const vec3 *position, constraint_frame *frame)
+PHYSICS void build_frame(int shape, const ts_update_group_kind *kind, const vec3 *position, constraint_frame *frame)
 {
     UNROLL
     for (int j = 0; j < shape_constraints(shape); j++) {
@@ -86,7 +86,7 @@ PHYSICS void solve_multipliers(int shape, const constraint_frame *frame, ts_real
     }
 }
 
-PHYSICS void apply_multipliers(int shape, const ts_group_kind *kind, const constraint_frame *frame,
+PHYSICS void apply_multipliers(int shape, const ts_update_group_kind *kind, const constraint_frame *frame,
                                const ts_real *multiplier, vec3 *v)
 {
     UNROLL
@@ -98,8 +98,8 @@ PHYSICS void apply_multipliers(int shape, const ts_group_kind *kind, const const
 }
 
 /* Changes `change` so that the velocities base + change stretch no constraint. */
-PHYSICS void project_velocities(int shape, const ts_group_kind *kind, const constraint_frame *frame, const vec3 *base,
-                                vec3 *change)
+PHYSICS void project_velocities(int shape, const ts_update_group_kind *kind, const constraint_frame *frame,
+                                const vec3 *base, vec3 *change)
 {
     ts_real multiplier[MAX_CONSTRAINTS] = {0};
     UNROLL
@@ -122,7 +122,7 @@ PHYSICS void find_holding_multipliers(int shape, const constraint_frame *frame, 
 }
 
 /* Matrix SHAKE: the corrections along the old bonds that give `moved` the right lengths. False if it diverges. */
-PHYSICS bool shake(int shape, const ts_group_kind *kind, const vec3 *old, const vec3 *moved, vec3 *correction)
+PHYSICS bool shake(int shape, const ts_update_group_kind *kind, const vec3 *old, const vec3 *moved, vec3 *correction)
 {
     constraint_frame frame;
     build_frame(shape, kind, old, &frame);
@@ -147,15 +147,15 @@ PHYSICS bool shake(int shape, const ts_group_kind *kind, const vec3 *old, const 
 
 /* SETTLE, in Miyamoto and Kollman's symbols: the same corrections for a water, in closed form, or NaN if there are
  * none. Atom a is the oxygen; 0 marks old positions, 1 moved ones, and 2 the ideal triangle after its two tilts. */
-PHYSICS void settle(const ts_group_kind *kind, const vec3 *old, const vec3 *moved, vec3 *correction)
+PHYSICS void settle(const ts_update_group_kind *kind, const vec3 *old, const vec3 *moved, vec3 *correction)
 {
-    const ts_real hydrogen_share = kind->mass[1] / (kind->mass[0] + 2 * kind->mass[1]);
+    const ts_real hydrogen_fraction = kind->mass[1] / (kind->mass[0] + 2 * kind->mass[1]);
     const ts_real rc = kind->length[2] / 2, height = REAL(sqrt)(kind->length[0] * kind->length[0] - rc * rc);
-    const ts_real ra = 2 * hydrogen_share * height, rb = height - ra;
+    const ts_real ra = 2 * hydrogen_fraction * height, rb = height - ra;
 
     const vec3 b0 = across(TS_SHAPE_WATER, 0, old), c0 = across(TS_SHAPE_WATER, 1, old);
     const vec3 ab = across(TS_SHAPE_WATER, 0, moved), ac = across(TS_SHAPE_WATER, 1, moved);
-    const vec3 a1 = times(-hydrogen_share, plus(ab, ac)), b1 = plus(a1, ab), c1 = plus(a1, ac);
+    const vec3 a1 = times(-hydrogen_fraction, plus(ab, ac)), b1 = plus(a1, ab), c1 = plus(a1, ac);
     const vec3 z = unit(cross(b0, c0)), x = unit(cross(a1, z)), y = cross(z, x);
     const ts_real b0x = dot(b0, x), b0y = dot(b0, y), c0x = dot(c0, x), c0y = dot(c0, y);
     const ts_real b1x = dot(b1, x), b1y = dot(b1, y), c1x = dot(c1, x), c1y = dot(c1, y);
@@ -180,7 +180,7 @@ PHYSICS void settle(const ts_group_kind *kind, const vec3 *old, const vec3 *move
     correction[0] = times(-kind->mass[1] * kind->inverse_mass[0], plus(correction[1], correction[2]));
 }
 
-PHYSICS bool constrain_positions(int shape, const ts_group_kind *kind, bool may_be_frozen, const vec3 *old,
+PHYSICS bool constrain_positions(int shape, const ts_update_group_kind *kind, bool may_be_frozen, const vec3 *old,
                                  const vec3 *moved, vec3 *correction)
 {
     UNROLL

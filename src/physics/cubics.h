@@ -1,8 +1,9 @@
-/* One piece of a tabulated function, and the pair force that follows from it. The types are those of pair_laws.h. */
+/* One piece of a tabulated function, and the pair force that follows from it. The types are those of pair_potentials.h.
+ */
 #ifndef TS_PHYSICS_CUBICS_H
 #define TS_PHYSICS_CUBICS_H
 
-#include "src/physics/pair_laws.h"
+#include "src/physics/pair_potentials.h"
 
 typedef struct {
     PAIR_REAL value, slope; /* by t */

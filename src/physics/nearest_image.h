@@ -1,7 +1,7 @@
 #ifndef TS_PHYSICS_NEAREST_IMAGE_H
 #define TS_PHYSICS_NEAREST_IMAGE_H
 
-#include "src/engine/domain.h"
+#include "src/device/domain.h"
 #include "src/physics/vectors.h"
 
 PHYSICS vec3 cell_row(const ts_real row[3])

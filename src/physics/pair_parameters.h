@@ -1,4 +1,4 @@
-/* The constants of the formulas in pair_laws.h. */
+/* The constants of the formulas in pair_potentials.h. */
 #ifndef TS_PHYSICS_PAIR_PARAMETERS_H
 #define TS_PHYSICS_PAIR_PARAMETERS_H
 
@@ -17,7 +17,8 @@ typedef struct ALIGNED_16 {
     ts_real c[4];
 } ts_piece;
 
-/* How Lennard-Jones ends. The arrays are for r^-6 and r^-12, and pair_laws.h says what each form keeps in them. */
+/* How Lennard-Jones ends. The arrays are for r^-6 and r^-12, and pair_potentials.h says what each form keeps in them.
+ */
 typedef struct ALIGNED_16 {
     ts_real cutoff2, from;
     ts_real a[2], b[2], offset[2];
@@ -42,10 +43,10 @@ typedef struct {
     int tabulated; /* a ts_tabulated_kind */
     ts_curve_grid radial;
     ts_real tabulated_reach2;
-} ts_pair_law;
+} ts_pair_potential;
 
 /* Whether the back ends' own fast loops can take the analytic pairs. */
-#define TS_IS_REGULAR(law) ((law).has_one_cutoff && !(law).is_interpolated)
+#define TS_IS_REGULAR(potential) ((potential).has_one_cutoff && !(potential).is_interpolated)
 #define TS_IS_SWITCHED(lj_form) ((lj_form) >= TS_LJ_CHARMM_SWITCH)
 
 typedef struct __attribute__((aligned(2 * sizeof(ts_real)))) {

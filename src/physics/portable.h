@@ -45,7 +45,7 @@ typedef ts_real ts_accumulator;
 #define TS_IS_REPRODUCIBLE 0
 #endif
 
-/* a b + c. A reproducible instance forbids the compiler to fuse them, so on a card it says where. */
+/* a b + c. A reproducible instance forbids the compiler to fuse them, so on a GPU it says where. */
 #if defined(__CUDACC__) && defined(TS_REPRODUCIBLE)
 #define MUL_ADD(a, b, c) REAL(fma)(a, b, c)
 #else

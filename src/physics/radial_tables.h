@@ -1,10 +1,10 @@
-/* The pair laws for unit coefficients, as tables of r^2. Each octave of r^2 is cut into equal cubic pieces, so the bits
- * of r^2 are its piece and its place there, and the relative error is the same at every distance. Forces and energies
- * have a table each. */
+/* The pair potentials for unit coefficients, as tables of r^2. Each octave of r^2 is cut into equal cubic pieces, so
+ * the bits of r^2 are its piece and its place there, and the relative error is the same at every distance. Forces and
+ * energies have a table each. */
 #ifndef TS_PHYSICS_RADIAL_TABLES_H
 #define TS_PHYSICS_RADIAL_TABLES_H
 
-#include "src/physics/curve_laws.h"
+#include "src/physics/curve_potentials.h"
 
 #include <string.h>
 
@@ -15,7 +15,7 @@ typedef enum {
     TS_COULOMB_14,
     TS_R6_14,
     TS_R12_14,
-    TS_EXCLUDED_SHARE,
+    TS_EXCLUDED_FRACTION,
     TS_RADIAL_TABLES
 } ts_radial_table;
 

@@ -12,7 +12,7 @@ PHYSICS vec3 site_offset(const ts_real p[4], vec3 rij, vec3 rik)
 }
 
 /* The forces on i, j and k that do the same work as `force` on the site. */
-PHYSICS void share_site_force(const ts_real p[4], vec3 rij, vec3 rik, vec3 force, vec3 on_parent[3])
+PHYSICS void spread_site_force(const ts_real p[4], vec3 rij, vec3 rik, vec3 force, vec3 on_parent[3])
 {
     vec3 on_u = force;
     if (p[3] != 0) {

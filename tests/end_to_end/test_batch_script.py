@@ -1,4 +1,4 @@
-"""run/cluster/until-done.sbatch, with stand-ins for Slurm's commands. tests/cluster/slurm uses the real ones."""
+"""run/cluster/until-done.sbatch, with stand-ins for Slurm's commands. tests/multinode/slurm uses the real ones."""
 
 import subprocess
 

@@ -32,7 +32,7 @@ static bool same_topology(const ts_topology *a, const ts_topology *b)
 
 static bool same_atoms(const ts_checkpoint *a, const ts_checkpoint *b)
 {
-    const ts_share *x = a->share, *y = b->share;
+    const ts_slice *x = a->slice, *y = b->slice;
     const size_t n = (size_t)x->count, vectors = n * sizeof(double[3]);
     return x->count == y->count && same_bytes(&x->box, &y->box, sizeof x->box) &&
            same_bytes(x->position_nm, y->position_nm, vectors) &&

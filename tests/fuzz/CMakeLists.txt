@@ -1,7 +1,7 @@
 # The readers alone, instrumented. Nothing else in this build is of use.
 file(GLOB_RECURSE readers CONFIGURE_DEPENDS ../../io/*.c ../../src/base/*.c ../../src/model/*.c)
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
-add_library(fuzzed STATIC ${readers} ../../comm/comm.c ../../run/commands/options.c harness.c extremes.c)
+add_library(fuzzed STATIC ${readers} ../../comm/comm.c ../../run/cli/options.c harness.c extremes.c)
 target_compile_options(fuzzed PUBLIC -O1 -gline-tables-only ${sanitizers})
 target_compile_definitions(fuzzed PUBLIC TS_VERSION="${PROJECT_VERSION}")
 target_include_directories(fuzzed SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})

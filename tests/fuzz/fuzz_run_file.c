@@ -1,7 +1,7 @@
 /* The command line, one word to a line of `arguments`; the run file; and the record of it that a checkpoint keeps. */
 #include "io/settings/record.h"
 #include "io/settings/restart_settings.h"
-#include "run/commands/commands.h"
+#include "run/cli/commands.h"
 #include "tests/fuzz/harness.h"
 
 #include <stdlib.h>

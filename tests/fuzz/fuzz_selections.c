@@ -11,7 +11,7 @@ static const char system_text[] =
     "3 H 1 XYZ HW2 1\n4 M 1 XYZ MW 1\n[virtual_sites3]\n4 1 2 3 1 0.1 0.1\n[molecules]\nP 1\nW 2\n";
 
 static ts_topology *topology;
-static ts_share *share;
+static ts_slice *slice;
 
 static void build_system(ts_error *err)
 {
@@ -22,18 +22,18 @@ static void build_system(ts_error *err)
                      &settings, err);
     ts_read_topology(&comm, &settings, &topology, err);
     remove("system.top");
-    assert(topology && ts_share_create(topology, 0, 1, &share, err) == TS_OK);
-    share->box = (ts_box){{{4, 0, 0}, {1, 4, 0}, {1, 1, 8}}};
-    for (int64_t k = 0; k < 3 * share->count; k++)
-        share->position_nm[k] = 0.1 * (double)k;
+    assert(topology && ts_slice_create(topology, 0, 1, &slice, err) == TS_OK);
+    slice->box = (ts_box){{{4, 0, 0}, {1, 4, 0}, {1, 1, 8}}};
+    for (int64_t k = 0; k < 3 * slice->count; k++)
+        slice->position_nm[k] = 0.1 * (double)k;
 }
 
 ts_status read_input(ts_error *err)
 {
-    if (!share)
+    if (!slice)
         build_system(err);
     TS_TRY(ts_read_settings(&comm, "run.ini", (const char *[]){"restraints.reference="}, 1, &settings, err));
-    const ts_selectable system = {&comm, &settings, "run.ini", topology, share, settings.seed > 0, TS_ALL_COPIES};
+    const ts_selectable system = {&comm, &settings, "run.ini", topology, slice, settings.seed > 0, TS_ALL_COPIES};
     ts_roles roles = {0};
     const ts_status status = ts_assign_roles(&system, &roles, err);
     ts_roles_release(&roles);

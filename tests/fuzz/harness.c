@@ -46,14 +46,14 @@ int __wrap_access(const char *path, int mode)
 
 static ts_status read_atoms(const ts_topology *topology, ts_error *err)
 {
-    ts_share *share;
+    ts_slice *slice;
     ts_roles roles = {0};
     bool has_velocities;
-    TS_TRY(ts_read_coordinates(&comm, &settings, topology, TS_FIRST_COPY, &share, &has_velocities, err));
-    const ts_selectable system = {&comm, &settings, "run.ini", topology, share, false, TS_FIRST_COPY};
+    TS_TRY(ts_read_coordinates(&comm, &settings, topology, TS_FIRST_COPY, &slice, &has_velocities, err));
+    const ts_selectable system = {&comm, &settings, "run.ini", topology, slice, false, TS_FIRST_COPY};
     const ts_status status = ts_assign_roles(&system, &roles, err);
     ts_roles_release(&roles);
-    ts_share_destroy(&share);
+    ts_slice_destroy(&slice);
     return status;
 }
 

@@ -2,7 +2,7 @@
 #ifndef TS_TESTS_CPU_FIXTURE_H
 #define TS_TESTS_CPU_FIXTURE_H
 
-#include "src/engine/backend.h"
+#include "src/device/backend.h"
 
 #include <omp.h>
 #include <setjmp.h>

@@ -19,7 +19,7 @@ static struct {
     ts_live live;
     ts_domain domain;
     ts_layout layout;
-    ts_site site[MOST_SLOTS], shift[TS_SHIFTS];
+    ts_xyzq xyzq[MOST_SLOTS], shift[TS_SHIFTS];
     ts_place place[MOST_SLOTS];
     ts_force force[MOST_SLOTS];
     int64_t slot_id[MOST_SLOTS];
@@ -36,7 +36,7 @@ static struct {
 
 static ts_word to_site(double x_nm)
 {
-    return (ts_word)llround(x_nm * TS_SITES_PER_NM);
+    return (ts_word)llround(x_nm * TS_XYZ_PER_NM);
 }
 
 static void make_forces(const scene *s)
@@ -62,17 +62,17 @@ static void make_forces(const scene *s)
                                             .n_lj_types = TYPES,
                                             .most_exclusions = 2};
     const ts_real cutoff2 = (ts_real)(s->cutoff_nm * s->cutoff_nm);
-    world.domain.law = (ts_pair_law){.cutoff2 = cutoff2,
-                                     .half_cutoff2 = cutoff2 / 2,
-                                     .lj_shape = {.cutoff2 = cutoff2, .offset = {3, 5}},
-                                     .ewald_terms = s->ewald_terms,
-                                     .has_one_cutoff = true,
-                                     .analytic_reach2 = cutoff2};
+    world.domain.potential = (ts_pair_potential){.cutoff2 = cutoff2,
+                                                 .half_cutoff2 = cutoff2 / 2,
+                                                 .lj_shape = {.cutoff2 = cutoff2, .offset = {3, 5}},
+                                                 .ewald_terms = s->ewald_terms,
+                                                 .has_one_cutoff = true,
+                                                 .analytic_reach2 = cutoff2};
     for (int pair = 0; pair < TYPES * TYPES; pair++)
-        world.lj_shapes[pair] = world.domain.law.lj_shape;
+        world.lj_shapes[pair] = world.domain.potential.lj_shape;
     for (int k = 0; k < s->ewald_terms; k++) {
-        world.domain.law.ewald_force[k] = (ts_real)random_between(-1, 1);
-        world.domain.law.ewald_energy[k + 1] = (ts_real)random_between(-1, 1);
+        world.domain.potential.ewald_force[k] = (ts_real)random_between(-1, 1);
+        world.domain.potential.ewald_energy[k + 1] = (ts_real)random_between(-1, 1);
     }
 }
 
@@ -113,9 +113,9 @@ static void fill_slot(const scene *s, int32_t slot, int id, ts_place place)
     world.slot_id[slot] = id;
     world.id_head[id] = slot;
     world.lj_type[slot] = random_word() % 2 ? 0 : (int32_t)(random_word() % TYPES);
-    world.site[slot].charge = s->ewald_terms ? (ts_real)random_between(-1, 1) : 0;
+    world.xyzq[slot].charge = s->ewald_terms ? (ts_real)random_between(-1, 1) : 0;
     for (int d = 0; d < 3; d++) /* across the wrap of the sites, and moved since the search */
-        world.site[slot].x[d] = to_site(255.5 + place.x[d] + random_between(-0.01, 0.01));
+        world.xyzq[slot].x[d] = to_site(255.5 + place.x[d] + random_between(-0.01, 0.01));
 }
 
 static void make_slots(const scene *s)
@@ -138,7 +138,7 @@ static void make_slots(const scene *s)
         for (; (bin + 1) % BINS_X == 0 && slot % TS_CLUSTER; slot++) {
             world.place[slot].kind = -1;
             world.lj_type[slot] = TS_FILLER;
-            world.site[slot] = world.site[slot - 1];
+            world.xyzq[slot] = world.xyzq[slot - 1];
         }
         world.bin_start[bin + 1] = world.layout.zone_start[bin / ZONE_BINS + 1] = slot;
     }
@@ -150,7 +150,7 @@ static void make_world(const scene *s)
     memset(&world, 0, sizeof world);
     memset(world.id_next, -1, sizeof world.id_next);
     world.domain = (ts_domain){.live = &world.live,
-                               .site = world.site,
+                               .xyzq = world.xyzq,
                                .lj_type = world.lj_type,
                                .force = world.force,
                                .shift = world.shift,

@@ -8,7 +8,7 @@
 
 #define KJ_PER_KCAL 4.184
 
-static ts_share *share;
+static ts_slice *slice;
 static bool has_velocities;
 
 static inline ts_status read_system(const char *run_file)
@@ -17,9 +17,9 @@ static inline ts_status read_system(const char *run_file)
     write_file("run.ini", run_file);
     assert_read(ts_read_settings(&comm, "run.ini", NULL, 0, &settings, &error));
     ts_topology_destroy(&topology);
-    ts_share_destroy(&share);
+    ts_slice_destroy(&slice);
     TS_TRY(ts_read_topology(&comm, &settings, &topology, &error));
-    return ts_read_coordinates(&comm, &settings, topology, TS_ALL_COPIES, &share, &has_velocities, &error);
+    return ts_read_coordinates(&comm, &settings, topology, TS_ALL_COPIES, &slice, &has_velocities, &error);
 }
 
 /* Reads `text` as a.data in real units. `keys` go on in [system]. */
@@ -34,7 +34,7 @@ static inline ts_status read_data(const char *text, const char *keys)
 
 static inline int leave_data_folder(void **state)
 {
-    ts_share_destroy(&share);
+    ts_slice_destroy(&slice);
     return remove_scratch_folder(state);
 }
 

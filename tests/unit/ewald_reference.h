@@ -4,7 +4,7 @@
 
 #include "src/ewald/ewald.h"
 #include "src/kernels/influence.h"
-#include "src/physics/pair_laws.h"
+#include "src/physics/pair_potentials.h"
 #include "src/physics/splines.h"
 
 #include <complex.h>
@@ -133,9 +133,9 @@ static coulomb_result ewald_sum(const charge_system *system)
 
 static void polynomial_law(const void *parameters, double r, double *energy, double *force_over_r)
 {
-    const pair_term share = mesh_share(parameters, TS_EWALD_LONG, (ts_real)(r * r));
-    *energy = share.energy;
-    *force_over_r = share.force_over_r;
+    const pair_term slice = mesh_share(parameters, TS_EWALD_LONG, (ts_real)(r * r));
+    *energy = slice.energy;
+    *force_over_r = slice.force_over_r;
 }
 
 /* An unnormalised discrete Fourier transform of a mesh with x fastest. */
@@ -223,7 +223,7 @@ static void fill_influence(const ts_ewald_plan *plan, const ts_box *box, const t
     if (ts_influence_create(plan, box, block, &influence, &err) != TS_OK)
         abort();
     for (int32_t mode = 0; mode < block->count[0] * block->count[1] * block->count[2]; mode++)
-        weigh_modes(&domain, &(ts_stage){.buffer = &influence}, mode, NULL);
+        weigh_modes(&domain, &(ts_launch){.buffer = &influence}, mode, NULL);
     ts_influence_release(&influence);
 }
 
@@ -254,9 +254,9 @@ static coulomb_result mesh_ewald(const charge_system *system, const ts_ewald_pla
 {
     coulomb_result result = {0};
     add_mesh(system, plan, &result);
-    ts_pair_law law = {.half_cutoff2 = (ts_real)(plan->cutoff_nm * plan->cutoff_nm / 2)};
-    ts_ewald_polynomials(plan, &law);
-    add_pairs(system, plan->cutoff_nm, polynomial_law, &law, &result);
+    ts_pair_potential potential = {.half_cutoff2 = (ts_real)(plan->cutoff_nm * plan->cutoff_nm / 2)};
+    ts_ewald_polynomials(plan, &potential);
+    add_pairs(system, plan->cutoff_nm, polynomial_law, &potential, &result);
     const ts_charge_sums sums = sums_of(system);
     double virial[TS_TENSOR];
     result.energy += ts_ewald_constant_terms(plan, &system->box, &sums, virial);

@@ -10,7 +10,7 @@
 #define EDGES "  30.0000000  30.0000000  30.0000000"
 #define OCTAHEDRON EDGES " 109.4712206 109.4712206 109.4712206\n"
 
-static ts_share *share;
+static ts_slice *slice;
 static bool has_velocities;
 
 static ts_status read_restart(const char *text)
@@ -18,8 +18,8 @@ static ts_status read_restart(const char *text)
     error = (ts_error){0};
     if (text)
         write_file(settings.coordinates, text);
-    ts_share_destroy(&share);
-    return ts_read_coordinates(&comm, &settings, topology, TS_ALL_COPIES, &share, &has_velocities, &error);
+    ts_slice_destroy(&slice);
+    return ts_read_coordinates(&comm, &settings, topology, TS_ALL_COPIES, &slice, &has_velocities, &error);
 }
 
 static void the_count_of_numbers_tells_velocities_and_box(void **state)
@@ -27,15 +27,15 @@ static void the_count_of_numbers_tells_velocities_and_box(void **state)
     (void)state;
     assert_read(read_topology(IONS(3), "system.coordinates=a.rst7.gz"));
     assert_read(read_restart(HEAD SIX THREE OCTAHEDRON "\n"));
-    assert_true(has_velocities && share->velocities_lag);
-    assert_vector(share->position_nm, 1, -10.05, 100.025, -99.9);
-    assert_vector(share->velocity_nm_ps, 2, 7 * 2.0455, 8 * 2.0455, 9 * 2.0455);
-    assert_true(fabs(ts_box_volume(&share->box) - 27 * 4 / sqrt(27)) < 1e-6);
+    assert_true(has_velocities && slice->velocities_lag);
+    assert_vector(slice->position_nm, 1, -10.05, 100.025, -99.9);
+    assert_vector(slice->velocity_nm_ps, 2, 7 * 2.0455, 8 * 2.0455, 9 * 2.0455);
+    assert_true(fabs(ts_box_volume(&slice->box) - 27 * 4 / sqrt(27)) < 1e-6);
     assert_read(read_topology(IONS(3), "system.coordinates=a.crd"));
     assert_read(read_restart("Typed\r\n3\r\n1 2\t3 4 5 6\r\n7 8 0.9D1  \r\n30 40 50\r\n"));
     assert_false(has_velocities);
-    assert_vector(share->position_nm, 2, 0.7, 0.8, 0.9);
-    assert_near(ts_box_volume(&share->box), 60);
+    assert_vector(slice->position_nm, 2, 0.7, 0.8, 0.9);
+    assert_near(ts_box_volume(&slice->box), 60);
 }
 
 static void one_line_after_two_atoms_is_a_box_only_if_it_has_angles(void **state)
@@ -98,9 +98,9 @@ static void netcdf_is_told_by_its_content(void **state)
     write_netcdf(3, false, 0);
     assert_read(read_restart(NULL));
     assert_true(has_velocities);
-    assert_vector(share->position_nm, 2, 0.7, 0.8, 0.9);
-    assert_vector(share->velocity_nm_ps, 0, 2.0455, 0, 0);
-    assert_near(ts_box_volume(&share->box), 30);
+    assert_vector(slice->position_nm, 2, 0.7, 0.8, 0.9);
+    assert_vector(slice->velocity_nm_ps, 0, 2.0455, 0, 0);
+    assert_near(ts_box_volume(&slice->box), 30);
 
     struct stat about;
     assert_true(stat("a.rst7", &about) == 0 && truncate("a.rst7", about.st_size - 1) == 0);
@@ -150,6 +150,6 @@ int main(void)
 #endif
     };
     const int failures = cmocka_run_group_tests(tests, enter_scratch_folder, remove_scratch_folder);
-    ts_share_destroy(&share);
+    ts_slice_destroy(&slice);
     return failures;
 }

@@ -7,7 +7,7 @@
 #define SECOND SECOND_AT("   1.000   2.000   3.000")
 #define CUBE "system.box=9 9 9 nm"
 
-static ts_share *share;
+static ts_slice *slice;
 
 /* Writes `text` unless it is null, and reads it under up to one --set. */
 static ts_status read_for(const char *psf, const char *path, const char *text, const char *override)
@@ -20,8 +20,8 @@ static ts_status read_for(const char *psf, const char *path, const char *text, c
     assert_read(ts_read_settings(&comm, NULL, overrides, override ? 5 : 4, &settings, &error));
     if (text)
         write_file(path, text);
-    ts_share_destroy(&share);
-    return ts_read_coordinates(&comm, &settings, topology, TS_ALL_COPIES, &share, &has_velocities, &error);
+    ts_slice_destroy(&slice);
+    return ts_read_coordinates(&comm, &settings, topology, TS_ALL_COPIES, &slice, &has_velocities, &error);
 }
 
 static ts_status read_ions(const char *path, const char *text, const char *override)
@@ -31,8 +31,8 @@ static ts_status read_ions(const char *path, const char *text, const char *overr
 
 static void assert_ions(void)
 {
-    assert_vector(share->position_nm, 0, -10, -20, 100.05);
-    assert_vector(share->position_nm, 1, 0.1, 0.2, 0.3);
+    assert_vector(slice->position_nm, 0, -10, -20, 100.05);
+    assert_vector(slice->position_nm, 1, 0.1, 0.2, 0.3);
 }
 
 static void text_formats_give_the_same_positions(void **state)
@@ -93,16 +93,16 @@ static void the_run_files_box_overrides_the_files(void **state)
 {
     (void)state;
     assert_read(read_ions("a.pdb", "MODEL 1\n" FIRST SECOND "ENDMDL\n" CELL "END\n", NULL));
-    assert_vector(*share->box.vector, 1, 2, 2 * sqrt(3), 0);
+    assert_vector(*slice->box.vector, 1, 2, 2 * sqrt(3), 0);
     assert_read(read_ions("a.pdb", CELL FIRST SECOND "END\nCRYST1 9 9 9 90 90 90\n", NULL));
-    assert_vector(*share->box.vector, 1, 2, 2 * sqrt(3), 0);
+    assert_vector(*slice->box.vector, 1, 2, 2 * sqrt(3), 0);
     assert_read(read_ions("a.pdb", NULL, CUBE));
-    assert_vector(*share->box.vector, 1, 4.5, 4.5 * sqrt(3), 0);
+    assert_vector(*slice->box.vector, 1, 4.5, 4.5 * sqrt(3), 0);
     assert_read(read_ions("a.pdb", NULL, "system.box_angles=90 90 90"));
-    assert_near(ts_box_volume(&share->box), 60);
+    assert_near(ts_box_volume(&slice->box), 60);
     write_file("a.xsc", "# NAMD\n#$LABELS step\n100 70 0 0 10 80 0 -10 20 90 1 2 3 0 0 0 0 0 0\n");
     assert_read(read_ions("a.pdb", NULL, "system.box=a.xsc"));
-    assert_vector(*share->box.vector, 2, -1, 2, 9);
+    assert_vector(*slice->box.vector, 2, -1, 2, 9);
     assert_ions();
 }
 
@@ -114,7 +114,7 @@ static void only_a_system_in_vacuum_needs_no_box(void **state)
     assert_refused(read_ions("a.crd", "2\n1 1 R A1 1. 1. 1.\n", "system.box_angles=90 90 120"), "in an .xsc file");
     assert_read(read_ions("a.pdb", NULL, "system.periodic=none"));
     assert_ions();
-    assert_true(share->box.vector[2][2] > 100);
+    assert_true(slice->box.vector[2][2] > 100);
 }
 
 static void a_turned_cell_turns_the_atoms(void **state)
@@ -123,10 +123,10 @@ static void a_turned_cell_turns_the_atoms(void **state)
     /* a is along y and b along -x; c makes the cell left-handed. */
     write_file("a.xsc", "0 0 30 0 -40 10 0 0 0 -50 0 0 0\n");
     assert_read(read_ions("a.pdb", FIRST SECOND, "system.box=a.xsc"));
-    assert_vector(*share->box.vector, 0, 3, 0, 0);
-    assert_vector(*share->box.vector, 1, 1, 4, 0);
-    assert_vector(*share->box.vector, 2, 0, 0, 5);
-    assert_vector(share->position_nm, 1, 0.2, -0.1, 0.3);
+    assert_vector(*slice->box.vector, 0, 3, 0, 0);
+    assert_vector(*slice->box.vector, 1, 1, 4, 0);
+    assert_vector(*slice->box.vector, 2, 0, 0, 5);
+    assert_vector(slice->position_nm, 1, 0.2, -0.1, 0.3);
     assert_refused(read_ions("a.pdb", CELL FIRST SECOND, "system.box=a.xsc"), "unclear which axes");
     write_file("a.xsc", "0 30 0 0 60 0 0 0 0 50 0 0 0\n");
     assert_refused(read_ions("a.pdb", NULL, "system.box=a.xsc"), "a.xsc:1: the cell's vectors enclose no volume");
@@ -141,7 +141,7 @@ static void a_lone_pair_joins_its_host_and_needs_no_position(void **state)
         "PSF\n3 !NATOM\n1 S 1 R A1 A 0.0 12\n2 S 1 R B1 B 0.0 12\n3 S 1 R LP C 0.0 0\n1 !NBOND\n1 2\n" NO_ANGLES
         "1 3 !NUMLP NUMLPH\n2 1 F 1 0 0\n3 1 2\n";
     assert_read(read_for(psf, "a.crd", "3\n1 1 R A1 1. 1. 1.\n2 1 R B1 2. 1. 1.\n3 1 R LP 9999. 9999. 9999.\n", CUBE));
-    assert_vector(share->position_nm, 2, 0.9, 0.9, 0.9);
+    assert_vector(slice->position_nm, 2, 0.9, 0.9, 0.9);
 }
 
 static void damaged_files_are_refused_with_their_line(void **state)
@@ -163,7 +163,7 @@ static void damaged_files_are_refused_with_their_line(void **state)
     };
     for (size_t c = 0; c < COUNT_OF(cases); c++)
         assert_refused(read_ions(cases[c][0], cases[c][1], CUBE), cases[c][2]);
-    ts_share_destroy(&share);
+    ts_slice_destroy(&slice);
 }
 
 int main(void)

@@ -3,7 +3,7 @@
 
 enum { ATOMS = 101, MOST_POINTS = 8192 };
 
-static ts_mesh_site sites[ATOMS];
+static ts_mesh_xyzq xyzqs[ATOMS];
 static ts_mesh_force forces[ATOMS];
 static ts_real charge[MOST_POINTS], potential[MOST_POINTS];
 
@@ -30,13 +30,13 @@ static void add_atom(const ts_mesh *mesh, int atom, reference *expected)
         double w[3], dw[3];
         int point = 0;
         for (int d = 2; d >= 0; d--) {
-            const double x = (double)sites[atom].fraction[d] / TS_FRACTIONS * mesh->grid[d],
+            const double x = (double)xyzqs[atom].fraction[d] / TS_FRACTIONS * mesh->grid[d],
                          u = x - floor(x) + order - 1 - offset[d];
             w[d] = b_spline(order, u);
             dw[d] = b_spline(order - 1, u) - b_spline(order - 1, u - 1);
             point = point * mesh->extent[d] + ((int)x + offset[d] - mesh->first[d] + mesh->grid[d]) % mesh->grid[d];
         }
-        expected->charge[point] += sites[atom].charge * w[0] * w[1] * w[2];
+        expected->charge[point] += xyzqs[atom].charge * w[0] * w[1] * w[2];
         for (int d = 0; d < 3; d++)
             expected->slope[atom][d] += potential[point] * dw[d] * w[(d + 1) % 3] * w[(d + 2) % 3];
     }
@@ -51,9 +51,9 @@ static void scatter_atoms(const ts_mesh *mesh, reference *expected)
         for (int d = 0; d < 3; d++) {
             const int cells = mesh->extent[d] == mesh->grid[d] ? mesh->grid[d] : mesh->extent[d] - mesh->order + 1;
             const double x = (mesh->first[d] + random_between(0, cells)) / mesh->grid[d];
-            sites[atom].fraction[d] = (ts_word)((x - floor(x)) * TS_FRACTIONS);
+            xyzqs[atom].fraction[d] = (ts_word)((x - floor(x)) * TS_FRACTIONS);
         }
-        sites[atom].charge = (ts_real)random_between(-1, 1);
+        xyzqs[atom].charge = (ts_real)random_between(-1, 1);
         add_atom(mesh, atom, expected);
     }
 }
@@ -67,7 +67,7 @@ static void expect_spread_and_gather(ts_device *device, ts_mesh mesh)
     mesh.potential = potential;
     scatter_atoms(&mesh, &expected);
     const ts_domain domain = {
-        .live = &(ts_live){.n_home = ATOMS}, .mesh_site = sites, .mesh_force = forces, .mesh = mesh};
+        .live = &(ts_live){.n_home = ATOMS}, .mesh_xyzq = xyzqs, .mesh_force = forces, .mesh = mesh};
 
     cpu->spread(device, TS_MESH_STREAM, &domain);
     for (int p = 0; p < MOST_POINTS; p++)
@@ -80,7 +80,7 @@ static void expect_spread_and_gather(ts_device *device, ts_mesh mesh)
         for (int k = 0; k < 3; k++) {
             double force = 0;
             for (int d = 0; d < 3; d++)
-                force -= sites[atom].charge * expected.slope[atom][d] * gradient.of[d][k];
+                force -= xyzqs[atom].charge * expected.slope[atom][d] * gradient.of[d][k];
             assert_near(forces[atom].f[k], force, 1e-5 * FINER);
         }
 }

@@ -21,18 +21,19 @@ static double power_series(const ts_real *coefficient, int terms, double u)
 
 static pair_values analytic_values(int32_t i, int32_t j, double r2)
 {
-    const ts_pair_law *law = &world.domain.law;
+    const ts_pair_potential *potential = &world.domain.potential;
     const int types = world.lj_type[i] * TYPES + world.lj_type[j];
     const ts_lj_coefficients lj = r2 < world.lj_shapes[types].cutoff2 ? world.lj[types] : (ts_lj_coefficients){0, 0};
-    const double qq = (double)world.site[i].charge * world.site[j].charge, u = r2 - law->half_cutoff2;
+    const double qq = (double)world.xyzq[i].charge * world.xyzq[j].charge, u = r2 - potential->half_cutoff2;
     const double pull = lj.six_c6 * pow(r2, -3), push = lj.twelve_c12 * pow(r2, -6);
     const double lj_shift =
-        (double)lj.six_c6 * law->lj_shape.offset[0] - (double)lj.twelve_c12 * law->lj_shape.offset[1];
+        (double)lj.six_c6 * potential->lj_shape.offset[0] - (double)lj.twelve_c12 * potential->lj_shape.offset[1];
     return (pair_values){
         .energy = {[TS_E_LJ] = push / 12 - pull / 6 + lj_shift,
-                   [TS_E_COULOMB] = qq * (1 / sqrt(r2) - power_series(law->ewald_energy, law->ewald_terms + 1, u))},
-        .force_over_r =
-            (push - pull) / r2 + qq * (pow(r2, -1.5) - power_series(law->ewald_force, law->ewald_terms, u))};
+                   [TS_E_COULOMB] =
+                       qq * (1 / sqrt(r2) - power_series(potential->ewald_energy, potential->ewald_terms + 1, u))},
+        .force_over_r = (push - pull) / r2 +
+                        qq * (pow(r2, -1.5) - power_series(potential->ewald_force, potential->ewald_terms, u))};
 }
 
 /* Curve k is (k + 1) (1 - r)^2 / TYPES. */
@@ -48,16 +49,16 @@ static void make_metal(void)
         const ts_real height = (ts_real)curve_height(k);
         world.pieces[k] = (ts_piece){{height, -2 * height, height, 0}};
     }
-    ts_pair_law *law = &world.domain.law;
+    ts_pair_potential *potential = &world.domain.potential;
     for (int i = 0; i < TYPES; i++)
         for (int j = 0; j < TYPES; j++)
-            world.pair_curves[i * TYPES + j] = (ts_pair_curves){law->cutoff2, i + j, .density_at = {j, i}};
+            world.pair_curves[i * TYPES + j] = (ts_pair_curves){potential->cutoff2, i + j, .density_at = {j, i}};
     for (int32_t slot = 0; slot < world.live.n_slots; slot++)
         world.embedding_slope[slot] = (ts_real)random_between(-1, 1);
-    law->tabulated = TS_EAM;
-    law->radial = (ts_curve_grid){.first = 0, .pieces_per_unit = 1, .n_pieces = 1};
-    law->tabulated_reach2 = law->cutoff2;
-    law->analytic_reach2 = 0;
+    potential->tabulated = TS_EAM;
+    potential->radial = (ts_curve_grid){.first = 0, .pieces_per_unit = 1, .n_pieces = 1};
+    potential->tabulated_reach2 = potential->cutoff2;
+    potential->analytic_reach2 = 0;
 }
 
 static pair_values metal_values(int32_t i, int32_t j, double r2)
@@ -84,12 +85,13 @@ static void add_half_pair(int32_t i, int32_t j, int shift)
     static const int axes[TS_TENSOR][2] = {{0, 0}, {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 2}};
     double d[3], r2 = 0;
     for (int k = 0; k < 3; k++) {
-        d[k] = site_distance(world.site[j].x[k] + world.shift[shift].x[k], world.site[i].x[k]);
+        d[k] = xyz_distance(world.xyzq[j].x[k] + world.shift[shift].x[k], world.xyzq[i].x[k]);
         r2 += d[k] * d[k];
     }
-    if (r2 >= world.domain.law.cutoff2 || is_excluded(i, j, r2))
+    if (r2 >= world.domain.potential.cutoff2 || is_excluded(i, j, r2))
         return;
-    const pair_values pair = world.domain.law.tabulated == TS_EAM ? metal_values(i, j, r2) : analytic_values(i, j, r2);
+    const pair_values pair =
+        world.domain.potential.tabulated == TS_EAM ? metal_values(i, j, r2) : analytic_values(i, j, r2);
     for (int term = 0; term < TS_ENERGY_TERMS; term++) {
         expected.sum[TS_SUM_ENERGY + term] += pair.energy[term] / 2;
         expected.by_atom[i][0] += pair.energy[term] / 2;
@@ -164,11 +166,12 @@ static void expect_values_by_atom(ts_device *device)
             assert_close(world.by_atom[slot][k], expected.by_atom[slot][k]);
 }
 
-/* Runs the passes that the world's law needs, in each form and with more threads each time, until some have no work. */
+/* Runs the passes that the world's potential needs, in each form and with more threads each time, until some have no
+ * work. */
 static void expect_passes(void)
 {
-    const ts_pair_law *law = &world.domain.law;
-    const bool is_metal = law->tabulated == TS_EAM;
+    const ts_pair_potential *potential = &world.domain.potential;
+    const bool is_metal = potential->tabulated == TS_EAM;
     const int threads[] = {1, 2, 3, 70};
     sum_all_pairs();
     for (int k = 0; k < COUNT(threads); k++) {
@@ -218,7 +221,7 @@ static void pairs_of_types_keep_their_own_cutoffs(void **state)
     (void)state;
     for (int k = 0; k < COUNT(whole_and_zoned); k++) {
         make_world(&whole_and_zoned[k]);
-        world.domain.law.has_one_cutoff = false;
+        world.domain.potential.has_one_cutoff = false;
         for (int pair = 0; pair < TYPES * TYPES; pair++)
             world.lj_shapes[pair].cutoff2 /= (ts_real)(1 + (pair / TYPES + pair % TYPES) % 3 * 8);
         expect_passes();
@@ -277,31 +280,31 @@ static void the_search_counts_the_unmasked_entries(void **state)
 static void the_roster_gives_each_atom_all_its_pairs(void **state)
 {
     (void)state;
-    static ts_roster_entry roster[ATOMS];
+    static ts_all_pairs_atom all_atoms[ATOMS];
     static ts_identity identity[ATOMS];
     static ts_atom_kind kinds[2 * ATOMS]; /* each atom's own, and the one that ends its exclusions */
     static const ts_geometry open_space = {.cell.sure_distance2 = INFINITY};
     make_world(&(scene){1, 0, {false, false, false}, 2.0, INFINITY});
-    world.domain.law.half_cutoff2 = 0;
+    world.domain.potential.half_cutoff2 = 0;
     for (int id = 0; id < ATOMS; id++) {
         const int32_t slot = world.id_head[id];
         identity[id] = (ts_identity){.id = id, .kind = 2 * id};
-        roster[id].kind = identity[id].kind;
-        memcpy(&kinds[roster[id].kind], &world.kinds[id % ROW], 2 * sizeof *kinds);
-        kinds[roster[id].kind].lj_type = world.lj_type[slot];
+        all_atoms[id].kind = identity[id].kind;
+        memcpy(&kinds[all_atoms[id].kind], &world.kinds[id % ROW], 2 * sizeof *kinds);
+        kinds[all_atoms[id].kind].lj_type = world.lj_type[slot];
         for (int d = 0; d < 3; d++)
-            roster[id].position[d] =
-                llround(site_distance(world.site[slot].x[d], world.site[0].x[d]) * TS_POSITIONS_PER_NM);
+            all_atoms[id].position[d] =
+                llround(xyz_distance(world.xyzq[slot].x[d], world.xyzq[0].x[d]) * TS_POSITIONS_PER_NM);
     }
-    world.domain.roster = roster;
+    world.domain.all_atoms = all_atoms;
     world.domain.templates.atoms = kinds;
     world.domain.geometry = &open_space;
     world.domain.identity = identity;
     world.domain.slot_of = world.id_head;
-    world.domain.roster_length = world.live.n_home = ATOMS;
+    world.domain.n_all_atoms = world.live.n_home = ATOMS;
     sum_all_pairs();
     ts_device *device = open_cpu(0, 3);
-    cpu->roster_forces(device, TS_MAIN_STREAM, &world.domain, true);
+    cpu->all_pairs_forces(device, TS_MAIN_STREAM, &world.domain, true);
     assert_forces_and_sums();
     close_cpu(device);
 }

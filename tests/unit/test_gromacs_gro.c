@@ -7,7 +7,7 @@
 #define HEAD "Water\n3\n" OW "   1.000   1.000   1.000\n" HW1 "   1.100   1.000   1.000\n"
 #define ATOMS HEAD HW2 "   1.000   1.100   1.000\n"
 
-static ts_share *share;
+static ts_slice *slice;
 static bool has_velocities;
 
 static ts_status read_gro(const char *text)
@@ -15,8 +15,8 @@ static ts_status read_gro(const char *text)
     error = (ts_error){0};
     if (text)
         write_file(settings.coordinates, text);
-    ts_share_destroy(&share);
-    return ts_read_coordinates(&comm, &settings, topology, TS_ALL_COPIES, &share, &has_velocities, &error);
+    ts_slice_destroy(&slice);
+    return ts_read_coordinates(&comm, &settings, topology, TS_ALL_COPIES, &slice, &has_velocities, &error);
 }
 
 static void touching_fields_are_cut_by_column(void **state)
@@ -27,10 +27,10 @@ static void touching_fields_are_cut_by_column(void **state)
                          "    0W      HW1    0-100.1001000.000-999.500  0.0000  0.0000  0.0000\r\n"
                          "    0W      HW2    1-100.0001000.100-999.500  0.0000  0.0000  3.0000\r\n3\t4 5"));
     assert_true(has_velocities);
-    assert_vector(share->position_nm, 0, -100, 1000, -999.5);
-    assert_vector(share->velocity_nm_ps, 0, -10.1234, -20, 0.5);
-    assert_vector(share->velocity_nm_ps, 2, 0, 0, 3);
-    assert_near(ts_box_volume(&share->box), 60);
+    assert_vector(slice->position_nm, 0, -100, 1000, -999.5);
+    assert_vector(slice->velocity_nm_ps, 0, -10.1234, -20, 0.5);
+    assert_vector(slice->velocity_nm_ps, 2, 0, 0, 3);
+    assert_near(ts_box_volume(&slice->box), 60);
 }
 
 static void precision_follows_the_first_atom(void **state)
@@ -40,7 +40,7 @@ static void precision_follows_the_first_atom(void **state)
     assert_read(read_gro("Water\n3\n" OW "   1.00001   1.00002   1.00003\n" HW1 "   1.10000   1.00000   1.00000\n" HW2
                          "   1.00000   1.10000   1.00004\n3 3 3\n"));
     assert_false(has_velocities);
-    assert_vector(share->position_nm, 2, 1, 1.1, 1.00004);
+    assert_vector(slice->position_nm, 2, 1, 1.1, 1.00004);
 }
 
 static void atoms_without_velocities_are_at_rest_among_those_with(void **state)
@@ -48,9 +48,9 @@ static void atoms_without_velocities_are_at_rest_among_those_with(void **state)
     (void)state;
     assert_read(read_topology(RIGID_WATER ONE_MOLECULE, NULL));
     assert_read(read_gro(HEAD HW2 "   1.000   1.100   1.000  1.0000  2.0000  3.0000\n3 3 3\n"));
-    assert_true(has_velocities && !share->velocities_lag);
-    assert_vector(share->velocity_nm_ps, 0, 0, 0, 0);
-    assert_vector(share->velocity_nm_ps, 2, 1, 2, 3);
+    assert_true(has_velocities && !slice->velocities_lag);
+    assert_vector(slice->velocity_nm_ps, 0, 0, 0, 0);
+    assert_vector(slice->velocity_nm_ps, 2, 1, 2, 3);
 }
 
 #define AT_REST "  0.0000 -0.0000  0.0000\n"
@@ -73,14 +73,14 @@ static void molecules_are_made_whole_before_they_are_copied(void **state)
     assert_read(read_topology(RIGID_WATER ONE_MOLECULE, "system.replicate=2 1 2"));
     assert_read(read_gro("Split\n3\n" OW "   0.050   1.000   0.050\n" HW1 "   2.950   1.000   0.050\n" HW2
                          "   1.050   0.000   4.950\n3 4 5 0 0 0.5 0 1 -1\n"));
-    assert_int_equal(share->count, 12);
-    assert_vector(share->position_nm, 1, -0.05, 1, 0.05);
-    assert_vector(share->position_nm, 2, 0.05, 1, -0.05);
-    assert_vector(share->position_nm, 4, 0.95, 0, 5.05);
-    assert_vector(share->position_nm, 7, 2.95, 1, 0.05);
-    assert_vector(share->position_nm, 11, 4.05, 0, 4.95);
+    assert_int_equal(slice->count, 12);
+    assert_vector(slice->position_nm, 1, -0.05, 1, 0.05);
+    assert_vector(slice->position_nm, 2, 0.05, 1, -0.05);
+    assert_vector(slice->position_nm, 4, 0.95, 0, 5.05);
+    assert_vector(slice->position_nm, 7, 2.95, 1, 0.05);
+    assert_vector(slice->position_nm, 11, 4.05, 0, 4.95);
     const ts_box replicated = {{{6, 0, 0}, {0.5, 4, 0}, {2, -2, 10}}};
-    assert_memory_equal(&share->box, &replicated, sizeof replicated);
+    assert_memory_equal(&slice->box, &replicated, sizeof replicated);
 }
 
 #define CHAIN                                                                                                \
@@ -92,7 +92,7 @@ static void a_chain_may_span_the_box_and_join_its_image_unless_replicated(void *
     (void)state;
     assert_read(read_topology(FORCE_FIELD FOUR_ATOMS "[bonds]\n3 4 1 1 1\n1 2 1 1 1\n2 3 1 1 1\n" ONE_MOLECULE, NULL));
     assert_read(read_gro(CHAIN));
-    assert_vector(share->position_nm, 3, 0.9, 0, 0);
+    assert_vector(slice->position_nm, 3, 0.9, 0, 0);
     const char *ring = FORCE_FIELD FOUR_ATOMS "[bonds]\n1 2 1 1 1\n2 3 1 1 1\n3 1 1 1 1\n" ONE_MOLECULE;
     assert_read(read_topology(ring, "system.replicate=1 2 2"));
     assert_read(read_gro(CHAIN));
@@ -115,7 +115,7 @@ static void every_piece_of_a_large_file_reaches_every_copy(void **state)
     fclose(file);
     assert_read(read_gro(NULL));
     for (int i = 0; i < 2 * N; i++)
-        assert_vector(share->position_nm, i, i % N / 1000.0, i < N ? 0 : 6, 0);
+        assert_vector(slice->position_nm, i, i % N / 1000.0, i < N ? 0 : 6, 0);
 }
 
 static void damaged_files_are_refused_with_their_line(void **state)

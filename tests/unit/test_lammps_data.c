@@ -27,7 +27,7 @@ static void every_atom_style_finds_its_columns(void **state)
         assert_read(read_data(files[f].text, files[f].keys));
         const ts_atom_template *second = topology->types[ts_topology_molecule_of(topology, 1).type].atoms;
         assert_true(second->lj_type == 1 && second->mass_amu == 1.008 && second->charge_e == files[f].charge_e);
-        assert_vector(share->position_nm, 1, 0.4, 0.5, 0.6);
+        assert_vector(slice->position_nm, 1, 0.4, 0.5, 0.6);
         assert_false(has_velocities);
     }
 }
@@ -58,21 +58,21 @@ static void atoms_are_ordered_by_id_and_unwrapped_from_the_corner(void **state)
 {
     (void)state;
     assert_read(read_data(TILTED, ""));
-    assert_vector((double *)share->box.vector, 1, 0.1, 1, 0);
-    assert_vector((double *)share->box.vector, 2, 0.2, 0.3, 1);
-    assert_vector(share->position_nm, 0, -0.5, 0.5, 0.5);
-    assert_vector(share->position_nm, 1, 0.3, 0.4, 1.3);
+    assert_vector((double *)slice->box.vector, 1, 0.1, 1, 0);
+    assert_vector((double *)slice->box.vector, 2, 0.2, 0.3, 1);
+    assert_vector(slice->position_nm, 0, -0.5, 0.5, 0.5);
+    assert_vector(slice->position_nm, 1, 0.3, 0.4, 1.3);
     assert_true(has_velocities);
-    assert_vector(share->velocity_nm_ps, 0, 0, 0, -2);
-    assert_vector(share->velocity_nm_ps, 1, 1, 0, 0);
+    assert_vector(slice->velocity_nm_ps, 0, 0, 0, -2);
+    assert_vector(slice->velocity_nm_ps, 1, 1, 0, 0);
 }
 
 static void image_flags_are_cleared_along_an_open_axis(void **state)
 {
     (void)state;
     assert_read(read_data(TILTED, "periodic = x y"));
-    assert_vector(share->position_nm, 0, -0.5, 0.5, 0.5);
-    assert_vector(share->position_nm, 1, 0.1, 0.1, 0.3);
+    assert_vector(slice->position_nm, 0, -0.5, 0.5, 0.5);
+    assert_vector(slice->position_nm, 1, 0.1, 0.1, 0.3);
 }
 
 static void equal_molecules_share_a_type_and_runs_a_block(void **state)
@@ -103,23 +103,23 @@ static void a_network_may_span_the_axes_that_are_not_replicated(void **state)
 {
     (void)state;
     assert_read(read_data(RING, "replicate = 1 2 1"));
-    assert_vector(share->position_nm, 5, -0.2, 1, 0);
+    assert_vector(slice->position_nm, 5, -0.2, 1, 0);
     assert_refused(read_data(RING, "replicate = 2 1 1"), "to its own image");
     assert_read(read_data(RING, "replicate = 2 1 1\nperiodic = y z"));
-    assert_vector(share->position_nm, 2, 0.8, 0, 0);
+    assert_vector(slice->position_nm, 2, 0.8, 0, 0);
 }
 
 static void a_lattice_fills_the_replicated_box(void **state)
 {
     (void)state;
     assert_read(read_system("[system]\nlattice = bcc 3 A\nmass = 56 amu\nreplicate = 2 1 3\n[forces]\nlj = none\n"));
-    assert_int_equal(share->count, 12);
+    assert_int_equal(slice->count, 12);
     assert_true(topology->types->atoms->mass_amu == 56 && topology->lj->c6 == 0);
-    assert_vector(share->position_nm, 11, 0.45, 0.15, 0.75);
-    assert_near(ts_box_volume(&share->box), 6 * 0.027);
+    assert_vector(slice->position_nm, 11, 0.45, 0.15, 0.75);
+    assert_near(ts_box_volume(&slice->box), 6 * 0.027);
     assert_read(read_system("[system]\nlattice = fcc 2\nunits = lj\n[forces]\ncutoff = 2.5\n"));
-    assert_int_equal(share->count, 4);
-    assert_near(topology->lj->c12 / topology->lj->c6, pow(share->box.vector[0][0] / 2, 6));
+    assert_int_equal(slice->count, 4);
+    assert_near(topology->lj->c12 / topology->lj->c6, pow(slice->box.vector[0][0] / 2, 6));
     assert_refused(read_system("[system]\nlattice = sc 3 A\nmass = 1 amu\n[forces]\ncutoff = 1 nm\n"), "units = lj");
     assert_refused(read_system("[system]\nlattice = sc 3 A\n[forces]\nlj = none\n"), "no mass");
 }

@@ -1,4 +1,4 @@
-#include "src/engine/line_plan.h"
+#include "src/device/line_plan.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -14,12 +14,12 @@ static void every_length_is_its_radices_product_and_has_each_frequency_once(void
     (void)state;
     for (int length = 1; length <= TS_LONGEST_MESH_LINE; length++) {
         const ts_line_plan plan = ts_plan_line(length, roots, frequency);
-        assert_in_range(plan.n_stages, 1 + plan.ends_in_sums, TS_MOST_LINE_STAGES);
+        assert_in_range(plan.n_radices, 1 + plan.ends_in_sums, TS_MOST_LINE_RADICES);
         int product = 1;
-        for (int stage = 0; stage < plan.n_stages; stage++)
-            product *= plan.radix[stage];
+        for (int level = 0; level < plan.n_radices; level++)
+            product *= plan.radix[level];
         assert_int_equal(product, length);
-        const int butterflies = length / plan.radix[plan.n_stages - 1];
+        const int butterflies = length / plan.radix[plan.n_radices - 1];
         bool is_taken[TS_LONGEST_MESH_LINE] = {false};
         for (int b = 0; b < butterflies; b++) {
             assert_in_range(frequency[b], 0, butterflies - 1);

@@ -27,8 +27,8 @@ static double morse_force(double r)
     return 6 * (exp(-6 * (r - 1)) - exp(-3 * (r - 1)));
 }
 
-/* A law as a function of r, whose slope is minus its force. */
-typedef ts_knot law(double r);
+/* A potential as a function of r, whose slope is minus its force. */
+typedef ts_knot potential(double r);
 
 static ts_knot morse(double r)
 {
@@ -36,7 +36,7 @@ static ts_knot morse(double r)
 }
 
 /* From 0.5 to 3, evenly in r to the `power`, with zeros from `end` on. Gives the r of the first row of zeros. */
-static double write_law(law *of, double end, int rows, const char *range, double power)
+static double write_law(potential *of, double end, int rows, const char *range, double power)
 {
     double first_zero = INFINITY;
     FILE *file = fopen("a.table", "w");
@@ -86,7 +86,7 @@ static void the_first_row_of_zeros_ends_a_law_that_jumps(void **state)
 {
     (void)state;
     static const struct {
-        law *of;
+        potential *of;
         double end;
     } tables[] = {{morse, 3}, {morse, 2.2}, {shifted_morse, 3}};
     for (size_t s = 0; s < COUNT_OF(spacings); s++)

@@ -1,6 +1,6 @@
+#include "io/settings/reconcile.h"
 #include "io/settings/record.h"
 #include "io/settings/restart_settings.h"
-#include "io/settings/settle.h"
 #include "src/model/unit_systems.h"
 #include "tests/unit/run_file_fixture.h"
 

@@ -14,7 +14,7 @@ static const char system_text[] =
 
 #define SYSTEM "[system]\ntopology = a.top\ncoordinates = a.gro\n"
 
-static ts_share *share;
+static ts_slice *slice;
 static ts_roles roles;
 
 static void write_coordinates(const char *path, double x_nm, double edge_nm)
@@ -34,7 +34,7 @@ static int release(void **state)
 {
     (void)state;
     ts_roles_release(&roles);
-    ts_share_destroy(&share);
+    ts_slice_destroy(&slice);
     ts_topology_destroy(&topology);
     return 0;
 }
@@ -47,8 +47,8 @@ static ts_status assign(const char *run_file, const char *override)
     write_coordinates("a.gro", 0.2, 4);
     assert_read(read_run_file(run_file, override));
     assert_read(ts_read_topology(&comm, &settings, &topology, &error));
-    assert_read(ts_read_coordinates(&comm, &settings, topology, TS_ALL_COPIES, &share, &has_velocities, &error));
-    return ts_assign_roles(&(ts_selectable){&comm, &settings, "run.ini", topology, share, false, TS_ALL_COPIES}, &roles,
+    assert_read(ts_read_coordinates(&comm, &settings, topology, TS_ALL_COPIES, &slice, &has_velocities, &error));
+    return ts_assign_roles(&(ts_selectable){&comm, &settings, "run.ini", topology, slice, false, TS_ALL_COPIES}, &roles,
                            &error);
 }
 
@@ -64,7 +64,7 @@ static ts_status select_frames(const char *groups, const char *selection)
 static void assert_marked(uint8_t bit, const char *expected)
 {
     char found[2 * ATOMS + 1] = "";
-    for (int64_t i = 0; i < share->count; i++)
+    for (int64_t i = 0; i < slice->count; i++)
         found[i] = roles.marks[i] & bit ? '#' : '.';
     assert_string_equal(found, expected);
 }
@@ -176,11 +176,11 @@ static void diffused_atoms_count_in_the_box_around_their_mean(void **state)
 {
     (void)state;
     assert_read(select_frames("", "z < 0.05 nm or z > 1.15 nm"));
-    share->position_nm[2] = -0.1;
-    share->image[3 * 2 + 2] = 3;
-    share->image[3 * 12 + 2] = -3;
+    slice->position_nm[2] = -0.1;
+    slice->image[3 * 2 + 2] = 3;
+    slice->image[3 * 12 + 2] = -3;
     assert_read(ts_reassign_trajectory(
-        &(ts_selectable){&comm, &settings, "run.ini", topology, share, true, TS_ALL_COPIES}, &roles, &error));
+        &(ts_selectable){&comm, &settings, "run.ini", topology, slice, true, TS_ALL_COPIES}, &roles, &error));
     assert_marked(TS_IN_TRAJECTORY, "#..........###");
 }
 

@@ -1,4 +1,4 @@
-#include "run/commands/stopwatch.h"
+#include "run/session/stopwatch.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

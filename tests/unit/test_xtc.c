@@ -132,24 +132,24 @@ static void check_shares(int atoms, int cut)
     enum { SHARES = 6 };
     const int starts[SHARES + 1] = {0, 0, cut, cut + 1, cut + 2, atoms, atoms};
     ts_trajectory_file file = {.descriptor = open("a.xtc", O_RDWR | O_CREAT | O_TRUNC, 0666), .atoms = atoms};
-    ts_xtc_share all, shares[SHARES];
+    ts_xtc_slice all, slices[SHARES];
     ts_xtc_frame frames[SHARES];
-    assert_read(ts_xtc_share_prepare(0, atoms, &all, &error));
+    assert_read(ts_xtc_slice_prepare(0, atoms, &all, &error));
     ts_xtc_frame frame = ts_xtc_round(&file, &(ts_frame_head){0}, *positions, &all);
-    ts_xtc_share_release(&all);
+    ts_xtc_slice_release(&all);
     for (int s = 0; s < SHARES; s++) {
-        assert_read(ts_xtc_share_prepare(starts[s], starts[s + 1] - starts[s], &shares[s], &error));
-        frames[s] = ts_xtc_round(&file, &frame.head, positions[starts[s]], &shares[s]);
+        assert_read(ts_xtc_slice_prepare(starts[s], starts[s + 1] - starts[s], &slices[s], &error));
+        frames[s] = ts_xtc_round(&file, &frame.head, positions[starts[s]], &slices[s]);
         frames[s].packing = frame.packing;
-        ts_xtc_compress(&file, &frames[s], &shares[s]);
+        ts_xtc_compress(&file, &frames[s], &slices[s]);
         frames[s].before = frame.whole;
         frame.whole = ts_xtc_join(frame.whole, frames[s].own);
     }
     assert_read(ts_xtc_write_head(&file, &frame, &error));
     for (int s = SHARES - 1; s >= 0; s--) {
         frames[s].whole = frame.whole;
-        assert_read(ts_xtc_write_share(&file, &frames[s], &shares[s], &error));
-        ts_xtc_share_release(&shares[s]);
+        assert_read(ts_xtc_write_slice(&file, &frames[s], &slices[s], &error));
+        ts_xtc_slice_release(&slices[s]);
     }
     const int64_t unfinished_bytes = ts_file_bytes(&file);
     assert_read(ts_xtc_write_end(&file, &frame, &error));

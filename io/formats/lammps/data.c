@@ -27,10 +27,10 @@ static const section sections[] = {
     {"Angles", FOR_TOPOLOGY, TS_DATA_ANGLES, ts_data_read_terms},
     {"Dihedrals", FOR_TOPOLOGY, TS_DATA_DIHEDRALS, ts_data_read_terms},
     {"Impropers", FOR_TOPOLOGY, TS_DATA_IMPROPERS, ts_data_read_terms},
-    {"Bond Coeffs", FOR_TERMS, TS_DATA_BONDS, ts_data_read_laws},
-    {"Angle Coeffs", FOR_TERMS, TS_DATA_ANGLES, ts_data_read_laws},
-    {"Dihedral Coeffs", FOR_TERMS, TS_DATA_DIHEDRALS, ts_data_read_laws},
-    {"Improper Coeffs", FOR_TERMS, TS_DATA_IMPROPERS, ts_data_read_laws},
+    {"Bond Coeffs", FOR_TERMS, TS_DATA_BONDS, ts_data_read_potentials},
+    {"Angle Coeffs", FOR_TERMS, TS_DATA_ANGLES, ts_data_read_potentials},
+    {"Dihedral Coeffs", FOR_TERMS, TS_DATA_DIHEDRALS, ts_data_read_potentials},
+    {"Improper Coeffs", FOR_TERMS, TS_DATA_IMPROPERS, ts_data_read_potentials},
     {"Atom Type Labels", ALWAYS, TS_DATA_ATOMS, ts_data_read_labels},
     {"Bond Type Labels", ALWAYS, TS_DATA_BONDS, ts_data_read_labels},
     {"Angle Type Labels", ALWAYS, TS_DATA_ANGLES, ts_data_read_labels},
@@ -154,7 +154,7 @@ void ts_data_release(ts_data_file *file)
         ts_names_clear(&file->labels[family]);
     for (int family = 0; family < TS_DATA_TERM_FAMILIES; family++) {
         free(file->terms[family].items);
-        free(file->laws[family].items);
+        free(file->potentials[family].items);
     }
 }
 

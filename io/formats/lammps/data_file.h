@@ -64,7 +64,7 @@ typedef struct {
         ts_term_kind kind;
         double p[4];
     } part[4];
-} ts_data_law;
+} ts_data_potential;
 
 typedef struct {
     double epsilon, sigma;
@@ -87,16 +87,16 @@ typedef struct {
     const char *atom_style;
 
     ts_names labels[TS_DATA_FAMILIES];
-    ts_data_atom_type *atom_types;        /* whose masses are 0 without Masses */
-    ts_list atoms;                        /* ts_data_atom, by ID */
-    ts_list motions;                      /* ts_data_motion, by the atoms' `row` */
-    ts_list terms[TS_DATA_TERM_FAMILIES]; /* ts_data_term */
-    ts_list laws[TS_DATA_TERM_FAMILIES];  /* ts_data_law, by type */
-    ts_list pairs;                        /* ts_data_pair, by types, the lower first */
+    ts_data_atom_type *atom_types;             /* whose masses are 0 without Masses */
+    ts_list atoms;                             /* ts_data_atom, by ID */
+    ts_list motions;                           /* ts_data_motion, by the atoms' `row` */
+    ts_list terms[TS_DATA_TERM_FAMILIES];      /* ts_data_term */
+    ts_list potentials[TS_DATA_TERM_FAMILIES]; /* ts_data_potential, by type */
+    ts_list pairs;                             /* ts_data_pair, by types, the lower first */
     bool has_velocities;
     bool has_charmm_terms;
     long unlabelled_cutoff_line, unlabelled_one_four_line; /* the first pair rows with such columns, or 0 */
-    long coulomb_cutoff_line; /* the first whose cutoff is one for Coulomb's law too, and not the run's */
+    long coulomb_cutoff_line; /* the first whose cutoff is one for Coulomb's potential too, and not the run's */
 } ts_data_file;
 
 /* Fills a file that has only its first two members set. Release it after a failure too. */
@@ -109,7 +109,7 @@ ts_status ts_data_read_header(ts_data_file *file, ts_error *err);
 /* Each of these starts at its section's heading, and ends at its last row. */
 typedef ts_status ts_data_section_reader(ts_data_file *file, ts_data_family family, ts_error *err);
 ts_data_section_reader ts_data_read_masses, ts_data_read_atoms, ts_data_read_velocities, ts_data_read_terms,
-    ts_data_read_laws, ts_data_read_pairs, ts_data_read_pairs_ij, ts_data_read_labels;
+    ts_data_read_potentials, ts_data_read_pairs, ts_data_read_pairs_ij, ts_data_read_labels;
 
 /* Reads word `index` as a type's label, or its number from 1, and gives the type from 0. */
 ts_status ts_data_type(const ts_data_file *file, ts_data_family family, int index, int32_t *type, ts_error *err);

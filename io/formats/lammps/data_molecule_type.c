@@ -70,12 +70,12 @@ static ts_status add_part(draft *work, ts_data_family family, const ts_data_term
 
 static ts_status add_terms(draft *work, ts_data_family family, ts_error *err)
 {
-    const ts_data_law *laws = work->file->laws[family].items;
+    const ts_data_potential *potentials = work->file->potentials[family].items;
     for (int32_t t = 0; t < work->molecule->n_terms[family]; t++) {
         const ts_data_term *listed = ts_data_term_at(work->file, work->molecule, family, t);
-        const ts_data_law *law = &laws[listed->type];
-        for (int32_t p = 0; p < law->n_parts; p++)
-            TS_TRY(add_part(work, family, listed, law->part[p].kind, law->part[p].p, err));
+        const ts_data_potential *potential = &potentials[listed->type];
+        for (int32_t p = 0; p < potential->n_parts; p++)
+            TS_TRY(add_part(work, family, listed, potential->part[p].kind, potential->part[p].p, err));
     }
     return TS_OK;
 }

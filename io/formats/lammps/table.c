@@ -100,7 +100,7 @@ static ts_status choose_sections(chooser *in, int32_t *pair)
 }
 
 /* Beside Lennard-Jones forces, tables are meant for some pairs alone. Without them, a gap lets atoms overlap. */
-static ts_status settle_unlisted(const chooser *in, int32_t *pair)
+static ts_status resolve_unlisted(const chooser *in, int32_t *pair)
 {
     for (int32_t ij = 0; ij < in->n_types * in->n_types; ij++) {
         if (pair[ij] != NOT_LISTED)
@@ -161,7 +161,7 @@ static ts_status read_and_convert(chooser *in, bool warns, ts_curve_set *curves,
 {
     TS_TRY(ts_table_file_read(in->settings, warns, &in->sections, in->err));
     TS_TRY(choose_sections(in, pair));
-    TS_TRY(settle_unlisted(in, pair));
+    TS_TRY(resolve_unlisted(in, pair));
     return replace_sections_by_curves(in, warns, curves, pair);
 }
 

@@ -35,8 +35,9 @@ static bool stops_short_of_zero(double earlier, double last, double steps)
     return last != 0 && (last + (last - earlier) * steps) / last > 0.25;
 }
 
-/* pair_write gives zeros from the cutoff on. Where the law jumps there, the first such row marks its end and is no
- * sample of it: a spline through that row would pack the jump into a spike of force. So the last piece goes on to it.
+/* pair_write gives zeros from the cutoff on. Where the potential jumps there, the first such row marks its end and is
+ * no sample of it: a spline through that row would pack the jump into a spike of force. So the last piece goes on to
+ * it.
  */
 static void end_at_a_jump_to_zeros(table *in)
 {
@@ -96,8 +97,8 @@ static double missing_force(const ts_table_row *row)
     return fabs((row[0].energy - row[1].energy) / (row[1].r_nm - row[0].r_nm) - (row[0].force + row[1].force) / 2);
 }
 
-/* The row before a step in the energy, as an overlay of two laws with different cutoffs has, or null. A step stands
- * alone, unlike those of rounded columns and steep cores, and its spike dwarfs the forces. */
+/* The row before a step in the energy, as an overlay of two potentials with different cutoffs has, or null. A step
+ * stands alone, unlike those of rounded columns and steep cores, and its spike dwarfs the forces. */
 static const ts_table_row *find_step(const table *in, double cutoff_nm)
 {
     for (const ts_table_row *row = in->rows + 1; row < in->rows + in->n_rows - 2 && row->r_nm < cutoff_nm; row++) {

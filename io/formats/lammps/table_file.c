@@ -61,8 +61,9 @@ static ts_status read_header(ts_potential_text *text, const ts_table_section *se
 
 static double ruled_distance(const header *head, int32_t row)
 {
-    const double share = (double)row / (head->n_rows - 1), low = head->low, high = head->high;
-    return head->rule == EVEN_IN_R ? low + share * (high - low) : sqrt(low * low + share * (high * high - low * low));
+    const double portion = (double)row / (head->n_rows - 1), low = head->low, high = head->high;
+    return head->rule == EVEN_IN_R ? low + portion * (high - low)
+                                   : sqrt(low * low + portion * (high * high - low * low));
 }
 
 /* What the rows' own r has shown so far. */
@@ -94,7 +95,7 @@ static ts_status read_row(ts_potential_text *text, const header *head, int32_t r
         return TS_REFUSE(err, &words->origin, "the table %s ends after %d of its %d rows; complete it, or correct N",
                          section->keyword, row, head->n_rows);
     TS_TRY(ts_words_expect(words, 4, 4, "index r energy force", err));
-    /* A table of a singular law begins at its first finite row. */
+    /* A table of a singular potential begins at its first finite row. */
     if (kept == 0 && row + 2 < head->n_rows && (ts_is_not_finite(words->word[2]) || ts_is_not_finite(words->word[3])))
         return TS_OK;
     double column[4];

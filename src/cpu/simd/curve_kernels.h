@@ -46,7 +46,7 @@ PHYSICS curve_point curves_at(bool is_mixture, const ts_force_job *job, int colu
 PHYSICS void evaluate_pairs(ts_pair_pass pass, bool tally, bool is_mixture, const ts_force_job *job,
                             packed_pairs *pairs, cluster_sums *sums)
 {
-    const ts_curve_grid grid = job->domain->law.radial;
+    const ts_curve_grid grid = job->domain->potential.radial;
     grid_places places;
     place_pairs(grid, pairs, &places);
     for (int32_t p = 0; p < pairs->count; p += LANES) {
@@ -78,9 +78,9 @@ PHYSICS void add_tile_densities(bool is_mixture, const ts_force_job *job, int n_
 {
     lane_sums at_batch = {0};
     for (int row = 0; row < n_rows; row++) {
-        const lane_sums at_row = SUMMANDS_IN(TS_DENSITY_GRAIN, row_results(pairs, 0, tile, row));
+        const lane_sums at_row = SUMMANDS_IN(TS_DENSITY_QUANTUM, row_results(pairs, 0, tile, row));
         sums->force[row][0] += at_row;
-        at_batch += is_mixture ? SUMMANDS_IN(TS_DENSITY_GRAIN, row_results(pairs, 1, tile, row)) : at_row;
+        at_batch += is_mixture ? SUMMANDS_IN(TS_DENSITY_QUANTUM, row_results(pairs, 1, tile, row)) : at_row;
     }
     UNROLL
     for (int lane = 0; lane < LANES; lane++)

@@ -4,7 +4,7 @@
 
 #include "src/base/error.h"
 #include "src/cpu/term_list.h"
-#include "src/engine/kernel_list.h"
+#include "src/device/kernel_list.h"
 
 #if defined(__x86_64__) && !defined(TS_DOUBLE)
 #define TS_HAS_AVX_FORMS
@@ -84,7 +84,7 @@ PHYSICS ts_bands bands_of_rows(const ts_padded_brick *brick, int first, int n)
     return ((ts_bands)2 << ((first + n - 1) >> brick->band_shift)) - ((ts_bands)1 << (first >> brick->band_shift));
 }
 
-/* These are compiled apart, since they use the scalar instances of the pair laws. */
+/* These are compiled apart, since they use the scalar instances of the pair potentials. */
 typedef struct {
     void (*add_term_forces)(const ts_force_job *, const ts_term_list *);
     void (*move_waters)(const ts_domain *, int32_t first_group, int32_t end);

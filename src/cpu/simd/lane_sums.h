@@ -8,11 +8,11 @@
 typedef ts_accumulator lane_sums __attribute__((vector_size(sizeof(ts_accumulator) * LANES)));
 typedef ts_accumulator force_quad __attribute__((vector_size(sizeof(ts_force))));
 
-#define SUMMANDS_IN(grain, values) IN_GRAINS(grain, __builtin_convertvector(values, lane_sums))
+#define SUMMANDS_IN(quantum, values) QUANTISED(quantum, __builtin_convertvector(values, lane_sums))
 
 PHYSICS lane_sums summands(simd_real values)
 {
-    return SUMMANDS_IN(TS_GRAIN, values);
+    return SUMMANDS_IN(TS_QUANTUM, values);
 }
 
 PHYSICS ts_accumulator sum_of_lanes(lane_sums v)

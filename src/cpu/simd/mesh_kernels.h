@@ -28,15 +28,15 @@ PHYSICS void load_stencils(int order, const ts_domain *domain, int32_t first, in
 {
     batch->n_atoms = end - first < LANES ? end - first : LANES;
     quad by_lane[LANES];
-    simd_real sites[4];
+    simd_real xyzqs[4];
     UNROLL
     for (int atom = 0; atom < LANES; atom++)
-        by_lane[atom] = load_quad(&domain->mesh_site[first + (atom < batch->n_atoms ? atom : 0)]);
-    quads_to_components(by_lane, sites);
+        by_lane[atom] = load_quad(&domain->mesh_xyzq[first + (atom < batch->n_atoms ? atom : 0)]);
+    quads_to_components(by_lane, xyzqs);
     for (int d = 0; d < 3; d++) {
         ts_word fraction[LANES];
         ts_real t[LANES];
-        memcpy(fraction, &sites[d], sizeof fraction);
+        memcpy(fraction, &xyzqs[d], sizeof fraction);
         for (int atom = 0; atom < LANES; atom++)
             batch->start[d][atom] = stencil_start(&domain->mesh, d, fraction[atom], &t[atom]);
         spline_weights(order, load_reals(t), batch->weight[d], batch->slope[d]);
@@ -98,7 +98,7 @@ PHYSICS void spread_at_order(int order, const ts_domain *domain, ts_padded_brick
         load_stencils(order, domain, first, end, &batch);
         to_x_rows(order, batch.weight[0], &weights);
         for (int atom = 0; atom < batch.n_atoms; atom++) {
-            const ts_real charge = domain->mesh_site[first + atom].charge;
+            const ts_real charge = domain->mesh_xyzq[first + atom].charge;
             brick.touched[batch.start[2][atom]] |= bands_of_rows(&brick, batch.start[1][atom], order);
             for (int part = 0; part < parts_in_row(order); part++)
                 spread_part(order, &domain->mesh, &brick, &batch, atom, part,
@@ -178,7 +178,7 @@ PHYSICS void gather_at_order(int order, const ts_domain *domain, ts_padded_brick
         for (int atom = 0; atom < batch.n_atoms; atom++) {
             const ts_real slope[3] = {slopes[0][atom], slopes[1][atom], slopes[2][atom]};
             domain->mesh_force[first + atom] =
-                force_from_slopes(mesh.gradient, domain->mesh_site[first + atom].charge, slope);
+                force_from_slopes(mesh.gradient, domain->mesh_xyzq[first + atom].charge, slope);
         }
     }
 }

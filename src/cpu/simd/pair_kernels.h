@@ -4,9 +4,9 @@
 #define TS_CPU_SIMD_PAIR_KERNELS_H
 
 #include "src/cpu/simd/tiles.h"
-#include "src/physics/pair_laws.h"
+#include "src/physics/pair_potentials.h"
 
-/* A batch has SOME_LJ or none, and its rows then get the kind of the run's law. */
+/* A batch has SOME_LJ or none, and its rows then get the kind of the run's potential. */
 typedef enum { NO_LJ, SOME_LJ, PLAIN_LJ, SWITCHED_LJ, LJ_WITH_OWN_CUTOFFS } lj_kind;
 
 /* What an instance computes. Always a constant, so that the rest is compiled away. */
@@ -24,7 +24,7 @@ typedef struct {
     simd_real six_c6, twelve_c12, cutoff2, energy_offset;
 } batch_state;
 
-/* The compiler drops the inverse that a law does not use. */
+/* The compiler drops the inverse that a potential does not use. */
 typedef struct {
     simd_real r[3], r2, inv_r, inv_r2;
 } row_distances;
@@ -55,14 +55,14 @@ PHYSICS void load_coefficients(pair_variant variant, const ts_force_job *job, in
     }
 }
 
-PHYSICS pair_term dispersion(pair_variant variant, const ts_pair_law *law, const batch_state *batch,
+PHYSICS pair_term dispersion(pair_variant variant, const ts_pair_potential *potential, const batch_state *batch,
                              const row_distances *apart)
 {
     const bool needs_root = variant.ewald_terms || variant.lj == SWITCHED_LJ;
     const simd_real r2 = apart->r2, inv_r = apart->inv_r, inv_r2 = needs_root ? inv_r * inv_r : apart->inv_r2;
     if (variant.lj != LJ_WITH_OWN_CUTOFFS)
-        return shaped_lennard_jones(variant.lj == SWITCHED_LJ ? law->lj_form : TS_LJ_SHIFT, &law->lj_shape, r2, inv_r,
-                                    inv_r2, batch->six_c6, batch->twelve_c12);
+        return shaped_lennard_jones(variant.lj == SWITCHED_LJ ? potential->lj_form : TS_LJ_SHIFT, &potential->lj_shape,
+                                    r2, inv_r, inv_r2, batch->six_c6, batch->twelve_c12);
     pair_term term = lennard_jones(inv_r2, batch->six_c6, batch->twelve_c12);
     term.energy += batch->energy_offset;
     return term;
@@ -72,19 +72,19 @@ PHYSICS pair_term dispersion(pair_variant variant, const ts_pair_law *law, const
 PHYSICS void meet_row(pair_variant variant, const ts_force_job *job, const cluster_atoms *cluster, int row,
                       row_distances apart, batch_state *batch, cluster_sums *sums)
 {
-    const ts_pair_law *law = &job->domain->law;
+    const ts_pair_potential *potential = &job->domain->potential;
     if (variant.lj != NO_LJ)
         load_coefficients(variant, job, cluster->types[cluster->rows.atom[row]], batch);
     const simd_real r2 = apart.r2, inv_r = apart.inv_r;
-    const simd_real cutoff2 = variant.lj == LJ_WITH_OWN_CUTOFFS ? batch->cutoff2 : broadcast(law->cutoff2);
+    const simd_real cutoff2 = variant.lj == LJ_WITH_OWN_CUTOFFS ? batch->cutoff2 : broadcast(potential->cutoff2);
     const simd_mask interacts = lanes_in_reach(cluster, row, &batch->images, variant.masked, r2, cutoff2);
 
     pair_term coulomb = {{0}, {0}}, lj = {{0}, {0}};
     if (variant.ewald_terms)
-        coulomb = screened_coulomb(law, variant.ewald_terms, r2, inv_r, batch->images.x[3] * cluster->x[row][3]);
+        coulomb = screened_coulomb(potential, variant.ewald_terms, r2, inv_r, batch->images.x[3] * cluster->x[row][3]);
     simd_real force_over_r = coulomb.force_over_r;
     if (variant.lj != NO_LJ) {
-        lj = dispersion(variant, law, batch, &apart);
+        lj = dispersion(variant, potential, batch, &apart);
         force_over_r = variant.ewald_terms ? force_over_r + lj.force_over_r : lj.force_over_r;
     }
     force_over_r = where(interacts, force_over_r);
@@ -127,7 +127,7 @@ PHYSICS void meet_lj_rows(pair_variant variant, lj_kind kind, const ts_force_job
 PHYSICS void meet_batch(pair_variant variant, const ts_force_job *job, const cluster_atoms *cluster, ts_entries entries,
                         int32_t first, int32_t end, image_batch *images, cluster_sums *sums)
 {
-    const ts_pair_law *law = &job->domain->law;
+    const ts_pair_potential *potential = &job->domain->potential;
     const bool has_lj = variant.lj != NO_LJ;
     batch_state batch;
     batch.row_type = TS_FILLER;
@@ -135,9 +135,9 @@ PHYSICS void meet_batch(pair_variant variant, const ts_force_job *job, const clu
     batch.force[0] = batch.force[1] = batch.force[2] = batch.force[3] = (lane_sums){0};
     batch.images = *images;
     drop_padding(&batch.images, end - first);
-    if (has_lj && TS_IS_SWITCHED(law->lj_form))
+    if (has_lj && TS_IS_SWITCHED(potential->lj_form))
         meet_lj_rows(variant, SWITCHED_LJ, job, cluster, &batch, sums);
-    else if (has_lj && !variant.ewald_terms && !law->has_one_cutoff)
+    else if (has_lj && !variant.ewald_terms && !potential->has_one_cutoff)
         meet_lj_rows(variant, LJ_WITH_OWN_CUTOFFS, job, cluster, &batch, sums);
     else if (has_lj)
         meet_lj_rows(variant, PLAIN_LJ, job, cluster, &batch, sums);
@@ -176,10 +176,10 @@ PHYSICS void meet_list(int ewald_terms, bool tally, const ts_force_job *job, con
     store_sums(tally, TS_E_LJ, job, list, &sums);
 }
 
-PHYSICS void meet_list_under_law(bool tally, const ts_force_job *job, const ts_list_chunk *chunk,
-                                 const ts_cluster_list *list)
+PHYSICS void meet_list_under_potential(bool tally, const ts_force_job *job, const ts_list_chunk *chunk,
+                                       const ts_cluster_list *list)
 {
-    const int terms = job->domain->law.ewald_terms;
+    const int terms = job->domain->potential.ewald_terms;
     if (terms == 0)
         meet_list(0, tally, job, chunk, list);
     else if (terms <= TS_EWALD_SHORT)
@@ -192,12 +192,12 @@ PHYSICS void meet_list_under_law(bool tally, const ts_force_job *job, const ts_l
 
 static void add_pair_forces(const ts_force_job *restrict job, const ts_list_chunk *chunk, const ts_cluster_list *list)
 {
-    meet_list_under_law(false, job, chunk, list);
+    meet_list_under_potential(false, job, chunk, list);
 }
 
 static void tally_pairs(const ts_force_job *restrict job, const ts_list_chunk *chunk, const ts_cluster_list *list)
 {
-    meet_list_under_law(true, job, chunk, list);
+    meet_list_under_potential(true, job, chunk, list);
 }
 
 #endif

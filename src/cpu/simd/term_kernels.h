@@ -18,17 +18,17 @@ PHYSICS void load_term_atoms(ts_term_class term_class, const ts_force_job *job, 
     const simd_int shifts = load_ints(batch + TS_TERM_SHIFTS);
     const bool is_shifted = mask_bits(has_any(shifts ^ TS_NO_TERM_SHIFTS, INT32_MAX));
     simd_real origin[4];
-    load_components(job->domain->site, batch + TS_TERM_OFFSETS, origin);
+    load_components(job->domain->xyzq, batch + TS_TERM_OFFSETS, origin);
     UNROLL
     for (int k = 1; k < term_atoms(term_class); k++) {
         const simd_int shift = shifts >> TS_TERM_SHIFT_BITS * (k - 1) & TS_TAG_SHIFT_MASK;
-        load_components(job->domain->site, batch + TS_TERM_OFFSETS + (ptrdiff_t)k * TS_MAX_LANES, t->r[k]);
+        load_components(job->domain->xyzq, batch + TS_TERM_OFFSETS + (ptrdiff_t)k * TS_MAX_LANES, t->r[k]);
         UNROLL
         for (int d = 0; d < 3; d++) {
             simd_word apart = (simd_word)t->r[k][d] - (simd_word)origin[d];
             if (is_shifted)
                 apart += (simd_word)look_up(job->shift[d], TS_SHIFTS, shift);
-            t->r[k][d] = site_distances(apart);
+            t->r[k][d] = xyz_distances(apart);
         }
     }
 }
@@ -55,17 +55,17 @@ PHYSICS bool load_torsion_series(const ts_term_parameters *parameters, const ts_
 
 /* Whether a cutoff or a switch may change the force of a weighted pair in some lane. A reproducible sum cannot let the
  * other lanes choose a pair's formula, since the formulas round differently. */
-PHYSICS bool may_be_shaped(const ts_pair_law *law, const term_lanes *t)
+PHYSICS bool may_be_shaped(const ts_pair_potential *potential, const term_lanes *t)
 {
-    if (!law->has_weighted_pairs)
+    if (!potential->has_weighted_pairs)
         return false;
     const simd_real *r = t->r[1], r2 = r[0] * r[0] + r[1] * r[1] + r[2] * r[2];
-    return TS_IS_REPRODUCIBLE || mask_bits(is_less(broadcast((ts_real)0.9999 * law->unshaped_reach2), r2));
+    return TS_IS_REPRODUCIBLE || mask_bits(is_less(broadcast((ts_real)0.9999 * potential->unshaped_reach2), r2));
 }
 
 /* Without `offset`, the parameters are those in the lanes, and the loop has no branch that stops a vectoriser. */
-PHYSICS void evaluate_lanes(ts_term_class term_class, const ts_domain *d, const ts_pair_law *law, const ts_word *offset,
-                            term_lanes *t)
+PHYSICS void evaluate_lanes(ts_term_class term_class, const ts_domain *d, const ts_pair_potential *potential,
+                            const ts_word *offset, term_lanes *t)
 {
     const ts_real lj_scale = d->live->lj_scale;
     for (int lane = 0; lane < LANES; lane++) {
@@ -81,8 +81,8 @@ PHYSICS void evaluate_lanes(ts_term_class term_class, const ts_domain *d, const 
         if (term_class == TS_DIHEDRALS)
             own[0].p[1] = COMMON_MULTIPLICITY;
         ts_real unused[TS_ENERGY_TERMS];
-        apply_term_law(term_class, law, offset ? &d->templates : NULL, &lj_scale,
-                       offset ? d->templates.parameters + offset[lane] / sizeof *own : own, r, f, unused);
+        apply_term_potential(term_class, potential, offset ? &d->templates : NULL, &lj_scale,
+                             offset ? d->templates.parameters + offset[lane] / sizeof *own : own, r, f, unused);
         UNROLL
         for (int k = 0; k < term_atoms(term_class); k++) {
             t->f[k][0][lane] = f[k].x;
@@ -93,7 +93,7 @@ PHYSICS void evaluate_lanes(ts_term_class term_class, const ts_domain *d, const 
 }
 
 /* `batch` points at a lane of a batch, and `n` terms are left from there. */
-PHYSICS void add_batch_of_terms(ts_term_class term_class, const ts_force_job *job, const ts_pair_law *law,
+PHYSICS void add_batch_of_terms(ts_term_class term_class, const ts_force_job *job, const ts_pair_potential *potential,
                                 const ts_word *batch, int32_t n)
 {
     const ts_templates *templates = &job->domain->templates;
@@ -101,11 +101,11 @@ PHYSICS void add_batch_of_terms(ts_term_class term_class, const ts_force_job *jo
     load_term_atoms(term_class, job, batch, &t);
     load_components(templates->parameters, batch, t.p[0]);
     if (term_class == TS_CMAPS ||
-        (term_class == TS_SPECIAL_PAIRS && (templates->radial_tables || may_be_shaped(law, &t))) ||
+        (term_class == TS_SPECIAL_PAIRS && (templates->radial_tables || may_be_shaped(potential, &t))) ||
         (term_class == TS_DIHEDRALS && !load_torsion_series(templates->parameters, batch, &t)))
-        evaluate_lanes(term_class, job->domain, law, batch, &t);
+        evaluate_lanes(term_class, job->domain, potential, batch, &t);
     else
-        evaluate_lanes(term_class, job->domain, law, NULL, &t);
+        evaluate_lanes(term_class, job->domain, potential, NULL, &t);
     const simd_mask is_term = has_any(lane_numbers() < n, 1);
     UNROLL
     for (int k = 0; k < term_atoms(term_class); k++) {
@@ -120,11 +120,12 @@ PHYSICS void add_batch_of_terms(ts_term_class term_class, const ts_force_job *jo
 PHYSICS void add_class_of_terms(ts_term_class term_class, int ewald_terms, const ts_force_job *job,
                                 const ts_term_list *list)
 {
-    ts_pair_law law = job->domain->law;
-    law.ewald_terms = ewald_terms;
+    ts_pair_potential potential = job->domain->potential;
+    potential.ewald_terms = ewald_terms;
     const ts_word *words = (const ts_word *)list->words.data + list->first_word[term_class];
     for (int32_t term = 0; term < list->count[term_class]; term += LANES)
-        add_batch_of_terms(term_class, job, &law, words + term_word(term_class, term), list->count[term_class] - term);
+        add_batch_of_terms(term_class, job, &potential, words + term_word(term_class, term),
+                           list->count[term_class] - term);
 }
 
 static void add_term_forces(const ts_force_job *job, const ts_term_list *list)
@@ -132,7 +133,7 @@ static void add_term_forces(const ts_force_job *job, const ts_term_list *list)
     UNROLL
     for (int term_class = 0; term_class < TS_SPECIAL_PAIRS; term_class++)
         add_class_of_terms((ts_term_class)term_class, 0, job, list);
-    if (job->domain->law.ewald_terms == TS_EWALD_SHORT)
+    if (job->domain->potential.ewald_terms == TS_EWALD_SHORT)
         add_class_of_terms(TS_SPECIAL_PAIRS, TS_EWALD_SHORT, job, list);
     else
         add_class_of_terms(TS_SPECIAL_PAIRS, TS_EWALD_LONG, job, list);

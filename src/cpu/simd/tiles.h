@@ -9,33 +9,33 @@ enum { PREFETCHED_ENTRIES = 4 * TS_MAX_LANES };
 
 typedef struct {
     ts_real x[TS_CLUSTER][4]; /* by row, with the charge */
-    ts_site origin;
-    const ts_site *sites; /* by atom */
+    ts_xyzq origin;
+    const ts_xyzq *xyzqs; /* by atom */
     const int32_t *types; /* likewise */
     ts_cluster_rows rows;
 } cluster_atoms;
 
 typedef struct {
     simd_real x[4];    /* with the charge */
-    simd_word site[3]; /* shifted */
+    simd_word xyzq[3]; /* shifted */
     simd_int tags;
 } image_batch;
 
 PHYSICS void load_cluster(const ts_domain *domain, const ts_cluster_list *list, cluster_atoms *cluster)
 {
     typedef ts_signed_word word_quad VECTOR_OF(4);
-    typedef ts_word site_quad VECTOR_OF(4);
-    cluster->sites = &domain->site[list->first_slot];
+    typedef ts_word xyzq_quad VECTOR_OF(4);
+    cluster->xyzqs = &domain->xyzq[list->first_slot];
     cluster->types = &domain->lj_type[list->first_slot];
-    cluster->origin = cluster->sites[0];
+    cluster->origin = cluster->xyzqs[0];
     cluster->rows = list->rows;
     UNROLL
     for (int r = 0; r < TS_CLUSTER; r++) {
-        const ts_site *site = &cluster->sites[list->rows.atom[r]];
-        const site_quad apart = (site_quad)load_quad(site) - (site_quad)load_quad(cluster->sites);
-        const quad x = __builtin_convertvector((word_quad)apart, quad) * (1 / TS_SITES_PER_NM);
+        const ts_xyzq *xyzq = &cluster->xyzqs[list->rows.atom[r]];
+        const xyzq_quad apart = (xyzq_quad)load_quad(xyzq) - (xyzq_quad)load_quad(cluster->xyzqs);
+        const quad x = __builtin_convertvector((word_quad)apart, quad) * (1 / TS_XYZ_PER_NM);
         memcpy(cluster->x[r], &x, sizeof x);
-        cluster->x[r][3] = site->charge;
+        cluster->x[r][3] = xyzq->charge;
     }
 }
 
@@ -45,15 +45,15 @@ PHYSICS void load_images(const ts_force_job *job, const cluster_atoms *cluster, 
     __builtin_prefetch(entries.offset + first + PREFETCHED_ENTRIES);
     __builtin_prefetch(entries.tag + first + PREFETCHED_ENTRIES);
     images->tags = load_ints(entries.tag + first);
-    load_components(job->domain->site, entries.offset + first, images->x);
+    load_components(job->domain->xyzq, entries.offset + first, images->x);
     const simd_int shift = images->tags >> TS_TAG_SHIFT_AT & TS_TAG_SHIFT_MASK;
     const bool is_shifted = mask_bits(has_any(shift ^ TS_NO_SHIFT, TS_TAG_SHIFT_MASK));
     UNROLL
     for (int d = 0; d < 3; d++) {
-        images->site[d] = (simd_word)images->x[d];
+        images->xyzq[d] = (simd_word)images->x[d];
         if (is_shifted)
-            images->site[d] += (simd_word)look_up(job->shift[d], TS_SHIFTS, shift);
-        images->x[d] = site_distances(images->site[d] - cluster->origin.x[d]);
+            images->xyzq[d] += (simd_word)look_up(job->shift[d], TS_SHIFTS, shift);
+        images->x[d] = xyz_distances(images->xyzq[d] - cluster->origin.x[d]);
     }
 }
 
@@ -72,7 +72,7 @@ PHYSICS void separations(const cluster_atoms *cluster, int row, const image_batc
 {
     UNROLL
     for (int d = 0; d < 3; d++)
-        r[d] = TS_IS_REPRODUCIBLE ? site_distances(images->site[d] - cluster->sites[cluster->rows.atom[row]].x[d])
+        r[d] = TS_IS_REPRODUCIBLE ? xyz_distances(images->xyzq[d] - cluster->xyzqs[cluster->rows.atom[row]].x[d])
                                   : images->x[d] - cluster->x[row][d];
 }
 

@@ -61,9 +61,9 @@ PHYSICS simd_real refine_reciprocals(simd_real v, simd_real estimate)
 }
 
 /* From differences of site coordinates. */
-PHYSICS simd_real site_distances(simd_word differences)
+PHYSICS simd_real xyz_distances(simd_word differences)
 {
-    return __builtin_convertvector((simd_int)differences, simd_real) * (1 / TS_SITES_PER_NM);
+    return __builtin_convertvector((simd_int)differences, simd_real) * (1 / TS_XYZ_PER_NM);
 }
 
 PHYSICS simd_int lane_numbers(void)

@@ -23,7 +23,7 @@ PHYSICS void put_vector(lanes_of_vectors v, int lane, vec3 value)
     v[2][lane] = value.z;
 }
 
-PHYSICS void plan_water(const ts_domain *d, ts_group group, int lane, water_lanes *w)
+PHYSICS void plan_water(const ts_domain *d, ts_update_group group, int lane, water_lanes *w)
 {
     group_state g;
     vec3 move[TS_MAX_GROUP_ATOMS], kick[TS_MAX_GROUP_ATOMS];
@@ -45,9 +45,9 @@ PHYSICS void plan_water(const ts_domain *d, ts_group group, int lane, water_lane
 PHYSICS void settle_lanes(water_lanes *w)
 {
     for (int lane = 0; lane < LANES; lane++) {
-        const ts_group_kind kind = {.mass = {w->mass[0][lane], w->mass[1][lane]},
-                                    .inverse_mass = {w->inverse_mass[lane]},
-                                    .length = {w->length[0][lane], 0, w->length[1][lane]}};
+        const ts_update_group_kind kind = {.mass = {w->mass[0][lane], w->mass[1][lane]},
+                                           .inverse_mass = {w->inverse_mass[lane]},
+                                           .length = {w->length[0][lane], 0, w->length[1][lane]}};
         vec3 r[3], moved[3], correction[3];
         UNROLL
         for (int i = 0; i < 3; i++) {
@@ -61,7 +61,7 @@ PHYSICS void settle_lanes(water_lanes *w)
     }
 }
 
-PHYSICS void finish_water(const ts_domain *d, ts_group group, int lane, water_lanes *w)
+PHYSICS void finish_water(const ts_domain *d, ts_update_group group, int lane, water_lanes *w)
 {
     group_state g;
     vec3 move[TS_MAX_GROUP_ATOMS], kick[TS_MAX_GROUP_ATOMS], correction[TS_MAX_GROUP_ATOMS];
@@ -75,12 +75,12 @@ PHYSICS void finish_water(const ts_domain *d, ts_group group, int lane, water_la
     drift(TS_SHAPE_WATER, d, &g, move, kick, correction, 1 / (ts_real)d->dynamics.timestep_ps);
 }
 
-PHYSICS void prefetch_water(const ts_domain *d, ts_group group)
+PHYSICS void prefetch_water(const ts_domain *d, ts_update_group group)
 {
     UNROLL
     for (int32_t atom = group.first_atom; atom < group.first_atom + 3; atom++) {
         __builtin_prefetch(&d->force[d->slot_of[atom]]);
-        __builtin_prefetch(&d->site[d->slot_of[atom]]);
+        __builtin_prefetch(&d->xyzq[d->slot_of[atom]]);
     }
 }
 

@@ -1,0 +1,28 @@
+/* Moving atoms between the host's slices, in input order, and the devices. All that can fail is collective. */
+#ifndef TS_DECOMP_SLICES_H
+#define TS_DECOMP_SLICES_H
+
+#include "decomp/decomposition.h"
+
+typedef struct {
+    int64_t first, count;
+} ts_id_range;
+
+/* Of this rank's slice. */
+ts_id_range ts_ids_of_slice(const ts_decomposition *dd);
+
+/* Makes the slice's atoms this rank's home atoms, until a rebuild finds their owners. A resumed run takes the half-step
+ * velocities, and its sites as they are. */
+ts_status ts_load_slice(ts_decomposition *dd, const ts_slice *slice, bool is_resumed, const ts_roles *roles,
+                        ts_error *err);
+
+/* Fills the slice's box, positions, images and half-step velocities. */
+ts_status ts_collect_slice(ts_decomposition *dd, ts_slice *slice, ts_error *err);
+
+/* Sets `values`, of `bytes` for each atom of the slice, to what an export kernel gives. `bytes` is a multiple of 8. */
+ts_status ts_collect_exported(ts_decomposition *dd, ts_step_kernel kernel, size_t bytes, void *values, ts_error *err);
+
+/* Sets TS_PER_ATOM values for each atom of the slice to the sums of those of all the slots that it has on any rank. */
+ts_status ts_collect_by_slot(ts_decomposition *dd, const double *device_values, double *values, ts_error *err);
+
+#endif

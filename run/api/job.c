@@ -1,0 +1,207 @@
+#include "run/api/job.h"
+
+#include "decomp/plan/limits.h"
+#include "io/checkpoint/checkpoint.h"
+#include "io/formats/extensions.h"
+#include "io/input.h"
+#include "io/output/folder.h"
+#include "io/selections/selections.h"
+#include "io/settings/constraints.h"
+#include "io/settings/file_defaults.h"
+#include "io/settings/layers.h"
+#include "io/settings/reconcile.h"
+#include "io/settings/restart_settings.h"
+#include "io/settings/stage_settings.h"
+#include "run/api/stage.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static ts_status read_record(const ts_options *options, json_t **record, ts_error *err)
+{
+    ts_folder folder;
+    ts_error older = {0};
+    if (ts_checkpoint_read_settings(options->file, record, err) == TS_OK || err->status != TS_BAD_INPUT ||
+        !ts_folder_names_newest(options->out, options->file))
+        return err->status;
+    /* The restart decides whether to fall back, and says so. */
+    if (ts_folder_name(options->out, &folder, &older) == TS_OK &&
+        ts_checkpoint_read_settings(folder.path[TS_PREVIOUS_CHECKPOINT], record, &older) == TS_OK)
+        *err = older;
+    return err->status;
+}
+
+static ts_status read_run_file(const ts_comm *comm, const ts_options *options, ts_entries *entries, ts_error *err)
+{
+    const char *path = options->file;
+    if (ts_read_stated(comm, path, NULL, options->overrides, options->n_overrides, entries, err) != TS_BAD_INPUT ||
+        !ts_is_checkpoint(path) || access(path, R_OK) != 0)
+        return err->status;
+    const ts_origin origin = ts_origin_at(path, 0);
+    ts_fail(err, TS_BAD_INPUT, &origin, "this is a checkpoint, and %s needs a run file", options->command->name);
+    return ts_advise(err, "give one, with --set system.coordinates=%s", path);
+}
+
+static ts_status read_settings(const ts_comm *comm, const ts_options *options, ts_entries *entries, ts_error *err)
+{
+    if (!options->out || !ts_is_checkpoint(options->file))
+        return read_run_file(comm, options, entries, err);
+    json_t *record;
+    read_record(options, &record, err);
+    if (ts_agree(comm, err) == TS_OK)
+        ts_read_stated(comm, options->file, record, options->overrides, options->n_overrides, entries, err);
+    json_decref(record);
+    return err->status;
+}
+
+ts_status ts_with_job(const ts_comm *comm, const ts_options *options, ts_status (*work)(ts_job *, ts_error *),
+                      ts_error *err)
+{
+    ts_job job = {.comm = comm, .options = options, .began_s = MPI_Wtime()};
+    job.entries.settings = &job.settings;
+    const ts_status status = read_settings(comm, options, &job.entries, err) == TS_OK ? work(&job, err) : err->status;
+    ts_entries_clear(&job.entries);
+    ts_simulation_destroy(&job.sim);
+    free(job.places);
+    ts_roles_release(&job.start.roles);
+    ts_slice_destroy(&job.slice);
+    ts_sources_release(&job.sources);
+    ts_topology_destroy(&job.topology);
+    return status;
+}
+
+static ts_selectable selectable_of(const ts_job *job, bool has_diffused)
+{
+    return (ts_selectable){job->comm,  &job->settings, job->options->file, job->topology,
+                           job->slice, has_diffused,   job->copies};
+}
+
+ts_status ts_job_update_roles(ts_job *job, const json_t *earlier, ts_error *err)
+{
+    const ts_selectable system = selectable_of(job, true);
+    return ts_settings_same_trajectory_atoms(&job->settings, earlier)
+               ? TS_OK
+               : ts_reassign_trajectory(&system, &job->start.roles, err);
+}
+
+static ts_status begin_first_stage(ts_job *job, ts_error *err)
+{
+    TS_TRY(ts_complete_settings(job->comm, &job->entries, err));
+    TS_TRY(ts_read_topology_of_run(job->comm, &job->settings, &job->topology, &job->sources.files, err));
+    ts_choose_constraints(&job->settings, job->start.kind != TS_START_AS_READ, NULL, job->topology, err);
+    return ts_agree(job->comm, err);
+}
+
+static ts_status read_system(ts_job *job, bool *has_velocities, ts_error *err)
+{
+    const bool is_stage = ts_starts_new_stage(&job->settings);
+    TS_TRY(is_stage ? ts_begin_stage(job, err) : begin_first_stage(job, err));
+    TS_TRY(ts_require_lammps_keys(&job->entries, job->topology, err));
+    TS_TRY(ts_check_settings_against(&job->settings, job->topology, err));
+    /* The plan will refuse this many atoms a rank, and needs only the box to say how many ranks they take. */
+    if (ts_topology_atoms(job->topology) / job->comm->size >= TS_MOST_ATOMS_A_RANK)
+        job->copies = TS_FIRST_COPY;
+    TS_TRY(
+        ts_read_coordinates(job->comm, &job->settings, job->topology, job->copies, &job->slice, has_velocities, err));
+    TS_TRY(ts_refuse_unit_slips(&job->settings, job->topology, &job->slice->box, err));
+    if (job->comm->rank == 0)
+        ts_warn_of_net_charge(&job->settings, job->topology);
+    const ts_selectable system = selectable_of(job, is_stage);
+    return ts_assign_roles(&system, &job->start.roles, err);
+}
+
+ts_status ts_job_read_at_rest(ts_job *job, ts_error *err)
+{
+    bool has_velocities;
+    job->start.kind = TS_START_AS_READ;
+    return read_system(job, &has_velocities, err);
+}
+
+static ts_status choose_velocities(const ts_settings *settings, bool in_file, ts_start_kind *kind, ts_error *err)
+{
+    const ts_origin *origin = ts_setting_origin(settings, "dynamics.velocities");
+    const bool has_temperature = settings->temperature_k >= 0;
+    if (settings->velocities == TS_VELOCITIES_FILE && !in_file) {
+        const char *file = *settings->coordinates ? settings->coordinates : settings->topology;
+        ts_fail(err, TS_BAD_INPUT, origin, "velocities = file, but %s holds none", *file ? file : "a lattice");
+        return ts_advise(err, "use velocities = random with a temperature");
+    }
+    /* With neither a file's velocities nor a temperature, the slice's zeros start the atoms at rest. */
+    const bool draw = settings->velocities == TS_VELOCITIES_RANDOM || (!in_file && has_temperature);
+    *kind = draw ? TS_START_RANDOM_VELOCITIES : TS_START_GIVEN_VELOCITIES;
+    return TS_OK;
+}
+
+static ts_status draw_seed(const ts_comm *comm, int64_t *seed, ts_error *err)
+{
+    uint64_t bits = 0;
+    if (comm->rank == 0 && getentropy(&bits, sizeof bits) != 0) {
+        ts_fail(err, TS_FAILED, NULL, "cannot draw a seed: %s", strerror(errno));
+        ts_advise(err, "set dynamics.seed");
+    }
+    TS_TRY(ts_agree(comm, err));
+    *seed = (int64_t)(bits >> 11); /* 53 bits survive a script that reads numbers as doubles. */
+    ts_comm_broadcast(comm, seed, sizeof *seed);
+    return TS_OK;
+}
+
+/* At constant energy a moving centre of mass is physics, unless drawing the velocities or a bath has set it moving. */
+static void choose_com_motion(ts_job *job)
+{
+    ts_settings *settings = &job->settings;
+    if (settings->com_motion == TS_COM_AUTO && settings->method == TS_DYNAMICS &&
+        settings->thermostat == TS_THERMOSTAT_NONE && !ts_holds_atoms(settings, job->topology) &&
+        (job->start.kind == TS_START_RANDOM_VELOCITIES || job->follows_fixed_centre))
+        settings->com_motion = TS_COM_REMOVE;
+}
+
+static ts_status check_dynamics(const ts_job *job, ts_error *err)
+{
+    const ts_settings *settings = &job->settings;
+    if (!job->is_open_ended && settings->steps < 0)
+        return TS_REFUSE(err, &settings->run_file,
+                         "the length of the run is not given; set dynamics.steps or dynamics.time");
+    TS_TRY(ts_refuse_idle_dynamics(settings, job->topology, job->start.kind == TS_START_RANDOM_VELOCITIES, err));
+    if (settings->method == TS_DYNAMICS)
+        ts_check_timestep(settings, job->topology, job->slice, &job->start.roles, err);
+    return ts_agree(job->comm, err);
+}
+
+ts_status ts_job_read_for_dynamics(ts_job *job, ts_error *err)
+{
+    bool has_velocities;
+    job->start.kind = TS_START_GIVEN_VELOCITIES; /* until the file has been read */
+    TS_TRY(read_system(job, &has_velocities, err));
+    TS_TRY(choose_velocities(&job->settings, has_velocities, &job->start.kind, err));
+    TS_TRY(check_dynamics(job, err));
+    choose_com_motion(job);
+    return job->settings.seed < 0 ? draw_seed(job->comm, &job->settings.seed, err) : TS_OK;
+}
+
+ts_status ts_job_keep_data_source(ts_job *job, ts_error *err)
+{
+    if (job->comm->rank == 0 && ts_is_lammps_data(job->settings.topology) && job->sources.data.atoms.count == 0)
+        ts_read_data_source(&job->settings, job->topology, &job->sources.data, err);
+    return ts_agree(job->comm, err);
+}
+
+ts_status ts_job_create_simulation(ts_job *job, ts_error *err)
+{
+    TS_TRY(ts_simulation_create(job->comm, &job->settings, job->topology, job->slice, &job->start, job->options->device,
+                                &job->sim, err));
+    const ts_plan plan = ts_simulation_plan(job->sim);
+    job->places = ts_gather_places(job->comm, plan.hardware);
+    /* Only speed is at stake, and one evaluation has none to lose. */
+    if (job->start.kind != TS_START_AS_READ)
+        ts_warn_of_sharing(job->comm, strcmp(plan.device, "gpu") == 0 ? plan.hardware : NULL, plan.threads);
+    return TS_OK;
+}
+
+double ts_job_seconds_since(const ts_job *job, double since_s)
+{
+    double seconds = MPI_Wtime() - since_s;
+    ts_comm_max(job->comm, &seconds, 1);
+    return seconds;
+}

@@ -1,0 +1,11 @@
+/* What `check` reports, as JSON and as text on stdout. */
+#ifndef TS_RUN_CLI_DESCRIBE_FORECAST_H
+#define TS_RUN_CLI_DESCRIBE_FORECAST_H
+
+#include "run/cli/describe.h"
+#include "run/forecast.h"
+
+json_t *ts_describe_forecast(const ts_job *job, const ts_forecast_request *request, const ts_forecast *forecast);
+void ts_print_forecast(const ts_job *job, const ts_forecast_request *request, const ts_forecast *forecast);
+
+#endif

@@ -1,0 +1,42 @@
+#include "io/checkpoint/checkpoint.h"
+#include "run/cli/commands.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+static ts_status dispatch(const ts_comm *comm, const ts_options *options, ts_error *err)
+{
+    if (!options->help && !options->version)
+        return options->command->execute(comm, options, err);
+    if (comm->rank == 0 && options->help)
+        ts_print_help(options->command);
+    else if (comm->rank == 0)
+        printf("tessera %s\n", TS_VERSION);
+    return TS_OK;
+}
+
+/* Where stdout is the result, losing it is a failure. A run's result is its folder. */
+static ts_status deliver_stdout(const ts_comm *comm, const ts_options *options, ts_error *err)
+{
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !options->out)
+        ts_fail(err, TS_FAILED, NULL, "cannot write to standard output: %s", strerror(errno));
+    return ts_agree(comm, err);
+}
+
+int main(int argc, char **argv)
+{
+    ts_checkpoint_prepare_libraries();
+    const ts_comm comm = ts_comm_start(&argc, &argv);
+    ts_error err = {0};
+    ts_options options;
+    ts_status status = ts_parse_options(argc, argv, &options, &err);
+    if (status == TS_OK)
+        status = dispatch(&comm, &options, &err);
+    if (status == TS_OK)
+        status = deliver_stdout(&comm, &options, &err);
+    if (comm.rank == 0 && status != TS_OK && status != TS_STOPPED)
+        fprintf(stderr, "tessera: error: %s\n", err.message);
+    ts_comm_stop();
+    return (int)status;
+}

@@ -1,0 +1,288 @@
+#include "run/session/recorder.h"
+
+#include "io/checkpoint/checkpoint.h"
+#include "io/settings/record.h"
+#include "io/trajectory/handover.h"
+#include "run/cli/signals.h"
+#include "run/session/earlier_outputs.h"
+#include "run/session/history.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* In rising order of urgency: the ranks follow the most urgent wish that any of them has. */
+typedef enum { GO_ON, SAVE, SAVE_AT_ONCE, STOP_ON_TIME, STOP_ON_SIGNAL, LEAVE_FOLDER } wish;
+
+/* No list interval is longer. */
+enum { REHEARSED_STEPS = 100 };
+
+ts_recorder ts_recorder_for(const ts_job *job, const ts_folder *folder, const ts_beginning *beginning,
+                            ts_trajectory *trajectory, json_t *history)
+{
+    /* A checkpoint that tells of another trajectory is written anew. */
+    const ts_trajectory_record record = ts_trajectory_record_of(trajectory);
+    const bool is_outdated =
+        beginning->succession == TS_KEEP_AS_PREVIOUS && memcmp(&record, &beginning->trajectory, sizeof record) != 0;
+    const ts_succession succession = is_outdated ? TS_DROP_NEWEST : beginning->succession;
+    return (ts_recorder){.job = job,
+                         .folder = folder,
+                         .trajectory = trajectory,
+                         .history = history,
+                         .succession = succession,
+                         .saved_step = succession == TS_KEEP_AS_PREVIOUS ? job->start.step : -1,
+                         .saved_s = MPI_Wtime(),
+                         .last_logged_step = beginning->kept_log.last_step};
+}
+
+static ts_status noted(ts_recorder *recorder, ts_status status)
+{
+    recorder->has_output_failed |= status != TS_OK;
+    return status;
+}
+
+ts_status ts_recorder_check_folder(ts_recorder *recorder, ts_error *err)
+{
+    if (recorder->job->comm->rank == 0)
+        ts_lock_check(recorder->folder->lock, err);
+    return noted(recorder, ts_agree(recorder->job->comm, err));
+}
+
+static ts_status log_report(void *context, const ts_report *report, ts_error *err)
+{
+    ts_recorder *recorder = context;
+    const ts_job *job = recorder->job;
+    /* A row that is there only for being the last does not count, so extending the run drops it. */
+    if (report->step % job->settings.energy_every == 0)
+        recorder->last_logged_step = report->step;
+    TS_TRY(ts_recorder_check_folder(recorder, err));
+    if (job->comm->rank == 0)
+        ts_energy_log_append(&recorder->log, report, err);
+    return noted(recorder, ts_agree(job->comm, err));
+}
+
+static ts_status write_frame(void *context, const ts_frame *frame, ts_error *err)
+{
+    ts_recorder *recorder = context;
+    TS_TRY(ts_recorder_check_folder(recorder, err));
+    return noted(recorder, ts_trajectory_append(recorder->trajectory, frame, err));
+}
+
+/* A kill would lose those that came after the start. Collective. */
+static ts_status record_new_warnings(const ts_recorder *recorder, ts_error *err)
+{
+    if (ts_history_gather_warnings(recorder->job->comm, recorder->history)) {
+        json_t *summary = ts_folder_read_summary(recorder->folder);
+        if (json_object_update(summary, recorder->history) == 0)
+            ts_folder_write_summary(recorder->folder, summary, err);
+        json_decref(summary);
+    }
+    return ts_agree(recorder->job->comm, err);
+}
+
+static ts_status write_and_install(ts_recorder *recorder, const ts_run_state *state, const ts_slice *slice,
+                                   ts_error *err)
+{
+    const ts_job *job = recorder->job;
+    const char *path = recorder->folder->path[TS_NEW_CHECKPOINT];
+    json_t *settings = ts_settings_to_json(&job->settings);
+    const ts_run_contents contents = {
+        state, settings, job->topology, slice, &job->start.roles, &job->sources, job->settings.periodic};
+    ts_checkpoint_write(job->comm, path, &contents, err);
+    json_decref(settings);
+    ts_error lost = {0};
+    if (ts_recorder_check_folder(recorder, &lost) != TS_OK) {
+        *err = lost;
+        return err->status;
+    }
+    const bool drops_run = err->status == TS_OK && recorder->succession == TS_DROP_RUN && job->options->overwrite;
+    recorder->has_dropped_run |= drops_run;
+    if (job->comm->rank == 0 && drops_run && ts_remove_named_outputs(recorder->folder, &job->settings, err) == TS_OK)
+        ts_clear_way_for_trajectory(recorder->folder->name, job->settings.trajectory, err);
+    if (job->comm->rank == 0 && err->status == TS_OK)
+        ts_folder_install_checkpoint(recorder->folder, recorder->succession, err);
+    else if (job->comm->rank == 0)
+        remove(path);
+    return ts_agree(job->comm, err);
+}
+
+static ts_status save_checkpoint(void *context, const ts_slice *slice, int64_t step, const ts_baths *baths,
+                                 const ts_ewald_plan *ewald, ts_error *err)
+{
+    ts_recorder *recorder = context;
+    const ts_job *job = recorder->job;
+    const double began_s = MPI_Wtime();
+    TS_TRY(ts_recorder_check_folder(recorder, err));
+    /* The rows and frames that a checkpoint counts on reach the disk before it does. */
+    ts_energy_log_sync(&recorder->log, err);
+    TS_TRY(noted(recorder, ts_agree(job->comm, err)));
+    TS_TRY(noted(recorder, ts_trajectory_sync(recorder->trajectory, err)));
+    if (step == recorder->saved_step)
+        return TS_OK;
+    const ts_run_state state = {
+        step,   (double)step * job->settings.timestep_ps,      *baths,     recorder->last_logged_step,
+        *ewald, ts_trajectory_record_of(recorder->trajectory), job->stamps};
+    TS_TRY(noted(recorder, write_and_install(recorder, &state, slice, err)));
+    recorder->succession = TS_KEEP_AS_PREVIOUS;
+    recorder->saved_step = step;
+    if (step > job->start.step)
+        TS_TRY(noted(recorder, record_new_warnings(recorder, err)));
+    recorder->saved_s = MPI_Wtime();
+    recorder->watch.checkpoint_seconds += recorder->saved_s - began_s;
+    return TS_OK;
+}
+
+static wish wish_to_stop(const ts_job *job, double now_s)
+{
+    const double max_seconds = job->options->max_seconds;
+    if (ts_signal_asks_to_stop())
+        return STOP_ON_SIGNAL;
+    return max_seconds > 0 && now_s - job->began_s >= max_seconds ? STOP_ON_TIME : GO_ON;
+}
+
+static wish own_wish(const ts_recorder *recorder, double now_s)
+{
+    const ts_job *job = recorder->job;
+    const double save_seconds = job->settings.checkpoint_seconds;
+    if (job->comm->rank == 0 && ts_lock_check(recorder->folder->lock, &(ts_error){0}) != TS_OK)
+        return LEAVE_FOLDER;
+    const wish stop = wish_to_stop(job, now_s);
+    if (stop != GO_ON)
+        return stop;
+    if (ts_signal_asks_to_save())
+        return job->settings.method == TS_MINIMIZE ? SAVE : SAVE_AT_ONCE;
+    return save_seconds > 0 && now_s - recorder->saved_s >= save_seconds ? SAVE : GO_ON;
+}
+
+static bool wants_to_stop(void *context)
+{
+    return own_wish(context, MPI_Wtime()) > SAVE;
+}
+
+static void take_vote(void *context, int64_t step, bool *checkpoint_now, bool *stop_now)
+{
+    ts_recorder *recorder = context;
+    const ts_job *job = recorder->job;
+    const double now_s = MPI_Wtime();
+    double vote = step < job->settings.steps ? own_wish(recorder, now_s) : GO_ON;
+    ts_comm_max(job->comm, &vote, 1);
+    *checkpoint_now = vote >= SAVE;
+    *stop_now = vote >= SAVE_AT_ONCE;
+    if (*checkpoint_now)
+        ts_clear_request_to_save();
+    if (vote >= STOP_ON_TIME)
+        recorder->stop_reason = vote == STOP_ON_SIGNAL ? "a signal" : "--max-time";
+    if (vote != LEAVE_FOLDER)
+        ts_trajectory_poll(recorder->trajectory);
+    if (ts_stopwatch_lap(&recorder->watch, step, now_s))
+        recorder->progress = ts_progress_start(&job->settings, step, recorder->watch.latest.seconds);
+    if (job->settings.method == TS_MINIMIZE)
+        recorder->progress.largest_force_kj_mol_nm = ts_simulation_plan(job->sim).largest_force_kj_mol_nm;
+    if (job->comm->rank == 0 && recorder->watch.warm_up.steps > 0)
+        ts_progress_update(&recorder->progress, step, recorder->watch.latest.seconds);
+}
+
+static bool wants_to_end_rehearsal(void *context)
+{
+    return wish_to_stop(context, MPI_Wtime()) != GO_ON;
+}
+
+static void vote_on_rehearsal(void *context, int64_t step, bool *checkpoint_now, bool *stop_now)
+{
+    const ts_job *job = context;
+    double vote = step > job->start.step && wants_to_end_rehearsal(context);
+    ts_comm_max(job->comm, &vote, 1);
+    *checkpoint_now = false;
+    *stop_now = vote > 0;
+}
+
+ts_status ts_recorder_rehearse(ts_job *job, ts_error *err)
+{
+    const int64_t left = job->settings.steps - job->start.step;
+    const ts_observer observer = {.context = job, .poll = vote_on_rehearsal, .wants_to_stop = wants_to_end_rehearsal};
+    const ts_status status = ts_simulation_run(
+        job->sim, job->start.step + (left < REHEARSED_STEPS ? left : REHEARSED_STEPS), &observer, err);
+    if (status == TS_OK) {
+        ts_simulation_destroy(&job->sim);
+        free(job->places);
+        job->places = NULL;
+        ts_job_create_simulation(job, err);
+    }
+    /* As when the user sees that --out is the wrong folder. */
+    double is_stopped = status == TS_STOPPED || wants_to_end_rehearsal(job);
+    ts_comm_max(job->comm, &is_stopped, 1);
+    if (is_stopped && err->status == TS_OK)
+        ts_fail(err, TS_BAD_INPUT, NULL, "stopped before the new run began");
+    return err->status == TS_OK ? TS_OK : ts_advise(err, "the run in %s is left as it was", job->options->out);
+}
+
+ts_status ts_recorder_save_start(ts_recorder *recorder, ts_error *err)
+{
+    const ts_job *job = recorder->job;
+    if (recorder->saved_step == job->start.step)
+        return TS_OK;
+    const ts_observer observer = {.context = recorder, .checkpoint = save_checkpoint};
+    return ts_simulation_run(job->sim, job->start.step, &observer, err);
+}
+
+static ts_status run_to_next_stop(ts_recorder *recorder, ts_error *err)
+{
+    const ts_job *job = recorder->job;
+    const int64_t step = ts_simulation_step(job->sim);
+    const ts_observer observer = {.context = recorder,
+                                  .report_every = job->settings.energy_every,
+                                  .checkpoint_every = job->settings.checkpoint_steps,
+                                  .skip_first_report = recorder->last_logged_step == step,
+                                  .report = log_report,
+                                  .checkpoint = save_checkpoint,
+                                  .frame = *job->settings.trajectory ? write_frame : NULL,
+                                  .frame_every = job->settings.trajectory_every,
+                                  .skip_first_frame = ts_trajectory_record_of(recorder->trajectory).end_step > step,
+                                  .poll = take_vote,
+                                  .wants_to_stop = wants_to_stop};
+    return ts_simulation_run(job->sim, job->settings.steps, &observer, err);
+}
+
+static ts_status observe_run(ts_recorder *recorder, ts_error *err)
+{
+    const ts_job *job = recorder->job;
+    recorder->progress = ts_progress_start(&job->settings, job->start.step, 0);
+    recorder->first_checkpoint_seconds = recorder->watch.checkpoint_seconds;
+    recorder->watch = ts_stopwatch_start(job->start.step, MPI_Wtime());
+    /* A checkpoint waits for the end of its list interval, so to save at once the run stops and goes on. */
+    ts_status status = TS_STOPPED;
+    while (status == TS_STOPPED && !recorder->stop_reason)
+        status = run_to_next_stop(recorder, err);
+    /* A restart makes its first lists in there. */
+    recorder->has_started = status != TS_FAILED || ts_simulation_step(job->sim) > job->start.step;
+    if (job->comm->rank == 0)
+        ts_progress_finish(&recorder->progress);
+    if (status == TS_FAILED && !recorder->has_output_failed)
+        ts_advise(err, "the last good state, of step %" PRId64 ", is in %s", recorder->saved_step,
+                  recorder->folder->path[TS_CHECKPOINT]);
+    return status;
+}
+
+ts_status ts_recorder_run(ts_recorder *recorder, ts_log_extent kept, ts_error *err)
+{
+    const ts_job *job = recorder->job;
+    const ts_comm *comm = job->comm;
+    if (comm->rank == 0)
+        ts_energy_log_open(recorder->folder, ts_report_form_of(&job->settings, job->topology), kept, &recorder->log,
+                           err);
+    ts_status status = ts_agree(comm, err);
+    if (status == TS_OK)
+        status = ts_trajectory_open(recorder->trajectory, err);
+    if (status == TS_OK)
+        status = observe_run(recorder, err);
+    ts_error closing = {0};
+    if (ts_recorder_check_folder(recorder, &closing) != TS_OK)
+        ts_trajectory_abandon(recorder->trajectory);
+    ts_trajectory_close(recorder->trajectory, &closing);
+    ts_energy_log_close(&recorder->log, &closing);
+    if (ts_agree(comm, &closing) == TS_OK || (status != TS_OK && status != TS_STOPPED))
+        return status;
+    *err = closing;
+    return err->status;
+}

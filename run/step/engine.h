@@ -1,0 +1,24 @@
+/* One instance of the engine. The entries are those of simulation.h. */
+#ifndef TS_RUN_STEP_ENGINE_H
+#define TS_RUN_STEP_ENGINE_H
+
+#include "run/forecast.h"
+
+typedef struct {
+    ts_status (*create)(const ts_comm *, const ts_settings *, const ts_topology *, const ts_slice *, const ts_start *,
+                        ts_device_choice, ts_simulation **, ts_error *);
+    void (*destroy)(ts_simulation **);
+    ts_plan (*plan)(const ts_simulation *);
+    int64_t (*step)(const ts_simulation *);
+    ts_status (*evaluate)(ts_simulation *, ts_report *, double *forces, ts_error *);
+    ts_status (*per_atom)(ts_simulation *, double *values, ts_error *);
+    ts_status (*run)(ts_simulation *, int64_t last_step, const ts_observer *, ts_error *);
+    void (*phases)(const ts_simulation *, ts_phase_time *);
+    void (*sample_phases)(ts_simulation *, bool every_step);
+    ts_status (*foresee)(const ts_forecast_request *, ts_forecast *, ts_error *);
+} ts_engine;
+
+/* In each, a simulation starts with a pointer to its engine. */
+extern const ts_engine ts_mixed_engine, ts_double_engine, ts_reproducible_engine, ts_reproducible_double_engine;
+
+#endif

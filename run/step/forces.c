@@ -1,0 +1,123 @@
+/* A step's forces, and their order on the streams. */
+#include "decomp/halo.h"
+#include "run/step/state.h"
+
+/* The first pass over a region's list in a step prunes it, if that is due. */
+typedef struct {
+    ts_simulation *sim;
+    bool tally, prune[TS_REGIONS];
+} force_step;
+
+static void pass_over_pairs(force_step *step, ts_region region, ts_pair_pass pass)
+{
+    ts_simulation *sim = step->sim;
+    const ts_processor *p = &sim->processor;
+    if (region == TS_HALO_PAIRS && sim->dd.layout.n_links == 0)
+        return;
+    ts_enter_phase(sim, TS_PHASE_PAIRS);
+    p->backend->pair_forces(p->device, region == TS_HOME_PAIRS ? TS_MAIN_STREAM : TS_HALO_STREAM, &sim->dd.domain,
+                            region, pass, step->prune[region], step->tally && pass != TS_DENSITIES);
+    step->prune[region] = false;
+}
+
+static void add_pair_forces(force_step *step, ts_region region)
+{
+    const ts_domain *d = &step->sim->dd.domain;
+    if (d->potential.analytic_reach2 > 0 && !d->all_atoms)
+        pass_over_pairs(step, region, TS_ANALYTIC_PAIRS);
+    if (d->potential.tabulated != TS_NOT_TABULATED)
+        pass_over_pairs(step, region, TS_TABULATED_PASS(d->potential));
+}
+
+static void on_halo(ts_simulation *sim, void (*part)(ts_decomposition *, ts_halo_load), ts_halo_load load)
+{
+    if (sim->dd.layout.n_links == 0)
+        return;
+    ts_enter_phase(sim, TS_PHASE_HALO);
+    part(&sim->dd, load);
+}
+
+static void on_mesh(ts_simulation *sim, ts_phase phase, bool tally)
+{
+    const ts_processor *p = &sim->processor;
+    if (sim->ewald.order == 0)
+        return;
+    ts_enter_phase(sim, phase);
+    if (phase == TS_PHASE_CONVOLVE)
+        ts_pme_convolve(sim->pme, tally ? TS_KERNEL_solve_and_tally_modes : TS_KERNEL_solve_modes, (ts_launch){0});
+    else
+        (phase == TS_PHASE_SPREAD ? p->backend->spread : p->backend->gather)(p->device, TS_MESH_STREAM,
+                                                                             &sim->dd.domain);
+}
+
+/* EAM's first pass. It takes in the halo's sites, and starts to send out the F' that the second needs. */
+static void embed_atoms(force_step *step)
+{
+    ts_simulation *sim = step->sim;
+    const ts_processor *p = &sim->processor;
+    pass_over_pairs(step, TS_HOME_PAIRS, TS_DENSITIES);
+    on_halo(sim, ts_finish_halo, TS_HALO_POSITIONS);
+    pass_over_pairs(step, TS_HALO_PAIRS, TS_DENSITIES);
+    on_halo(sim, ts_start_halo, TS_HALO_DENSITIES);
+    on_halo(sim, ts_finish_halo, TS_HALO_DENSITIES);
+    p->backend->follow(p->device, TS_MAIN_STREAM, TS_HALO_STREAM);
+    ts_enter_phase(sim, TS_PHASE_PAIRS);
+    ts_run_step_kernel(&sim->dd, TS_MAIN_STREAM, step->tally ? TS_KERNEL_embed_and_tally_atoms : TS_KERNEL_embed_atoms,
+                       (ts_launch){0}, sim->dd.domain.slot_capacity);
+    p->backend->follow(p->device, TS_HALO_STREAM, TS_MAIN_STREAM);
+    on_halo(sim, ts_start_halo, TS_HALO_SLOPES);
+}
+
+static void add_all_pair_forces(ts_simulation *sim, bool tally)
+{
+    ts_enter_phase(sim, TS_PHASE_HALO);
+    ts_gather_all_atoms(&sim->dd);
+    ts_enter_phase(sim, TS_PHASE_PAIRS);
+    sim->processor.backend->all_pairs_forces(sim->processor.device, TS_MAIN_STREAM, &sim->dd.domain, tally);
+}
+
+void ts_compute_forces(ts_simulation *sim, bool tally)
+{
+    const ts_processor *p = &sim->processor;
+    const ts_domain *d = &sim->dd.domain;
+    const bool prune = ts_prunes_at(sim, sim->step), eam = d->potential.tabulated == TS_EAM;
+    force_step step = {sim, tally, {prune, prune}};
+    for (int first = 0; tally && first < TS_SUM_WORDS * TS_SUMS; first += TS_SUMS)
+        p->backend->fill(p->device, TS_MAIN_STREAM, d->live->sum + first, 0, TS_SUM_MOMENTUM * sizeof(double));
+    /* Only the pairs wait for the travel, unless a pruning is about to restart it. */
+    if (TS_IS_REPRODUCIBLE && prune && sim->step != sim->rebuilt_at)
+        ts_find_largest_displacement(sim);
+    p->backend->follow(p->device, TS_MESH_STREAM, TS_MAIN_STREAM);
+    p->backend->follow(p->device, TS_HALO_STREAM, TS_MAIN_STREAM);
+
+    on_halo(sim, ts_start_halo, TS_HALO_POSITIONS);
+    on_mesh(sim, TS_PHASE_SPREAD, tally);
+    if (TS_IS_REPRODUCIBLE && !prune)
+        ts_find_largest_displacement(sim);
+    if (eam)
+        embed_atoms(&step);
+    if (d->all_atoms)
+        add_all_pair_forces(sim, tally);
+    add_pair_forces(&step, TS_HOME_PAIRS);
+    on_halo(sim, ts_finish_halo, eam ? TS_HALO_SLOPES : TS_HALO_POSITIONS);
+    add_pair_forces(&step, TS_HALO_PAIRS);
+    ts_enter_phase(sim, TS_PHASE_BONDED);
+    p->backend->bonded_forces(p->device, TS_HALO_STREAM, d, tally);
+    if (d->has_restraints)
+        ts_run_step_kernel(&sim->dd, TS_HALO_STREAM,
+                           tally ? TS_KERNEL_restrain_and_tally_atoms : TS_KERNEL_restrain_atoms, (ts_launch){0},
+                           d->atom_capacity);
+    on_halo(sim, ts_start_halo, TS_HALO_FORCES);
+    if (prune && sim->step != sim->rebuilt_at)
+        ts_run_step_kernel(&sim->dd, TS_HALO_STREAM, TS_KERNEL_measure_prune_displacement, (ts_launch){0},
+                           d->atom_capacity);
+    on_mesh(sim, TS_PHASE_CONVOLVE, tally);
+    on_mesh(sim, TS_PHASE_GATHER, tally);
+    on_halo(sim, ts_finish_halo, TS_HALO_FORCES);
+
+    p->backend->follow(p->device, TS_MAIN_STREAM, TS_MESH_STREAM);
+    p->backend->follow(p->device, TS_MAIN_STREAM, TS_HALO_STREAM);
+    if (tally && d->has_sites)
+        ts_run_on_groups(sim, TS_KERNEL_tally_site_forces, (ts_launch){0});
+    ts_enter_phase(sim, TS_NO_PHASE);
+}

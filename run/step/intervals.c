@@ -1,0 +1,108 @@
+/* The life of a pair list: built, used for an interval of steps, and then checked against what the atoms really did. */
+#include "run/step/state.h"
+#include "src/kernels/baths.h"
+
+#include <string.h>
+
+ts_status ts_start_interval(ts_simulation *sim, ts_error *err)
+{
+    ts_enter_phase(sim, TS_PHASE_REBUILD);
+    ts_rebuild(&sim->dd, ts_search_radius(&sim->lists), sim->lists.radius_nm[TS_PRUNED], err);
+    ts_enter_phase(sim, TS_NO_PHASE);
+    sim->rebuilt_at = sim->step;
+    sim->redoing = false;
+    return err->status;
+}
+
+/* EAM's embedding goes on as in LAMMPS, and a minimisation may well start from overlaps. Nothing else can be trusted.
+ */
+static ts_status judge_table_range(ts_simulation *sim, ts_error *err)
+{
+    const ts_settings *s = sim->settings;
+    if (sim->dd.topology->tabulated.kind == TS_PAIR_TABLES && s->method != TS_MINIMIZE && !s->began_in_format_2) {
+        ts_fail(err, TS_FAILED, ts_setting_origin(s, "forces.table"),
+                "by step %lld two atoms were closer than their table's first row", (long long)sim->step);
+        return ts_advise(err, "extend the table inwards, or minimise first");
+    }
+    if (!sim->has_warned_of_tables && sim->comm->rank == 0)
+        ts_warn(NULL,
+                "by step %lld a density or a distance was outside its table, which goes on as a "
+                "straight line there",
+                (long long)sim->step);
+    sim->has_warned_of_tables = true;
+    return TS_OK;
+}
+
+double ts_root_of_bits(int32_t bits)
+{
+    float square;
+    memcpy(&square, &bits, sizeof square);
+    return sqrt((double)square);
+}
+
+void ts_find_largest_displacement(ts_simulation *sim)
+{
+    ts_run_step_kernel(&sim->dd, TS_MAIN_STREAM, TS_KERNEL_find_largest_displacement, (ts_launch){0},
+                       sim->dd.domain.atom_capacity);
+}
+
+ts_status ts_read_sums(ts_simulation *sim, ts_live *live, ts_error *err)
+{
+    ts_download(&sim->processor, live, sim->dd.domain.live, sizeof *live);
+    ts_fabric_abort_if_stuck(&sim->dd.fabric);
+    TS_TRY(ts_decomposition_agree(&sim->dd, err));
+    double flags[] = {(double)live->failed_atom, live->outside_tables, live->largest_force2,
+                      live->largest_displacement2, live->largest_prune_displacement2};
+    ts_comm_sum(sim->comm, live->sum, TS_SUM_WORDS * TS_SUMS);
+    take_in_carries(live, 0, TS_SUMS);
+    ts_comm_max(sim->comm, flags, sizeof flags / sizeof *flags);
+    sim->failed_id = (int64_t)flags[0] - 1;
+    live->largest_force2 = (int32_t)flags[2];
+    live->largest_displacement2 = (int32_t)flags[3];
+    live->largest_prune_displacement2 = (int32_t)flags[4];
+    return flags[1] > 0 && sim->failed_id < 0 ? judge_table_range(sim, err) : TS_OK;
+}
+
+/* Plans the next lists, and tells whether the last held. An interval that fails twice is shortened, and one of a single
+ * step cannot fail, so redoing always ends. */
+static bool review_lists(ts_simulation *sim, int steps, const ts_live *live, bool atom_failed)
+{
+    const bool strayed = atom_failed || (live->sum[TS_SUM_STRAYS] > 0 && steps > 1);
+    double listed = (double)sim->dd.listed;
+    ts_comm_sum(sim->comm, &listed, 1);
+    const ts_list_record record = {
+        steps,
+        &live->sum[TS_SUM_SEARCH_DISPLACEMENT],
+        listed,
+        {ts_root_of_bits(live->largest_displacement2), ts_root_of_bits(live->largest_prune_displacement2)}};
+    bool held = !strayed && ts_list_schedule_review(&sim->lists, &record);
+    if (strayed || (!held && sim->redoing))
+        ts_list_schedule_shorten(&sim->lists, steps);
+    /* Nodes may round differently. */
+    ts_comm_broadcast(sim->comm, &sim->lists, sizeof sim->lists);
+    ts_comm_broadcast(sim->comm, &held, sizeof held);
+    return held;
+}
+
+ts_status ts_end_interval(ts_simulation *sim, ts_verdict *verdict, ts_error *err)
+{
+    const int steps = (int)(sim->step - sim->rebuilt_at);
+    *verdict = TS_HELD;
+    if (steps == 0)
+        return TS_OK;
+    ts_live live;
+    if (TS_IS_REPRODUCIBLE)
+        ts_find_largest_displacement(sim);
+    ts_run_step_kernel(&sim->dd, TS_MAIN_STREAM, TS_KERNEL_measure_displacement, (ts_launch){0},
+                       sim->dd.domain.atom_capacity);
+    TS_TRY(ts_read_sums(sim, &live, err));
+    if (review_lists(sim, steps, &live, sim->failed_id >= 0))
+        return TS_OK;
+
+    sim->redoing = true;
+    *verdict = sim->failed_id < 0 ? TS_REWOUND : steps > 1 ? TS_ATOM_FAILED : TS_BLEW_UP;
+    sim->redone_intervals++;
+    sim->step = sim->rebuilt_at;
+    ts_drop_output(sim);
+    return ts_rewind(&sim->dd, ts_search_radius(&sim->lists), sim->lists.radius_nm[TS_PRUNED], err);
+}

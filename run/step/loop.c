@@ -1,0 +1,87 @@
+/* The step loop. */
+#include "run/step/state.h"
+
+/* A step that gives output, or that follows an adjustment. */
+static ts_status take_observed_step(ts_simulation *sim, ts_step_plan plan, ts_error *err)
+{
+    const bool measures = plan.report || plan.checkpoint || sim->adjustments.is_unsettled;
+    ts_report report;
+    ts_live live;
+    if (plan.frame && ts_frames_have_per_atom(sim))
+        TS_TRY(ts_compute_forces_by_atom(sim, err));
+    else
+        ts_compute_forces(sim, measures || (plan.frame && ts_frames_have(sim, TS_FIELD_FORCE)));
+    if (measures)
+        TS_TRY(ts_measure(sim, &report, &live, err));
+    ts_fabric_drain(&sim->dd.fabric);
+    TS_TRY(ts_hold_output(sim, plan, &report, &live, err));
+    if (!plan.is_last)
+        ts_finish_step(sim);
+    return TS_OK;
+}
+
+/* Runs to the next rebuild, or through the output of the last step. Sets *finished in that case. */
+static ts_status run_interval(ts_simulation *sim, ts_output_schedule *schedule, bool *finished, ts_error *err)
+{
+    do {
+        ts_ask_to_stop(sim, schedule);
+        const ts_step_plan plan = ts_plan_step(schedule, sim->step);
+        *finished = plan.is_last;
+        if (plan.report || plan.frame || plan.checkpoint || sim->adjustments.is_unsettled)
+            TS_TRY(take_observed_step(sim, plan, err));
+        else if (!plan.is_last)
+            ts_take_plain_steps(sim, ts_next_event(schedule, sim->step, sim->lists.every[TS_SEARCHED]));
+    } while (!*finished && sim->step % sim->lists.every[TS_SEARCHED]);
+    return TS_OK;
+}
+
+/* Finding the step of a failure takes ever shorter intervals. Only the first is saved, since the later ones are closer
+ * to the failure, and would push out the checkpoint before. */
+static bool is_worth_saving(const ts_simulation *sim, const ts_output_schedule *schedule)
+{
+    return schedule->observer->checkpoint &&
+           sim->step - sim->held.released_checkpoint > (int64_t)2 * TS_LONGEST_INTERVAL;
+}
+
+static bool adjustment_is_due(const ts_simulation *sim)
+{
+    return sim->adjustments.every && sim->step % sim->adjustments.every == 0;
+}
+
+/* An interval that did not hold has been rewound, with new lists, and is run again. */
+static ts_status run_dynamics(ts_simulation *sim, ts_output_schedule *schedule, ts_error *err)
+{
+    ts_verdict verdict = TS_HELD;
+    bool finished = false;
+    while (!finished || verdict != TS_HELD) {
+        if (verdict == TS_HELD) {
+            ts_poll(schedule, sim->step);
+            TS_TRY(ts_balance_load(sim, err));
+            TS_TRY(ts_start_interval(sim, err));
+        }
+        TS_TRY(run_interval(sim, schedule, &finished, err));
+        TS_TRY(ts_end_interval(sim, &verdict, err));
+        if (verdict == TS_BLEW_UP)
+            return ts_report_blow_up(sim, err);
+        if (verdict == TS_ATOM_FAILED && is_worth_saving(sim, schedule))
+            schedule->asked_checkpoint = sim->step;
+        TS_TRY(ts_release_output(sim, schedule->observer, err));
+        if (verdict == TS_HELD && !finished && adjustment_is_due(sim))
+            TS_TRY(ts_adjust(sim, err));
+    }
+    return TS_OK;
+}
+
+ts_status ts_engine_run(ts_simulation *sim, int64_t last_step, const ts_observer *observer, ts_error *err)
+{
+    ts_output_schedule schedule = {.observer = observer,
+                                   .first = sim->step,
+                                   .last = last_step,
+                                   .goal = last_step,
+                                   .asked_checkpoint = -1,
+                                   .ask_every = 1,
+                                   .asked_step = sim->step};
+    TS_TRY(sim->settings->method == TS_MINIMIZE ? ts_minimise(sim, &schedule, err) : run_dynamics(sim, &schedule, err));
+    ts_note_imbalance(sim);
+    return schedule.last == schedule.goal ? TS_OK : TS_STOPPED;
+}

@@ -1,0 +1,45 @@
+/* Which steps of a run give output. */
+#include "run/step/state.h"
+
+static bool is_multiple(int64_t step, int64_t every)
+{
+    return every && step % every == 0;
+}
+
+static int64_t earlier_of(int64_t limit, int64_t step, int64_t every)
+{
+    return every && every - step % every < limit - step ? step + every - step % every : limit;
+}
+
+ts_step_plan ts_plan_step(const ts_output_schedule *schedule, int64_t step)
+{
+    const ts_observer *o = schedule->observer;
+    const bool is_first = step == schedule->first;
+    return (ts_step_plan){
+        .report = (step == schedule->goal || is_multiple(step, o->report_every)) && !(is_first && o->skip_first_report),
+        .frame = o->frame && is_multiple(step, o->frame_every) && !(is_first && o->skip_first_frame),
+        .checkpoint = o->checkpoint && (step == schedule->last || step == schedule->asked_checkpoint ||
+                                        is_multiple(step, o->checkpoint_every)),
+        .is_last = step == schedule->last};
+}
+
+int64_t ts_next_event(const ts_output_schedule *schedule, int64_t step, int64_t every)
+{
+    const ts_observer *o = schedule->observer;
+    int64_t next = earlier_of(schedule->last, step, every);
+    next = next < ts_next_asking(schedule, step) ? next : ts_next_asking(schedule, step);
+    next = earlier_of(next, step, o->report_every);
+    next = earlier_of(next, step, o->frame ? o->frame_every : 0);
+    return earlier_of(next, step, o->checkpoint_every);
+}
+
+void ts_poll(ts_output_schedule *schedule, int64_t step)
+{
+    bool checkpoint = false, stop = false;
+    if (schedule->observer->poll)
+        schedule->observer->poll(schedule->observer->context, step, &checkpoint, &stop);
+    if (checkpoint)
+        schedule->asked_checkpoint = step;
+    if (stop)
+        schedule->last = step;
+}

@@ -1,0 +1,161 @@
+/* Setting a simulation up: the device, the physics, and the state at its first step. */
+#include "decomp/slices.h"
+#include "gpu/backend.h"
+#include "run/step/state.h"
+#include "src/tables/force32_scale.h"
+#include "src/tables/spans.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static ts_status open_backend(ts_simulation *sim, const ts_backend *backend, ts_error *err)
+{
+    sim->processor.backend = backend;
+    backend->open(sim->comm->local_rank, &sim->processor.device, err);
+    if (ts_agree(sim->comm, err) != TS_OK)
+        ts_processor_close(&sim->processor);
+    return err->status;
+}
+
+bool ts_wants_gpu(const ts_comm *comm, ts_device_choice choice)
+{
+    if (choice != TS_DEVICE_AUTO)
+        return choice == TS_DEVICE_GPU;
+    double is_present = 0;
+#ifdef TS_WITH_CUDA
+    is_present = ts_gpu_is_present();
+#endif
+    ts_comm_max(comm, &is_present, 1);
+    return is_present > 0;
+}
+
+static ts_status open_gpu(ts_simulation *sim, ts_error *err)
+{
+#ifdef TS_WITH_CUDA
+    return open_backend(sim, ts_gpu_backend(), err);
+#else
+    (void)sim;
+    ts_fail(err, TS_BAD_INPUT, NULL, "no usable GPU: this program was built without CUDA");
+    return ts_advise(err, "use --device cpu, or build with the CUDA toolkit");
+#endif
+}
+
+static ts_status constrain_start(ts_simulation *sim, ts_error *err)
+{
+    ts_live live;
+    TS_TRY(ts_start_interval(sim, err));
+    ts_run_on_groups(sim, TS_KERNEL_satisfy_constraints, (ts_launch){0});
+    TS_TRY(ts_read_sums(sim, &live, err));
+    if (sim->failed_id < 0)
+        return TS_OK;
+    ts_fail(err, TS_BAD_INPUT, ts_setting_origin(sim->settings, "system.coordinates"),
+            "the atoms held to atom %lld are too far from their fixed distances", (long long)sim->failed_id + 1);
+    return ts_advise(err, "check that the coordinates follow the topology's order");
+}
+
+/* From velocities at the time of the positions to the integrator's state. */
+static ts_status prepare_first_step(ts_simulation *sim, bool random, bool velocities_lag, ts_error *err)
+{
+    const ts_processor *p = &sim->processor;
+    if (sim->dd.domain.has_constraints)
+        TS_TRY(constrain_start(sim, err));
+    if (sim->settings->method == TS_MINIMIZE || (velocities_lag && !random))
+        return TS_OK;
+    TS_TRY(ts_start_interval(sim, err));
+    if (random) {
+        ts_run_on_groups(sim, TS_KERNEL_draw_velocities, (ts_launch){0});
+        ts_couple_to_baths(sim, (ts_launch){.exact_temperature = true});
+        p->backend->fill(p->device, TS_MAIN_STREAM, &sim->dd.domain.live->bath_heat, 0, sizeof(double));
+    }
+    ts_compute_forces(sim, false);
+    ts_run_on_groups(sim, TS_KERNEL_kick_back_half_step, (ts_launch){0});
+    p->backend->wait(p->device, TS_MAIN_STREAM);
+    ts_fabric_abort_if_stuck(&sim->dd.fabric);
+    return ts_decomposition_agree(&sim->dd, err);
+}
+
+static void restore_baths(ts_simulation *sim, const ts_start *start)
+{
+    ts_live live = {.step = start->step, .bath_heat = QUANTISED(TS_HEAT_QUANTUM, start->baths.heat_kj_mol)};
+    sim->step = sim->held.released_checkpoint = start->step;
+    for (int link = 0; link < TS_CHAIN_LINKS; link++)
+        live.chain_velocity[link] =
+            QUANTISED(TS_CHAIN_QUANTUM, start->baths.chain_velocity_per_ps[link] * sim->settings->thermostat_time_ps);
+    for (int axis = 0; axis < 3; axis++)
+        if (sim->baths.mesh_checked_at_nm[axis] == 0)
+            sim->baths.mesh_checked_at_nm[axis] = sim->dd.box.vector[axis][axis];
+    ts_upload(&sim->processor, &sim->dd.domain.live, &live, sizeof live);
+}
+
+static ts_status set_up_forces(ts_simulation *sim, const ts_slice *slice, const ts_start *start, ts_error *err)
+{
+    sim->baths = start->baths;
+    memcpy(sim->corner, slice->corner, sizeof sim->corner);
+    TS_TRY(ts_plan_run(sim, slice, start, err));
+    TS_TRY(ts_decomposition_open(&sim->dd, &slice->box, err));
+    if (TS_GPU_SUMS_INTEGERS)
+        sim->dd.domain.scale32 =
+            ts_choose_force32_scale(sim->dd.tables, sim->dd.topology, sim->settings, sim->baths.crowding);
+    ts_set_pair_potential(sim);
+    sim->tail = ts_tail_of(sim->dd.tables, sim->settings, sim->dd.totals.atoms);
+    ts_plan_dynamics(sim, slice, start);
+    restore_baths(sim, start);
+    ts_set_lj_scale(sim, ts_lj_scale_in_force(sim->settings, sim->step));
+    TS_TRY(ts_divide_atoms_evenly(sim, slice, err));
+    TS_TRY(ts_pme_create(&sim->dd, &sim->pme, err));
+    return ts_pme_set_plan(sim->pme, &sim->ewald, err);
+}
+
+static ts_status set_up(ts_simulation *sim, const ts_slice *slice, const ts_start *start, ts_device_choice device,
+                        ts_error *err)
+{
+    const bool resumed = start->kind == TS_START_RESUMED;
+    TS_TRY(ts_wants_gpu(sim->comm, device) ? open_gpu(sim, err) : open_backend(sim, &ts_cpu_backend, err));
+    TS_TRY(set_up_forces(sim, slice, start, err));
+    if (!resumed && sim->dd.tables->system_terms)
+        ts_check_spans(sim->dd.topology, slice, &sim->dd.geometry.cell,
+                       ts_setting_origin(sim->settings, "system.coordinates"), err);
+    TS_TRY(ts_load_slice(&sim->dd, slice, resumed, &start->roles, err));
+    if (start->kind == TS_START_AS_READ)
+        return TS_OK;
+    TS_TRY(ts_divide_pairs_evenly(sim, err));
+    if (!resumed)
+        TS_TRY(prepare_first_step(sim, start->kind == TS_START_RANDOM_VELOCITIES, slice->velocities_lag, err));
+    sim->clock.seconds[TS_PHASE_REBUILD] = 0;
+    return TS_OK;
+}
+
+ts_status ts_engine_create(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,
+                           const ts_slice *slice, const ts_start *start, ts_device_choice device, ts_simulation **out,
+                           ts_error *err)
+{
+    ts_simulation *sim = calloc(1, sizeof *sim);
+    if (!sim)
+        ts_out_of_memory(err, "the simulation");
+    if (ts_agree(comm, err) == TS_OK && sim) {
+        sim->engine = &TS_THIS_ENGINE;
+        sim->comm = comm;
+        sim->settings = settings;
+        sim->dd =
+            (ts_decomposition){.comm = comm, .settings = settings, .topology = topology, .processor = &sim->processor};
+        sim->clock.phase = TS_NO_PHASE;
+        set_up(sim, slice, start, device, err);
+    }
+    if (err->status != TS_OK)
+        ts_engine_destroy(&sim);
+    *out = sim;
+    return err->status;
+}
+
+void ts_engine_destroy(ts_simulation **sim)
+{
+    if (!*sim)
+        return;
+    ts_free_output(&(*sim)->held);
+    ts_balance_release(&(*sim)->balancing.balance);
+    ts_pme_destroy(&(*sim)->pme);
+    ts_decomposition_close(&(*sim)->dd);
+    ts_processor_close(&(*sim)->processor);
+    free(*sim);
+    *sim = NULL;
+}

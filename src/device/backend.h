@@ -1,0 +1,124 @@
+/* What a kind of processor provides. Calls queue work on a stream and return; only `wait` is sure to finish it.
+ * A failure is kept in the device and reported by `check`. */
+#ifndef TS_DEVICE_BACKEND_H
+#define TS_DEVICE_BACKEND_H
+
+#include "src/device/costs.h"
+#include "src/device/kernel_list.h"
+#include "src/device/layout.h"
+#include "src/device/line_plan.h"
+
+#include <stddef.h>
+
+typedef struct ts_device ts_device;
+typedef struct ts_transform ts_transform;
+
+/* Rebuilds and integration use the main stream. The others come first where they compete with it. */
+typedef enum { TS_MAIN_STREAM, TS_MESH_STREAM, TS_HALO_STREAM, TS_STREAMS } ts_stream;
+
+/* Pairs of two home atoms, and pairs with a halo atom. */
+typedef enum { TS_HOME_PAIRS, TS_HALO_PAIRS, TS_REGIONS } ts_region;
+
+/* Unnormalised transforms of contiguous arrays. The inverse of a real one may overwrite its input. */
+typedef struct {
+    bool is_real;  /* from real to half complex and back, out of place; otherwise complex, in place */
+    int rank;      /* 1 or 3 */
+    int length[3]; /* fastest first */
+    int batch;     /* at least 1 */
+} ts_transform_shape;
+
+/* A box of elements to copy between two strided arrays. Axis 0 is the fastest at the source. At the target that is axis
+ * 0 too, or else axis 1. */
+typedef struct {
+    const ts_real *from;
+    ts_real *to;
+    int64_t from_stride[3], to_stride[3];
+    int32_t count[3];
+} ts_block;
+
+enum { TS_BLOCK_TILE = 32 };
+
+typedef struct {
+    const ts_block *blocks; /* in the device's memory */
+    int n_blocks;
+    int element_reals;  /* 1 or 2 */
+    bool adds;          /* to the targets, which may then overlap; only for single reals */
+    int32_t most_tiles; /* in one block, of TS_BLOCK_TILE elements along the first two axes and one along the last */
+} ts_block_list;
+
+/* What another process on the node needs to reach an allocation. */
+typedef struct {
+    char bytes[64];
+} ts_memory_handle;
+
+typedef struct {
+    const char *name;
+    bool shares_host_memory;
+    const ts_costs *costs;
+
+    /* `local_rank` counts the ranks of one node. */
+    ts_status (*open)(int local_rank, ts_device **out, ts_error *err);
+    void (*close)(ts_device **device);
+    void (*describe)(const ts_device *, char *text, size_t size);
+    ts_status (*check)(ts_device *, ts_error *err);
+    size_t (*own_bytes)(const ts_device *); /* of its lists and work space; may be null */
+
+    /* Zeroed and aligned to 64 bytes, or null. Staging memory is the host's, and quick to copy. */
+    void *(*allocate)(ts_device *, size_t bytes);
+    void (*release)(ts_device *, void *memory);
+    void *(*allocate_staging)(ts_device *, size_t bytes);
+    void (*release_staging)(ts_device *, void *memory);
+    void (*copy)(ts_device *, ts_stream, void *to, const void *from, size_t bytes); /* in any direction */
+    void (*fill)(ts_device *, ts_stream, void *memory, int byte, size_t bytes);
+    void (*wait)(ts_device *, ts_stream);
+    void (*follow)(ts_device *, ts_stream follower, ts_stream leader); /* later work waits for what is queued */
+
+    /* The kernels of kernel_list.h, for the items 0 to n - 1. */
+    void (*rebuild_kernel)(ts_device *, ts_rebuild_kernel, const ts_domain *, const ts_layout *, int32_t n);
+    void (*step_kernel)(ts_device *, ts_stream, ts_step_kernel, const ts_domain *, const ts_launch *, int32_t n);
+    /* Stable, by the low `bits` bits: keys -> sorted_keys and order. */
+    void (*sort)(ts_device *, const ts_layout *, int32_t n, int bits);
+    /* An exclusive running sum in place, of n + 1 numbers: the total ends up in values[n]. */
+    void (*scan)(ts_device *, int32_t *values, int32_t n);
+
+    /* Lists, for each cluster, the images within search_radius_nm of any of its atoms. It may wait.
+     * Returns how many it listed that no atom of their cluster skips. */
+    int64_t (*search)(ts_device *, const ts_domain *, const ts_layout *);
+    /* Takes one pass over a list; general_pairs.h has what each does with a pair. A pass of forces adds to the slots',
+     * and with `tally` to the energy and virial sums; the forces are the same either way. With `prune`, which is set on
+     * the first call after a search, it first selects from the searched list the images now within prune_radius_nm;
+     * that selection serves until the next pruning. Under shells.cuh it needs recent_displacement2 to be up to date. */
+    void (*pair_forces)(ts_device *, ts_stream, const ts_domain *, ts_region, ts_pair_pass, bool prune, bool tally);
+    /* The same for all-pairs mode, through all_pairs.h. */
+    void (*all_pairs_forces)(ts_device *, ts_stream, const ts_domain *, bool tally);
+    void (*bonded_forces)(ts_device *, ts_stream, const ts_domain *, bool tally);
+
+    /* Spreading finds the charge brick zeroed; gathering sets mesh_force, and zeroes the charge brick again. */
+    void (*spread)(ts_device *, ts_stream, const ts_domain *);
+    void (*gather)(ts_device *, ts_stream, const ts_domain *);
+    ts_transform *(*create_transform)(ts_device *, const ts_transform_shape *);
+    void (*destroy_transform)(ts_device *, ts_transform **);
+    void (*transform)(ts_device *, ts_stream, ts_transform *, bool forward, ts_real *from, ts_real *to);
+    void (*transform_lines)(ts_device *, ts_stream, const ts_line_pass *); /* see line_plan.h; may be null */
+    void (*move_blocks)(ts_device *, ts_stream, const ts_block_list *);
+
+    /* Null where ranks cannot reach each other's memory. A false or null result leaves no failure in the device. */
+    bool (*export_memory)(ts_device *, void *memory, ts_memory_handle *);
+    void *(*import_memory)(ts_device *, const ts_memory_handle *);
+    void (*release_import)(ts_device *, void *memory);
+    /* Once the stream's earlier writes have arrived, it sets the first `n_raised` flags. Then the stream waits for each
+     * of the `n_awaited` after them, and clears it. It `may_spin` on a GPU that no other rank uses. */
+    bool (*signal)(ts_device *, ts_stream, uint32_t *const *flags, int n_raised, int n_awaited, bool may_spin);
+
+    /* Null where nothing is gained. `replay` runs what was captured under `key` for an equal domain, if anything was.
+     * Work queued between the other two must start and end on the main stream; `end_capture` also runs it. */
+    bool (*replay)(ts_device *, const ts_domain *, uint64_t key);
+    void (*begin_capture)(ts_device *);
+    void (*end_capture)(ts_device *, uint64_t key);
+    /* Names a stretch of work for profilers; a null name ends it. Null where there are none. */
+    void (*mark)(const char *name);
+} ts_backend;
+
+extern const ts_backend ts_cpu_backend;
+
+#endif

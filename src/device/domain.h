@@ -1,0 +1,255 @@
+/* One rank's atoms as the kernels see them. Every pointer here is into the device's memory.
+ *
+ * The atoms that a rank owns are its home atoms. Their state is kept in the order of the mesh tiles, with each rigid
+ * group's atoms side by side. For pair forces, home and halo atoms also have a slot each: slots run along columns
+ * parallel to x, and every TS_CLUSTER consecutive slots are a cluster, padded with fillers where a column ends. */
+#ifndef TS_DEVICE_DOMAIN_H
+#define TS_DEVICE_DOMAIN_H
+
+#include "src/base/box.h"
+#include "src/device/templates.h"
+#include "src/ewald/spectrum.h"
+#include "src/model/report.h"
+#include "src/model/roles.h"
+#include "src/physics/pair_parameters.h"
+#include "src/physics/quanta.h"
+
+enum {
+    TS_CLUSTER = 8,
+    TS_TILE = 8, /* mesh cells along a tile's edge */
+    TS_POSITION_BITS = 40,
+    TS_XYZ_BITS = BY_PRECISION(24, TS_POSITION_BITS),
+    TS_FRACTION_BITS = BY_PRECISION(32, 48),
+    TS_SLOT_BITS = 27,
+    TS_KIND_BITS = 28,
+    TS_WIDEST_TERM_NM = 100, /* well inside the range of a difference of sites */
+    TS_SHIFTS = 27,
+    TS_NO_SHIFT = 13,
+    TS_FAR_SHIFT = TS_SHIFTS /* puts an image out of every atom's reach, to pad a list */
+};
+
+#define TS_GPU_SUMS_INTEGERS (TS_IS_REPRODUCIBLE && BY_PRECISION(1, 0)) /* see slot_forces.h */
+#define TS_POSITIONS_PER_NM ((double)((int64_t)1 << TS_POSITION_BITS))
+#define TS_XYZ_PER_NM ((ts_real)((int64_t)1 << TS_XYZ_BITS))
+#define TS_FRACTIONS ((uint64_t)1 << TS_FRACTION_BITS)
+#define TS_XYZ_DROPPED_BITS (TS_POSITION_BITS - TS_XYZ_BITS)
+#define TS_XYZ_OF(position) ((ts_word)(((uint64_t)(position) + (1U << TS_XYZ_DROPPED_BITS) / 2) >> TS_XYZ_DROPPED_BITS))
+
+typedef struct ALIGNED_16 {
+    int64_t position[3]; /* fixed point */
+    double velocity[3];  /* half a step before the position */
+} ts_motion;
+
+typedef struct {
+    int64_t id;
+    int32_t image[3];
+    int32_t kind : TS_KIND_BITS + 1;    /* index of the atom's template */
+    uint32_t marks : 31 - TS_KIND_BITS; /* of roles.h */
+} ts_identity;
+
+/* Restraints pull an atom to these fractional coordinates plus the offset. Like the atom's unwrapped position, they
+ * may lie outside the box. A frozen atom has an offset too, from the centre of its body. */
+typedef struct {
+    double fraction[3], offset_nm[3];
+} ts_anchor;
+
+/* What force kernels read: the low bits of a fixed-point position, which wrap every 256 nm in mixed precision. The
+ * difference of two nearby sites, taken as signed, is exact in a box of any size. The charge carries the root of the
+ * Coulomb constant. */
+typedef struct ALIGNED_16 {
+    ts_word x[3];
+    ts_real charge;
+} ts_xyzq;
+
+/* What PME reads: fractional coordinates, in units of 2^-TS_FRACTION_BITS. */
+typedef struct ALIGNED_16 {
+    ts_word fraction[3];
+    ts_real charge;
+} ts_mesh_xyzq;
+
+typedef struct ALIGNED_16 {
+    ts_accumulator f[4]; /* the last pads it to one vector */
+} ts_force;
+
+typedef struct ALIGNED_16 {
+    ts_real f[4];
+} ts_mesh_force;
+
+/* Two signed halves a word, added as one number: x and y, then z and a count of other forces. See slot_forces.h. */
+typedef struct ALIGNED_16 {
+    unsigned long long word[2];
+} ts_force32;
+
+/* Forces above the limits take the 64-bit path. The rounder is for a separation in sites. */
+typedef struct {
+    float quantum, pair_limit, term_limit, pair_rounder;
+} ts_force32_scale;
+
+/* An image of a slot: the slot in the low TS_SLOT_BITS, and above them the index of a lattice shift to add to it,
+ * (na + 1) + 3 (nb + 1) + 9 (nc + 1). Only axes that have no halo use shifts. */
+typedef uint32_t ts_image;
+#define TS_NO_IMAGE UINT32_MAX
+#define TS_SHIFT_COUNT(shift, axis) (((axis) == 0 ? (shift) : (axis) == 1 ? (shift) / 3 : (shift) / 9) % 3 - 1)
+
+/* The box for nearest images. */
+typedef struct {
+    ts_real vector[3][3], reciprocal[3][3];
+    ts_real sure_distance2; /* below which rounding the fractional coordinates finds the nearest */
+    bool periodic[3];
+} ts_cell;
+
+/* The box in the forms that kernels need. It lives on the device, so that a captured graph outlasts a change of it. */
+typedef struct {
+    ts_box reciprocal;
+    int64_t lattice[3][3]; /* in fixed point */
+    ts_cell cell;
+} ts_geometry;
+
+/* An atom in all-pairs mode. All words, so that the ranks can merge their rosters by adding them. */
+typedef struct ALIGNED_16 {
+    int64_t position[3], kind;
+} ts_all_pairs_atom;
+
+/* Where a pack kernel writes the bytes from `first` up to `end` of what it packs. It may be another rank's memory. */
+typedef struct {
+    char *place;
+    int64_t first, end;
+} ts_destination;
+
+/* What a halo entry carries at each step, out and back. */
+typedef struct {
+    ts_accumulator f[3];
+} ts_halo_force;
+
+typedef struct {
+    ts_word x[sizeof(ts_halo_force) / sizeof(ts_word)]; /* three are used; the two share one exchange */
+} ts_halo_xyz;
+
+/* Second and fourth powers of displacements, weighted by the size of the charge and by the type's displacement_weight.
+ */
+enum { TS_CHARGE_D2, TS_CHARGE_D4, TS_TYPE_D2, TS_TYPE_D4, TS_DISPLACEMENT_MOMENTS };
+
+/* Sums that kernels add to, in 64 bits. Each kernel's run of them is contiguous. */
+enum {
+    TS_SUM_ENERGY = 0, /* plus a ts_energy_term */
+    TS_SUM_VIRIAL = TS_ENERGY_TERMS,
+    TS_SUM_KINETIC = TS_SUM_VIRIAL + TS_TENSOR,   /* the tensor m v v */
+    TS_SUM_MOMENTUM = TS_SUM_KINETIC + TS_TENSOR, /* three, and then the trace of m v v, for the baths */
+    TS_SUM_TWICE_KINETIC = TS_SUM_MOMENTUM + 3,
+    TS_SUM_HEAT,                /* that Langevin noise and friction put in */
+    TS_SUM_SEARCH_DISPLACEMENT, /* moments of the displacements since the last search, and between prunings */
+    TS_SUM_PRUNE_DISPLACEMENT = TS_SUM_SEARCH_DISPLACEMENT + TS_DISPLACEMENT_MOMENTS,
+    TS_SUM_STRAYS =
+        TS_SUM_PRUNE_DISPLACEMENT + TS_DISPLACEMENT_MOMENTS, /* atoms that went further than displacement_limit_nm */
+    TS_SUMS,
+    TS_SUM_WORDS = 1 + TS_IS_REPRODUCIBLE, /* a system's totals outgrow a double of quanta, so each has a carry */
+    TS_FORCE_SUMS = TS_SUM_KINETIC,
+    TS_SUM_DESCENT = TS_SUM_KINETIC /* three, in place of the kinetic energy */
+};
+
+/* What changes between rebuilds or steps. It lives on the device, so that a captured graph stays valid. */
+typedef struct {
+    int32_t n_home, n_groups;
+    int32_t n_home_slots, n_slots; /* multiples of TS_CLUSTER; halo slots follow the home ones */
+    int32_t n_sent, n_halo;
+    int32_t term_start[TS_TERM_CLASSES + 1]; /* a running count over the classes */
+    int32_t n_foreign_terms;
+    int32_t outside_tables; /* set once a distance or density has been */
+    ts_real prune_radius_nm;
+    ts_real lj_scale;                 /* for the 1-4 pairs; the table of type pairs has it in already */
+    int64_t step;                     /* of the first of the steps now queued */
+    int64_t failed_atom;              /* 1 + the ID of an atom whose step could not be taken, or 0 */
+    double bath_scale, bath_brake[3]; /* a coupling scales each velocity, and adds this */
+    double chain_velocity[TS_CHAIN_LINKS];
+    int32_t largest_force2, largest_displacement2; /* as the bits of floats, like the other travels */
+    double bath_heat;                              /* that global rescaling has put in; the same on every rank */
+    double sum[TS_SUM_WORDS * TS_SUMS];            /* the sums, and then their carries */
+    int32_t largest_prune_displacement2;           /* with largest_displacement2, for lists that may miss no pair */
+    int32_t recent_displacement2;                  /* the largest since a GPU's last pruning */
+} ts_live;
+
+typedef struct ALIGNED_16 {
+    ts_real of[3][3]; /* row d is the gradient of mesh coordinate d */
+} ts_mesh_gradient;
+
+/* A rank's part of the PME mesh. A brick is stored x fastest; its point p is point (first + p) mod grid. */
+typedef struct {
+    int order; /* 0 where there is no PME, and the grid only serves to sort the atoms */
+    int grid[3], first[3], extent[3];
+    bool has_margins;    /* around the domain */
+    int tiles[3];        /* tile t starts at brick point TS_TILE * t; numbered x fastest */
+    int32_t *tile_start; /* the home atoms that were sorted into each tile; they may have left it since */
+    const ts_mesh_gradient *gradient;
+    ts_real largest_charge;
+#ifdef TS_REPRODUCIBLE
+    ts_real charge_rounder; /* see quanta.h */
+#endif
+    ts_real *charge, *potential; /* bricks */
+    ts_spectrum spectrum;
+    ts_real *modes; /* complex */
+    ts_real *weight, *slope;
+} ts_mesh;
+
+typedef struct {
+    double timestep_ps;
+    double kt_kj_mol, kt_rise, ramp_steps; /* kT rises by so much a step, for so many */
+    double degrees_of_freedom, total_mass_amu;
+    double coupling_in_tau;           /* the interval between couplings over the thermostat's time */
+    int thermostat;                   /* a ts_thermostat */
+    bool conserves_momentum;          /* so that the centre of mass has no share in the temperature, */
+    bool removes_drift;               /* and whether a coupling stops it */
+    ts_real friction, noise_fraction; /* Langevin: 1 - exp(-dt / tau), and 1 - exp(-2 dt / tau) */
+    ts_real displacement_limit_nm;    /* how far any atom may go between rebuilds */
+    ts_real group_radius_nm;          /* how far any may be from the first of its group */
+    ts_real restraint_k[3];           /* for atoms marked TS_RESTRAINED */
+    uint64_t seed;
+} ts_dynamics;
+
+typedef struct {
+    ts_live *live;
+    int32_t atom_capacity, group_capacity, slot_capacity, term_capacity, sent_capacity, halo_capacity;
+    uint64_t halo_signature, mesh_edition; /* which tell a graph that has captured other exchanges or transforms */
+
+    /* By home atom */
+    ts_motion *motion;
+    ts_identity *identity;
+    ts_anchor *anchors; /* null unless there are restraints, or frozen atoms with offsets */
+    int32_t *slot_of;
+    ts_mesh_xyzq *mesh_xyzq;
+    ts_mesh_force *mesh_force;
+    ts_xyzq *searched_at, *pruned_at;
+    ts_update_group *groups;
+
+    /* By slot */
+    ts_xyzq *xyzq;
+    int32_t *lj_type; /* 0 for atoms without Lennard-Jones, TS_FILLER for fillers */
+    ts_force *force;
+    ts_force32 *force32;     /* null unless the GPU sums integers */
+    ts_accumulator *density; /* under EAM, as is the next */
+    ts_real *embedding_slope;
+    double *by_atom; /* TS_PER_ATOM a slot, only while they are asked for */
+
+    /* Bonded terms of one class after another: each is the index of its parameters, then an image for each atom. */
+    uint32_t *terms;
+
+    /* By halo entry */
+    int32_t *sent_slot, *halo_slot;
+    ts_xyzq *sent_shift;
+
+    /* By ID, in all-pairs mode */
+    ts_all_pairs_atom *all_atoms;
+    int32_t n_all_atoms;
+
+    bool has_constraints, has_sites, has_frozen, has_restraints, periodic[3];
+    ts_templates templates;
+    ts_pair_potential potential;
+    ts_force32_scale scale32;
+    ts_mesh mesh;
+    ts_dynamics dynamics;
+    const ts_geometry *geometry;
+    const ts_xyzq *shift; /* the lattice shifts, and the far one */
+} ts_domain;
+
+#define TS_FILLER (-1)
+
+#endif

@@ -1,0 +1,88 @@
+/* What a rebuild works with: the domain's borders, the search grids and scratch arrays in the device's memory.
+ *
+ * Halos follow the eighth-shell scheme. A rank receives atoms only from the domains above it, and an atom's zone has
+ * bit d set if its owner lies above along axis d. A pair or bonded term belongs to the one rank on which its atoms'
+ * zones have no bit in common. */
+#ifndef TS_DEVICE_LAYOUT_H
+#define TS_DEVICE_LAYOUT_H
+
+#include "src/device/domain.h"
+
+enum { TS_ZONES = 8, TS_SUB_BIN_BITS = 3 };
+
+/* Columns along x over one zone, in Cartesian coordinates from the layout's origin. A column is cut into stacks, each
+ * padded on its own, which bounds a cluster's length. Atoms outside the grid count to its outermost bins.
+ * Where atoms are free to leave, the outermost stacks or columns are guards: they may hold atoms any distance apart, so
+ * each of those is a cluster by itself. */
+typedef struct {
+    float corner[3], bins_per_nm[3];
+    float overhang_nm[3]; /* how far outside the grid atoms may lie */
+    bool guarded[3];      /* see below */
+    int32_t bins[3];      /* along x, then columns along y and z */
+    int32_t stack_bins;   /* divides bins[0] */
+    int32_t first_bin;    /* bin (x, y, z) is first_bin + x + bins[0] (y + bins[1] z) */
+    int32_t first_stack;
+} ts_zone_grid;
+
+/* Home atoms go to a neighbour if their fractional coordinates are all below `limit`. */
+typedef struct {
+    double limit[3];
+    int64_t shift[3]; /* added to their positions */
+    int32_t zone;     /* that they have there */
+} ts_halo_link;
+
+typedef struct {
+    ts_motion motion;
+    ts_identity identity;
+    ts_anchor anchor;
+} ts_migrant;
+
+typedef struct {
+    int64_t id, position[3];
+    int32_t kind, zone;
+} ts_halo_atom;
+
+/* A slot at the time of the search. */
+typedef struct ALIGNED_16 {
+    float x[3]; /* from the layout's origin */
+    int32_t kind;
+} ts_place;
+
+typedef struct {
+    int32_t domains[3], rank;
+    const double *domain_borders; /* fractional; domains[axis] + 1 for each axis in turn */
+    bool loopback;
+    bool wraps[3]; /* the axes along which images are shifts, not halo atoms */
+    int64_t origin[3];
+    ts_cell cell;
+    float search_radius_nm, prune_radius_nm;
+
+    /* Groups are listed shape by shape, so that neighbouring threads take the same path; the slowest first. */
+    int32_t n_shapes, shapes[TS_SHAPES];
+
+    int32_t n_term_slots; /* all slots, or 0 where the system has no bonded terms */
+    int32_t n_home, n_sent, n_halo, n_links, n_zones, n_bins, n_stacks;
+    int32_t zone_start[TS_ZONES + 1]; /* in slots */
+    ts_zone_grid grid[TS_ZONES];
+
+    /* The state at the last rebuild, from which an interval can be redone */
+    ts_motion *saved_motion;
+    ts_identity *saved_identity;
+    ts_anchor *saved_anchors;
+
+    uint32_t *keys, *sorted_keys;
+    int32_t *order;   /* where each sorted key came from */
+    int32_t *offsets; /* counts, and then their running sum */
+    int32_t *borders; /* a few running sums, for the host to read */
+    ts_migrant *migrants;
+    const ts_halo_link *links;
+    ts_halo_atom *sent_atoms, *halo_atoms;
+
+    int32_t *bin_start; /* n_bins + 1: the first slot at or after each bin. Ranges may hold fillers */
+    ts_place *place;
+    int64_t *slot_id;
+    int32_t *id_head, *id_next; /* slots chained by ID & id_mask; -1 ends a chain */
+    int32_t id_mask;            /* 0 where no atom is ever looked up */
+} ts_layout;
+
+#endif

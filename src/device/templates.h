@@ -1,0 +1,106 @@
+/* The topology as flat tables for the kernels. An atom's kind is its place among all molecule types' atoms, and other
+ * atoms of its molecule are named by the difference of their IDs. */
+#ifndef TS_DEVICE_TEMPLATES_H
+#define TS_DEVICE_TEMPLATES_H
+
+#include "src/model/settings.h"
+#include "src/model/topology.h"
+#include "src/physics/pair_parameters.h"
+
+/* A special pair is a 1-4 pair, an exclusion whose share of the mesh energy must be taken back, or both. */
+typedef enum {
+    TS_CMAPS,
+    TS_DIHEDRALS,
+    TS_ANGLES,
+    TS_FENE_BONDS,
+    TS_BONDS,
+    TS_UREY_BRADLEYS,
+    TS_SPECIAL_PAIRS,
+    TS_TERM_CLASSES
+} ts_term_class;
+
+#define TS_CLASS_ATOMS(term_class) \
+    ((term_class) == TS_CMAPS ? 5 : (term_class) == TS_DIHEDRALS ? 4 : (term_class) == TS_ANGLES ? 3 : 2)
+
+/* Shapes 1 to TS_MAX_GROUP_ATOMS are stars of that many atoms; a free atom is a star of one. A bundle is the groups
+ * that hold the parents of some virtual sites, followed by those sites. It moves between ranks as one group. */
+enum { TS_SHAPE_WATER = 0, TS_SHAPE_BUNDLE = TS_MAX_GROUP_ATOMS + 1, TS_SHAPES, TS_SHAPE_BITS = 3 };
+
+typedef struct __attribute__((aligned(8))) {
+    int32_t first_atom;
+    uint32_t kind : 32 - TS_SHAPE_BITS, shape : TS_SHAPE_BITS;
+} ts_update_group;
+
+typedef struct {
+    ts_real charge;
+    int32_t lj_type;
+    int32_t group_kind, place_in_group;
+    int32_t first_exclusion;             /* the next kind's is the end */
+    int32_t first_term[TS_TERM_CLASSES]; /* of the terms whose first atom this is; likewise */
+} ts_atom_kind;
+
+typedef struct ALIGNED_16 {
+    int32_t shape;
+    ts_real mass[TS_MAX_GROUP_ATOMS], inverse_mass[TS_MAX_GROUP_ATOMS], charge[TS_MAX_GROUP_ATOMS];
+    ts_real length[TS_MAX_GROUP_ATOMS - 1];
+    int32_t first_member, n_members, first_site, n_sites; /* of a bundle */
+} ts_update_group_kind;
+
+/* As TS_VIRTUAL_SITE, with the atoms' places in their bundle. */
+typedef struct ALIGNED_16 {
+    int32_t place[4];
+    ts_real p[4], charge;
+} ts_site_template;
+
+/* Bond and angle: rest value, stiffness, and 1 for GROMOS's form. CMAP, dihedral and FENE: see bonded_potentials.h.
+ * Special pair: 6 C6, 12 C12, the charge product of its own Coulomb term, the charge product to take back. Where the
+ * potential has weighted pairs, a second entry follows: 1 for such a pair, and its two types. */
+typedef struct ALIGNED_16 {
+    ts_real p[4];
+} ts_term_parameters;
+
+typedef struct {
+    int32_t offset[TS_MAX_TERM_ATOMS - 1]; /* from the first atom's ID to the others' */
+    int32_t parameters;
+} ts_term_template;
+
+/* Under EAM no atom has type 0, so those of a pure metal all have the next, and kernels need not ask. */
+enum { TS_SOLE_TYPE = 1 };
+#define TS_IS_PURE(tables) ((tables).n_lj_types == TS_SOLE_TYPE + 1)
+
+/* The first pieces of the curves of an ordered pair of types. */
+typedef struct ALIGNED_16 {
+    ts_real cutoff2;
+    int32_t pair;
+    union {
+        int32_t density_at[2]; /* under EAM */
+        ts_real shortest2;     /* of a pair table's rows */
+    };
+} ts_pair_curves;
+
+typedef struct ALIGNED_16 {
+    ts_curve_grid grid;
+    int32_t first_piece;
+    ts_real level_for; /* as in ts_curve */
+} ts_embedding;
+
+typedef struct {
+    const ts_atom_kind *atoms;
+    const ts_update_group_kind *groups;
+    const ts_update_group *members; /* of bundles, with first atoms counted from the bundle's */
+    const ts_site_template *sites;
+    const ts_term_parameters *restraints; /* by kind: the topology's stiffness along each axis */
+    const int32_t *exclusions;            /* ID offsets; each pair is listed from both its ends */
+    const ts_term_template *terms[TS_TERM_CLASSES];
+    const ts_term_parameters *parameters;
+    const ts_lj_coefficients *lj;       /* n_lj_types squared; row and column 0 are zeros */
+    const ts_lj_shape *lj_shapes;       /* likewise */
+    const ts_pair_curves *pair_curves;  /* likewise */
+    const ts_embedding *embeddings;     /* by type */
+    const ts_real *displacement_weight; /* by type: how much its atoms' motion matters to the lists */
+    const ts_piece *pieces, *radial_tables;
+    int32_t n_lj_types;
+    int32_t most_exclusions; /* of one atom */
+} ts_templates;
+
+#endif

@@ -1,0 +1,18 @@
+/* How much energy a system's pairs have near the edge of their lists. */
+#ifndef TS_LISTS_PAIR_STRENGTH_H
+#define TS_LISTS_PAIR_STRENGTH_H
+
+#include "src/tables/tables.h"
+
+/* The longest cutoff of any listed pair; 0 where there are no lists. */
+double ts_list_cutoff(const ts_pair_potential *potential);
+
+/* The mean over all pairs of atoms of the size of their energy at distance r, from its value at their cutoff:
+ * without electrostatics, and of two unit charges. */
+double ts_mean_pair_energy(const ts_tables *tables, double r_nm);
+double ts_screened_energy(const ts_pair_potential *potential, double r_nm);
+
+/* Sets displacement_weight: the root of the largest such energy that a type has with any other. */
+void ts_weigh_types(ts_tables *tables);
+
+#endif

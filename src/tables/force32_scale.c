@@ -1,0 +1,97 @@
+#include "src/tables/force32_scale.h"
+
+#include "src/lists/pair_strength.h"
+#include "src/model/totals.h"
+
+#include <stdlib.h>
+
+/* It leaves the pairs of a protein in water weak, and those of a metal. */
+static const double COARSEST_QUANTUM = 0x1p-10;
+/* Fewer would round a long cutoff's tail away, or a minimiser's last forces. */
+static const double QUANTA_AT_THE_CUTOFF = 8, QUANTA_IN_A_TOLERANCE = 64;
+/* Of a bare Coulomb force, about this much outlasts the screening. */
+static const double UNSCREENED_FRACTION = 1.0 / 64;
+/* An atom's pairs may add up to so many quanta, and its bonded terms too. Its sum would wrap unnoticed at three times
+ * as many. */
+static const double ROOM_IN_QUANTA = 0x1p30;
+/* Diamond has 176. */
+static const double DENSEST_ATOMS_PER_NM3 = 300;
+
+/* A type's displacement_weight is the root of its energies over the cutoff's last fifth. */
+static double force_near_cutoff(const ts_tables *tables, const ts_totals *totals, double cutoff_nm)
+{
+    const double charge = tables->charge_unit * totals->absolute_charge / totals->atoms;
+    double force = UNSCREENED_FRACTION * pow(charge / cutoff_nm, 2);
+    for (int32_t type = 1; type < tables->n_lj_types; type++)
+        force = fmax(force, pow(tables->displacement_weight[type], 2) / (cutoff_nm / 5));
+    return force;
+}
+
+/* No pair of the system has a larger force at this distance. The factor of 2 is for switches and screening. */
+static double strongest_force(const ts_tables *tables, const ts_totals *totals, ts_lj_coefficients lj, double r_nm)
+{
+    if (tables->potential.tabulated != TS_NOT_TABULATED && r_nm * r_nm < tables->potential.tabulated_reach2)
+        return INFINITY;
+    return 2 * (pow(tables->charge_unit * totals->largest_charge / r_nm, 2) +
+                tables->largest_lj_scale * (lj.six_c6 * pow(r_nm, -7) + lj.twelve_c12 * pow(r_nm, -13)));
+}
+
+/* Along one axis, if all the weak pairs within the cutoff pulled the same way. */
+static double most_pair_sum(const ts_tables *tables, const ts_totals *totals, double atoms_per_nm3, double limit)
+{
+    enum { SHELLS = 256 };
+    ts_lj_coefficients lj = {0, 0};
+    for (int32_t pair = 0; pair < tables->n_lj_types * tables->n_lj_types; pair++) {
+        lj.six_c6 = REAL(fmax)(lj.six_c6, REAL(fabs)(tables->lj[pair].six_c6));
+        lj.twelve_c12 = REAL(fmax)(lj.twelve_c12, REAL(fabs)(tables->lj[pair].twelve_c12));
+    }
+    const double width_nm = ts_list_cutoff(&tables->potential) / SHELLS;
+    double sum = 0;
+    for (int shell = 0; shell < SHELLS && width_nm > 0; shell++) {
+        const double r_nm = (shell + 0.5) * width_nm;
+        sum += 2 * TS_PI * r_nm * r_nm * width_nm * fmin(limit, strongest_force(tables, totals, lj, r_nm));
+    }
+    return atoms_per_nm3 * sum;
+}
+
+/* Infinite for want of memory, which leaves no term weak. */
+static double most_terms_of_an_atom(const ts_topology *topology)
+{
+    double most = 1;
+    for (const ts_molecule_type *type = topology->types; type < topology->types + topology->n_types; type++) {
+        int32_t *count = calloc((size_t)type->n_atoms, sizeof *count);
+        if (!count)
+            return INFINITY;
+        for (ts_term_kind kind = 0; kind < TS_TERM_KINDS; kind++)
+            for (int32_t t = 0; t < type->n_terms[kind]; t++)
+                for (int k = 0; k < ts_term_atoms(kind); k++)
+                    most = fmax(most, ++count[type->terms[kind][t].atom[k]]);
+        free(count);
+    }
+    return most;
+}
+
+static double choose_quantum(const ts_tables *tables, const ts_totals *totals, const ts_settings *settings)
+{
+    const double cutoff_nm = ts_list_cutoff(&tables->potential);
+    const double force = cutoff_nm > 0 ? force_near_cutoff(tables, totals, cutoff_nm) : 0;
+    double most = force > 0 ? fmin(force / QUANTA_AT_THE_CUTOFF, COARSEST_QUANTUM) : COARSEST_QUANTUM;
+    if (settings->method == TS_MINIMIZE)
+        most = fmin(most, settings->force_tolerance_kj_mol_nm / QUANTA_IN_A_TOLERANCE);
+    return exp2(logb(fmax(most, TS_QUANTUM)));
+}
+
+ts_force32_scale ts_choose_force32_scale(const ts_tables *tables, const ts_topology *topology,
+                                         const ts_settings *settings, ts_crowding crowding)
+{
+    const ts_totals totals = ts_topology_totals(topology);
+    const double quantum = choose_quantum(tables, &totals, settings), room = ROOM_IN_QUANTA * quantum;
+    const double atoms_per_nm3 = fmax(DENSEST_ATOMS_PER_NM3, 2 * crowding.most_atoms_per_nm3);
+    double pair_limit = 0x1.Fp21 * quantum;
+    while (most_pair_sum(tables, &totals, atoms_per_nm3, pair_limit) > room)
+        pair_limit *= 0.875;
+    return (ts_force32_scale){.quantum = (float)quantum,
+                              .pair_limit = (float)pair_limit,
+                              .term_limit = (float)fmin(0x1p24 * quantum, room / most_terms_of_an_atom(topology)),
+                              .pair_rounder = (float)(0x1.8p23 * quantum * TS_XYZ_PER_NM)};
+}

@@ -1,0 +1,138 @@
+/* The tables by pair of types, and the constants of the pair potentials. */
+#include "src/tables/tables.h"
+
+#include <stdlib.h>
+
+/* With `other` null, whether a type interacts with nothing. */
+static bool same_lj_row(const ts_lj_pair *row, const ts_lj_pair *other, int64_t n)
+{
+    for (int64_t j = 0; j < n; j++)
+        if (row[j].c6 != (other ? other[j].c6 : 0) || row[j].c12 != (other ? other[j].c12 : 0) ||
+            (other && row[j].cutoff_nm != other[j].cutoff_nm))
+            return false;
+    return true;
+}
+
+/* Types that interact with nothing become type 0, which pair kernels skip. Others merge only if all their pairs agree.
+ */
+static void number_types(ts_tables *tables, const ts_topology *topology, bool lj)
+{
+    const int64_t n = topology->n_lj_types;
+    tables->n_lj_types = 1;
+    for (int64_t i = 0; i < n; i++) {
+        int64_t twin = 0;
+        while (twin < i && !same_lj_row(&topology->lj[i * n], &topology->lj[twin * n], n))
+            twin++;
+        if (topology->tabulated.kind != TS_NOT_TABULATED)
+            tables->new_type[i] = tables->n_lj_types++;
+        else if (lj && !same_lj_row(&topology->lj[i * n], NULL, n))
+            tables->new_type[i] = twin < i ? tables->new_type[twin] : tables->n_lj_types++;
+    }
+}
+
+/* The constants for r^-power, as entry k of the shape's arrays. */
+static void shape_power(ts_lj_form form, double from, double cutoff, int k, ts_lj_shape *shape)
+{
+    const double power = 6 * (k + 1), span = cutoff - from;
+    if (form == TS_LJ_SHIFT) {
+        shape->offset[k] = (ts_real)(pow(cutoff, -power) / power);
+    } else if (form == TS_LJ_FORCE_SWITCH) {
+        const double scale = pow(cutoff, -power - 2) / (span * span);
+        const double a = -scale * ((power + 4) * cutoff - (power + 1) * from);
+        const double b = scale * ((power + 3) * cutoff - (power + 1) * from) / span;
+        shape->a[k] = (ts_real)a;
+        shape->b[k] = (ts_real)b;
+        shape->offset[k] = (ts_real)(pow(cutoff, -power) / power - pow(span, 3) * (a / 3 + b * span / 4));
+    } else if (form == TS_LJ_CHARMM_FORCE_SWITCH) {
+        const double at_from = pow(from, -power / 2), at_cutoff = pow(cutoff, -power / 2);
+        const double a = 1 / (1 - at_cutoff / at_from);
+        shape->a[k] = (ts_real)a;
+        shape->b[k] = (ts_real)(a * at_cutoff);
+        shape->offset[k] = (ts_real)at_from;
+    } else if (TS_IS_SWITCHED(form)) {
+        shape->a[k] = (ts_real)(1 / (form == TS_LJ_CHARMM_SWITCH ? span * (cutoff + from) : span));
+    }
+}
+
+static ts_lj_shape shape_of(const ts_settings *settings, double cutoff_nm)
+{
+    ts_lj_shape shape = {.cutoff2 = (ts_real)(cutoff_nm * cutoff_nm), .from = (ts_real)settings->switch_from_nm};
+    for (int k = 0; cutoff_nm > 0 && k < 2; k++)
+        shape_power(settings->lj, settings->switch_from_nm, cutoff_nm, k, &shape);
+    return shape;
+}
+
+static void add_lj_pairs(ts_tables *tables, const ts_topology *topology, const ts_settings *settings)
+{
+    ts_pair_potential *potential = &tables->potential;
+    const int64_t n = topology->n_lj_types;
+    for (int64_t pair = 0; pair < n * n; pair++) {
+        const ts_lj_pair *lj = &topology->lj[pair];
+        const int32_t i = tables->new_type[pair / n], j = tables->new_type[pair % n];
+        if (!i || !j || (lj->c6 == 0 && lj->c12 == 0))
+            continue;
+        const double cutoff = lj->cutoff_nm > 0 && !isinf(settings->cutoff_nm) ? lj->cutoff_nm : settings->cutoff_nm;
+        const int64_t entry = (int64_t)i * tables->n_lj_types + j;
+        tables->lj[entry] = (ts_lj_coefficients){(ts_real)(6 * lj->c6), (ts_real)(12 * lj->c12)};
+        tables->lj_shapes[entry] = shape_of(settings, cutoff);
+        potential->analytic_reach2 = REAL(fmax)(potential->analytic_reach2, tables->lj_shapes[entry].cutoff2);
+        const double unshaped = TS_IS_SWITCHED(settings->lj) ? settings->switch_from_nm : cutoff;
+        potential->unshaped_reach2 = REAL(fmin)(potential->unshaped_reach2, (ts_real)(unshaped * unshaped));
+        potential->has_one_cutoff = potential->has_one_cutoff && tables->lj_shapes[entry].cutoff2 == potential->cutoff2;
+    }
+}
+
+static ts_pair_potential potential_of(const ts_settings *settings, ts_interactions on)
+{
+    const double cutoff = settings->cutoff_nm;
+    const double offset =
+        settings->lj == TS_LJ_CHARMM_FORCE_SWITCH && cutoff > 0 ? pow(settings->switch_from_nm * cutoff, -3) : 0;
+    return (ts_pair_potential){.cutoff2 = (ts_real)(cutoff * cutoff),
+                               .half_cutoff2 = isinf(cutoff) ? 0 : (ts_real)(cutoff * cutoff / 2),
+                               .lj_form = (int)settings->lj,
+                               .lj_shape = shape_of(settings, cutoff),
+                               .offset_14 = {(ts_real)(offset / 6), (ts_real)(offset * offset / 12)},
+                               .has_one_cutoff = true,
+                               .unshaped_reach2 = on.coulomb ? (ts_real)(cutoff * cutoff) : INFINITY,
+                               .analytic_reach2 = on.coulomb ? (ts_real)(cutoff * cutoff) : 0};
+}
+
+static bool has_weighted_pairs(const ts_topology *topology)
+{
+    for (const ts_molecule_type *type = topology->types; type < topology->types + topology->n_types; type++)
+        for (int32_t i = 0; i < type->n_terms[TS_PAIR_14]; i++)
+            if (type->terms[TS_PAIR_14][i].p[3] == 1)
+                return true;
+    return false;
+}
+
+bool ts_tables_add_pairs(ts_tables *tables, const ts_topology *topology, const ts_settings *settings,
+                         ts_interactions on)
+{
+    const size_t most = (size_t)topology->n_lj_types + 1;
+    tables->new_type = calloc(most, sizeof *tables->new_type);
+    tables->lj = calloc(most * most, sizeof *tables->lj);
+    tables->lj_shapes = calloc(most * most, sizeof *tables->lj_shapes);
+    tables->displacement_weight = calloc(most, sizeof *tables->displacement_weight);
+    if (!tables->new_type || !tables->lj || !tables->lj_shapes || !tables->displacement_weight)
+        return false;
+    tables->potential = potential_of(settings, on);
+    tables->potential.has_weighted_pairs = has_weighted_pairs(topology);
+    tables->largest_lj_scale = fmax(settings->lj_scale.from, settings->lj_scale.to);
+    number_types(tables, topology, on.lj);
+    if (on.lj)
+        add_lj_pairs(tables, topology, settings);
+    return topology->tabulated.kind == TS_NOT_TABULATED || ts_tables_add_curves(tables, topology);
+}
+
+void ts_upload_lj_coefficients(const ts_tables *tables, double scale, ts_processor *processor, ts_templates *templates)
+{
+    const size_t n = (size_t)tables->n_lj_types * (size_t)tables->n_lj_types;
+    ts_lj_coefficients *scaled = calloc(n, sizeof *scaled);
+    processor->out_of_memory = processor->out_of_memory || !scaled;
+    for (size_t pair = 0; scaled && pair < n; pair++)
+        scaled[pair] = (ts_lj_coefficients){(ts_real)(scale * tables->lj[pair].six_c6),
+                                            (ts_real)(scale * tables->lj[pair].twelve_c12)};
+    ts_upload(processor, &templates->lj, scaled, n * sizeof *scaled);
+    free(scaled);
+}

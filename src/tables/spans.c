@@ -1,0 +1,54 @@
+#include "src/tables/spans.h"
+
+#include "src/physics/nearest_image.h"
+
+/* A term within this factor of the limit would cross it as soon as the atoms move. */
+static const ts_real MARGIN = (ts_real)1.05;
+
+static bool is_nearest(const ts_cell *cell, ts_real stretch, const double *position, int32_t from, int32_t to)
+{
+    const double *a = position + 3 * (int64_t)from, *b = position + 3 * (int64_t)to;
+    int count[3];
+    nearest_image(cell, times(stretch, vec((ts_real)(b[0] - a[0]), (ts_real)(b[1] - a[1]), (ts_real)(b[2] - a[2]))),
+                  count);
+    return !count[0] && !count[1] && !count[2];
+}
+
+/* Sets `pair` to the atoms of the first term of this kind that reaches too far, if there is one. */
+static bool find_wide_term(const ts_molecule_type *type, ts_term_kind kind, const ts_cell *cell, ts_real stretch,
+                           const double *position, int32_t pair[2])
+{
+    const int atoms = kind == TS_VIRTUAL_SITE ? 0 : ts_term_atoms(kind);
+    for (int32_t t = 0; t < type->n_terms[kind]; t++)
+        for (int k = 1; k < atoms; k++) {
+            pair[0] = type->terms[kind][t].atom[0];
+            pair[1] = type->terms[kind][t].atom[k];
+            if (!is_nearest(cell, stretch, position, pair[0], pair[1]))
+                return true;
+        }
+    return false;
+}
+
+ts_status ts_check_spans(const ts_topology *topology, const ts_slice *slice, const ts_cell *cell,
+                         const ts_origin *coordinates, ts_error *err)
+{
+    for (int64_t i = 0; i < slice->count;) {
+        const ts_molecule molecule = ts_topology_molecule_of(topology, slice->first_id + i);
+        const ts_molecule_type *type = &topology->types[molecule.type];
+        const double *position = slice->position_nm + 3 * i;
+        int32_t pair[2];
+        i += type->n_atoms;
+        /* A network that is bonded through the box's faces cannot be whole. */
+        if (find_wide_term(type, TS_BOND, cell, 1, position, pair) ||
+            find_wide_term(type, TS_FENE_BOND, cell, 1, position, pair))
+            continue;
+        for (int kind = 0; kind < TS_TERM_KINDS; kind++)
+            if (find_wide_term(type, (ts_term_kind)kind, cell, MARGIN, position, pair)) {
+                ts_fail(err, TS_BAD_INPUT, coordinates,
+                        "atoms %lld and %lld share a bonded term or an exclusion, but span half the box, or nearly",
+                        (long long)molecule.first_id + pair[0] + 1, (long long)molecule.first_id + pair[1] + 1);
+                return ts_advise(err, "use a larger box, or system.replicate");
+            }
+    }
+    return TS_OK;
+}

@@ -1,0 +1,11 @@
+#ifndef TS_TABLES_SPANS_H
+#define TS_TABLES_SPANS_H
+
+#include "src/device/domain.h"
+#include "src/model/slice.h"
+
+/* Terms and exclusions act between nearest images. Refuses a whole molecule in which those are not the bonded ones. */
+ts_status ts_check_spans(const ts_topology *topology, const ts_slice *slice, const ts_cell *cell,
+                         const ts_origin *coordinates, ts_error *err);
+
+#endif

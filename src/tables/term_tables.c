@@ -1,0 +1,188 @@
+/* Bonded terms for the tables: sorted by their first atom, and merged where they act on the same atoms. */
+#include "src/tables/tables.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Sites and restraints have tables of their own, and no class. */
+static const ts_term_class CLASS_OF[TS_TERM_KINDS] = {
+    [TS_VIRTUAL_SITE] = TS_TERM_CLASSES,
+    [TS_POSITION_RESTRAINT] = TS_TERM_CLASSES,
+    [TS_CMAP] = TS_CMAPS,
+    [TS_BOND] = TS_BONDS,
+    [TS_FENE_BOND] = TS_FENE_BONDS,
+    [TS_UREY_BRADLEY] = TS_UREY_BRADLEYS,
+    [TS_ANGLE] = TS_ANGLES,
+    [TS_PERIODIC_DIHEDRAL] = TS_DIHEDRALS,
+    [TS_HARMONIC_DIHEDRAL] = TS_DIHEDRALS,
+    [TS_PAIR_14] = TS_SPECIAL_PAIRS,
+    [TS_EXCLUSION] = TS_SPECIAL_PAIRS,
+};
+
+typedef struct {
+    ts_term term;
+    ts_term_kind kind;
+    int32_t serial;
+} listed_term;
+
+static int compare_terms(const void *left, const void *right)
+{
+    const listed_term *a = left, *b = right;
+    for (int k = 0; k < TS_MAX_TERM_ATOMS; k++)
+        if (a->term.atom[k] != b->term.atom[k])
+            return a->term.atom[k] < b->term.atom[k] ? -1 : 1;
+    return (a->serial > b->serial) - (a->serial < b->serial);
+}
+
+static int multiplicity(const ts_term *term)
+{
+    return (int)lround(fabs(term->p[2]));
+}
+
+int64_t ts_tables_parameter_bound(const ts_molecule_type *type)
+{
+    int64_t bound = (int64_t)type->n_terms[TS_PAIR_14] + type->n_terms[TS_EXCLUSION]; /* their second entries */
+    for (int kind = 0; kind < TS_TERM_KINDS; kind++)
+        bound += type->n_terms[kind];
+    for (int32_t i = 0; i < type->n_terms[TS_PERIODIC_DIHEDRAL]; i++)
+        bound += (multiplicity(&type->terms[TS_PERIODIC_DIHEDRAL][i]) + 1) / 2;
+    return bound;
+}
+
+static void add_periodic_dihedral(const ts_term *term, ts_term_parameters *p)
+{
+    const int n = multiplicity(term);
+    const double stiffness = term->p[1], phase = term->p[2] < 0 ? -term->p[0] : term->p[0];
+    p->p[0] += (ts_real)(n ? stiffness : stiffness * (1 + cos(phase)));
+    if (n == 0)
+        return;
+    ts_real *coefficient = &p[(n + 1) / 2].p[n % 2 ? 0 : 2];
+    coefficient[0] += (ts_real)(stiffness * cos(phase));
+    coefficient[1] += (ts_real)(stiffness * sin(phase));
+    p->p[1] = REAL(fmax)(p->p[1], (ts_real)n);
+}
+
+static bool is_unsigned(const listed_term *listed)
+{
+    return listed->kind == TS_HARMONIC_DIHEDRAL && listed->term.p[2] == 1;
+}
+
+static bool is_weighted(const listed_term *listed)
+{
+    return listed->kind == TS_PAIR_14 && listed->term.p[3] == 1;
+}
+
+static void add_parameters(const listed_term *listed, const ts_atom_kind *atoms, ts_interactions on,
+                           ts_term_parameters *p)
+{
+    const ts_term *term = &listed->term;
+    const double qq = (double)atoms[term->atom[0]].charge * atoms[term->atom[1]].charge;
+    switch (listed->kind) {
+    case TS_PERIODIC_DIHEDRAL:
+        add_periodic_dihedral(term, p);
+        break;
+    case TS_HARMONIC_DIHEDRAL:
+        if (is_unsigned(listed))
+            p->p[1] = -1;
+        p->p[2] = (ts_real)term->p[1];
+        p->p[3] = (ts_real)term->p[0];
+        break;
+    case TS_PAIR_14:
+        p->p[0] += on.lj ? (ts_real)(6 * term->p[0]) : 0;
+        p->p[1] += on.lj ? (ts_real)(12 * term->p[1]) : 0;
+        p->p[2] += (ts_real)(term->p[2] * qq);
+        break;
+    case TS_FENE_BOND:
+        *p = (ts_term_parameters){{(ts_real)term->p[0], (ts_real)term->p[1],
+                                   (ts_real)(24 * term->p[2] * pow(term->p[3], 6)),
+                                   (ts_real)(48 * term->p[2] * pow(term->p[3], 12))}};
+        break;
+    case TS_EXCLUSION:
+        p->p[3] = on.coulomb && on.exclusions ? (ts_real)qq : 0;
+        break;
+    case TS_CMAP:
+        break;
+    case TS_BOND:
+    case TS_ANGLE:
+        *p =
+            (ts_term_parameters){{(ts_real)(listed->kind == TS_ANGLE && term->p[2] == 1 ? cos(term->p[0]) : term->p[0]),
+                                  (ts_real)term->p[1], term->p[2] == 1, 0}};
+        break;
+    default:
+        p->p[0] = (ts_real)term->p[0];
+        p->p[1] = (ts_real)term->p[1];
+    }
+}
+
+/* Other terms do not add up to one. Within a class, a harmonic dihedral sorts after the periodic ones. */
+static bool merges(const listed_term *earlier, const listed_term *next)
+{
+    if (is_unsigned(next) || (next->kind == TS_PAIR_14 && is_weighted(earlier) != is_weighted(next)))
+        return false;
+    return (earlier->kind == TS_PERIODIC_DIHEDRAL || CLASS_OF[earlier->kind] == TS_SPECIAL_PAIRS) &&
+           memcmp(earlier->term.atom, next->term.atom, sizeof next->term.atom) == 0;
+}
+
+/* Makes one record of the terms from listed[0] on that merge, and returns how many they were. */
+static int32_t add_record(ts_tables *tables, const listed_term *listed, int32_t n, const ts_atom_kind *atoms,
+                          ts_interactions on)
+{
+    const ts_term_class term_class = CLASS_OF[listed->kind];
+    ts_term_parameters *p = &tables->parameters[tables->n_parameters];
+    int32_t used = 0;
+    do
+        add_parameters(&listed[used++], atoms, on, p);
+    while (used < n && merges(&listed[used - 1], &listed[used]));
+    if (term_class == TS_SPECIAL_PAIRS && p->p[0] == 0 && p->p[1] == 0 && p->p[2] == 0 && p->p[3] == 0)
+        return used;
+
+    ts_term_template *record = &tables->terms[term_class][tables->n_terms[term_class]++];
+    for (int k = 1; k < TS_CLASS_ATOMS(term_class); k++)
+        record->offset[k - 1] = listed->term.atom[k] - listed->term.atom[0];
+    if (term_class == TS_CMAPS) {
+        record->parameters = (int32_t)listed->term.p[0] * tables->cmap_entries;
+        return used;
+    }
+    record->parameters = tables->n_parameters;
+    tables->n_parameters += 1 + (term_class == TS_DIHEDRALS ? ((int)p->p[1] + 1) / 2 : 0);
+    if (term_class == TS_SPECIAL_PAIRS && tables->potential.has_weighted_pairs)
+        tables->parameters[tables->n_parameters++] =
+            (ts_term_parameters){{is_weighted(listed), (ts_real)atoms[listed->term.atom[0]].lj_type,
+                                  (ts_real)atoms[listed->term.atom[1]].lj_type, 0}};
+    return used;
+}
+
+static int32_t list_class(const ts_molecule_type *type, ts_term_class term_class, listed_term *listed)
+{
+    int32_t n = 0;
+    for (int kind = 0; kind < TS_TERM_KINDS; kind++)
+        for (int32_t i = 0; CLASS_OF[kind] == term_class && i < type->n_terms[kind]; i++, n++) {
+            listed[n] = (listed_term){type->terms[kind][i], (ts_term_kind)kind, n};
+            int32_t *atom = listed[n].term.atom;
+            if (TS_CLASS_ATOMS(term_class) == 2 && atom[0] > atom[1]) {
+                const int32_t higher = atom[0];
+                atom[0] = atom[1];
+                atom[1] = higher;
+            }
+        }
+    qsort(listed, (size_t)n, sizeof *listed, compare_terms);
+    return n;
+}
+
+bool ts_tables_add_terms(ts_tables *tables, const ts_molecule_type *type, int32_t first_kind, ts_interactions on)
+{
+    ts_atom_kind *atoms = &tables->atoms[first_kind];
+    listed_term *listed = malloc(((size_t)ts_tables_parameter_bound(type) + 1) * sizeof *listed);
+    if (!listed)
+        return false;
+    for (int term_class = 0; term_class < TS_TERM_CLASSES; term_class++) {
+        const int32_t n = list_class(type, (ts_term_class)term_class, listed);
+        for (int32_t a = 0, i = 0; a <= type->n_atoms; a++) {
+            atoms[a].first_term[term_class] = tables->n_terms[term_class];
+            while (i < n && listed[i].term.atom[0] == a)
+                i += add_record(tables, &listed[i], n - i, atoms, on);
+        }
+    }
+    free(listed);
+    return true;
+}
