@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* Open MPI and MPICH answer this; with any other library it is null. */
-int MPIX_Query_cuda_support(void) __attribute__((scale32));
+int MPIX_Query_cuda_support(void) __attribute__((weak));
 
 enum { TEST_TAG = TS_TAGS - 1 };
 
