@@ -1,4 +1,4 @@
-/* All-pairs mode. A thread takes one home atom through a stretch of the roster, which its block reads in tiles. */
+/* All-pairs mode. A thread pairs one home atom with a range of all the atoms, which its block reads in tiles. */
 #include "gpu/sums.cuh"
 #include "src/kernels/all_pairs.h"
 
@@ -32,7 +32,8 @@ void add_all_pairs_forces(ts_device *device, ts_stream stream, const ts_domain *
     const unsigned blocks = blocks_for(d->atom_capacity, THREADS);
     if (blocks == 0)
         return;
-    /* Few atoms would not fill the GPU, so their walks are cut into stretches, whose ends affect the rounding. */
+    /* Few atoms would not fill the GPU, so each atom's partners are split over several blocks. The split affects the
+     * rounding, so a reproducible run bases it on the whole system. */
     const unsigned tiles = blocks_for(d->n_all_atoms, THREADS);
     const unsigned stretches = min(tiles, blocks_for(BLOCKS_TO_FILL_A_GPU, TS_IS_REPRODUCIBLE ? tiles : blocks));
     (tally ? all_pairs_kernel<true>

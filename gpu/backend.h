@@ -6,7 +6,7 @@
 /* Its `open` fails where there is no driver or no usable GPU. */
 const ts_backend *ts_gpu_backend(void);
 
-/* Whether this process is given a GPU, even one that it cannot open. */
+/* Whether a GPU is visible to this process, even one that it cannot open. */
 bool ts_gpu_is_present(void);
 
 #endif

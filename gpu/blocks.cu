@@ -1,5 +1,5 @@
-/* The block moves of the mesh. A transposed tile is turned in shared memory, so that reads and writes are both
- * contiguous, as writes to another GPU must be to be quick. */
+/* Copies, adds and transposes blocks of the mesh. A tile is transposed in shared memory, so that reads and writes are
+ * both contiguous; scattered writes to another GPU are slow. */
 #include "gpu/device.cuh"
 
 enum { TILE = TS_BLOCK_TILE, ROWS = 4, TURNS = TILE / ROWS, MOST_BLOCKS_A_GRID = 65535 };

@@ -4,7 +4,7 @@
 
 enum { THREADS = 128 };
 
-/* For a record of this class or an earlier one. Calls add(k, slot, force) for each of its atoms. */
+/* Evaluates a record of this class or an earlier one, and calls add(k, slot, force) for each of its atoms. */
 template <ts_term_class CLASS, bool TALLY, typename F>
 PHYSICS void evaluate(const ts_domain &d, int32_t record, double *sum, F add)
 {

@@ -30,7 +30,7 @@ PHYSICS complex_number times_minus_i(complex_number a)
     return {a.im, -a.re};
 }
 
-/* exp(-2 pi i k / N), from the series, since the compiler cannot evaluate cos. */
+/* exp(-2 pi i k / N), from the Taylor series, since cos cannot be evaluated at compile time. */
 template <int N> struct roots_of_unity {
     complex_number of[N] = {};
 

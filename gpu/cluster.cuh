@@ -7,14 +7,15 @@
 #include "gpu/shells.cuh"
 #include "src/kernels/general_pairs.h"
 
-/* Latency is hidden better by many warps with few registers than the other way round. Some GPUs hold only 16. */
+/* Many warps with few registers hide latency better than few with many. Some GPUs hold only 16 blocks an SM. */
 #if (__CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000) && !defined(TS_DOUBLE)
 #define RESIDENT_BLOCKS (SUMS_INTEGERS ? 24 : 32)
 #else
 #define RESIDENT_BLOCKS BY_PRECISION(16, 8)
 #endif
 
-/* From the cluster's first atom. Floats are rounded beyond 1 nm, which makes a separation depend on the cluster. */
+/* A position relative to the cluster's first atom. Floats are rounded beyond 1 nm, which would make a separation depend
+ * on the cluster, so reproducible runs keep integers. */
 typedef struct {
     cuda::std::conditional_t<SUMS_INTEGERS, ts_word, ts_real> x, y, z;
 } cluster_place;
@@ -28,7 +29,7 @@ typedef struct ALIGNED_16 {
 } cluster_atom;
 
 #if SUMS_INTEGERS
-/* Out of the reach of every image, the far one too. */
+/* Beyond the cutoff of every image, including the far-away image that pads a row. */
 #define FILLER_PLACE          \
     cluster_place             \
     {                         \
@@ -92,7 +93,7 @@ PHYSICS int32_t load_cluster(const ts_domain &d, int32_t first_slot, cluster_tab
     return max(lj_type, 0);
 }
 
-/* Read anew at each use, which frees 32 registers. */
+/* Reads the atom from shared memory at each use. Keeping the cluster in registers would take 32 of them. */
 PHYSICS cluster_atom reload(const cluster_atom *shared)
 {
 #ifdef TS_DOUBLE
@@ -110,8 +111,8 @@ PHYSICS cluster_atom reload(const cluster_atom *shared)
 
 enum { LANES_AN_ATOM = WARP / TS_CLUSTER };
 
-/* Sums each atom's values over the warp, for the lanes with lane / LANES_AN_ATOM equal to the atom. Each exchange
- * halves the atoms that a lane holds, so that eight sums cost little more than three. */
+/* Sums each atom's values over the warp. A lane gets the sum of atom lane / LANES_AN_ATOM. Each shuffle round halves
+ * the atoms that a lane holds, so that eight sums cost little more than three. */
 template <typename F> PHYSICS auto sum_by_atom(F value_of)
 {
     decltype(value_of(0)) value[TS_CLUSTER];

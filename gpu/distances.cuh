@@ -1,4 +1,4 @@
-/* How near a row's images are to its cluster now. */
+/* The current distances between a cluster and the images in its row of the pair list. */
 #ifndef TS_GPU_DISTANCES_CUH
 #define TS_GPU_DISTANCES_CUH
 
@@ -15,7 +15,7 @@ PHYSICS cluster_view view_cluster(const ts_domain &d, int cluster, ts_xyzq *shif
 {
     const int32_t slot = cluster * TS_CLUSTER + threadIdx.x % TS_CLUSTER;
     const ts_xyzq origin = load_xyzq(d, cluster * TS_CLUSTER), xyzq = load_xyzq(d, slot);
-    /* Fillers do not move with their atom. */
+    /* A filler's coordinates are not updated, so the cluster's first atom stands in for it. */
     const ts_xyzq own = d.lj_type[slot] == TS_FILLER ? origin : xyzq;
     tabulate_shifts(d, origin, shifts);
     __syncwarp();
@@ -25,7 +25,7 @@ PHYSICS cluster_view view_cluster(const ts_domain &d, int cluster, ts_xyzq *shif
             shifts};
 }
 
-/* Sends for up to WARP * WARP images, from memory to the L2 cache. */
+/* Prefetches up to WARP * WARP images into the L2 cache. */
 PHYSICS void prefetch(const ts_image *images, int count)
 {
     const int first = threadIdx.x % WARP * WARP;
@@ -34,7 +34,7 @@ PHYSICS void prefetch(const ts_image *images, int count)
 }
 
 /* Goes through `count` images, in steps of `direction`, and has the whole warp call visit(index, image, squared
- * distance in the sites' unit). The loads of a batch are in flight together. */
+ * distance in xyzq units). The loads of a batch are in flight together. */
 template <int BATCH, typename F>
 PHYSICS void measure_images(const ts_domain &d, const cluster_view &view, const ts_image *images, int direction,
                             int count, F visit)

@@ -1,5 +1,5 @@
-/* Forces in the form that a lane sums them in, and their way to the slots. Where slot_forces.h sums integers, a weak
- * pair's force is rounded to one by the instruction that multiplies it out. */
+/* How a lane accumulates forces and adds them to the slots. Where slot_forces.h sums integers, a pair force that fits
+ * 32-bit fixed point is rounded by the same multiply-add that computes it. */
 #ifndef TS_GPU_FORCE_PARTS_CUH
 #define TS_GPU_FORCE_PARTS_CUH
 
@@ -12,7 +12,7 @@ typedef struct {
     force_part x, y, z;
 } force32;
 
-/* Adding to a negative zero takes no instruction. */
+/* Negative zeros, because the compiler can drop an addition to -0 but not one to +0. */
 #define NO_FORCE32                                     \
     force32                                            \
     {                                                  \
@@ -20,16 +20,16 @@ typedef struct {
     }
 
 #if SUMS_INTEGERS
-/* Separations stay in the sites' unit, which saves three products. */
+/* Separations stay in xyzq units, which saves three multiplications. */
 #define NM_A_SEPARATION_UNIT (1 / TS_XYZ_PER_NM)
 
-/* Its sign bit is set if the pair is weak, so that an AND tests many. */
-PHYSICS int32_t weakness(const ts_domain &d, ts_real force_over_r, ts_real inv_r)
+/* Negative if the pair's force fits 32-bit fixed point. Only the sign bit matters, so an AND tests many pairs. */
+PHYSICS int32_t force32_excess(const ts_domain &d, ts_real force_over_r, ts_real inv_r)
 {
     return __float_as_int(fmaf(-d.scale32.pair_limit, inv_r, fabsf(force_over_r)));
 }
 
-/* The rounder leaves the force's quanta in the low bits, on top of its own. */
+/* Adding the rounder leaves the force, in quanta, in the float's low bits. unbiased() removes the rounder's bits. */
 PHYSICS force_part part_of_force(const ts_domain &d, ts_real force_over_r, ts_real separation)
 {
     return __float_as_uint(fmaf(force_over_r, separation, d.scale32.pair_rounder));
@@ -47,7 +47,7 @@ PHYSICS void add_force32(const ts_domain &d, int32_t slot, force32 f)
     add_force32_word(d, slot, 1, f.z, 0);
 }
 
-/* The whole warp must call it. Neighbouring lanes add a slot's two words, which then travel as one. */
+/* The whole warp must call it. Neighbouring lanes add a slot's two words, so both go in one memory transaction. */
 template <int THREADS> PHYSICS void add_forces32(const ts_domain &d, int32_t slot, force32 f)
 {
     __shared__ int4 staged[THREADS];
@@ -62,13 +62,13 @@ template <int THREADS> PHYSICS void add_forces32(const ts_domain &d, int32_t slo
     }
 }
 
-/* For any force, and again by the whole warp. */
+/* Adds a force of any size, in 32 bits if it fits and otherwise in 64. The whole warp must call it. */
 template <int THREADS> PHYSICS void add_term_forces(const ts_domain &d, int32_t slot, vec3 f)
 {
-    const bool scale32 = fabsf(f.x) + fabsf(f.y) + fabsf(f.z) < d.scale32.term_limit;
-    if (!scale32)
+    const bool fits32 = fabsf(f.x) + fabsf(f.y) + fabsf(f.z) < d.scale32.term_limit;
+    if (!fits32)
         add_slot_force(&d, slot, f.x, f.y, f.z);
-    const vec3 quanta = scale32 ? times(1 / d.scale32.quantum, f) : vec(0, 0, 0);
+    const vec3 quanta = fits32 ? times(1 / d.scale32.quantum, f) : vec(0, 0, 0);
     add_forces32<THREADS>(d, slot,
                           {(force_part)__float2int_rn(quanta.x), (force_part)__float2int_rn(quanta.y),
                            (force_part)__float2int_rn(quanta.z)});
@@ -76,8 +76,8 @@ template <int THREADS> PHYSICS void add_term_forces(const ts_domain &d, int32_t 
 #else
 #define NM_A_SEPARATION_UNIT ((ts_real)1)
 
-/* Any force fits a real. */
-PHYSICS int32_t weakness(const ts_domain &, ts_real, ts_real)
+/* Floating-point sums have no limit, so every force fits. */
+PHYSICS int32_t force32_excess(const ts_domain &, ts_real, ts_real)
 {
     return -1;
 }
@@ -87,7 +87,7 @@ PHYSICS force_part part_of_force(const ts_domain &, ts_real force_over_r, ts_rea
     return QUANTISED(TS_QUANTUM, force_over_r * separation);
 }
 
-/* Atomics nearly fill the L2 cache's time, and images in the buffer or the padding have nothing to add. */
+/* Atomics nearly saturate the L2 cache, so the zero forces of images in the buffer or the padding are skipped. */
 template <int> PHYSICS void add_forces32(const ts_domain &d, int32_t slot, force32 f)
 {
     if (f.x != 0 || f.y != 0 || f.z != 0)
@@ -105,7 +105,7 @@ PHYSICS vec3 in_nm(vec3 separation)
     return times(NM_A_SEPARATION_UNIT, separation);
 }
 
-/* The separation leads from the atom to the image. The sums are biased, which saves an addition. */
+/* The separation points from the atom to the image. The rounder's bits stay in the sums, which saves an addition. */
 PHYSICS void add_pair32(const ts_domain &d, ts_real force_over_r, vec3 separation, force32 &on_atom, force32 &on_image)
 {
     const force32 f = {part_of_force(d, force_over_r, separation.x), part_of_force(d, force_over_r, separation.y),
@@ -114,7 +114,7 @@ PHYSICS void add_pair32(const ts_domain &d, ts_real force_over_r, vec3 separatio
     on_image = {on_image.x + f.x, on_image.y + f.y, on_image.z + f.z};
 }
 
-/* For a sum to which so many pairs were added; an atom counts them negatively. */
+/* Removes the rounder's bits from a sum of `pairs` pairs. The count is negative for a sum on the cluster's atom. */
 PHYSICS force32 unbiased(const ts_domain &d, force32 f, int pairs)
 {
     const force_part bias = SUMS_INTEGERS ? pairs * __float_as_uint(d.scale32.pair_rounder) : 0;

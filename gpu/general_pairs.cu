@@ -49,7 +49,7 @@ PHYSICS void meet_cluster(const ts_domain &d, const ts_pair_curves &curves, cons
             density += QUANTISED(TS_DENSITY_QUANTUM, result.density[1]);
         } else {
             const pair_result result = meet();
-            if (weakness(d, result.force_over_r, inverse_root(r2 + TINY_SQUARE)) < 0) {
+            if (force32_excess(d, result.force_over_r, inverse_root(r2 + TINY_SQUARE)) < 0) {
                 add_pair32(d, result.force_over_r, r, sums.force[a], force);
                 sums.force[a] = unbiased(d, sums.force[a], -1);
                 force = unbiased(d, force, 1);

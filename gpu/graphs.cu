@@ -1,4 +1,4 @@
-/* CUDA graphs of runs of steps. They stay valid while the domain's pointers and capacities, and the lists', do. */
+/* CUDA graphs of sequences of steps. They are valid until a pointer or capacity of the domain or the lists changes. */
 #include "gpu/device.cuh"
 
 #include <string.h>

@@ -1,6 +1,6 @@
-/* The transforms of line_plan.h. A block takes a few lines that are neighbours at the target, threadIdx.x choosing the
- * line, and keeps them in shared memory between the stages. Going backward is going forward between two conjugations.
- */
+/* The 1D FFTs of line_plan.h. A block takes a few lines that are adjacent in the output, threadIdx.x choosing the line,
+ * and keeps them in shared memory between radix levels. A backward transform is a forward one between two
+ * conjugations. */
 #include "gpu/butterflies.cuh"
 
 enum { MOST_LINES = 8, MOST_THREADS = 256, MOST_SHARED_BYTES = 2 * TS_LONGEST_MESH_LINE * sizeof(complex_number) };
@@ -12,7 +12,7 @@ typedef struct {
     complex_number *points, *spare; /* in shared memory, blockDim.x apart */
 } line;
 
-/* A stage works on runs of `span` points. */
+/* One radix level, which works on runs of `span` points. */
 typedef struct {
     int span;
     bool backward, reads_source, weighs, writes_target;
@@ -34,7 +34,7 @@ template <ts_line_work WORK> PHYSICS complex_number read_source(const ts_line_pa
     return {value.re, WORK >= TS_BACKWARD && !mirrored ? -value.im : value.im};
 }
 
-/* For N points, `step` apart. The targets are all loaded before the first is needed. */
+/* Writes N points, `step` apart. All their addresses are loaded before the first is used. */
 template <ts_line_work WORK, int N>
 PHYSICS void write_targets(const ts_line_pass &p, const line &l, int first, int step, const complex_number *x)
 {
@@ -58,7 +58,7 @@ PHYSICS void write_targets(const ts_line_pass &p, const line &l, int first, int 
             *places[j] = {x[j].re, WORK >= TS_CONVOLVE ? -x[j].im : x[j].im};
 }
 
-/* N points, from `place` in shared memory or `point` in the line as it is stored. No branch parts their loads. */
+/* Loads N points, from `place` in shared memory or from `point` in the stored line, with no branch between loads. */
 template <ts_line_work WORK, int N>
 PHYSICS void load(const ts_line_pass &p, const line &l, level s, int place, int point, complex_number *x)
 {
@@ -116,7 +116,7 @@ template <ts_line_work WORK, int RADIX> PHYSICS void run_butterflies(const ts_li
     }
 }
 
-/* The last stage, for a radix without a butterfly. */
+/* The last level as a direct Fourier sum, for a radix without a butterfly. */
 template <ts_line_work WORK> PHYSICS void run_sums(const ts_line_pass &p, line &l, level s)
 {
     const int runs = p.plan.length / s.span;
@@ -151,7 +151,7 @@ template <ts_line_work WORK> PHYSICS void run_radix(const ts_line_pass &p, line 
         __syncthreads();
 }
 
-/* A forward transpose makes the faster of the other axes the fastest, and a backward one the slower. */
+/* Of the two other axes, a forward transpose makes the faster one the fastest, and a backward transpose the slower. */
 template <ts_line_work WORK> PHYSICS line choose_line(const ts_line_pass &p)
 {
     extern __shared__ ALIGNED_16 complex_number points[];
@@ -164,7 +164,7 @@ template <ts_line_work WORK> PHYSICS line choose_line(const ts_line_pass &p)
     return l;
 }
 
-/* A block's life is a few waits for memory, so its tables start on their way at once. */
+/* A block spends most of its time in a few waits for memory, so it prefetches its tables at the start. */
 PHYSICS void warm(const void *table, int bytes)
 {
     const int first = (threadIdx.x + blockDim.x * threadIdx.y) * 32;

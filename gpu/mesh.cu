@@ -4,7 +4,7 @@
 #include "src/kernels/stencil.h"
 #include "src/physics/splines.h"
 
-/* The odd strides spread a tile's points over the banks. */
+/* The odd strides avoid shared-memory bank conflicts. */
 enum { WINDOW = 16, THREADS = WINDOW * WINDOW, WINDOW_ROW = WINDOW + 1, WINDOW_PLANE = WINDOW * WINDOW_ROW + 5 };
 
 template <int ORDER> struct stencil {
@@ -68,8 +68,8 @@ template <int ORDER, typename F> PHYSICS void visit_window(const ts_mesh &mesh, 
     }
 }
 
-/* Calls add(i, j, k, share of the charge) for each point. The rare path is not UNROLLED, here and in gather_one,
- * which keeps the build short; its copy of the stencil then goes on the stack. */
+/* Calls add(i, j, k, part of the charge) for each point. The rare path is not UNROLLED, here and in gather_one, which
+ * keeps the build short; its copy of the stencil then goes on the stack. */
 template <bool UNROLLED, int ORDER, typename F> PHYSICS void spread_one(const stencil<ORDER> s, ts_real charge, F add)
 {
 #pragma unroll(UNROLLED ? ORDER : 1)
@@ -81,11 +81,12 @@ template <bool UNROLLED, int ORDER, typename F> PHYSICS void spread_one(const st
                 add(i, j, k, charge * s.weight[2][k] * s.weight[1][j] * s.weight[0][i]);
 }
 
-/* Shared memory adds integers natively. */
+/* Shared memory has native atomic addition for integers, but not for floats. */
 typedef decltype(BY_PRECISION(0, 0.0)) window_charge;
 #define LARGEST_WEIGHT 0.3F
 
-/* The integers count a reproducible instance's quanta. Otherwise all of the tile's atoms may pile up on one point. */
+/* Integer units for each unit of charge. A reproducible run counts in its quanta. Otherwise the scale avoids overflow
+ * even if all of the tile's atoms lie on one point. */
 PHYSICS ts_real window_scale(const ts_mesh &mesh, int atoms)
 {
 #ifdef TS_REPRODUCIBLE
@@ -172,7 +173,7 @@ static __global__ void __launch_bounds__(THREADS) gather_kernel(const __grid_con
     __shared__ ts_real window[WINDOW * WINDOW_PLANE];
     const ts_mesh &mesh = d.mesh;
     const int first = mesh.tile_start[tile_index()], end = mesh.tile_start[tile_index() + 1];
-    /* A brick's margins are mostly empty. A whole mesh has none, and its loads need not wait to find that out. */
+    /* A brick's margins are mostly empty. A whole mesh has no margins, so its loads need not wait for this test. */
     if (mesh.has_margins && first == end)
         return clear_tile_charge(mesh);
     visit_window<ORDER>(mesh, [&](int point, int in_brick) { window[point] = __ldg(&mesh.potential[in_brick]); });

@@ -36,10 +36,10 @@ typedef struct {
     int row_length, mask_row_length, launched_rows;
     float inner_nm; /* where the shells begin */
     bool is_halo;
-    bool admits; /* from the shells, in this pass */
+    bool admits; /* whether this pass moves images from the shells into the rows */
 } pair_list;
 
-/* The row of a launch's `index`, or -1. */
+/* The row that block or warp `index` of a launch works on, or -1. */
 PHYSICS int row_at(const pair_list &list, unsigned index)
 {
     return list.busy ? __ldg(list.busy + index) : (int)index;
@@ -111,7 +111,7 @@ PHYSICS ts_xyzq load_xyzq(const ts_domain &d, int32_t slot)
     return load_read_only(d.xyzq + slot);
 }
 
-/* Fills a warp's table of what to add to a site, under each shift, to get its displacement from `origin`. */
+/* Fills a warp's table of what to add to an xyzq, under each shift, to get its displacement from `origin`. */
 PHYSICS void tabulate_shifts(const ts_domain &d, const ts_xyzq &origin, ts_xyzq *table)
 {
     const int lane = threadIdx.x % WARP;
@@ -125,7 +125,7 @@ PHYSICS ts_xyzq shifted_xyzq(const ts_xyzq *table, ts_image image, const ts_xyzq
     return {{xyzq.x[0] + offset.x[0], xyzq.x[1] + offset.x[1], xyzq.x[2] + offset.x[2]}, xyzq.charge};
 }
 
-/* In the sites' own unit. */
+/* In xyzq units. */
 PHYSICS vec3 image_displacement(const ts_xyzq *table, ts_image image, const ts_xyzq &xyzq)
 {
     const ts_xyzq shifted = shifted_xyzq(table, image, xyzq);

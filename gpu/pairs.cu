@@ -1,21 +1,21 @@
 /* The pair kernel for a regular potential, and the choice of kernel for a pass. */
 #include "gpu/cluster.cuh"
 
-/* The padding spreads the rows of the Lennard-Jones table over the banks. */
+/* The padding avoids bank conflicts between the rows of the Lennard-Jones table. */
 enum { LJ_ROW = TS_CLUSTER + 2, MOST_TABLE_BYTES = 16 * 1024 };
 
 typedef enum { PLAIN, WITH_LJ, MASKED } row_part;
 
-/* An instance's FORM is a ts_lj_form, in which TS_LJ_SHIFT stands for all without a switch, or this. */
+/* A kernel's FORM is a ts_lj_form, where TS_LJ_SHIFT stands for every form without a switch, or ANY_FORM. */
 enum { ANY_FORM = -1 };
 
-/* What a lane carries along a row. Images are loaded two turns ahead, and their sites one. */
+/* A lane's state along a row. Images are loaded two iterations ahead, and their coordinates one. */
 typedef struct {
     const ts_image *next;
     ts_image image, next_image;
     ts_xyzq xyzq;
     int32_t lj_type;
-    int done, done_weakly; /* the second stops at the first strong pair */
+    int done, done32; /* done32 stops at the first pair whose force does not fit 32 bits */
     force32 force[TS_CLUSTER];
     ts_accumulator sum[TS_FORCE_SUMS];
 } row_walk;
@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     ts_real force_over_r, coulomb, dispersion;
     bool counts;
-    int32_t weakness;
+    int32_t force32_excess;
 } interaction;
 
 /* TERMS is 0 without electrostatics. */
@@ -43,7 +43,7 @@ PHYSICS interaction interact(const ts_domain &d, vec3 r, ts_real qq, ts_lj_coeff
                                  : TERMS       ? coulomb.force_over_r + dispersion.force_over_r
                                                : dispersion.force_over_r;
     const ts_real counted = counts ? force_over_r : 0;
-    return {counted, coulomb.energy, PART == PLAIN ? 0 : dispersion.energy, counts, weakness(d, counted, inv_r)};
+    return {counted, coulomb.energy, PART == PLAIN ? 0 : dispersion.energy, counts, force32_excess(d, counted, inv_r)};
 }
 
 PHYSICS void tally_interaction(const interaction &pair, vec3 r, row_walk &w)
@@ -75,7 +75,7 @@ PHYSICS void walk_part(const ts_domain &d, const cluster_tables &tables, const t
             w.next_image = __ldcs(w.next + w.done);
         }
         force32 total = NO_FORCE32;
-        int32_t weaknesses = -1;
+        int32_t excess_signs = -1;
 #pragma unroll
         for (int a = 0; a < TS_CLUSTER; a++) {
             const cluster_atom atom = reload(&tables.atom[a]);
@@ -83,22 +83,22 @@ PHYSICS void walk_part(const ts_domain &d, const cluster_tables &tables, const t
             const interaction pair = interact<TERMS, FORM, PART>(
                 d, r, atom.charge * charge, PART == PLAIN ? ts_lj_coefficients{0, 0} : lj[a], mask >> a & 1);
             add_pair32(d, pair.force_over_r, r, w.force[a], total);
-            weaknesses &= pair.weakness;
+            excess_signs &= pair.force32_excess;
             if (TALLY && pair.counts)
                 tally_interaction(pair, in_nm(r), w);
         }
-        const bool is_sound = !SUMS_INTEGERS || (weaknesses < 0 && w.done_weakly == w.done);
-        w.done_weakly += is_sound ? WARP : 0;
-        add_forces32<WARP>(d, slot, is_sound ? unbiased(d, total, TS_CLUSTER) : NO_FORCE32);
+        const bool all_fit32 = !SUMS_INTEGERS || (excess_signs < 0 && w.done32 == w.done);
+        w.done32 += all_fit32 ? WARP : 0;
+        add_forces32<WARP>(d, slot, all_fit32 ? unbiased(d, total, TS_CLUSTER) : NO_FORCE32);
     }
 }
 
 #if SUMS_INTEGERS
-/* A strong pair spoils a lane's sums, so it takes its share of the row again, pair by pair. The images before
- * `done_weakly` have their forces already. */
+/* A force that does not fit 32 bits corrupts a lane's sums, so the lane redoes its part of the row, pair by pair. The
+ * images before `done32` have their forces already. */
 template <int TERMS, int FORM>
 PHYSICS void walk_again(const ts_domain &d, const cluster_tables &tables, const ts_lj_coefficients *lj_table,
-                        const pair_list &list, int cluster, int done_weakly)
+                        const pair_list &list, int cluster, int done32)
 {
     const row_counts counts = list.pruned_counts[cluster];
 #pragma unroll 1
@@ -112,14 +112,14 @@ PHYSICS void walk_again(const ts_domain &d, const cluster_tables &tables, const 
             const vec3 r = separation(tables.atom[a].place, image_place(tables.shifts, image, xyzq));
             const interaction pair =
                 interact<TERMS, FORM, MASKED>(d, r, tables.atom[a].charge * xyzq.charge, lj[a], mask >> a & 1);
-            if (pair.weakness >= 0) {
+            if (pair.force32_excess >= 0) {
                 add_pair64(d, pair.force_over_r, r, cluster * TS_CLUSTER + a, image_slot(image));
                 continue;
             }
             force32 on_atom = NO_FORCE32, on_image = NO_FORCE32;
             add_pair32(d, pair.force_over_r, r, on_atom, on_image);
             add_force32(d, cluster * TS_CLUSTER + a, unbiased(d, on_atom, -1));
-            if (i >= done_weakly)
+            if (i >= done32)
                 add_force32(d, image_slot(image), unbiased(d, on_image, 1));
         }
     }
@@ -154,10 +154,10 @@ static __global__ void __launch_bounds__(WARP, TALLY ? RESIDENT_BLOCKS / 2 : RES
     walk_part<TERMS, FORM, TALLY, WITH_LJ>(d, tables, lj_table, masks, counts, w);
     if constexpr (TERMS > 0)
         walk_part<TERMS, FORM, TALLY, PLAIN>(d, tables, lj_table, masks, counts, w);
-    const bool is_spoilt = SUMS_INTEGERS && w.done_weakly < w.done;
+    const bool overflowed32 = SUMS_INTEGERS && w.done32 < w.done;
 #pragma unroll
     for (int a = 0; a < TS_CLUSTER; a++)
-        w.force[a] = is_spoilt ? NO_FORCE32 : unbiased(d, w.force[a], -w.done / WARP);
+        w.force[a] = overflowed32 ? NO_FORCE32 : unbiased(d, w.force[a], -w.done / WARP);
     add_cluster_forces(d, cluster, w.force);
     if constexpr (TALLY) {
         double sum[TS_FORCE_SUMS - TS_E_LJ];
@@ -167,8 +167,8 @@ static __global__ void __launch_bounds__(WARP, TALLY ? RESIDENT_BLOCKS / 2 : RES
         add_block_sums<TS_FORCE_SUMS - TS_E_LJ, WARP>(sum, &d.live->sum[TS_E_LJ]);
     }
 #if SUMS_INTEGERS
-    if (is_spoilt)
-        walk_again<TERMS, FORM>(d, tables, lj_table, list, cluster, w.done_weakly);
+    if (overflowed32)
+        walk_again<TERMS, FORM>(d, tables, lj_table, list, cluster, w.done32);
 #endif
 }
 
@@ -190,7 +190,7 @@ template <int TERMS> static auto pick_kernel(int form, bool tally)
     return tally ? pair_kernel<TERMS, ANY_FORM, true> : pair_kernel<TERMS, ANY_FORM, false>;
 }
 
-/* Double precision takes the longest polynomial for all. */
+/* Double precision always takes the longest Ewald polynomial. */
 static auto pick_kernel(const ts_pair_potential &potential, bool tally)
 {
     if (potential.ewald_terms == 0)
@@ -213,7 +213,7 @@ void pass_over_pairs(ts_device *device, ts_stream stream, const ts_domain *d, ts
         return;
     if (prune)
         prune_pairs(device, stream, d, list);
-    /* EAM's forces follow its densities. */
+    /* EAM's force pass uses the rows as its density pass left them. */
     list.admits = !prune && pass != TS_EAM_PAIRS;
     if (pass == TS_ANALYTIC_PAIRS && TS_IS_REGULAR(d->potential) && table_bytes <= MOST_TABLE_BYTES)
         pick_kernel(d->potential, tally)<<<list.launched_rows, WARP, table_bytes, device->stream[stream]>>>(*d, list);

@@ -14,7 +14,7 @@ typedef struct {
     uint32_t *flag[MOST_SPUN_FLAGS];
 } flag_list;
 
-/* Clears the runtime's record of a failure, which `check` would take for a launch's. */
+/* Clears the runtime's last error, which `check` would otherwise blame on a kernel launch. */
 static bool went_well(cudaError_t result)
 {
     if (result != cudaSuccess)
@@ -90,7 +90,7 @@ static __global__ void signal_kernel(const __grid_constant__ flag_list list, int
     flag.store(0, cuda::memory_order_relaxed);
 }
 
-/* A graph replays the values that it captured, so flags are cleared, and not counted up. */
+/* A graph replays the values that it captured, so flags are set and cleared instead of incremented. */
 bool signal_peers(ts_device *device, ts_stream stream, uint32_t *const *flags, int n_raised, int n_awaited,
                   bool may_spin)
 {

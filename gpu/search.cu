@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     ts_image *image;
     unsigned *mask;
-    unsigned size; /* a power of two, and more than can be put in */
+    unsigned size; /* a power of two, larger than the most entries possible */
 } skip_table;
 
 typedef struct {
@@ -63,7 +63,7 @@ PHYSICS int32_t first_listed_slot(const row_search &s, int shift)
     return s.region == TS_HOME_PAIRS ? first_listed_home_slot(s.first_slot, shift) : 0;
 }
 
-/* The lanes share out each atom's exclusions. */
+/* The lanes divide each atom's exclusions among them. */
 PHYSICS void find_skipped(const ts_domain &d, const ts_layout &l, const row_search &s, int32_t kind)
 {
     const int lane = threadIdx.x, atom = lane % TS_CLUSTER;
@@ -110,7 +110,7 @@ PHYSICS float gap_to_bin(const ts_zone_grid &grid, int axis, int index, float lo
     return fmaxf(0, fmaxf(before, after));
 }
 
-/* Each lane brings a range of slots; the warp walks through all of them as one sequence. */
+/* Each lane supplies a range of slots; the warp tests all of them as one sequence. */
 PHYSICS void test_ranges(const ts_domain &d, const ts_layout &l, row_search &s, int shift, const float offset[3],
                          int32_t first, int32_t count)
 {
@@ -198,7 +198,7 @@ PHYSICS void bound_cluster(row_search &s, const ts_place &place)
     s.probe = make_probe(place.x[0] - s.origin[0], place.x[1] - s.origin[1], place.x[2] - s.origin[2]);
 }
 
-/* Rows that do not fit are counted all the same. */
+/* A row that overflows is still counted in full, so that the host can enlarge the list. */
 static __global__ void __launch_bounds__(WARP)
     search_kernel(const __grid_constant__ ts_domain d, const __grid_constant__ ts_layout l, const pair_list list,
                   ts_region region, unsigned table_size, search_result *result)
@@ -259,7 +259,7 @@ static bool fit_storage(ts_device *device, list_storage *s, ts_region region, si
            grow(device, &s->pruned_counts, rows * sizeof(row_counts));
 }
 
-/* Changes seldom, since graphs capture it. */
+/* Changes the number of launched rows only rarely, since each change invalidates the graphs. */
 static void fit_launch(ts_device *device, list_storage *s, int needed, int rows)
 {
     if (s->launched_rows >= needed && s->launched_rows <= min(needed + needed / 4 + 16, rows))

@@ -1,6 +1,6 @@
-/* A reproducible instance misses no pair, so its pruned list has a thick buffer. That part is kept in a shell, and each
- * image is admitted to the row at the step at which it comes inside the cutoff. The shell is sorted into bands by
- * distance, so that a step need only test those that the atoms' travel so far could have crossed. */
+/* A reproducible run may miss no pair, so its pruned list has a thick buffer. The buffer's images are kept apart in a
+ * shell, and each moves into the row at the step at which it comes inside the cutoff. The shell is sorted into bands by
+ * distance, so that a step tests only the bands that the atoms' displacements so far could have crossed. */
 #ifndef TS_GPU_SHELLS_CUH
 #define TS_GPU_SHELLS_CUH
 
@@ -8,7 +8,7 @@
 
 enum { BAND_LENGTH = 96 };
 
-/* A shell on its way to being sorted, in shared memory. */
+/* A shell while it is being sorted, in shared memory. */
 typedef struct {
     int count[SHELL_BANDS];
     ts_image image[SHELL_BANDS][BAND_LENGTH];
@@ -20,7 +20,7 @@ PHYSICS float bands_per_nm(const ts_domain &d, const pair_list &list)
     return SHELL_BANDS / fmaxf(d.live->prune_radius_nm - list.inner_nm, TS_THINNEST_BUFFER_NM);
 }
 
-/* For a gap beyond the inner radius, in bands. NaN gives the last. */
+/* The band at `gap` band widths beyond the inner radius. NaN gives the last. */
 PHYSICS int band_at(float gap)
 {
     return (int)fminf(gap, SHELL_BANDS - 1);
@@ -32,7 +32,7 @@ PHYSICS void start_bands(shell_bands &bands)
     __syncwarp();
 }
 
-/* What does not fit its band goes ahead of all, where it is always tested. */
+/* An image whose band is full goes to the front of the shell, where it is always tested. */
 PHYSICS void add_to_band(shell_bands &bands, int band, ts_image image, ts_image *shell)
 {
     const int rank = atomicAdd(&bands.count[band], 1);
@@ -62,8 +62,8 @@ PHYSICS void store_bands(const shell_bands &bands, const cluster_view &view, ts_
         index->pruned_at[lane] = view.own;
 }
 
-/* How many of the shell's images may have come inside the cutoff. Only their owners know how far the halo's have gone.
- */
+/* How many of the shell's images may have come inside the cutoff. The displacements of halo atoms are not known here,
+ * so a halo list tests all. */
 PHYSICS int images_in_reach(const ts_domain &d, const pair_list &list, const shell_index &index, const ts_xyzq &own)
 {
     const int end = index.band_end[threadIdx.x % SHELL_BANDS];
@@ -75,8 +75,8 @@ PHYSICS int images_in_reach(const ts_domain &d, const pair_list &list, const she
     return __shfl_sync(ALL_LANES, end, band_at((sqrtf(own2) + sqrtf(others2)) * bands_per_nm(d, list)));
 }
 
-/* The row's counts, once all that is due has been admitted. The new images join those with Lennard-Jones, and the plain
- * ones in their way go to the row's end. For blocks of one warp. */
+/* Moves the shell's images that are now inside the cutoff into the row, and returns the row's counts. They join those
+ * with Lennard-Jones, and the plain ones that they displace go to the row's end. For blocks of one warp. */
 PHYSICS row_counts complete_row(const ts_domain &d, const pair_list &list, int cluster)
 {
     row_counts counts = list.pruned_counts[cluster];

@@ -13,7 +13,7 @@ static __global__ void count_up(int32_t *values, size_t n)
         values[i] = (int32_t)i;
 }
 
-/* With room to spare, since a rank's counts wander. */
+/* With room to spare, since a rank's atom counts fluctuate. */
 static bool grow_generously(ts_device *device, work_array *array, size_t bytes)
 {
     return grow(device, array, bytes > array->bytes ? bytes + bytes / 8 : 0);

@@ -1,5 +1,5 @@
-/* EAM and pair tables between a cluster and its list: the pairs in reach are packed, each lane fetches its own piece of
- * a curve, and the results go back to their tiles. `pass`, `tally` and `is_mixture` are constants. */
+/* EAM and pair tables between a cluster and its list: the pairs within the cutoff are packed, each lane fetches its own
+ * piece of a curve, and the results go back to their tiles. `pass`, `tally` and `is_mixture` are constants. */
 #ifndef TS_CPU_SIMD_CURVE_KERNELS_H
 #define TS_CPU_SIMD_CURVE_KERNELS_H
 
@@ -25,7 +25,7 @@ PHYSICS void place_pairs(ts_curve_grid grid, const packed_pairs *pairs, grid_pla
     }
 }
 
-/* The curves of the pairs from p on. Outside a mixture they all have the column's only one. */
+/* Evaluates the curves of the packed pairs from p on. In a pure metal all use the column's only curve. */
 PHYSICS curve_point curves_at(bool is_mixture, const ts_force_job *job, int column, const packed_pairs *pairs,
                               const grid_places *places, int32_t p)
 {
@@ -42,7 +42,7 @@ PHYSICS curve_point curves_at(bool is_mixture, const ts_force_job *job, int colu
     return cubic_at(c, load_reals(places->t + p));
 }
 
-/* The results are the density at either end, or the force over the distance. */
+/* The results are the density at each atom of a pair, or the force divided by the distance. */
 PHYSICS void evaluate_pairs(ts_pair_pass pass, bool tally, bool is_mixture, const ts_force_job *job,
                             packed_pairs *pairs, cluster_sums *sums)
 {

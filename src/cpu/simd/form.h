@@ -18,7 +18,7 @@ typedef struct {
 
 /* One cluster's pass over candidates under one shift. Both outputs need TS_MAX_LANES spare entries. */
 typedef struct {
-    ts_real x[TS_CLUSTER][4]; /* less the shift; the last is unused */
+    ts_real x[TS_CLUSTER][4]; /* minus the shift; the fourth is unused */
     ts_real radius2;
     int shift;
     const ts_word *masked_shifts;
@@ -26,12 +26,12 @@ typedef struct {
     int32_t n_leading, n_plain;
 } ts_sweep;
 
-/* Rows that lanes look values up in are padded to this. */
+/* The rows of tables that look_up reads are padded to a multiple of this. */
 enum { TS_ROW_MULTIPLE = 2 * TS_MAX_LANES };
 
-/* The columns of the two tables by pairs of types. */
+/* The columns of the two tables that are indexed by pairs of types. */
 enum { TS_OWN_CUTOFF2, TS_SIX_C6, TS_TWELVE_C12, TS_ENERGY_OFFSET };
-enum { TS_CURVES_CUTOFF2, TS_PAIR_CURVE, TS_SHORTEST2, TS_DENSITY_CURVE /* at either end */, TS_PAIR_COLUMNS = 5 };
+enum { TS_CURVES_CUTOFF2, TS_PAIR_CURVE, TS_SHORTEST2, TS_DENSITY_CURVE /* one for each atom */, TS_PAIR_COLUMNS = 5 };
 
 typedef union {
     ts_real real;
@@ -52,7 +52,7 @@ typedef struct {
     double *sum;
 } ts_force_job;
 
-/* The pairs in reach between a cluster and a stretch of its list. */
+/* The pairs within the cutoff between a cluster and a stretch of its list. */
 enum { TS_STRETCH_ENTRIES = 4 * TS_MAX_LANES, TS_STRETCH_PAIRS = TS_CLUSTER * TS_STRETCH_ENTRIES };
 
 typedef struct {
@@ -84,7 +84,7 @@ PHYSICS ts_bands bands_of_rows(const ts_padded_brick *brick, int first, int n)
     return ((ts_bands)2 << ((first + n - 1) >> brick->band_shift)) - ((ts_bands)1 << (first >> brick->band_shift));
 }
 
-/* These are compiled apart, since they use the scalar instances of the pair potentials. */
+/* These are compiled separately, since they use the scalar instances of the pair potentials. */
 typedef struct {
     void (*add_term_forces)(const ts_force_job *, const ts_term_list *);
     void (*move_waters)(const ts_domain *, int32_t first_group, int32_t end);

@@ -39,7 +39,7 @@ static void sweep_slots(const ts_search_slots *restrict slots, int32_t first, in
     }
 }
 
-/* A cluster's pruned list follows that of the one before, so that the pair kernels read one stream. */
+/* Each cluster's pruned list follows the previous cluster's in memory, so that the pair kernels read one stream. */
 static void prune_list(const ts_force_job *restrict job, const ts_list_chunk *chunk, ts_cluster_list *list)
 {
     const ts_entry_runs all = list->searched, *before = list == chunk->clusters ? NULL : &list[-1].pruned;

@@ -28,15 +28,15 @@ PHYSICS void load_stencils(int order, const ts_domain *domain, int32_t first, in
 {
     batch->n_atoms = end - first < LANES ? end - first : LANES;
     quad by_lane[LANES];
-    simd_real xyzqs[4];
+    simd_real components[4];
     UNROLL
     for (int atom = 0; atom < LANES; atom++)
         by_lane[atom] = load_quad(&domain->mesh_xyzq[first + (atom < batch->n_atoms ? atom : 0)]);
-    quads_to_components(by_lane, xyzqs);
+    quads_to_components(by_lane, components);
     for (int d = 0; d < 3; d++) {
         ts_word fraction[LANES];
         ts_real t[LANES];
-        memcpy(fraction, &xyzqs[d], sizeof fraction);
+        memcpy(fraction, &components[d], sizeof fraction);
         for (int atom = 0; atom < LANES; atom++)
             batch->start[d][atom] = stencil_start(&domain->mesh, d, fraction[atom], &t[atom]);
         spline_weights(order, load_reals(t), batch->weight[d], batch->slope[d]);

@@ -1,5 +1,6 @@
-/* The pairs in reach between a cluster and a stretch of its list, packed side by side. A metal fills only a fifth of a
- * tile's lanes, and fetching a piece of a curve costs far more than packing its distance and unpacking its result. */
+/* The pairs within the cutoff between a cluster and a stretch of its list, packed side by side. A metal fills only a
+ * fifth of a tile's lanes, and fetching a piece of a curve costs far more than packing its distance and unpacking its
+ * result. */
 #ifndef TS_CPU_SIMD_PACKED_PAIRS_H
 #define TS_CPU_SIMD_PACKED_PAIRS_H
 
@@ -13,10 +14,10 @@ typedef struct {
     int32_t first_pair[TS_CLUSTER];
 } packed_tile;
 
-/* An index of 2 is the row's end of a pair, and then the batch's. */
+/* In the arrays of two, index 0 is for the cluster's atom of a pair and index 1 for the listed atom. */
 typedef struct {
     _Alignas(TS_CACHE_LINE) ts_real r2[PACKED_LENGTH];
-    ts_real embedding_slope[2][PACKED_LENGTH]; /* outside a mixture the second is their sum */
+    ts_real embedding_slope[2][PACKED_LENGTH]; /* in a pure metal the second is their sum */
     ts_signed_word types[PACKED_LENGTH];       /* in a mixture, the place in a column of type pairs */
     ts_real result[2][PACKED_LENGTH];
     packed_tile tiles[PACKED_ENTRIES / LANES];
@@ -28,7 +29,7 @@ PHYSICS ts_pair_value sole_value(const ts_force_job *job, int column)
     return job->type_pairs.column[column][TS_SOLE_TYPE * job->type_pairs.stride + TS_SOLE_TYPE];
 }
 
-/* What the lanes have with the rows of one type. */
+/* Each lane's values for its pair with a cluster atom of one type. */
 typedef struct {
     simd_real cutoff2, shortest2;
     simd_int types;
@@ -50,7 +51,7 @@ PHYSICS simd_real slopes_of_batch(const ts_domain *domain, const ts_word *offset
     return slopes;
 }
 
-/* Adds a tile's pairs to the n that there are, and returns their new number. */
+/* Appends a tile's pairs to the n already packed, and returns the new count. */
 PHYSICS int32_t pack_tile(ts_pair_pass pass, bool is_mixture, const ts_force_job *job, const cluster_atoms *cluster,
                           const ts_real *row_slopes, simd_real batch_slopes, packed_tile *tile, int32_t n,
                           packed_pairs *pairs)
@@ -92,7 +93,7 @@ PHYSICS int32_t pack_tile(ts_pair_pass pass, bool is_mixture, const ts_force_job
     return n;
 }
 
-/* Packs the pairs of up to PACKED_ENTRIES entries. The last vector is filled up with pairs at no distance. */
+/* Packs the pairs of up to PACKED_ENTRIES entries. The last vector is padded with pairs at zero distance. */
 PHYSICS void pack_pairs(ts_pair_pass pass, bool is_mixture, const ts_force_job *job, const ts_cluster_list *list,
                         const cluster_atoms *cluster, ts_entries entries, int32_t n_entries, packed_pairs *pairs)
 {

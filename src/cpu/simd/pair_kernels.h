@@ -1,12 +1,12 @@
-/* Lennard-Jones and Coulomb forces between a cluster and its list. A pair's operations wait for one another, so the
- * loops start on the next row and the next batch early, which gives the processor other work meanwhile. */
+/* Lennard-Jones and Coulomb forces between a cluster and its list. A pair's operations form one dependency chain, so
+ * the loops start on the next row and the next batch early to hide its latency. */
 #ifndef TS_CPU_SIMD_PAIR_KERNELS_H
 #define TS_CPU_SIMD_PAIR_KERNELS_H
 
 #include "src/cpu/simd/tiles.h"
 #include "src/physics/pair_potentials.h"
 
-/* A batch has SOME_LJ or none, and its rows then get the kind of the run's potential. */
+/* A batch has NO_LJ or SOME_LJ. For its rows, SOME_LJ is replaced by the kind that the run's potential needs. */
 typedef enum { NO_LJ, SOME_LJ, PLAIN_LJ, SWITCHED_LJ, LJ_WITH_OWN_CUTOFFS } lj_kind;
 
 /* What an instance computes. Always a constant, so that the rest is compiled away. */
@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     image_batch images;
     lane_sums force[4];
-    int32_t row_type; /* that the rest is for. Rows of one type follow each other, and share it */
+    int32_t row_type; /* the type that the coefficients below are for; rows of one type are adjacent */
     simd_real six_c6, twelve_c12, cutoff2, energy_offset;
 } batch_state;
 
@@ -122,8 +122,8 @@ PHYSICS void meet_lj_rows(pair_variant variant, lj_kind kind, const ts_force_job
     meet_rows(variant, job, cluster, 0, cluster->rows.n_with_lj, batch, sums);
 }
 
-/* The batch that starts at entry `first`; those from `end` on are padding. Takes its images, and leaves the next
- * batch's in their place. */
+/* Computes the batch that starts at entry `first`; entries from `end` on are padding. `images` holds this batch's on
+ * entry, and the next batch's on return. */
 PHYSICS void meet_batch(pair_variant variant, const ts_force_job *job, const cluster_atoms *cluster, ts_entries entries,
                         int32_t first, int32_t end, image_batch *images, cluster_sums *sums)
 {

@@ -1,5 +1,5 @@
-/* The form of the kernels for any processor and precision: vectors of four, which the compiler maps onto what there is.
- */
+/* The form of the kernels for any processor and precision: vectors of four, which the compiler maps onto the available
+ * instructions. */
 #ifndef TS_CPU_SIMD_PORTABLE_H
 #define TS_CPU_SIMD_PORTABLE_H
 

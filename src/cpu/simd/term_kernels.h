@@ -33,7 +33,8 @@ PHYSICS void load_term_atoms(ts_term_class term_class, const ts_force_job *job, 
     }
 }
 
-/* Entries that a term does not have become zeros. False if a lane has more, or a well without a sign. */
+/* Loads the torsions' series, with zeros for entries that a term lacks. False if a lane's multiplicity is too high, or
+ * negative, which marks a harmonic well in the unsigned angle. */
 PHYSICS bool load_torsion_series(const ts_term_parameters *parameters, const ts_word *batch, term_lanes *t)
 {
     const simd_real multiplicity = t->p[0][1];
@@ -53,8 +54,8 @@ PHYSICS bool load_torsion_series(const ts_term_parameters *parameters, const ts_
     return true;
 }
 
-/* Whether a cutoff or a switch may change the force of a weighted pair in some lane. A reproducible sum cannot let the
- * other lanes choose a pair's formula, since the formulas round differently. */
+/* Whether a cutoff or a switch may change the force of a weighted pair in some lane. Always true in a reproducible run:
+ * the two formulas round differently, so the choice must not depend on the other lanes. */
 PHYSICS bool may_be_shaped(const ts_pair_potential *potential, const term_lanes *t)
 {
     if (!potential->has_weighted_pairs)

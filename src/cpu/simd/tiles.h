@@ -66,8 +66,8 @@ PHYSICS void drop_padding(image_batch *images, int32_t n)
     images->x[0] += (simd_real)((lane_numbers() >= n) & (simd_int)broadcast(TS_FAR_NM));
 }
 
-/* From a row's atom to the images. The difference of two reals rounds in a way that depends on the cluster, and so a
- * reproducible instance subtracts the sites. */
+/* From a row's atom to the images. The difference of two reals rounds in a way that depends on the cluster, so a
+ * reproducible run subtracts the integer coordinates. */
 PHYSICS void separations(const cluster_atoms *cluster, int row, const image_batch *images, simd_real r[3])
 {
     UNROLL
@@ -97,7 +97,7 @@ PHYSICS simd_real pair_values(const ts_force_job *job, int column, int32_t type,
                    images->tags >> TS_TAG_TYPE_AT);
 }
 
-/* What a cluster's whole list adds up. A kernel gives either the forces or the rest. */
+/* The sums over a cluster's whole list. A kernel gives either the forces, or the energies and the virial. */
 typedef struct {
     lane_sums force[TS_CLUSTER][3]; /* by row */
     lane_sums energy, coulomb, virial[TS_TENSOR];
@@ -135,7 +135,7 @@ PHYSICS void add_virial(const simd_real r[3], simd_real force_over_r, lane_sums 
     virial[TS_YZ] += summands(force_over_r * r[1] * r[2]);
 }
 
-/* `term` is the kind of the energy that is not Coulomb's. */
+/* `term` is the energy term that receives sums->energy. */
 PHYSICS void store_sums(bool tally, ts_energy_term term, const ts_force_job *job, const ts_cluster_list *list,
                         const cluster_sums *sums)
 {

@@ -1,4 +1,4 @@
-/* Between a quad for each lane and four vectors of components. */
+/* Transposes between a quad for each lane and four vectors of components. */
 #ifndef TS_CPU_SIMD_TRANSPOSE_H
 #define TS_CPU_SIMD_TRANSPOSE_H
 
@@ -24,7 +24,7 @@ PHYSICS void quads_to_components(const quad by_lane[LANES], simd_real component[
     transpose_within_quads(component);
 }
 
-/* Of the quads that lie so many bytes from `base`. */
+/* Loads the quads at the given byte offsets from `base`, as components. */
 PHYSICS void load_components(const void *base, const ts_word offset[LANES], simd_real component[4])
 {
     quad by_lane[LANES];

@@ -60,7 +60,7 @@ PHYSICS simd_real refine_reciprocals(simd_real v, simd_real estimate)
     return estimate * (2 - v * estimate);
 }
 
-/* From differences of site coordinates. */
+/* Converts differences of xyzq coordinates to nm. */
 PHYSICS simd_real xyz_distances(simd_word differences)
 {
     return __builtin_convertvector((simd_int)differences, simd_real) * (1 / TS_XYZ_PER_NM);
@@ -72,7 +72,7 @@ PHYSICS simd_int lane_numbers(void)
     return load_ints(numbers);
 }
 
-/* The baseline has no instruction for it. */
+/* Baseline x86-64 has no popcount instruction, so the portable form uses a table. */
 PHYSICS int32_t count_lanes(unsigned bits)
 {
     return LANES == 4 ? (int32_t)(0x4332322132212110U >> 4 * bits & 15) : __builtin_popcount(bits);

@@ -1,4 +1,4 @@
-/* The leapfrog step of rigid waters without sites or frozen atoms, which go through SETTLE one to a lane. */
+/* The leapfrog step of rigid waters without virtual sites or frozen atoms, which go through SETTLE one to a lane. */
 #ifndef TS_CPU_SIMD_WATER_KERNELS_H
 #define TS_CPU_SIMD_WATER_KERNELS_H
 
