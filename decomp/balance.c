@@ -9,21 +9,21 @@
 enum { STRIDES = 3, MOST_HALVINGS = 3 };
 
 static const double UNEVEN = 1.1;
-/* Of the way to equal shares. Work does not follow the atoms exactly, so the whole way can overshoot. */
+/* A fraction of the way to equal loads. Work is not exactly proportional to atoms, so the whole way can overshoot. */
 static const double LONGEST_STRIDE = 0.8;
-/* The parts of the cost that moving the borders, and leaving the grid with the smallest halo, must promise to save */
+/* The fractions of the cost that must be saved to move the borders, and to leave the grid with the smallest halo. */
 static const double LEAST_GAIN = 0.01, LEAST_GAIN_OF_GRID = 0.05;
 
-/* The cheapest of the borders that have been weighed. */
+/* The cheapest of the borders that have been tried. */
 typedef struct {
     ts_census *census;
     double reach_nm, cost;
     bool has_mesh;
-    int count[3]; /* zeros until some beat the first cost */
+    int count[3]; /* zeros until some borders beat the initial cost */
     double *best, *scratch;
 } border_search;
 
-/* Of any grid: the longest has all the ranks in a row. */
+/* Enough for any grid: the most borders are needed when all the ranks are in a row. */
 static size_t border_bytes(const ts_decomposition *dd)
 {
     return (size_t)ts_first_border((int[3]){dd->comm->size, 1, 1}, 3) * sizeof(double);
@@ -80,7 +80,7 @@ ts_status ts_balance_start(ts_balance *balance, ts_decomposition *dd, const ts_s
     if (dd->comm->size == 1 || dd->settings->balance == TS_BALANCE_NO)
         return TS_OK;
     balance->has_mesh = has_mesh;
-    balance->kept_borders = calloc(3, border_bytes(dd)); /* and a search's two arrays */
+    balance->kept_borders = calloc(3, border_bytes(dd)); /* and two scratch arrays for a search */
     if (!balance->kept_borders)
         ts_out_of_memory(err, "balancing the load");
     if (ts_agree(dd->comm, err) != TS_OK || !balance->kept_borders)
@@ -114,7 +114,7 @@ double ts_imbalance(const ts_comm *comm, double load)
     return imbalance;
 }
 
-/* The load may have got worse because the atoms have moved on, and then the old borders would be worse still. */
+/* Whether the old borders would be better now. They need not be if the load got worse because the atoms moved. */
 static bool were_better(const ts_balance *balance, const ts_decomposition *dd, ts_census *census)
 {
     ts_domain_grid kept = dd->grid;

@@ -11,13 +11,14 @@ typedef struct {
     bool is_on_trial;     /* the borders have moved, and no load has been measured since */
     double *kept_borders; /* from before the trial */
     double kept_imbalance;
-    int failed_trials; /* lately; each halves the next move */
-    int moves;         /* away from even borders, and since */
+    int failed_trials; /* recent ones; each halves the next move */
+    int moves;         /* how often the borders have moved, the first placement included */
 } ts_balance;
 
 typedef enum { TS_BORDERS_STAY, TS_BORDERS_TRIED, TS_BORDERS_RESTORED } ts_border_move;
 
-/* Before the mesh is planned: shares the atoms evenly, and picks a better grid if the settings leave that open. */
+/* Call before the mesh is planned. Moves the borders so that the ranks have equal numbers of atoms, and picks a better
+ * grid if the settings leave that open. */
 ts_status ts_balance_start(ts_balance *balance, ts_decomposition *dd, const ts_slice *slice, double reach_nm,
                            bool has_mesh, ts_error *err);
 void ts_balance_release(ts_balance *balance);

@@ -7,23 +7,24 @@
 
 enum { MOST_SAMPLES = 32768, BINS = 4096, THINNEST_IN_REACH = 4 };
 
-/* A perfect crystal is blurred, or a border could seem free to lie on a plane of atoms that heat then splits. */
+/* Sampled positions are blurred. In a perfect crystal a border could otherwise lie on a plane of atoms, which thermal
+ * motion then splits. */
 static const double BLUR_NM = 0.3;
 
-/* Rough costs, in units of the work that is being shared: of sorting and sending the same atoms as a halo, and of
+/* Rough costs, relative to the work that is being divided: of sorting and sending the same atoms as a halo, and of
  * clearing and sending a brick as large as the whole mesh. */
 static const double HALO_COST = 0.1, BRICK_COST = 0.03;
 
 struct ts_census {
     const ts_decomposition *dd;
     int32_t n_samples;
-    double weight; /* of one, as a part of all the ranks' work */
+    double weight; /* of one sample, as a fraction of all the ranks' work */
     float sample[MOST_SAMPLES][3];
-    double below[3][BINS + 1]; /* the part of the work below each of these planes */
+    double below[3][BINS + 1]; /* the fraction of the work below each of these planes */
     double by_rank[];
 };
 
-/* Multiples of an irrational step fill the range from 0 to 1 evenly, and keep in step with no lattice. */
+/* Multiples of an irrational step fill the range from 0 to 1 evenly, and cannot resonate with a lattice. */
 static double scattered(int32_t index, int sequence)
 {
     return fmod(index * sqrt((double[]){2, 3, 5, 7}[sequence]), 1);
@@ -132,7 +133,7 @@ static double plane_above(const ts_census *census, int axis, double work)
     return (bin + (below[bin + 1] > work ? (work - below[bin]) / (below[bin + 1] - below[bin]) : 0)) / BINS;
 }
 
-/* Pushing the borders up keeps them apart, and so does pushing them down. The mean of both favours neither side. */
+/* Keeps the borders at least `gap` apart. It averages pushing them up and pushing them down, to favour neither side. */
 static void keep_apart(double *borders, int n, double gap)
 {
     double up[n + 1], down[n + 1];

@@ -1,5 +1,5 @@
-/* The mesh's force error on a charge goes with the density of q^2 around it. So over cells of volume v that hold sums
- * Q of q^2, the system errs as an even one of the volume v (sum of Q)^2 / (sum of Q^2) would. */
+/* The mesh's force error on a charge depends on the density of q^2 around it. So if cells of volume v hold sums Q of
+ * q^2, the system has the error of a uniform one of volume v (sum of Q)^2 / (sum of Q^2). */
 #include "decomp/crowding.h"
 
 #include "src/base/vector3.h"
@@ -15,7 +15,7 @@ static const double CELL_IN_CUTOFFS = 0.7, CELL_WITHOUT_CUTOFF_NM = 0.7;
 static const double EVEN_ENOUGH = 1.25;
 /* Cells that straddle a surface make the matter look thinner than it is. */
 static const double SURFACE_ALLOWANCE = 1.5;
-/* Whole numbers add up to the same in any order. */
+/* Squared charges are summed as integers, so that the order does not matter. */
 static const double COUNTS_IN_LARGEST_SQUARE = 0x1p24;
 enum { MOST_CELLS = 1 << 22 };
 
@@ -54,7 +54,7 @@ static grid lay_grid(const ts_settings *settings, ts_box box, bool is_first_copy
     return g;
 }
 
-/* The cells' borders lie `stagger` of a cell from the box's. */
+/* The cells are offset from the box's faces by `stagger` cell widths. */
 static int cell_at(const grid *g, double stagger, const double r[3])
 {
     int cell = 0;
@@ -104,14 +104,14 @@ ts_status ts_measure_crowding(const ts_comm *comm, const ts_settings *settings, 
     if (!sums)
         ts_out_of_memory(err, "the plan");
     *crowding = (ts_crowding){.charged_nm3 = volume_nm3};
-    /* One grid alone may cut a small cluster into eight. */
+    /* A single grid may cut a small cluster into eight, so a staggered one is tried too. */
     for (int half = 0; half < 2 && ts_agree(comm, err) == TS_OK && sums; half++) {
         count_slice(&g, 0.5 * half, topology, slice, sums);
         ts_comm_sum_integers(comm, (int64_t *)sums, 2 * g.n_cells);
         take_worst(&g, sums, crowding);
     }
     free(sums);
-    /* An even system may later be pulled apart, and its pieces stay as dense. */
+    /* A uniform system may later be pulled apart, and its pieces keep their density. */
     const bool is_even = EVEN_ENOUGH * crowding->charged_nm3 > volume_nm3;
     crowding->charged_nm3 = is_even ? EVEN_ENOUGH * volume_nm3 : crowding->charged_nm3 / SURFACE_ALLOWANCE;
     return err->status;

@@ -7,7 +7,7 @@
 #include "src/model/settings.h"
 #include "src/model/slice.h"
 
-/* From shares that hold all the copies, or the first alone. The same for any number of ranks. Collective. */
+/* Collective. The slices hold all the copies, or only the first. The result is the same for any number of ranks. */
 ts_status ts_measure_crowding(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,
                               const ts_slice *slice, ts_crowding *crowding, ts_error *err);
 

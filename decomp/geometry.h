@@ -1,5 +1,4 @@
-/* Where domains lie, which of them exchange halos, and what each covers of the mesh. None of it needs atoms or ranks.
- */
+/* Where domains lie, which of them exchange halos, and what each covers of the mesh. None of it needs atoms or MPI. */
 #ifndef TS_DECOMP_GEOMETRY_H
 #define TS_DECOMP_GEOMETRY_H
 
@@ -19,7 +18,7 @@ typedef struct {
 /* Where an axis starts in `borders`. For axis 3 it is their number. */
 int ts_first_border(const int count[3], int axis);
 
-/* The lower face of domain `index`, which may lie outside the grid: it repeats. */
+/* The lower face of domain `index`. An index outside the grid names a periodic image. */
 double ts_border(const ts_domain_grid *grid, int axis, int index);
 
 /* What all the domains' halos have in common. Depths are fractions of the box. */
@@ -27,8 +26,8 @@ typedef struct {
     ts_domain_grid grid;
     bool periodic[3];
     bool wraps[3];         /* the axes along which images are shifts, not halo atoms */
-    double depth[3];       /* to which a domain needs the atoms above it */
-    double owner_depth[3]; /* within which their owners begin, since groups reach out of their domains */
+    double depth[3];       /* how far up a domain needs atoms */
+    double owner_depth[3]; /* the same for their owners, since update groups stick out of their domains */
     int shells[3];         /* the most that any domain needs */
     int n_links;           /* TS_MAX_LINKS + 1 stands for any more */
 } ts_halo_shape;
@@ -39,8 +38,8 @@ ts_halo_shape ts_shape_halo(const ts_domain_grid *grid, const ts_box *box, const
 /* One link of a domain. It sends to a domain below, and receives from the one as far above. */
 typedef struct {
     int to, from;    /* ranks, or TS_NO_DOMAIN */
-    int zone;        /* that the atoms have where they arrive */
-    int boxes[3];    /* by which they are shifted */
+    int zone;        /* the zone of the atoms on the receiving rank */
+    int boxes[3];    /* the lattice vectors by which they are shifted */
     double limit[3]; /* atoms are sent if their fractional coordinates are all below it */
 } ts_link;
 
@@ -55,7 +54,7 @@ typedef struct {
 ts_brick ts_brick_of(const ts_domain_grid *grid, const ts_box *box, const int mesh[3], int order, double margin_nm,
                      int rank);
 
-/* For atoms that travel no further than this between two rebuilds. */
+/* For atoms that move no further than the limit between two rebuilds. */
 double ts_brick_margin_nm(double displacement_limit_nm, double group_radius_nm);
 
 #endif

@@ -7,14 +7,14 @@
 /* Collective. Decides which axes wrap, and fetches the atoms within `reach_nm` of any home atom along the others. */
 ts_status ts_choose_halo(ts_decomposition *dd, double reach_nm, ts_error *err);
 
-/* What the halo carries in a step. Sites and EAM's F' go out from their owners; densities and forces come back. */
+/* What the halo carries in a step. Positions and EAM's F' go out from their owners; densities and forces come back. */
 typedef enum { TS_HALO_POSITIONS, TS_HALO_DENSITIES, TS_HALO_SLOPES, TS_HALO_FORCES } ts_halo_load;
 
 /* On the halo stream. Other work can be queued between a start and its finish. */
 void ts_start_halo(ts_decomposition *dd, ts_halo_load load);
 void ts_finish_halo(ts_decomposition *dd, ts_halo_load load);
 
-/* Collective. Brings the roster of all-pairs mode up to date on every rank, on the main stream. */
+/* Collective. In all-pairs mode, updates every rank's list of all atoms, on the main stream. */
 void ts_gather_all_atoms(ts_decomposition *dd);
 
 #endif

@@ -5,7 +5,8 @@
 #include "decomp/geometry.h"
 #include "src/model/settings.h"
 
-/* The divisions that the mesh passes through. From the X pencils on, it holds the half spectrum along x. */
+/* The distributions over the ranks that the mesh passes through. From the X pencils on, it holds the half spectrum
+ * along x. */
 typedef enum {
     TS_BRICKS,
     TS_REAL_X_PENCILS,
@@ -21,7 +22,7 @@ bool ts_next_domain_grid(int ranks, int domains[3]);
 /* The grid of this many domains that has the smallest halo. */
 void ts_smallest_halo_grid(const ts_settings *settings, const ts_box *box, int ranks, int domains[3]);
 
-/* The axis that a stage's pencils run along. */
+/* The axis that a distribution's pencils run along. */
 int ts_pencil_axis(ts_mesh_distribution distribution);
 
 /* The pencil grid's first side divides y and then x; its second divides z and then y. So each transpose stays within a
@@ -30,7 +31,7 @@ ts_brick ts_pencil_of(const int mesh[3], const int pencils[2], ts_mesh_distribut
 
 void ts_domain_of_rank(const int domains[3], int rank, int cell[3]);
 
-/* The cell may lie outside the grid, which repeats. */
+/* A cell outside the grid is wrapped into it. */
 int ts_rank_of_domain(const int domains[3], const int cell[3]);
 
 /* The remainder from 0 to period - 1. */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SPARE_REALS = 16 }; /* that SIMD loads may run into */
+enum { SPARE_REALS = 16 }; /* padding that SIMD loads may read */
 
 static const ts_mesh_distribution BEFORE_MOVE[3] = {TS_BRICKS, TS_X_PENCILS, TS_Y_PENCILS};
 static const ts_mesh_distribution AFTER_MOVE[3] = {TS_REAL_X_PENCILS, TS_Y_PENCILS, TS_Z_PENCILS};
@@ -39,7 +39,7 @@ ts_mesh_part ts_brick_part(const ts_decomposition *dd, int rank)
     for (int axis = 0; axis < 3; axis++) {
         part.first[axis] = brick.first[axis];
         part.count[axis] = brick.count[axis];
-        /* One of many ranks has a margin on both sides of its domain. */
+        /* Loopback imitates one of many ranks, whose brick has a margin on both sides of its domain. */
         if (dd->layout.loopback && mesh->order)
             part.count[axis] += (int)fmin(
                 2 * margin_nm / ts_box_width(&dd->box, axis) * mesh->grid[axis] + mesh->order + 1, mesh->grid[axis]);
@@ -132,8 +132,9 @@ static void plan_moves(ts_pencils *pencils, ts_error *err)
     free(parts);
 }
 
-/* A library's transforms may round differently with the number of lines, so a reproducible instance fuses even slow
- * ones. Its planner refuses those that are too long, but a box may grow. */
+/* Whether to use the back end's fused transforms. A library's may round differently with the number of lines, so a
+ * reproducible instance uses the fused ones even where they are slow. The planner refuses lines that are too long, but
+ * a box may grow. */
 static bool fuses(const ts_decomposition *dd, ts_error *err)
 {
     const int *grid = dd->domain.mesh.grid;

@@ -14,7 +14,7 @@ typedef struct {
     ts_window summed;           /* the real X pencil on its way forward, which is zero between steps */
     ts_redistribution move[3];  /* into the pencils along each axis */
     ts_transform *transform[3]; /* along each axis */
-    bool is_fused;              /* with the transposes, so that `lines` stand in for the transforms */
+    bool is_fused;              /* with the transposes; `lines` then replaces `transform` */
     ts_line_plan lines[3];
 } ts_pencils;
 

@@ -39,8 +39,8 @@ static int sorting_length(const ts_decomposition *dd, int axis)
 }
 
 #ifdef TS_REPRODUCIBLE
-/* The bricks are summed in ts_real, whose bits must span what a point can collect: of a few of the largest charges,
- * and of a crowd of the ordinary ones, all of one sign. */
+/* The rounder (see quanta.h) for spread charges. The bricks are summed in ts_real, so the exact range must cover the
+ * most that a point can collect: a few of the largest charges and many average ones, all of one sign. */
 static ts_real charge_rounder(const ts_decomposition *dd, const int grid[3])
 {
     const ts_totals *totals = &dd->totals;

@@ -13,7 +13,7 @@ void ts_pme_destroy(ts_pme **pme);
  * order 0 gives a mesh that only sorts the atoms. */
 ts_status ts_pme_set_plan(ts_pme *pme, const ts_ewald_plan *plan, ts_error *err);
 
-/* For a box whose edges are within a few hundredths of those that the plan was set in. */
+/* Updates the influence function for a box whose edges are within a few per cent of those that the plan was set for. */
 void ts_pme_follow_box(ts_pme *pme);
 
 /* As ts_exchange_traffic and ts_exchange_is_queued. */

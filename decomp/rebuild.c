@@ -95,7 +95,7 @@ static ts_status list_terms(ts_decomposition *dd, ts_error *err)
     return TS_OK;
 }
 
-/* The proof that every term is computed once: the number that no rank has. */
+/* Checks that every bonded term is computed once: returns the number that no rank has. */
 static double count_missing_terms(ts_decomposition *dd)
 {
     int32_t foreign = 0;

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-/* Only the first side may wrap, so two parts share at most two runs along an axis. */
+/* Only the first side may wrap, so two parts overlap in at most two runs along an axis. */
 enum { MOST_BLOCKS = 8 };
 
 int64_t ts_mesh_part_size(const ts_mesh_part *part)
@@ -27,7 +27,7 @@ typedef struct {
     placing in_part[2], in_message;
 } shared_box;
 
-/* What two parts share. Bit d of `wraps` picks the run past the end of axis d. Returns its size. */
+/* Finds the overlap of two parts, and returns its size. Bit d of `wraps` picks the run past the end of axis d. */
 static int64_t find_shared_box(const ts_mesh_part *const pair[2], const int period[3], int wraps, shared_box *box)
 {
     *box = (shared_box){0};
@@ -95,7 +95,7 @@ static void add_block(ts_block_list *list, ts_block *blocks, const int32_t count
     list->most_tiles = tiles > list->most_tiles ? tiles : list->most_tiles;
 }
 
-/* What a rank keeps for itself is copied with the arrivals. */
+/* Data that stays on the rank is copied together with the arriving blocks. */
 static void list_blocks(ts_redistribution *plan, const ts_mesh_part *const parts[2], const int period[3], int from,
                         bool leaving, ts_block *blocks)
 {

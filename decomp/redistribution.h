@@ -1,4 +1,4 @@
-/* Moving a mesh from one division among the ranks to another: bricks to pencils, and the transposes. */
+/* Moving a mesh from one distribution over the ranks to another: bricks to pencils, and the transposes. */
 #ifndef TS_DECOMP_REDISTRIBUTION_H
 #define TS_DECOMP_REDISTRIBUTION_H
 
@@ -36,7 +36,7 @@ void ts_redistribute(ts_redistribution *plan, int from);
 
 int64_t ts_mesh_part_size(const ts_mesh_part *part);
 
-/* Those of a box that is stored without gaps. */
+/* The strides of a box that is stored without gaps. */
 void ts_pack_strides(const int count[3], int fastest, int64_t stride[3]);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "src/lists/list_schedule.h"
 
-/* Keeps a cluster and its neighbours well inside the range of a site's coordinates. */
+/* Keeps a cluster and its neighbours well inside the range of xyzq coordinates. */
 static const double LONGEST_CLUSTER_NM = 32;
 static const double BINS_A_CLUSTER = 4;
 
@@ -44,7 +44,7 @@ static double divide_axis(const ts_decomposition *dd, int k, const double bounds
     const double length = bounds[1] - bounds[0];
     const double parts = k ? fmax(1, round(length / edge)) : ceil(length / LONGEST_CLUSTER_NM);
     const double bins_a_part = k ? 1 : fmax(1, round(length / parts / edge * BINS_A_CLUSTER));
-    /* A group may stick out through any of the faces that the bounds touch. */
+    /* An update group may stick out through any of the faces that the bounds touch. */
     double overhang = 1e-4 * length;
     for (int axis = 0; axis < 3; axis++) {
         overhang += 1.01 * dd->totals.group_radius_nm * fabs(dd->box.vector[axis][k]) / ts_box_width(&dd->box, axis);

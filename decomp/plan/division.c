@@ -5,11 +5,11 @@
 
 #include <string.h>
 
-/* Among more ranks than this, the first and the last with a pencil stand for all. */
+/* With more ranks than this, only the first rank and the last one with a pencil are modelled. */
 enum { MOST_SAMPLED_RANKS = 16 };
-/* A minimisation searches when its atoms have gone far enough, about this often. */
+/* A minimisation rebuilds its lists when its atoms have moved far enough, about this often. */
 enum { DESCENT_INTERVAL = 20 };
-/* The model is rough, so a mesh other than one rank's has to save this much of a step. */
+/* The model is rough, so a mesh other than the one for a single rank must save this fraction of a step. */
 static const double CLEAR_GAIN = 0.05;
 
 static ts_status check_parallel_keys(const ts_settings *settings, bool has_mesh, int ranks, ts_error *err)
@@ -74,12 +74,12 @@ static double step_us(const ts_workload *work, const ts_division *division, cons
     for (int distribution = TS_REAL_X_PENCILS; distribution < TS_MESH_DISTRIBUTIONS; distribution++)
         if (most.mesh_points[distribution] > INT32_MAX)
             return INFINITY;
-    /* Where the mesh hides behind the pairs, the one that hides best wins. */
+    /* Where the mesh's messages are hidden behind the pairs, the shorter ones break the tie. */
     const ts_step_time time = ts_model_step(work, division, &most, work->costs->network);
     return time.step + 0.01 * time.mesh_messages;
 }
 
-/* Sides that can line up with the domains, and those with three binary digits, which leave no wide gap. */
+/* Tries the sides that can line up with the domains, and those with three significant bits, which leave no wide gap. */
 static bool is_worth_trying(int side, int ranks)
 {
     return ranks % side == 0 || side / (side & -side) < 8;
@@ -118,12 +118,13 @@ static double choose_pencils(const ts_workload *work, ts_division *division)
     return least_us;
 }
 
-/* A mesh point is packed, sent and unpacked three times each way. `exposed` is the part of that which delays a step. */
+/* A mesh point is packed, sent and unpacked three times each way. `exposed` is the fraction of that time that delays a
+ * step. */
 static ts_status choose_ewald(const ts_workload *work, double exposed, ts_division *division, ts_error *err)
 {
     const ts_costs *c = work->costs;
     ts_ewald_costs costs = c->ewald;
-    /* Too few ranks for the atoms are refused as that, and not for their mesh. */
+    /* With too few ranks for the atoms, the error should be about the atoms and not about the mesh. */
     costs.other_ranks =
         (int)fmax(TS_IS_REPRODUCIBLE ? 0 : division->ranks - 1, work->totals.atoms / TS_MOST_ATOMS_A_RANK);
     costs.per_mesh_point +=
@@ -135,8 +136,8 @@ static ts_status choose_ewald(const ts_workload *work, double exposed, ts_divisi
     return ts_ewald_choose(work->settings, &largest, &work->charges, &costs, &division->ewald, err);
 }
 
-/* Transposes make mesh points dearer, which favours a coarser mesh at a higher order. How much of their time the pairs
- * hide is for the model to say. */
+/* Transposes make mesh points costlier, which favours a coarser mesh at a higher order. The step model decides how much
+ * of their time the pairs hide. */
 static void try_coarser_meshes(const ts_workload *work, double plain_us, ts_division *division)
 {
     static const double EXPOSED[] = {0.1, 0.3, 1};

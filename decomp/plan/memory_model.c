@@ -55,10 +55,10 @@ static double mesh_arrays(const ts_workload *work, const ts_division *division, 
 /* Atoms are loaded in input order, so at the first rebuild all but one in `ranks` leave, and as many arrive. */
 static double message_buffers(const ts_workload *work, const ts_division *division, const ts_rank_load *load)
 {
-    const double *points = load->mesh_points, portion = work->totals.atoms / division->ranks;
+    const double *points = load->mesh_points, slice_atoms = work->totals.atoms / division->ranks;
     const double mesh_reals = points[TS_BRICKS] + 2 * points[TS_REAL_X_PENCILS] +
                               2 * (points[TS_X_PENCILS] + 2 * points[TS_Y_PENCILS] + points[TS_Z_PENCILS]);
-    return (portion + load->atoms) * (1 - 1.0 / division->ranks) * BYTES(ts_migrant) +
+    return (slice_atoms + load->atoms) * (1 - 1.0 / division->ranks) * BYTES(ts_migrant) +
            (load->sent_atoms + load->halo_atoms) * (BYTES(ts_halo_atom) + ts_halo_atom_bytes(work)) +
            (division->has_pencils ? mesh_reals * BYTES(ts_real) : 0);
 }
@@ -96,12 +96,12 @@ static double template_bytes(const ts_tables *tables)
 
 ts_memory ts_model_memory(const ts_workload *work, const ts_division *division, const ts_rank_load *load)
 {
-    const double portion = work->totals.atoms / division->ranks, buffers = message_buffers(work, division, load);
+    const double slice_atoms = work->totals.atoms / division->ranks, buffers = message_buffers(work, division, load);
     const double device = atom_arrays(work, load) + list_arrays(work, division, load) +
                           mesh_arrays(work, division, load) + buffers +
-                          portion * (1 - 1.0 / division->ranks) * STATE_BYTES;
+                          slice_atoms * (1 - 1.0 / division->ranks) * STATE_BYTES;
     /* The slice as read and as checkpointed, and the records on their way to a checkpoint. */
-    const double host = portion * (2 * SLICE_BYTES + STATE_BYTES + frame_bytes(work, division)) +
+    const double host = slice_atoms * (2 * SLICE_BYTES + STATE_BYTES + frame_bytes(work, division)) +
                         2 * load->atoms * STATE_BYTES + template_bytes(work->tables);
     return work->costs->has_streams ? (ts_memory){device, host + buffers} : (ts_memory){0, host + device};
 }

@@ -8,38 +8,38 @@ ts_halo_shape ts_halo_of(const ts_workload *work, const ts_division *division)
                          work->settings->loopback);
 }
 
-/* Of all atoms, the slice that a rank owns below the limits. It is exact for slabs, and rough for droplets. */
+/* The fraction of all atoms that a rank owns below the limits. It is exact for slabs, and rough for droplets. */
 static double owned_fraction(const ts_domain_grid *grid, const ts_density_profile *profile, int rank,
                              const double limit[3])
 {
     int cell[3];
     ts_domain_of_rank(grid->count, rank, cell);
-    double portion = 1;
+    double fraction = 1;
     for (int axis = 0; axis < 3; axis++)
-        portion *= ts_profile_fraction(profile, axis, ts_border(grid, axis, cell[axis]),
-                                       fmin(ts_border(grid, axis, cell[axis] + 1), limit[axis]));
-    return portion;
+        fraction *= ts_profile_fraction(profile, axis, ts_border(grid, axis, cell[axis]),
+                                        fmin(ts_border(grid, axis, cell[axis] + 1), limit[axis]));
+    return fraction;
 }
 
-/* The density that atoms see over the mean, from slices as thick as the halo's depth. */
+/* The local density at the atoms, divided by the mean, from layers as thick as the halo's depth. */
 static double crowding(const ts_halo_shape *halo, const ts_density_profile *profile, int rank)
 {
-    enum { MOST_SLICES = 32 };
+    enum { MOST_LAYERS = 32 };
     int cell[3];
     ts_domain_of_rank(halo->grid.count, rank, cell);
     double product = 1;
     for (int axis = 0; profile && axis < 3; axis++) {
         const double low = ts_border(&halo->grid, axis, cell[axis]);
         const double width = ts_border(&halo->grid, axis, cell[axis] + 1) - low;
-        const int slices = (int)fmin(fmax(width / halo->depth[axis], 1), MOST_SLICES);
+        const int layers = (int)fmin(fmax(width / halo->depth[axis], 1), MOST_LAYERS);
         double sum = 0, squares = 0;
-        for (int i = 0; i < slices; i++) {
-            const double portion =
-                ts_profile_fraction(profile, axis, low + width * i / slices, low + width * (i + 1) / slices);
-            sum += portion;
-            squares += portion * portion;
+        for (int i = 0; i < layers; i++) {
+            const double fraction =
+                ts_profile_fraction(profile, axis, low + width * i / layers, low + width * (i + 1) / layers);
+            sum += fraction;
+            squares += fraction * fraction;
         }
-        product *= sum > 0 ? squares * slices / (sum * width) : 1;
+        product *= sum > 0 ? squares * layers / (sum * width) : 1;
     }
     return product;
 }
@@ -112,7 +112,8 @@ static ts_mesh_run run_of(const mesh_view *view, ts_mesh_distribution distributi
     return (ts_mesh_run){pencil.first[axis], pencil.count[axis]};
 }
 
-/* Adds to `parts` those of a stage that a run meets along an axis, and returns the points that it shares with them. */
+/* Counts in `parts` the parts of a distribution that a run overlaps along an axis, and returns the points of
+ * overlap. */
 static double meet(const mesh_view *view, ts_mesh_run run, ts_mesh_distribution distribution, int axis, double *parts)
 {
     const ts_division *d = view->division;
@@ -130,7 +131,7 @@ static double meet(const mesh_view *view, ts_mesh_run run, ts_mesh_distribution 
     return points;
 }
 
-/* Every stage is a product of runs along the axes, so what two stages share is a product too. */
+/* Every distribution is a product of runs along the axes, so the overlap of two is a product too. */
 static ts_flow flow_between(const mesh_view *view, ts_mesh_distribution from, ts_mesh_distribution to, int rank)
 {
     double points = 1, peers = 1, kept = 1;
@@ -141,7 +142,7 @@ static ts_flow flow_between(const mesh_view *view, ts_mesh_distribution from, ts
         peers *= parts;
         kept *= overlap(own, run_of(view, to, rank, axis), view->division->ewald.grid[axis]);
     }
-    kept = view->division->ranks == 1 ? 0 : kept; /* which is loopback */
+    kept = view->division->ranks == 1 ? 0 : kept; /* one rank sends only under loopback */
     return (ts_flow){(points - kept) * (from >= TS_X_PENCILS ? 2 : 1) * sizeof(ts_real), peers - (kept > 0)};
 }
 

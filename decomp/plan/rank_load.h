@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     double atoms, sent_atoms, halo_atoms;
-    double density; /* that its atoms see */
+    double density; /* the local density at its atoms */
     int links;
     ts_flow halo[2]; /* for one byte an atom: from the owners, and back to them */
     double mesh_points[TS_MESH_DISTRIBUTIONS];

@@ -3,10 +3,10 @@
 /* What each message of an exchange but the first adds: posting it and matching it, whatever the network. */
 static const double MESSAGE_US = 1;
 
-/* Of the mesh's kernels, beside the pairs: by so much one GPU's step is shorter than the sum of its kernels. */
+/* The fraction of the mesh's kernel time that overlaps with the pairs, as measured on one GPU. */
 static const double HIDDEN_MESH_FRACTION = 1.0 / 3;
 
-/* Of the cost of an entry under EAM, where the kernels need not look up the curves of its types. */
+/* The relative cost of an EAM list entry in a pure metal, where the kernels need not look up curves by type. */
 static const double PURE_METAL_FRACTION = 0.7;
 
 /* Kernels that follow one another: spreading, the transforms, the solve and gathering; or with moves and flags. */
@@ -41,7 +41,7 @@ void ts_take_most(ts_rank_load *most, const ts_rank_load *load)
     }
 }
 
-/* What a rank sends one way it receives the other, so both ways take as long as the larger. */
+/* A rank receives on the way back what it sent on the way out, so each way takes as long as the larger flow. */
 static double there_and_back(ts_network network, const ts_flow flow[2], double scale)
 {
     const double messages = fmax(flow[0].messages, flow[1].messages);
@@ -97,8 +97,8 @@ static double mesh_time(const ts_workload *work, const ts_division *division, co
            (c->per_stencil_point * load->atoms * pow(division->ewald.order, 3) + c->per_mesh_point * transformed);
 }
 
-/* Every stage of the mesh is packed and unpacked once; the Y pencils twice. A GPU's transforms do that for the
- * transposes. */
+/* Every distribution of the mesh is packed and unpacked once; the Y pencils twice. On a GPU the transforms do that for
+ * the transposes. */
 static double mesh_packing_bytes(const ts_workload *work, const ts_division *division, const ts_rank_load *load)
 {
     const double *points = load->mesh_points;
@@ -111,14 +111,14 @@ ts_step_time ts_model_step(const ts_workload *work, const ts_division *division,
                            ts_network network)
 {
     const ts_step_costs *c = &work->costs->step;
-    const double portion = load->atoms / work->totals.atoms, slowness = BY_PRECISION(1, 2);
+    const double atom_fraction = load->atoms / work->totals.atoms, slowness = BY_PRECISION(1, 2);
     const int rounds = work->tables->potential.tabulated == TS_EAM ? 2 : 1;
     const double halo_packing = c->moved_byte * 2 * (load->sent_atoms + load->halo_atoms) * ts_halo_atom_bytes(work);
     const double mesh_packing = c->moved_byte * mesh_packing_bytes(work, division, load);
     ts_step_time t = {.pairs = slowness * pair_time(work, division, load),
-                      .bonded = slowness * c->bonded_term * portion * (double)work->tables->system_terms,
+                      .bonded = slowness * c->bonded_term * atom_fraction * (double)work->tables->system_terms,
                       .mesh = slowness * mesh_time(work, division, load),
-                      .integration = c->atom * load->atoms + c->constraint * portion * work->totals.constraints,
+                      .integration = c->atom * load->atoms + c->constraint * atom_fraction * work->totals.constraints,
                       .lists = list_time(work, division, load, network),
                       .packing = halo_packing + mesh_packing,
                       .halo_messages = rounds * there_and_back(network, load->halo, ts_halo_atom_bytes(work) / rounds)};
@@ -128,7 +128,7 @@ ts_step_time ts_model_step(const ts_workload *work, const ts_division *division,
     const double work_us = t.pairs + t.bonded + t.mesh + t.packing;
     double forces_us = work_us + t.halo_messages + t.mesh_messages;
     if (work->costs->has_streams) {
-        /* Pairs of two home atoms, and the mesh, go on while the halo travels, and pairs while the mesh does. */
+        /* Home pairs and the mesh overlap with the halo exchange, and pairs overlap with the mesh's exchanges. */
         const double halo_fraction = load->halo_atoms / (load->atoms + load->halo_atoms);
         const int pair_kernels = 2 * rounds - 1 + (work->tables->system_terms > 0);
         const double halo_path = load->links == 0 ? 0

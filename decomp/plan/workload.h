@@ -23,7 +23,7 @@ typedef struct {
     int ranks, domains[3], pencils[2];
     bool has_pencils; /* see ts_uses_pencils */
     ts_ewald_plan ewald;
-    ts_list_schedule lists; /* as they are expected to settle */
+    ts_list_schedule lists; /* the expected steady state */
 } ts_division;
 
 #endif

@@ -1,4 +1,4 @@
-/* All-pairs mode: each home atom walks through the whole roster. */
+/* All-pairs mode: each home atom is paired with every other atom. */
 #include "src/kernels/all_pairs.h"
 #include "src/cpu/device.h"
 

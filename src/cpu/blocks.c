@@ -1,4 +1,4 @@
-/* Copies boxes between strided arrays. */
+/* Copies 3D blocks between strided arrays. */
 #include "src/cpu/device.h"
 
 /* Rows of the source that are read side by side, so that a transposed target gets whole cache lines. */
@@ -24,7 +24,7 @@ PHYSICS void move_band(const ts_block *block, int reals, bool adds, int64_t firs
             }
 }
 
-/* Shares the bands among the threads of the enclosing team, and does not wait for them. */
+/* Divides the bands among the threads of the enclosing team, and does not wait for them. */
 static void move_block(const ts_block_list *list, const ts_block *block)
 {
 #pragma omp for collapse(2) schedule(static) nowait

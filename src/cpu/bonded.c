@@ -1,8 +1,8 @@
-/* Bonded terms: each worker's share of the records, listed for the SIMD kernels after every rebuild. */
+/* Bonded terms: each worker's part of the records, listed for the SIMD kernels after every rebuild. */
 #include "src/cpu/slot_sums.h"
 #include "src/kernels/by_atom.h"
 
-/* A class's records go by the slot of their first atom. */
+/* A class's records are sorted by the slot of their first atom. */
 static int32_t count_home_records(const ts_domain *domain, ts_term_class term_class, int32_t n)
 {
     int32_t low = 0;
@@ -16,9 +16,10 @@ static int32_t count_home_records(const ts_domain *domain, ts_term_class term_cl
     return low;
 }
 
-/* Most records that start in the halo belong to other ranks and cost nothing, so they are shared out apart. */
-static void records_by_atom(const ts_device *device, const ts_domain *domain, int w, ts_term_class term_class,
-                            ts_span records[TS_REGIONS])
+/* Most records that start in the halo belong to other ranks and cost nothing, so home and halo records are divided
+ * among the workers separately. */
+static void records_of_worker(const ts_device *device, const ts_domain *domain, int w, ts_term_class term_class,
+                              ts_span records[TS_REGIONS])
 {
     const int32_t n = domain->live->term_start[term_class + 1] - domain->live->term_start[term_class];
     const int32_t n_home = count_home_records(domain, term_class, n);
@@ -60,13 +61,13 @@ static void list_class(const ts_domain *domain, ts_term_class term_class, ts_ter
         list_term(term_class, last, words + term_word(term_class, n), block_flags);
 }
 
-static void list_share(ts_device *device, const ts_domain *domain, int w)
+static void list_worker_terms(ts_device *device, const ts_domain *domain, int w)
 {
     ts_term_list *list = &device->workers[w].terms;
     int64_t words = 0;
     for (ts_term_class c = 0; c < TS_TERM_CLASSES; c++) {
         ts_span *records = list->records[c];
-        records_by_atom(device, domain, w, c, records);
+        records_of_worker(device, domain, w, c, records);
         const int32_t n = records[0].end - records[0].first + records[1].end - records[1].first;
         list->first_word[c] = words;
         words += term_word(c, (int32_t)round_up((size_t)n, TS_MAX_LANES));
@@ -86,7 +87,7 @@ static void sum_over_terms(ts_device *device, const ts_domain *domain, ts_slot_a
         return;
     if (!device->has_listed_terms) {
         FOR_EACH_WORKER (w)
-            list_share(device, domain, w);
+            list_worker_terms(device, domain, w);
     }
     device->has_listed_terms = true;
     ts_cpu_sum_by_slot(device, domain, array, TS_ON_TERMS, task, context);

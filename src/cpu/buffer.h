@@ -14,7 +14,7 @@ typedef struct {
     size_t bytes;
 } ts_buffer;
 
-/* Whole cache lines, or null. Release them with free. The second zeroes them. */
+/* Return whole cache lines, or null; release them with free. ts_allocate_aligned also zeroes them. */
 void *ts_allocate_unwritten(size_t bytes);
 void *ts_allocate_aligned(size_t bytes);
 
@@ -23,7 +23,7 @@ bool ts_buffer_reserve(ts_buffer *buffer, size_t bytes);
 
 void ts_buffer_release(ts_buffer *buffer);
 
-/* An array that is all zeros between its uses. Only the pages that get written take memory, near the writer's core. */
+/* An array that is all zeros between its uses. Only the pages that are written take memory, near the writer's core. */
 typedef struct {
     void *data;
     size_t bytes;

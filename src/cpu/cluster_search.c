@@ -1,5 +1,5 @@
 /* Masked entries come straight from the topology. They are then flagged, so that the sweep over nearby columns of the
- * grid passes them by. */
+ * grid skips them. */
 #include "src/cpu/cluster_search.h"
 
 #include "src/kernels/images.h"

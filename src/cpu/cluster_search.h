@@ -19,7 +19,7 @@ typedef struct {
     float shift_nm[TS_SHIFTS][3];   /* in the same order */
 } ts_search;
 
-/* Of the atoms in some slots; inside out if there are none. */
+/* The bounding box of the atoms in some slots; low exceeds high if there are none. */
 ts_bounds ts_bounds_of_slots(const ts_layout *layout, int32_t first, int32_t end);
 
 /* Appends the cluster's list to `chunk`, unless it is empty. False if memory ran out. */

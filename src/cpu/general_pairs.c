@@ -1,5 +1,6 @@
-/* Most listed pairs are out of reach, so a SIMD kernel picks out the others first, and the potential meets only those.
- * This file is compiled without fused multiply-adds, so both values of `tally` round the forces alike. */
+/* Most listed pairs are beyond the cutoff, so a SIMD kernel selects the others first, and the scalar potential is
+ * evaluated only for those. This file is compiled without fused multiply-adds, so both values of `tally` round the
+ * forces alike. */
 #include "src/cpu/general_pairs.h"
 
 #include "src/cpu/sums.h"

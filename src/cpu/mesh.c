@@ -22,11 +22,11 @@ static size_t padded_bytes(const ts_padded_brick *brick)
     return brick->plane * (size_t)brick->n_planes * sizeof(ts_real);
 }
 
-/* The rows of plane z that lie in a share of all the brick's rows. Planes alone would be too few to go round. */
-static ts_span rows_in_plane(const ts_mesh *mesh, ts_span slice, int z)
+/* The rows of plane z within a range of the brick's rows. Work is divided by rows, as there may be few planes. */
+static ts_span rows_in_plane(const ts_mesh *mesh, ts_span own_rows, int z)
 {
     const int32_t ny = mesh->extent[1];
-    return (ts_span){clamped(slice.first - z * ny, 0, ny), clamped(slice.end - z * ny, 0, ny)};
+    return (ts_span){clamped(own_rows.first - z * ny, 0, ny), clamped(own_rows.end - z * ny, 0, ny)};
 }
 
 static size_t row_start(const ts_mesh *mesh, int y, int z)
@@ -82,7 +82,7 @@ static void unfold_rows(const ts_mesh *mesh, const ts_padded_brick *brick, ts_sp
                            padded_row(brick, padded_y, padded_z), brick->row);
 }
 
-static void spread_share(ts_device *device, const ts_domain *domain, ts_padded_brick shape, int w)
+static void spread_own_atoms(ts_device *device, const ts_domain *domain, ts_padded_brick shape, int w)
 {
     ts_worker *worker = &device->workers[w];
     const size_t band_bytes = (size_t)shape.n_planes * sizeof(ts_bands);
@@ -107,14 +107,14 @@ void ts_cpu_spread(ts_device *device, ts_stream stream, const ts_domain *domain)
     if (has_failed(device))
         return;
     FOR_EACH_WORKER (w)
-        spread_share(device, domain, shape, w);
+        spread_own_atoms(device, domain, shape, w);
     if (has_failed(device))
         return;
     FOR_EACH_WORKER (w) {
-        const ts_span slice = share_of(device, w, mesh->extent[1] * mesh->extent[2]);
-        for (int z = slice.first / mesh->extent[1]; z * mesh->extent[1] < slice.end; z++)
+        const ts_span own_rows = share_of(device, w, mesh->extent[1] * mesh->extent[2]);
+        for (int z = own_rows.first / mesh->extent[1]; z * mesh->extent[1] < own_rows.end; z++)
             for (int source = 0; source < device->n_workers; source++)
-                fold_rows(mesh, brick_of(&device->workers[source], shape), rows_in_plane(mesh, slice, z), z);
+                fold_rows(mesh, brick_of(&device->workers[source], shape), rows_in_plane(mesh, own_rows, z), z);
     }
 }
 
@@ -127,11 +127,11 @@ void ts_cpu_gather(ts_device *device, ts_stream stream, const ts_domain *domain)
         return;
     brick.points = device->padded_potential.data;
     FOR_EACH_WORKER (w) {
-        const ts_span slice = share_of(device, w, mesh->extent[1] * mesh->extent[2]);
-        for (int z = slice.first / mesh->extent[1]; z * mesh->extent[1] < slice.end; z++)
-            unfold_rows(mesh, &brick, rows_in_plane(mesh, slice, z), z);
-        memset(mesh->charge + row_start(mesh, slice.first, 0), 0,
-               row_start(mesh, slice.end - slice.first, 0) * sizeof *mesh->charge);
+        const ts_span own_rows = share_of(device, w, mesh->extent[1] * mesh->extent[2]);
+        for (int z = own_rows.first / mesh->extent[1]; z * mesh->extent[1] < own_rows.end; z++)
+            unfold_rows(mesh, &brick, rows_in_plane(mesh, own_rows, z), z);
+        memset(mesh->charge + row_start(mesh, own_rows.first, 0), 0,
+               row_start(mesh, own_rows.end - own_rows.first, 0) * sizeof *mesh->charge);
     }
     FOR_EACH_WORKER (w) {
         const ts_span atoms = share_of(device, w, domain->live->n_home);

@@ -16,7 +16,8 @@ typedef struct {
     ts_type_pairs type_pairs;
 } list_walk;
 
-/* Energies take a pass of their own, because a compiler may fuse products differently once they share them. */
+/* Energies take a pass of their own: in a joint pass the compiler might fuse products differently, which would change
+ * the forces. */
 static void run_cluster(const ts_simd_form *simd, const list_walk *walk, const ts_force_job *job,
                         const ts_list_chunk *chunk, ts_cluster_list *list)
 {

@@ -1,11 +1,11 @@
-/* The pair search: lists chunks of clusters, then deals them to the workers by size. */
+/* The pair search: lists chunks of clusters, then divides them among the workers by size. */
 #include "src/cpu/cluster_search.h"
 #include "src/cpu/slot_sums.h"
 #include "src/kernels/images.h"
 
 #include <string.h>
 
-/* Chunks are shortened until each worker has this many, or the deal would be too coarse. */
+/* Chunks are shortened until each worker has this many, so that the load can be balanced. */
 enum { LEAST_CHUNKS = 32 };
 
 /* Slots in whole vectors, with one more for loads that start at the last slot. */
@@ -39,8 +39,8 @@ static ts_bounds bounds_of_zone(const ts_device *device, const ts_layout *layout
     const int32_t first = layout->zone_start[zone], n = layout->zone_start[zone + 1] - first;
     ts_bounds bounds = ts_bounds_of_slots(layout, 0, 0), part[device->n_workers];
     FOR_EACH_WORKER (w) {
-        const ts_span slice = share_of(device, w, n);
-        part[w] = ts_bounds_of_slots(layout, first + slice.first, first + slice.end);
+        const ts_span range = share_of(device, w, n);
+        part[w] = ts_bounds_of_slots(layout, first + range.first, first + range.end);
     }
     for (int w = 0; w < device->n_workers; w++)
         for (int d = 0; d < 3; d++) {
@@ -75,7 +75,7 @@ static int32_t end_of_listing_slots(const ts_layout *layout, ts_region region)
     return layout->n_zones > 1 ? layout->zone_start[TS_ZONES / 2] : 0;
 }
 
-/* A worker searches about the chunks that it was dealt last time. So its lists lie in memory near its core, and its
+/* A worker searches roughly the chunks that it was given last time. So its lists lie in memory near its core, and its
  * scratch takes memory only around its own slots. */
 static ts_span chunks_to_search(const ts_device *device, const ts_pair_list *list, int w, int32_t n_chunks)
 {
@@ -87,7 +87,7 @@ static ts_span chunks_to_search(const ts_device *device, const ts_pair_list *lis
 }
 
 /* Returns the number of unmasked entries. */
-static int64_t list_chunks(const ts_search *search, ts_region region, int w, ts_span slice, int32_t chunk_slots)
+static int64_t list_chunks(const ts_search *search, ts_region region, int w, ts_span range, int32_t chunk_slots)
 {
     ts_device *device = search->device;
     const ts_pair_list *list = &device->pairs[region];
@@ -97,7 +97,7 @@ static int64_t list_chunks(const ts_search *search, ts_region region, int w, ts_
                               "the pair search"))
         return 0;
     int64_t n_unmasked = 0;
-    for (int32_t c = slice.first; c < slice.end; c++) {
+    for (int32_t c = range.first; c < range.end; c++) {
         ts_list_chunk *chunk = (ts_list_chunk *)list->chunks.data + c;
         chunk->n_clusters = chunk->n_entries = chunk->n_unmasked = 0;
         for (int32_t slot = c * chunk_slots; slot < (c + 1) * chunk_slots && slot < end; slot += TS_CLUSTER)

@@ -74,12 +74,12 @@ static void merge_block(const ts_domain *domain, ts_slot_array array, uint32_t b
 }
 
 static void merge_blocks(const ts_device *device, const ts_domain *domain, ts_slot_array array, ts_slot_work work,
-                         ts_span slice)
+                         ts_span range)
 {
     for (const ts_worker *source = device->workers + 1; source < device->workers + device->n_workers; source++) {
         const uint32_t *blocks = source->reach[work].blocks.data;
         const int32_t n = source->reach[work].count;
-        for (int32_t k = count_below(blocks, n, (uint32_t)slice.first); k < n && blocks[k] < (uint32_t)slice.end; k++)
+        for (int32_t k = count_below(blocks, n, (uint32_t)range.first); k < n && blocks[k] < (uint32_t)range.end; k++)
             merge_block(domain, array, blocks[k], source->slot_sums.data);
     }
 }

@@ -1,6 +1,7 @@
 /* Lets workers add to any slot's force, density or per-atom values without atomics. The first worker adds to the
- * domain's array, and each of the others to one of its own. A worker's reach lists the blocks of slots that it adds to.
- * Only those take memory and are merged, so the cost follows the work and not the number of workers. */
+ * domain's array, and each of the others to one of its own. A worker's reach is the list of the blocks of slots that it
+ * adds to. Only those take memory and are merged, so the cost grows with the work and not with the number of
+ * workers. */
 #ifndef TS_CPU_SLOT_SUMS_H
 #define TS_CPU_SLOT_SUMS_H
 

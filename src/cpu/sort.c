@@ -75,9 +75,9 @@ void ts_cpu_scan(ts_device *device, int32_t *values, int32_t n)
 {
     int32_t before[device->n_workers + 1];
     FOR_EACH_WORKER (w) {
-        const ts_span slice = share_of(device, w, n);
+        const ts_span range = share_of(device, w, n);
         int32_t total = 0;
-        for (int32_t i = slice.first; i < slice.end; i++)
+        for (int32_t i = range.first; i < range.end; i++)
             total += values[i];
         before[w + 1] = total;
     }
@@ -85,9 +85,9 @@ void ts_cpu_scan(ts_device *device, int32_t *values, int32_t n)
     for (int w = 0; w < device->n_workers; w++)
         before[w + 1] += before[w];
     FOR_EACH_WORKER (w) {
-        const ts_span slice = share_of(device, w, n);
+        const ts_span range = share_of(device, w, n);
         int32_t total = before[w];
-        for (int32_t i = slice.first; i < slice.end; i++) {
+        for (int32_t i = range.first; i < range.end; i++) {
             const int32_t value = values[i];
             values[i] = total;
             total += value;

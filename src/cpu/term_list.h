@@ -14,7 +14,7 @@ enum { TS_TERM_SHIFTS = TS_MAX_LANES, TS_TERM_OFFSETS = 2 * TS_MAX_LANES };
 enum { TS_TERM_SHIFT_BITS = 5, TS_NO_TERM_SHIFTS = TS_NO_SHIFT * (1 + (1 << 5) + (1 << 10) + (1 << 15)) };
 
 typedef struct {
-    ts_span records[TS_TERM_CLASSES][TS_REGIONS]; /* that it is made from, by where their first atoms are */
+    ts_span records[TS_TERM_CLASSES][TS_REGIONS]; /* the source records, by their first atom's region */
     ts_buffer words;
     int64_t first_word[TS_TERM_CLASSES];
     int32_t count[TS_TERM_CLASSES];

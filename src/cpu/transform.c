@@ -4,7 +4,7 @@
  * lines out of place, and several times slower for strided, real or in-place ones. So each thread copies a few lines
  * at a time through scratch arrays, and two real rows a and b go as one line z = a + i b:
  *     A(k) = (Z(k) + Z*(n - k)) / 2,    B(k) = (Z(k) - Z*(n - k)) / 2i.
- * A row's rounding then depends on its partner, and so on the pencils. In a reproducible instance it is its own. */
+ * A row's rounding then depends on its partner, and so on the pencils. A reproducible run pairs a row with itself. */
 #include "src/cpu/transform.h"
 
 #include "src/cpu/device.h"
@@ -105,7 +105,7 @@ void ts_cpu_destroy_transform(ts_device *device, ts_transform **handle)
     *handle = NULL;
 }
 
-/* The line or row that stands for number `line`. A chunk that runs past the end repeats the last one. */
+/* A chunk that runs past the last line or row repeats it. */
 static ptrdiff_t clamp_line(const axis *a, ptrdiff_t line)
 {
     return line < a->n_lines ? line : a->n_lines - 1;

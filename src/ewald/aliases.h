@@ -11,7 +11,7 @@
 /* Along one axis. Each alias counts with its power, U^2. */
 typedef struct {
     ts_wide frequency;
-    ts_wide purity;         /* the wave's own share of the power */
+    ts_wide purity;         /* the wave's own fraction of the power */
     ts_wide mean, variance; /* of the frequency */
     ts_wide beat;           /* the sum of the products of adjacent aliases' amplitudes, over the power */
 } ts_aliases;

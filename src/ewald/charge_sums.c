@@ -29,7 +29,7 @@ static void set_water(const ts_molecule_type *type, double molecules, ts_charge_
     sums->water[1] = (ts_rigid_pairs){molecules * q[1] * q[2], water->length_nm[2]};
 }
 
-/* Of several kinds of water only the commonest counts as such, which errs towards a finer mesh. */
+/* Of several kinds of water only the commonest is treated as rigid water, which errs towards a finer mesh. */
 ts_charge_sums ts_charge_sums_of(const ts_topology *topology)
 {
     ts_charge_sums sums = {0};

@@ -12,8 +12,8 @@
 /* The error of one configuration scatters by a few per cent about the expected one. */
 #define MARGIN 0.95
 
-/* A misfit of the Gaussian is the same in every molecule, so it adds up in the energy and the pressure. It may take
- * only this share of the error. */
+/* The error of the polynomial fit to the Gaussian is the same in every molecule, so it adds up in the energy and the
+ * pressure. It may take only this fraction of the allowed error. */
 #define FIT_FRACTION 0.1
 
 /* The mesh spacings that are tried, in cutoffs. */
@@ -43,7 +43,7 @@ static bool all_is_given(const problem *p)
     return grid_is_given(p) && p->settings->pme_order && p->settings->pme_alpha_per_nm > 0;
 }
 
-/* An accuracy as the run file would have it. */
+/* An accuracy in the run file's units. */
 static double as_written(const problem *p, double accuracy)
 {
     return ts_in_units(p->settings->units, TS_PME_ACCURACY, accuracy);
@@ -62,7 +62,7 @@ static bool has_small_factors(int length)
     return length == 1;
 }
 
-/* The first length from `least` on that the back end transforms well, or one beyond MOST_LENGTH. */
+/* The first length from `least` on that the back end transforms well, or MOST_LENGTH + 1. */
 static int next_length(const problem *p, double least)
 {
     int length = (int)ceil(fmin(least, MOST_LENGTH + 1));
@@ -297,7 +297,7 @@ ts_status ts_ewald_choose(const ts_settings *settings, const ts_box *box, const 
     const bool runs_as_asked = all_is_given(&p) || (!accuracy_is_given && grid_is_given(&p) && settings->pme_order);
     if (!runs_as_asked)
         return refuse(&p, least_error, err);
-    /* The user chose the mesh, so all that is left is the shortest polynomial that adds little to its error. */
+    /* The user chose the mesh, so it only remains to find the shortest polynomial that adds little to its error. */
     p.target = least_error / MARGIN;
     return find_cheapest(&p, plan) ? TS_OK : refuse(&p, least_error, err);
 }

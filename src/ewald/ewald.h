@@ -35,7 +35,7 @@ typedef struct {
     double atoms, sum, sum_squares, sum_fourth_powers;
     /* The OH and the HH pairs of rigid water, whose errors partly cancel. Zeros plan for independent charges. */
     ts_rigid_pairs water[TS_WATER_DISTANCES];
-    double filled_nm3; /* the most of a box that the charges fill, or 0 for all of it */
+    double filled_nm3; /* the largest volume that the charges fill, or 0 for the whole box */
 } ts_charge_sums;
 
 ts_charge_sums ts_charge_sums_of(const ts_topology *topology);
@@ -45,7 +45,7 @@ typedef struct {
     double per_stencil_point; /* spreading and gathering, for each atom and each of its order^3 points */
     double per_mesh_point;    /* both transforms and the solve */
     double per_pair_term;     /* each pair inside the cutoff and each term of the polynomial */
-    /* How much slower than the best sizes a transform of this length is, a point: 1 or more; 0 rules it out. */
+    /* The time per point of a transform of this length, relative to the best lengths: 1 or more; 0 rules it out. */
     double (*length_penalty)(int length);
     int other_ranks; /* that share the mesh, and so allow a larger one */
 } ts_ewald_costs;

@@ -1,10 +1,10 @@
 /* The RMS force error of charges and rigid waters placed at random. Four variances add:
  *
- *     mesh       8 F^2 times the integral over kappa of s^2, the charges' structure factor and the share of the wave's
- *                force that the mesh gets wrong,
+ *     mesh       8 F^2 times the integral over kappa of s^2, the charges' structure factor and the fraction of the
+ *                wave's force that the mesh gets wrong,
  *     pairs      4 pi F^2 times what the pair kernel misses of the Gaussian split,
  *     self       that of the force of a charge on itself, which analytic differentiation leaves,
- *     rounding   a fixed share of F^2,
+ *     rounding   a fixed fraction of F^2,
  *
  * where F = (Coulomb constant) (sum of q^2) / sqrt(N V rc). Sums over modes are taken as integrals over shells. */
 #include "src/ewald/force_error.h"
@@ -30,9 +30,9 @@ typedef struct {
 
 /* Means over the waves of one length. */
 typedef struct {
-    ts_wide kept;    /* the share of the squared force that the mesh gets right */
-    ts_wide foreign; /* the wrong share that stems from the charges of the aliases, not those of the wave itself */
-    double beat[3];  /* the share of a charge's own energy that goes as the cosine of its place between mesh points */
+    ts_wide kept;    /* the fraction of the squared force that the mesh gets right */
+    ts_wide foreign; /* the fraction that is wrong because of the aliases' charges, not the wave's own */
+    double beat[3];  /* the fraction of a charge's self energy that goes as the cosine of its position in a cell */
 } shell;
 
 /* Each mode stands for the frequencies half a step to either side, and an even mesh's highest one is left out. */
@@ -81,7 +81,7 @@ static shell shell_at(const mesh_probe *probe, double kappa)
     return mean;
 }
 
-/* The error follows the density where the atoms are. A system with water is taken for a liquid, whatever vacuum
+/* The error depends on the density where the atoms are. A system with water is treated as a liquid, whatever vacuum
  * surrounds it. */
 static double occupied_volume(const ts_box *box, const ts_charge_sums *charges)
 {

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* The samples serve a box that has shrunk by this factor, too. */
+/* The samples also cover a box that has shrunk by this factor. */
 static const double SPARE_RANGE = 1.1;
 
 static ts_axis_mode axis_mode_of(int order, int length, int index)
@@ -12,7 +12,7 @@ static ts_axis_mode axis_mode_of(int order, int length, int index)
     const double frequency = (double)(2 * index > length ? index - length : index) / length;
     const double sinc = index ? sin(TS_PI * frequency) / (TS_PI * frequency) : 1;
     const ts_aliases aliases = ts_aliases_of(order, frequency);
-    /* The highest frequency of an even mesh has no sign, which in a triclinic cell leaves it no one wave vector. */
+    /* The highest frequency of an even mesh has no sign, so in a triclinic cell its wave vector is ambiguous. */
     const double gain = 2 * index == length ? 0 : aliases.purity * aliases.purity / pow(sinc, 2 * order);
     return (ts_axis_mode){frequency, aliases.mean, aliases.variance, gain};
 }

@@ -2,7 +2,7 @@
  *
  * The prolate spheroidal function is the one on [0, 1] whose transform has the least power beyond a bandwidth. The
  * prolate split generalises it in two ways: chi is sought among the polynomials that the pair kernel evaluates, and the
- * sharp band edge gives way to the share of each wave's force that a B-spline mesh gets wrong. */
+ * sharp band edge gives way to the fraction of each wave's force that a B-spline mesh gets wrong. */
 #include "src/ewald/split.h"
 
 enum { BESSEL_ORDERS = 2 * TS_SPLIT_SERIES };
@@ -56,8 +56,9 @@ static void fit_gaussian(ts_split *split)
     }
 }
 
-/* The lower triangle of the quadratic form that integrates s^2 times the lost share, which is that of a wave along a
- * mesh axis and its nearest alias. Parseval's theorem gives the whole, and the slice that is kept is taken off it. */
+/* The lower triangle of the quadratic form that integrates s^2 times the fraction lost to aliasing, taken for a wave
+ * along a mesh axis and its nearest alias. Parseval's theorem gives the total, and the part that is kept is
+ * subtracted. */
 static void lost_power(const ts_ewald_plan *plan, ts_wide form[TS_SPLIT_SERIES][TS_SPLIT_SERIES])
 {
     /* The excess stands for rounding, and keeps the form definite however fine the mesh. */
@@ -114,7 +115,8 @@ static ts_wide dot(int size, const ts_wide *a, const ts_wide *b)
 }
 
 /* Minimises the lost power with unit area and chi(1) = 0, so that pair energy and pair force both vanish at the cutoff.
- * Where the form is the identity, the minimum lies along the area's gradient less its part along the edge's. */
+ * In the basis in which the form is the identity, the minimum lies along the gradient of the area, minus its component
+ * along the gradient of chi(1). */
 static void design_prolate(const ts_ewald_plan *plan, ts_wide legendre[TS_SPLIT_SERIES])
 {
     const int size = plan->terms + 1;

@@ -42,7 +42,7 @@ ts_wide ts_split_peak(const ts_split *split);
 ts_wide ts_split_second_moment(const ts_split *split);
 ts_wide ts_split_square(const ts_split *split);
 
-/* The integral over x of the squared force that the pair kernel misses, times x^2: 0 but for the Gaussian. */
+/* The integral over x of the squared force that the pair kernel misses, times x^2. It is 0 for the prolate split. */
 ts_wide ts_split_pair_residue(const ts_split *split);
 
 #endif

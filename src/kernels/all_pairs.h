@@ -1,4 +1,4 @@
-/* All-pairs mode. Every rank has a roster of all the atoms, and sums the whole force on each of its own. */
+/* All-pairs mode. Every rank has a list of all the atoms, and sums the whole force on each of its own. */
 #ifndef TS_KERNELS_ALL_PAIRS_H
 #define TS_KERNELS_ALL_PAIRS_H
 
@@ -6,7 +6,7 @@
 #include "src/kernels/general_pairs.h"
 #include "src/physics/nearest_image.h"
 
-/* A home atom on its way through the roster. */
+/* A home atom's sums while it goes through all the atoms. */
 typedef struct {
     int64_t id;
     ts_all_pairs_atom entry;

@@ -1,4 +1,4 @@
-/* Updates that several items of a kernel may make to one place. */
+/* Atomic updates, for addresses that several items of a kernel may write. */
 #ifndef TS_KERNELS_ATOMICS_H
 #define TS_KERNELS_ATOMICS_H
 
@@ -25,8 +25,8 @@ PHYSICS void count_shared(int32_t *place)
 #endif
 }
 
-/* Keeps the largest of some sizes, as the bits of a float, which sort as the floats do. NaN counts as infinite.
- * All items pass the same place. */
+/* An atomic maximum of non-negative values, stored as the bits of a float, which sort as the floats do. NaN counts as
+ * infinite. All items must pass the same address. */
 PHYSICS int32_t raise_shared(int32_t *place, ts_real size)
 {
     const float narrow = size < (ts_real)FLT_MAX ? (float)size : INFINITY;
@@ -39,7 +39,7 @@ PHYSICS int32_t raise_shared(int32_t *place, ts_real size)
     most = __reduce_max_sync(lanes, bits);
     most = threadIdx.x % 32 == __ffs(lanes) - 1 ? most : 0;
 #endif
-    /* The L2 cache serves one place to one warp at a time, so a stale copy in the L1 is asked first. */
+    /* The L2 cache serves an address to one warp at a time, so the possibly stale copy in L1 is tested first. */
     if (most > __ldca(place) && most > __ldcg(place))
         atomicMax(place, most);
 #else
@@ -50,7 +50,7 @@ PHYSICS int32_t raise_shared(int32_t *place, ts_real size)
     return bits;
 }
 
-/* On a CPU this is a plain addition, for ordered kernels and for places that only one item has. */
+/* On a CPU this is a plain addition, so it is only for ordered kernels and for addresses that one item writes. */
 #ifdef __CUDACC__
 #define ADD_SHARED(place, value) atomicAdd(place, value)
 #else

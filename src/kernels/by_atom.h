@@ -1,4 +1,4 @@
-/* Each atom's share of the bonded terms and of the mesh. A term is shared equally among its atoms. */
+/* Per-atom energies and virials of the bonded terms and of the mesh. A term is divided equally among its atoms. */
 #ifndef TS_KERNELS_BY_ATOM_H
 #define TS_KERNELS_BY_ATOM_H
 
@@ -20,7 +20,8 @@ PHYSICS void terms_by_atom(const ts_domain *d, const ts_launch *launch, int32_t 
         add_by_atom(d, term.slot[k], 1.0 / term_atoms(term_class), sum);
 }
 
-/* Solves for the potential whose product with a charge is twice its slice of one per-atom value. */
+/* Solves for the potential whose product with a charge is twice that atom's part of the energy or virial component
+ * `launch->component`. */
 PHYSICS void solve_modes_by_atom(const ts_domain *d, const ts_launch *launch, int32_t mode, double *sum)
 {
     (void)sum;

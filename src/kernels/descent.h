@@ -1,12 +1,12 @@
-/* The minimiser's kernels. It keeps its direction in the velocities. */
+/* The minimiser's kernels. It keeps its search direction in the velocities. */
 #ifndef TS_KERNELS_DESCENT_H
 #define TS_KERNELS_DESCENT_H
 
 #include "src/kernels/integrate.h"
 #include "src/kernels/observe.h"
 
-/* The accelerations along the constraints. Those of a clash are cut down to what can be squared, and atoms on top of
- * each other, which have no direction, get a random one. */
+/* The accelerations, projected onto the constraints. Those of a clash are capped so that their squares do not overflow,
+ * and coincident atoms, whose force has no direction, get a random one. */
 PHYSICS void load_slope(int shape, const ts_domain *d, const ts_launch *launch, group_handle group, group_state *g,
                         constraint_frame *frame, vec3 *slope)
 {
@@ -28,7 +28,7 @@ PHYSICS void load_slope(int shape, const ts_domain *d, const ts_launch *launch, 
     project_velocities(shape, g->kind, frame, rest, slope);
 }
 
-/* The products span more than sums of quanta do, so the stage gives them a power of two. */
+/* The products have a wider range than fixed-point sums, so they are scaled by 2^launch->component. */
 PHYSICS double in_product_units(const ts_launch *launch, double product)
 {
     return TS_IS_REPRODUCIBLE ? ldexp(product, launch->component) : product;
@@ -55,7 +55,7 @@ PHYSICS void probe_slope_group(int shape, const ts_domain *d, const ts_launch *l
 }
 GROUP_KERNEL(probe_slope, false)
 
-/* Each group's move is limited by itself, so that all clashes give way at once. */
+/* Each group's move is capped separately, so that all clashes relax at once. */
 PHYSICS void descend_group(int shape, const ts_domain *d, const ts_launch *launch, group_handle group, double *sum)
 {
     (void)sum;

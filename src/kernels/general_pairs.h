@@ -1,4 +1,4 @@
-/* One pair under any potential. The back ends have faster loops of their own for the pairs of a regular potential. */
+/* One pair under any potential. The back ends have faster loops of their own for a regular potential. */
 #ifndef TS_KERNELS_GENERAL_PAIRS_H
 #define TS_KERNELS_GENERAL_PAIRS_H
 
@@ -40,7 +40,7 @@ PHYSICS ts_real pass_reach2(ts_pair_pass pass, const ts_domain *d)
     return pass == TS_ANALYTIC_PAIRS ? d->potential.analytic_reach2 : d->potential.tabulated_reach2;
 }
 
-/* Atoms nearer than the tables reach lie on top of each other, and give NaN. */
+/* Atoms closer than the tables' shortest distance are taken to coincide, and give NaN. */
 PHYSICS pair_result interpolated_pair(const ts_domain *d, ts_lj_coefficients lj, ts_real qq, ts_real r2)
 {
     const ts_piece *tables = d->templates.radial_tables;
@@ -140,7 +140,8 @@ PHYSICS void tally_pair(ts_pair_pass pass, pair_result result, vec3 r, double *s
     ADD_OUTER_PRODUCT(sum + TS_SUM_VIRIAL, r, times(result.force_over_r, r));
 }
 
-/* Gives an atom a share of the energies and virial in `sum`. On a CPU no other thread may add to that place. */
+/* Gives an atom the fraction `weight` of the energies and virial in `sum`. On a CPU no other thread may add to that
+ * atom. */
 PHYSICS void add_by_atom(const ts_domain *d, int32_t slot, double weight, const double *sum)
 {
     double *values = d->by_atom + (int64_t)slot * TS_PER_ATOM, energy = 0;

@@ -1,4 +1,4 @@
-/* Choosing the halo at a rebuild, and its traffic at each step. */
+/* Choosing the halo at a rebuild, and packing and unpacking it at each step. */
 #ifndef TS_KERNELS_HALO_H
 #define TS_KERNELS_HALO_H
 
@@ -22,7 +22,7 @@ PHYSICS void find_link_borders(const ts_domain *d, const ts_layout *l, int32_t l
     l->borders[link] = l->offsets[(int64_t)link * l->n_home];
 }
 
-/* Leaves the atom, not yet its slot, in sent_slot. */
+/* Leaves the atom's index in sent_slot; resolve_sent_slots turns it into a slot. */
 PHYSICS void pack_halo_atoms(const ts_domain *d, const ts_layout *l, int32_t item)
 {
     const int32_t entry = l->offsets[item], atom = item % l->n_home;
@@ -44,7 +44,7 @@ PHYSICS void resolve_sent_slots(const ts_domain *d, const ts_layout *l, int32_t 
     d->sent_slot[entry] = d->slot_of[d->sent_slot[entry]];
 }
 
-/* The stage's buffer lists the destinations. */
+/* `launch->buffer` lists the destinations. */
 PHYSICS void *packed_place(const ts_launch *launch, int32_t entry, int64_t entry_bytes)
 {
     const ts_destination *destination = (const ts_destination *)launch->buffer;

@@ -35,7 +35,7 @@ PHYSICS float shift_nm(const ts_layout *layout, int shift, int k)
     return (float)sum;
 }
 
-/* The displacement along one axis between two site coordinates. */
+/* The displacement along one axis between two xyzq coordinates, in nm. */
 PHYSICS ts_real xyz_distance(ts_word to, ts_word from)
 {
     return (ts_real)(ts_signed_word)(to - from) * (1 / TS_XYZ_PER_NM);

@@ -27,8 +27,8 @@ PHYSICS ts_split_sample split_at(const ts_split_sample *samples, double kappa)
     return sample;
 }
 
-/* The stage's buffer is a ts_influence. The slope is that of s / m^2 alone: what multiplies it undoes the mesh's
- * distortion, which a dilation leaves alone. */
+/* `launch->buffer` is a ts_influence. The slope is that of s / m^2 alone: the other factor corrects the mesh's
+ * distortion, which does not change when the box is scaled. */
 PHYSICS void weigh_modes(const ts_domain *d, const ts_launch *launch, int32_t mode, double *sum)
 {
     (void)sum;

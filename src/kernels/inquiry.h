@@ -1,4 +1,5 @@
-/* The kernels of an inquiry, which is the stage's buffer. Its `component` counts the runs. */
+/* Kernels that find the atom, pair or term with the largest force. `launch->buffer` is a ts_inquiry. Each runs twice:
+ * `launch->component` is 0 to find the maximum, and 1 to record who has it. */
 #ifndef TS_KERNELS_INQUIRY_H
 #define TS_KERNELS_INQUIRY_H
 
@@ -6,7 +7,7 @@
 #include "src/kernels/all_pairs.h"
 #include "src/kernels/bonded.h"
 
-/* True for the one item that is to leave its finding. */
+/* True for the one item that is to record its finding. */
 PHYSICS bool is_largest(const ts_launch *launch, vec3 force)
 {
     ts_inquiry *inquiry = (ts_inquiry *)launch->buffer;

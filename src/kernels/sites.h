@@ -1,4 +1,4 @@
-/* The virtual sites of a bundle, whose atoms start at `first`. One item has all of them, and their parents. */
+/* The virtual sites of a bundle whose atoms start at `first`. One item handles all of them, and their parents. */
 #ifndef TS_KERNELS_SITES_H
 #define TS_KERNELS_SITES_H
 
@@ -11,8 +11,8 @@ PHYSICS vec3 from_first_parent(const ts_domain *d, int32_t first, const ts_site_
     return displacement(d->motion[first + site->place[parent]].position, d->motion[first + site->place[1]].position);
 }
 
-/* It leaves the sites without force, so a second call changes nothing. A strain moves a site with its parents, and not
- * as it moves a free point: `virial`, unless null, gets the difference. */
+/* Spreads the sites' forces onto their parents and clears them, so a second call changes nothing. Under a strain a site
+ * moves with its parents, not as a free point would; `virial`, unless null, gets the correction for that. */
 PHYSICS void pass_on_site_forces(const ts_domain *d, const ts_update_group_kind *bundle, int32_t first, double *virial)
 {
     const ts_mesh_force none = {{0, 0, 0, 0}};
@@ -21,8 +21,8 @@ PHYSICS void pass_on_site_forces(const ts_domain *d, const ts_update_group_kind 
         const int32_t atom = first + site.place[0], slot = d->slot_of[atom];
         const vec3 rij = from_first_parent(d, first, &site, 2), rik = from_first_parent(d, first, &site, 3);
         const vec3 force = total_force(d, atom, slot);
-        vec3 weights[3];
-        spread_site_force(site.p, rij, rik, force, weights);
+        vec3 on_parent[3];
+        spread_site_force(site.p, rij, rik, force, on_parent);
         clear_slot_force(d, slot, true);
         if (d->mesh.order)
             d->mesh_force[atom] = none;
@@ -30,18 +30,18 @@ PHYSICS void pass_on_site_forces(const ts_domain *d, const ts_update_group_kind 
         for (int k = 0; k < 3; k++) {
             const int32_t parent = d->slot_of[first + site.place[1 + k]];
             const ts_force old = slot_force(d, parent),
-                           sum = {{old.f[0] + weights[k].x, old.f[1] + weights[k].y, old.f[2] + weights[k].z, 0}};
+                           sum = {{old.f[0] + on_parent[k].x, old.f[1] + on_parent[k].y, old.f[2] + on_parent[k].z, 0}};
             set_slot_force(d, parent, sum);
         }
         if (virial) {
-            ADD_OUTER_PRODUCT(virial, rij, weights[1]);
-            ADD_OUTER_PRODUCT(virial, rik, weights[2]);
+            ADD_OUTER_PRODUCT(virial, rij, on_parent[1]);
+            ADD_OUTER_PRODUCT(virial, rik, on_parent[2]);
             ADD_OUTER_PRODUCT(virial, site_offset(site.p, rij, rik), times(-1, force));
         }
     }
 }
 
-/* Halos allow for a group's radius, so a bundle that outgrows it has failed. */
+/* The halo's width assumes a largest update group radius, so a bundle that exceeds it fails the step. */
 PHYSICS void place_sites(const ts_domain *d, const ts_update_group_kind *bundle, int32_t first)
 {
     const ts_real radius2 = d->dynamics.group_radius_nm * d->dynamics.group_radius_nm;
@@ -69,7 +69,7 @@ PHYSICS void place_sites(const ts_domain *d, const ts_update_group_kind *bundle,
     }
 }
 
-/* An item is a group. */
+/* An item is an update group. */
 PHYSICS void tally_site_forces(const ts_domain *d, const ts_launch *launch, int32_t item, double *sum)
 {
     (void)launch;

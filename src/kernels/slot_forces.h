@@ -1,8 +1,8 @@
 /* The force on a slot, while it is being summed and afterwards.
  *
- * On a GPU, atomics on doubles would take twice the L2 cache's time. So a reproducible instance in mixed precision
- * sums the weak forces, which are nearly all, as integers of a coarser quantum, and only marks the slots with others.
- */
+ * On a GPU, atomics on doubles would take twice the L2 cache's time. So a reproducible instance in mixed precision sums
+ * nearly all forces in 32-bit fixed point, with a coarser quantum. Forces too large for that are summed as doubles, and
+ * their slots are marked. */
 #ifndef TS_KERNELS_SLOT_FORCES_H
 #define TS_KERNELS_SLOT_FORCES_H
 
@@ -25,11 +25,11 @@ PHYSICS int32_t upper_half(uint64_t word)
 
 PHYSICS ts_force slot_force(const ts_domain *d, int32_t slot)
 {
-    const ts_force32 scale32 = d->force32[slot];
-    const ts_force sum64 = upper_half(scale32.word[1]) ? d->force[slot] : ts_force{};
-    return {{sum64.f[0] + force32_component(d, (int32_t)scale32.word[0]),
-             sum64.f[1] + force32_component(d, upper_half(scale32.word[0])),
-             sum64.f[2] + force32_component(d, (int32_t)scale32.word[1])}};
+    const ts_force32 sum32 = d->force32[slot];
+    const ts_force sum64 = upper_half(sum32.word[1]) ? d->force[slot] : ts_force{};
+    return {{sum64.f[0] + force32_component(d, (int32_t)sum32.word[0]),
+             sum64.f[1] + force32_component(d, upper_half(sum32.word[0])),
+             sum64.f[2] + force32_component(d, (int32_t)sum32.word[1])}};
 }
 
 PHYSICS void set_slot_force(const ts_domain *d, int32_t slot, ts_force force)
@@ -43,7 +43,8 @@ PHYSICS bool has_force64(const ts_domain *d, int32_t slot)
     return upper_half(d->force32[slot].word[1]);
 }
 
-/* `uses_force64` may always be true. It is passed in since a load here would wait for the caller's stores. */
+/* It is always safe to pass true for `uses_force64`. It is an argument because a load here would wait for the caller's
+ * stores. */
 PHYSICS void clear_slot_force(const ts_domain *d, int32_t slot, bool uses_force64)
 {
     if (uses_force64)

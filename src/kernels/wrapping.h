@@ -1,5 +1,5 @@
-/* Moving atoms by whole lattice vectors. When that last happened depends on the rebuilds, so a reproducible instance
- * starts from an image that it finds in integers, and that is the same for all images of a point. */
+/* Moving atoms by whole lattice vectors. When an atom was last wrapped depends on the rebuilds, so a reproducible
+ * instance starts from a standard image, which is found in integers and is the same for all images of a point. */
 #ifndef TS_KERNELS_WRAPPING_H
 #define TS_KERNELS_WRAPPING_H
 
@@ -14,14 +14,14 @@ PHYSICS double fractional_in(const ts_box *reciprocal, const int64_t position[3]
     return s * (1 / TS_POSITIONS_PER_NM);
 }
 
-/* `position` is `boxes` lattice vectors short of the point that this was made from. */
+/* The original point is `position` plus `boxes` lattice vectors. */
 typedef struct {
     int64_t position[3];
     int32_t boxes[3];
 } point_image;
 
-/* The floor of along / edge. A GPU takes hundreds of instructions to divide integers, and a guess is at most one off.
- */
+/* The floor of along / edge. Integer division takes a GPU hundreds of instructions, so this corrects a floating-point
+ * guess, which is at most one off. */
 PHYSICS int32_t boxes_below(int64_t along, int64_t edge)
 {
     const int32_t guess = (int32_t)floor((double)along / (double)edge);
@@ -29,7 +29,8 @@ PHYSICS int32_t boxes_below(int64_t along, int64_t edge)
     return guess + (rest >= edge) - (rest < 0);
 }
 
-/* In a reproducible instance, the image inside the brick that the lattice's diagonal spans. Otherwise the point. */
+/* In a reproducible instance, the image inside the rectangular box that the diagonal of the lattice matrix spans.
+ * Otherwise the point itself. */
 PHYSICS point_image standard_image(const ts_geometry *geometry, const int64_t position[3])
 {
     point_image image = {{position[0], position[1], position[2]}, {0, 0, 0}};
@@ -48,7 +49,7 @@ PHYSICS point_image standard_image(const ts_geometry *geometry, const int64_t po
     return image;
 }
 
-/* Moves an atom as far as brings `leader`, the first of its group, into the box. */
+/* Shifts an atom by the lattice vectors that bring `leader`, the first atom of its update group, into the box. */
 PHYSICS void wrap_with(const ts_geometry *geometry, const bool periodic[3], const int64_t leader[3],
                        int64_t position[3], int32_t image[3])
 {

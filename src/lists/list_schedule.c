@@ -5,27 +5,29 @@
 static const int INTERVALS[] = {1, 2, 4, 5, 10, 20, 40, 50, TS_LONGEST_INTERVAL};
 enum { N_INTERVALS = sizeof INTERVALS / sizeof *INTERVALS, CALM_INTERVALS_TO_LENGTHEN = 50 };
 
-/* Of the pairs just beyond the radius, the rest are listed for another atom of their cluster. */
+/* Only this fraction of the pairs just beyond the radius is unlisted; the rest are listed for another atom of their
+ * cluster. */
 static const double UNLISTED_FRACTION = 0.25;
-/* Missed Coulomb energies have both signs. This much is left in water, whose hydrogens outrun their oxygens. */
+/* Missed Coulomb energies have both signs. This fraction remains in water, whose hydrogens move faster than its
+ * oxygens. */
 static const double UNCANCELLED_FRACTION = 0.15;
 /* Each level's part of the drift. */
 static const double DRIFT_FRACTION[TS_LIST_LEVELS] = {[TS_SEARCHED] = 0.4, [TS_PRUNED] = 0.6};
-/* Plans allow for this much more than the measured travel, so that its noise seldom calls for a new one. */
+/* Plans allow for this much more than the measured displacement, so that its noise seldom forces a new plan. */
 static const double HEADROOM = 1.02, SLACK = 1.08;
 
-/* Where no pair may be missed, a spread stands for the longest travel over this, about their ratio in a liquid. The
- * longest varies more than a mean does, so plans leave it room. */
+/* A reproducible run measures the largest displacement, and divides it by LONGEST_IN_SPREADS, about the ratio in a
+ * liquid, to get a standard deviation. A maximum varies more than a mean, so plans add a margin. */
 static const double LONGEST_IN_SPREADS = 6, ROOM_FOR_LONGEST = 1.15;
 
-/* For forecasts alone, with lengths in atomic spacings. The path lies between those of water and a Lennard-Jones
- * liquid; the stiffness, kT over the squared swing of an atom about its site, is copper's. */
+/* Only for forecasts, with lengths in atomic spacings. The mean free path lies between those of water and a
+ * Lennard-Jones liquid. The stiffness, kT over an atom's squared vibration amplitude, is copper's. */
 static const double FREE_PATH = 0.06, METAL_STIFFNESS_KJ_MOL = 1600, MELTING_SWING = 0.1;
 
 /* Without lists, the limit only serves to notice a blow-up. */
 static const double UNLISTED_DISPLACEMENT_NM = 10;
 
-/* Shells thicken inwards, since the outermost matter most. */
+/* Shells grow thicker away from the cutoff, since those nearest to it matter most. */
 static double shell_depth(double cutoff_nm, double shell)
 {
     return 0.9 * cutoff_nm * (shell / TS_DEPTH_SAMPLES) * (shell / TS_DEPTH_SAMPLES);
@@ -45,7 +47,7 @@ static void tabulate_missed_energy(ts_list_schedule *s, const ts_list_system *sy
     }
 }
 
-/* A pair's distance changes by a Gaussian of twice an atom's variance. */
+/* The energy drift from missed pairs. A pair's distance changes by a Gaussian of twice an atom's variance. */
 static double drift(const ts_list_schedule *s, ts_displacement moved, double buffer_nm)
 {
     double energy = 0;
@@ -59,7 +61,7 @@ static double drift(const ts_list_schedule *s, ts_displacement moved, double buf
     return s->crowding * energy / (moved.steps * s->timestep_ps);
 }
 
-/* A power potential through the two levels, between diffusion and free flight. */
+/* A power law through the two levels' displacements, with an exponent between those of diffusion and free flight. */
 static ts_displacement predict_displacement(const ts_list_schedule *s, int steps)
 {
     const ts_displacement *near = &s->expected[TS_PRUNED], *far = &s->expected[TS_SEARCHED];
@@ -104,7 +106,8 @@ double ts_cluster_edge(double density)
     return cbrt(TS_CLUSTER / density);
 }
 
-/* A cluster lists half the atoms within the radius of its own, which reach about 0.4 of its edge further. */
+/* A cluster lists half the atoms within the radius of any of its own, which adds about 0.4 of its edge to the
+ * radius. */
 double ts_list_entries_an_atom(double density, double radius_nm)
 {
     const double reach = radius_nm + 0.42 * ts_cluster_edge(density);
@@ -116,7 +119,7 @@ static double list_entries(const ts_list_schedule *s, double radius_nm)
     return s->atoms_a_rank * ts_list_entries_an_atom(s->crowding * s->density, radius_nm);
 }
 
-/* Beside vacuum, atoms see more than the mean density: that at which the lists would be as long as they are. */
+/* Next to vacuum, the local density exceeds the mean. Finds the ratio that explains the lists' measured length. */
 static double measured_crowding(const ts_list_schedule *s, double listed)
 {
     double low = 1, high = 0x1p40;
@@ -156,7 +159,7 @@ static void plan(ts_list_schedule *s)
         for (int j = 0; j <= i; j++) {
             const int every[TS_LIST_LEVELS] = {INTERVALS[i], INTERVALS[j]};
             const double radius[TS_LIST_LEVELS] = {fmax(search_radius, prune_radius[j]), prune_radius[j]};
-            /* New intervals cost new graphs, so they have to be clearly better. */
+            /* New intervals need new CUDA graphs, so they have to be clearly better. */
             const double cost =
                 cost_a_step(s, every, radius) * (every[0] == present[0] && every[1] == present[1] ? 0.99 : 1);
             if (INTERVALS[i] % INTERVALS[j] || s->period % INTERVALS[i] || cost >= least)
@@ -193,14 +196,14 @@ ts_list_schedule ts_list_schedule_start(const ts_list_system *system, const ts_l
                           .longest = TS_LONGEST_INTERVAL};
     s.displacement_limit_nm = s.cutoff_nm > 0 ? 0.6 * s.cutoff_nm : UNLISTED_DISPLACEMENT_NM;
     tabulate_missed_energy(&s, system);
-    /* Free flight at thermal speed, until there is something measured. */
+    /* Assume free flight at thermal speed until displacements have been measured. */
     const double flight_nm = first_flight_nm(system);
     s.expected[TS_SEARCHED] = s.expected[TS_PRUNED] = (ts_displacement){1, {flight_nm, flight_nm}};
     plan(&s);
     return s;
 }
 
-/* Free flight turns into diffusion once an atom has met its neighbours, or into vibration if they hold it. */
+/* Free flight turns into diffusion once an atom has hit its neighbours, or into vibration in a solid. */
 ts_list_schedule ts_list_schedule_foresee(const ts_list_schedule *first, const ts_list_system *system)
 {
     static const double STEPS[TS_LIST_LEVELS] = {[TS_SEARCHED] = TS_LONGEST_INTERVAL, [TS_PRUNED] = 5};
@@ -218,7 +221,7 @@ ts_list_schedule ts_list_schedule_foresee(const ts_list_schedule *first, const t
     return s;
 }
 
-/* For a Gaussian, <d^4> / <d^2> is five times the variance. In a mixture the ratio leans to the fast atoms. */
+/* For a Gaussian, <d^4> / <d^2> is five times the variance. In a mixture the ratio is biased towards fast atoms. */
 static ts_displacement measured_displacement(const ts_list_schedule *s, const ts_list_record *record, int level)
 {
     const double *moment = record->moments + (ptrdiff_t)level * TS_DISPLACEMENT_MOMENTS;
@@ -234,7 +237,7 @@ static ts_displacement measured_displacement(const ts_list_schedule *s, const ts
     return moved;
 }
 
-/* A list that served one step was used where it was made. */
+/* Whether the buffers were thick enough. A list that is used for only one step cannot miss a pair. */
 static bool lists_held(const ts_list_schedule *s, const ts_list_record *record, const ts_displacement *measured)
 {
     double total_drift = 0;
@@ -248,7 +251,7 @@ static bool lists_held(const ts_list_schedule *s, const ts_list_record *record, 
     return total_drift <= TS_LIST_DRIFT_LIMIT;
 }
 
-/* Follows a rise at once, and a fall once it is clear. True if the expectation changed. */
+/* Updates the expected displacement: at once after a rise, and after a fall only if it is large. True if it changed. */
 static bool learn(ts_displacement *expected, ts_displacement measured, double headroom)
 {
     bool changed = false;

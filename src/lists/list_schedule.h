@@ -10,7 +10,7 @@
 #include "src/model/totals.h"
 #include "src/tables/tables.h"
 
-/* kJ/mol/ps an atom */
+/* In kJ/mol/ps per atom. */
 #define TS_LIST_DRIFT 1e-4
 #define TS_LIST_DRIFT_LIMIT 5e-4
 
@@ -34,12 +34,12 @@ typedef struct {
     ts_list_costs costs;
     double cutoff_nm; /* 0 where there are no pair lists */
     double timestep_ps, density, atoms, atoms_a_rank;
-    double crowding; /* the density that the atoms see, over the mean; 1 or more */
-    double missed_energy[TS_WEIGHTINGS][TS_DEPTH_SAMPLES]; /* an atom, of the pairs in each shell inside the cutoff */
+    double crowding; /* the local density at the atoms, divided by the mean; 1 or more */
+    double missed_energy[TS_WEIGHTINGS][TS_DEPTH_SAMPLES]; /* per atom, of the pairs in each shell inside the cutoff */
     ts_displacement expected[TS_LIST_LEVELS];
-    int period;         /* that the searches' interval must divide, or 0 */
-    int longest;        /* interval allowed, which strays lower */
-    int calm_intervals; /* since then */
+    int period;         /* the search interval must divide this, unless it is 0 */
+    int longest;        /* the longest interval allowed; lowered when an atom moves too far */
+    int calm_intervals; /* good intervals since `longest` last changed */
 } ts_list_schedule;
 
 typedef struct {
@@ -52,13 +52,13 @@ typedef struct {
 
 ts_list_schedule ts_list_schedule_start(const ts_list_system *system, const ts_list_costs *costs);
 
-/* The schedule that a liquid or a metal can be expected to settle on, from its first. */
+/* Predicts, from the first schedule, the one that a liquid or a metal will converge to. */
 ts_list_schedule ts_list_schedule_foresee(const ts_list_schedule *first, const ts_list_system *system);
 
 /* 0 where there are no lists. */
 double ts_search_radius(const ts_list_schedule *schedule);
 
-/* Of a cube that holds one cluster at this density. */
+/* The edge of a cube that holds one cluster at this density. */
 double ts_cluster_edge(double density);
 
 /* Entries of a list, for each atom at this density. */
@@ -69,10 +69,10 @@ typedef struct {
     int steps;
     const double *moments;             /* the sums from TS_SUM_SEARCH_DISPLACEMENT on */
     double listed;                     /* entries */
-    double longest_nm[TS_LIST_LEVELS]; /* travel at any step; in a reproducible instance alone */
+    double longest_nm[TS_LIST_LEVELS]; /* largest displacement at any step; reproducible runs only */
 } ts_list_record;
 
-/* Plans the next interval. False if this one broke its bound. */
+/* Plans the next interval. False if this one's buffers were too thin, so that it must be redone. */
 bool ts_list_schedule_review(ts_list_schedule *schedule, const ts_list_record *record);
 
 /* Plans to redo in shorter parts an interval in which an atom went too far. */

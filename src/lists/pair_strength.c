@@ -10,7 +10,7 @@ double ts_list_cutoff(const ts_pair_potential *potential)
     return isinf(potential->analytic_reach2) ? 0 : sqrt(fmax(potential->analytic_reach2, potential->tabulated_reach2));
 }
 
-/* Stands in for an atom's F', which is not known before the run. */
+/* An estimate of an atom's F', which is not known before the run. */
 static ts_real mean_embedding_slope(const ts_tables *tables, int32_t type)
 {
     const ts_embedding *embedding = &tables->embeddings[type];
@@ -73,7 +73,7 @@ double ts_screened_energy(const ts_pair_potential *potential, double r_nm)
                 mesh_share(potential, TS_EWALD_LONG, potential->cutoff2).energy);
 }
 
-/* Just inside the pair's own range, which may be well short of the lists' cutoff. */
+/* The pair's energy just inside its own range, which may be well short of the lists' cutoff. */
 static double edge_energy(const ts_tables *tables, const ts_domain *d, int32_t a, int32_t b, double cutoff_nm)
 {
     for (int twentieths = 19; twentieths > 0; twentieths--) {

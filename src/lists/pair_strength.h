@@ -7,12 +7,12 @@
 /* The longest cutoff of any listed pair; 0 where there are no lists. */
 double ts_list_cutoff(const ts_pair_potential *potential);
 
-/* The mean over all pairs of atoms of the size of their energy at distance r, from its value at their cutoff:
- * without electrostatics, and of two unit charges. */
+/* The magnitude of a pair's energy at distance r, relative to its value at the cutoff. The first is the mean over all
+ * pairs of atoms, without electrostatics; the second is that of two unit charges. */
 double ts_mean_pair_energy(const ts_tables *tables, double r_nm);
 double ts_screened_energy(const ts_pair_potential *potential, double r_nm);
 
-/* Sets displacement_weight: the root of the largest such energy that a type has with any other. */
+/* Sets displacement_weight: the square root of the largest such energy that a type has with any other. */
 void ts_weigh_types(ts_tables *tables);
 
 #endif

@@ -6,23 +6,23 @@
 #include "src/model/slice.h"
 
 typedef struct {
-    int64_t parent; /* leads to the atom that stands for the body */
+    int64_t parent; /* leads to the body's root atom */
     double from_parent[3];
     double mass_amu;    /* the caller's to set */
-    bool is_endless[3]; /* of that atom: the body is joined to an image of itself that is displaced along this axis */
+    bool is_endless[3]; /* on a root: the body is joined to its own image, displaced along this axis */
 } ts_body_atom;
 
-/* Each atom is a body of its own. The caller frees them. Null without the memory. */
+/* Each atom starts as a body of its own. The caller frees them. Null if memory runs out. */
 ts_body_atom *ts_bodies_create(int64_t n_atoms);
 
 /* `apart_nm` leads from atom a to the image of atom b that it is joined to. */
 void ts_join_bodies(ts_body_atom *atoms, int64_t a, int64_t b, const double apart_nm[3]);
 
-/* The atom that stands for an atom's body. */
+/* The root atom of an atom's body. */
 int64_t ts_body_of(ts_body_atom *atoms, int64_t atom);
 
-/* Three numbers an atom, from its body's centre of mass. They are 0 along an axis in which the body is endless, since
- * there it can only be scaled. */
+/* Each atom's offset from its body's centre of mass, three numbers an atom. They are 0 along an axis in which the body
+ * is endless, since there it can only be scaled. */
 ts_status ts_body_offsets(ts_body_atom *atoms, int64_t n_atoms, double *offset_nm, ts_error *err);
 
 /* The bonded fragments of a slice whose molecules are whole. The caller frees them, even after a failure. */

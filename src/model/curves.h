@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     double first, spacing;
     double cutoff_nm; /* a function of distance is zero from here on */
-    double level_for; /* spacings past the last piece in which the value stays level, with the last slope */
+    double level_for; /* spacings past the last piece in which the value stays constant, but the slope is kept */
     int32_t first_piece, n_pieces;
 } ts_curve;
 

@@ -2,20 +2,20 @@
 
 #include <math.h>
 
-/* Twice Lindemann's ratio. */
+/* Twice the Lindemann ratio. */
 static const double BLUR_IN_SPACINGS = 0.2;
 enum { BLUR_SAMPLES = 8 };
 
-void ts_profile_count(ts_density_profile *profile, const ts_settings *settings, const ts_slice *portion)
+void ts_profile_count(ts_density_profile *profile, const ts_settings *settings, const ts_slice *slice)
 {
-    const ts_box reciprocal = ts_box_reciprocal(&portion->box);
+    const ts_box reciprocal = ts_box_reciprocal(&slice->box);
     for (int axis = 0; axis < 3; axis++) {
         profile->copies[axis] = settings->replicate[axis];
         profile->periodic[axis] = settings->periodic[axis];
-        for (int64_t i = 0; i < portion->count; i++) {
+        for (int64_t i = 0; i < slice->count; i++) {
             double place = 0;
             for (int k = 0; k < 3; k++)
-                place += profile->copies[axis] * reciprocal.vector[axis][k] * portion->position_nm[3 * i + k];
+                place += profile->copies[axis] * reciprocal.vector[axis][k] * slice->position_nm[3 * i + k];
             place -= profile->periodic[axis] ? floor(place) : 0;
             profile->atoms[axis][(int)fmin(fmax(place * TS_PROFILE_BINS, 0), TS_PROFILE_BINS - 1)]++;
         }
@@ -30,7 +30,7 @@ static double copies_below(const double below[TS_PROFILE_BINS + 1], double place
     return copy + below[bin] + (bins - bin) * (below[bin + 1] - below[bin]);
 }
 
-/* Heat moves atoms off their lattice planes, so a border on one has half of it on either side. */
+/* Thermal motion moves atoms off their lattice planes, so a border on a plane gets half of its atoms on either side. */
 static void blur(const double *sharp, double reach_in_copies, double *blurred)
 {
     for (int bin = 0; bin <= TS_PROFILE_BINS; bin++) {
@@ -60,8 +60,8 @@ static double fraction_below(const ts_density_profile *profile, int axis, double
 {
     if (!profile->periodic[axis] && (fraction <= 0 || fraction >= 1))
         return fraction >= 1;
-    const double portion = copies_below(profile->atoms[axis], profile->copies[axis] * fraction) / profile->copies[axis];
-    return profile->periodic[axis] ? portion : fmin(fmax(portion, 0), 1);
+    const double below = copies_below(profile->atoms[axis], profile->copies[axis] * fraction) / profile->copies[axis];
+    return profile->periodic[axis] ? below : fmin(fmax(below, 0), 1);
 }
 
 double ts_profile_fraction(const ts_density_profile *profile, int axis, double from, double to)

@@ -15,10 +15,10 @@ typedef struct {
 ts_status ts_find_near_pairs(int32_t n_atoms, const ts_term *links, int32_t n_links, int32_t depth,
                              ts_near_pair **pairs, size_t *n_pairs, ts_error *err);
 
-/* Takes exclusions that are in any order, or repeated, and leaves them as TS_EXCLUSION asks. */
+/* Sorts the exclusions and drops repeats, as TS_EXCLUSION requires. */
 void ts_sort_exclusions(ts_molecule_type *molecule);
 
-/* Once they are sorted. `lower` is less than `higher`. */
+/* The exclusions must be sorted, and `lower` less than `higher`. */
 bool ts_is_excluded(const ts_molecule_type *molecule, int32_t lower, int32_t higher);
 
 /* Adds the pairs that are at most `depth` links apart to the molecule's exclusions, and sorts them all. */

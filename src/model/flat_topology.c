@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Of each kind. There are too few larger molecules for their collisions to matter. */
+/* At most about this many terms of each kind are hashed. Larger molecules are too few for collisions to matter. */
 enum { HASHED_TERMS = 512 };
 
 typedef struct {

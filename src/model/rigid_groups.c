@@ -85,7 +85,7 @@ bool ts_find_water_hydrogens(const ts_molecule_type *molecule, const ts_bond_gra
             h[found - 1] = graph->neighbours[k];
     if (found != 2 || ts_is_hydrogen(&molecule->atoms[atom]))
         return false;
-    /* A polarisable water's oxygen has a third bond, to a charge on a spring. Its H-H bond gives it away. */
+    /* A polarisable water's oxygen has a third bond, to its Drude particle, so it is recognised by its H-H bond. */
     return ts_is_water_oxygen(molecule, graph, atom) || ts_link_between(graph, h[0].atom, h[1].atom) != NONE;
 }
 

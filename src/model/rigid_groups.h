@@ -21,13 +21,13 @@ typedef struct {
 ts_status ts_find_rigid_groups(ts_molecule_type *molecule, const ts_declared_rigid *declared,
                                ts_constraints constraints, ts_error *err);
 
-/* Holds more of a topology that already has its groups. */
+/* Adds constraints to a topology that already has its rigid groups. */
 ts_status ts_add_constraints(ts_topology *topology, ts_constraints constraints, const ts_origin *origin, ts_error *err);
 
-/* What that would do. */
+/* What ts_add_constraints would do. */
 typedef struct {
-    bool holds_more;      /* and would not be refused */
-    bool has_rigid_model; /* among that is a water whose model is rigid by design */
+    bool holds_more;      /* it would add some, without being refused */
+    bool has_rigid_model; /* they include a water whose model is rigid by design */
 } ts_constraint_trial;
 
 ts_constraint_trial ts_try_constraints(const ts_topology *topology, ts_constraints constraints);

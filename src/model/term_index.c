@@ -35,7 +35,8 @@ static bool is_in_order(const term_ref *terms, int32_t n)
     return n <= 1;
 }
 
-/* Orders each atom's terms, so that the file's order cannot tell equal molecules apart, and drops idle exclusions. */
+/* Sorts each atom's terms, so that the file's order cannot tell equal molecules apart, and drops repeated exclusions
+ * and self-exclusions. */
 static void order_within_atoms(ts_term_index *index, int32_t n_atoms, bool exclusions)
 {
     term_ref *sorted = index->sorted;

@@ -74,7 +74,7 @@ typedef struct {
     int64_t first_id;                    /* set by ts_topology_index */
 } ts_molecule_block;
 
-/* Adds a molecule of the block's type, if its residue numbers go on in step with those of the others. */
+/* Adds a molecule of the block's type, if its residue numbers continue the block's progression. */
 bool ts_block_extend(ts_molecule_block *block, int64_t residue_shift);
 
 typedef struct {
@@ -133,7 +133,7 @@ int64_t ts_topology_residue_of(const ts_topology *topology, int64_t id);
 
 bool ts_topology_has(const ts_topology *topology, ts_term_kind kind);
 
-/* The first ID of share `part` of `parts` nearly equal shares of whole molecules; part = parts gives the end. */
+/* The first ID of slice `part` of `parts` nearly equal slices of whole molecules; part = parts gives the end. */
 int64_t ts_topology_slice_start(const ts_topology *topology, int part, int parts);
 
 #endif

@@ -1,4 +1,4 @@
-/* Joins up molecules that were written in pieces across the faces of the box. */
+/* Makes whole the molecules that were split across the periodic boundaries. */
 #ifndef TS_MODEL_WHOLE_MOLECULES_H
 #define TS_MODEL_WHOLE_MOLECULES_H
 
@@ -11,7 +11,7 @@
 ts_status ts_make_molecules_whole(const ts_settings *settings, const ts_topology *topology, ts_slice *slice,
                                   const ts_origin *origin, ts_error *err);
 
-/* Gives each atom of a molecule the number of one atom that stands for all those joined to it. */
+/* Labels each atom of a molecule with one representative atom of its connected fragment. */
 ts_status ts_find_fragments(const ts_molecule_type *type, int32_t *fragment, ts_error *err);
 
 #endif

@@ -26,8 +26,8 @@ PHYSICS ts_real quartic_bond(const vec3 r[2], ts_real rest, ts_real stiffness, v
     return stiffness * stretch * stretch / 4;
 }
 
-/* Parameters: longest length, stiffness, and 6 C6 and 12 C12 of the core, which ends at its minimum.
- * An overstretched bond gives NaN. */
+/* Parameters: maximum length, stiffness, and 6 C6 and 12 C12 of the repulsive core, which is cut off at its minimum. An
+ * overstretched bond gives NaN. */
 PHYSICS ts_real fene_bond(const vec3 r[2], ts_term_parameters p, vec3 f[2])
 {
     const vec3 d = minus(r[1], r[0]);
@@ -43,7 +43,7 @@ PHYSICS ts_real fene_bond(const vec3 r[2], ts_term_parameters p, vec3 f[2])
     return term.energy;
 }
 
-/* Harmonic in the angle, or with `in_cosine` in its cosine, which `rest` then is too. */
+/* Harmonic in the angle, or with `in_cosine` in its cosine; `rest` is then a cosine too. */
 PHYSICS ts_real harmonic_angle(const vec3 r[3], ts_real rest, ts_real stiffness, bool in_cosine, vec3 f[3])
 {
     const vec3 u = minus(r[0], r[1]), v = minus(r[2], r[1]), normal = cross(u, v);
@@ -96,7 +96,7 @@ PHYSICS ts_real torsion_energy(const ts_term_parameters *p, ts_real cosine, ts_r
 /* A dihedral angle and its gradient, in Blondel and Karplus's form, which has no singularity at 0 or 180 degrees. */
 typedef struct {
     ts_real cosine, sine;
-    vec3 first_normal, last_normal; /* times these, the slope by phi gives the forces on the outer atoms */
+    vec3 first_normal, last_normal; /* these times dE/dphi are the forces on the outer atoms */
     ts_real first_lever, last_lever;
 } torsion;
 
@@ -166,7 +166,7 @@ PHYSICS ts_real cmap(const vec3 r[5], const ts_term_parameters *p, vec3 f[5])
 }
 
 /* Returns the Coulomb energy, and sets the Lennard-Jones one. `tables` is null unless the potential is interpolated,
- * and `shape` unless the pair is a weighted one. */
+ * and `shape` is null unless the pair is a weighted one. */
 PHYSICS ts_real special_pair(const ts_pair_potential *potential, const ts_piece *tables, const ts_lj_shape *shape,
                              const vec3 r[2], ts_term_parameters p, ts_real lj_scale, vec3 f[2], ts_real *lj)
 {

@@ -16,7 +16,7 @@ typedef struct {
     ts_real factor[MAX_CONSTRAINTS][MAX_CONSTRAINTS]; /* A = L D L^T: L below the diagonal, 1 / D on it */
 } constraint_frame;
 
-/* Without a branch, so that the static analyser follows it at any depth. */
+/* Written without a branch, so that the static analyser can follow it at any call depth. */
 PHYSICS int shape_atoms(int shape)
 {
     return shape + (shape == TS_SHAPE_WATER) * (3 - TS_SHAPE_WATER);
@@ -109,7 +109,7 @@ PHYSICS void project_velocities(int shape, const ts_update_group_kind *kind, con
     apply_multipliers(shape, kind, frame, multiplier, change);
 }
 
-/* Those of the forces that hold the lengths against the given free accelerations and the group's rotation. */
+/* The multipliers of the constraint forces, given the unconstrained accelerations and the group's rotation. */
 PHYSICS void find_holding_multipliers(int shape, const constraint_frame *frame, const vec3 *velocity,
                                       const vec3 *acceleration, ts_real *multiplier)
 {

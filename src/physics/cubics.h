@@ -1,12 +1,11 @@
-/* One piece of a tabulated function, and the pair force that follows from it. The types are those of pair_potentials.h.
- */
+/* One piece of a tabulated function, and the pair force that follows from it. Types are as in pair_potentials.h. */
 #ifndef TS_PHYSICS_CUBICS_H
 #define TS_PHYSICS_CUBICS_H
 
 #include "src/physics/pair_potentials.h"
 
 typedef struct {
-    PAIR_REAL value, slope; /* by t */
+    PAIR_REAL value, slope; /* the slope is the derivative by t */
 } curve_point;
 
 PHYSICS curve_point cubic_at(const PAIR_REAL c[4], PAIR_REAL t)
@@ -16,7 +15,7 @@ PHYSICS curve_point cubic_at(const PAIR_REAL c[4], PAIR_REAL t)
     return point;
 }
 
-/* Under EAM the force has a part from each atom's embedding: its F' times the slope of the density that it gets. */
+/* Under EAM the force has a part from each atom's embedding: its F' times the slope of the density that it receives. */
 PHYSICS pair_term tabulated_term(curve_point r_times_energy, PAIR_REAL embedding_slope, PAIR_REAL inv_r,
                                  ts_real pieces_per_nm)
 {

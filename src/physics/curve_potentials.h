@@ -9,7 +9,7 @@ typedef struct {
     ts_real t;
 } curve_place;
 
-/* For a point on the grid, counted in pieces. */
+/* Splits a position on the grid, in units of pieces, into the piece and the offset in it. */
 PHYSICS curve_place locate(ts_real along)
 {
     const int32_t piece = (int32_t)along;
@@ -23,7 +23,8 @@ PHYSICS curve_point curve_at(const ts_piece *pieces, int32_t first_piece, curve_
     return cubic_at(p.c, place.t);
 }
 
-/* For any x, with the slope by x. Beyond its grid, by *overshoot pieces, a curve goes on as a straight line. */
+/* The value and the derivative by x, for any x. Outside its grid a curve is extrapolated linearly; *overshoot is how
+ * many pieces outside x lies. */
 PHYSICS curve_point extended_curve_at(const ts_curve_grid *grid, const ts_piece *pieces, int32_t first_piece, ts_real x,
                                       ts_real *overshoot)
 {

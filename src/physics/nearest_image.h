@@ -17,7 +17,8 @@ PHYSICS vec3 shifted(const ts_cell *cell, vec3 d, const int count[3])
     return d;
 }
 
-/* Rounding the fractional coordinates finds the nearest image, but for a long displacement in a tilted cell. */
+/* Rounding the fractional coordinates finds the nearest image, except for a long displacement in a triclinic cell; then
+ * the neighbouring images are tried too. */
 PHYSICS vec3 nearest_image(const ts_cell *cell, vec3 d, int count[3])
 {
     UNROLL

@@ -114,7 +114,7 @@ PHYSICS pair_term shaped_lennard_jones(int form, const ts_lj_shape *s, PAIR_REAL
     return form == TS_LJ_FORCE_SWITCH ? force_switched(term, s, r2, inv_r, six_c6, twelve_c12) : term;
 }
 
-/* A 1-4 pair has no cutoff, but under CHARMM's force switch it has that form's constant. */
+/* A 1-4 pair has no cutoff, but under CHARMM's force switch it gets that form's energy offset. */
 PHYSICS pair_term lennard_jones_14(const ts_pair_potential *potential, PAIR_REAL inv_r2, PAIR_REAL six_c6,
                                    PAIR_REAL twelve_c12)
 {

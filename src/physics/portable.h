@@ -45,7 +45,7 @@ typedef ts_real ts_accumulator;
 #define TS_IS_REPRODUCIBLE 0
 #endif
 
-/* a b + c. A reproducible instance forbids the compiler to fuse them, so on a GPU it says where. */
+/* a b + c. Reproducible instances are compiled without automatic fusing, so on a GPU this asks for the FMA. */
 #if defined(__CUDACC__) && defined(TS_REPRODUCIBLE)
 #define MUL_ADD(a, b, c) REAL(fma)(a, b, c)
 #else
@@ -55,7 +55,7 @@ typedef ts_real ts_accumulator;
 /* Keeps coincident and collinear atoms, where a direction is undefined, from giving 0 / 0. */
 #define TINY_SQUARE ((ts_real)1e-24)
 
-/* One instruction on either processor. On a CPU, fmin would be a call. */
+/* The minimum, in one instruction on a CPU or a GPU. On a CPU, fmin would be a call. */
 PHYSICS ts_real lesser(ts_real a, ts_real b)
 {
 #ifdef __CUDACC__

@@ -1,5 +1,5 @@
 /* The pair potentials for unit coefficients, as tables of r^2. Each octave of r^2 is cut into equal cubic pieces, so
- * the bits of r^2 are its piece and its place there, and the relative error is the same at every distance. Forces and
+ * the bits of r^2 give the piece and the offset in it, and the relative error is the same at every distance. Forces and
  * energies have a table each. */
 #ifndef TS_PHYSICS_RADIAL_TABLES_H
 #define TS_PHYSICS_RADIAL_TABLES_H
@@ -30,7 +30,7 @@ enum {
 #define TS_MOST_TABULATED_R2 ((ts_real)(1 << (TS_FIRST_OCTAVE + TS_OCTAVES)))
 #define TS_LEAST_TABULATED_R2 ((ts_real)1 / (1 << -TS_FIRST_OCTAVE))
 
-/* Distances outside the tables count as their ends. */
+/* Distances outside the tables are clamped to their ends. */
 PHYSICS curve_place locate_radially(ts_real r2)
 {
     const int mantissa = BY_PRECISION(23, 52), below_piece = mantissa - TS_PIECE_BITS;

@@ -55,8 +55,8 @@ PHYSICS ts_real inverse_root(ts_real x)
 #endif
 }
 
-/* atan2. In single precision on a CPU it is a fit without branches, to 2e-8 before rounding, which can be vectorised.
- */
+/* atan2. In single precision on a CPU it is a fit, accurate to 2e-8 before rounding, with no branch to stop the
+ * compiler from vectorising it. */
 PHYSICS ts_real angle_of(ts_real y, ts_real x)
 {
 #if defined(__CUDACC__) || defined(TS_DOUBLE)

@@ -1,10 +1,10 @@
-/* A virtual site's place, from the vectors rij and rik between its parents; TS_VIRTUAL_SITE gives the formula. */
+/* A virtual site's position, from the vectors rij and rik between its parents; TS_VIRTUAL_SITE gives the formula. */
 #ifndef TS_PHYSICS_VIRTUAL_SITES_H
 #define TS_PHYSICS_VIRTUAL_SITES_H
 
 #include "src/physics/vectors.h"
 
-/* From parent i. */
+/* The site's position relative to parent i. */
 PHYSICS vec3 site_offset(const ts_real p[4], vec3 rij, vec3 rik)
 {
     const vec3 u = plus_times(times(p[0], rij), p[1], rik);

@@ -1,9 +1,9 @@
 /* CMAP grids as bicubic patches, whose derivatives at the grid points are those of periodic cubic splines. */
 #include "src/tables/tables.h"
 
-/* A periodic spline's slopes obey m[i - 1] + 4 m[i] + m[i + 1] = 3 (y[i + 1] - y[i - 1]). Solved, each is a sum over
- * the differences k points away, whose weights fall by 2 - sqrt(3) a point. This many leave nothing a double can see.
- */
+/* A periodic spline's slopes obey m[i - 1] + 4 m[i] + m[i + 1] = 3 (y[i + 1] - y[i - 1]). The solution is a sum over
+ * the differences k points away, with weights that fall by a factor of 2 - sqrt(3) per point. After this many points
+ * they are below double precision. */
 enum { REACH = 28 };
 
 static double spline_slope(const double *y, int stride, int size, int i)

@@ -1,7 +1,7 @@
-/* Tabulated potentials for the kernels. All functions of distance are put on one grid, the finest among them, so that a
- * pair finds its place once. It runs from 0 to past the cutoff. A curve that is on that grid already comes through
- * unchanged. The kernels go no further along it than its `n_pieces`, which is how an EAM file's functions stay level.
- */
+/* Tabulated potentials for the kernels. All functions of distance are resampled on one grid, the finest among them, so
+ * that a pair is located on it once. It runs from 0 to past the cutoff. A curve that is on that grid already is
+ * unchanged. The kernels clamp distances at its `n_pieces`, which keeps an EAM file's functions constant past their
+ * last point. */
 #include "src/tables/tables.h"
 
 #include <stdlib.h>
@@ -26,7 +26,7 @@ static void sample(const ts_tabulated *model, const ts_curve *curve, double x, d
     out[0] = ((c[3] * t + c[2]) * t + c[1]) * t + c[0] + slope * (along - t);
     out[1] = slope / curve->spacing;
     if (x < curve->first && curve->first > 0) {
-        /* Below a pair table's first row it is the energy that goes on straight, not r times it. */
+        /* Below a pair table's first row, the energy is extrapolated linearly, not r times the energy. */
         const double energy = c[0] / curve->first, energy_slope = (out[1] - energy) / curve->first;
         out[0] = x * (energy + energy_slope * (x - curve->first));
         out[1] = energy + energy_slope * (2 * x - curve->first);

@@ -1,18 +1,18 @@
-/* Rigid groups for the tables, and the bundles that keep virtual sites with their parents. */
+/* Update groups for the tables: rigid groups, and the bundles that keep virtual sites with their parents. */
 #include "src/tables/tables.h"
 
 #include <stdlib.h>
 
 enum { NONE = -1, RECENT_GROUP_KINDS = 256 };
 
-/* One molecule type at work. A set is the atoms that must move between ranks together. */
+/* The state while one molecule type is grouped. A set is the atoms that must move between ranks together. */
 typedef struct {
     ts_tables *tables;
     const ts_molecule_type *type;
     ts_atom_kind *atoms;
     struct {
         int32_t root, next;  /* of its set, as a tree and as a ring */
-        int32_t group, site; /* the atom's rigid group, and the term that places it */
+        int32_t group, site; /* the atom's rigid group, and the term that makes it a virtual site */
     } * link;
 } grouping;
 
@@ -127,7 +127,7 @@ static void add_site(const grouping *g, const ts_term *term, ts_update_group_kin
         fmax(tables->bundle_radius_nm, bundle->n_members > 1 ? TS_LOOSE_BUNDLE_NM : site_reach_nm(site, parents));
 }
 
-/* The ring is walked from a first parent, which tends to lie in the middle. */
+/* The ring is walked from a site's first parent, which tends to lie in the middle of the bundle. */
 static void add_bundle(const grouping *g, int32_t start)
 {
     ts_tables *tables = g->tables;

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-/* With `other` null, whether a type interacts with nothing. */
+/* Whether two types have the same pair parameters; with `other` null, whether a type interacts with nothing. */
 static bool same_lj_row(const ts_lj_pair *row, const ts_lj_pair *other, int64_t n)
 {
     for (int64_t j = 0; j < n; j++)

@@ -38,7 +38,7 @@ ts_status ts_check_spans(const ts_topology *topology, const ts_slice *slice, con
         const double *position = slice->position_nm + 3 * i;
         int32_t pair[2];
         i += type->n_atoms;
-        /* A network that is bonded through the box's faces cannot be whole. */
+        /* A network that is bonded across the periodic boundaries cannot be made whole, so it is not checked. */
         if (find_wide_term(type, TS_BOND, cell, 1, position, pair) ||
             find_wide_term(type, TS_FENE_BOND, cell, 1, position, pair))
             continue;

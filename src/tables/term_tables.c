@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Sites and restraints have tables of their own, and no class. */
+/* Virtual sites and restraints have tables of their own, and no class. */
 static const ts_term_class CLASS_OF[TS_TERM_KINDS] = {
     [TS_VIRTUAL_SITE] = TS_TERM_CLASSES,
     [TS_POSITION_RESTRAINT] = TS_TERM_CLASSES,
@@ -114,7 +114,8 @@ static void add_parameters(const listed_term *listed, const ts_atom_kind *atoms,
     }
 }
 
-/* Other terms do not add up to one. Within a class, a harmonic dihedral sorts after the periodic ones. */
+/* Whether two terms can be summed into one record. Within a class, a harmonic dihedral sorts after the periodic
+ * ones. */
 static bool merges(const listed_term *earlier, const listed_term *next)
 {
     if (is_unsigned(next) || (next->kind == TS_PAIR_14 && is_weighted(earlier) != is_weighted(next)))
