@@ -3,21 +3,38 @@
 #include <limits.h>
 #include <signal.h>
 
-ts_comm ts_comm_start(int *argc, char ***argv)
+ts_comm ts_comm_create(MPI_Comm ranks)
 {
-    int provided;
-    /* UCX takes SIGHUP for its debugging, which would hide that nohup has had it ignored. */
-    struct sigaction hangup;
-    sigaction(SIGHUP, NULL, &hangup);
-    MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &provided);
-    sigaction(SIGHUP, &hangup, NULL);
-    ts_comm comm = {.world = MPI_COMM_WORLD};
+    ts_comm comm = {.gpu = -1};
+    MPI_Comm_dup(ranks, &comm.world);
     MPI_Comm_rank(comm.world, &comm.rank);
     MPI_Comm_size(comm.world, &comm.size);
     MPI_Comm_split_type(comm.world, MPI_COMM_TYPE_SHARED, comm.rank, MPI_INFO_NULL, &comm.node);
     MPI_Comm_rank(comm.node, &comm.local_rank);
     MPI_Comm_size(comm.node, &comm.local_size);
     return comm;
+}
+
+void ts_comm_destroy(ts_comm *comm)
+{
+    MPI_Comm_free(&comm->node);
+    MPI_Comm_free(&comm->world);
+}
+
+void ts_start_mpi(int *argc, char ***argv, int thread_level)
+{
+    int provided;
+    /* UCX takes SIGHUP for its debugging, which would hide that nohup has had it ignored. */
+    struct sigaction hangup;
+    sigaction(SIGHUP, NULL, &hangup);
+    MPI_Init_thread(argc, argv, thread_level, &provided);
+    sigaction(SIGHUP, &hangup, NULL);
+}
+
+ts_comm ts_comm_start(int *argc, char ***argv)
+{
+    ts_start_mpi(argc, argv, MPI_THREAD_FUNNELED);
+    return ts_comm_create(MPI_COMM_WORLD);
 }
 
 void ts_comm_stop(void)
@@ -30,7 +47,7 @@ ts_status ts_agree(const ts_comm *comm, ts_error *err)
     int first_failed = err->status == TS_OK ? comm->size : comm->rank;
     MPI_Allreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, comm->world);
     if (first_failed < comm->size)
-        MPI_Bcast(err, sizeof *err, MPI_BYTE, first_failed, comm->world);
+        MPI_Bcast(err, offsetof(ts_error, listener), MPI_BYTE, first_failed, comm->world);
     return err->status;
 }
 

@@ -12,8 +12,21 @@ typedef struct {
     MPI_Comm world, node;
     int rank, size;
     int local_rank, local_size; /* within the node */
+    int gpu;                    /* the index of this rank's, or -1 to choose it by local_rank */
+    /* Must end every rank. It is for a GPU that fails while others wait for its signal, which no message can reach.
+     * Where it is null, GPUs do not signal each other. */
+    void (*abort)(void *context, int rank, const char *message);
+    void *abort_context;
 } ts_comm;
 
+/* Of the same ranks, with communicators of its own, so that its messages never meet those of the caller. */
+ts_comm ts_comm_create(MPI_Comm ranks);
+void ts_comm_destroy(ts_comm *comm);
+
+/* Starts MPI, for threads at up to that level. */
+void ts_start_mpi(int *argc, char ***argv, int thread_level);
+
+/* For a main program: the first starts MPI and gives all its ranks, and the second ends it. */
 ts_comm ts_comm_start(int *argc, char ***argv);
 void ts_comm_stop(void);
 

@@ -54,25 +54,30 @@ void ts_fabric_close(ts_fabric *fabric)
     free(fabric->to);
 }
 
+static void fail_on_signal(ts_error *err)
+{
+    ts_fail(err, TS_FAILED, NULL, "the GPU refused to signal its peers; set parallel.transport = host");
+}
+
 ts_status ts_fabric_agree(ts_fabric *fabric, ts_error *err)
 {
-    if (err->status == TS_OK)
-        ts_processor_check(fabric->processor, err);
+    if (err->status == TS_OK && ts_processor_check(fabric->processor, err) == TS_OK && fabric->has_lost_signal)
+        fail_on_signal(err);
     return ts_agree(fabric->comm, err);
 }
 
 void ts_fabric_abort_if_stuck(ts_fabric *fabric)
 {
     ts_error err = {0};
-    if (!has_peers(fabric) && !fabric->has_lost_signal)
+    const ts_comm *comm = fabric->comm;
+    if (!comm->abort || (!has_peers(fabric) && !fabric->has_lost_signal))
         return;
     if (fabric->processor->backend->check(fabric->processor->device, &err) == TS_OK) {
         if (!fabric->has_lost_signal)
             return;
-        ts_fail(&err, TS_FAILED, NULL, "the GPU refused to signal its peers; set parallel.transport = host");
+        fail_on_signal(&err);
     }
-    fprintf(stderr, "tessera: error: rank %d: %s\n", fabric->comm->rank, err.message);
-    MPI_Abort(fabric->comm->world, TS_FAILED);
+    comm->abort(comm->abort_context, comm->rank, err.message);
 }
 
 void ts_fabric_drain(ts_fabric *fabric)

@@ -58,7 +58,8 @@ void ts_fabric_close(ts_fabric *fabric);
 /* Agrees on the processors' failures, and on one that is in `err` already. */
 ts_status ts_fabric_agree(ts_fabric *fabric, ts_error *err);
 
-/* Ends the job if the device has failed during steps, since peers would wait for its flags for ever. */
+/* Calls the communicator's `abort` if the device has failed during steps, since peers would wait for its flags for
+ * ever. Without one there are no peers, and the failure waits for the next agreement. */
 void ts_fabric_abort_if_stuck(ts_fabric *fabric);
 
 /* The same, once the main stream has finished: for before a collective that follows an exchange. */

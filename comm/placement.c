@@ -88,7 +88,7 @@ static void find_shared_cores(const ts_comm *comm, const ts_place_of_rank *own, 
             own->host, inside, threads, threads == 1 ? "" : "s", own->cores, own->cores == 1 ? "" : "s");
 }
 
-void ts_warn_of_sharing(const ts_comm *comm, const char *gpu, int threads)
+void ts_warn_of_sharing(const ts_comm *comm, const char *gpu, int threads, const ts_listener *listener)
 {
     const ts_place_of_rank own = own_place(gpu ? gpu : "");
     ts_error warnings[2] = {{0}};
@@ -97,5 +97,5 @@ void ts_warn_of_sharing(const ts_comm *comm, const char *gpu, int threads)
     find_shared_cores(comm, &own, gpu ? 1 : threads, &warnings[1]);
     for (int k = 0; k < 2; k++)
         if (ts_agree(comm, &warnings[k]) != TS_OK && comm->rank == 0)
-            ts_warn(NULL, "%s", warnings[k].message);
+            ts_warn(listener, NULL, "%s", warnings[k].message);
 }

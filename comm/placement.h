@@ -16,6 +16,6 @@ ts_place_of_rank *ts_gather_places(const ts_comm *comm, const char *device);
 
 /* Collective. One rank warns of the first node on which ranks share a core, or a GPU while another idles. `GPU` is
  * null on a CPU. */
-void ts_warn_of_sharing(const ts_comm *comm, const char *gpu, int threads);
+void ts_warn_of_sharing(const ts_comm *comm, const char *gpu, int threads, const ts_listener *listener);
 
 #endif

@@ -174,10 +174,13 @@ ts_status ts_choose_routes(ts_fabric *fabric, const ts_settings *settings, ts_er
         has_gpu && wanted != TS_TRANSPORT_HOST && (comm->size > 1 || fabric->loopback || wanted != TS_TRANSPORT_AUTO);
     if (!has_gpu && wanted != TS_TRANSPORT_AUTO && wanted != TS_TRANSPORT_HOST)
         return refuse(settings, "the run is not on GPUs", err);
+    const bool allows_peers = on_all_ranks(comm, comm->abort || comm->size == 1);
+    if (wanted == TS_TRANSPORT_PEER && !allows_peers)
+        return refuse(settings, "the calling program has given no way to abort if a GPU fails", err);
     int members[comm->local_size];
     start_with_host_routes(fabric, members);
     const int unreachable =
-        tries && wanted != TS_TRANSPORT_CUDA_MPI ? try_peers(fabric, members, comm->local_size) : -1;
+        tries && allows_peers && wanted != TS_TRANSPORT_CUDA_MPI ? try_peers(fabric, members, comm->local_size) : -1;
     find_routes_in_use(fabric);
     /* Only where it is needed, since a library may claim what its network layer cannot do, and crash. */
     if (tries && (wanted == TS_TRANSPORT_CUDA_MPI || fabric->uses[TS_BY_HOST]) && cuda_mpi_works(fabric))
@@ -192,9 +195,11 @@ ts_status ts_choose_routes(ts_fabric *fabric, const ts_settings *settings, ts_er
     const bool peers_failed = tries && !on_all_ranks(comm, unreachable < 0);
     TS_TRY(ts_fabric_agree(fabric, err));
     if (tries && fabric->uses[TS_BY_HOST] && comm->rank == 0)
-        ts_warn(NULL,
+        ts_warn(err->listener, NULL,
                 "messages are staged through the host, which is slower: %sthis MPI library does not "
                 "take device buffers",
-                peers_failed ? "some GPUs of a node cannot write to each other, and " : "");
+                peers_failed   ? "some GPUs of a node cannot write to each other, and "
+                : allows_peers ? ""
+                               : "the calling program has given no way to abort, and ");
     return TS_OK;
 }

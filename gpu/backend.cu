@@ -72,15 +72,15 @@ static __global__ void probe()
 }
 
 /* A rank sees all of its node's GPUs, or only its own. */
-static cudaError_t select_gpu(int local_rank, cudaDeviceProp *properties)
+static cudaError_t select_gpu(int index, cudaDeviceProp *properties)
 {
     int gpus = 0;
     cudaFuncAttributes attributes;
     cudaError_t result = cudaGetDeviceCount(&gpus);
     if (result == cudaSuccess)
-        result = gpus ? cudaSetDevice(local_rank % gpus) : cudaErrorNoDevice;
+        result = gpus ? cudaSetDevice(index % gpus) : cudaErrorNoDevice;
     if (result == cudaSuccess)
-        result = cudaGetDeviceProperties(properties, local_rank % gpus);
+        result = cudaGetDeviceProperties(properties, index % gpus);
     return result == cudaSuccess ? cudaFuncGetAttributes(&attributes, probe) : result;
 }
 
@@ -98,10 +98,16 @@ bool ts_gpu_is_present(void)
     return has_nodes;
 }
 
-static ts_status open_device(int local_rank, ts_device **out, ts_error *err)
+int ts_gpu_count(void)
+{
+    int gpus = 0;
+    return cudaGetDeviceCount(&gpus) == cudaSuccess ? gpus : 0;
+}
+
+static ts_status open_device(int index, ts_device **out, ts_error *err)
 {
     cudaDeviceProp properties;
-    const cudaError_t result = select_gpu(local_rank, &properties);
+    const cudaError_t result = select_gpu(index, &properties);
     if (result != cudaSuccess) {
         ts_fail(err, TS_BAD_INPUT, NULL, "no usable GPU: %s", cudaGetErrorString(result));
         return ts_advise(err, "use --device cpu, or %s",
@@ -120,7 +126,7 @@ static ts_status open_device(int local_rank, ts_device **out, ts_error *err)
         succeeded(device, cudaStreamCreateWithPriority(&device->stream[s], cudaStreamNonBlocking, priority[s]),
                   "starting");
     if (!succeeded(device, cudaEventCreateWithFlags(&device->event, cudaEventDisableTiming), "starting"))
-        *err = device->error;
+        ts_fail_as(err, &device->error);
     return device->error.status;
 }
 
@@ -136,7 +142,7 @@ static void describe(const ts_device *device, char *text, size_t size)
 static ts_status check(ts_device *device, ts_error *err)
 {
     if (!succeeded(device, cudaGetLastError(), "launching a kernel"))
-        *err = device->error;
+        ts_fail_as(err, &device->error);
     return device->error.status;
 }
 

@@ -9,4 +9,7 @@ const ts_backend *ts_gpu_backend(void);
 /* Whether a GPU is visible to this process, even one that it cannot open. */
 bool ts_gpu_is_present(void);
 
+/* Of those that it can use. */
+int ts_gpu_count(void);
+
 #endif

@@ -26,7 +26,7 @@ ts_status ts_override_box(const ts_settings *settings, ts_box *box, bool *has_bo
                 "their box (a PDB file's CRYST1 line)",
                 settings->box_file);
         if (cell.is_turned)
-            ts_warn(NULL,
+            ts_warn(err->listener, NULL,
                     "%s: the system is turned so that the cell's first vector lies along x and its "
                     "second in the xy plane; all outputs use those axes",
                     settings->box_file);

@@ -37,7 +37,7 @@ uint64_t ts_file_stamp(const char *path)
 static bool add_file(ts_list *files, const char *path)
 {
     char stamp[STAMP_BYTES + 1];
-    ts_error err;
+    ts_error err = {0};
     return take_stamp(path, stamp) && ts_list_append(files, stamp, STAMP_BYTES, 1, &err) == TS_OK &&
            ts_list_append(files, path, strlen(path), 1, &err) == TS_OK &&
            ts_list_append(files, "\n", 1, 1, &err) == TS_OK;

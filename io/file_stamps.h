@@ -5,7 +5,7 @@
 #include "io/formats/list.h"
 #include "src/model/settings.h"
 
-/* Describes the files whose `paths` ts_lines_note_paths has listed, up to one that cannot be read again. */
+/* Describes the files whose `paths` a ts_opened_files has listed, up to one that cannot be read again. */
 void ts_describe_files(const ts_list *paths, ts_list *files);
 
 /* Likewise for paths with a newline between them. */

@@ -140,7 +140,8 @@ ts_status ts_judge_types(const ts_name_check *check, const char *path, ts_error 
                          " differ in type); give each atom the same ID in both",
                          check->other_types);
     if (check->other_types > 0)
-        ts_warn(&file, "the topology's types hold where this file has others (%" PRId64 " differ)", check->other_types);
+        ts_warn(err->listener, &file, "the topology's types hold where this file has others (%" PRId64 " differ)",
+                check->other_types);
     return TS_OK;
 }
 
@@ -153,7 +154,7 @@ ts_status ts_judge_names(const ts_name_check *check, ts_error *err)
                          " in all); list the molecules and their atoms in the same order in both files",
                          elements->name, elements->expected, elements->count);
     if (spellings->count > 0)
-        ts_warn(&spellings->origin,
+        ts_warn(err->listener, &spellings->origin,
                 "this atom is %s, but %s in the topology (%" PRId64
                 " names differ); check that both list the molecules in the same order",
                 spellings->name, spellings->expected, spellings->count);

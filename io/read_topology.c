@@ -8,8 +8,8 @@
 #include "io/formats/extensions.h"
 #include "io/formats/gromacs/top.h"
 #include "io/formats/lammps/data.h"
-#include "io/formats/lines.h"
 #include "io/lattice.h"
+#include "io/opened_files.h"
 #include "io/read_tabulated.h"
 #include "src/model/hydrogen_mass.h"
 
@@ -94,13 +94,11 @@ ts_status ts_read_topology(const ts_comm *comm, const ts_settings *settings, ts_
 ts_status ts_read_topology_of_run(const ts_comm *comm, const ts_settings *settings, ts_topology **out, ts_list *files,
                                   ts_error *err)
 {
-    ts_list paths = {0};
-    ts_list *const outer = ts_lines_note_paths(comm->rank == 0 ? &paths : NULL);
-    if (ts_read_topology(comm, settings, out, err) == TS_OK)
-        ts_describe_files(&paths, files);
-    ts_lines_note_paths(outer);
-    if (err->status == TS_OK && outer && paths.count > 0)
-        ts_list_append(outer, paths.items, (size_t)paths.count, 1, err);
-    free(paths.items);
+    ts_opened_files opened;
+    ts_start_noting_files(&opened, err);
+    ts_read_topology(comm, settings, out, err);
+    if (ts_stop_noting_files(&opened, err) == TS_OK && comm->rank == 0)
+        ts_describe_files(&opened.paths, files);
+    free(opened.paths.items);
     return ts_agree(comm, err);
 }

@@ -77,7 +77,8 @@ typedef struct {
     double us_per_step;
 } ts_phase_time;
 
-/* Borrows the communicator, the settings and the topology. The settings' seed must be set for dynamics. */
+/* Borrows the communicator, the settings, the topology and the listener of `err`. The settings' seed must be set for
+ * dynamics. */
 ts_status ts_simulation_create(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,
                                const ts_slice *slice, const ts_start *start, ts_device_choice device,
                                ts_simulation **out, ts_error *err);

@@ -51,7 +51,7 @@ ts_archive ts_archive_open(const char *path, bool writing, ts_error *err)
         ts_out_of_memory(err, "a checkpoint");
     if (err->status != TS_OK)
         return archive;
-    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    archive.printer = ts_silence_hdf5();
     const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     /* In this version of the file format, HDF5 has checksums of its own on all the metadata that we use. */
     H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
@@ -70,6 +70,7 @@ ts_status ts_archive_close(ts_archive *archive)
         checked(archive, "/", H5Fflush(archive->file, H5F_SCOPE_GLOBAL));
     if (archive->file >= 0)
         checked(archive, "/", H5Fclose(archive->file));
+    ts_restore_hdf5(archive->printer);
     return archive->err->status;
 }
 

@@ -7,6 +7,7 @@
 
 #include "comm/comm.h"
 #include "io/checkpoint/checksum.h"
+#include "io/hdf5_errors.h"
 
 #include <hdf5.h>
 #include <stdbool.h>
@@ -30,8 +31,9 @@ typedef struct {
     bool writing;
     ts_error *err;
     hid_t file;
-    uint64_t *fingerprint; /* where this is set there is no file, and writing adds each checksum to it */
-    int32_t format;        /* the version of what the file holds, once that is known */
+    ts_hdf5_printer printer; /* until it is closed */
+    uint64_t *fingerprint;   /* where this is set there is no file, and writing adds each checksum to it */
+    int32_t format;          /* the version of what the file holds, once that is known */
 } ts_archive;
 
 /* Writing creates the file. Each rank opens it by itself, so MPI-IO, which needs locks on NFS, plays no part. */

@@ -26,7 +26,7 @@ static ts_status pass_on_failure(const reader *file, ts_error *err)
 {
     if (file->failure.status == TS_OK)
         return TS_OK;
-    *err = file->failure;
+    ts_fail_as(err, &file->failure);
     return file->header.damaged ? ts_advise(err, "try checkpoint.previous.h5 beside it") : err->status;
 }
 
@@ -48,7 +48,7 @@ static ts_status open_file(void *state, const ts_settings *settings, const char 
                       ts_is_as_recorded(settings, file->header.settings, "system.box_angles");
     if (!file->keeps_box &&
         (ts_setting_is_given(settings, "system.box") || ts_setting_is_given(settings, "system.box_angles")))
-        ts_warn(NULL, "the run file's box replaces that of %s", path);
+        ts_warn(err->listener, NULL, "the run file's box replaces that of %s", path);
     return TS_OK;
 }
 

@@ -62,7 +62,7 @@ typedef struct {
     const bool *periodic; /* of the three axes */
 } ts_run_contents;
 
-/* To be called before MPI starts. */
+/* For a main program alone, before MPI starts: it changes the environment, and HDF5 for the whole process. */
 void ts_checkpoint_prepare_libraries(void);
 
 /* Creates or replaces `path`, and returns once it is on the disk and has been read back whole. Collective. */

@@ -7,20 +7,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static ts_list *noted_paths;
-
-ts_list *ts_lines_note_paths(ts_list *paths)
-{
-    ts_list *const before = noted_paths;
-    noted_paths = paths;
-    return before;
-}
-
 ts_status ts_lines_open(ts_lines *lines, const char *path, const ts_origin *named_at, ts_error *err)
 {
-    *lines = (ts_lines){.origin = ts_origin_at(path, 0)};
-    if (noted_paths)
-        TS_TRY(ts_list_append(noted_paths, path, strlen(path) + 1, 1, err));
+    *lines = (ts_lines){.origin = ts_origin_at(path, 0), .listener = err->listener};
+    ts_tell(lines->listener, TS_OPENED_FILE, path);
     lines->file = gzopen(path, "rb");
     if (!lines->file)
         return TS_REFUSE(err, named_at, "cannot open %s: %s; check the path", path, strerror(errno));
@@ -111,6 +101,6 @@ ts_status ts_lines_skip_rest(ts_lines *lines, ts_error *err)
 void ts_lines_warn_if_cut(const ts_lines *lines)
 {
     if (lines->ends_in_number)
-        ts_warn(&lines->origin,
+        ts_warn(lines->listener, &lines->origin,
                 "the last line has no line end, so its last number may be cut short; check it, and end the line");
 }

@@ -16,14 +16,11 @@ typedef struct {
     bool ends_within_line, ends_in_number; /* the file does, with no line end */
     int64_t most_bytes;                    /* that gzip may unpack */
     ts_list text;
+    const ts_listener *listener; /* of the call that opened it */
 } ts_lines;
 
 /* `named_at` is where the user gave the path, and may be null. */
 ts_status ts_lines_open(ts_lines *lines, const char *path, const ts_origin *named_at, ts_error *err);
-
-/* From now until a call with null, each path that is opened is added to the list of chars, with its terminator.
- * Returns the list that they went to before. */
-ts_list *ts_lines_note_paths(ts_list *paths);
 
 /* Also accepts zeros, and a reader that failed to open. */
 void ts_lines_close(ts_lines *lines);

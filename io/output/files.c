@@ -109,7 +109,7 @@ ts_status ts_move_aside(const char *folder, const char *path, const char *reason
     for (int number = 1; ts_find_part(path, number, part);)
         number++;
     TS_TRY(ts_rename_if_present(path, part, err));
-    ts_warn(NULL, "%s %s, so it is kept as %s and a new file begins", path, reason, part);
+    ts_warn(err->listener, NULL, "%s %s, so it is kept as %s and a new file begins", path, reason, part);
     return ts_sync_path(folder, err);
 }
 

@@ -37,7 +37,7 @@ ts_status ts_refuse_idle_dynamics(const ts_settings *settings, const ts_topology
 ts_status ts_refuse_unit_slips(const ts_settings *settings, const ts_topology *topology, const ts_box *box,
                                ts_error *err);
 
-void ts_warn_of_net_charge(const ts_settings *settings, const ts_topology *topology);
+void ts_warn_of_net_charge(const ts_settings *settings, const ts_topology *topology, const ts_listener *listener);
 
 /* What can be told only from the system, such as whether it needs a cutoff. The same on every rank. */
 ts_status ts_check_settings_against(const ts_settings *settings, const ts_topology *topology, ts_error *err);

@@ -243,7 +243,7 @@ ts_status ts_check_settings_against(const ts_settings *settings, const ts_topolo
     return TS_OK;
 }
 
-void ts_warn_of_net_charge(const ts_settings *settings, const ts_topology *topology)
+void ts_warn_of_net_charge(const ts_settings *settings, const ts_topology *topology, const ts_listener *listener)
 {
     double charge_e = 0;
     for (const ts_molecule_type *type = topology->types; type < topology->types + topology->n_types; type++)
@@ -252,7 +252,7 @@ void ts_warn_of_net_charge(const ts_settings *settings, const ts_topology *topol
     const double charge = ts_in_units(settings->units, TS_CHARGE, charge_e);
     if ((settings->coulomb == TS_COULOMB_PME || settings->coulomb == TS_COULOMB_AUTO) &&
         fabs(charge) >= LEAST_NET_CHARGE_E)
-        ts_warn(NULL,
+        ts_warn(listener, NULL,
                 "the system has a net charge of %.4g, which PME offsets with a uniform background; that drives ions "
                 "into regions of low dielectric constant, so add counterions unless it is meant",
                 charge * (double)topology->copies);

@@ -62,16 +62,17 @@ static bool is_left_out(const ts_settings *settings, const char *name)
     return !ts_setting_is_given(settings, name) || ts_is_checkpoint(ts_setting_origin(settings, name)->file);
 }
 
-static void warn(const ts_settings *settings, const char *name, const char *today)
+static void warn(const ts_settings *settings, const char *name, const char *today, const ts_listener *listener)
 {
     char kept[TS_VALUE_BYTES];
     ts_print_value(ts_key_named(name), settings, kept);
     if (is_left_out(settings, name))
-        ts_warn(NULL, "the default of %s has changed since %s began, and the run keeps %s; today it is %s", name,
-                settings->began_in_format_2 ? "this run" : "the stage before", kept, today);
+        ts_warn(listener, NULL, "the default of %s has changed since %s began, and the run keeps %s; today it is %s",
+                name, settings->began_in_format_2 ? "this run" : "the stage before", kept, today);
 }
 
-static void warn_of_file_defaults(const ts_entries *entries, const ts_input_survey *survey, bool has_charges)
+static void warn_of_file_defaults(const ts_entries *entries, const ts_input_survey *survey, bool has_charges,
+                                  const ts_listener *listener)
 {
     const ts_settings *settings = entries->settings;
     for (const ts_key *key = ts_keys; key < ts_keys + ts_n_keys; key++) {
@@ -81,52 +82,54 @@ static void warn_of_file_defaults(const ts_entries *entries, const ts_input_surv
         const bool is_of_charges = strcmp(key->name, "forces.coulomb") == 0 || strstr(key->name, "epsilon");
         if (today && key->fallback && strcmp(kept, key->fallback) == 0 && !ts_same_word(kept, today) &&
             (has_charges || !is_of_charges))
-            warn(settings, key->name, today);
+            warn(settings, key->name, today, listener);
     }
     if (survey->needs_units && !*survey->units && settings->units == TS_UNITS_MD)
-        warn(settings, "system.units", "required");
+        warn(settings, "system.units", "required", listener);
     if (settings->takes_lammps_keys && has_charges && settings->coulomb == TS_COULOMB_AUTO &&
         !ts_file_default(entries, survey, ts_key_named("forces.coulomb")) && survey->needs_units)
-        warn(settings, "forces.coulomb", "required");
+        warn(settings, "forces.coulomb", "required", listener);
 }
 
-static void warn_of_constraints(const ts_settings *settings, const ts_topology *topology)
+static void warn_of_constraints(const ts_settings *settings, const ts_topology *topology, const ts_listener *listener)
 {
     const ts_constraints needed = ts_needed_constraints(settings, topology, settings->timestep_ps, settings->define);
     if (needed > settings->constraints)
-        warn(settings, "dynamics.constraints", ts_key_named("dynamics.constraints")->words[needed]);
+        warn(settings, "dynamics.constraints", ts_key_named("dynamics.constraints")->words[needed], listener);
 }
 
-static void warn_of_dynamics(const ts_settings *settings, const ts_topology *topology)
+static void warn_of_dynamics(const ts_settings *settings, const ts_topology *topology, const ts_listener *listener)
 {
     if (ts_holds_atoms(settings, topology) && ts_changes_box(settings))
-        warn(settings, "dynamics.held_atoms", "keep-shape");
+        warn(settings, "dynamics.held_atoms", "keep-shape", listener);
     if (settings->com_motion == TS_COM_REMOVE && settings->thermostat == TS_THERMOSTAT_NONE &&
         settings->velocities != TS_VELOCITIES_RANDOM)
-        warn(settings, "dynamics.com_motion", "keep, unless the velocities are drawn");
+        warn(settings, "dynamics.com_motion", "keep, unless the velocities are drawn", listener);
     if (settings->barostat != TS_BAROSTAT_NONE)
-        warn(settings, "dynamics.compressibility", "measured");
+        warn(settings, "dynamics.compressibility", "measured", listener);
 }
 
-void ts_warn_of_inherited_defaults(const ts_comm *comm, const ts_entries *entries, const ts_topology *topology)
+void ts_warn_of_inherited_defaults(const ts_comm *comm, const ts_entries *entries, const ts_topology *topology,
+                                   const ts_listener *listener)
 {
     const ts_input_survey survey = ts_survey_inputs(comm, entries->settings);
     if (comm->rank != 0)
         return;
-    warn_of_file_defaults(entries, &survey, ts_topology_totals(topology).largest_charge > 0);
+    warn_of_file_defaults(entries, &survey, ts_topology_totals(topology).largest_charge > 0, listener);
     if (entries->settings->method == TS_DYNAMICS)
-        warn_of_constraints(entries->settings, topology);
+        warn_of_constraints(entries->settings, topology, listener);
 }
 
-void ts_warn_of_changed_defaults(const ts_comm *comm, const ts_entries *entries, const ts_topology *topology)
+void ts_warn_of_changed_defaults(const ts_comm *comm, const ts_entries *entries, const ts_topology *topology,
+                                 const ts_listener *listener)
 {
     const ts_settings *settings = entries->settings;
     if (!settings->began_in_format_2)
         return;
-    ts_warn_of_inherited_defaults(comm, entries, topology);
+    ts_warn_of_inherited_defaults(comm, entries, topology, listener);
     if (comm->rank != 0)
         return;
     if (settings->tail_correction && settings->lj != TS_LJ_TRUNCATE)
-        warn(settings, "forces.tail_covers", "all");
-    warn_of_dynamics(settings, topology);
+        warn(settings, "forces.tail_covers", "all", listener);
+    warn_of_dynamics(settings, topology, listener);
 }

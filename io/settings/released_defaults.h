@@ -10,9 +10,11 @@
 json_t *ts_spell_out_record(const json_t *record, const ts_topology *topology);
 
 /* For a restart's resolved entries: warns of each key that is left out, and would be otherwise today. Collective. */
-void ts_warn_of_changed_defaults(const ts_comm *comm, const ts_entries *entries, const ts_topology *topology);
+void ts_warn_of_changed_defaults(const ts_comm *comm, const ts_entries *entries, const ts_topology *topology,
+                                 const ts_listener *listener);
 
 /* Likewise for a stage after such a run, and the keys that it keeps. Collective. */
-void ts_warn_of_inherited_defaults(const ts_comm *comm, const ts_entries *entries, const ts_topology *topology);
+void ts_warn_of_inherited_defaults(const ts_comm *comm, const ts_entries *entries, const ts_topology *topology,
+                                   const ts_listener *listener);
 
 #endif

@@ -1,5 +1,7 @@
 #include "io/trajectory/h5md_head.h"
 
+#include "io/hdf5_errors.h"
+
 #include <endian.h>
 #include <hdf5.h>
 #include <stdio.h>
@@ -94,7 +96,6 @@ static void add_series(draft *work, int s, const ts_h5md_series *series)
 /* The library's earliest format has no checksums over the words that change, and aligned words are written whole. */
 static hid_t access_in_memory(void)
 {
-    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
     const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_fapl_core(access, TS_H5MD_HEAD_BYTES, false);
     H5Pset_libver_bounds(access, H5F_LIBVER_EARLIEST, H5F_LIBVER_V18);
@@ -107,6 +108,7 @@ static const char name_in_memory[] = "/dev/null/head";
 
 bool ts_h5md_make_head(const ts_h5md_layout *layout, const bool periodic[3], ts_h5md_head *head)
 {
+    const ts_hdf5_printer printer = ts_silence_hdf5();
     const hid_t access = access_in_memory();
     draft work = {H5Fcreate(name_in_memory, H5F_ACC_TRUNC, H5P_DEFAULT, access), H5Pcreate(H5P_LINK_CREATE),
                   H5Tcopy(H5T_C_S1), false};
@@ -122,6 +124,7 @@ bool ts_h5md_make_head(const ts_h5md_layout *layout, const bool periodic[3], ts_
     H5Pclose(work.linking);
     H5Fclose(work.file);
     H5Pclose(access);
+    ts_restore_hdf5(printer);
     return !work.failed;
 }
 

@@ -67,7 +67,7 @@ static ts_status examine(const ts_trajectory_record *earlier, const ts_trajector
     }
     const bool is_short = old->frames == 0 || old->last_step != earlier->end_step - 1;
     if (is_short)
-        ts_warn(NULL,
+        ts_warn(err->listener, NULL,
                 "%s is absent or too short: it should reach step %" PRId64 ", and the missing frames will stay missing",
                 old->path, earlier->end_step - 1);
     *reason = !is_same_kind(earlier, record)           ? "was written with other [output] settings"

@@ -188,10 +188,8 @@ static ts_status settle(ts_trajectory *t, ts_error *err)
     t->awaits_agreement = false;
     if (ts_agree(t->comm, &t->failure) == TS_OK && was_awaited && t->has_relay)
         ts_xtc_relay_advance(&t->relay, t->comm, &t->file, &t->failure);
-    if (t->failure.status != TS_OK) {
-        *err = t->failure;
-        return err->status;
-    }
+    if (t->failure.status != TS_OK)
+        return ts_fail_as(err, &t->failure);
     t->is_agreed = was_awaited;
     t->agreed = t->buffer.head;
     return TS_OK;

@@ -1,6 +1,7 @@
 /* `tessera bench`: the speed of the step loop, once it has settled. */
-#include "io/output/progress.h"
-#include "run/cli/describe.h"
+#include "run/cli/command_job.h"
+#include "run/cli/printing.h"
+#include "run/cli/progress.h"
 #include "run/session/stopwatch.h"
 
 #include <math.h>
@@ -79,7 +80,7 @@ static void print_speed(const ts_job *job, const json_t *report)
         printf("  %-12s %12.2f\n", name, json_number_value(time));
 }
 
-static ts_status benchmark(ts_job *job, ts_error *err)
+static ts_status benchmark(ts_job *job, const ts_options *options, ts_error *err)
 {
     if (ts_entries_say(&job->entries, "dynamics.method", "minimize")) {
         ts_fail(err, TS_BAD_INPUT, ts_setting_origin(&job->settings, "dynamics.method"),
@@ -92,7 +93,7 @@ static ts_status benchmark(ts_job *job, ts_error *err)
     const double startup_seconds = ts_job_seconds_since(job, job->began_s);
     double seconds_per_step, seconds;
     TS_TRY(warm_up(job, &seconds_per_step, err));
-    const int64_t steps = steps_to_time(job->options, seconds_per_step);
+    const int64_t steps = steps_to_time(options, seconds_per_step);
     TS_TRY(time_steps(job, steps, &seconds, err));
     TS_TRY(sample_phases(job, steps, err));
 
@@ -100,7 +101,7 @@ static ts_status benchmark(ts_job *job, ts_error *err)
     json_object_set_new(report, "seed", json_integer(job->settings.seed));
     json_object_set_new(report, "startup_seconds", json_real(startup_seconds));
     ts_describe_speed(job, steps, seconds, report);
-    ts_print_report(job, report, print_speed);
+    ts_print_report(job, options->json, report, print_speed);
     return TS_OK;
 }
 

@@ -1,6 +1,6 @@
 #include "run/cli/describe_forecast.h"
 
-#include "io/output/progress.h"
+#include "run/cli/progress.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -142,7 +142,7 @@ static void print_model(const ts_job *job, const ts_forecast_request *request, c
 void ts_print_forecast(const ts_job *job, const ts_forecast_request *request, const ts_forecast *forecast)
 {
     const ts_plan *plan = &forecast->plan;
-    const bool fell_back = !request->on_gpu && job->options->device == TS_DEVICE_AUTO;
+    const bool fell_back = !request->on_gpu && job->request.device == TS_DEVICE_AUTO;
     printf("system   %" PRId64 " atoms\n", ts_topology_atoms(job->topology));
     printf("device   %s, %d rank%s%s\n", plan->device, request->ranks, request->ranks == 1 ? "" : "s",
            fell_back ? " (there is no usable GPU here; --device gpu plans for GPUs all the same)" : "");

@@ -2,7 +2,7 @@
 #ifndef TS_RUN_CLI_DESCRIBE_FORECAST_H
 #define TS_RUN_CLI_DESCRIBE_FORECAST_H
 
-#include "run/cli/describe.h"
+#include "run/cli/printing.h"
 #include "run/forecast.h"
 
 json_t *ts_describe_forecast(const ts_job *job, const ts_forecast_request *request, const ts_forecast *forecast);

@@ -1,14 +1,15 @@
 /* `tessera energy`: the energy terms, virial and forces of the coordinates as read. */
 #include "io/checkpoint/checkpoint.h"
-#include "io/formats/lines.h"
 #include "io/formats/text.h"
+#include "io/opened_files.h"
 #include "io/output/atom_rows.h"
 #include "io/output/files.h"
 #include "io/output/final.h"
 #include "io/output/report_form.h"
 #include "io/settings/record.h"
 #include "io/trajectory/file.h"
-#include "run/cli/describe.h"
+#include "run/cli/command_job.h"
+#include "run/cli/printing.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -53,14 +54,14 @@ static void print_report(const ts_job *job, const json_t *report)
     }
 }
 
-/* `text_files` are as ts_lines_note_paths has listed them. */
+/* `text_files` are as a ts_opened_files has listed them. */
 static bool is_input(const ts_job *job, const ts_list *text_files, const char *path)
 {
     const char *text = text_files->items;
     for (size_t at = 0; at < (size_t)text_files->count; at += strlen(text + at) + 1)
         if (ts_is_same_file(path, text + at))
             return true;
-    return ts_is_same_file(path, job->options->file) || ts_is_named_input(&job->settings, path);
+    return ts_is_same_file(path, job->request.file) || ts_is_named_input(&job->settings, path);
 }
 
 static bool is_checkpoint(const char *path)
@@ -99,26 +100,26 @@ static ts_status check_expendable(const ts_job *job, const ts_list *text_files, 
                 : TS_OK;
 }
 
-static ts_status read_and_protect_inputs(ts_job *job, ts_error *err)
+static ts_status read_and_protect_inputs(ts_job *job, const ts_options *options, ts_error *err)
 {
-    ts_list text_files = {0};
-    ts_lines_note_paths(&text_files);
-    const ts_status status = ts_job_read_at_rest(job, err);
-    ts_lines_note_paths(NULL);
+    ts_opened_files opened;
+    ts_start_noting_files(&opened, err);
+    ts_job_read_at_rest(job, err);
+    const ts_status status = ts_stop_noting_files(&opened, err);
     if (status == TS_OK && job->comm->rank == 0 &&
-        check_expendable(job, &text_files, "--forces", job->options->forces, err) == TS_OK)
-        check_expendable(job, &text_files, "--per-atom", job->options->per_atom, err);
-    free(text_files.items);
+        check_expendable(job, &opened.paths, "--forces", options->forces, err) == TS_OK)
+        check_expendable(job, &opened.paths, "--per-atom", options->per_atom, err);
+    free(opened.paths.items);
     return ts_agree(job->comm, err);
 }
 
 /* A bad second path must not cost the first file its contents. Only a file that exists shows all its names. */
-static ts_status check_second_file(const ts_job *job, ts_error *err)
+static ts_status check_second_file(const ts_job *job, const ts_options *options, ts_error *err)
 {
-    const char *path = job->options->per_atom;
+    const char *path = options->per_atom;
     const bool existed = access(path, F_OK) == 0;
     TS_TRY(ts_check_rows_can_be_written(job->comm, path, err));
-    if (job->comm->rank == 0 && ts_is_regular_file(path) && ts_is_same_file(path, job->options->forces)) {
+    if (job->comm->rank == 0 && ts_is_regular_file(path) && ts_is_same_file(path, options->forces)) {
         char *created = existed ? NULL : realpath(path, NULL);
         if (created)
             remove(created);
@@ -138,44 +139,45 @@ static ts_status make_rows(const ts_job *job, int columns, ts_dimension dimensio
     return ts_agree(job->comm, err);
 }
 
-static ts_status evaluate_and_write_forces(const ts_job *job, ts_report *report, ts_error *err)
+static ts_status evaluate_and_write_forces(const ts_job *job, const ts_options *options, ts_report *report,
+                                           ts_error *err)
 {
     ts_atom_rows forces;
     ts_status status = make_rows(job, 3, TS_FORCE, &forces, err);
     if (status == TS_OK)
         status = ts_simulation_evaluate(job->sim, report, forces.values, err);
-    if (status == TS_OK && job->options->per_atom)
-        status = check_second_file(job, err);
+    if (status == TS_OK && options->per_atom)
+        status = check_second_file(job, options, err);
     if (status == TS_OK)
-        status = ts_write_atom_rows(job->comm, job->options->forces, forces, err);
+        status = ts_write_atom_rows(job->comm, options->forces, forces, err);
     free(forces.values);
     return status;
 }
 
-static ts_status write_per_atom(const ts_job *job, ts_error *err)
+static ts_status write_per_atom(const ts_job *job, const ts_options *options, ts_error *err)
 {
     ts_atom_rows values;
     ts_status status = make_rows(job, TS_PER_ATOM, TS_ENERGY, &values, err);
     if (status == TS_OK)
         status = ts_simulation_per_atom(job->sim, values.values, err);
     if (status == TS_OK)
-        status = ts_write_atom_rows(job->comm, job->options->per_atom, values, err);
+        status = ts_write_atom_rows(job->comm, options->per_atom, values, err);
     free(values.values);
     return status;
 }
 
-static ts_status report_energy(ts_job *job, ts_error *err)
+static ts_status report_energy(ts_job *job, const ts_options *options, ts_error *err)
 {
-    TS_TRY(read_and_protect_inputs(job, err));
+    TS_TRY(read_and_protect_inputs(job, options, err));
     TS_TRY(ts_job_create_simulation(job, err));
     ts_report report;
-    if (job->options->forces)
-        TS_TRY(evaluate_and_write_forces(job, &report, err));
+    if (options->forces)
+        TS_TRY(evaluate_and_write_forces(job, options, &report, err));
     else
         TS_TRY(ts_simulation_evaluate(job->sim, &report, NULL, err));
-    if (job->options->per_atom)
-        TS_TRY(write_per_atom(job, err));
-    ts_print_report(job, describe_report(job, &report), print_report);
+    if (options->per_atom)
+        TS_TRY(write_per_atom(job, options, err));
+    ts_print_report(job, options->json, describe_report(job, &report), print_report);
     return TS_OK;
 }
 

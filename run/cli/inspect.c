@@ -1,7 +1,8 @@
 /* `tessera inspect`: what a checkpoint holds, and whether it is whole. */
 #include "io/checkpoint/checkpoint.h"
 #include "io/settings/record.h"
-#include "run/cli/describe.h"
+#include "run/cli/commands.h"
+#include "run/cli/printing.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* What will run, as text. */
-#include "run/cli/describe.h"
+#include "run/cli/printing.h"
 
 #include "io/settings/units.h"
 #include "io/settings/values.h"

@@ -52,6 +52,13 @@ static ts_status move_into(const char *kept, const char *path, ts_error *err)
     return ts_rename_if_present(path, moved, err);
 }
 
+static void tell_of_kept(const ts_listener *listener, const char *what, const char *kept)
+{
+    char text[2 * TS_PATH_BYTES];
+    snprintf(text, sizeof text, "%s are kept in %s", what, kept);
+    ts_tell(listener, TS_NOTICE, text);
+}
+
 /* Format 2's summaries do not tell the run's own final structure and parts from edited ones. */
 static ts_status keep_unstamped(const ts_folder *folder, const ts_settings *settings, const json_t *record,
                                 ts_error *err)
@@ -64,7 +71,7 @@ static ts_status keep_unstamped(const ts_folder *folder, const ts_settings *sett
         for (int number = 1; ts_find_part(path, number, part); number++)
             TS_TRY(move_into(kept, part, err));
     if (access(kept, F_OK) == 0)
-        printf("the old run's files that may have been edited are kept in %s\n", kept);
+        tell_of_kept(err->listener, "the old run's files that may have been edited", kept);
     return TS_OK;
 }
 
@@ -149,7 +156,7 @@ ts_status ts_keep_later_outputs(const ts_folder *folder, const ts_settings *sett
         paths[count++] = path;
     name_next_folder(folder, kept);
     TS_TRY(copy_into(folder, kept, paths, count, err));
-    printf("the run goes back to an earlier state; its outputs as they were are kept in %s\n", kept);
+    tell_of_kept(err->listener, "the run goes back to an earlier state; its outputs as they were", kept);
     if (!is_in_part)
         return TS_OK;
     for (; own + 1 < json_array_size(parts); json_array_remove(parts, own + 1))

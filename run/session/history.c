@@ -66,12 +66,12 @@ static void add_once(json_t *list, const char *text)
     json_decref(string);
 }
 
-bool ts_history_gather_warnings(const ts_comm *comm, json_t *history)
+bool ts_history_gather_warnings(const ts_comm *comm, const ts_list *own, json_t *history)
 {
     json_t *warnings = json_object_get(history, warnings_key);
     const size_t before = json_array_size(warnings);
-    size_t bytes;
-    const char *texts = ts_kept_warnings(&bytes);
+    const size_t bytes = (size_t)own->count;
+    const char *texts = own->items;
     int count = 0, counts[comm->size];
     for (size_t at = 0; at < bytes; at += strlen(texts + at) + 1)
         count++;

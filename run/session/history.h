@@ -4,13 +4,14 @@
 #define TS_RUN_SESSION_HISTORY_H
 
 #include "comm/comm.h"
+#include "io/formats/list.h"
 #include "io/output/folder.h"
 
 /* As in `summary`, or empty for a null one. */
 json_t *ts_history_create(const json_t *summary);
 
 /* Adds the warnings of all ranks, and says on rank 0 whether any was new. Collective. */
-bool ts_history_gather_warnings(const ts_comm *comm, json_t *history);
+bool ts_history_gather_warnings(const ts_comm *comm, const ts_list *own, json_t *history);
 
 /* Of the final structure that was last written under that name, or 0. */
 uint64_t ts_history_final_stamp(const json_t *history, const char *name);

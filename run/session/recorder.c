@@ -1,9 +1,7 @@
 #include "run/session/recorder.h"
 
-#include "io/checkpoint/checkpoint.h"
-#include "io/settings/record.h"
 #include "io/trajectory/handover.h"
-#include "run/cli/signals.h"
+#include "run/loading/save.h"
 #include "run/session/earlier_outputs.h"
 #include "run/session/history.h"
 
@@ -18,8 +16,8 @@ typedef enum { GO_ON, SAVE, SAVE_AT_ONCE, STOP_ON_TIME, STOP_ON_SIGNAL, LEAVE_FO
 /* No list interval is longer. */
 enum { REHEARSED_STEPS = 100 };
 
-ts_recorder ts_recorder_for(const ts_job *job, const ts_folder *folder, const ts_beginning *beginning,
-                            ts_trajectory *trajectory, json_t *history)
+ts_recorder ts_recorder_for(const ts_job *job, const ts_session_request *request, const ts_folder *folder,
+                            const ts_beginning *beginning, ts_trajectory *trajectory, json_t *history)
 {
     /* A checkpoint that tells of another trajectory is written anew. */
     const ts_trajectory_record record = ts_trajectory_record_of(trajectory);
@@ -27,6 +25,7 @@ ts_recorder ts_recorder_for(const ts_job *job, const ts_folder *folder, const ts
         beginning->succession == TS_KEEP_AS_PREVIOUS && memcmp(&record, &beginning->trajectory, sizeof record) != 0;
     const ts_succession succession = is_outdated ? TS_DROP_NEWEST : beginning->succession;
     return (ts_recorder){.job = job,
+                         .request = request,
                          .folder = folder,
                          .trajectory = trajectory,
                          .history = history,
@@ -72,7 +71,7 @@ static ts_status write_frame(void *context, const ts_frame *frame, ts_error *err
 /* A kill would lose those that came after the start. Collective. */
 static ts_status record_new_warnings(const ts_recorder *recorder, ts_error *err)
 {
-    if (ts_history_gather_warnings(recorder->job->comm, recorder->history)) {
+    if (ts_history_gather_warnings(recorder->job->comm, &recorder->job->warnings, recorder->history)) {
         json_t *summary = ts_folder_read_summary(recorder->folder);
         if (json_object_update(summary, recorder->history) == 0)
             ts_folder_write_summary(recorder->folder, summary, err);
@@ -81,22 +80,15 @@ static ts_status record_new_warnings(const ts_recorder *recorder, ts_error *err)
     return ts_agree(recorder->job->comm, err);
 }
 
-static ts_status write_and_install(ts_recorder *recorder, const ts_run_state *state, const ts_slice *slice,
-                                   ts_error *err)
+static ts_status write_and_install(ts_recorder *recorder, const ts_saved_moment *moment, ts_error *err)
 {
     const ts_job *job = recorder->job;
     const char *path = recorder->folder->path[TS_NEW_CHECKPOINT];
-    json_t *settings = ts_settings_to_json(&job->settings);
-    const ts_run_contents contents = {
-        state, settings, job->topology, slice, &job->start.roles, &job->sources, job->settings.periodic};
-    ts_checkpoint_write(job->comm, path, &contents, err);
-    json_decref(settings);
+    ts_job_write_checkpoint(job, moment, path, err);
     ts_error lost = {0};
-    if (ts_recorder_check_folder(recorder, &lost) != TS_OK) {
-        *err = lost;
-        return err->status;
-    }
-    const bool drops_run = err->status == TS_OK && recorder->succession == TS_DROP_RUN && job->options->overwrite;
+    if (ts_recorder_check_folder(recorder, &lost) != TS_OK)
+        return ts_fail_as(err, &lost);
+    const bool drops_run = err->status == TS_OK && recorder->succession == TS_DROP_RUN && recorder->request->overwrite;
     recorder->has_dropped_run |= drops_run;
     if (job->comm->rank == 0 && drops_run && ts_remove_named_outputs(recorder->folder, &job->settings, err) == TS_OK)
         ts_clear_way_for_trajectory(recorder->folder->name, job->settings.trajectory, err);
@@ -120,10 +112,9 @@ static ts_status save_checkpoint(void *context, const ts_slice *slice, int64_t s
     TS_TRY(noted(recorder, ts_trajectory_sync(recorder->trajectory, err)));
     if (step == recorder->saved_step)
         return TS_OK;
-    const ts_run_state state = {
-        step,   (double)step * job->settings.timestep_ps,      *baths,     recorder->last_logged_step,
-        *ewald, ts_trajectory_record_of(recorder->trajectory), job->stamps};
-    TS_TRY(noted(recorder, write_and_install(recorder, &state, slice, err)));
+    const ts_saved_moment moment = {
+        slice, step, baths, ewald, recorder->last_logged_step, ts_trajectory_record_of(recorder->trajectory)};
+    TS_TRY(noted(recorder, write_and_install(recorder, &moment, err)));
     recorder->succession = TS_KEEP_AS_PREVIOUS;
     recorder->saved_step = step;
     if (step > job->start.step)
@@ -133,10 +124,10 @@ static ts_status save_checkpoint(void *context, const ts_slice *slice, int64_t s
     return TS_OK;
 }
 
-static wish wish_to_stop(const ts_job *job, double now_s)
+static wish wish_to_stop(const ts_job *job, const ts_session_request *request, double now_s)
 {
-    const double max_seconds = job->options->max_seconds;
-    if (ts_signal_asks_to_stop())
+    const double max_seconds = request->max_seconds;
+    if (request->asks_to_stop())
         return STOP_ON_SIGNAL;
     return max_seconds > 0 && now_s - job->began_s >= max_seconds ? STOP_ON_TIME : GO_ON;
 }
@@ -147,10 +138,10 @@ static wish own_wish(const ts_recorder *recorder, double now_s)
     const double save_seconds = job->settings.checkpoint_seconds;
     if (job->comm->rank == 0 && ts_lock_check(recorder->folder->lock, &(ts_error){0}) != TS_OK)
         return LEAVE_FOLDER;
-    const wish stop = wish_to_stop(job, now_s);
+    const wish stop = wish_to_stop(job, recorder->request, now_s);
     if (stop != GO_ON)
         return stop;
-    if (ts_signal_asks_to_save())
+    if (recorder->request->asks_to_save())
         return job->settings.method == TS_MINIMIZE ? SAVE : SAVE_AT_ONCE;
     return save_seconds > 0 && now_s - recorder->saved_s >= save_seconds ? SAVE : GO_ON;
 }
@@ -170,37 +161,42 @@ static void take_vote(void *context, int64_t step, bool *checkpoint_now, bool *s
     *checkpoint_now = vote >= SAVE;
     *stop_now = vote >= SAVE_AT_ONCE;
     if (*checkpoint_now)
-        ts_clear_request_to_save();
+        recorder->request->will_save();
     if (vote >= STOP_ON_TIME)
         recorder->stop_reason = vote == STOP_ON_SIGNAL ? "a signal" : "--max-time";
     if (vote != LEAVE_FOLDER)
         ts_trajectory_poll(recorder->trajectory);
-    if (ts_stopwatch_lap(&recorder->watch, step, now_s))
-        recorder->progress = ts_progress_start(&job->settings, step, recorder->watch.latest.seconds);
-    if (job->settings.method == TS_MINIMIZE)
-        recorder->progress.largest_force_kj_mol_nm = ts_simulation_plan(job->sim).largest_force_kj_mol_nm;
+    ts_stopwatch_lap(&recorder->watch, step, now_s);
     if (job->comm->rank == 0 && recorder->watch.warm_up.steps > 0)
-        ts_progress_update(&recorder->progress, step, recorder->watch.latest.seconds);
+        recorder->request->advanced(recorder->request->context, job, step, recorder->watch.latest.seconds);
 }
+
+typedef struct {
+    const ts_job *job;
+    const ts_session_request *request;
+} rehearsal;
 
 static bool wants_to_end_rehearsal(void *context)
 {
-    return wish_to_stop(context, MPI_Wtime()) != GO_ON;
+    const rehearsal *trial = context;
+    return wish_to_stop(trial->job, trial->request, MPI_Wtime()) != GO_ON;
 }
 
 static void vote_on_rehearsal(void *context, int64_t step, bool *checkpoint_now, bool *stop_now)
 {
-    const ts_job *job = context;
+    const ts_job *job = ((const rehearsal *)context)->job;
     double vote = step > job->start.step && wants_to_end_rehearsal(context);
     ts_comm_max(job->comm, &vote, 1);
     *checkpoint_now = false;
     *stop_now = vote > 0;
 }
 
-ts_status ts_recorder_rehearse(ts_job *job, ts_error *err)
+ts_status ts_recorder_rehearse(ts_job *job, const ts_session_request *request, ts_error *err)
 {
     const int64_t left = job->settings.steps - job->start.step;
-    const ts_observer observer = {.context = job, .poll = vote_on_rehearsal, .wants_to_stop = wants_to_end_rehearsal};
+    rehearsal trial = {job, request};
+    const ts_observer observer = {
+        .context = &trial, .poll = vote_on_rehearsal, .wants_to_stop = wants_to_end_rehearsal};
     const ts_status status = ts_simulation_run(
         job->sim, job->start.step + (left < REHEARSED_STEPS ? left : REHEARSED_STEPS), &observer, err);
     if (status == TS_OK) {
@@ -210,11 +206,11 @@ ts_status ts_recorder_rehearse(ts_job *job, ts_error *err)
         ts_job_create_simulation(job, err);
     }
     /* As when the user sees that --out is the wrong folder. */
-    double is_stopped = status == TS_STOPPED || wants_to_end_rehearsal(job);
+    double is_stopped = status == TS_STOPPED || wants_to_end_rehearsal(&trial);
     ts_comm_max(job->comm, &is_stopped, 1);
     if (is_stopped && err->status == TS_OK)
         ts_fail(err, TS_BAD_INPUT, NULL, "stopped before the new run began");
-    return err->status == TS_OK ? TS_OK : ts_advise(err, "the run in %s is left as it was", job->options->out);
+    return err->status == TS_OK ? TS_OK : ts_advise(err, "the run in %s is left as it was", request->out);
 }
 
 ts_status ts_recorder_save_start(ts_recorder *recorder, ts_error *err)
@@ -247,7 +243,6 @@ static ts_status run_to_next_stop(ts_recorder *recorder, ts_error *err)
 static ts_status observe_run(ts_recorder *recorder, ts_error *err)
 {
     const ts_job *job = recorder->job;
-    recorder->progress = ts_progress_start(&job->settings, job->start.step, 0);
     recorder->first_checkpoint_seconds = recorder->watch.checkpoint_seconds;
     recorder->watch = ts_stopwatch_start(job->start.step, MPI_Wtime());
     /* A checkpoint waits for the end of its list interval, so to save at once the run stops and goes on. */
@@ -257,7 +252,7 @@ static ts_status observe_run(ts_recorder *recorder, ts_error *err)
     /* A restart makes its first lists in there. */
     recorder->has_started = status != TS_FAILED || ts_simulation_step(job->sim) > job->start.step;
     if (job->comm->rank == 0)
-        ts_progress_finish(&recorder->progress);
+        recorder->request->halted(recorder->request->context);
     if (status == TS_FAILED && !recorder->has_output_failed)
         ts_advise(err, "the last good state, of step %" PRId64 ", is in %s", recorder->saved_step,
                   recorder->folder->path[TS_CHECKPOINT]);
@@ -283,6 +278,5 @@ ts_status ts_recorder_run(ts_recorder *recorder, ts_log_extent kept, ts_error *e
     ts_energy_log_close(&recorder->log, &closing);
     if (ts_agree(comm, &closing) == TS_OK || (status != TS_OK && status != TS_STOPPED))
         return status;
-    *err = closing;
-    return err->status;
+    return ts_fail_as(err, &closing);
 }

@@ -1,15 +1,14 @@
-/* The observer of `tessera run`: logs reports, writes frames and checkpoints, shows progress, and decides when to stop.
- */
+/* The observer of a run in a folder: logs reports, writes frames and checkpoints, and decides when to stop. */
 #ifndef TS_RUN_SESSION_RECORDER_H
 #define TS_RUN_SESSION_RECORDER_H
 
-#include "io/output/progress.h"
 #include "io/trajectory/trajectory.h"
 #include "run/session/restart.h"
 #include "run/session/stopwatch.h"
 
 typedef struct {
     const ts_job *job;
+    const ts_session_request *request;
     const ts_folder *folder;
     ts_trajectory *trajectory;
     ts_succession succession; /* for the next checkpoint */
@@ -21,16 +20,15 @@ typedef struct {
     bool has_output_failed;            /* and not the simulation */
     double first_checkpoint_seconds;
     ts_stopwatch watch;
-    json_t *history; /* borrowed; these three on rank 0 */
+    json_t *history; /* borrowed; these two on rank 0 */
     ts_energy_log log;
-    ts_progress progress;
 } ts_recorder;
 
-ts_recorder ts_recorder_for(const ts_job *job, const ts_folder *folder, const ts_beginning *beginning,
-                            ts_trajectory *trajectory, json_t *history);
+ts_recorder ts_recorder_for(const ts_job *job, const ts_session_request *request, const ts_folder *folder,
+                            const ts_beginning *beginning, ts_trajectory *trajectory, json_t *history);
 
 /* Takes the first steps with no output, and then makes the job's simulation anew. Collective. */
-ts_status ts_recorder_rehearse(ts_job *job, ts_error *err);
+ts_status ts_recorder_rehearse(ts_job *job, const ts_session_request *request, ts_error *err);
 
 /* Fails once another run has taken the folder. Collective. */
 ts_status ts_recorder_check_folder(ts_recorder *recorder, ts_error *err);

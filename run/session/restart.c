@@ -4,8 +4,9 @@
 #include "io/formats/extensions.h"
 #include "io/output/final.h"
 #include "io/output/shared_file.h"
-#include "run/session/same_physics.h"
-#include "run/session/start_files.h"
+#include "run/loading/resume.h"
+#include "run/loading/start_files.h"
+#include "run/session/same_run.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -50,18 +51,19 @@ static ts_status read_newest_whole(const ts_comm *comm, const ts_folder *folder,
     ts_error newest = {0};
     if (ts_checkpoint_read(comm, *path, checkpoint, &newest) == TS_OK)
         return TS_OK;
-    *err = newest;
+    ts_fail_as(err, &newest);
     if (found.has_newest && !checkpoint->damaged)
         return err->status;
     if (!found.has_previous)
         return ts_advise(err, "%s", remedy);
 
     *path = folder->path[TS_PREVIOUS_CHECKPOINT];
-    *err = (ts_error){0};
+    ts_error_clear(err);
     if (ts_checkpoint_read(comm, *path, checkpoint, err) != TS_OK)
         return checkpoint->damaged ? ts_advise(err, "nor is checkpoint.h5 whole; %s", remedy) : err->status;
     if (comm->rank == 0)
-        ts_warn(NULL, "%s; falling back to %s", found.has_newest ? newest.message : "checkpoint.h5 is missing", *path);
+        ts_warn(err->listener, NULL, "%s; falling back to %s",
+                found.has_newest ? newest.message : "checkpoint.h5 is missing", *path);
     return TS_OK;
 }
 
@@ -136,32 +138,22 @@ static ts_status examine_outputs(const ts_job *job, const ts_folder *folder, con
     TS_TRY(ts_energy_log_measure(log, ts_report_form_of(&job->settings, job->topology), state->last_logged_step,
                                  &beginning->kept_log, err));
     if (beginning->kept_log.last_step != state->last_logged_step && ts_folder_holds_run(folder))
-        ts_warn(NULL,
+        ts_warn(err->listener, NULL,
                 "%s is absent or too short: it should reach step %" PRId64 ", and the missing rows will stay missing",
                 log, state->last_logged_step);
     return TS_OK;
 }
 
-static ts_status resume(ts_job *job, const ts_folder *folder, ts_checkpoint *checkpoint, ts_beginning *beginning,
-                        ts_error *err)
+static ts_status resume(ts_job *job, const ts_session_request *request, const ts_folder *folder,
+                        ts_checkpoint *checkpoint, ts_beginning *beginning, ts_error *err)
 {
-    const ts_run_state *state = &checkpoint->state;
-    job->topology = checkpoint->topology;
-    job->sources = checkpoint->sources;
-    job->stamps = state->stamps;
-    job->slice = checkpoint->slice;
-    job->start = (ts_start){.kind = TS_START_RESUMED,
-                            .step = state->step,
-                            .baths = state->baths,
-                            .ewald = state->ewald,
-                            .roles = checkpoint->roles};
-    const double kinetic_kj_mol = kinetic_energy(job);
     const ts_settings given = job->settings;
-    if (ts_continue_settings(job, &given, checkpoint->settings, err) == TS_OK && job->comm->rank == 0 &&
-        !job->options->overwrite)
-        examine_outputs(job, folder, checkpoint, kinetic_kj_mol, beginning, err);
-    json_decref(checkpoint->settings);
-    beginning->finished |= state->step > job->settings.steps;
+    if (ts_job_resume(job, checkpoint, err) == TS_OK && !request->overwrite) {
+        const double kinetic_kj_mol = kinetic_energy(job);
+        if (job->comm->rank == 0)
+            examine_outputs(job, folder, checkpoint, kinetic_kj_mol, beginning, err);
+    }
+    beginning->finished |= job->start.step > job->settings.steps;
     if (err->status == TS_OK && job->comm->rank == 0 && !beginning->finished)
         ts_final_spare_inputs(&given, folder, err);
     ts_comm_broadcast(job->comm, &beginning->finished, sizeof beginning->finished);
@@ -173,16 +165,17 @@ static ts_status resume(ts_job *job, const ts_folder *folder, ts_checkpoint *che
 
 /* A checkpoint, "auto", or null. A checkpoint that is run alone is where the run begins, unless the folder holds more
  * of it. Taking a run back to a checkpoint from elsewhere would discard outputs, so that needs --restart. */
-static const char *choose_restart(const ts_options *options, const ts_folder *folder, survey found)
+static const char *choose_restart(const ts_session_request *request, const ts_folder *folder, survey found)
 {
-    const bool is_auto = options->restart && strcmp(options->restart, "auto") == 0;
-    if (!ts_is_checkpoint(options->file) || (options->restart && !is_auto))
-        return options->restart;
-    if (!found.holds_run || options->overwrite)
-        return options->file;
-    if (is_auto || ts_folder_names_newest(folder->name, options->file))
+    const char *file = request->job.file;
+    const bool is_auto = request->restart && strcmp(request->restart, "auto") == 0;
+    if (!ts_is_checkpoint(file) || (request->restart && !is_auto))
+        return request->restart;
+    if (!found.holds_run || request->overwrite)
+        return file;
+    if (is_auto || ts_folder_names_newest(folder->name, file))
         return "auto";
-    return ts_folder_file_is(folder, TS_PREVIOUS_CHECKPOINT, options->file) ? options->file : NULL;
+    return ts_folder_file_is(folder, TS_PREVIOUS_CHECKPOINT, file) ? file : NULL;
 }
 
 static ts_status check_not_replaced(const ts_job *job, const ts_folder *folder, const char *key, const char *path,
@@ -206,34 +199,36 @@ static ts_status start_afresh(ts_job *job, const ts_folder *folder, ts_error *er
     return ts_job_keep_data_source(job, err);
 }
 
-static ts_status load(ts_job *job, const ts_folder *folder, survey found, ts_beginning *beginning, ts_error *err)
+static ts_status load(ts_job *job, const ts_session_request *request, const ts_folder *folder, survey found,
+                      ts_beginning *beginning, ts_error *err)
 {
-    const char *restart = choose_restart(job->options, folder, found);
+    const char *restart = choose_restart(request, folder, found);
     ts_checkpoint checkpoint = {0};
     if (restart && strcmp(restart, "auto") != 0) {
         beginning->checkpoint = restart;
         TS_TRY(ts_checkpoint_read(job->comm, restart, &checkpoint, err));
-    } else if (!found.holds_run || job->options->overwrite) {
+    } else if (!found.holds_run || request->overwrite) {
         return start_afresh(job, folder, err);
     } else if (restart) {
         TS_TRY(read_newest_whole(job->comm, folder, found, &beginning->checkpoint, &checkpoint, err));
     } else {
         return refuse_occupied(folder, err);
     }
-    TS_TRY(resume(job, folder, &checkpoint, beginning, err));
+    TS_TRY(resume(job, request, folder, &checkpoint, beginning, err));
     if (beginning->finished || !ts_has_extension(job->settings.final, ".data") ||
         ts_job_keep_data_source(job, err) != TS_BAD_INPUT)
         return err->status;
     return ts_advise(err, "this checkpoint lacks that file's types and bonds, which output.final needs");
 }
 
-ts_status ts_find_beginning(ts_job *job, ts_folder *folder, ts_beginning *beginning, ts_error *err)
+ts_status ts_find_beginning(ts_job *job, const ts_session_request *request, ts_folder *folder, ts_beginning *beginning,
+                            ts_error *err)
 {
     *beginning = (ts_beginning){.succession = TS_DROP_RUN, .kept_log.last_step = -1};
     survey found;
     TS_TRY(lock_and_survey(job->comm, folder, false, &found, err));
     beginning->holds_run = found.holds_run;
-    TS_TRY(load(job, folder, found, beginning, err));
+    TS_TRY(load(job, request, folder, found, beginning, err));
     if (beginning->finished)
         return TS_OK;
     TS_TRY(ts_job_create_simulation(job, err));
@@ -242,5 +237,5 @@ ts_status ts_find_beginning(ts_job *job, ts_folder *folder, ts_beginning *beginn
     /* Only good input earns a folder. Another run may have made it in the meantime. */
     TS_TRY(lock_and_survey(job->comm, folder, true, &found, err));
     beginning->holds_run = found.holds_run;
-    return found.holds_run && !job->options->overwrite ? refuse_occupied(folder, err) : TS_OK;
+    return found.holds_run && !request->overwrite ? refuse_occupied(folder, err) : TS_OK;
 }

@@ -5,7 +5,7 @@
 #include "io/output/energy_log.h"
 #include "io/output/folder.h"
 #include "io/trajectory/record.h"
-#include "run/api/job.h"
+#include "run/session/request.h"
 
 typedef struct {
     const char *checkpoint;   /* null for a fresh start */
@@ -20,6 +20,7 @@ typedef struct {
 } ts_beginning;
 
 /* Locks the folder and fills the job, simulation included unless the run is finished. Changes no output. Collective. */
-ts_status ts_find_beginning(ts_job *job, ts_folder *folder, ts_beginning *beginning, ts_error *err);
+ts_status ts_find_beginning(ts_job *job, const ts_session_request *request, ts_folder *folder, ts_beginning *beginning,
+                            ts_error *err);
 
 #endif

@@ -1,7 +1,7 @@
 #include "run/session/summary.h"
 
 #include "io/settings/record.h"
-#include "run/cli/describe.h"
+#include "run/session/describe.h"
 
 #include <H5public.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef TS_RUN_SESSION_SUMMARY_H
 #define TS_RUN_SESSION_SUMMARY_H
 
-#include "run/api/job.h"
+#include "run/loading/job.h"
 
 #include <jansson.h>
 

@@ -85,8 +85,8 @@ static ts_status renew_mesh(ts_simulation *sim, ts_error *err)
     } else if (refusal.status != TS_OK && !sim->adjustments.has_warned_of_mesh) {
         sim->adjustments.has_warned_of_mesh = true;
         if (sim->comm->rank == 0)
-            ts_warn(NULL, "from step %lld the mesh stays as it is in a changing box: %s", (long long)sim->step,
-                    refusal.message);
+            ts_warn(sim->listener, NULL, "from step %lld the mesh stays as it is in a changing box: %s",
+                    (long long)sim->step, refusal.message);
     }
     for (int axis = 0; axis < 3; axis++)
         sim->baths.mesh_checked_at_nm[axis] = sim->dd.box.vector[axis][axis];

@@ -76,7 +76,7 @@ static void warn_of_given_value(const ts_simulation *sim)
 {
     const ts_unit_system units = sim->settings->units;
     if (sim->comm->rank == 0)
-        ts_warn(ts_setting_origin(sim->settings, "dynamics.compressibility"),
+        ts_warn(sim->listener, ts_setting_origin(sim->settings, "dynamics.compressibility"),
                 "dynamics.compressibility would make the barostat overshoot, so from step %lld it is %.2g %s",
                 (long long)sim->step, ts_in_units(units, TS_PER_PRESSURE, sim->baths.compressibility_per_bar),
                 ts_unit_name(units, TS_PER_PRESSURE));

@@ -25,7 +25,7 @@ static ts_status judge_table_range(ts_simulation *sim, ts_error *err)
         return ts_advise(err, "extend the table inwards, or minimise first");
     }
     if (!sim->has_warned_of_tables && sim->comm->rank == 0)
-        ts_warn(NULL,
+        ts_warn(err->listener, NULL,
                 "by step %lld a density or a distance was outside its table, which goes on as a "
                 "straight line there",
                 (long long)sim->step);

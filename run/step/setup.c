@@ -11,7 +11,8 @@
 static ts_status open_backend(ts_simulation *sim, const ts_backend *backend, ts_error *err)
 {
     sim->processor.backend = backend;
-    backend->open(sim->comm->local_rank, &sim->processor.device, err);
+    if (err->status == TS_OK)
+        backend->open(sim->comm->gpu >= 0 ? sim->comm->gpu : sim->comm->local_rank, &sim->processor.device, err);
     if (ts_agree(sim->comm, err) != TS_OK)
         ts_processor_close(&sim->processor);
     return err->status;
@@ -32,6 +33,9 @@ bool ts_wants_gpu(const ts_comm *comm, ts_device_choice choice)
 static ts_status open_gpu(ts_simulation *sim, ts_error *err)
 {
 #ifdef TS_WITH_CUDA
+    const int gpus = ts_gpu_count();
+    if (gpus > 0 && sim->comm->gpu >= gpus)
+        ts_fail(err, TS_BAD_INPUT, NULL, "there is no GPU %d; choose one from 0 to %d", sim->comm->gpu, gpus - 1);
     return open_backend(sim, ts_gpu_backend(), err);
 #else
     (void)sim;
@@ -136,6 +140,7 @@ ts_status ts_engine_create(const ts_comm *comm, const ts_settings *settings, con
         sim->engine = &TS_THIS_ENGINE;
         sim->comm = comm;
         sim->settings = settings;
+        sim->listener = err->listener;
         sim->dd =
             (ts_decomposition){.comm = comm, .settings = settings, .topology = topology, .processor = &sim->processor};
         sim->clock.phase = TS_NO_PHASE;

@@ -77,6 +77,7 @@ struct ts_simulation {
     const ts_engine *engine;
     const ts_comm *comm;
     const ts_settings *settings;
+    const ts_listener *listener;
     ts_processor processor;
     ts_workload work;
     ts_decomposition dd;

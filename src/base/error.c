@@ -2,7 +2,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 ts_origin ts_origin_at(const char *file, long line)
@@ -60,40 +59,26 @@ ts_status ts_out_of_memory(ts_error *err, const char *what)
     return ts_advise(err, "use more ranks or a smaller system");
 }
 
-/* Only a rank's main thread warns. */
-static struct {
-    bool is_wanted;
-    char *texts;
-    size_t bytes;
-} kept;
-
-void ts_keep_warnings(void)
+ts_status ts_fail_as(ts_error *err, const ts_error *other)
 {
-    kept.is_wanted = true;
+    const ts_listener *listener = err->listener;
+    *err = *other;
+    err->listener = listener;
+    return err->status;
 }
 
-const char *ts_kept_warnings(size_t *bytes)
+void ts_error_clear(ts_error *err)
 {
-    *bytes = kept.bytes;
-    return kept.texts;
+    *err = (ts_error){.listener = err->listener};
 }
 
-static bool keep_if_new(const char *text)
+void ts_tell(const ts_listener *listener, ts_news kind, const char *text)
 {
-    for (size_t at = 0; at < kept.bytes; at += strlen(kept.texts + at) + 1)
-        if (strcmp(kept.texts + at, text) == 0)
-            return false;
-    const size_t bytes = strlen(text) + 1;
-    char *grown = realloc(kept.texts, kept.bytes + bytes);
-    if (grown) {
-        memcpy(grown + kept.bytes, text, bytes);
-        kept.texts = grown;
-        kept.bytes += bytes;
-    }
-    return true;
+    if (listener && listener->hear)
+        listener->hear(listener->context, kind, text);
 }
 
-void ts_warn(const ts_origin *origin, const char *format, ...)
+void ts_warn(const ts_listener *listener, const ts_origin *origin, const char *format, ...)
 {
     ts_error place;
     begin_message(&place, origin);
@@ -103,6 +88,5 @@ void ts_warn(const ts_origin *origin, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text + used, sizeof text - used, format, arguments);
     va_end(arguments);
-    if (!kept.is_wanted || keep_if_new(text))
-        fprintf(stderr, "tessera: warning: %s\n", text);
+    ts_tell(listener, TS_WARNING, text);
 }

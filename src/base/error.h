@@ -1,4 +1,5 @@
-/* Failures as values: a status that is also the exit status, and one message for the user. */
+/* Failures as values: a status that is also the exit status, and one message for the user. Whatever else a call has to
+ * say goes to a listener, which its caller passes along with the place for the failure. */
 #ifndef TS_BASE_ERROR_H
 #define TS_BASE_ERROR_H
 
@@ -13,10 +14,23 @@ typedef struct {
     long line;
 } ts_origin;
 
+typedef enum {
+    TS_WARNING,
+    TS_NOTICE,     /* of something that was done as asked */
+    TS_OPENED_FILE /* the text is the path of a text file that is read */
+} ts_news;
+
+typedef struct {
+    void (*hear)(void *context, ts_news kind, const char *text);
+    void *context;
+} ts_listener;
+
+/* Assigning one to another would replace the listener, so use ts_fail_as and ts_error_clear. */
 typedef struct {
     ts_status status;
     bool is_of_resources; /* memory or the disk has failed */
     char message[1019];
+    const ts_listener *listener; /* borrowed; null for none */
 } ts_error;
 
 #define TS_TRY(call)                     \
@@ -40,13 +54,16 @@ ts_status ts_advise(ts_error *err, const char *format, ...) __attribute__((forma
 
 ts_status ts_out_of_memory(ts_error *err, const char *what);
 
-/* Prints "tessera: warning: file:line: text" on stderr. `origin` may be null. */
-void ts_warn(const ts_origin *origin, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Records the failure of `other`, and returns its status. */
+ts_status ts_fail_as(ts_error *err, const ts_error *other);
 
-/* From now on this process's warnings are also kept, and one that it has given before is not repeated. */
-void ts_keep_warnings(void);
+void ts_error_clear(ts_error *err);
 
-/* Those so far, each with its terminator. Valid until the next warning. */
-const char *ts_kept_warnings(size_t *bytes);
+/* A null listener hears nothing. */
+void ts_tell(const ts_listener *listener, ts_news kind, const char *text);
+
+/* Tells it "file:line: text". `origin` may be null. */
+void ts_warn(const ts_listener *listener, const ts_origin *origin, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 
 #endif

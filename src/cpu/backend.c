@@ -39,9 +39,9 @@ static void close_device(ts_device **handle)
     *handle = NULL;
 }
 
-static ts_status open_device(int local_rank, ts_device **out, ts_error *err)
+static ts_status open_device(int index, ts_device **out, ts_error *err)
 {
-    (void)local_rank;
+    (void)index;
     const ts_simd_form *simd = NULL;
     TS_TRY(ts_choose_simd_form(&simd, err));
     ts_device *device = calloc(1, sizeof *device);
@@ -67,7 +67,7 @@ static void describe(const ts_device *device, char *text, size_t size)
 static ts_status check(ts_device *device, ts_error *err)
 {
     if (has_failed(device))
-        *err = device->failure;
+        ts_fail_as(err, &device->failure);
     return device->failure.status;
 }
 

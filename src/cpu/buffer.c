@@ -1,6 +1,6 @@
 #include "src/cpu/buffer.h"
 
-#include <stdatomic.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -12,14 +12,13 @@ static void *map_zeros(size_t bytes)
 }
 
 /* OpenMP, MPI and FFTW end the program if they find no memory, so the last of it is left to them. Trials take a lock
- * that all threads share, so small requests have one between them. */
+ * that all threads share, so small requests, of which a run makes few, have none. */
 static bool leaves_room(size_t bytes)
 {
-    enum { SPARE_BYTES = 8 << 20, UNTRIED_BYTES = 1 << 20 };
-    static atomic_size_t requested;
-    if (atomic_fetch_add(&requested, bytes) % UNTRIED_BYTES + bytes < UNTRIED_BYTES)
+    enum { SPARE_BYTES = 9 << 20, UNTRIED_BYTES = 4 << 10 };
+    if (bytes < UNTRIED_BYTES)
         return true;
-    const size_t with_spare = bytes + UNTRIED_BYTES + SPARE_BYTES;
+    const size_t with_spare = bytes + SPARE_BYTES;
     void *trial = map_zeros(with_spare);
     return trial && munmap(trial, with_spare) == 0;
 }

@@ -56,8 +56,8 @@ typedef struct {
     bool shares_host_memory;
     const ts_costs *costs;
 
-    /* `local_rank` counts the ranks of one node. */
-    ts_status (*open)(int local_rank, ts_device **out, ts_error *err);
+    /* Takes the GPU of that index, modulo their number, so that the ranks of a node may count on. */
+    ts_status (*open)(int index, ts_device **out, ts_error *err);
     void (*close)(ts_device **device);
     void (*describe)(const ts_device *, char *text, size_t size);
     ts_status (*check)(ts_device *, ts_error *err);

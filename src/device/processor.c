@@ -74,7 +74,7 @@ void ts_download(ts_processor *processor, void *to, const void *from, size_t byt
     if (bytes)
         processor->backend->copy(processor->device, TS_MAIN_STREAM, to, from, bytes);
     processor->backend->wait(processor->device, TS_MAIN_STREAM);
-    ts_error kept_by_the_device;
+    ts_error kept_by_the_device = {0};
     if (processor->backend->check(processor->device, &kept_by_the_device) != TS_OK)
         memset(to, 0, bytes);
 }

@@ -26,7 +26,7 @@ static inline ts_device *open_cpu(int form, int threads)
 {
     static const char *const names[SIMD_FORMS] = {"portable", "avx2", "avx512"};
     ts_device *device = NULL;
-    ts_error err;
+    ts_error err = {0};
     setenv("TESSERA_SIMD", names[form], 1);
     omp_set_num_threads(threads);
     assert_int_equal(cpu->open(0, &device, &err), TS_OK);
@@ -35,7 +35,7 @@ static inline ts_device *open_cpu(int form, int threads)
 
 static inline void close_cpu(ts_device *device)
 {
-    ts_error err;
+    ts_error err = {0};
     assert_int_equal(cpu->check(device, &err), TS_OK);
     cpu->close(&device);
     assert_null(device);

@@ -216,7 +216,7 @@ static void fill_influence(const ts_ewald_plan *plan, const ts_box *box, const t
                            ts_real *slope)
 {
     ts_influence influence;
-    ts_error err;
+    ts_error err = {0};
     ts_domain domain = {.mesh.spectrum = *block};
     domain.mesh.weight = weight;
     domain.mesh.slope = slope;

@@ -15,7 +15,7 @@ static void an_unknown_instruction_set_is_refused(void **state)
 {
     (void)state;
     ts_device *device = NULL;
-    ts_error err;
+    ts_error err = {0};
     setenv("TESSERA_SIMD", "avx3", 1);
     assert_int_equal(cpu->open(0, &device, &err), TS_BAD_INPUT);
     assert_non_null(strstr(err.message, "avx3"));

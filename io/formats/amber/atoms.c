@@ -18,7 +18,8 @@ static ts_status expect_type_names(const ts_amber_file *file, int32_t n_atoms, b
     if (!*are_lost)
         return ts_amber_expect(file, TS_FLAG_AMBER_ATOM_TYPE, n_atoms, err);
     const ts_origin origin = ts_origin_at(file->origin.file, file->sections[TS_FLAG_AMBER_ATOM_TYPE].line);
-    ts_warn(&origin, "the names in %%FLAG AMBER_ATOM_TYPE run over their columns, so all are taken as " LOST_TYPE);
+    ts_warn(err->listener, &origin,
+            "the names in %%FLAG AMBER_ATOM_TYPE run over their columns, so all are taken as " LOST_TYPE);
     return TS_OK;
 }
 

@@ -78,7 +78,7 @@ static ts_status check_open_end(const ts_lines *lines, ts_error *err)
         return TS_REFUSE(err, &lines->origin,
                          "the parameters stop within a line and have no END, so the file seems cut short; use a "
                          "complete copy, or add a line with END");
-    ts_warn(NULL, "%s: the parameters have no END; check that the file is complete, and add that line",
+    ts_warn(err->listener, NULL, "%s: the parameters have no END; check that the file is complete, and add that line",
             lines->origin.file);
     return TS_OK;
 }

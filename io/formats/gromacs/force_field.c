@@ -146,8 +146,9 @@ static ts_status extend_block(ts_list *propers, int32_t position, ts_gmx_bonded_
         return TS_OK;
     }
     if (is_copy)
-        ts_warn(origin, "this line repeats one of its block, and counts again as in GROMACS 2026; remove it to count "
-                        "it once, as earlier versions do");
+        ts_warn(err->listener, origin,
+                "this line repeats one of its block, and counts again as in GROMACS 2026; remove it to count "
+                "it once, as earlier versions do");
     block->n_lines++;
     return TS_LIST_PUSH(propers, line, err);
 }
@@ -170,7 +171,7 @@ static ts_status store_bonded_type(ts_gmx_force_field *field, const ts_gmx_funct
         return extend_block(types, position, line, origin, err);
     ts_gmx_bonded_type *block = (ts_gmx_bonded_type *)types->items + position;
     if (block->n_lines > 1)
-        ts_warn(origin,
+        ts_warn(err->listener, origin,
                 "this line replaces each of %d lines of function 9, as in GROMACS, and so counts that often; remove "
                 "those to count it once",
                 block->n_lines);

@@ -138,7 +138,8 @@ static ts_status finish(void *state, ts_coordinate_ending *end, ts_error *err)
         status = ts_lines_skip_rest(&gro->lines, err);
     end->has_velocities = gro->n_with_velocity > 0;
     if (status == TS_OK && end->has_velocities && gro->n_with_velocity < gro->n_atoms)
-        ts_warn(NULL, "%s: %" PRId64 " atoms have no velocities, so theirs are taken as 0, as in GROMACS",
+        ts_warn(err->listener, NULL,
+                "%s: %" PRId64 " atoms have no velocities, so theirs are taken as 0, as in GROMACS",
                 gro->lines.origin.file, gro->n_atoms - gro->n_with_velocity);
     return status;
 }

@@ -165,7 +165,7 @@ ts_status ts_data_read_atoms(ts_data_file *file, ts_data_family family, ts_error
         TS_TRY(TS_LIST_PUSH(&file->motions, motion, err));
     }
     if (first_cleared)
-        ts_warn(NULL, "%s:%ld: image flags along an axis that is not periodic are cleared",
+        ts_warn(err->listener, NULL, "%s:%ld: image flags along an axis that is not periodic are cleared",
                 file->rows.words.origin.file, first_cleared);
     return sort_atoms(file, err);
 }

@@ -198,11 +198,12 @@ static bool find_named_format(const char *path, ts_eam_format *format)
     return false;
 }
 
-static void print_warnings(const reader *in, const char *path)
+static void give_warnings(const reader *in, const char *path)
 {
     ts_lines_warn_if_cut(&in->text.lines);
     if (in->first_surplus_line > 0)
-        ts_warn(NULL, "%s:%ld: an array has more values than the header says, and the spare ones are dropped", path,
+        ts_warn(in->err->listener, NULL,
+                "%s:%ld: an array has more values than the header says, and the spare ones are dropped", path,
                 in->first_surplus_line);
 }
 
@@ -224,7 +225,7 @@ static ts_status read_as(ts_eam_format format, const char *path, const ts_settin
     reader in = {.file = file, .err = err};
     const ts_status status = read_file(&in, path, settings);
     if (status == TS_OK && warns)
-        print_warnings(&in, path);
+        give_warnings(&in, path);
     ts_potential_close(&in.text);
     return status;
 }
@@ -238,8 +239,9 @@ ts_status ts_eam_file_read(const char *path, const ts_settings *settings, bool w
     if (read_as(named, path, settings, warns, file, err) != TS_BAD_INPUT)
         return err->status;
     for (ts_eam_format format = TS_EAM_FUNCFL; format <= TS_EAM_FS && ts_is_regular_file(path); format++)
-        if (format != named && read_as(format, path, settings, warns, file, &(ts_error){0}) == TS_OK) {
-            *err = (ts_error){0};
+        if (format != named &&
+            read_as(format, path, settings, warns, file, &(ts_error){.listener = err->listener}) == TS_OK) {
+            ts_error_clear(err);
             return TS_OK;
         }
     if (is_named)

@@ -97,7 +97,7 @@ ts_status ts_eam_set_masses(const ts_settings *settings, const ts_eam_file *allo
                                  "neither the system nor the EAM file gives atom type %d a mass; add one",
                                  atom->lj_type + 1);
             if (warns && atom->mass_amu > 0 && fabs(atom->mass_amu - mass_amu) > 0.01 * mass_amu) {
-                ts_warn(ts_setting_origin(settings, "forces.eam"),
+                ts_warn(err->listener, ts_setting_origin(settings, "forces.eam"),
                         "atom type %d has the EAM file's mass of %g in the place of %g, as in LAMMPS; for an isotope, "
                         "change it in that file",
                         atom->lj_type + 1, given->mass, ts_in_units(alloy->units, TS_MASS, atom->mass_amu));

@@ -132,8 +132,8 @@ static ts_status add_curve(const chooser *in, const ts_table_section *section, b
                          "forces.cutoff ends the table %s before its first row; give a longer one, or remove the key",
                          section->keyword);
     if (warns && section->moved_row > 0)
-        ts_warn(NULL, "%s:%ld: r is rounded or a placeholder, so the header of %s gives it", section->origin.file,
-                section->moved_row, section->keyword);
+        ts_warn(in->err->listener, NULL, "%s:%ld: r is rounded or a placeholder, so the header of %s gives it",
+                section->origin.file, section->moved_row, section->keyword);
     return ts_table_add_curve(section, cutoff_nm, curves, number, in->err);
 }
 

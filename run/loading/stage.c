@@ -1,4 +1,4 @@
-#include "run/api/stage.h"
+#include "run/loading/stage.h"
 
 #include "io/checkpoint/checkpoint.h"
 #include "io/checkpoint/checksum.h"
@@ -165,7 +165,7 @@ static ts_status compare_atoms(const ts_job *job, const ts_topology *saved, ts_e
     TS_TRY(check_order(job, saved, first, end, err));
     ts_comm_sum_integers(job->comm, &renamed, 1);
     if (renamed > 0 && job->comm->rank == 0)
-        ts_warn(NULL,
+        ts_warn(err->listener, NULL,
                 "%" PRId64 " of the %" PRId64
                 " atoms in %s have other names in the topology; check that both list the molecules in the same order",
                 renamed, atoms, job->settings.coordinates);
@@ -205,7 +205,7 @@ static ts_status follow(ts_job *job, ts_checkpoint *earlier, ts_error *err)
     ts_choose_constraints(&job->settings, job->start.kind != TS_START_AS_READ, earlier->settings, job->topology, err);
     TS_TRY(ts_agree(job->comm, err));
     if (ts_began_in_format_2(earlier->settings))
-        ts_warn_of_inherited_defaults(job->comm, &job->entries, job->topology);
+        ts_warn_of_inherited_defaults(job->comm, &job->entries, job->topology, err->listener);
     if (job->start.kind == TS_START_AS_READ)
         TS_TRY(hold_lj_ramp(job, earlier, err));
     return earlier->topology ? compare_atoms(job, earlier->topology, err) : TS_OK;

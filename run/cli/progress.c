@@ -1,5 +1,6 @@
-#include "io/output/progress.h"
+#include "run/cli/progress.h"
 
+#include "run/session/describe.h"
 #include "src/model/unit_systems.h"
 
 #include <inttypes.h>
@@ -20,11 +21,6 @@ ts_progress ts_progress_start(const ts_settings *settings, int64_t step, double 
     /* mpirun gives a rank's stdout a pseudo-terminal even in a batch job, but never its stderr. */
     const bool on_terminal = isatty(STDOUT_FILENO) && isatty(STDERR_FILENO);
     return (ts_progress){settings, on_terminal, step, now_s, first_interval_s, 0, 0};
-}
-
-double ts_ps_per_day(const ts_settings *settings, double seconds_per_step)
-{
-    return settings->timestep_ps * 86400 / seconds_per_step;
 }
 
 void ts_print_pace(const ts_settings *settings, double seconds_per_step)

@@ -1,21 +1,35 @@
-/* What the commands that simulate have in common: from a run file to a simulation. All of these are collective. */
-#ifndef TS_RUN_API_JOB_H
-#define TS_RUN_API_JOB_H
+/* From a run file or a list of settings to a simulation. All of these are collective. */
+#ifndef TS_RUN_LOADING_JOB_H
+#define TS_RUN_LOADING_JOB_H
 
 #include "comm/placement.h"
 #include "io/checkpoint/checkpoint.h"
 #include "io/input.h"
 #include "io/settings/entries.h"
 #include "io/sources.h"
-#include "run/cli/commands.h"
+#include "run/simulation.h"
 
 #include <jansson.h>
 
-/* Filled in from the top down. */
+/* Its texts are borrowed for as long as the job lives. */
+typedef struct {
+    const char *file;             /* a run file, a checkpoint, or null for the overrides alone */
+    const char *const *overrides; /* "section.key=value" */
+    int n_overrides;
+    ts_device_choice device;
+    const char *refuser;          /* the name of a command that cannot continue a checkpoint, or null */
+    const char *older_checkpoint; /* gives the settings if the checkpoint `file` cannot; may be null */
+} ts_job_request;
+
+/* Filled in from the top down. It points into itself, so it stays where it was opened. */
 typedef struct {
     const ts_comm *comm;
-    const ts_options *options;
-    double began_s; /* by MPI_Wtime */
+    ts_job_request request;
+    bool is_of_checkpoint; /* the request's file is one */
+    ts_listener listener;  /* passes each warning on once, to the one that the job was opened with */
+    const ts_listener *outer_listener;
+    ts_list warnings; /* of chars: this rank's so far, each with its terminator */
+    double began_s;   /* by MPI_Wtime */
     ts_entries entries;
     ts_settings settings;      /* only its plain texts, until the system or a checkpoint has been read */
     bool is_open_ended;        /* it needs no length */
@@ -30,9 +44,10 @@ typedef struct {
     ts_place_of_rank *places; /* on rank 0 */
 } ts_job;
 
-/* Reads the run file, or for `run` a checkpoint's settings, calls `work`, and frees whatever the job then holds. */
-ts_status ts_with_job(const ts_comm *comm, const ts_options *options, ts_status (*work)(ts_job *, ts_error *),
-                      ts_error *err);
+/* Reads the run file, or a checkpoint's settings. It puts the job's listener into `err` until the job is closed, which
+ * it must be even after a failure. */
+ts_status ts_job_open(ts_job *job, const ts_comm *comm, const ts_job_request *request, ts_error *err);
+void ts_job_close(ts_job *job, ts_error *err);
 
 /* Reads the topology and coordinates, to be left as they are. */
 ts_status ts_job_read_at_rest(ts_job *job, ts_error *err);

@@ -1,20 +1,16 @@
-#include "run/session/same_physics.h"
+#include "run/loading/resume.h"
 
 #include "io/checkpoint/checkpoint.h"
 #include "io/file_stamps.h"
-#include "io/formats/extensions.h"
-#include "io/formats/lines.h"
 #include "io/formats/text.h"
 #include "io/input.h"
-#include "io/output/energy_log.h"
+#include "io/opened_files.h"
 #include "io/settings/reconcile.h"
 #include "io/settings/released_defaults.h"
 #include "io/settings/restart_settings.h"
 #include "io/settings/stage_settings.h"
-#include "run/session/start_files.h"
+#include "run/loading/start_files.h"
 
-#include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,13 +34,15 @@ static ts_status read_again(const ts_job *job, const json_t *earlier, reading *n
         now->differs = job->sources.files.count > 0 || !strstr(before, ts_base_name(paths));
         return TS_OK;
     }
-    ts_list paths = {0};
+    ts_opened_files opened;
     ts_topology *topology;
-    ts_lines_note_paths(job->comm->rank == 0 ? &paths : NULL);
+    now->failure.listener = err->listener;
+    ts_start_noting_files(&opened, &now->failure);
     ts_read_topology(job->comm, settings, &topology, &now->failure);
-    ts_lines_note_paths(NULL);
-    ts_describe_files(&paths, &now->files);
-    free(paths.items);
+    ts_stop_noting_files(&opened, &now->failure);
+    if (job->comm->rank == 0)
+        ts_describe_files(&opened.paths, &now->files);
+    free(opened.paths.items);
     uint64_t saved = 0, given = 0;
     if (topology && job->comm->rank == 0 && ts_topology_fingerprint(job->topology, &saved, err) == TS_OK)
         ts_topology_fingerprint(topology, &given, err);
@@ -81,12 +79,13 @@ static ts_status judge_files(ts_job *job, const char *replaced_key, reading *now
                          "cannot change the physics; " ADVICE,
                          path);
     if (now->differs && before->count == 0) {
-        ts_warn(NULL,
+        ts_warn(err->listener, NULL,
                 "the topology or potential files give another system than the checkpoint's, which goes on; it has "
                 "no stamps to tell whether they were edited");
     } else if (now->differs && job->settings.began_in_format_2) {
-        ts_warn(NULL, "the run keeps the system that it began with; a new run would make another of the same files, "
-                      "for a reason that CHANGELOG.md lists");
+        ts_warn(err->listener, NULL,
+                "the run keeps the system that it began with; a new run would make another of the same files, "
+                "for a reason that CHANGELOG.md lists");
     } else if (is_read) {
         const ts_list replaced = *before;
         *before = now->files;
@@ -112,7 +111,7 @@ static ts_status check_same_inputs(ts_job *job, const json_t *earlier, ts_error 
     /* The files that only a checkpoint names may be anything by now. */
     bool names_files = false;
     for (const char *const *name = TS_KEYS("system.topology", "forces.eam", "forces.table"); *name; name++)
-        names_files |= ts_setting_is_given(&job->settings, *name) && !ts_is_checkpoint(job->options->file);
+        names_files |= ts_setting_is_given(&job->settings, *name) && !job->is_of_checkpoint;
     bool is_decided = !key && (!names_files || (!job->settings.began_in_format_2 && are_files_unchanged(job)));
     ts_comm_broadcast(job->comm, &is_decided, sizeof is_decided);
     reading now = {0};
@@ -130,88 +129,30 @@ static ts_status continue_with(ts_job *job, const ts_settings *given, const json
         ts_out_of_memory(err, "the settings");
     TS_TRY(ts_agree(job->comm, err));
     TS_TRY(check_same_inputs(job, earlier, err));
-    ts_warn_of_changed_defaults(job->comm, &job->entries, job->topology);
+    ts_warn_of_changed_defaults(job->comm, &job->entries, job->topology, err->listener);
     if (job->comm->rank == 0)
-        ts_warn_of_net_charge(&job->settings, job->topology);
+        ts_warn_of_net_charge(&job->settings, job->topology, err->listener);
     TS_TRY(ts_keep_start_files(job, given, earlier, err));
     return ts_job_update_roles(job, earlier, err);
 }
 
-ts_status ts_continue_settings(ts_job *job, const ts_settings *given, const json_t *earlier, ts_error *err)
+ts_status ts_job_resume(ts_job *job, ts_checkpoint *checkpoint, ts_error *err)
 {
-    json_t *record = ts_spell_out_record(earlier, job->topology);
-    const ts_status status = continue_with(job, given, record, err);
+    const ts_run_state *state = &checkpoint->state;
+    job->topology = checkpoint->topology;
+    job->sources = checkpoint->sources;
+    job->stamps = state->stamps;
+    job->slice = checkpoint->slice;
+    job->start = (ts_start){.kind = TS_START_RESUMED,
+                            .step = state->step,
+                            .baths = state->baths,
+                            .ewald = state->ewald,
+                            .roles = checkpoint->roles};
+    const ts_settings given = job->settings;
+    json_t *record = ts_spell_out_record(checkpoint->settings, job->topology);
+    continue_with(job, &given, record, err);
     json_decref(record);
-    return status;
-}
-
-/* Without a checkpoint to go by, the number of atoms is all that is known. */
-static bool holds_other_system(const ts_job *job, const ts_checkpoint *held, const json_t *summary, ts_error *err)
-{
-    uint64_t saved = 0, given = 0;
-    if (held->topology)
-        return ts_topology_fingerprint(held->topology, &saved, err) == TS_OK &&
-               ts_topology_fingerprint(job->topology, &given, err) == TS_OK && saved != given;
-    const json_t *atoms = json_object_get(summary, "atoms");
-    return atoms && json_integer_value(atoms) != ts_topology_atoms(job->topology);
-}
-
-/* All zeros if neither can be read. */
-static ts_checkpoint read_held_header(const ts_folder *folder)
-{
-    for (ts_folder_file file = TS_CHECKPOINT; file >= TS_PREVIOUS_CHECKPOINT; file--) {
-        ts_checkpoint held;
-        if (ts_checkpoint_read_header(folder->path[file], &held, &(ts_error){0}) == TS_OK)
-            return held;
-        ts_checkpoint_release(&held);
-    }
-    return (ts_checkpoint){0};
-}
-
-static ts_status refuse_splice(const ts_folder *folder, const char *difference, ts_error *err)
-{
-    const ts_origin origin = ts_origin_at(folder->name, 0);
-    ts_fail(err, TS_BAD_INPUT, &origin, "the folder holds a run with %s than the checkpoint's", difference);
-    return ts_advise(err, "choose another --out");
-}
-
-/* Stamps settle it. Without them it takes two signs, since either alone can mislead: files get other names, and a run
- * that was taken back need not repeat its rows. */
-static ts_status check_same_start(const ts_job *job, const ts_folder *folder, const ts_checkpoint *held,
-                                  const json_t *record, double kinetic_kj_mol, ts_error *err)
-{
-    bool is_known = true, differs = held->topology && held->state.baths.stage_key != job->start.baths.stage_key;
-    for (int file = 0; file < TS_START_FILES; file++) {
-        const uint64_t own = job->stamps.of[file], other = held->state.stamps.of[file];
-        is_known &= own && other;
-        differs |= own && other && own != other;
-    }
-    const bool is_renamed = !is_known && record &&
-                            strcmp(job->settings.coordinates, ts_recorded_setting(record, "system.coordinates")) != 0;
-    const double kinetic = ts_in_units(job->settings.units, TS_ENERGY, kinetic_kj_mol);
-    const double logged =
-        job->settings.method == TS_MINIMIZE ? NAN : ts_energy_log_kinetic(folder->path[TS_ENERGY_LOG], job->start.step);
-    const bool has_other_row = fabs(logged - kinetic) > 1e-5 * kinetic; /* float rounding */
-    if (differs || (is_renamed && has_other_row))
-        return refuse_splice(folder, "another start", err);
-    if (has_other_row || (is_renamed && isnan(logged)))
-        ts_warn(NULL, "%s %s than the checkpoint, so its outputs up to step %" PRId64 " may be those of another run",
-                folder->name, has_other_row ? "has logged another energy" : "names other coordinates", job->start.step);
-    return TS_OK;
-}
-
-ts_status ts_check_same_run(const ts_job *job, const ts_folder *folder, const json_t *summary, double kinetic_kj_mol,
-                            ts_error *err)
-{
-    ts_checkpoint held = read_held_header(folder);
-    json_t *record =
-        ts_spell_out_record(held.settings ? held.settings : json_object_get(summary, "settings"), job->topology);
-    if ((record && ts_settings_continue(&job->settings, record, err) != TS_OK) ||
-        holds_other_system(job, &held, summary, err))
-        refuse_splice(folder, "other physics", err);
-    else if (err->status == TS_OK)
-        check_same_start(job, folder, &held, record, kinetic_kj_mol, err);
-    json_decref(record);
-    ts_checkpoint_release(&held);
-    return err->status;
+    json_decref(checkpoint->settings);
+    *checkpoint = (ts_checkpoint){.state = *state};
+    return ts_agree(job->comm, err);
 }

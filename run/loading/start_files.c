@@ -1,4 +1,4 @@
-#include "run/session/start_files.h"
+#include "run/loading/start_files.h"
 
 #include "io/file_stamps.h"
 #include "io/formats/extensions.h"
@@ -52,7 +52,7 @@ static bool accept_or_warn(const ts_job *job, const ts_settings *given, const js
     if (!*path)
         return file == TS_START_BOX; /* which may be recorded as lengths */
     /* A checkpoint that is run alone names files that may be anything by now. */
-    if (has_same_path && (ts_is_checkpoint(job->options->file) || job->stamps.of[file] == UNKNOWN))
+    if (has_same_path && (job->is_of_checkpoint || job->stamps.of[file] == UNKNOWN))
         return true;
     /* As a topology, the file has been checked. */
     if (file == TS_START_DATA &&
@@ -67,7 +67,7 @@ static bool accept_or_warn(const ts_job *job, const ts_settings *given, const js
     if (is_known ? now == used : file == TS_START_DATA || has_moved)
         return true;
     if (now != UNKNOWN || !ts_is_as_recorded(given, earlier, key))
-        ts_warn(ts_setting_origin(given, key),
+        ts_warn(&job->listener, ts_setting_origin(given, key),
                 "%s %s the file that the run started with%s%s, and %s not read: the checkpoint goes on; to use it, "
                 "start a run in another folder",
                 path,
@@ -83,8 +83,7 @@ static bool accept_or_warn(const ts_job *job, const ts_settings *given, const js
 static ts_status check_reference(const ts_job *job, const ts_settings *given, ts_error *err)
 {
     const uint64_t used = job->stamps.of[TS_START_REFERENCE];
-    const uint64_t now =
-        *given->reference && !ts_is_checkpoint(job->options->file) ? stamp_of(given->reference) : UNKNOWN;
+    const uint64_t now = *given->reference && !job->is_of_checkpoint ? stamp_of(given->reference) : UNKNOWN;
     if (now == UNKNOWN || used == UNKNOWN || now == used)
         return TS_OK;
     return TS_REFUSE(

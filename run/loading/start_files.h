@@ -1,8 +1,8 @@
 /* The files that a run reads at its start alone, and that a restart therefore cannot change. */
-#ifndef TS_RUN_SESSION_START_FILES_H
-#define TS_RUN_SESSION_START_FILES_H
+#ifndef TS_RUN_LOADING_START_FILES_H
+#define TS_RUN_LOADING_START_FILES_H
 
-#include "run/api/job.h"
+#include "run/loading/job.h"
 
 /* Fills the stamps of a job that starts afresh. */
 void ts_stamp_start_files(ts_job *job);

@@ -1,10 +1,9 @@
-#include "run/api/job.h"
+#include "run/loading/job.h"
 
 #include "decomp/plan/limits.h"
 #include "io/checkpoint/checkpoint.h"
 #include "io/formats/extensions.h"
 #include "io/input.h"
-#include "io/output/folder.h"
 #include "io/selections/selections.h"
 #include "io/settings/constraints.h"
 #include "io/settings/file_defaults.h"
@@ -12,70 +11,95 @@
 #include "io/settings/reconcile.h"
 #include "io/settings/restart_settings.h"
 #include "io/settings/stage_settings.h"
-#include "run/api/stage.h"
+#include "run/loading/stage.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static ts_status read_record(const ts_options *options, json_t **record, ts_error *err)
+static ts_status read_record(const ts_job_request *request, json_t **record, ts_error *err)
 {
-    ts_folder folder;
-    ts_error older = {0};
-    if (ts_checkpoint_read_settings(options->file, record, err) == TS_OK || err->status != TS_BAD_INPUT ||
-        !ts_folder_names_newest(options->out, options->file))
-        return err->status;
     /* The restart decides whether to fall back, and says so. */
-    if (ts_folder_name(options->out, &folder, &older) == TS_OK &&
-        ts_checkpoint_read_settings(folder.path[TS_PREVIOUS_CHECKPOINT], record, &older) == TS_OK)
-        *err = older;
+    if (ts_checkpoint_read_settings(request->file, record, err) == TS_BAD_INPUT && request->older_checkpoint &&
+        ts_checkpoint_read_settings(request->older_checkpoint, record, &(ts_error){0}) == TS_OK)
+        ts_error_clear(err);
     return err->status;
 }
 
-static ts_status read_run_file(const ts_comm *comm, const ts_options *options, ts_entries *entries, ts_error *err)
+static ts_status read_run_file(ts_job *job, ts_error *err)
 {
-    const char *path = options->file;
-    if (ts_read_stated(comm, path, NULL, options->overrides, options->n_overrides, entries, err) != TS_BAD_INPUT ||
-        !ts_is_checkpoint(path) || access(path, R_OK) != 0)
+    const ts_job_request *request = &job->request;
+    const char *path = request->file;
+    if (ts_read_stated(job->comm, path, NULL, request->overrides, request->n_overrides, &job->entries, err) !=
+            TS_BAD_INPUT ||
+        !job->is_of_checkpoint || access(path, R_OK) != 0)
         return err->status;
     const ts_origin origin = ts_origin_at(path, 0);
-    ts_fail(err, TS_BAD_INPUT, &origin, "this is a checkpoint, and %s needs a run file", options->command->name);
+    ts_fail(err, TS_BAD_INPUT, &origin, "this is a checkpoint, and %s needs a run file", request->refuser);
     return ts_advise(err, "give one, with --set system.coordinates=%s", path);
 }
 
-static ts_status read_settings(const ts_comm *comm, const ts_options *options, ts_entries *entries, ts_error *err)
+static ts_status read_settings(ts_job *job, ts_error *err)
 {
-    if (!options->out || !ts_is_checkpoint(options->file))
-        return read_run_file(comm, options, entries, err);
+    const ts_job_request *request = &job->request;
+    if (request->refuser || !job->is_of_checkpoint)
+        return read_run_file(job, err);
     json_t *record;
-    read_record(options, &record, err);
-    if (ts_agree(comm, err) == TS_OK)
-        ts_read_stated(comm, options->file, record, options->overrides, options->n_overrides, entries, err);
+    read_record(request, &record, err);
+    if (ts_agree(job->comm, err) == TS_OK)
+        ts_read_stated(job->comm, request->file, record, request->overrides, request->n_overrides, &job->entries, err);
     json_decref(record);
     return err->status;
 }
 
-ts_status ts_with_job(const ts_comm *comm, const ts_options *options, ts_status (*work)(ts_job *, ts_error *),
-                      ts_error *err)
+static bool keep_if_new(ts_list *warnings, const char *text)
 {
-    ts_job job = {.comm = comm, .options = options, .began_s = MPI_Wtime()};
-    job.entries.settings = &job.settings;
-    const ts_status status = read_settings(comm, options, &job.entries, err) == TS_OK ? work(&job, err) : err->status;
-    ts_entries_clear(&job.entries);
-    ts_simulation_destroy(&job.sim);
-    free(job.places);
-    ts_roles_release(&job.start.roles);
-    ts_slice_destroy(&job.slice);
-    ts_sources_release(&job.sources);
-    ts_topology_destroy(&job.topology);
-    return status;
+    const char *kept = warnings->items;
+    for (size_t at = 0; at < (size_t)warnings->count; at += strlen(kept + at) + 1)
+        if (strcmp(kept + at, text) == 0)
+            return false;
+    ts_list_append(warnings, text, strlen(text) + 1, 1, &(ts_error){0});
+    return true;
+}
+
+static void hear(void *context, ts_news kind, const char *text)
+{
+    ts_job *job = context;
+    if (kind != TS_WARNING || keep_if_new(&job->warnings, text))
+        ts_tell(job->outer_listener, kind, text);
+}
+
+ts_status ts_job_open(ts_job *job, const ts_comm *comm, const ts_job_request *request, ts_error *err)
+{
+    *job = (ts_job){.comm = comm,
+                    .request = *request,
+                    .is_of_checkpoint = request->file && ts_is_checkpoint(request->file),
+                    .listener = {hear, job},
+                    .outer_listener = err->listener,
+                    .began_s = MPI_Wtime(),
+                    .entries.settings = &job->settings};
+    err->listener = &job->listener;
+    return read_settings(job, err);
+}
+
+void ts_job_close(ts_job *job, ts_error *err)
+{
+    ts_entries_clear(&job->entries);
+    ts_simulation_destroy(&job->sim);
+    free(job->places);
+    ts_roles_release(&job->start.roles);
+    ts_slice_destroy(&job->slice);
+    ts_sources_release(&job->sources);
+    ts_topology_destroy(&job->topology);
+    free(job->warnings.items);
+    err->listener = job->outer_listener;
 }
 
 static ts_selectable selectable_of(const ts_job *job, bool has_diffused)
 {
-    return (ts_selectable){job->comm,  &job->settings, job->options->file, job->topology,
-                           job->slice, has_diffused,   job->copies};
+    const char *run_file = job->request.file ? job->request.file : "";
+    return (ts_selectable){job->comm, &job->settings, run_file, job->topology, job->slice, has_diffused, job->copies};
 }
 
 ts_status ts_job_update_roles(ts_job *job, const json_t *earlier, ts_error *err)
@@ -107,7 +131,7 @@ static ts_status read_system(ts_job *job, bool *has_velocities, ts_error *err)
         ts_read_coordinates(job->comm, &job->settings, job->topology, job->copies, &job->slice, has_velocities, err));
     TS_TRY(ts_refuse_unit_slips(&job->settings, job->topology, &job->slice->box, err));
     if (job->comm->rank == 0)
-        ts_warn_of_net_charge(&job->settings, job->topology);
+        ts_warn_of_net_charge(&job->settings, job->topology, err->listener);
     const ts_selectable system = selectable_of(job, is_stage);
     return ts_assign_roles(&system, &job->start.roles, err);
 }
@@ -189,13 +213,14 @@ ts_status ts_job_keep_data_source(ts_job *job, ts_error *err)
 
 ts_status ts_job_create_simulation(ts_job *job, ts_error *err)
 {
-    TS_TRY(ts_simulation_create(job->comm, &job->settings, job->topology, job->slice, &job->start, job->options->device,
+    TS_TRY(ts_simulation_create(job->comm, &job->settings, job->topology, job->slice, &job->start, job->request.device,
                                 &job->sim, err));
     const ts_plan plan = ts_simulation_plan(job->sim);
     job->places = ts_gather_places(job->comm, plan.hardware);
     /* Only speed is at stake, and one evaluation has none to lose. */
     if (job->start.kind != TS_START_AS_READ)
-        ts_warn_of_sharing(job->comm, strcmp(plan.device, "gpu") == 0 ? plan.hardware : NULL, plan.threads);
+        ts_warn_of_sharing(job->comm, strcmp(plan.device, "gpu") == 0 ? plan.hardware : NULL, plan.threads,
+                           err->listener);
     return TS_OK;
 }
 

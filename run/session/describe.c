@@ -1,6 +1,4 @@
-#include "run/cli/describe.h"
-
-#include "io/output/progress.h"
+#include "run/session/describe.h"
 
 #include <stdio.h>
 
@@ -115,6 +113,11 @@ json_t *ts_describe_job(const ts_job *job)
     return out;
 }
 
+double ts_ps_per_day(const ts_settings *settings, double seconds_per_step)
+{
+    return settings->timestep_ps * 86400 / seconds_per_step;
+}
+
 void ts_describe_speed(const ts_job *job, int64_t steps, double seconds, json_t *into)
 {
     json_object_set_new(into, "steps", json_integer(steps));
@@ -134,24 +137,4 @@ void ts_describe_speed(const ts_job *job, int64_t steps, double seconds, json_t 
     json_object_set_new(into, "phases", phases);
     json_object_set_new(into, "sent_bytes_a_step",
                         ts_describe_mean_and_most(job->comm, ts_simulation_plan(job->sim).sent_bytes_a_step));
-}
-
-void ts_print_json(const ts_comm *comm, json_t *report)
-{
-    if (comm->rank == 0) {
-        json_dumpf(report, stdout, JSON_INDENT(2));
-        putchar('\n');
-    }
-    json_decref(report);
-}
-
-void ts_print_report(const ts_job *job, json_t *report, void (*print_text)(const ts_job *, const json_t *))
-{
-    if (job->options->json) {
-        ts_print_json(job->comm, report);
-        return;
-    }
-    if (job->comm->rank == 0)
-        print_text(job, report);
-    json_decref(report);
 }

@@ -1,6 +1,6 @@
 /* The progress line on stdout. For one rank. */
-#ifndef TS_IO_OUTPUT_PROGRESS_H
-#define TS_IO_OUTPUT_PROGRESS_H
+#ifndef TS_RUN_CLI_PROGRESS_H
+#define TS_RUN_CLI_PROGRESS_H
 
 #include "src/model/settings.h"
 
@@ -21,10 +21,7 @@ void ts_progress_update(ts_progress *progress, int64_t step, double now_s);
 /* Leaves the cursor at the start of an empty line. */
 void ts_progress_finish(const ts_progress *progress);
 
-/* The time that a day of steps simulates. */
-double ts_ps_per_day(const ts_settings *settings, double seconds_per_step);
-
-/* Prints that on stdout as ns/day, or as tau/day under reduced units. */
+/* Prints the speed on stdout as ns/day, or as tau/day under reduced units. */
 void ts_print_pace(const ts_settings *settings, double seconds_per_step);
 
 /* Prints on stdout how a minimisation's largest force compares with its tolerance. */

@@ -1,8 +1,8 @@
 /* A run whose coordinates are an earlier stage's checkpoint. */
-#ifndef TS_RUN_API_STAGE_H
-#define TS_RUN_API_STAGE_H
+#ifndef TS_RUN_LOADING_STAGE_H
+#define TS_RUN_LOADING_STAGE_H
 
-#include "run/api/job.h"
+#include "run/loading/job.h"
 
 /* Gives the job its topology, from files or from the checkpoint, the settings that go with it, and the key of its
  * noise. The coordinates are then read like any others. Collective. */
