@@ -6,6 +6,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CUDA_STANDARD 17)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # NVIDIA's installer leaves nvcc off the PATH, and a distribution's own may be too old.
@@ -30,6 +31,13 @@ option(TESSERA_WERROR "Treat warnings as errors" OFF)
 option(TESSERA_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 option(TESSERA_FUZZ "Build the libFuzzer targets, with clang" OFF)
 option(TESSERA_TESTS "Build the tests" ON)
+set(all_instances mixed double reproducible reproducible_double)
+set(TESSERA_INSTANCE all CACHE STRING "The one instance of the engine to build, or all")
+set_property(CACHE TESSERA_INSTANCE PROPERTY STRINGS all ${all_instances})
+if(NOT TESSERA_INSTANCE MATCHES "^(all|mixed)$" AND TESSERA_TESTS)
+  message(STATUS "The tests need the mixed instance: building without them")
+  set(TESSERA_TESTS OFF)
+endif()
 
 # Before any target, since each takes its architectures when it is made.
 if(TESSERA_CUDA)
@@ -70,16 +78,19 @@ target_compile_definitions(tessera_io PUBLIC TS_VERSION="${PROJECT_VERSION}")
 
 if(TESSERA_CUDA)
   add_folder(gpu USES src LIBRARIES CUDA::cufft CUDA::cudart_static)
-  set_target_properties(tessera_gpu PROPERTIES CUDA_STANDARD 17)
-  set(quick_floats -ftz=true -prec-div=false -prec-sqrt=false)
-  target_compile_options(tessera_gpu PRIVATE -lineinfo ${quick_floats})
   target_compile_definitions(tessera_run PUBLIC TS_WITH_CUDA)
 endif()
 
 include(run/cmake/instances.cmake)
 
+# With main.c, which the linker leaves out of a program that has a main of its own.
+file(GLOB cli_sources CONFIGURE_DEPENDS run/cli/*.c)
+add_library(tessera_cli STATIC ${cli_sources})
+target_link_libraries(tessera_cli PUBLIC tessera_run)
+target_link_libraries(tessera_run INTERFACE tessera_cli)
+
 add_executable(tessera run/cli/main.c)
-target_link_libraries(tessera PRIVATE tessera_run)
+target_link_libraries(tessera PRIVATE tessera_cli)
 
 include(run/manual/manual.cmake)
 include(run/cmake/install.cmake)

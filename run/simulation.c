@@ -1,28 +1,47 @@
 /* Hands each call to the instance of the engine that the run's settings ask for. */
 #include "run/step/engine.h"
 
+#include <string.h>
+
 static const ts_engine *engine_of(const ts_simulation *sim)
 {
     return *(const ts_engine *const *)sim;
 }
 
-static const ts_engine *engine_for(const ts_settings *settings)
+/* Null, with the failure recorded, if this build lacks the instance. */
+static const ts_engine *engine_for(const ts_settings *settings, ts_error *err)
 {
-    if (settings->precision == TS_PRECISION_DOUBLE)
+    const bool is_double = settings->precision == TS_PRECISION_DOUBLE;
+#ifdef TS_SOLE_INSTANCE
+    static const char *const NAMES[2][2] = {{"mixed", "double"}, {"reproducible", "reproducible_double"}};
+    const char *needed = NAMES[settings->reproducible][is_double];
+    if (strcmp(needed, TS_SOLE_INSTANCE) == 0)
+        return &TS_THIS_ENGINE;
+    ts_fail(err, TS_BAD_INPUT, NULL,
+            "precision = %s with reproducible = %s is not in this build, which has only \"%s\"",
+            is_double ? "double" : "mixed", settings->reproducible ? "yes" : "no", TS_SOLE_INSTANCE);
+    ts_advise(err, "configure with -DTESSERA_INSTANCE=%s or all", needed);
+    return NULL;
+#else
+    (void)err;
+    if (is_double)
         return settings->reproducible ? &ts_reproducible_double_engine : &ts_double_engine;
     return settings->reproducible ? &ts_reproducible_engine : &ts_mixed_engine;
+#endif
 }
 
 ts_status ts_foresee(const ts_forecast_request *request, ts_forecast *forecast, ts_error *err)
 {
-    return engine_for(request->settings)->foresee(request, forecast, err);
+    const ts_engine *engine = engine_for(request->settings, err);
+    return engine ? engine->foresee(request, forecast, err) : TS_BAD_INPUT;
 }
 
 ts_status ts_simulation_create(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,
                                const ts_slice *slice, const ts_start *start, ts_device_choice device,
                                ts_simulation **out, ts_error *err)
 {
-    return engine_for(settings)->create(comm, settings, topology, slice, start, device, out, err);
+    const ts_engine *engine = engine_for(settings, err);
+    return engine ? engine->create(comm, settings, topology, slice, start, device, out, err) : TS_BAD_INPUT;
 }
 
 void ts_simulation_destroy(ts_simulation **sim)

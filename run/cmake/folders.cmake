@@ -13,7 +13,9 @@ function(add_folder folder)
     COMMENT "Checking what ${folder} includes"
     VERBATIM)
 
-  list(FILTER files EXCLUDE REGEX "/run/(cli/main|manual/[^/]*)\\.c$")
+  # These are clients of the libraries.
+  file(GLOB_RECURSE clients run/cli/* run/manual/* run/examples/*)
+  list(REMOVE_ITEM files ${clients})
   add_library(tessera_${folder} STATIC ${files} ${folder}_includes.checked)
   # A build without CUDA has gpu's header, and no library for it.
   list(TRANSFORM arg_USES REPLACE ".+" "$<TARGET_NAME_IF_EXISTS:tessera_\\0>")

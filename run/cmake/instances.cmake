@@ -1,38 +1,86 @@
-# `precision = double` and `reproducible = yes` are further instances of the engine, compiled from the same sources with
-# other definitions. An instance's objects are linked into one, in which every name but that of its entry table is made
-# local, so that all fit in one program.
-function(add_engine_instance name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/device/*.c src/tables/*.c src/lists/*.c
-       src/ewald/*.c src/cpu/*.c comm/*.c decomp/*.c run/step/*.c run/modules/*.c)
-  list(FILTER sources EXCLUDE REGEX "/comm/(comm|placement)\\.c$")
-  set(target tessera_${name})
-  add_library(${target} OBJECT ${sources})
-  target_link_libraries(${target} PRIVATE tessera_comm)
-  target_compile_definitions(${target} PRIVATE TS_THIS_ENGINE=ts_${name}_engine ${ARGN})
-  set_target_properties(${target} PROPERTIES CUDA_STANDARD 17 EXPORT_COMPILE_COMMANDS OFF)
-  if("TS_REPRODUCIBLE" IN_LIST ARGN)
+# The engine has four instances, compiled from the same sources with other definitions: one for each choice of
+# `precision` and `reproducible`. The base instance is in the folders' libraries, where the unit tests reach it.
+if(TESSERA_INSTANCE STREQUAL all)
+  set(further_instances ${all_instances})
+  list(POP_FRONT further_instances base_instance)
+elseif(TESSERA_INSTANCE IN_LIST all_instances)
+  set(base_instance ${TESSERA_INSTANCE})
+  set_property(SOURCE run/simulation.c APPEND PROPERTY COMPILE_DEFINITIONS TS_SOLE_INSTANCE="${base_instance}")
+else()
+  list(JOIN all_instances ", " choices)
+  message(FATAL_ERROR "TESSERA_INSTANCE is \"${TESSERA_INSTANCE}\"; choose all, or one of ${choices}.")
+endif()
+
+function(compile_for_instance target instance)
+  target_compile_definitions(${target} PRIVATE TS_THIS_ENGINE=ts_${instance}_engine)
+  if(instance MATCHES double)
+    target_compile_definitions(${target} PRIVATE TS_DOUBLE)
+  else()
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-ftz=true;-prec-div=false;-prec-sqrt=false>")
+  endif()
+  if(instance MATCHES reproducible)
+    target_compile_definitions(${target} PRIVATE TS_REPRODUCIBLE)
     # A compiler may fuse a pair's products one way in one loop, and another way in the next.
     set_target_properties(${target} PROPERTIES TESSERA_UNFUSED ON)
     target_compile_options(${target} PRIVATE "$<IF:$<COMPILE_LANGUAGE:CUDA>,-fmad=false,-ffp-contract=off;-Wno-psabi>")
   endif()
-  if(TESSERA_CUDA)
-    file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/*.cu)
-    target_sources(${target} PRIVATE ${gpu_sources})
-    target_compile_definitions(${target} PRIVATE TS_WITH_CUDA)
-    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fno-gnu-unique>)
-    if(NOT "TS_DOUBLE" IN_LIST ARGN)
-      target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${quick_floats}>")
-    endif()
-  endif()
-  add_custom_command(
-    OUTPUT ${name}_engine.o
-    COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${name}_parts.o $<TARGET_OBJECTS:${target}>
-    COMMAND ${CMAKE_OBJCOPY} --keep-global-symbol=ts_${name}_engine ${name}_parts.o ${name}_engine.o
-    DEPENDS ${target} $<TARGET_OBJECTS:${target}>
-    COMMAND_EXPAND_LISTS)
-  target_sources(tessera_run PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}_engine.o)
+  # Unique symbols cannot be made local.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fno-gnu-unique>)
 endfunction()
 
-add_engine_instance(double TS_DOUBLE)
-add_engine_instance(reproducible TS_REPRODUCIBLE)
-add_engine_instance(reproducible_double TS_REPRODUCIBLE TS_DOUBLE)
+# Adds to a target one CUDA file for each header of a module's kernels.
+function(add_cuda_for_headers target)
+  if(NOT TESSERA_CUDA)
+    return()
+  endif()
+  foreach(header IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH header NORMALIZE)
+    cmake_path(RELATIVE_PATH header BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    cmake_path(REPLACE_EXTENSION header .cu OUTPUT_VARIABLE source)
+    set(source ${PROJECT_BINARY_DIR}/generated/${source})
+    file(CONFIGURE OUTPUT ${source} CONTENT "#include \"gpu/module_kernel.cuh\"\n#include \"${header}\"\n")
+    target_sources(${target} PRIVATE ${source})
+  endforeach()
+endfunction()
+
+# add_module_kernels(TARGET HEADER...) gives a test's program the GPU's form of further modules' kernels.
+function(add_module_kernels target)
+  compile_for_instance(${target} ${base_instance})
+  add_cuda_for_headers(${target} ${ARGN})
+endfunction()
+
+file(GLOB module_kernels CONFIGURE_DEPENDS run/modules/*_kernels.h)
+
+foreach(folder src comm decomp gpu run)
+  if(TARGET tessera_${folder})
+    compile_for_instance(tessera_${folder} ${base_instance})
+  endif()
+endforeach()
+add_cuda_for_headers(tessera_run ${module_kernels})
+
+# A further instance's objects are linked into one, in which every name but that of its entry table is made local, so
+# that all fit in one library.
+file(GLOB_RECURSE instance_sources CONFIGURE_DEPENDS src/device/*.c src/tables/*.c src/lists/*.c src/ewald/*.c
+     src/cpu/*.c comm/*.c decomp/*.c run/step/*.c run/modules/*.c)
+file(GLOB instance_entry CONFIGURE_DEPENDS run/instance*.c)
+list(FILTER instance_sources EXCLUDE REGEX "/comm/(comm|placement)\\.c$")
+file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/*.cu)
+foreach(instance IN LISTS further_instances)
+  set(target tessera_${instance})
+  add_library(${target} OBJECT ${instance_sources} ${instance_entry})
+  target_link_libraries(${target} PRIVATE tessera_comm)
+  set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  compile_for_instance(${target} ${instance})
+  if(TESSERA_CUDA)
+    target_sources(${target} PRIVATE ${gpu_sources})
+    target_compile_definitions(${target} PRIVATE TS_WITH_CUDA)
+  endif()
+  add_cuda_for_headers(${target} ${module_kernels})
+  add_custom_command(
+    OUTPUT ${instance}_engine.o
+    COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${instance}_engine.o $<TARGET_OBJECTS:${target}>
+    COMMAND ${CMAKE_OBJCOPY} --keep-global-symbol=ts_${instance}_engine ${instance}_engine.o
+    DEPENDS ${target} $<TARGET_OBJECTS:${target}>
+    COMMAND_EXPAND_LISTS)
+  target_sources(tessera_run PRIVATE ${PROJECT_BINARY_DIR}/${instance}_engine.o)
+endforeach()

@@ -1,7 +1,7 @@
 # What is generated from the program's tables of options and keys. The writer does not start MPI, so it runs on any node.
 file(GLOB manual_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.c)
 add_executable(write_manual ${manual_sources})
-target_link_libraries(write_manual PRIVATE tessera_run)
+target_link_libraries(write_manual PRIVATE tessera_cli)
 
 add_custom_command(
   OUTPUT tessera.1 tessera.bash
