@@ -44,6 +44,9 @@ void ts_comm_swap_counts(const ts_comm *comm, const int *counts, int *arriving);
 void ts_comm_swap_records(const ts_comm *comm, size_t record_bytes, const void *sent, const int *counts, void *received,
                           const int *arriving);
 
+/* Gives every rank all the records, of which rank r has those from starts[r] up to starts[r + 1]. */
+void ts_comm_share_records(const ts_comm *comm, size_t record_bytes, const int *starts, void *records);
+
 /* From rank 0. */
 void ts_comm_broadcast(const ts_comm *comm, void *data, size_t bytes);
 

@@ -76,6 +76,7 @@ static cudaError_t select_gpu(int index, cudaDeviceProp *properties)
 {
     int gpus = 0;
     cudaFuncAttributes attributes;
+    cudaGetLastError(); /* clears one that other work has left on this thread */
     cudaError_t result = cudaGetDeviceCount(&gpus);
     if (result == cudaSuccess)
         result = gpus ? cudaSetDevice(index % gpus) : cudaErrorNoDevice;
@@ -118,6 +119,7 @@ static ts_status open_device(int index, ts_device **out, ts_error *err)
     if (!device)
         return ts_out_of_memory(err, "the GPU's records");
     device->properties = properties;
+    succeeded(device, cudaGetDevice(&device->index), "starting");
     int low = 0, high = 0;
     succeeded(device, cudaDeviceGetStreamPriorityRange(&low, &high), "starting");
     /* The mesh's chain of short kernels is the longest path, and the halo's the next. */
@@ -128,6 +130,13 @@ static ts_status open_device(int index, ts_device **out, ts_error *err)
     if (!succeeded(device, cudaEventCreateWithFlags(&device->event, cudaEventDisableTiming), "starting"))
         ts_fail_as(err, &device->error);
     return device->error.status;
+}
+
+/* CUDA keeps the choice of GPU, and the last error, for each thread. An error from before is not this device's. */
+static void enter_device(ts_device *device)
+{
+    cudaGetLastError();
+    succeeded(device, cudaSetDevice(device->index), "choosing the GPU");
 }
 
 static void describe(const ts_device *device, char *text, size_t size)
@@ -200,6 +209,7 @@ const ts_backend *ts_gpu_backend(void)
         .costs = &ts_gpu_costs,
         .open = open_device,
         .close = close_device,
+        .enter = enter_device,
         .describe = describe,
         .check = check,
         .own_bytes = own_bytes,

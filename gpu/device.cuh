@@ -36,6 +36,7 @@ typedef struct {
 } list_storage;
 
 struct ts_device {
+    int index;
     cudaDeviceProp properties;
     cudaStream_t stream[TS_STREAMS];
     cudaEvent_t event;

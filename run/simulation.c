@@ -84,3 +84,23 @@ void ts_simulation_sample_phases(ts_simulation *sim, bool every_step)
 {
     engine_of(sim)->sample_phases(sim, every_step);
 }
+
+void ts_simulation_enter(ts_simulation *sim)
+{
+    engine_of(sim)->enter(sim);
+}
+
+ts_status ts_simulation_measure(ts_simulation *sim, ts_report *report, ts_error *err)
+{
+    return engine_of(sim)->measure(sim, report, err);
+}
+
+ts_status ts_simulation_fetch(ts_simulation *sim, ts_slice *slice, double *velocities, double *forces, ts_error *err)
+{
+    return engine_of(sim)->fetch(sim, slice, velocities, forces, err);
+}
+
+ts_status ts_simulation_replace(ts_simulation *sim, const ts_replacement *change, ts_report *report, ts_error *err)
+{
+    return engine_of(sim)->replace(sim, change, report, err);
+}

@@ -98,6 +98,28 @@ ts_status ts_simulation_per_atom(ts_simulation *sim, double *values, ts_error *e
  * earlier. It may be called again. */
 ts_status ts_simulation_run(ts_simulation *sim, int64_t last_step, const ts_observer *observer, ts_error *err);
 
+/* For a thread other than the one that created it, or one that has used another GPU since. Not collective. */
+void ts_simulation_enter(ts_simulation *sim);
+
+/* The report of the present step, which a run of no steps would give. */
+ts_status ts_simulation_measure(ts_simulation *sim, ts_report *report, ts_error *err);
+
+/* Fills whichever are not null: the slice's box, positions, images and half-step velocities; and three numbers an atom
+ * of the slice. The latter two need the forces that a run, a measurement or a replacement has left. */
+ts_status ts_simulation_fetch(ts_simulation *sim, ts_slice *slice, double *velocities, double *forces, ts_error *err);
+
+/* A box, and atoms with velocities at the time of their positions; and what was just fetched, to go back to. */
+typedef struct {
+    const ts_slice *slice;
+    const ts_start *start; /* for what it says of each atom */
+    const ts_slice *present;
+    const ts_start *present_start;
+} ts_replacement;
+
+/* Keeps the step and the baths. In dynamics it also measures. After TS_BAD_INPUT all is as it was, but for the forces.
+ */
+ts_status ts_simulation_replace(ts_simulation *sim, const ts_replacement *change, ts_report *report, ts_error *err);
+
 /* The mean time of each phase on the slowest rank, over the steps that were sampled. A sampled step waits for each
  * phase in turn, so phases that otherwise overlap add up to more than a step. A run samples one step in a
  * thousand; ts_simulation_sample_phases(sim, true) makes it sample all. */

@@ -1,5 +1,9 @@
-/* `tessera bench`: the speed of the step loop, once it has settled. */
+/* `tessera bench`: the speed of the step loop, once it has settled. It runs through tessera.h, and looks inside the
+ * simulation only for the plan and the times of the phases. */
+#include "io/formats/extensions.h"
+#include "run/api/handle.h"
 #include "run/cli/command_job.h"
+#include "run/cli/messages.h"
 #include "run/cli/printing.h"
 #include "run/cli/progress.h"
 #include "run/session/stopwatch.h"
@@ -10,38 +14,35 @@
 
 enum { DEFAULT_SECONDS = 5, ROUND_STEPS = 100, SAMPLED_STEPS = 100 };
 
-/* Having a receiver makes the engine compute each report, as it does in `run`. */
-static ts_status discard_report(void *context, const ts_report *report, ts_error *err)
+static ts_status take_over(const tessera_error *error, ts_error *err)
 {
-    (void)context, (void)report, (void)err;
-    return TS_OK;
+    return ts_fail(err, (ts_status)error->status, NULL, "%s", error->message);
 }
 
-static ts_status time_steps(const ts_job *job, int64_t steps, double *seconds, ts_error *err)
+static ts_status time_steps(tessera_simulation *sim, int64_t steps, double *seconds, ts_error *err)
 {
-    const ts_observer observer = {
-        .report_every = job->settings.energy_every, .skip_first_report = true, .report = discard_report};
-    MPI_Barrier(job->comm->world);
+    tessera_error error;
+    MPI_Barrier(sim->comm.world);
     const double began_s = MPI_Wtime();
-    TS_TRY(ts_simulation_run(job->sim, ts_simulation_step(job->sim) + steps, &observer, err));
-    *seconds = ts_job_seconds_since(job, began_s);
-    return TS_OK;
+    const tessera_status status = tessera_run(sim, steps, &error);
+    *seconds = ts_job_seconds_since(&sim->job, began_s);
+    return status == TESSERA_OK ? TS_OK : take_over(&error, err);
 }
 
 /* Runs stretches of doubling length. The first pays for graph capture and cold caches, so there are at least two. */
-static ts_status warm_up(const ts_job *job, double *seconds_per_step, ts_error *err)
+static ts_status warm_up(tessera_simulation *sim, double *seconds_per_step, ts_error *err)
 {
-    int64_t stretch = strcmp(ts_simulation_plan(job->sim).device, "gpu") == 0 ? 200 : 10;
+    int64_t stretch = strcmp(ts_simulation_plan(sim->job.sim).device, "gpu") == 0 ? 200 : 10;
     double total_seconds;
-    TS_TRY(time_steps(job, stretch, &total_seconds, err));
+    TS_TRY(time_steps(sim, stretch, &total_seconds, err));
     do {
-        const int64_t left = TS_WARM_UP_STEPS - ts_simulation_step(job->sim);
+        const int64_t left = TS_WARM_UP_STEPS - tessera_step(sim);
         stretch = 2 * stretch < left ? 2 * stretch : left;
         double seconds;
-        TS_TRY(time_steps(job, stretch, &seconds, err));
+        TS_TRY(time_steps(sim, stretch, &seconds, err));
         *seconds_per_step = seconds / (double)stretch;
         total_seconds += seconds;
-    } while (ts_simulation_step(job->sim) < TS_WARM_UP_STEPS && total_seconds < TS_WARM_UP_SECONDS);
+    } while (tessera_step(sim) < TS_WARM_UP_STEPS && total_seconds < TS_WARM_UP_SECONDS);
     return TS_OK;
 }
 
@@ -53,11 +54,11 @@ static int64_t steps_to_time(const ts_options *options, double seconds_per_step)
     return steps < ROUND_STEPS ? (int64_t)steps : ROUND_STEPS * llround(steps / ROUND_STEPS);
 }
 
-static ts_status sample_phases(const ts_job *job, int64_t timed_steps, ts_error *err)
+static ts_status sample_phases(tessera_simulation *sim, int64_t timed_steps, ts_error *err)
 {
     double seconds;
-    ts_simulation_sample_phases(job->sim, true);
-    return time_steps(job, timed_steps < SAMPLED_STEPS ? timed_steps : SAMPLED_STEPS, &seconds, err);
+    ts_simulation_sample_phases(sim->job.sim, true);
+    return time_steps(sim, timed_steps < SAMPLED_STEPS ? timed_steps : SAMPLED_STEPS, &seconds, err);
 }
 
 static double number(const json_t *report, const char *key)
@@ -80,22 +81,20 @@ static void print_speed(const ts_job *job, const json_t *report)
         printf("  %-12s %12.2f\n", name, json_number_value(time));
 }
 
-static ts_status benchmark(ts_job *job, const ts_options *options, ts_error *err)
+static ts_status benchmark(tessera_simulation *sim, const ts_options *options, ts_error *err)
 {
-    if (ts_entries_say(&job->entries, "dynamics.method", "minimize")) {
+    const ts_job *job = &sim->job;
+    if (job->settings.method == TS_MINIMIZE) {
         ts_fail(err, TS_BAD_INPUT, ts_setting_origin(&job->settings, "dynamics.method"),
                 "bench times dynamics, not a minimisation");
         return ts_advise(err, "set dynamics.method = dynamics, or use `tessera run`");
     }
-    job->is_open_ended = true;
-    TS_TRY(ts_job_read_for_dynamics(job, err));
-    TS_TRY(ts_job_create_simulation(job, err));
     const double startup_seconds = ts_job_seconds_since(job, job->began_s);
     double seconds_per_step, seconds;
-    TS_TRY(warm_up(job, &seconds_per_step, err));
+    TS_TRY(warm_up(sim, &seconds_per_step, err));
     const int64_t steps = steps_to_time(options, seconds_per_step);
-    TS_TRY(time_steps(job, steps, &seconds, err));
-    TS_TRY(sample_phases(job, steps, err));
+    TS_TRY(time_steps(sim, steps, &seconds, err));
+    TS_TRY(sample_phases(sim, steps, err));
 
     json_t *report = ts_describe_job(job);
     json_object_set_new(report, "seed", json_integer(job->settings.seed));
@@ -105,7 +104,30 @@ static ts_status benchmark(ts_job *job, const ts_options *options, ts_error *err
     return TS_OK;
 }
 
+static ts_status do_nothing(ts_job *job, const ts_options *options, ts_error *err)
+{
+    (void)job, (void)options, (void)err;
+    return TS_OK;
+}
+
 ts_status ts_command_bench(const ts_comm *comm, const ts_options *options, ts_error *err)
 {
-    return ts_with_job(comm, options, benchmark, err);
+    /* The library would continue a checkpoint, which this command refuses as the others do. */
+    if (ts_is_checkpoint(options->file))
+        TS_TRY(ts_with_job(comm, options, do_nothing, err));
+    const char *settings[TS_MAX_OVERRIDES + 1] = {NULL};
+    memcpy((void *)settings, (const void *)options->overrides, (size_t)options->n_overrides * sizeof *settings);
+    const tessera_options wanted = {.file = options->file,
+                                    .settings = settings,
+                                    .comm = &comm->world,
+                                    .device = (tessera_device)options->device,
+                                    .ignore_output = true,
+                                    .on_warning = ts_print_warning,
+                                    .on_abort = ts_abort_all_ranks};
+    tessera_simulation *sim;
+    tessera_error error;
+    const ts_status status =
+        tessera_create(&wanted, &sim, &error) == TESSERA_OK ? benchmark(sim, options, err) : take_over(&error, err);
+    tessera_destroy(&sim);
+    return status;
 }

@@ -1,5 +1,6 @@
 #include "io/checkpoint/checkpoint.h"
 #include "run/cli/commands.h"
+#include "run/cli/messages.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -24,28 +25,12 @@ static ts_status deliver_stdout(const ts_comm *comm, const ts_options *options, 
     return ts_agree(comm, err);
 }
 
-static void print_news(void *context, ts_news kind, const char *text)
-{
-    (void)context;
-    if (kind == TS_WARNING)
-        fprintf(stderr, "tessera: warning: %s\n", text);
-    else if (kind == TS_NOTICE)
-        puts(text);
-}
-
-static void abort_all_ranks(void *context, int rank, const char *message)
-{
-    (void)context;
-    fprintf(stderr, "tessera: error: rank %d: %s\n", rank, message);
-    MPI_Abort(MPI_COMM_WORLD, TS_FAILED);
-}
-
 int main(int argc, char **argv)
 {
     ts_checkpoint_prepare_libraries();
     ts_comm comm = ts_comm_start(&argc, &argv);
-    comm.abort = abort_all_ranks;
-    ts_error err = {.listener = &(ts_listener){.hear = print_news}};
+    comm.abort = ts_abort_all_ranks;
+    ts_error err = {.listener = &(ts_listener){.hear = ts_print_news}};
     ts_options options;
     ts_status status = ts_parse_options(argc, argv, &options, &err);
     if (status == TS_OK)

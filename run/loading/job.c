@@ -184,7 +184,7 @@ static void choose_com_motion(ts_job *job)
 static ts_status check_dynamics(const ts_job *job, ts_error *err)
 {
     const ts_settings *settings = &job->settings;
-    if (!job->is_open_ended && settings->steps < 0)
+    if (settings->steps < 0)
         return TS_REFUSE(err, &settings->run_file,
                          "the length of the run is not given; set dynamics.steps or dynamics.time");
     TS_TRY(ts_refuse_idle_dynamics(settings, job->topology, job->start.kind == TS_START_RANDOM_VELOCITIES, err));

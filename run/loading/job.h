@@ -32,7 +32,6 @@ typedef struct {
     double began_s;   /* by MPI_Wtime */
     ts_entries entries;
     ts_settings settings;      /* only its plain texts, until the system or a checkpoint has been read */
-    bool is_open_ended;        /* it needs no length */
     bool follows_fixed_centre; /* a stage, after one that had a thermostat or removed the centre of mass's motion */
     ts_topology *topology;
     ts_sources sources;

@@ -1,4 +1,5 @@
 /* The engine's table, and what it tells about a simulation. */
+#include "run/step/access.h"
 #include "run/step/state.h"
 
 #include <omp.h>
@@ -52,4 +53,8 @@ const ts_engine TS_THIS_ENGINE = {
     .phases = ts_engine_phases,
     .sample_phases = sample_phases,
     .foresee = ts_engine_foresee,
+    .enter = ts_engine_enter,
+    .measure = ts_engine_measure,
+    .fetch = ts_engine_fetch,
+    .replace = ts_engine_replace,
 };

@@ -16,6 +16,10 @@ typedef struct {
     void (*phases)(const ts_simulation *, ts_phase_time *);
     void (*sample_phases)(ts_simulation *, bool every_step);
     ts_status (*foresee)(const ts_forecast_request *, ts_forecast *, ts_error *);
+    void (*enter)(ts_simulation *);
+    ts_status (*measure)(ts_simulation *, ts_report *, ts_error *);
+    ts_status (*fetch)(ts_simulation *, ts_slice *, double *velocities, double *forces, ts_error *);
+    ts_status (*replace)(ts_simulation *, const ts_replacement *, ts_report *, ts_error *);
 } ts_engine;
 
 /* In each, a simulation starts with a pointer to its engine. */

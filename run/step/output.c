@@ -16,7 +16,7 @@ bool ts_frames_have_per_atom(const ts_simulation *sim)
 }
 
 /* The minimiser's direction is no velocity. */
-static ts_status collect_velocities(ts_simulation *sim, int64_t count, double *velocity, ts_error *err)
+ts_status ts_collect_velocities(ts_simulation *sim, int64_t count, double *velocity, ts_error *err)
 {
     if (sim->settings->method != TS_MINIMIZE)
         return ts_collect_exported(&sim->dd, TS_KERNEL_export_velocities, 3 * sizeof *velocity, velocity, err);
@@ -58,7 +58,7 @@ static ts_status hold_frame(ts_simulation *sim, ts_held_frame *held, ts_error *e
                              .per_atom = held->per_atom};
     TS_TRY(ts_collect_exported(dd, TS_KERNEL_export_frame, sizeof *held->atoms, held->atoms, err));
     if (held->velocity)
-        TS_TRY(collect_velocities(sim, count, held->velocity, err));
+        TS_TRY(ts_collect_velocities(sim, count, held->velocity, err));
     if (held->force)
         TS_TRY(ts_collect_exported(dd, TS_KERNEL_export_forces, 3 * sizeof(double), held->force, err));
     return held->per_atom ? ts_collect_per_atom(sim, held->per_atom, err) : TS_OK;
@@ -80,8 +80,8 @@ static ts_status hold_checkpoint(ts_simulation *sim, const ts_report *report, co
             live->chain_velocity[link] / sim->settings->thermostat_time_ps;
     TS_TRY(ts_collect_slice(&sim->dd, held->slice, err));
     if (sim->settings->method == TS_MINIMIZE)
-        TS_TRY(collect_velocities(sim, held->slice->count, held->slice->half_velocity_nm_ps, err));
-    return collect_velocities(sim, held->slice->count, held->slice->velocity_nm_ps, err);
+        TS_TRY(ts_collect_velocities(sim, held->slice->count, held->slice->half_velocity_nm_ps, err));
+    return ts_collect_velocities(sim, held->slice->count, held->slice->velocity_nm_ps, err);
 }
 
 ts_status ts_hold_output(ts_simulation *sim, ts_step_plan plan, const ts_report *report, const ts_live *live,

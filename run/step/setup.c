@@ -44,7 +44,7 @@ static ts_status open_gpu(ts_simulation *sim, ts_error *err)
 #endif
 }
 
-static ts_status constrain_start(ts_simulation *sim, ts_error *err)
+ts_status ts_constrain_start(ts_simulation *sim, const ts_origin *coordinates, ts_error *err)
 {
     ts_live live;
     TS_TRY(ts_start_interval(sim, err));
@@ -52,8 +52,8 @@ static ts_status constrain_start(ts_simulation *sim, ts_error *err)
     TS_TRY(ts_read_sums(sim, &live, err));
     if (sim->failed_id < 0)
         return TS_OK;
-    ts_fail(err, TS_BAD_INPUT, ts_setting_origin(sim->settings, "system.coordinates"),
-            "the atoms held to atom %lld are too far from their fixed distances", (long long)sim->failed_id + 1);
+    ts_fail(err, TS_BAD_INPUT, coordinates, "the atoms held to atom %lld are too far from their fixed distances",
+            (long long)sim->failed_id + 1);
     return ts_advise(err, "check that the coordinates follow the topology's order");
 }
 
@@ -62,7 +62,7 @@ static ts_status prepare_first_step(ts_simulation *sim, bool random, bool veloci
 {
     const ts_processor *p = &sim->processor;
     if (sim->dd.domain.has_constraints)
-        TS_TRY(constrain_start(sim, err));
+        TS_TRY(ts_constrain_start(sim, ts_setting_origin(sim->settings, "system.coordinates"), err));
     if (sim->settings->method == TS_MINIMIZE || (velocities_lag && !random))
         return TS_OK;
     TS_TRY(ts_start_interval(sim, err));

@@ -114,6 +114,9 @@ ts_status ts_engine_per_atom(ts_simulation *sim, double *values, ts_error *err);
 ts_status ts_engine_run(ts_simulation *sim, int64_t last_step, const ts_observer *observer, ts_error *err);
 void ts_engine_phases(const ts_simulation *sim, ts_phase_time phases[TS_PHASES]);
 
+/* setup.c. Brings the atoms onto their constraints. Collective. */
+ts_status ts_constrain_start(ts_simulation *sim, const ts_origin *coordinates, ts_error *err);
+
 /* planning.c. Collective. The first gives the decomposition what it opens with; the second chooses the Ewald plan and
  * the pencils for the present box. */
 ts_status ts_plan_run(ts_simulation *sim, const ts_slice *slice, const ts_start *start, ts_error *err);
@@ -202,6 +205,7 @@ bool ts_frames_have_per_atom(const ts_simulation *sim);
 ts_status ts_hold_output(ts_simulation *sim, ts_step_plan plan, const ts_report *report, const ts_live *live,
                          ts_error *err);
 ts_status ts_release_output(ts_simulation *sim, const ts_observer *observer, ts_error *err);
+ts_status ts_collect_velocities(ts_simulation *sim, int64_t count, double *velocity, ts_error *err);
 void ts_drop_output(ts_simulation *sim);
 void ts_free_output(ts_held_output *held);
 

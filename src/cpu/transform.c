@@ -7,6 +7,7 @@
  * A row's rounding then depends on its partner, and so on the pencils. A reproducible run pairs a row with itself. */
 #include "src/cpu/transform.h"
 
+#include "src/base/locks.h"
 #include "src/cpu/device.h"
 
 #include <fftw3.h>
@@ -70,8 +71,10 @@ static bool make_plans(ts_transform *transform, int n_workers)
         for (int forward = 0; forward < 2; forward++) {
             axis *a = &transform->axes[d];
             const int n = (int)a->length, sign = forward ? FFTW_FORWARD : FFTW_BACKWARD;
+            ts_take_turn(TS_FFTW_PLANNER);
             a->plan[forward] =
                 FFTW(plan_many_dft)(1, &n, CHUNK_LINES, in, NULL, 1, n, out, NULL, 1, n, sign, FFTW_ESTIMATE);
+            ts_end_turn(TS_FFTW_PLANNER);
             if (!a->plan[forward])
                 return false;
         }
@@ -96,10 +99,12 @@ void ts_cpu_destroy_transform(ts_device *device, ts_transform **handle)
     ts_transform *transform = *handle;
     if (!transform)
         return;
+    ts_take_turn(TS_FFTW_PLANNER);
     for (int d = 0; d < transform->rank; d++)
         for (int forward = 0; forward < 2; forward++)
             if (transform->axes[d].plan[forward])
                 FFTW(destroy_plan)(transform->axes[d].plan[forward]);
+    ts_end_turn(TS_FFTW_PLANNER);
     free(transform->scratch);
     free(transform);
     *handle = NULL;

@@ -59,6 +59,7 @@ typedef struct {
     /* Takes the GPU of that index, modulo their number, so that the ranks of a node may count on. */
     ts_status (*open)(int index, ts_device **out, ts_error *err);
     void (*close)(ts_device **device);
+    void (*enter)(ts_device *); /* makes it the calling thread's; may be null */
     void (*describe)(const ts_device *, char *text, size_t size);
     ts_status (*check)(ts_device *, ts_error *err);
     size_t (*own_bytes)(const ts_device *); /* of its lists and work space; may be null */

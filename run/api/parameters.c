@@ -1,0 +1,44 @@
+/* The settings of a simulation, as text. */
+#include "io/settings/keys.h"
+#include "io/settings/record.h"
+#include "run/api/handle.h"
+#include "run/api/host.h"
+
+#include <string.h>
+
+/* The record has the names that users make up, such as those of groups, and leaves out keys that have no value. */
+static ts_status look_up(const json_t *record, const char *name, const char **text, ts_error *err)
+{
+    const char *dot = strchr(name, '.');
+    *text =
+        dot ? json_string_value(json_object_get(json_object_getn(record, name, (size_t)(dot - name)), dot + 1)) : NULL;
+    if (*text)
+        return TS_OK;
+    const ts_key *key;
+    TS_TRY(ts_find_key(name, NULL, &key, err));
+    *text = ts_recorded_setting(record, key->name);
+    return TS_OK;
+}
+
+static ts_status get_setting(tessera_simulation *sim, const char *key, const char **text, ts_error *err)
+{
+    TS_TRY(ts_begin_call(sim, err));
+    TS_TRY(ts_require_argument(sim, key, "key", err));
+    TS_TRY(ts_require_argument(sim, (const void *)text, "text", err));
+    const locale_t before = ts_begin_plain_numbers();
+    json_decref(sim->settings);
+    sim->settings = ts_settings_to_json(&sim->job.settings);
+    ts_end_plain_numbers(before);
+    if (sim->settings)
+        look_up(sim->settings, key, text, err);
+    else
+        ts_out_of_memory(err, "the settings");
+    return ts_agree(&sim->comm, err);
+}
+
+tessera_status tessera_get(tessera_simulation *sim, const char *key, const char **text, tessera_error *error)
+{
+    ts_error err;
+    get_setting(sim, key, text, &err);
+    return ts_end_call(&err, error);
+}
