@@ -17,7 +17,7 @@
 /* A position relative to the cluster's first atom. Floats are rounded beyond 1 nm, which would make a separation depend
  * on the cluster, so reproducible runs keep integers. */
 typedef struct {
-    cuda::std::conditional_t<SUMS_INTEGERS, ts_word, ts_real> x, y, z;
+    std::conditional_t<SUMS_INTEGERS, ts_word, ts_real> x, y, z;
 } cluster_place;
 
 typedef struct ALIGNED_16 {

@@ -2,12 +2,11 @@
 #ifndef TS_GPU_DEVICE_CUH
 #define TS_GPU_DEVICE_CUH
 
-#include <cuda/std/type_traits>
-#include <cuda/std/utility>
 #include <cuda_runtime.h>
 #include <math.h>
 #include <stddef.h>
 #include <string.h>
+#include <type_traits> /* not libcu++'s, which takes over a second to compile in every file */
 
 extern "C" {
 #include "gpu/backend.h"
@@ -68,7 +67,7 @@ static inline unsigned blocks_for(int64_t items, int threads)
 /* Through the read-only cache, in as few loads as the type's alignment allows. */
 template <typename T> PHYSICS T load_read_only(const T *from)
 {
-    using word = typename cuda::std::conditional<alignof(T) % sizeof(uint4) == 0, uint4, uint2>::type;
+    using word = std::conditional_t<alignof(T) % sizeof(uint4) == 0, uint4, uint2>;
     word words[sizeof(T) / sizeof(word)];
 #pragma unroll
     for (size_t k = 0; k < sizeof(T) / sizeof(word); k++)

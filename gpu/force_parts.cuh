@@ -6,7 +6,7 @@
 #include "gpu/sums.cuh"
 #include "src/kernels/slot_forces.h"
 
-typedef cuda::std::conditional_t<SUMS_INTEGERS, uint32_t, ts_real> force_part;
+typedef std::conditional_t<SUMS_INTEGERS, uint32_t, ts_real> force_part;
 
 typedef struct {
     force_part x, y, z;

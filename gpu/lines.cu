@@ -133,7 +133,9 @@ template <ts_line_work WORK> PHYSICS void run_sums(const ts_line_pass &p, line &
         else
             l.spare[place * blockDim.x] = sum;
     }
-    cuda::std::swap(l.points, l.spare);
+    complex_number *const written = l.spare;
+    l.spare = l.points;
+    l.points = written;
 }
 
 template <ts_line_work WORK> PHYSICS void run_radix(const ts_line_pass &p, line &l, level s, int radix)

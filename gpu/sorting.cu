@@ -1,8 +1,6 @@
 /* Sorts and running sums, through CUB. */
+#include "gpu/cub_calls.cuh"
 #include "gpu/device.cuh"
-
-#include <cub/device/device_radix_sort.cuh>
-#include <cub/device/device_scan.cuh>
 
 enum { THREADS = 256 };
 
@@ -30,8 +28,8 @@ void sort_keys(ts_device *device, const ts_layout *l, int32_t n, int bits)
     size_t bytes = 0;
     for (int pass = 0; pass < 2 && grow_generously(device, scratch, bytes); pass++)
         succeeded(device,
-                  cub::DeviceRadixSort::SortPairs(pass ? scratch->memory : NULL, bytes, l->keys, l->sorted_keys,
-                                                  (const int32_t *)identity->memory, l->order, n, 0, bits, stream),
+                  cub_sort_pairs(pass ? scratch->memory : NULL, &bytes, l->keys, l->sorted_keys,
+                                 (const int32_t *)identity->memory, l->order, n, bits, stream),
                   "sorting");
 }
 
@@ -40,8 +38,8 @@ void scan_values(ts_device *device, int32_t *values, int32_t n)
     work_array *scratch = &device->library_scratch;
     size_t bytes = 0;
     for (int pass = 0; pass < 2 && grow_generously(device, scratch, bytes); pass++)
-        succeeded(device,
-                  cub::DeviceScan::ExclusiveSum(pass ? scratch->memory : NULL, bytes, values, n + 1,
-                                                device->stream[TS_MAIN_STREAM]),
-                  "summing");
+        succeeded(
+            device,
+            cub_exclusive_sum(pass ? scratch->memory : NULL, &bytes, values, n + 1, device->stream[TS_MAIN_STREAM]),
+            "summing");
 }
