@@ -46,12 +46,11 @@ endif()
 
 add_library(PnetCDF::PnetCDF INTERFACE IMPORTED)
 if(TESSERA_NETCDF)
-  # Static where there is the choice, so that a cluster's nodes need not have it.
-  find_library(PNETCDF_LIBRARY NAMES libpnetcdf.a pnetcdf NAMES_PER_DIR)
+  find_library(PnetCDF_LIBRARY pnetcdf)
   find_path(PNETCDF_INCLUDE_DIR pnetcdf.h)
-  find_package_handle_standard_args(PnetCDF REQUIRED_VARS PNETCDF_LIBRARY PNETCDF_INCLUDE_DIR)
+  find_package_handle_standard_args(PnetCDF REQUIRED_VARS PnetCDF_LIBRARY PNETCDF_INCLUDE_DIR)
   need(PnetCDF_FOUND "PnetCDF, unless -DTESSERA_NETCDF=OFF" libpnetcdf-dev)
-  target_link_libraries(PnetCDF::PnetCDF INTERFACE ${PNETCDF_LIBRARY})
+  target_link_libraries(PnetCDF::PnetCDF INTERFACE ${PnetCDF_LIBRARY})
   target_include_directories(PnetCDF::PnetCDF SYSTEM INTERFACE ${PNETCDF_INCLUDE_DIR})
   target_compile_definitions(PnetCDF::PnetCDF INTERFACE TS_WITH_NETCDF)
 endif()
@@ -82,6 +81,13 @@ endfunction()
 require_same_mpi("HDF5 ${HDF5_VERSION}" hdf5.h "H5Pset_fapl_mpio(0, MPI_COMM_SELF, MPI_INFO_NULL)"
                  "HDF5_ROOT set to an HDF5 that was built for it" HDF5::HDF5)
 if(TESSERA_NETCDF)
-  require_same_mpi(${PNETCDF_LIBRARY} pnetcdf.h "ncmpi_open(MPI_COMM_SELF, \"\", 0, MPI_INFO_NULL, 0)"
+  require_same_mpi(${PnetCDF_LIBRARY} pnetcdf.h "ncmpi_open(MPI_COMM_SELF, \"\", 0, MPI_INFO_NULL, 0)"
                    "a PnetCDF that was built for it in CMAKE_PREFIX_PATH, or with -DTESSERA_NETCDF=OFF" PnetCDF::PnetCDF)
+  set(probe ${PROJECT_BINARY_DIR}/CMakeFiles/same_mpi)
+  try_compile(pnetcdf_is_pic ${probe}_build ${probe}.c COMPILE_DEFINITIONS -fPIC LINK_OPTIONS -shared
+              LINK_LIBRARIES PnetCDF::PnetCDF MPI::MPI_C)
+  if(NOT pnetcdf_is_pic)
+    message(FATAL_ERROR "${PnetCDF_LIBRARY} cannot go into a shared library. Configure an empty folder with a PnetCDF "
+                        "that was built with --enable-shared or --with-pic, or with -DTESSERA_NETCDF=OFF.")
+  endif()
 endif()

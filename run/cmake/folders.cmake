@@ -12,11 +12,14 @@ function(add_folder folder)
     DEPENDS ${files} ${check}
     COMMENT "Checking what ${folder} includes"
     VERBATIM)
+  # A target of its own, since a library's own commands would hold up its files until all that it uses is built.
+  add_custom_target(check_${folder} DEPENDS ${folder}_includes.checked)
 
   # These are clients of the libraries.
   file(GLOB_RECURSE clients run/cli/* run/manual/* run/examples/*)
   list(REMOVE_ITEM files ${clients})
-  add_library(tessera_${folder} STATIC ${files} ${folder}_includes.checked)
+  add_library(tessera_${folder} STATIC ${files})
+  add_dependencies(tessera_${folder} check_${folder})
   # A build without CUDA has gpu's header, and no library for it.
   list(TRANSFORM arg_USES REPLACE ".+" "$<TARGET_NAME_IF_EXISTS:tessera_\\0>")
   target_link_libraries(tessera_${folder} PUBLIC ${arg_LIBRARIES} ${arg_USES})

@@ -60,19 +60,24 @@ add_cuda_for_headers(tessera_run ${module_kernels})
 
 # A further instance's objects are linked into one, in which every name but that of its entry table is made local, so
 # that all fit in one library.
-file(GLOB_RECURSE instance_sources CONFIGURE_DEPENDS src/device/*.c src/tables/*.c src/lists/*.c src/ewald/*.c
-     src/cpu/*.c comm/*.c decomp/*.c run/step/*.c run/modules/*.c)
-file(GLOB instance_entry CONFIGURE_DEPENDS run/instance*.c)
-list(FILTER instance_sources EXCLUDE REGEX "/comm/(comm|placement)\\.c$")
-file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/*.cu)
+# The slow files come first, so that no core is left with one of them at the end.
+file(GLOB_RECURSE slow_sources CONFIGURE_DEPENDS src/cpu/*.c)
+if(TESSERA_CUDA)
+  file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/*.cu)
+  list(PREPEND slow_sources ${gpu_sources})
+endif()
+file(GLOB_RECURSE quick_sources CONFIGURE_DEPENDS src/device/*.c src/tables/*.c src/lists/*.c src/ewald/*.c comm/*.c
+     decomp/*.c run/step/*.c run/modules/*.c)
+file(GLOB entry_table CONFIGURE_DEPENDS run/instance*.c)
+set(instance_sources ${slow_sources} ${quick_sources} ${entry_table})
+list(FILTER instance_sources EXCLUDE REGEX "/(comm/comm\\.c|comm/placement\\.c|gpu/cub_calls\\.cu)$")
 foreach(instance IN LISTS further_instances)
   set(target tessera_${instance})
-  add_library(${target} OBJECT ${instance_sources} ${instance_entry})
-  target_link_libraries(${target} PRIVATE tessera_comm)
+  add_library(${target} OBJECT ${instance_sources})
+  target_link_libraries(${target} PRIVATE tessera_io)
   set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   compile_for_instance(${target} ${instance})
   if(TESSERA_CUDA)
-    target_sources(${target} PRIVATE ${gpu_sources})
     target_compile_definitions(${target} PRIVATE TS_WITH_CUDA)
   endif()
   add_cuda_for_headers(${target} ${module_kernels})
