@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-/* Gives rank 0's `items` on rank 0 and a copy elsewhere. Once `err` holds a failure, nothing more is sent. */
+/* Returns `items` on rank 0, and a copy of them on the other ranks. Once `err` holds a failure, nothing more is
+ * sent. */
 static void *copy_of(const ts_comm *comm, void *items, size_t count, size_t item_bytes, ts_error *err)
 {
     void *copy = comm->rank == 0 ? items : NULL;
@@ -21,7 +22,7 @@ static void *copy_of(const ts_comm *comm, void *items, size_t count, size_t item
 
 ts_status ts_broadcast_topology(const ts_comm *comm, ts_topology *topology, ts_error *err)
 {
-    /* Each structure arrives with rank 0's pointers, all of which are then replaced, whatever fails. */
+    /* Each structure arrives with rank 0's pointers. All of them are then replaced, even after a failure. */
     ts_comm_broadcast(comm, topology, sizeof *topology);
     COPY(topology->blocks, topology->n_blocks);
     COPY(topology->lj, (size_t)topology->n_lj_types * topology->n_lj_types);

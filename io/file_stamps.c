@@ -61,7 +61,7 @@ void ts_describe_named_files(const char *paths, ts_list *files)
     ts_describe_files(&(ts_list){.items = text, .count = bytes}, files);
 }
 
-/* Gives the stamp and the path of the line at `*at`, and moves on; or null after the last whole line. */
+/* Returns the stamp of the line at `*at`, sets its path and advances `*at`. Null after the last whole line. */
 static const char *next_file(const ts_list *files, int32_t *at, char path[TS_PATH_BYTES])
 {
     if (*at >= files->count)
@@ -84,7 +84,7 @@ static bool is_repeated(const ts_list *files, const char *stamp)
     return false;
 }
 
-/* Passes over contents that an earlier line has. */
+/* As next_file, but skips a file whose stamp an earlier line has. */
 static const char *next_new_file(const ts_list *files, int32_t *at, char path[TS_PATH_BYTES])
 {
     const char *stamp = next_file(files, at, path);

@@ -1,4 +1,4 @@
-/* Whether input files are as they were: `files` is text, with a line of CRC-32, size and path for each. */
+/* Detects changes to input files. `files` is text, with a line of CRC-32, size and path for each. */
 #ifndef TS_IO_FILE_STAMPS_H
 #define TS_IO_FILE_STAMPS_H
 
@@ -12,7 +12,7 @@ void ts_describe_files(const ts_list *paths, ts_list *files);
 void ts_describe_named_files(const char *paths, ts_list *files);
 
 /* Compares the contents of two lists of files, whatever their paths and however often each was opened. `now` may end
- * early. Gives whether a file of it differs, and then its path. */
+ * early. Returns whether one of its files differs, and then sets `path` to it. */
 bool ts_find_edited_file(const ts_list *before, const ts_list *now, char path[TS_PATH_BYTES]);
 
 /* Whether each of the paths, with a newline between them, is described. */

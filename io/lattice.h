@@ -8,7 +8,7 @@
 
 enum { TS_MAX_CELL_ATOMS = 4 };
 
-/* Fills a zeroed topology, but for `copies`. The mass is 0 where it is left to an EAM file. */
+/* Fills a zeroed topology, except for `copies`. The mass is 0 where it is left to an EAM file. */
 ts_status ts_lattice_topology(const ts_settings *settings, ts_topology *topology, ts_error *err);
 
 /* Sets the positions of the cell's atoms, and gives the cell. */

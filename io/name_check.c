@@ -1,5 +1,5 @@
-/* A name seldom fixes its element: CA is carbon or calcium, and a bead has none. So a name in the file is held against
- * the topology only where the topology's element is sure, and the name fits other elements alone. */
+/* A name seldom fixes its element: CA is carbon or calcium, and a bead has none. So a name in the file contradicts the
+ * topology only where the topology's element is certain, and the name fits only other elements. */
 #include "io/name_check.h"
 
 #include "io/checkpoint/checksum.h"
@@ -49,7 +49,7 @@ static int organic_place(const stem *name)
     return place;
 }
 
-/* Of a stem that is an element's symbol, or CHARMM's name for its ion; otherwise 0. */
+/* The atomic number for a stem that is an element's symbol, or CHARMM's name for its ion; otherwise 0. */
 static int32_t spelt_element(const stem *name)
 {
     static const char *const ions[][2] = {{"LIT", "Li"}, {"SOD", "Na"}, {"POT", "K"},  {"RUB", "Rb"}, {"CES", "Cs"},
@@ -60,7 +60,7 @@ static int32_t spelt_element(const stem *name)
     return ts_atomic_number(name->text);
 }
 
-/* Of an atom in a molecule, where its name agrees with its atomic number or its mass; otherwise 0. */
+/* The atomic number of an atom in a molecule, if its name agrees with its atomic number or its mass; otherwise 0. */
 static int32_t sure_element(const ts_atom_template *atom, const stem *name)
 {
     if (atom->atomic_number > 0)
@@ -75,7 +75,7 @@ static bool is_other_element(const char *name, const ts_atom_template *atom, boo
 {
     const stem given = stem_of(name), expected = stem_of(atom->name);
     int32_t element = is_alone && atom->atomic_number > 0 ? atom->atomic_number : 0;
-    /* Only its name tells what an ion is that has no atomic number, and it may be a bead that is named at will. */
+    /* An ion without an atomic number is known only by its name, and it may be a bead with an arbitrary name. */
     const bool by_name_alone = is_alone && element == 0 && spelt_element(&expected) > 0;
     if (element == 0)
         element = by_name_alone ? spelt_element(&expected) : sure_element(atom, &expected);
@@ -130,7 +130,7 @@ void ts_check_next_type(ts_name_check *check, int32_t type_number)
     check->type_surplus += ts_checksum(element, &type_number, 0, 1) - ts_checksum(element, &expected, 0, 1);
 }
 
-/* Other counts mean that atoms were given new types on purpose, as for an alloy on a relaxed lattice. */
+/* If the counts of each type differ, atoms were given new types on purpose, as for an alloy on a relaxed lattice. */
 ts_status ts_judge_types(const ts_name_check *check, const char *path, ts_error *err)
 {
     const ts_origin file = ts_origin_at(path, 0);

@@ -15,7 +15,7 @@ typedef struct {
     const char *expected;
 } ts_name_mismatches;
 
-/* It starts as zeros but for the topology. */
+/* It starts as zeros, except for the topology. */
 typedef struct {
     const ts_topology *topology;
     int32_t block;

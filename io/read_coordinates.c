@@ -1,4 +1,4 @@
-/* Rank 0 hands out the file's atoms a piece at a time, and each rank keeps what falls within its share of the
+/* Rank 0 broadcasts the file's atoms a piece at a time, and each rank keeps what falls within its slice of the
  * replicated system. */
 #include "io/input.h"
 
@@ -40,7 +40,7 @@ typedef struct {
 static ts_status open_source(const ts_settings *settings, int64_t n_atoms, source *from, ts_error *err)
 {
     TS_TRY(ts_choose_coordinate_reader(settings, from->key, from->path, &from->reader, err));
-    if (!ts_is_checkpoint(from->path)) /* whose atoms were turned by the stage that wrote it */
+    if (!ts_is_checkpoint(from->path)) /* whose atoms were rotated by the run that wrote it */
         TS_TRY(ts_read_box_file(settings, &from->cell, err));
     from->state = calloc(1, from->reader->state_bytes);
     if (!from->state)
@@ -90,7 +90,7 @@ static ts_status read_ending(const ts_settings *settings, source *from, ts_coord
     TS_TRY(from->reader->finish(from->state, end, err));
     TS_TRY(ts_is_lammps_data(settings->topology) ? ts_judge_types(&from->names, from->path, err)
                                                  : ts_judge_names(&from->names, err));
-    /* Programs write zeros where they have no velocities. They mean rest only if the run asks for the file's. */
+    /* Programs write zeros where they have no velocities. Zeros mean rest only if the run asks for the file's. */
     end->velocities_lag &= from->moves;
     end->has_velocities &= from->moves || settings->velocities == TS_VELOCITIES_FILE;
     if (!end->has_box && from->default_box) {
@@ -181,9 +181,9 @@ static void place_copies(const int replicate[3], int64_t period, ts_slice *slice
 static ts_status create_slice(const ts_comm *comm, const ts_topology *topology, ts_copies copies, ts_slice **slice,
                               ts_error *err)
 {
-    ts_topology shared_out = *topology;
-    shared_out.copies = copies == TS_FIRST_COPY ? 1 : topology->copies;
-    ts_slice_create(&shared_out, comm->rank, comm->size, slice, err);
+    ts_topology sliced = *topology;
+    sliced.copies = copies == TS_FIRST_COPY ? 1 : topology->copies;
+    ts_slice_create(&sliced, comm->rank, comm->size, slice, err);
     return ts_agree(comm, err);
 }
 
@@ -247,7 +247,8 @@ ts_status ts_read_coordinates(const ts_comm *comm, const ts_settings *settings, 
     return conclude(status, settings, topology, &from, out);
 }
 
-/* Two boxes with corners of their own correspond along a periodic axis, whatever a barostat has done between them. */
+/* Shifts a second set of coordinates to count from the system's box corner. Along a periodic axis, a file with its own
+ * corner needs no shift, since the corners correspond whatever a barostat has done. */
 static void count_from_corner_of(const ts_slice *system, const bool periodic[3], bool has_corner, ts_slice *slice)
 {
     for (int d = 0; d < 3; d++) {

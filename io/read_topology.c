@@ -44,7 +44,7 @@ static ts_status refuse_format(const ts_settings *settings, ts_error *err)
                      ", or set system.coordinates to an earlier run's checkpoint.h5");
 }
 
-/* Fills a zeroed topology, but for `copies`. Only rank 0 calls it. */
+/* Fills a zeroed topology, except for `copies`. Only rank 0 calls it. */
 typedef ts_status topology_reader(const ts_settings *settings, ts_topology *topology, ts_error *err);
 
 static topology_reader *const readers[TS_FORMATS] = {

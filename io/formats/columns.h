@@ -7,7 +7,8 @@
 
 enum { TS_WIDEST_COLUMN = 40 };
 
-/* Reads `n` fields. Each number must end at its field's last column and have its point, or it has slid out of place. */
+/* Reads `n` fields. Fails unless each number ends at its field's last column and has a decimal point, which detects
+ * shifted columns. */
 bool ts_parse_columns(const char *fields, size_t width, size_t n, double *values);
 
 #endif

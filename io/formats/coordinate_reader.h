@@ -21,8 +21,8 @@ typedef struct {
     ts_box box;
     double corner_nm[3]; /* of the box, from which the positions count */
     bool has_box, has_corner, has_velocities;
-    bool velocities_lag; /* by half a step */
-    bool keeps_box;      /* whatever the settings give */
+    bool velocities_lag; /* they are half a step before the positions */
+    bool keeps_box;      /* the settings do not override this box */
 } ts_coordinate_ending;
 
 /* `state` starts as state_bytes zeros. It is closed whether or not it opened. */
@@ -37,7 +37,7 @@ typedef struct {
 
 ts_status ts_refuse_atom_count(const ts_origin *origin, int64_t found, int64_t n_atoms, ts_error *err);
 
-/* Sets the position, which CHARMM writes as 9999 where it knows none. */
+/* Sets the position, and is_unplaced if it is 9999, CHARMM's mark for an unknown position. */
 void ts_place_in_angstrom(ts_atom_record *atom, const double position_angstrom[3]);
 
 #endif

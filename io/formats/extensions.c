@@ -10,7 +10,7 @@
 
 enum { HEAD_BYTES = 65536 };
 
-/* The first row that fits a file wins. A row that needs its content leaves the file to the next one otherwise. */
+/* The first row that fits a file wins. A row with needs_content fits only if the file's content agrees. */
 static const struct {
     const char *extension; /* without a dot for Amber's default names */
     ts_file_format format;
@@ -47,7 +47,7 @@ static const struct {
 #define TITLE_AND_COUNT "^" REST_OF_LINE INDENT "[0-9]+"
 #define CHARMM_COMMENTS(marks) "(" SPACE "[" marks "]" REST_OF_LINE ")*" SPACE
 
-/* A title may say anything, so the formats that fix their first lines come before those that have a telling line. */
+/* A title may say anything, so the formats with fixed first lines come before those recognised by a later line. */
 static const struct {
     ts_file_format format;
     const char *pattern;
@@ -78,7 +78,7 @@ bool ts_has_extension(const char *path, const char *extension)
     return ends_with(path, ends_with(path, length, ".gz") ? length - strlen(".gz") : length, extension);
 }
 
-/* Gives no bytes of a pipe, which would lose them. */
+/* Reads nothing from a pipe, since its reader would then miss those bytes. */
 static int read_head(const char *path, char head[HEAD_BYTES])
 {
     struct stat about;
@@ -107,7 +107,7 @@ static ts_file_format by_content(const char *path, ts_file_format expected)
     const int bytes = read_head(path, head);
     if (bytes < 4)
         return TS_FORMAT_UNKNOWN;
-    /* Any likely count of atoms has a byte that text lacks. NAMD's velocities look the same, but for their name. */
+    /* Any likely atom count has a byte that text lacks. NAMD's velocity files look the same, except for their name. */
     if (((unsigned char)head[0] < '\t' || (unsigned char)head[3] < '\t') && matches(ts_base_name(path), "\\.coor"))
         return TS_FORMAT_NAMD_COOR;
     const size_t mark = strlen(TS_BYTE_ORDER_MARK);

@@ -1,4 +1,4 @@
-/* A file's format is told by its extension, before any .gz, and by its first lines where the name does not say. */
+/* A file's format is recognised by its extension, before any .gz, or else by its first lines. */
 #ifndef TS_IO_FORMATS_EXTENSIONS_H
 #define TS_IO_FORMATS_EXTENSIONS_H
 

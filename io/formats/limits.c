@@ -31,7 +31,8 @@ static int64_t most_bytes_in(const char *path, const struct stat *about)
     return is_plain ? about->st_size : possible < allowed ? possible : allowed;
 }
 
-/* Stops counting past the limit on repeats. Unpacking costs far less than the parsing that it may save. */
+/* The size of a file's text. Stops counting past the limit on repeats. Unpacking costs far less than the parsing that
+ * it may save. */
 static int64_t text_bytes_in(const char *path, const struct stat *about)
 {
     gzFile file = S_ISREG(about->st_mode) ? gzopen(path, "rb") : NULL;
@@ -65,7 +66,7 @@ ts_status ts_count_reading(ts_readings *readings, const char *path, const ts_ori
                      TS_MOST_ADDED_TEXT / TS_MIB);
 }
 
-/* For a few atoms, the reader finds where the file falls short, and says more. */
+/* A small system is left to the reader, which finds where the file falls short and gives a better message. */
 ts_status ts_check_room_for_atoms(const char *path, int64_t n_atoms, ts_error *err)
 {
     enum { FEW_ATOMS = 65536, LEAST_BYTES_AN_ATOM = sizeof "0 0 0" };

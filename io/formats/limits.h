@@ -16,7 +16,7 @@ int64_t ts_most_text_from(int64_t bytes);
 
 ts_status ts_check_line_length(int64_t length, const ts_origin *origin, ts_error *err);
 
-/* Files that include each other twice over take a time that doubles with each level. It starts as zeros. */
+/* Bounds repeated reading: files that each include the next twice take exponential time. It starts as zeros. */
 typedef struct {
     ts_names seen;          /* the owner clears it */
     int64_t distinct_bytes; /* on the disk, with each file once */

@@ -13,7 +13,7 @@ typedef struct {
     gzFile file;
     ts_origin origin;                      /* of the line last read */
     bool ended;                            /* that line had its line end, so it was not cut short */
-    bool ends_within_line, ends_in_number; /* the file does, with no line end */
+    bool ends_within_line, ends_in_number; /* the file ends so, without a line end */
     int64_t most_bytes;                    /* that gzip may unpack */
     ts_list text;
     const ts_listener *listener; /* of the call that opened it */
@@ -28,7 +28,7 @@ void ts_lines_close(ts_lines *lines);
 /* Gives the next line without its line end, or null after the last. The caller may change it until the next call. */
 ts_status ts_lines_next(ts_lines *lines, char **line, ts_error *err);
 
-/* For a reader that has all it needs: gzip keeps its checksum at the very end. */
+/* For a reader that has all it needs: reads to the end, where gzip keeps its checksum. */
 ts_status ts_lines_skip_rest(ts_lines *lines, ts_error *err);
 
 /* For formats where a last number that has lost digits would go unnoticed. Call it after the last line. */

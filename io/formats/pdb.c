@@ -86,7 +86,8 @@ static ts_status next_atom_line(pdb_file *pdb, char **line, ts_error *err)
     }
 }
 
-/* With three decimals the occupancy may touch z. With any other number, a digit after z shows that it has slid. */
+/* With three decimals the occupancy may touch z. With any other number, a digit after z shows that the columns have
+ * shifted. */
 static bool parse_position(const char *line, double position[3])
 {
     return strlen(line) > X_COLUMN && ts_parse_columns(line + X_COLUMN, FIELD_WIDTH, 3, position) &&
@@ -109,7 +110,7 @@ static ts_status read_atom(void *state, ts_atom_record *atom, ts_error *err)
                          "numbers; x, y and z end at columns 38, 46 and 54, with no tabs before them",
                          pdb->n_read + 1, line);
     ts_place_in_angstrom(atom, position);
-    /* psfgen's mark. */
+    /* psfgen marks an unknown position with zeros and an occupancy of -1. */
     atom->is_unplaced |= position[0] == 0 && position[1] == 0 && position[2] == 0 &&
                          ts_parse_columns(line + OCCUPANCY_COLUMN, OCCUPANCY_WIDTH, 1, &occupancy) && occupancy == -1;
     line[NAME_COLUMN + NAME_COLUMNS] = '\0';

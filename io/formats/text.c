@@ -127,7 +127,7 @@ bool ts_path_beside(const char *file, const char *path, char joined[TS_PATH_BYTE
     return snprintf(joined, TS_PATH_BYTES, "%.*s%s", folder_length, file, path) < TS_PATH_BYTES;
 }
 
-/* One of TS_BLANKS. Words are too short for the library's searches to pay. */
+/* One of TS_BLANKS. Words are too short for strspn to be faster. */
 static bool is_blank(char letter)
 {
     return letter == ' ' || letter == '\t' || letter == '\v' || letter == '\f';

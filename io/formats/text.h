@@ -24,7 +24,7 @@ void ts_append_text(char *text, size_t bytes, const char *format, ...) __attribu
 /* In any letter case. */
 bool ts_starts_with(const char *text, const char *start);
 
-/* Ignores letter case, and takes - for _. */
+/* Both ignore letter case, and treat - as _. */
 char ts_fold(char letter);
 bool ts_same_word(const char *a, const char *b);
 
@@ -32,12 +32,12 @@ bool ts_same_word(const char *a, const char *b);
 bool ts_parse_real(const char *word, double *value);
 bool ts_parse_integer(const char *word, int64_t *value);
 
-/* Refuses control characters, and those that pass for a blank or a minus, which no later message could show. */
+/* Refuses control characters and look-alikes of a blank or a minus, which a later error message could not show. */
 ts_status ts_refuse_look_alikes(const char *line, const ts_origin *origin, ts_error *err);
 
 const char *ts_base_name(const char *path);
 
-/* Where `path` leads from the folder of `file`. Fails if that is too long. */
+/* Resolves `path` relative to the folder of `file`. Fails if the result is too long. */
 bool ts_path_beside(const char *file, const char *path, char joined[TS_PATH_BYTES]);
 
 /* One line cut into words. It starts as zeros, and may be reused for the next line. */
@@ -51,7 +51,7 @@ typedef struct {
 /* Cuts `line` at its blanks, in place. */
 ts_status ts_words_split(ts_words *words, char *line, ts_error *err);
 
-/* Drops a remark that lacks its comment sign from the end of a line that has `least` words before it. */
+/* Drops trailing words that are not numbers (a comment without its sign), keeping at least `least` words. */
 void ts_words_drop_remark(ts_words *words, int least);
 
 /* `form` shows what the line should hold. */

@@ -107,7 +107,8 @@ static ts_status write_cell(const ts_trajectory_file *file, const ts_box *box, t
     return ts_file_write(file, bytes_of(file, file->frames) + COUNT_BYTES, cell, sizeof cell, err);
 }
 
-/* Readers count frames by the file's size, so a frame appears with the count that closes its last record. */
+/* Readers count frames by the file's size, so a frame becomes visible when its last record's closing count is
+ * written. */
 static ts_status publish(ts_trajectory_file *file, const ts_frame_head *head, ts_error *err)
 {
     if (ts_file_has_box(file))

@@ -1,7 +1,7 @@
 /* A trajectory file, and what each format does with it.
  *
- * A frame gets into a file in two stages. First each rank writes its own atoms where no reader looks yet. Once all have
- * done so, rank 0 publishes the frame. None of this calls MPI, and the two stages do not call HDF5. */
+ * A frame gets into a file in two phases. First each rank writes its own atoms where no reader looks yet. Once all have
+ * done so, rank 0 publishes the frame. None of this calls MPI, and the two phases do not call HDF5. */
 #ifndef TS_IO_TRAJECTORY_FILE_H
 #define TS_IO_TRAJECTORY_FILE_H
 
@@ -40,7 +40,7 @@ typedef struct {
 struct ts_trajectory_format {
     const char *extension;
     int64_t most_atoms, most_frames;
-    bool implies_steps; /* from the first and the interval, so that it can have no gap */
+    bool implies_steps; /* steps follow from the first and the interval, so the file can have no gap */
     /* Fills an empty file with a trajectory of no frames. */
     ts_status (*begin)(ts_trajectory_file *file, ts_error *err);
     /* Counts the whole frames before `end_step`. False for a file that is damaged or does not begin at first_step. */
@@ -58,7 +58,7 @@ extern const ts_trajectory_format ts_h5md_format, ts_xtc_format, ts_dcd_format;
 /* By the extension, or null. */
 const ts_trajectory_format *ts_trajectory_format_of(const char *name);
 
-/* Numbers an atom. */
+/* The number of values for each atom. */
 int ts_field_width(ts_field field);
 
 /* False where the file has no periodic axis, and so no box. */

@@ -145,8 +145,8 @@ static ts_status begin(ts_trajectory_file *file, ts_error *err)
     return cut(file, err);
 }
 
-/* Another program that has added to the file has put its data where the next frame would go. A kill leaves
- * the size of one frame more, or that from before a cut. */
+/* Whether the file holds only frames: another program that added to it would have put its data where the next frame
+ * goes. After a kill, the stored size may be that of one frame more, or that from before a cut. */
 static bool has_frames_alone(const ts_h5md_layout *layout, const ts_h5md_head *head, int64_t frames)
 {
     const int64_t bytes = ts_h5md_number_at(head, TS_H5MD_SIZE_AT, 8);
@@ -181,7 +181,7 @@ static bool measure(ts_trajectory_file *file, int64_t end_step)
 
 const ts_trajectory_format ts_h5md_format = {.extension = ".h5md",
                                              .most_atoms = INT32_MAX,
-                                             .most_frames = 1 << 30, /* which fill the index */
+                                             .most_frames = 1 << 30, /* the capacity of the index */
                                              .begin = begin,
                                              .measure = measure,
                                              .cut = cut,

@@ -42,7 +42,7 @@ static void add_attribute(draft *work, const char *owner, const char *name, hid_
     H5Sclose(space);
 }
 
-/* Of variable length, since h5py gives other texts as bytes, which MDAnalysis does not take for a unit. */
+/* Of variable length, since h5py returns fixed-length strings as bytes, which MDAnalysis does not accept as a unit. */
 static void add_text(draft *work, const char *owner, const char *name, const char *text)
 {
     add_attribute(work, owner, name, work->text, 0, (const void *)&text);
@@ -103,7 +103,7 @@ static hid_t access_in_memory(void)
     return access;
 }
 
-/* No file can have it, so the library finds none to load. */
+/* No file can have this name, so the library finds none to load. */
 static const char name_in_memory[] = "/dev/null/head";
 
 bool ts_h5md_make_head(const ts_h5md_layout *layout, const bool periodic[3], ts_h5md_head *head)
@@ -209,7 +209,7 @@ static bool find_sites_of(const ts_h5md_head *head, int s, const ts_h5md_series 
     return fits;
 }
 
-/* The library is not asked, since it trusts a head without checksums, and this one may be damaged. */
+/* Parses the head without the library, which trusts a head that has no checksums; this one may be damaged. */
 bool ts_h5md_find_sites(const ts_h5md_layout *layout, const ts_h5md_head *head, ts_h5md_sites *sites)
 {
     static const char version_0[] = "\211HDF\r\n\032\n";

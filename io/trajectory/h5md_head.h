@@ -12,7 +12,7 @@ typedef struct {
     uint8_t bytes[TS_H5MD_HEAD_BYTES];
 } ts_h5md_head;
 
-/* Fills zeros. */
+/* `head` must start as zeros. */
 bool ts_h5md_make_head(const ts_h5md_layout *layout, const bool periodic[3], ts_h5md_head *head);
 
 /* False unless the head is one that was made for this layout. */

@@ -2,7 +2,7 @@
 
 #include "io/trajectory/file.h"
 
-/* HDF5 holds a chunk to 4 GiB. Small values share one, or their index would outweigh them. */
+/* HDF5 limits a chunk to 4 GiB. Small values share a chunk, or their index would be larger than they are. */
 enum { MOST_CHUNK_ATOMS = 1 << 26, FRAMES_A_SHARED_CHUNK = 64 };
 
 static int64_t parts_of(int64_t whole, int64_t part)

@@ -25,7 +25,7 @@ enum {
 /* One dataset that grows by frames. A chunk holds several frames, or a part of one. */
 typedef struct {
     int rank;                   /* 0 where the file lacks it */
-    int64_t shape[3], chunk[3]; /* the former of one frame; axes past the rank have 1 */
+    int64_t shape[3], chunk[3]; /* the shape is one frame's; unused axes have 1 */
     int64_t element_bytes, chunks_a_frame;
 } ts_h5md_series;
 

@@ -120,7 +120,7 @@ static ts_status check_reach(const ts_trajectory_file *file, const ts_xtc_frame 
     return ts_advise(err, "restart with a .h5md or .dcd trajectory");
 }
 
-/* A slice writes the words that end in its stretch, but for the frame's last. */
+/* A rank writes the words that end in its stretch, except for the frame's last word. */
 ts_status ts_xtc_write_slice(const ts_trajectory_file *file, const ts_xtc_frame *frame, const ts_xtc_slice *slice,
                              ts_error *err)
 {

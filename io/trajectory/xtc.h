@@ -1,11 +1,11 @@
-/* One frame of an XTC file, written in shares. None of this calls MPI. */
+/* One frame of an XTC file, written in slices. None of this calls MPI. */
 #ifndef TS_IO_TRAJECTORY_XTC_H
 #define TS_IO_TRAJECTORY_XTC_H
 
 #include "io/trajectory/file.h"
 #include "io/trajectory/xtc_packing.h"
 
-/* The number that a frame begins with. The later one counts the frame's bytes in 64 bits. */
+/* The magic number that a frame begins with. The later format counts the frame's bytes in 64 bits. */
 typedef enum { TS_XTC_1995 = 1995, TS_XTC_2023 = 2023 } ts_xtc_magic;
 
 /* What a rank holds of its atoms. */
@@ -18,7 +18,7 @@ typedef struct {
 /* What a rank knows of a frame. */
 typedef struct {
     ts_frame_head head;
-    int64_t stray_atom; /* the slice's first that is too far for the format, counted from 1 in the frame; or 0 */
+    int64_t stray_atom; /* the slice's first atom beyond the format's range, from 1 in the frame; or 0 */
     float stray_nm;
     ts_xtc_magic magic;
     ts_xtc_packing packing;
@@ -38,14 +38,15 @@ ts_xtc_frame ts_xtc_round(const ts_trajectory_file *file, const ts_frame_head *h
 /* Fills the slice's words from its points, and sets `own`. The writes also need `before` and `whole`. */
 void ts_xtc_compress(const ts_trajectory_file *file, ts_xtc_frame *frame, const ts_xtc_slice *slice);
 
-/* In this order, at the file's xtc_bytes. Until the last, a reader finds a frame that is cut short, never a wrong one.
- * The second is for every share, and spoils its words. The last moves xtc_bytes on. */
+/* Call these in this order; they write at the file's xtc_bytes. Until the last, a reader finds a frame that is cut
+ * short, never a wrong one. The second is called for every slice, and overwrites its words. The last advances
+ * xtc_bytes. */
 ts_status ts_xtc_write_head(const ts_trajectory_file *file, const ts_xtc_frame *frame, ts_error *err);
 ts_status ts_xtc_write_slice(const ts_trajectory_file *file, const ts_xtc_frame *frame, const ts_xtc_slice *slice,
                              ts_error *err);
 ts_status ts_xtc_write_end(ts_trajectory_file *file, const ts_xtc_frame *frame, ts_error *err);
 
-/* All the steps for a frame of one share, with either number, whatever the count of atoms. */
+/* All the steps for a frame that is one slice, with either magic number, whatever the count of atoms. */
 ts_status ts_xtc_append(ts_trajectory_file *file, const ts_frame_head *head, ts_xtc_magic magic, ts_error *err);
 
 #endif

@@ -14,7 +14,7 @@ enum { TS_XTC_STEP_SIZES = 72 };
 /* What a reader needs to unpack them. */
 typedef struct {
     int32_t lowest[3], highest[3], step_bits;
-    bool in_full; /* every atom, so that the stream is the same wherever it is cut into stretches */
+    bool in_full; /* write every atom in full, so that the stream does not depend on the slices */
 } ts_xtc_packing;
 
 /* A piece of the stream: its length, and its last 32 bits. */

@@ -53,8 +53,8 @@ static void agree_on_places(const ts_comm *comm, ts_xtc_frame *frame)
     MPI_Type_free(&stretch);
 }
 
-/* The end of one frame and the head of the next are written here, while no worker writes: a slice that came before
- * them would leave a hole where readers look. */
+/* The end of one frame and the head of the next are written here, while no worker writes: a slice written before them
+ * would leave a hole that readers could see. */
 ts_status ts_xtc_relay_advance(ts_xtc_relay *relay, const ts_comm *comm, ts_trajectory_file *file, ts_error *err)
 {
     if (comm->rank == 0 && relay->writing.magic && ts_xtc_write_end(file, &relay->writing, err) == TS_OK)

@@ -8,7 +8,7 @@
 #include "comm/comm.h"
 #include "io/trajectory/xtc.h"
 
-/* It starts as zeros, but for the slice. A frame with no magic number is an empty place. */
+/* It starts as zeros, except for the slice. A frame whose magic number is 0 is absent. */
 typedef struct {
     ts_xtc_slice slice;
     ts_xtc_frame rounding, compressing, writing;

@@ -3,7 +3,7 @@
  * A cluster's entries are in three runs: the masked ones, which pair with only some of the cluster's atoms, then those
  * with Lennard-Jones, then the rest. They are padded to a multiple of TS_MAX_LANES.
  *
- * An entry is two words in parallel arrays. Its offset is in bytes, into the sites and the forces alike, so that scalar
+ * An entry is two words in parallel arrays. Its offset is in bytes, into xyzq and the forces alike, so that scalar
  * code has nothing to decode. Its tag has all else, in fields that a vector takes apart at once. */
 #ifndef TS_CPU_PAIR_LIST_H
 #define TS_CPU_PAIR_LIST_H
@@ -35,8 +35,8 @@ typedef struct {
     int32_t lj_end, end; /* counted from there */
 } ts_entry_runs;
 
-/* The order in which kernels take a cluster's atoms: by falling Lennard-Jones type. In place of a filler stands the
- * first atom again. */
+/* The order in which kernels take a cluster's atoms: by falling Lennard-Jones type. A filler is replaced by the first
+ * atom. */
 typedef struct {
     uint8_t atom[TS_CLUSTER];
     uint8_t n_with_lj, n_atoms;
@@ -49,7 +49,7 @@ typedef struct {
     ts_cluster_rows rows;
 } ts_cluster_list;
 
-/* The lists of some consecutive clusters: the unit in which work is dealt out. */
+/* The lists of some consecutive clusters: the unit in which work is divided among the workers. */
 typedef struct {
     int32_t n_clusters, n_entries, n_unmasked;
     ts_cluster_list clusters[TS_CHUNK_CLUSTERS];
@@ -60,7 +60,7 @@ typedef struct {
     int32_t n_chunks;
     ts_buffer chunks;      /* of ts_list_chunk */
     ts_buffer first_chunk; /* of int32_t: each worker's, and then n_chunks */
-    ts_buffer sizes;       /* of int32_t: the chunks' entries again, side by side for the one thread that deals them */
+    ts_buffer sizes;       /* of int32_t: the chunks' entry counts, contiguous for the thread that divides them */
 } ts_pair_list;
 
 /* What one thread needs to search. */

@@ -5,19 +5,19 @@
 
 #include <stdlib.h>
 
-/* It leaves the pairs of a protein in water weak, and those of a metal. */
+/* With this quantum, the pair forces of a protein in water, and those of a metal, fit 32 bits. */
 static const double COARSEST_QUANTUM = 0x1p-10;
-/* Fewer would round a long cutoff's tail away, or a minimiser's last forces. */
+/* Fewer quanta would round away the forces near a long cutoff, or a minimiser's last forces. */
 static const double QUANTA_AT_THE_CUTOFF = 8, QUANTA_IN_A_TOLERANCE = 64;
-/* Of a bare Coulomb force, about this much outlasts the screening. */
+/* About this fraction of a bare Coulomb force remains after Ewald screening. */
 static const double UNSCREENED_FRACTION = 1.0 / 64;
-/* An atom's pairs may add up to so many quanta, and its bonded terms too. Its sum would wrap unnoticed at three times
- * as many. */
+/* An atom's pair forces may add up to this many quanta, and so may its bonded forces. At three times as many, its sum
+ * would overflow unnoticed. */
 static const double ROOM_IN_QUANTA = 0x1p30;
 /* Diamond has 176. */
 static const double DENSEST_ATOMS_PER_NM3 = 300;
 
-/* A type's displacement_weight is the root of its energies over the cutoff's last fifth. */
+/* A type's displacement_weight is the square root of its energies over the last fifth of the cutoff. */
 static double force_near_cutoff(const ts_tables *tables, const ts_totals *totals, double cutoff_nm)
 {
     const double charge = tables->charge_unit * totals->absolute_charge / totals->atoms;
@@ -36,7 +36,7 @@ static double strongest_force(const ts_tables *tables, const ts_totals *totals, 
                 tables->largest_lj_scale * (lj.six_c6 * pow(r_nm, -7) + lj.twelve_c12 * pow(r_nm, -13)));
 }
 
-/* Along one axis, if all the weak pairs within the cutoff pulled the same way. */
+/* An atom's sum along one axis, if all its 32-bit pair forces within the cutoff pulled the same way. */
 static double most_pair_sum(const ts_tables *tables, const ts_totals *totals, double atoms_per_nm3, double limit)
 {
     enum { SHELLS = 256 };
@@ -54,7 +54,7 @@ static double most_pair_sum(const ts_tables *tables, const ts_totals *totals, do
     return atoms_per_nm3 * sum;
 }
 
-/* Infinite for want of memory, which leaves no term weak. */
+/* Infinite if memory runs out, which sends every bonded force down the 64-bit path. */
 static double most_terms_of_an_atom(const ts_topology *topology)
 {
     double most = 1;

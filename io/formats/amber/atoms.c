@@ -10,8 +10,8 @@
 
 #define LOST_TYPE "X"
 
-/* Names that run over their columns make too many fields, and hide where each begins. A type's name can be spared,
- * unlike an atom's or a residue's, which selections and structure files go by. */
+/* Names that overflow their columns make too many fields, and hide where each begins. Type names can be dropped then,
+ * unlike atom and residue names, which selections and structure files need. */
 static ts_status expect_type_names(const ts_amber_file *file, int32_t n_atoms, bool *are_lost, ts_error *err)
 {
     *are_lost = file->sections[TS_FLAG_AMBER_ATOM_TYPE].values.count > n_atoms;

@@ -17,7 +17,8 @@ static ts_status append_number(const char *word, bool whole, ts_list *values, ts
     return TS_LIST_PUSH(values, narrow, err);
 }
 
-/* Each number must end at its field's last column, and a real must have its point, or it has slid out of place. */
+/* Each number must end at its field's last column, and a real must have a decimal point; otherwise the columns have
+ * shifted. */
 static ts_status cut_by_column(const char *line, size_t width, bool whole, ts_list *values, ts_error *err)
 {
     const size_t length = ts_trimmed_length(line);

@@ -11,7 +11,7 @@ typedef enum {
     TS_AMBER_TEXT,          /* skipped */
     TS_AMBER_UNKNOWN,       /* skipped if it is empty or text, since numbers may carry energy */
     TS_AMBER_NEVER_LAST,    /* skipped, but another section always follows it */
-    TS_AMBER_UNUSED_BY_ATOM /* skipped, but its one value an atom shows whether the file is whole */
+    TS_AMBER_UNUSED_BY_ATOM /* skipped, but its count, one an atom, shows whether the file is complete */
 } ts_amber_content;
 
 typedef struct {
@@ -20,7 +20,7 @@ typedef struct {
     int64_t grid; /* the number of a CMAP_PARAMETER */
 } ts_amber_meaning;
 
-/* `name` is in capitals. Refuses a section that belongs to what is not built. */
+/* `name` is in capitals. Refuses a section that belongs to an unsupported feature. */
 ts_status ts_amber_look_up(const char *name, const ts_origin *origin, ts_amber_meaning *meaning, ts_error *err);
 
 #endif

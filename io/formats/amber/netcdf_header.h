@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <zlib.h>
 
-/* Whether the file holds all that its header announces of itself. Starts after the four bytes that give `version`. */
+/* Whether the header is complete and its counts are in range. Starts after the four bytes that give `version`. */
 bool ts_netcdf_header_is_whole(gzFile file, int version);
 
 #endif

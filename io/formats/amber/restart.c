@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* No cell in use is sharper, and velocities that were taken for a box are far less. */
+/* No real cell has a smaller angle, and velocities that were mistaken for a box give far smaller ones. */
 #define SHARPEST_ANGLE_DEGREES 10
 
 typedef struct {

@@ -10,7 +10,7 @@
 
 enum { FIELD_COLUMNS = 12, CELL_VALUES = 6 };
 
-/* As a velocity this is 60 km/s. */
+/* Tells a box angle from a velocity, for which this would be 60 km/s. */
 #define SURELY_AN_ANGLE 30
 
 static ts_status read_header(ts_lines *lines, const ts_amber_restart *restart, ts_error *err)

@@ -126,7 +126,7 @@ static ts_status read_line(reader *in, char *line, ts_error *err)
     return after(start, "%VERSION") || after(start, "%COMMENT") ? TS_OK : read_values(in, line, err);
 }
 
-/* CMAP comes last, after sections that are not used, and nothing before it announces it. */
+/* CMAP comes last, after unused sections, and nothing announces it. So a cut within those sections must be detected. */
 static bool is_cut_short(const reader *in)
 {
     if (in->width == 0 || in->meaning.content == TS_AMBER_NEVER_LAST)

@@ -73,7 +73,7 @@ static int32_t count_of(const draft *work, count_at at)
     return ts_amber_count(work->file, at.flag, at.place);
 }
 
-/* Amber's own lists give an atom as the place of its x coordinate, and the later ones by its number. */
+/* Amber's own lists give an atom as the index of its x coordinate; the CHARMM and CMAP lists give its number. */
 static ts_status read_atoms(const draft *work, const term_list *list, int64_t start, ts_term *term, ts_error *err)
 {
     const int32_t *row = ts_amber_integers(work->file, list->flag) + start;
@@ -158,7 +158,7 @@ static ts_status add_row(draft *work, const term_list *list, int64_t start, ts_e
                                count_of(work, list->from->n_sets));
     ts_term term = {.p = {set}};
     TS_TRY(read_atoms(work, list, start, &term, err));
-    /* A minus marks a dihedral whose ends are no 1-4 pair, or whose pair another row has. */
+    /* A negative atom marks a dihedral whose ends are not a 1-4 pair, or whose pair another row counts. */
     if (list->from == &dihedrals && row[2] >= 0 && row[3] >= 0)
         TS_TRY(add_pair(work, &term, set, err));
     return add_terms(work, list, term, set, err);
@@ -175,9 +175,9 @@ static ts_status add_list(draft *work, const term_list *list, ts_error *err)
     return TS_OK;
 }
 
-/* A pair that several rows claim counts once, with the scales of the first, in sander's Ewald sum, and each time in its
- * code for systems without a box. It is excluded whether or not the file lists it. */
-static ts_status settle_pairs(draft *work, ts_error *err)
+/* Handles a 1-4 pair that several rows list, as sander does: under Ewald it counts once, with the first row's scales,
+ * and without a box it counts each time. It is excluded whether or not the file says so. */
+static ts_status drop_repeated_pairs(draft *work, ts_error *err)
 {
     ts_list *list = &work->terms[TS_PAIR_14], *exclusions = &work->terms[TS_EXCLUSION];
     ts_term *pairs = list->items;
@@ -233,7 +233,7 @@ static ts_status add_all(draft *work, ts_error *err)
     for (size_t l = 0; l < sizeof lists / sizeof *lists; l++)
         TS_TRY(add_list(work, &lists[l], err));
     TS_TRY(add_exclusions(work, err));
-    return settle_pairs(work, err);
+    return drop_repeated_pairs(work, err);
 }
 
 ts_status ts_amber_add_terms(const ts_amber_file *file, bool is_periodic, ts_molecule_type *whole, ts_error *err)

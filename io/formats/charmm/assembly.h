@@ -10,7 +10,7 @@ typedef struct {
     ts_topology *topology;
     ts_list terms[TS_TERM_KINDS];
     ts_lj_pair *lj_14; /* laid out as the topology's table */
-    /* Leads from a host through its lone pairs, and then is 0; so it counts from 1. */
+    /* A linked list from each host through its lone pairs. Atoms count from 1 here, and 0 ends the list. */
     int32_t *next_lone_pair;
 } ts_charmm_assembly;
 

@@ -9,7 +9,7 @@
 
 enum { REMEMBERED = 4093 };
 
-/* A search spells names and tries wildcards, and a large system makes the same few again and again. */
+/* The key of a cache of parameter look-ups, which are slow, and which a large system repeats many times. */
 typedef struct {
     int32_t family, lj_type[TS_CHARMM_MAX_TYPES];
 } search_key;
@@ -142,7 +142,7 @@ static ts_status add_listed(builder *build, const int32_t *atom, ts_error *err)
     if (repeats_an_atom(atom, n))
         return refuse_term(build, atom, "names an atom twice; correct the .psf", err);
     const int32_t place = find_entry(build, atom, n);
-    /* Some files bond a lone pair to its host, only to draw it. */
+    /* Some files bond a lone pair to its host only for visualisation. */
     if (n == 2 && (atom_at(build, atom[0])->mass_amu == 0 || atom_at(build, atom[1])->mass_amu == 0) &&
         (place < 0 || entry_at(build, place)->value[0] == 0))
         return TS_OK;
@@ -174,7 +174,7 @@ static ts_status check_maps_are_listed(const ts_charmm_assembly *work, ts_error 
     return TS_OK;
 }
 
-/* Older files list a torsion once for each of its terms, and that means it once. A row beyond them counts again. */
+/* Older files list a torsion once for each of its terms, which counts as one torsion. Any further row counts again. */
 static bool repeats_for_a_term(builder *build, const int32_t *atom, int32_t repeats)
 {
     int32_t place = find_entry(build, atom, 4);

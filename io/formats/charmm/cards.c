@@ -20,7 +20,7 @@ void ts_cards_close(ts_cards *cards)
     free(cards->written.items);
 }
 
-/* A hyphen of its own at the end continues a line, but not a title. */
+/* A lone hyphen at the end continues a line, except in a title. */
 static ts_status gather_card(ts_cards *cards, ts_error *err)
 {
     cards->text.count = 0;

@@ -10,7 +10,7 @@ typedef struct {
     ts_words words;  /* in upper case; none at the end of the file */
     ts_list text;    /* that they point into */
     ts_list written; /* the same text in its own letter case */
-    bool held;       /* the next call gives this card again */
+    bool held;       /* the next call returns this card again */
 } ts_cards;
 
 /* Close it whether or not it opened. */

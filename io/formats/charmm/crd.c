@@ -33,7 +33,8 @@ static ts_status next_line(ts_lines *lines, bool in_heading, char **line, ts_err
     }
 }
 
-/* CHARMM lays a tilted cell out as a symmetric matrix, and other programs that write this format do not. */
+/* CHARMM orients a triclinic cell as a symmetric matrix, and other programs that write this format do not, so angles
+ * alone are ambiguous. */
 static ts_status check_cell_is_clear(const ts_settings *settings, ts_error *err)
 {
     for (int d = 0; d < 3; d++)
@@ -88,7 +89,8 @@ static ts_status cut_at_blanks(crd_file *crd, char *line, double position[3], ch
 {
     const ts_words *words = &crd->words;
     TS_TRY(ts_words_split(&crd->words, line, err));
-    /* A z that ends the file may have lost digits, and a decimal name shows that two labels have run together. */
+    /* A z that ends the file may have lost digits, and a decimal point in the name shows that two labels have run
+     * together. */
     bool readable = words->count >= X_WORD + 3 + !crd->lines.ended && !strchr(words->word[NAME_WORD], '.');
     for (int d = 0; readable && d < 3; d++)
         readable = ts_parse_real(words->word[X_WORD + d], &position[d]);

@@ -9,7 +9,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Each is excluded from all the others. */
+/* Limited, since each of a host's lone pairs is excluded from all the others. */
 enum { MOST_ON_A_HOST = 16 };
 
 static void weigh_hosts(const ts_psf_lone_pair *pair, const ts_atom_template *atoms, ts_term *site)
@@ -23,7 +23,7 @@ static void weigh_hosts(const ts_psf_lone_pair *pair, const ts_atom_template *at
     site->p[1] = weight[2] / sum;
 }
 
-/* Gives the form's name if it is not built, and otherwise null. */
+/* Sets the site's parameters and returns null, or returns a description of a form that is not supported. */
 static const char *choose_form(const ts_psf_lone_pair *pair, const ts_atom_template *atoms, ts_term *site)
 {
     const double distance_nm = pair->value[0] * TS_NM_PER_ANGSTROM, scale = pair->value[1];

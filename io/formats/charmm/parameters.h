@@ -28,7 +28,7 @@ extern const ts_charmm_family_form ts_charmm_families[TS_CHARMM_FAMILIES];
 typedef struct {
     double value[4];
     int32_t next;    /* the next term of the same dihedral, or -1 */
-    int32_t reading; /* which of the readings gave it */
+    int32_t reading; /* the value of ts_charmm_parameters.reading when it was read */
 } ts_charmm_entry;
 
 /* A NONBONDED line, whose radii are half of Rmin, or an NBFIX line. Index 1 is for 1-4 pairs. */
@@ -43,7 +43,7 @@ typedef struct {
     int32_t number;
 } ts_charmm_numbered_type;
 
-/* It starts as zeros but for nbxmod and e14fac. */
+/* It starts as zeros, except for nbxmod and e14fac. */
 typedef struct {
     ts_names by_types[TS_CHARMM_FAMILIES];
     ts_list entries, grids, wells, fixes, numbered_types;

@@ -7,7 +7,8 @@
 
 #include <stdlib.h>
 
-/* A run file with no length moves no atoms, and one that says which are frozen has the last word. */
+/* Atoms that the .psf marks as fixed are refused, unless the run takes no steps or the run file selects frozen
+ * atoms. */
 static ts_status check_fixed_atoms(const ts_settings *settings, const ts_psf *psf, ts_error *err)
 {
     if (psf->n_fixed == 0 || *settings->frozen || (settings->method == TS_DYNAMICS && settings->steps < 0))

@@ -5,7 +5,7 @@
 #include "src/model/settings.h"
 #include "src/model/topology.h"
 
-/* Fills a zeroed topology from settings->topology, but for `copies`.  Not collective. */
+/* Fills a zeroed topology from settings->topology, except for `copies`. Not collective. */
 ts_status ts_read_psf_topology(const ts_settings *settings, ts_topology *topology, ts_error *err);
 
 #endif

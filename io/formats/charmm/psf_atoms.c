@@ -9,7 +9,8 @@
 
 enum { RESIDUE_NUMBER, RESIDUE, NAME, TYPE, CHARGE, MASS, FIXED };
 
-/* An insertion code may follow the number. Where there is no number, as after an overflow, the count goes on. */
+/* An insertion code may follow the number. Where there is no number, as after an overflow, the last one is
+ * incremented. */
 static int32_t number_residue(ts_psf_atom_reader *reader, const char *label)
 {
     if (strcmp(label, reader->residue_label) != 0) {

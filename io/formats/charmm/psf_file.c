@@ -23,8 +23,8 @@ typedef struct {
     ts_lines lines;
     ts_words words;       /* none at the end of the file */
     const char *comment;  /* what follows the ! */
-    int heading, section; /* which the line opens, and which is being read */
-    int32_t count;        /* that the latter announced */
+    int heading, section; /* the section that this line opens, and the one being read */
+    int32_t count;        /* of entries, from the section's heading */
     bool seems_cut;       /* the file ends in this line, whose fields are not all of one width */
     ts_psf_atom_reader atoms;
 } reader;
@@ -75,7 +75,7 @@ static ts_status next_row(reader *in, ts_error *err)
     return in->words.count == 0 || in->heading != NO_SECTION ? refuse_count(in, "fewer", err) : TS_OK;
 }
 
-/* Appends `n` numbers from `least` to `most`, less `least`. */
+/* Reads `n` numbers in the range from `least` to `most`, and appends each minus `least`. */
 static ts_status read_integers(reader *in, int64_t n, int32_t least, int32_t most, ts_list *list, ts_error *err)
 {
     for (; n > 0; n -= in->words.count) {
@@ -111,7 +111,7 @@ static ts_status read_atoms(reader *in, ts_error *err)
     return TS_OK;
 }
 
-/* All the excluded partners come first, and then where each atom's end. */
+/* All the excluded partners come first, and then the index at which each atom's partners end. */
 static ts_status pair_exclusions(reader *in, ts_list *numbers, ts_error *err)
 {
     const int32_t n_atoms = in->psf->atoms.count;
@@ -237,7 +237,7 @@ ts_status ts_psf_read(const char *path, const ts_origin *named_at, ts_psf *psf, 
     reader in = {.psf = psf, .words.origin = psf->origin};
     TS_TRY(ts_lines_open(&in.lines, path, named_at, err));
     const ts_status status = read_sections(&in, err);
-    /* Sought only as the better cause of a failure, since these files are large. */
+    /* These files are large, so look-alike characters are sought only after a failure, as a better explanation. */
     for (int w = 0; status != TS_OK && w < in.words.count; w++)
         ts_refuse_look_alikes(in.words.word[w], &in.words.origin, err);
     psf->n_fixed = in.atoms.n_fixed;

@@ -104,7 +104,7 @@ ts_status ts_charmm_read_map(ts_cards *cards, ts_charmm_parameters *parameters, 
     return TS_OK;
 }
 
-/* The cutoffs and switches are only defaults, which every CHARMM script replaces as a run file does. */
+/* The cutoffs and switches are ignored: they are only defaults, which CHARMM scripts and run files override. */
 ts_status ts_charmm_read_options(const ts_words *words, ts_charmm_parameters *parameters, ts_error *err)
 {
     for (int w = 0; w < words->count; w++) {

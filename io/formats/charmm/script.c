@@ -109,7 +109,7 @@ static ts_status stream_word(script *run, int word, ts_error *err)
     return enter_file(run, path, &current(run)->words.origin, err);
 }
 
-/* The toppar.str of CHARMM-GUI's OpenMM folder is no script, but a list of paths. */
+/* The toppar.str of CHARMM-GUI's OpenMM folder is not a script, but a list of paths. */
 static bool is_path_alone(const ts_words *words)
 {
     static const char *const extensions[] = {".rtf", ".prm", ".str", ".par", ".inp"};
@@ -155,7 +155,7 @@ static ts_status skip_branch(ts_cards *cards, ts_error *err)
     return TS_OK;
 }
 
-/* Passes the conditions that hold. `at` is left at the command, or beyond the words if there is none to obey. */
+/* Skips the IF conditions that hold. `at` is left at the command, or beyond the words if there is none to run. */
 static ts_status pass_conditions(script *run, int *at, ts_error *err)
 {
     ts_cards *cards = current(run);

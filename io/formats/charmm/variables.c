@@ -34,7 +34,8 @@ static const char *substitute(const ts_charmm_variables *variables, const char *
     return mark != '?' ? value : value ? "1" : "0";
 }
 
-/* What CHARMM would know of itself. Within quotes it leaves these alone, which files use to test for them. */
+/* Expands CHARMM's built-in ?NATC and ?NUMNODE. CHARMM leaves them alone within quotes, which files use to test for
+ * them. */
 static bool expand_own_value(const ts_charmm_variables *variables, const char *word, value_text value)
 {
     const bool is_types = strcmp(word, "?NATC") == 0;

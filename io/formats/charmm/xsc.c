@@ -22,7 +22,7 @@ void ts_xsc_turn(const ts_xsc *cell, double vector[3])
         vector[d] = ts_dot3(cell->axes[d], given);
 }
 
-/* x lies along a, and y along the part of b that is across it. */
+/* x lies along a, and y along the part of b that is perpendicular to a. */
 static void find_axes(const double *a, const double *b, double axes[3][3])
 {
     double *x = axes[0], *y = axes[1];

@@ -5,7 +5,7 @@
 #include "src/base/box.h"
 #include "src/base/error.h"
 
-/* NAMD's vectors may point anywhere, so the system may have to be turned. */
+/* NAMD's vectors may point anywhere, so the system may have to be rotated. */
 typedef struct {
     ts_box box;
     bool is_turned;

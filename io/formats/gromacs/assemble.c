@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The table grows with their square. Some converters give each atom of a protein its own. */
+/* The pair table grows with the square of the types. Some converters give each atom of a protein its own type. */
 enum { MOST_TYPES = 16384 };
 
 /* Gives new numbers from 0, in order of first use. */
@@ -25,7 +25,7 @@ static int32_t renumber(renumbering *numbers, int32_t old)
     return numbers->new_plus_1[old] - 1;
 }
 
-/* An unused molecule's impropers count towards the order of later ones, but its mistakes do not matter. */
+/* An unused molecule's impropers affect the LEaP order of later ones, but its errors are ignored. */
 static void note_impropers(const ts_gmx_force_field *field, ts_gmx_molecule *molecule, ts_names *impropers_seen)
 {
     ts_molecule_type unused = {0};

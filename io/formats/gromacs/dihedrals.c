@@ -40,7 +40,7 @@ static ts_status add_powers(ts_list *list, ts_term term, const double *c, ts_err
     for (int n = 0; n < SERIES_TERMS; n++)
         scale += fabs(c[n]);
     for (int n = 0; n < SERIES_TERMS; n++)
-        if (fabs(k[n]) < DBL_EPSILON * scale) /* the coefficients cancel, but for rounding */
+        if (fabs(k[n]) < DBL_EPSILON * scale) /* the coefficients cancel, except for rounding */
             k[n] = 0;
     return add_series(list, term, k, err);
 }

@@ -195,7 +195,8 @@ ts_status ts_gmx_read_bonded_type(ts_gmx_force_field *field, ts_gmx_family famil
     TS_TRY(ts_gmx_check_names(words, n_names, err));
     ts_gmx_function function;
     TS_TRY(ts_gmx_read_function(family, words, n_names, &function, err));
-    /* Such a type is harmless until a molecule uses its function. An override needs no such use. */
+    /* An unsupported bonded type is harmless until a molecule uses its function. A non-bonded override always
+     * applies. */
     if (!function.parameters && family != TS_GMX_NONBONDED)
         return TS_OK;
     if (!function.parameters)

@@ -55,7 +55,7 @@ ts_status ts_gmx_read_function(ts_gmx_family family, const ts_words *words, int 
 ts_status ts_gmx_read_built_function(ts_gmx_family family, const ts_words *words, ts_gmx_function *function,
                                      ts_error *err);
 
-/* As ts_words_reals, but takes a name for a macro that was not defined. */
+/* As ts_words_reals, but reports a name as an undefined macro. */
 ts_status ts_gmx_read_reals(const ts_words *words, int first, int n, double *values, ts_error *err);
 
 /* Reads the words from `first` to the end of the line. A B state is passed over, as with free-energy = no. */

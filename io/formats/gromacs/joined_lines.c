@@ -10,7 +10,7 @@ static bool ends_in_backslash(const char *line)
     return *line && line[strlen(line) - 1] == '\\';
 }
 
-/* As in grompp, a backslash continues a comment too, so one ; takes out a whole CMAP grid. Directives stand apart. */
+/* As in grompp, a backslash continues a comment too, so one ; comments out a whole CMAP grid. Directives are exempt. */
 static char *cut_comment(ts_joined_lines *file, char *line)
 {
     const bool is_directive = *line == '#';

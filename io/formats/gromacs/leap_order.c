@@ -1,6 +1,6 @@
-/* The atoms go by their names in the matching dihedral type, where a wildcard sorts first. An improper is turned so
- * that those names read no later forwards than backwards. Then the three atoms around its third are sorted, unless it
- * is the first with its names, and no earlier first had its atoms' numbers. */
+/* The atoms are named as in the matching dihedral type, where a wildcard sorts first. An improper is reversed if its
+ * names sort earlier backwards than forwards. Then the three atoms around its third are sorted, except in the first
+ * improper with those names, provided that no earlier such exception had the same atom numbers. */
 #include "io/formats/gromacs/leap_order.h"
 
 #include <stdio.h>

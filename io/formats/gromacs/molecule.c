@@ -118,7 +118,7 @@ static ts_status read_atom(ts_gmx_draft *draft, const ts_words *words, ts_error 
     return TS_LIST_PUSH(&draft->atoms, atom, err);
 }
 
-/* CHARMM-GUI's last stage of equilibration keeps its restraints, with force constants of 0. */
+/* CHARMM-GUI's last equilibration input keeps its restraints, with force constants of 0. */
 static ts_status pass_if_idle(const ts_gmx_section *section, const ts_words *words, ts_error *err)
 {
     const int column = section->strength_column;

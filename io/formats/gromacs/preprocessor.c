@@ -98,7 +98,7 @@ static size_t next_token_length(const preprocessor *pre, const char *text, bool 
     return length > 0 ? length : 1;
 }
 
-/* Held to the bytes on the disk, so that gzip and repeated files do not multiply what macros may add. */
+/* The limit depends on the bytes on disk, so that gzip and repeated files do not multiply what macros may add. */
 static ts_status count_macro(preprocessor *pre, const char *value, const ts_origin *origin, ts_error *err)
 {
     pre->macro_bytes += (int64_t)strlen(value);
@@ -289,7 +289,7 @@ static ts_status read_topology(preprocessor *pre, const ts_settings *settings, t
     TS_TRY(define_from_settings(pre, settings, err));
     pre->unused = json_copy(pre->macros);
     TS_TRY(read_file(pre, settings->topology, ts_setting_origin(settings, "system.topology"), err));
-    /* A misspelt macro would otherwise select other physics in silence. */
+    /* A misspelt macro would otherwise silently select other physics. */
     const char *unused = json_object_iter_key(json_object_iter(pre->unused));
     if (unused)
         return TS_REFUSE(err, ts_setting_origin(settings, "system.define"),

@@ -180,7 +180,7 @@ ts_status ts_gmx_read_term(ts_gmx_draft *draft, ts_gmx_family family, const ts_w
         return TS_LIST_PUSH(&draft->links, line.term, err);
     if (family == TS_GMX_CMAPS)
         return add_cmap(draft, &line, err);
-    /* grompp would leave a bare pair of function 2 without Lennard-Jones, which nobody means. */
+    /* A pair of function 2 must have parameters. grompp would give it no Lennard-Jones, which is never intended. */
     const bool has_types = traits->types_section && !(family == TS_GMX_PAIRS && line.function.number == OWN_CHARGES);
     if (words->count <= traits->n_atoms + 1 && has_types)
         return add_from_types(draft, &line, err);

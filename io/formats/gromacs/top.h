@@ -5,7 +5,7 @@
 #include "src/model/settings.h"
 #include "src/model/topology.h"
 
-/* Fills in `topology`, which starts as zeros and is the caller's even half built. Leaves `copies` alone. */
+/* Fills a zeroed topology, except for `copies`. The caller owns it, even half built. */
 ts_status ts_read_top(const ts_settings *settings, ts_topology *topology, ts_error *err);
 
 #endif

@@ -102,7 +102,7 @@ static ts_status check_complete(const ts_data_file *file, const bool seen[SECTIO
         if (!seen[s] && is_required(file, &sections[s]))
             return TS_REFUSE(err, end, "the file has %ss, but ends with no %s section; add it, or use a complete copy",
                              ts_data_family_name(sections[s].family), sections[s].name);
-    /* Without Masses only the run file vouches for the count of types, whose square is about to be allocated. */
+    /* Without Masses only the run file can confirm the number of types, whose square is about to be allocated. */
     const size_t most_named = strlen(file->settings->eam) + strlen(file->settings->elements);
     const int32_t n_types = file->header.n_types[TS_DATA_ATOMS];
     if (!file->for_coordinates && file->atom_types->mass_amu == 0 && (size_t)n_types > most_named)

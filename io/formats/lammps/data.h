@@ -7,8 +7,8 @@
 #include "src/model/settings.h"
 #include "src/model/topology.h"
 
-/* Fills a zeroed topology from settings->topology, but for `copies`. Masses are 0 where they are left to an EAM file.
- */
+/* Fills a zeroed topology from settings->topology, except for `copies`. Masses are 0 where they are left to an EAM
+ * file. */
 ts_status ts_read_data_topology(const ts_settings *settings, ts_topology *topology, ts_error *err);
 
 typedef struct {

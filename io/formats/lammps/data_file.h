@@ -77,7 +77,7 @@ typedef struct {
     double cutoff_nm; /* or 0 */
 } ts_data_pair;
 
-/* Only lists grow with the counts of the header, and only as their rows arrive. */
+/* The header's counts size no allocation: lists grow only as their rows arrive. */
 typedef struct {
     const ts_settings *settings;
     bool for_coordinates; /* which need positions and velocities, but no coefficients or terms */
@@ -96,7 +96,7 @@ typedef struct {
     bool has_velocities;
     bool has_charmm_terms;
     long unlabelled_cutoff_line, unlabelled_one_four_line; /* the first pair rows with such columns, or 0 */
-    long coulomb_cutoff_line; /* the first whose cutoff is one for Coulomb's potential too, and not the run's */
+    long coulomb_cutoff_line; /* the first whose cutoff applies to Coulomb too, and differs from the run's */
 } ts_data_file;
 
 /* Fills a file that has only its first two members set. Release it after a failure too. */

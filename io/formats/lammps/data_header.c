@@ -69,7 +69,7 @@ static bool says(const ts_data_rows *rows, int n_numbers, const char *first, con
     return ts_same_word(phrase, expected);
 }
 
-/* Room that LAMMPS is to keep for later, or none of something. */
+/* A header line that changes nothing: "extra" room for LAMMPS to reserve, or a count of 0. */
 static bool is_idle(const ts_words *words)
 {
     return (words->count == 5 && ts_same_word(words->word[1], "extra")) ||

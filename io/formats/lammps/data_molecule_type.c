@@ -22,7 +22,8 @@ typedef struct {
     ts_list terms[TS_TERM_KINDS];
 } draft;
 
-/* Only natural hydrogen and oxygen are told by their mass. Otherwise the type's label stands for the atom's name. */
+/* Only natural hydrogen and oxygen are recognised by their mass. Otherwise the type's label serves as the atom's
+ * name. */
 static int32_t atomic_number_of(double mass_amu, ts_unit_system units)
 {
     if (units == TS_UNITS_LJ)
@@ -80,8 +81,8 @@ static ts_status add_terms(draft *work, ts_data_family family, ts_error *err)
     return TS_OK;
 }
 
-/* A pair whose Lennard-Jones weight is 1 stays an ordinary one, and has the surplus of its Coulomb energy taken back.
- * Any other is excluded, and given its weighted share. */
+/* A pair whose Lennard-Jones weight is 1 stays an ordinary one, and has its excess Coulomb energy subtracted. Any other
+ * is excluded, and gets its weighted interaction as a special pair. */
 static ts_status weigh_pair(draft *work, const ts_near_pair *near, ts_error *err)
 {
     const ts_settings *settings = work->file->settings;

@@ -16,7 +16,7 @@ typedef struct {
     const ts_data_file *file;
     ts_list signature;     /* of the molecule in hand, in 32-bit words: its atoms and terms, counted from its start */
     ts_list known, words;  /* known_type, and their signatures */
-    ts_names type_of_hash; /* a hash that is taken passes on to the next one */
+    ts_names type_of_hash; /* on a collision, the next hash value is tried */
     ts_list blocks;
 } finder;
 

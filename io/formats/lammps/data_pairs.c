@@ -21,7 +21,7 @@ static const pair_style styles[] = {
     {"lj/charmmfsw", "epsilon sigma [epsilon14 sigma14]", false, true, false},
 };
 
-/* These differ only in how Coulomb's potential is summed, which the run file decides. */
+/* These differ only in how the Coulomb energy is summed, which the run file decides. */
 static bool is_plain_coulomb(const char *suffix)
 {
     static const char *const suffixes[] = {"",          "/coul/long",   "/coul/msm",

@@ -40,8 +40,8 @@ static ts_status copy_coefficients(ts_lines *lines, bool with_masses, ts_list *t
     }
 }
 
-/* Puts the masses that an EAM file gave the atoms in the place of the file's. True if that makes a whole new section.
- */
+/* Replaces the data file's masses with those from the EAM file. True if any changed and all types have one, so that a
+ * new Masses section is needed. */
 static bool take_masses(const ts_topology *topology, ts_data_file *file)
 {
     const int32_t n_types = file->header.n_types[TS_DATA_ATOMS];

@@ -10,7 +10,7 @@ typedef struct {
     int32_t n_types[TS_DATA_FAMILIES];
     ts_list atoms;                        /* ts_data_atom; none where the system has another source */
     ts_list terms[TS_DATA_TERM_FAMILIES]; /* ts_data_term */
-    ts_list coefficients;                 /* char: the sections about types, as they are but for EAM masses */
+    ts_list coefficients;                 /* char: the sections about types, verbatim except for EAM masses */
 } ts_data_source;
 
 /* From the data file of system.topology. Clear it after a failure too. */

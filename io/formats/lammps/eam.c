@@ -107,7 +107,7 @@ static ts_status choose_elements(sources *in)
     return advise_elements(in);
 }
 
-/* LAMMPS's differences, which the published potentials were tested with: five points, or fewer near the ends. */
+/* LAMMPS's finite differences, which the published potentials were tested with: five points, or fewer near the ends. */
 static double slope_at(const double *y, int32_t k, int32_t last)
 {
     if (k == 0 || k == last)

@@ -36,7 +36,8 @@ static ts_status refuse_line(const reader *in, const char *form)
     return TS_REFUSE(in->err, &in->text.words.origin, "expected \"%s\" on this line; " CHECK_THE_FORMAT, form);
 }
 
-/* Many functions are singular at 0, where no atoms come. Single precision makes an infinity of a huge value too. */
+/* Many functions are singular at 0, which no pair reaches. A huge value counts too, since it overflows single
+ * precision. */
 static bool is_singular(const char *word)
 {
     double value;
@@ -161,8 +162,8 @@ static ts_status read_setfl(reader *in)
     return TS_OK;
 }
 
-/* LAMMPS passes over whatever follows. Many numbers mean a wrong count or format, or terms that would be lost, and so
- * do a few if an earlier array's spare line was taken for the start of the next. */
+/* LAMMPS ignores whatever follows. Many spare numbers mean a wrong count or format, or terms that would be lost. So do
+ * a few, if an earlier array's spare line was taken for the start of the next. */
 static ts_status check_end(reader *in)
 {
     const ts_words *words = &in->text.words;
@@ -180,7 +181,7 @@ static ts_status check_end(reader *in)
     return TS_OK;
 }
 
-/* The last part of the name that tells a format counts, so .gz or a browser's .txt may follow. */
+/* The last extension that names a format counts, so .gz or a browser's .txt may follow. */
 static bool find_named_format(const char *path, ts_eam_format *format)
 {
     static const struct {

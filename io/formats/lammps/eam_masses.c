@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Relative. It covers the rounding of standard weights, and still tells nickel from cobalt. */
+/* A relative tolerance. It covers the rounding of standard atomic weights, and still tells nickel from cobalt. */
 #define SAME_MASS 0.003
 
 typedef struct {

@@ -61,7 +61,7 @@ ts_status ts_eam_mix(const ts_eam_file *files, int32_t n_files, ts_eam_file *all
     }
     alloy->rho = grid_up_to(last_rho, rho_spacing);
     alloy->r = grid_up_to(last_r, r_spacing);
-    /* LAMMPS's straight line starts at the files' last density all the same. */
+    /* LAMMPS still starts its linear extrapolation at the files' last density. */
     alloy->level_for = last_rho / rho_spacing - (alloy->rho.n - 1);
     for (int32_t a = 0; a < n_files; a++) {
         TS_TRY(add_element(&files[a], alloy, err));

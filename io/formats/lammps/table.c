@@ -99,7 +99,7 @@ static ts_status choose_sections(chooser *in, int32_t *pair)
     return TS_OK;
 }
 
-/* Beside Lennard-Jones forces, tables are meant for some pairs alone. Without them, a gap lets atoms overlap. */
+/* With Lennard-Jones on, tables may cover only some pairs. With it off, an unlisted pair would let atoms overlap. */
 static ts_status resolve_unlisted(const chooser *in, int32_t *pair)
 {
     for (int32_t ij = 0; ij < in->n_types * in->n_types; ij++) {

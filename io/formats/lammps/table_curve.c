@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Of the row's force plus the table's median force, so that neither the core nor the zeros of the force decide. */
+/* Relative to the row's force plus the table's median force, so that neither the core nor the force's zeros
+ * dominate. */
 #define FORCE_TOLERANCE 2e-6
 
 /* Rounded columns are rough at any scale, so refining has to stop somewhere. */
@@ -28,17 +29,15 @@ static ts_knot energy_at(const ts_table_row *row, double r)
     return (ts_knot){energy.value, energy.slope / width};
 }
 
-/* Whether a column whose last two values are these is still well short of zero `steps` of their spacing later. Along
- * a straight line, one that goes smoothly to zero gets there in time. */
+/* Whether a column with these last two values, extrapolated linearly by `steps` of their spacing, is still well short
+ * of zero. One that goes smoothly to zero is not. */
 static bool stops_short_of_zero(double earlier, double last, double steps)
 {
     return last != 0 && (last + (last - earlier) * steps) / last > 0.25;
 }
 
-/* pair_write gives zeros from the cutoff on. Where the potential jumps there, the first such row marks its end and is
- * no sample of it: a spline through that row would pack the jump into a spike of force. So the last piece goes on to
- * it.
- */
+/* pair_write gives zeros from the cutoff on. Where the potential jumps there, the first such row only marks its end: a
+ * spline through that row would turn the jump into a spike of force. So the last piece is extrapolated to that row. */
 static void end_at_a_jump_to_zeros(table *in)
 {
     int32_t n = in->n_rows;
@@ -97,8 +96,8 @@ static double missing_force(const ts_table_row *row)
     return fabs((row[0].energy - row[1].energy) / (row[1].r_nm - row[0].r_nm) - (row[0].force + row[1].force) / 2);
 }
 
-/* The row before a step in the energy, as an overlay of two potentials with different cutoffs has, or null. A step
- * stands alone, unlike those of rounded columns and steep cores, and its spike dwarfs the forces. */
+/* The row before a step in the energy, such as two potentials with different cutoffs give, or null. Unlike the steps of
+ * rounded columns and steep cores, a real step is isolated, and its spike is far above the listed forces. */
 static const ts_table_row *find_step(const table *in, double cutoff_nm)
 {
     for (const ts_table_row *row = in->rows + 1; row < in->rows + in->n_rows - 2 && row->r_nm < cutoff_nm; row++) {
@@ -150,7 +149,7 @@ static bool is_fine_enough(const table *in, int32_t n_pieces)
     return true;
 }
 
-/* An even table's own grid has a knot at each row, so no finer one knows more. */
+/* An evenly spaced table's own grid has a knot at each row, so a finer one adds nothing. */
 static int32_t choose_pieces(const table *in, bool is_even)
 {
     int32_t n_pieces = in->n_rows - 1;

@@ -61,9 +61,9 @@ static ts_status read_header(ts_potential_text *text, const ts_table_section *se
 
 static double ruled_distance(const header *head, int32_t row)
 {
-    const double portion = (double)row / (head->n_rows - 1), low = head->low, high = head->high;
-    return head->rule == EVEN_IN_R ? low + portion * (high - low)
-                                   : sqrt(low * low + portion * (high * high - low * low));
+    const double fraction = (double)row / (head->n_rows - 1), low = head->low, high = head->high;
+    return head->rule == EVEN_IN_R ? low + fraction * (high - low)
+                                   : sqrt(low * low + fraction * (high * high - low * low));
 }
 
 /* What the rows' own r has shown so far. */
