@@ -1,4 +1,5 @@
 /* Making a simulation, and freeing it. */
+#include "io/formats/extensions.h"
 #include "run/api/handle.h"
 #include "run/api/host.h"
 #include "run/loading/resume.h"
@@ -47,13 +48,15 @@ static ts_job_request request_of(const tessera_simulation *sim, const tessera_op
  * interval whether or not one was asked for. */
 static ts_status refuse_outputs(const ts_job *job, ts_error *err)
 {
-    for (const char *const *key = TS_KEYS("output.trajectory", "output.final", "output.checkpoint_every"); *key; key++)
-        if (ts_entries_have(&job->entries, *key) && !(job->is_of_checkpoint && strstr(*key, "_every")))
-            return TS_REFUSE(
-                err, ts_setting_origin(&job->settings, *key),
-                "%s asks for a file, but the library writes none by itself; remove the key, set the option "
-                "ignore_output, or use `tessera run`",
-                *key);
+    for (const char *const *key = TS_KEYS("output.trajectory", "output.final", "output.checkpoint_every"); *key;
+         key++) {
+        const ts_origin *origin = ts_setting_origin(&job->settings, *key);
+        if (ts_entries_have(&job->entries, *key) && !(ts_is_checkpoint(origin->file) && strstr(*key, "_every")))
+            return TS_REFUSE(err, origin,
+                             "%s asks for a file, but the library writes none by itself; remove the key, set the "
+                             "option ignore_output, or use `tessera run`",
+                             *key);
+    }
     return TS_OK;
 }
 

@@ -1,5 +1,7 @@
 #include "run/api/handle.h"
 
+#include "run/api/host.h"
+
 #include <stdio.h>
 
 _Static_assert((int)TESSERA_BAD_INPUT == (int)TS_BAD_INPUT && (int)TESSERA_FAILED == (int)TS_FAILED, "one numbering");
@@ -13,6 +15,8 @@ ts_status ts_begin_call(tessera_simulation *sim, ts_error *err)
         return TS_REFUSE(err, NULL, "the simulation is null; make one with tessera_create");
     if (sim->is_submitted)
         return TS_REFUSE(err, NULL, "the simulation is taking submitted steps; call tessera_finish first");
+    if (ts_mpi_has_ended())
+        return TS_REFUSE(err, NULL, "MPI has been finalized; call MPI_Finalize after tessera_destroy");
     if (sim->failure.status != TS_OK)
         return ts_fail_as(err, &sim->failure);
     err->listener = &sim->job.listener;

@@ -4,14 +4,16 @@
 #include "run/api/handle.h"
 #include "run/api/host.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* The record has the names that users make up, such as those of groups, and leaves out keys that have no value. */
 static ts_status look_up(const json_t *record, const char *name, const char **text, ts_error *err)
 {
     const char *dot = strchr(name, '.');
-    *text =
-        dot ? json_string_value(json_object_get(json_object_getn(record, name, (size_t)(dot - name)), dot + 1)) : NULL;
+    char section[TS_VALUE_BYTES];
+    snprintf(section, sizeof section, "%.*s", dot ? (int)(dot - name) : 0, name);
+    *text = json_string_value(json_object_get(json_object_get(record, section), dot ? dot + 1 : name));
     if (*text)
         return TS_OK;
     const ts_key *key;
