@@ -3,6 +3,8 @@
  * conjugations. */
 #include "gpu/butterflies.cuh"
 
+#include <cuda/std/utility>
+
 enum { MOST_LINES = 8, MOST_THREADS = 256, MOST_SHARED_BYTES = 2 * TS_LONGEST_MESH_LINE * sizeof(complex_number) };
 
 typedef struct {
@@ -133,9 +135,7 @@ template <ts_line_work WORK> PHYSICS void run_sums(const ts_line_pass &p, line &
         else
             l.spare[place * blockDim.x] = sum;
     }
-    complex_number *const written = l.spare;
-    l.spare = l.points;
-    l.points = written;
+    cuda::std::swap(l.points, l.spare);
 }
 
 template <ts_line_work WORK> PHYSICS void run_radix(const ts_line_pass &p, line &l, level s, int radix)

@@ -3,7 +3,6 @@
 #include "gpu/device.cuh"
 
 #include <cuda.h>
-#include <cuda/atomic>
 #include <string.h>
 
 static_assert(sizeof(cudaIpcMemHandle_t) == sizeof(ts_memory_handle), "a handle travels as bytes");
@@ -79,15 +78,15 @@ static bool signal_by_stream(ts_device *device, ts_stream stream, uint32_t *cons
 /* A thread for each flag. */
 static __global__ void signal_kernel(const __grid_constant__ flag_list list, int n_raised)
 {
-    const cuda::atomic_ref<uint32_t, cuda::thread_scope_system> flag(*list.flag[threadIdx.x]);
+    uint32_t *const flag = list.flag[threadIdx.x];
     if ((int)threadIdx.x < n_raised)
-        flag.store(1, cuda::memory_order_release);
+        __nv_atomic_store_n(flag, 1, __NV_ATOMIC_RELEASE, __NV_THREAD_SCOPE_SYSTEM);
     __syncthreads();
     if ((int)threadIdx.x < n_raised)
         return;
-    while (flag.load(cuda::memory_order_acquire) != 1)
+    while (__nv_atomic_load_n(flag, __NV_ATOMIC_ACQUIRE, __NV_THREAD_SCOPE_SYSTEM) != 1)
         continue;
-    flag.store(0, cuda::memory_order_relaxed);
+    __nv_atomic_store_n(flag, 0, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_SYSTEM);
 }
 
 /* A graph replays the values that it captured, so flags are set and cleared instead of incremented. */
