@@ -26,7 +26,7 @@ if(TESSERA_CUDA)
   if(NOT CMAKE_CUDA_ARCHITECTURES STREQUAL all_architectures)
     set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_BINARY_DIR}/CMakeFiles/few_gpus.cmake)
     file(WRITE ${CPACK_PRE_BUILD_SCRIPTS}
-         "message(NOTICE \"This package is compiled for ${gpus_served} alone. The preset cuda serves every GPU.\")\n")
+         "message(NOTICE \"Packing ${gpus_served} alone. The preset cuda has machine code for every supported GPU.\")\n")
   endif()
 endif()
 
