@@ -1,3 +1,4 @@
+#define _GNU_SOURCE 1 /* NOLINT(bugprone-reserved-identifier): for memfd_create */
 #include "io/checkpoint/archive.h"
 
 #include "io/output/files.h"
@@ -6,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 static const char checksum_name[] = "checksum";
 
@@ -64,10 +66,25 @@ ts_archive ts_archive_open(const char *path, bool writing, ts_error *err)
     return archive;
 }
 
+/* A file that HDF5 has failed to close crashes the process at its exit, so closing one writes to memory instead. */
+static void divert_writes(hid_t file)
+{
+    void *descriptor;
+    const int memory = memfd_create("checkpoint", MFD_CLOEXEC);
+    if (memory < 0)
+        return;
+    if (H5Fget_vfd_handle(file, H5P_DEFAULT, &descriptor) >= 0)
+        dup2(memory, *(int *)descriptor);
+    close(memory);
+    H5Fflush(file, H5F_SCOPE_GLOBAL); /* clears what a failed flush has left half done */
+}
+
 ts_status ts_archive_close(ts_archive *archive)
 {
     if (archive->file >= 0 && archive->writing)
         checked(archive, "/", H5Fflush(archive->file, H5F_SCOPE_GLOBAL));
+    if (archive->file >= 0 && archive->writing && !ts_archive_ok(archive))
+        divert_writes(archive->file);
     if (archive->file >= 0)
         checked(archive, "/", H5Fclose(archive->file));
     ts_restore_hdf5(archive->printer);

@@ -193,6 +193,15 @@ def ranks_that_differ(device, folder):
     assert "cutof" in refusal(Simulation, None, CRYSTAL | ({"forces.cutof": 2} if rank else {}), device)
 
 
+def fills_the_disk(device, path, elsewhere):
+    old = Path(path).read_bytes()
+    with Simulation(None, CRYSTAL, device) as sim:
+        assert "No space left" in refusal(sim.write_checkpoint, path, status=FAILED)
+        sim.run(5)
+        sim.write_checkpoint(elsewhere)
+    assert [file.read_bytes() for file in Path(path).parent.iterdir()] == [old]
+
+
 def minimises(device, file, settings):
     with Simulation(file, settings | {"dynamics.method": "minimize"}, device) as sim:
         start = everything(sim)

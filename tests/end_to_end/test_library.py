@@ -11,6 +11,7 @@ import pytest
 import terms
 from direct_sums import shaken_grid
 from harness import PEPTIDE, PROGRAM, ROOT, energy_log, report, run_peptide, saved_state, tessera
+from mishaps import SHIM
 from numpy.testing import assert_allclose, assert_array_equal
 from systems import ARGON, CHAIN, ION, WATER, direct_sum, scattered, wrapped, write_input
 from test_box_corner import CORNER, RUN, write_data
@@ -29,12 +30,14 @@ def output_of(*command):
 LIBRARY = re.search(r"libtessera\S* => (.*) \(", output_of("ldd", PROGRAM))[1]
 
 
-def host(function, ranks=1, **arguments):
+def host(function, ranks=1, fault=None, **arguments):
     """Nothing may be printed. An instrumented library needs its sanitizer loaded before all else."""
     sanitizer = " ".join(re.findall(r"libasan\S* => (\S+)", output_of("ldd", LIBRARY)))
-    command = ("env", f"LD_PRELOAD={sanitizer}", f"LIBTESSERA={LIBRARY}", sys.executable)
+    command = ("env", f"LD_PRELOAD={sanitizer} {SHIM if fault else ''}", f"LIBTESSERA={LIBRARY}", sys.executable)
     script = Path(__file__).with_name("library_hosts.py")
-    result = tessera(script, function, json.dumps(arguments, default=str), ranks=ranks, command=command)
+    result = tessera(
+        script, function, json.dumps(arguments, default=str), ranks=ranks, command=command, environment=fault
+    )
     assert result.stdout + result.stderr == ""
     return np.load(arguments["result"]) if "result" in arguments else None
 
@@ -172,6 +175,15 @@ def test_a_bad_state_is_refused_and_changes_no_bit(on, run_file):
 
 def test_bad_calls_are_refused_and_a_blow_up_is_final(on, tmp_path):
     on("bad_calls", folder=tmp_path)
+
+
+@pytest.mark.parametrize("call", [1, 5, 50])
+def test_a_full_disk_costs_neither_the_old_checkpoint_nor_the_host(device, tmp_path, call):
+    folder = tmp_path.resolve() / "full"
+    folder.mkdir()
+    (folder / "a.h5").write_text("the old one")
+    fault = {"FAULT_FOLDER": str(folder), "FAULT_AT": f"0 a.h5.new {call}", "FAULT_KIND": "full"}
+    host("fills_the_disk", fault=fault, device=device, path=folder / "a.h5", elsewhere=tmp_path / "a.h5")
 
 
 def test_ranks_that_differ_are_all_refused(device, tmp_path):
