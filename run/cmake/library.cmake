@@ -32,7 +32,3 @@ target_link_libraries(tessera PRIVATE libtessera OpenMP::OpenMP_C PkgConfig::JAN
 target_link_options(tessera PRIVATE LINKER:--as-needed)
 # A copy of the program takes the library that is beside it, if there is one.
 set_target_properties(tessera PROPERTIES LINKER_LANGUAGE C BUILD_RPATH $ORIGIN)
-
-# Users build the example against an installation. This target gives clang-tidy its flags.
-add_executable(two_simulations EXCLUDE_FROM_ALL run/examples/library/two_simulations.c)
-target_link_libraries(two_simulations PRIVATE Tessera::tessera m)

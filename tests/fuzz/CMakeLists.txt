@@ -1,11 +1,9 @@
-# The readers alone, instrumented. Nothing else in this build is of use.
-file(GLOB_RECURSE readers CONFIGURE_DEPENDS ../../io/*.c ../../src/base/*.c ../../src/model/*.c)
+# The readers, and the modules for their keys, instrumented. The engine that the modules call is linked, but never run.
+file(GLOB_RECURSE readers CONFIGURE_DEPENDS ../../io/*.c ../../src/base/*.c ../../src/model/*.c ../../run/modules/*.c)
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 add_library(fuzzed STATIC ${readers} ../../comm/comm.c ../../run/cli/options.c harness.c extremes.c)
 target_compile_options(fuzzed PUBLIC -O1 -gline-tables-only ${sanitizers})
-target_compile_definitions(fuzzed PUBLIC TS_VERSION="${PROJECT_VERSION}")
-target_include_directories(fuzzed SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})
-target_link_libraries(fuzzed PUBLIC PnetCDF::PnetCDF MPI::MPI_C HDF5::HDF5 ZLIB::ZLIB PkgConfig::INIH PkgConfig::JANSSON m)
+target_link_libraries(fuzzed PUBLIC tessera_run)
 target_link_options(fuzzed PUBLIC ${sanitizers} LINKER:--wrap=gzopen,--wrap=access,--undefined=LLVMFuzzerCustomMutator)
 
 # Tracing comparisons takes half the time, and helps only with binary formats.
