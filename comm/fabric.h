@@ -4,6 +4,7 @@
 
 #include "comm/comm.h"
 #include "src/device/processor.h"
+#include "src/model/settings.h"
 
 typedef enum {
     TS_BY_HOST,     /* MPI between host buffers */

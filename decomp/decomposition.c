@@ -119,6 +119,7 @@ ts_status ts_decomposition_open(ts_decomposition *dd, const ts_box *box, ts_erro
     dd->halo_scalars = ts_new_exchange(dd, TS_HALO_STREAM, TS_TAG_HALO_SCALARS);
     dd->bonded_reach_nm = TS_FIRST_BONDED_REACH_NM;
     dd->domain.has_constraints = dd->totals.constraints > 0;
+    dd->domain.frozen_offset_column = -1;
 
     ts_set_box(dd, box);
     TS_RESERVE(dd->processor, dd->domain.live, 1);
@@ -197,8 +198,8 @@ void ts_reserve_home_atoms(ts_decomposition *dd)
     ts_fit_capacity(&d->atom_capacity, dd->layout.n_home);
     TS_RESERVE(dd->processor, d->motion, d->atom_capacity);
     TS_RESERVE(dd->processor, d->identity, d->atom_capacity);
-    if (dd->has_anchors)
-        TS_RESERVE(dd->processor, d->anchors, d->atom_capacity);
+    if (d->n_columns)
+        TS_RESERVE(dd->processor, d->columns, (size_t)d->atom_capacity * d->n_columns);
     TS_RESERVE(dd->processor, d->slot_of, d->atom_capacity);
     TS_RESERVE(dd->processor, d->mesh_xyzq, d->mesh.order ? d->atom_capacity : 0);
     TS_RESERVE(dd->processor, d->mesh_force, d->mesh.order ? d->atom_capacity : 0);

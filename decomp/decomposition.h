@@ -4,6 +4,7 @@
 
 #include "comm/exchange.h"
 #include "decomp/geometry.h"
+#include "src/device/costs.h"
 #include "src/model/slice.h"
 #include "src/model/totals.h"
 #include "src/tables/tables.h"
@@ -22,7 +23,6 @@ typedef struct {
     int pencils[2];
     ts_box box;
     ts_geometry geometry; /* the host's copy */
-    bool has_anchors;
     ts_domain_grid grid;
     double *borders; /* the grid's, with room for those of any other */
     int cell[3];

@@ -14,17 +14,23 @@ static const double FURTHEST_NM = 1e6;
 typedef struct {
     const ts_slice *slice;
     const double *velocity;
-    const ts_roles *roles;
+    const ts_atom_data *data;
+    uint32_t frozen_group;
+    int32_t n_columns;
     ts_motion *motion;
     ts_identity *identity;
-    ts_anchor *anchors;
+    double *columns;
 } loading;
 
 static void convert_atom(const loading *l, int64_t id, int32_t kind, bool has_mass, int64_t place, ts_error *err)
 {
     const int64_t atom = id - l->slice->first_id;
-    const unsigned marks = l->roles->marks ? l->roles->marks[atom] : 0;
-    l->identity[place] = (ts_identity){.id = id, .kind = kind, .marks = marks};
+    const uint32_t mask = l->data->mask ? l->data->mask[atom] : 0;
+    l->identity[place] = (ts_identity){.id = id, .kind = kind, .group_mask = mask};
+    double *row = l->columns + place * l->n_columns;
+    for (const ts_atom_column *column = l->data->columns; column < l->data->columns + l->data->n_columns; column++)
+        for (int k = 0; k < column->width; k++)
+            *row++ = column->values[atom * column->width + k];
     for (int k = 0; k < 3; k++) {
         const int64_t i = 3 * atom + k;
         if (!(fabs(l->slice->position_nm[i]) < FURTHEST_NM)) {
@@ -34,12 +40,8 @@ static void convert_atom(const loading *l, int64_t id, int32_t kind, bool has_ma
             return;
         }
         l->motion[place].position[k] = llround(l->slice->position_nm[i] * TS_POSITIONS_PER_NM);
-        l->motion[place].velocity[k] = has_mass && !(marks & TS_FROZEN) ? l->velocity[i] : 0;
+        l->motion[place].velocity[k] = has_mass && !(mask & l->frozen_group) ? l->velocity[i] : 0;
         l->identity[place].image[k] = l->slice->image[i];
-        if (l->anchors) {
-            l->anchors[place].fraction[k] = l->roles->reference ? l->roles->reference[i] : 0;
-            l->anchors[place].offset_nm[k] = l->roles->offset ? l->roles->offset[i] : 0;
-        }
     }
 }
 
@@ -91,21 +93,23 @@ static void place_slice_sites(const ts_decomposition *dd, const loading *l, ts_e
     }
 }
 
-ts_status ts_load_slice(ts_decomposition *dd, const ts_slice *slice, bool is_resumed, const ts_roles *roles,
+ts_status ts_load_slice(ts_decomposition *dd, const ts_slice *slice, bool is_resumed, const ts_atom_data *data,
                         ts_error *err)
 {
     ts_check_count((double)slice->count, 1 << TS_SLOT_BITS, "atoms", err);
     TS_TRY(ts_agree(dd->comm, err));
     const size_t n = (size_t)slice->count;
-    dd->has_anchors = roles->reference || roles->offset;
-    dd->domain.has_restraints = roles->reference;
+    dd->domain.n_columns = ts_column_start(data, data->columns + data->n_columns);
+    const size_t cells = n * (size_t)dd->domain.n_columns;
     const loading l = {slice,
                        is_resumed ? slice->half_velocity_nm_ps : slice->velocity_nm_ps,
-                       roles,
+                       data,
+                       dd->domain.frozen_group,
+                       dd->domain.n_columns,
                        calloc(n + 1, sizeof *l.motion),
                        calloc(n + 1, sizeof *l.identity),
-                       dd->has_anchors ? calloc(n + 1, sizeof *l.anchors) : NULL};
-    if (l.motion && l.identity && (l.anchors || !dd->has_anchors)) {
+                       calloc(cells + 1, sizeof *l.columns)};
+    if (l.motion && l.identity && l.columns) {
         convert_slice(dd, &l, err);
         if (dd->domain.has_sites && !is_resumed)
             place_slice_sites(dd, &l, err);
@@ -113,13 +117,13 @@ ts_status ts_load_slice(ts_decomposition *dd, const ts_slice *slice, bool is_res
         ts_reserve_home_atoms(dd);
         ts_upload(dd->processor, &dd->domain.motion, l.motion, n * sizeof *l.motion);
         ts_upload(dd->processor, &dd->domain.identity, l.identity, n * sizeof *l.identity);
-        if (l.anchors)
-            ts_upload(dd->processor, &dd->domain.anchors, l.anchors, n * sizeof *l.anchors);
+        if (l.n_columns)
+            ts_upload(dd->processor, &dd->domain.columns, l.columns, cells * sizeof *l.columns);
     } else {
         ts_out_of_memory(err, "the atoms");
     }
     free(l.motion);
     free(l.identity);
-    free(l.anchors);
+    free(l.columns);
     return ts_decomposition_agree(dd, err);
 }

@@ -5,8 +5,9 @@ static void reserve_saved(ts_decomposition *dd, size_t n, size_t kept)
     ts_layout *l = &dd->layout;
     ts_reserve_keeping(dd->processor, &l->saved_motion, n * sizeof(ts_motion), kept * sizeof(ts_motion));
     ts_reserve_keeping(dd->processor, &l->saved_identity, n * sizeof(ts_identity), kept * sizeof(ts_identity));
-    if (dd->has_anchors)
-        ts_reserve_keeping(dd->processor, &l->saved_anchors, n * sizeof(ts_anchor), kept * sizeof(ts_anchor));
+    const size_t row_bytes = (size_t)dd->domain.n_columns * sizeof(double);
+    if (row_bytes)
+        ts_reserve_keeping(dd->processor, &l->saved_columns, n * row_bytes, kept * row_bytes);
 }
 
 /* Sorts the atoms by their new owners, and lists the messages. */
@@ -26,8 +27,8 @@ static void plan_migration(ts_decomposition *dd)
 
     ts_exchange_reset(&dd->migrants, ranks);
     for (int r = 0; r < ranks; r++) {
-        ts_exchange_add(&dd->migrants, 0, r, (size_t)leaving[r] * sizeof(ts_migrant));
-        ts_exchange_add(&dd->migrants, 1, r, (size_t)arriving[r] * sizeof(ts_migrant));
+        ts_exchange_add(&dd->migrants, 0, r, (size_t)leaving[r] * TS_MIGRANT_BYTES(dd->domain.n_columns));
+        ts_exchange_add(&dd->migrants, 1, r, (size_t)arriving[r] * TS_MIGRANT_BYTES(dd->domain.n_columns));
     }
 }
 
@@ -43,8 +44,8 @@ ts_status ts_migrate(ts_decomposition *dd, ts_error *err)
         return TS_OK;
 
     plan_migration(dd);
-    const size_t leaving = dd->migrants.side[0].bytes / sizeof(ts_migrant);
-    const size_t arriving = dd->migrants.side[1].bytes / sizeof(ts_migrant);
+    const size_t leaving = dd->migrants.side[0].bytes / TS_MIGRANT_BYTES(dd->domain.n_columns);
+    const size_t arriving = dd->migrants.side[1].bytes / TS_MIGRANT_BYTES(dd->domain.n_columns);
     ts_check_count((double)((size_t)l->n_home + arriving - leaving), 1 << TS_SLOT_BITS, "atoms", err);
     reserve_saved(dd, (size_t)l->n_home + arriving, (size_t)l->n_home);
     TS_TRY(ts_exchange_connect(&dd->migrants, err));

@@ -147,27 +147,46 @@ static ts_status deliver_exported(ts_decomposition *dd, size_t bytes, char *valu
     deliver(dd, &p, err);
     check_delivery(dd, &p, err);
     for (size_t i = 0; i < p.count; i++) {
-        const ts_identity *record = (const ts_identity *)(p.records + i * p.record_bytes);
-        memcpy(values + (size_t)(record->id - first_id) * bytes, record + 1, bytes);
+        const char *record = p.records + i * p.record_bytes;
+        int64_t id;
+        memcpy(&id, record, sizeof id);
+        memcpy(values + (size_t)(id - first_id) * bytes, record + sizeof(ts_identity), bytes);
     }
     free(p.records);
     return ts_agree(dd->comm, err);
 }
 
 /* A single rank's kernel writes the values in input order at once. */
-ts_status ts_collect_exported(ts_decomposition *dd, ts_step_kernel kernel, size_t bytes, void *values, ts_error *err)
+static ts_status collect(ts_decomposition *dd, ts_step_kernel kernel, ts_launch launch, size_t bytes, void *values,
+                         ts_error *err)
 {
     ts_processor *p = dd->processor;
     const size_t all_bytes = bytes * (size_t)dd->layout.n_home;
     ts_reserve(p, &dd->exported, bytes * (size_t)dd->domain.atom_capacity);
     TS_TRY(ts_decomposition_agree(dd, err));
-    const ts_launch launch = {.buffer = dd->exported, .by_id = dd->comm->size == 1};
+    launch.buffer = dd->exported;
+    launch.by_id = dd->comm->size == 1;
     p->backend->fill(p->device, TS_MAIN_STREAM, dd->exported, 0, all_bytes);
     ts_run_step_kernel(dd, TS_MAIN_STREAM, kernel, launch, dd->layout.n_home);
     if (!launch.by_id)
         return deliver_exported(dd, bytes, values, err);
     ts_download(p, values, dd->exported, all_bytes);
     return ts_decomposition_agree(dd, err);
+}
+
+ts_status ts_collect_exported(ts_decomposition *dd, ts_step_kernel kernel, size_t bytes, void *values, ts_error *err)
+{
+    return collect(dd, kernel, (ts_launch){0}, bytes, values, err);
+}
+
+ts_status ts_collect_columns(ts_decomposition *dd, ts_atom_data *data, ts_error *err)
+{
+    for (ts_atom_column *column = data->columns; column < data->columns + data->n_columns; column++) {
+        const ts_launch launch = {.component = ts_column_start(data, column), .width = column->width};
+        TS_TRY(
+            collect(dd, TS_KERNEL_export_columns, launch, (size_t)column->width * sizeof(double), column->values, err));
+    }
+    return TS_OK;
 }
 
 /* A filler's values are zeros, so it does not matter which atom's ID its slot holds. */

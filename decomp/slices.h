@@ -3,6 +3,7 @@
 #define TS_DECOMP_SLICES_H
 
 #include "decomp/decomposition.h"
+#include "src/model/atom_data.h"
 
 typedef struct {
     int64_t first, count;
@@ -13,11 +14,14 @@ ts_id_range ts_ids_of_slice(const ts_decomposition *dd);
 
 /* Makes the slice's atoms this rank's home atoms, until a rebuild finds their owners. A resumed run takes the half-step
  * velocities, and its sites as they are. */
-ts_status ts_load_slice(ts_decomposition *dd, const ts_slice *slice, bool is_resumed, const ts_roles *roles,
+ts_status ts_load_slice(ts_decomposition *dd, const ts_slice *slice, bool is_resumed, const ts_atom_data *data,
                         ts_error *err);
 
 /* Fills the slice's box, positions, images and half-step velocities. */
 ts_status ts_collect_slice(ts_decomposition *dd, ts_slice *slice, ts_error *err);
+
+/* Brings the values of the columns that were loaded up to date. */
+ts_status ts_collect_columns(ts_decomposition *dd, ts_atom_data *data, ts_error *err);
 
 /* Sets `values`, of `bytes` for each atom of the slice, to what an export kernel gives. `bytes` is a multiple of 8. */
 ts_status ts_collect_exported(ts_decomposition *dd, ts_step_kernel kernel, size_t bytes, void *values, ts_error *err);

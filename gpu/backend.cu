@@ -223,6 +223,7 @@ const ts_backend *ts_gpu_backend(void)
         .follow = follow,
         .rebuild_kernel = launch_rebuild_kernel,
         .step_kernel = launch_step_kernel,
+        .module_kernel = launch_module_kernel,
         .sort = sort_keys,
         .scan = scan_values,
         .search = search_pairs,

@@ -86,6 +86,8 @@ void launch_rebuild_kernel(ts_device *device, ts_rebuild_kernel kernel, const ts
                            const ts_layout *layout, int32_t n);
 void launch_step_kernel(ts_device *device, ts_stream stream, ts_step_kernel kernel, const ts_domain *domain,
                         const ts_launch *launch, int32_t n);
+void launch_module_kernel(ts_device *device, ts_stream stream, const ts_module_kernel *kernel, const ts_domain *domain,
+                          const ts_launch *launch, int32_t n);
 void sort_keys(ts_device *device, const ts_layout *layout, int32_t n, int bits);
 void scan_values(ts_device *device, int32_t *values, int32_t n);
 

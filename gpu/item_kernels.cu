@@ -1,9 +1,6 @@
 /* The shared kernels of src/kernels, with one thread for each item. */
-#include "gpu/sums.cuh"
+#include "gpu/item_kernel.cuh"
 #include "src/kernels/all.h"
-
-/* Small blocks spread a small system over the GPU. Each block adds to every sum, so many sums call for large ones. */
-#define THREADS_FOR(sums) ((sums) > 1 ? 256 : 64)
 
 #define DEFINE_REBUILD_KERNEL(name)                                                                        \
     static __global__ void __launch_bounds__(THREADS_FOR(0))                                               \
@@ -15,18 +12,7 @@
     }
 TS_REBUILD_KERNELS(DEFINE_REBUILD_KERNEL)
 
-#define DEFINE_STEP_KERNEL(name, first_sum, sums, ordered)                                                      \
-    static __global__ void __launch_bounds__(THREADS_FOR(sums))                                                 \
-        name##_kernel(const __grid_constant__ ts_domain d, const __grid_constant__ ts_launch launch, int32_t n) \
-    {                                                                                                           \
-        const unsigned item = blockIdx.x * blockDim.x + threadIdx.x;                                            \
-        double sum[(sums) + 1] = {0};                                                                           \
-        if (item < (unsigned)n)                                                                                 \
-            name(&d, &launch, (int32_t)item, sum);                                                              \
-        if constexpr ((sums) > 0)                                                                               \
-            add_block_sums<(sums) + !(sums), THREADS_FOR(sums)>(sum, &d.live->sum[first_sum]);                  \
-    }
-TS_STEP_KERNELS(DEFINE_STEP_KERNEL)
+TS_STEP_KERNELS(DEFINE_ITEM_KERNEL)
 
 #define LIST_REBUILD_KERNEL(name) name##_kernel,
 #define LIST_STEP_KERNEL(name, first_sum, sums, ordered) {name##_kernel, THREADS_FOR(sums)},
@@ -48,4 +34,12 @@ void launch_step_kernel(ts_device *device, ts_stream stream, ts_step_kernel kern
     } KERNELS[] = {TS_STEP_KERNELS(LIST_STEP_KERNEL)};
     const int threads = KERNELS[kernel].threads;
     KERNELS[kernel].function<<<blocks_for(n, threads), threads, 0, device->stream[stream]>>>(*domain, *launch, n);
+}
+
+void launch_module_kernel(ts_device *device, ts_stream stream, const ts_module_kernel *kernel, const ts_domain *domain,
+                          const ts_launch *launch, int32_t n)
+{
+    const int threads = THREADS_FOR(kernel->n_sums);
+    const auto function = (void (*)(ts_domain, ts_launch, int32_t)) * kernel->gpu_function;
+    function<<<blocks_for(n, threads), threads, 0, device->stream[stream]>>>(*domain, *launch, n);
 }

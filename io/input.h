@@ -9,13 +9,11 @@
 
 #include <jansson.h>
 
-/* `overrides` are the "section.key=value" texts of --set. */
-ts_status ts_read_settings(const ts_comm *comm, const char *path, const char *const *overrides, int n_overrides,
-                           ts_settings *settings, ts_error *err);
-
-/* Likewise from a ts_settings_to_json that the file `path` held, but without [parallel]. */
-ts_status ts_read_recorded_settings(const ts_comm *comm, const char *path, json_t *record, const char *const *overrides,
-                                    int n_overrides, ts_settings *settings, ts_error *err);
+/* From the ts_settings_to_json that the file `path` held, but without [parallel]; or, with a null record, from that run
+ * file. No input file is asked for its defaults. `overrides` are the "section.key=value" texts of --set. */
+ts_status ts_read_recorded_settings(const ts_comm *comm, const ts_module *const *modules, const char *path,
+                                    json_t *record, const char *const *overrides, int n_overrides,
+                                    ts_settings *settings, ts_error *err);
 
 /* With the settings' constraints turned into rigid groups, and `copies` set. */
 ts_status ts_read_topology(const ts_comm *comm, const ts_settings *settings, ts_topology **out, ts_error *err);

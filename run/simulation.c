@@ -1,5 +1,5 @@
 /* Hands each call to the instance of the engine that the run's settings ask for. */
-#include "run/step/engine.h"
+#include "run/instance.h"
 
 #include <string.h>
 
@@ -50,6 +50,11 @@ void ts_simulation_destroy(ts_simulation **sim)
         engine_of(*sim)->destroy(sim);
 }
 
+ts_status ts_simulation_update(ts_simulation *sim, ts_error *err)
+{
+    return engine_of(sim)->update(sim, err);
+}
+
 ts_plan ts_simulation_plan(const ts_simulation *sim)
 {
     return engine_of(sim)->plan(sim);
@@ -95,9 +100,10 @@ ts_status ts_simulation_measure(ts_simulation *sim, ts_report *report, ts_error 
     return engine_of(sim)->measure(sim, report, err);
 }
 
-ts_status ts_simulation_fetch(ts_simulation *sim, ts_slice *slice, double *velocities, double *forces, ts_error *err)
+ts_status ts_simulation_fetch(ts_simulation *sim, ts_slice *slice, ts_atom_data *data, double *velocities,
+                              double *forces, ts_error *err)
 {
-    return engine_of(sim)->fetch(sim, slice, velocities, forces, err);
+    return engine_of(sim)->fetch(sim, slice, data, velocities, forces, err);
 }
 
 ts_status ts_simulation_replace(ts_simulation *sim, const ts_replacement *change, ts_report *report, ts_error *err)

@@ -5,8 +5,8 @@
 #include "comm/comm.h"
 #include "src/ewald/ewald.h"
 #include "src/model/frame.h"
-#include "src/model/roles.h"
 #include "src/model/slice.h"
+#include "src/model/step_state.h"
 
 typedef struct ts_simulation ts_simulation;
 
@@ -16,15 +16,15 @@ typedef enum {
     TS_START_AS_READ,           /* for ts_simulation_evaluate alone: the atoms are not moved */
     TS_START_GIVEN_VELOCITIES,  /* from the slice's velocity_nm_ps */
     TS_START_RANDOM_VELOCITIES, /* at the settings' temperature */
-    TS_START_RESUMED            /* from half_velocity_nm_ps, and the step, baths and Ewald plan below */
+    TS_START_RESUMED            /* from half_velocity_nm_ps, and the step, state and Ewald plan below */
 } ts_start_kind;
 
 typedef struct {
     ts_start_kind kind;
     int64_t step;
-    ts_baths baths;
+    ts_step_state state;
     ts_ewald_plan ewald;
-    ts_roles roles; /* borrowed, for this rank's slice */
+    ts_atom_data atom_data; /* for this rank's slice */
 } ts_start;
 
 /* What really runs. */
@@ -48,6 +48,15 @@ typedef struct {
     size_t device_bytes;            /* on this rank */
 } ts_plan;
 
+/* All that a run needs to go on from a step. It is lent for a call. */
+typedef struct {
+    int64_t step;
+    const ts_slice *slice;
+    const ts_atom_data *atom_data;
+    const ts_step_state *state;
+    const ts_ewald_plan *ewald;
+} ts_snapshot;
+
 /* How a run talks to its owner. Each is called on every rank, and must return the same on all of them. Reports and
  * checkpoints arrive in order, a step's report first, and only once the pair lists that led to them are verified. Of
  * two checkpoints between list rebuilds, only the later arrives. */
@@ -55,10 +64,8 @@ typedef struct {
     void *context;
     int64_t report_every, checkpoint_every; /* multiples of these, and the last step; 0 for the last step alone */
     bool skip_first_report;                 /* a resumed run has written it already */
-    ts_status (*report)(void *context, const ts_report *report, ts_error *err); /* may be null */
-    /* May be null. The baths, and the Ewald plan, are as they were before this step. */
-    ts_status (*checkpoint)(void *context, const ts_slice *slice, int64_t step, const ts_baths *baths,
-                            const ts_ewald_plan *ewald, ts_error *err);
+    ts_status (*report)(void *context, const ts_report *report, ts_error *err);         /* may be null */
+    ts_status (*checkpoint)(void *context, const ts_snapshot *snapshot, ts_error *err); /* may be null */
     /* May be null. Multiples of frame_every alone, after the step's report and before its checkpoint. The frame is lent
      * for the call. */
     ts_status (*frame)(void *context, const ts_frame *frame, ts_error *err);
@@ -77,12 +84,15 @@ typedef struct {
     double us_per_step;
 } ts_phase_time;
 
-/* Borrows the communicator, the settings, the topology and the listener of `err`. The settings' seed must be set for
- * dynamics. */
+/* Borrows the communicator, the settings, the topology, the start and the listener of `err`. The settings' seed must be
+ * set for dynamics. */
 ts_status ts_simulation_create(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,
                                const ts_slice *slice, const ts_start *start, ts_device_choice device,
                                ts_simulation **out, ts_error *err);
 void ts_simulation_destroy(ts_simulation **sim);
+
+/* Takes up live keys that have changed in the settings. */
+ts_status ts_simulation_update(ts_simulation *sim, ts_error *err);
 
 ts_plan ts_simulation_plan(const ts_simulation *sim);
 int64_t ts_simulation_step(const ts_simulation *sim);
@@ -104,19 +114,22 @@ void ts_simulation_enter(ts_simulation *sim);
 /* The report of the present step, which a run of no steps would give. */
 ts_status ts_simulation_measure(ts_simulation *sim, ts_report *report, ts_error *err);
 
-/* Fills whichever are not null: the slice's box, positions, images and half-step velocities; and three numbers an atom
- * of the slice. The latter two need the forces that a run, a measurement or a replacement has left. */
-ts_status ts_simulation_fetch(ts_simulation *sim, ts_slice *slice, double *velocities, double *forces, ts_error *err);
+/* Fills whichever are not null: the slice's box, positions, images and half-step velocities; the values of the
+ * atoms' columns; and three numbers an atom of the slice. The latter two need the forces that a run, a measurement or a
+ * replacement has left. */
+ts_status ts_simulation_fetch(ts_simulation *sim, ts_slice *slice, ts_atom_data *data, double *velocities,
+                              double *forces, ts_error *err);
 
 /* A box, and atoms with velocities at the time of their positions; and what was just fetched, to go back to. */
 typedef struct {
     const ts_slice *slice;
-    const ts_start *start; /* for what it says of each atom */
+    const ts_atom_data *data;
     const ts_slice *present;
-    const ts_start *present_start;
+    const ts_atom_data *present_data;
 } ts_replacement;
 
-/* Keeps the step and the baths. In dynamics it also measures. After TS_BAD_INPUT all is as it was, but for the forces.
+/* Keeps the step and the modules' state. In dynamics it also measures. After TS_BAD_INPUT all is as it was, but for the
+ * forces.
  */
 ts_status ts_simulation_replace(ts_simulation *sim, const ts_replacement *change, ts_report *report, ts_error *err);
 
@@ -125,8 +138,5 @@ ts_status ts_simulation_replace(ts_simulation *sim, const ts_replacement *change
  * thousand; ts_simulation_sample_phases(sim, true) makes it sample all. */
 void ts_simulation_phases(const ts_simulation *sim, ts_phase_time phases[TS_PHASES]);
 void ts_simulation_sample_phases(ts_simulation *sim, bool every_step);
-
-/* Where a run's ramp of lj_scale stands at a step. Not collective. */
-double ts_lj_scale_in_force(const ts_settings *s, int64_t step);
 
 #endif

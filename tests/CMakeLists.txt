@@ -14,6 +14,11 @@ target_compile_options(faulty_disk PRIVATE -fno-sanitize=all)
 target_link_options(faulty_disk PRIVATE -fno-sanitize=all)
 target_link_libraries(faulty_disk PRIVATE ${CMAKE_DL_LIBS})
 
+# The program with one more module. Its list takes the place of the library's, which the linker then leaves out.
+add_executable(tessera_with_counter counter/counter.c)
+target_link_libraries(tessera_with_counter PRIVATE tessera_cli)
+add_module_kernels(tessera_with_counter counter/counter_kernels.h)
+
 # The distribution's Python, since that is where its packages of pytest and h5py go.
 find_program(TESSERA_PYTHON python3 HINTS /usr/bin)
 file(GLOB end_to_end_tests CONFIGURE_DEPENDS end_to_end/test_*.py)

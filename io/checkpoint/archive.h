@@ -34,6 +34,7 @@ typedef struct {
     ts_hdf5_printer printer; /* until it is closed */
     uint64_t *fingerprint;   /* where this is set there is no file, and writing adds each checksum to it */
     int32_t format;          /* the version of what the file holds, once that is known */
+    bool is_too_new;         /* its failure is no damage */
 } ts_archive;
 
 /* Writing creates the file. Each rank opens it by itself, so MPI-IO, which needs locks on NFS, plays no part. */

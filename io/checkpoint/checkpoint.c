@@ -1,7 +1,7 @@
 /* Each rank reads all that is not per atom, and then its own atoms. */
 #include "io/checkpoint/checkpoint.h"
 
-#include "io/checkpoint/parts.h"
+#include "io/checkpoint/format_2.h"
 #include "io/output/files.h"
 #include "io/output/shared_file.h"
 
@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-enum { OLDEST_RELEASED_FORMAT = 2 };
 
 const ts_dataset ts_format_dataset = {TS_PARAMETERS "format_version", TS_INT32, 0, {0}};
 
@@ -28,18 +26,28 @@ void ts_checkpoint_prepare_libraries(void)
     setenv("OMPI_MCA_sharedfp", "^sm,lockedfile", false);
 }
 
+void ts_refuse_as_newer(ts_archive *archive, const char *what)
+{
+    if (!ts_archive_ok(archive))
+        return;
+    const ts_origin origin = ts_origin_at(archive->path, 0);
+    ts_fail(archive->err, TS_BAD_INPUT, &origin, "the checkpoint has %s; use a newer Tessera", what);
+    archive->is_too_new = true;
+}
+
 static void read_format(ts_archive *archive, ts_checkpoint *checkpoint)
 {
     ts_archive_transfer(archive, &ts_format_dataset, &checkpoint->format);
     archive->format = checkpoint->format;
-    if (checkpoint->format < OLDEST_RELEASED_FORMAT)
+    if (checkpoint->format < TS_RELEASED_FORMAT_2)
         ts_archive_reject(archive, ts_format_dataset.name, "is out of range");
-    if (!ts_archive_ok(archive) || checkpoint->format <= TS_CHECKPOINT_FORMAT)
+    if (!ts_archive_ok(archive) || archive->format == TS_RELEASED_FORMAT_2 || archive->format == TS_CHECKPOINT_FORMAT)
         return;
     const ts_origin origin = ts_origin_at(archive->path, 0);
-    ts_fail(archive->err, TS_BAD_INPUT, &origin, "the checkpoint has format %d, and Tessera %s reads up to format %d",
-            checkpoint->format, TS_VERSION, TS_CHECKPOINT_FORMAT);
-    ts_advise(archive->err, "use a newer Tessera");
+    ts_fail(archive->err, TS_BAD_INPUT, &origin, "the checkpoint has format %d, and Tessera %s reads formats %d and %d",
+            checkpoint->format, TS_VERSION, TS_RELEASED_FORMAT_2, TS_CHECKPOINT_FORMAT);
+    ts_advise(archive->err,
+              archive->format > TS_CHECKPOINT_FORMAT ? "use a newer Tessera" : "use the Tessera that wrote it");
     checkpoint->damaged = false;
 }
 
@@ -71,12 +79,14 @@ ts_archive ts_open_checkpoint(const char *path, ts_checkpoint *checkpoint, ts_er
 {
     ts_archive archive = open_for_settings(path, checkpoint, err);
     ts_transfer_state(&archive, &checkpoint->state, &checkpoint->box, checkpoint->corner);
-    ts_transfer_role_counts(&archive, &checkpoint->roles, &checkpoint->role_arrays);
+    if (archive.format == TS_RELEASED_FORMAT_2)
+        ts_read_atom_data_names_of_format_2(&archive, &checkpoint->atom_data);
+    else
+        ts_transfer_atom_data_names(&archive, &checkpoint->atom_data);
     checkpoint->topology = ts_archive_allocate(&archive, 1, sizeof *checkpoint->topology);
     if (checkpoint->topology)
         ts_transfer_topology(&archive, checkpoint->topology);
-    if (ts_archive_ok(&archive) && !checkpoint->role_arrays.has_marks)
-        checkpoint->roles.n_in_trajectory = ts_topology_atoms(checkpoint->topology);
+    checkpoint->damaged &= !archive.is_too_new;
     return archive;
 }
 
@@ -94,15 +104,19 @@ static ts_status make_room_for_atoms(const ts_comm *comm, ts_checkpoint *checkpo
     checkpoint->slice->box = checkpoint->box;
     memcpy(checkpoint->slice->corner, checkpoint->corner, sizeof checkpoint->corner);
     const size_t count = (size_t)checkpoint->slice->count;
-    const ts_role_arrays held = checkpoint->role_arrays;
-    ts_roles *roles = &checkpoint->roles;
-    roles->marks = held.has_marks ? calloc(count + 1, sizeof *roles->marks) : NULL;
-    roles->reference = held.has_reference ? calloc(3 * count + 1, sizeof *roles->reference) : NULL;
-    roles->offset = held.has_offset ? calloc(3 * count + 1, sizeof *roles->offset) : NULL;
-    if ((held.has_marks && !roles->marks) || (held.has_reference && !roles->reference) ||
-        (held.has_offset && !roles->offset))
+    ts_atom_data *data = &checkpoint->atom_data;
+    data->mask = ts_has_atom_groups(data) ? calloc(count + 1, sizeof *data->mask) : NULL;
+    bool has_room = data->mask || !ts_has_atom_groups(data);
+    for (ts_atom_column *column = data->columns; column < data->columns + data->n_columns; column++) {
+        column->values = calloc((size_t)column->width * count + 1, sizeof *column->values);
+        has_room = has_room && column->values;
+    }
+    if (!has_room)
         return ts_out_of_memory(err, "a checkpoint");
-    return ts_atom_arrays_create(checkpoint->topology, checkpoint->slice, roles, arrays, err);
+    TS_TRY(ts_atom_arrays_create(checkpoint->topology, checkpoint->slice, data, arrays, err));
+    if (checkpoint->format == TS_RELEASED_FORMAT_2)
+        ts_redirect_atom_arrays_to_format_2(arrays);
+    return TS_OK;
 }
 
 ts_status ts_checkpoint_read(const ts_comm *comm, const char *path, ts_checkpoint *checkpoint, ts_error *err)
@@ -128,6 +142,8 @@ ts_status ts_checkpoint_read(const ts_comm *comm, const char *path, ts_checkpoin
     MPI_Allreduce(MPI_IN_PLACE, &checkpoint->damaged, 1, MPI_C_BOOL, MPI_LAND, comm->world);
     if (status != TS_OK)
         ts_checkpoint_release(checkpoint);
+    else if (checkpoint->format == TS_RELEASED_FORMAT_2)
+        ts_widen_masks_of_format_2(&checkpoint->atom_data, checkpoint->slice->count);
     return status;
 }
 
@@ -137,7 +153,7 @@ void ts_checkpoint_release(ts_checkpoint *checkpoint)
     checkpoint->settings = NULL;
     ts_topology_destroy(&checkpoint->topology);
     ts_slice_destroy(&checkpoint->slice);
-    ts_roles_release(&checkpoint->roles);
+    ts_atom_data_release(&checkpoint->atom_data);
     ts_sources_release(&checkpoint->sources);
 }
 

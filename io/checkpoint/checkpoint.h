@@ -6,35 +6,36 @@
 #include "io/sources.h"
 #include "io/trajectory/record.h"
 #include "src/ewald/ewald.h"
-#include "src/model/report.h"
-#include "src/model/roles.h"
 #include "src/model/slice.h"
+#include "src/model/step_state.h"
 
 #include <jansson.h>
 
-enum { TS_CHECKPOINT_FORMAT = 3 };
+enum { TS_CHECKPOINT_FORMAT = 4 };
 
-/* The files that a run reads at its start alone. The last is a LAMMPS topology that gives the coordinates too. */
-enum { TS_START_COORDINATES, TS_START_REFERENCE, TS_START_BOX, TS_START_DATA, TS_START_FILES };
+/* A number for the contents of each file that a run reads at its start alone, by the key that names it. */
+enum { TS_UNKNOWN_STAMP, TS_STAMP_OF_NO_FILE, TS_MAX_START_FILES = 64 };
 
 typedef struct {
-    uint64_t of[TS_START_FILES]; /* a number for each file's contents; 0 where unknown, 1 where there is no such file */
+    char key[TS_KEY_NAME_BYTES];
+    uint64_t stamp;
+} ts_start_stamp;
+
+typedef struct {
+    int32_t count;
+    ts_start_stamp of[TS_MAX_START_FILES];
 } ts_start_stamps;
 
 /* The state of a run, apart from its atoms. */
 typedef struct {
     int64_t step;
     double time_ps;
-    ts_baths baths;
+    ts_step_state kept;
     int64_t last_logged_step; /* of the last scheduled row of the energy log, or -1 */
     ts_ewald_plan ewald;
     ts_trajectory_record trajectory;
     ts_start_stamps stamps;
 } ts_run_state;
-
-typedef struct {
-    int32_t has_marks, has_reference, has_offset;
-} ts_role_arrays;
 
 /* What a file held. It owns all that it points to. */
 typedef struct {
@@ -46,8 +47,7 @@ typedef struct {
     ts_box box;
     double corner[3]; /* as a slice's */
     ts_slice *slice;
-    ts_roles roles;
-    ts_role_arrays role_arrays;
+    ts_atom_data atom_data; /* without masks and values, where only the header is read */
     ts_sources sources;
 } ts_checkpoint;
 
@@ -57,7 +57,7 @@ typedef struct {
     const json_t *settings;
     const ts_topology *topology;
     const ts_slice *slice;
-    const ts_roles *roles;
+    const ts_atom_data *atom_data;
     const ts_sources *sources;
     const bool *periodic; /* of the three axes */
 } ts_run_contents;

@@ -26,7 +26,7 @@ void ts_transfer_table(ts_archive *archive, const char *table, const ts_column *
         if (!cells)
             return;
         char name[128];
-        snprintf(name, sizeof name, TS_TOPOLOGY "%s/%s", table, c->name);
+        snprintf(name, sizeof name, "%s%s/%s", *table == '/' ? "" : TS_TOPOLOGY, table, c->name);
         if (archive->writing)
             copy_cells(lists, n_lists, c->offset, cell_bytes, cells, true);
         ts_archive_transfer(archive, &(ts_dataset){name, c->element, c->width ? 2 : 1, {rows, c->width}}, cells);
@@ -34,4 +34,17 @@ void ts_transfer_table(ts_archive *archive, const char *table, const ts_column *
             copy_cells(lists, n_lists, c->offset, cell_bytes, cells, false);
         free(cells);
     }
+}
+
+void ts_transfer_index(ts_archive *archive, const char *table, const ts_column *columns, void *rows, size_t row_bytes,
+                       int32_t *count, int32_t most)
+{
+    char name[128];
+    snprintf(name, sizeof name, "%s/rows", table);
+    ts_archive_transfer(archive, &(ts_dataset){name, TS_INT32, 0, {0}}, count);
+    if (*count < 0 || *count > most)
+        ts_archive_reject(archive, name, "is out of range");
+    *count = ts_archive_ok(archive) ? *count : 0;
+    if (*count > 0)
+        ts_transfer_table(archive, table, columns, &(ts_row_list){rows, *count, row_bytes}, 1);
 }

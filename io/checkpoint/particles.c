@@ -17,7 +17,7 @@ static void copy_from_templates(const ts_topology *topology, const ts_slice *sli
     }
 }
 
-ts_status ts_atom_arrays_create(const ts_topology *topology, const ts_slice *slice, const ts_roles *roles,
+ts_status ts_atom_arrays_create(const ts_topology *topology, const ts_slice *slice, const ts_atom_data *data,
                                 ts_atom_arrays *arrays, ts_error *err)
 {
     const hsize_t atoms = (hsize_t)ts_topology_atoms(topology);
@@ -28,7 +28,7 @@ ts_status ts_atom_arrays_create(const ts_topology *topology, const ts_slice *sli
         ts_dataset dataset;
         int atom_axis;
         void *data;
-    } table[TS_ATOM_ARRAYS] = {
+    } table[] = {
         {{TS_PARTICLES "position/value", TS_FLOAT64, 3, {1, atoms, 3}}, 1, slice->position_nm},
         {{TS_PARTICLES "velocity/value", TS_FLOAT64, 3, {1, atoms, 3}}, 1, slice->velocity_nm_ps},
         {{TS_PARTICLES "image/value", TS_INT32, 3, {1, atoms, 3}}, 1, slice->image},
@@ -36,16 +36,21 @@ ts_status ts_atom_arrays_create(const ts_topology *topology, const ts_slice *sli
         {{TS_PARTICLES "charge", TS_FLOAT64, 1, {atoms}}, 0, charge_e},
         {{TS_PARTICLES "species", TS_INT32, 1, {atoms}}, 0, species},
         {{TS_PARAMETERS "half_step_velocity", TS_FLOAT64, 2, {atoms, 3}}, 0, slice->half_velocity_nm_ps},
-        {{TS_PARAMETERS "roles/marks", TS_UINT8, 1, {atoms}}, 0, roles->marks},
-        {{TS_PARAMETERS "roles/reference", TS_FLOAT64, 2, {atoms, 3}}, 0, roles->reference},
-        {{TS_PARAMETERS "roles/offset", TS_FLOAT64, 2, {atoms, 3}}, 0, roles->offset},
+        {{TS_GROUP_MASK, TS_INT32, 1, {atoms}}, 0, ts_has_atom_groups(data) ? data->mask : NULL},
     };
     *arrays = (ts_atom_arrays){.mass_amu = mass_amu, .charge_e = charge_e, .species = species};
-    for (int i = 0; i < TS_ATOM_ARRAYS; i++) {
+    for (size_t i = 0; i < sizeof table / sizeof *table; i++) {
         if (!table[i].data)
             continue;
         arrays->dataset[arrays->count] = table[i].dataset;
         arrays->slab[arrays->count++] = (ts_slab){table[i].atom_axis, first, count, table[i].data};
+    }
+    for (int c = 0; c < data->n_columns; c++) {
+        const ts_atom_column *column = &data->columns[c];
+        snprintf(arrays->column_paths[c], sizeof *arrays->column_paths, TS_MODULES_GROUP "%.95s", column->name.text);
+        arrays->dataset[arrays->count] =
+            (ts_dataset){arrays->column_paths[c], TS_FLOAT64, 2, {atoms, (hsize_t)column->width}};
+        arrays->slab[arrays->count++] = (ts_slab){0, first, count, column->values};
     }
     if (!mass_amu || !charge_e || !species)
         return ts_out_of_memory(err, "a checkpoint");

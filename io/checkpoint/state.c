@@ -1,11 +1,11 @@
 /* The state of a run, apart from its topology and its atoms. */
-#include "io/checkpoint/parts.h"
+#include "io/checkpoint/columns.h"
+#include "io/checkpoint/format_2.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-_Static_assert(sizeof(ts_baths) == (TS_CHAIN_LINKS + 13) * sizeof(double), "a checkpoint must hold all of the baths");
 
 typedef struct {
     ts_dataset dataset;
@@ -38,6 +38,41 @@ static bool is_cell(const ts_box *box)
     return v[0][0] > 0 && v[1][1] > 0 && v[2][2] > 0 && isfinite(ts_box_volume(box) + v[1][0] + v[2][0] + v[2][1]);
 }
 
+static void transfer_module_state(ts_archive *archive, ts_step_state *kept)
+{
+    static const ts_column columns[] = {{"name", {TS_TEXT, TS_DATA_NAME_BYTES}, offsetof(ts_state_array, name), 0},
+                                        {"length", TS_INT32, offsetof(ts_state_array, length), 0},
+                                        {0}};
+    ts_transfer_index(archive, TS_PARAMETERS "module_state", columns, kept->arrays, sizeof *kept->arrays,
+                      &kept->n_arrays, TS_MAX_STATE_ARRAYS);
+    for (ts_state_array *array = kept->arrays; array < kept->arrays + kept->n_arrays; array++) {
+        char path[sizeof TS_MODULES_GROUP + TS_DATA_NAME_BYTES];
+        snprintf(path, sizeof path, TS_MODULES_GROUP "%.95s", array->name.text);
+        if (array->length < 1 || array->length > TS_LONGEST_STATE_ARRAY)
+            ts_archive_reject(archive, path, "has a length out of range");
+        ts_archive_transfer(archive, &(ts_dataset){path, TS_FLOAT64, 1, {(hsize_t)array->length}}, array->values);
+    }
+}
+
+static void transfer_kept_state(ts_archive *archive, ts_run_state *state, double corner[3])
+{
+    static const ts_column stamp_columns[] = {{"key", {TS_TEXT, TS_KEY_NAME_BYTES}, offsetof(ts_start_stamp, key), 0},
+                                              {"stamp", TS_INT64, offsetof(ts_start_stamp, stamp), 0},
+                                              {0}};
+    ts_step_state *kept = &state->kept;
+    const entry table[] = {
+        {{TS_PARAMETERS "box_corner", TS_FLOAT64, 1, {3}}, corner},
+        {{TS_PARAMETERS "stage_key", TS_INT64, 0, {0}}, &kept->stage_key},
+        {{TS_PARAMETERS "ewald/checked_at", TS_FLOAT64, 1, {3}}, kept->mesh_checked_at_nm},
+        {{TS_PARAMETERS "crowding/charged_volume", TS_FLOAT64, 0, {0}}, &kept->crowding.charged_nm3},
+        {{TS_PARAMETERS "crowding/most_density", TS_FLOAT64, 0, {0}}, &kept->crowding.most_atoms_per_nm3},
+    };
+    transfer_entries(archive, table, sizeof table / sizeof *table);
+    ts_transfer_index(archive, TS_PARAMETERS "start_files", stamp_columns, state->stamps.of, sizeof *state->stamps.of,
+                      &state->stamps.count, TS_MAX_START_FILES);
+    transfer_module_state(archive, kept);
+}
+
 void ts_transfer_state(ts_archive *archive, ts_run_state *state, ts_box *box, double corner[3])
 {
     const entry table[] = {
@@ -45,7 +80,7 @@ void ts_transfer_state(ts_archive *archive, ts_run_state *state, ts_box *box, do
         {{TS_PARTICLES "position/time", TS_FLOAT64, 1, {1}}, &state->time_ps},
         {{TS_PARTICLES "box/edges/value", TS_FLOAT64, 3, {1, 3, 3}}, box->vector},
         {{TS_PARAMETERS "step", TS_INT64, 0, {0}}, &state->step},
-        {{TS_PARAMETERS "heat", TS_FLOAT64, 0, {0}}, &state->baths.heat_kj_mol},
+        {{TS_PARAMETERS "heat", TS_FLOAT64, 0, {0}}, &state->kept.heat_kj_mol},
         {{TS_PARAMETERS "last_logged_step", TS_INT64, 0, {0}}, &state->last_logged_step},
         {{TS_PARAMETERS "ewald/grid", TS_INT32, 1, {3}}, state->ewald.grid},
         {{TS_PARAMETERS "ewald/order", TS_INT32, 0, {0}}, &state->ewald.order},
@@ -53,10 +88,6 @@ void ts_transfer_state(ts_archive *archive, ts_run_state *state, ts_box *box, do
         {{TS_PARAMETERS "ewald/cutoff", TS_FLOAT64, 0, {0}}, &state->ewald.cutoff_nm},
         {{TS_PARAMETERS "ewald/alpha", TS_FLOAT64, 0, {0}}, &state->ewald.alpha_per_nm},
         {{TS_PARAMETERS "ewald/bandwidth", TS_FLOAT64, 0, {0}}, &state->ewald.bandwidth},
-        {{TS_PARAMETERS "baths/chain_velocity", TS_FLOAT64, 1, {TS_CHAIN_LINKS}}, state->baths.chain_velocity_per_ps},
-        {{TS_PARAMETERS "baths/settled_pressure", TS_FLOAT64, 1, {3}}, state->baths.settled_pressure_bar},
-        {{TS_PARAMETERS "baths/mesh_checked_at", TS_FLOAT64, 1, {3}}, state->baths.mesh_checked_at_nm},
-        {{TS_PARAMETERS "baths/stage_key", TS_INT64, 0, {0}}, &state->baths.stage_key},
         {{TS_PARAMETERS "trajectory/name", {TS_TEXT, TS_OUTPUT_NAME_BYTES}, 0, {0}}, state->trajectory.name},
         {{TS_PARAMETERS "trajectory/atoms", TS_INT64, 0, {0}}, &state->trajectory.atoms},
         {{TS_PARAMETERS "trajectory/fields", TS_INT64, 0, {0}}, &state->trajectory.fields},
@@ -64,19 +95,11 @@ void ts_transfer_state(ts_archive *archive, ts_run_state *state, ts_box *box, do
         {{TS_PARAMETERS "trajectory/first_step", TS_INT64, 0, {0}}, &state->trajectory.first_step},
         {{TS_PARAMETERS "trajectory/end_step", TS_INT64, 0, {0}}, &state->trajectory.end_step},
     };
-    const entry since_format_3[] = {
-        {{TS_PARAMETERS "box_corner", TS_FLOAT64, 1, {3}}, corner},
-        {{TS_PARAMETERS "baths/compressibility", TS_FLOAT64, 0, {0}}, &state->baths.compressibility_per_bar},
-        {{TS_PARAMETERS "baths/stiffness_sums", TS_FLOAT64, 1, {2}}, state->baths.stiffness_sums},
-        {{TS_PARAMETERS "crowding/charged_volume", TS_FLOAT64, 0, {0}}, &state->baths.crowding.charged_nm3},
-        {{TS_PARAMETERS "crowding/most_density", TS_FLOAT64, 0, {0}}, &state->baths.crowding.most_atoms_per_nm3},
-    };
     transfer_entries(archive, table, sizeof table / sizeof *table);
-    if (archive->format >= 3)
-        transfer_entries(archive, since_format_3, sizeof since_format_3 / sizeof *since_format_3);
-    const ts_dataset stamps = {TS_PARAMETERS "start_stamps", TS_INT64, 1, {TS_START_FILES}};
-    if (archive->writing || ts_archive_has(archive, stamps.name))
-        ts_archive_transfer(archive, &stamps, state->stamps.of);
+    if (archive->format == TS_RELEASED_FORMAT_2)
+        ts_read_state_of_format_2(archive, state);
+    else
+        transfer_kept_state(archive, state, corner);
     if (archive->writing || !ts_archive_ok(archive))
         return;
     if (!is_in_range(&state->ewald))
@@ -85,19 +108,25 @@ void ts_transfer_state(ts_archive *archive, ts_run_state *state, ts_box *box, do
         ts_archive_reject(archive, "its box", "encloses no volume");
 }
 
-void ts_transfer_role_counts(ts_archive *archive, ts_roles *roles, ts_role_arrays *held)
+void ts_transfer_atom_data_names(ts_archive *archive, ts_atom_data *data)
 {
-    const entry table[] = {
-        {{TS_PARAMETERS "roles/has_marks", TS_INT32, 0, {0}}, &held->has_marks},
-        {{TS_PARAMETERS "roles/has_reference", TS_INT32, 0, {0}}, &held->has_reference},
-        {{TS_PARAMETERS "roles/n_frozen", TS_INT64, 0, {0}}, &roles->n_frozen},
-        {{TS_PARAMETERS "roles/n_restrained", TS_INT64, 0, {0}}, &roles->n_restrained},
-        {{TS_PARAMETERS "roles/n_in_trajectory", TS_INT64, 0, {0}}, &roles->n_in_trajectory},
-    };
-    const ts_dataset has_offset = {TS_PARAMETERS "roles/has_offset", TS_INT32, 0, {0}};
-    transfer_entries(archive, table, sizeof table / sizeof *table);
-    if (archive->format >= 3)
-        ts_archive_transfer(archive, &has_offset, &held->has_offset);
+    enum { WIDEST_COLUMN = 64 };
+    static const ts_column of_groups[] = {{"name", {TS_TEXT, TS_DATA_NAME_BYTES}, offsetof(ts_atom_group, name), 0},
+                                          {"atoms", TS_INT64, offsetof(ts_atom_group, atoms), 0},
+                                          {0}};
+    static const ts_column of_columns[] = {{"name", {TS_TEXT, TS_DATA_NAME_BYTES}, offsetof(ts_atom_column, name), 0},
+                                           {"width", TS_INT32, offsetof(ts_atom_column, width), 0},
+                                           {0}};
+    int32_t n_groups = TS_MASK_BITS;
+    while (n_groups > 0 && !*data->groups[n_groups - 1].name.text)
+        n_groups--;
+    ts_transfer_index(archive, TS_PARAMETERS "atom_groups", of_groups, data->groups, sizeof *data->groups, &n_groups,
+                      TS_MASK_BITS);
+    ts_transfer_index(archive, TS_PARAMETERS "atom_columns", of_columns, data->columns, sizeof *data->columns,
+                      &data->n_columns, TS_MAX_COLUMNS);
+    for (int c = 0; c < data->n_columns; c++)
+        if (data->columns[c].width < 1 || data->columns[c].width > WIDEST_COLUMN)
+            ts_archive_reject(archive, "an atom column", "has a width out of range");
 }
 
 static ts_dataset settings_dataset(size_t bytes)

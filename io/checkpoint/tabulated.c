@@ -1,5 +1,6 @@
 /* The curves of EAM files and pair tables, so that a restart needs neither. */
 #include "io/checkpoint/columns.h"
+#include "io/checkpoint/format_2.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -39,7 +40,7 @@ static void transfer_curves(ts_archive *archive, ts_tabulated *set)
     }
     const ts_row_list curves = {set->curves, set->n_curves, sizeof *set->curves};
     ts_transfer_table(archive, "tabulated/curves", curve_columns, &curves, 1);
-    if (archive->format >= 3)
+    if (archive->format != TS_RELEASED_FORMAT_2)
         ts_transfer_table(archive, "tabulated/curves", columns_since_format_3, &curves, 1);
     ts_transfer_table(archive, "tabulated/pieces", piece_columns,
                       &(ts_row_list){set->pieces, set->n_pieces, sizeof *set->pieces}, 1);

@@ -1,11 +1,14 @@
 /* A topology as tables, with a dataset for each column. The rows of all molecule types follow one another, so the
  * number of datasets does not grow with the number of types. */
 #include "io/checkpoint/columns.h"
+#include "io/checkpoint/format_2.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-_Static_assert(TS_TERM_KINDS == 11 && TS_MAX_GROUP_ATOMS == 5, "this change needs a new checkpoint format");
+_Static_assert(TS_MAX_GROUP_ATOMS == 5, "this change needs a new checkpoint format");
 
 /* Each molecule type has a list of each kind of term, and these two. */
 enum { ATOMS = TS_TERM_KINDS, GROUPS, LISTS };
@@ -68,11 +71,57 @@ static const ts_column lj_columns[] = {
     {0},
 };
 
-/* Format 2 has no impropers without a sign and no weighted pairs, so it lacks the last parameter of those lists. */
-static int parameters_of(const ts_archive *archive, int which)
+/* By kind of term: how many parameters the file has for it, or ABSENT. Those that it lacks are zeros. */
+typedef int32_t stored_parameters[TS_TERM_KINDS];
+enum { ABSENT = -1, TERM_NAME_BYTES = 32 };
+
+typedef struct {
+    char name[TERM_NAME_BYTES];
+    int32_t parameters;
+} term_row;
+
+static void read_term_row(ts_archive *archive, const term_row *row, stored_parameters stored)
 {
-    return list_forms[which].parameters -
-           (archive->format < 3 && (which == TS_HARMONIC_DIHEDRAL || which == TS_PAIR_14));
+    int kind = 0;
+    while (kind < TS_TERM_KINDS && strcmp(row->name, list_forms[kind].name) != 0)
+        kind++;
+    char what[100];
+    snprintf(what, sizeof what, "terms of the kind %.31s with %d parameters", row->name, row->parameters);
+    if (kind == TS_TERM_KINDS || row->parameters > list_forms[kind].parameters)
+        ts_refuse_as_newer(archive, what);
+    else if (row->parameters < 0)
+        ts_archive_reject(archive, "its list of terms", "has a count out of range");
+    else
+        stored[kind] = row->parameters;
+}
+
+/* Only the kinds that the system has are stored, so a new kind needs no new format. */
+static void transfer_term_names(ts_archive *archive, const ts_topology *top, stored_parameters stored)
+{
+    static const ts_column columns[] = {{"name", {TS_TEXT, TERM_NAME_BYTES}, offsetof(term_row, name), 0},
+                                        {"parameters", TS_INT32, offsetof(term_row, parameters), 0},
+                                        {0}};
+    term_row rows[256] = {0};
+    int32_t count = 0;
+    for (int kind = 0; kind < TS_TERM_KINDS; kind++) {
+        const bool is_stored = archive->writing && ts_topology_has(top, (ts_term_kind)kind);
+        stored[kind] = is_stored ? list_forms[kind].parameters : ABSENT;
+        snprintf(rows[count].name, TERM_NAME_BYTES, "%s", list_forms[kind].name);
+        rows[count].parameters = stored[kind];
+        count += is_stored;
+    }
+    ts_transfer_index(archive, TS_TOPOLOGY "terms", columns, rows, sizeof *rows, &count, sizeof rows / sizeof *rows);
+    for (int i = 0; i < count && !archive->writing && ts_archive_ok(archive); i++)
+        read_term_row(archive, &rows[i], stored);
+}
+
+/* It has the first eleven kinds, but no impropers without a sign and no weighted pairs, which are last parameters. */
+static void list_terms_of_format_2(stored_parameters stored)
+{
+    for (int kind = 0; kind < TS_TERM_KINDS; kind++)
+        stored[kind] = kind > TS_POSITION_RESTRAINT
+                           ? ABSENT
+                           : list_forms[kind].parameters - (kind == TS_HARMONIC_DIHEDRAL || kind == TS_PAIR_14);
 }
 
 static void transfer_blocks(ts_archive *archive, const ts_topology *top)
@@ -97,7 +146,7 @@ static void transfer_sizes(ts_archive *archive, ts_topology *top)
     top->lj = ts_archive_allocate(archive, (int64_t)top->n_lj_types * top->n_lj_types, sizeof *top->lj);
 }
 
-static void transfer_types(ts_archive *archive, ts_topology *top)
+static void transfer_types(ts_archive *archive, ts_topology *top, const stored_parameters stored)
 {
     ts_column columns[LISTS + 2] = {
         {list_forms[ATOMS].name, TS_INT32, offsetof(ts_molecule_type, n_atoms), 0},
@@ -105,8 +154,9 @@ static void transfer_types(ts_archive *archive, ts_topology *top)
         {"name", {TS_TEXT, sizeof top->types->name}, offsetof(ts_molecule_type, name), 0},
     };
     for (int kind = 0, n_columns = 3; kind < TS_TERM_KINDS; kind++)
-        columns[n_columns++] = (ts_column){list_forms[kind].name, TS_INT32,
-                                           offsetof(ts_molecule_type, n_terms) + (size_t)kind * sizeof(int32_t), 0};
+        if (stored[kind] != ABSENT)
+            columns[n_columns++] = (ts_column){list_forms[kind].name, TS_INT32,
+                                               offsetof(ts_molecule_type, n_terms) + (size_t)kind * sizeof(int32_t), 0};
     ts_transfer_table(archive, "molecule_types", columns, &(ts_row_list){top->types, top->n_types, sizeof *top->types},
                       1);
     for (int32_t t = 0; !archive->writing && ts_archive_ok(archive) && t < top->n_types; t++) {
@@ -141,7 +191,7 @@ static ts_row_list list_of(const ts_molecule_type *type, int which)
     return (ts_row_list){type->terms[which], type->n_terms[which], sizeof(ts_term)};
 }
 
-static void transfer_lists(ts_archive *archive, const ts_topology *top, int which)
+static void transfer_lists(ts_archive *archive, const ts_topology *top, int which, int parameters)
 {
     ts_row_list *lists = ts_archive_allocate(archive, top->n_types, sizeof *lists);
     if (!lists)
@@ -149,8 +199,8 @@ static void transfer_lists(ts_archive *archive, const ts_topology *top, int whic
     for (int32_t t = 0; t < top->n_types; t++)
         lists[t] = list_of(&top->types[t], which);
     ts_column term_columns[3] = {{"atoms", TS_INT32, offsetof(ts_term, atom), ts_term_atoms((ts_term_kind)which)}};
-    if (list_forms[which].parameters > 0)
-        term_columns[1] = (ts_column){"parameters", TS_FLOAT64, offsetof(ts_term, p), parameters_of(archive, which)};
+    if (parameters > 0)
+        term_columns[1] = (ts_column){"parameters", TS_FLOAT64, offsetof(ts_term, p), parameters};
     const ts_column *columns = which == ATOMS ? atom_columns : which == GROUPS ? group_columns : term_columns;
     ts_transfer_table(archive, list_forms[which].name, columns, lists, top->n_types);
     free(lists);
@@ -205,9 +255,15 @@ void ts_transfer_topology(ts_archive *archive, ts_topology *topology)
     ts_transfer_table(
         archive, "lj", lj_columns,
         &(ts_row_list){topology->lj, (int64_t)topology->n_lj_types * topology->n_lj_types, sizeof *topology->lj}, 1);
-    transfer_types(archive, topology);
+    stored_parameters stored;
+    if (archive->format == TS_RELEASED_FORMAT_2)
+        list_terms_of_format_2(stored);
+    else
+        transfer_term_names(archive, topology, stored);
+    transfer_types(archive, topology, stored);
     for (int which = 0; which < LISTS; which++)
-        transfer_lists(archive, topology, which);
+        if (which >= TS_TERM_KINDS || stored[which] != ABSENT)
+            transfer_lists(archive, topology, which, which < TS_TERM_KINDS ? stored[which] : 0);
     transfer_cmaps(archive, &topology->cmaps);
     ts_transfer_tabulated(archive, topology->n_lj_types, &topology->tabulated);
     if (archive->writing || !ts_archive_ok(archive))

@@ -17,7 +17,7 @@ static void lay_out(const char *path, const ts_run_contents *run, const ts_atom_
     ts_run_state state = *run->state;
     ts_topology topology = *run->topology;
     ts_slice slice = *run->slice;
-    ts_roles roles = *run->roles;
+    ts_atom_data atom_data = *run->atom_data;
     ts_sources sources = *run->sources;
 
     remove(path); /* The ranks of a killed run may still have it open. */
@@ -26,8 +26,7 @@ static void lay_out(const char *path, const ts_run_contents *run, const ts_atom_
     ts_archive_transfer(&archive, &ts_format_dataset, &archive.format);
     ts_transfer_state(&archive, &state, &slice.box, slice.corner);
     ts_write_settings_record(&archive, run->settings);
-    ts_transfer_role_counts(&archive, &roles,
-                            &(ts_role_arrays){roles.marks != NULL, roles.reference != NULL, roles.offset != NULL});
+    ts_transfer_atom_data_names(&archive, &atom_data);
     ts_transfer_topology(&archive, &topology);
     ts_transfer_sources(&archive, &topology, &sources);
     for (int i = 0; i < arrays->count; i++)
@@ -108,7 +107,7 @@ ts_status ts_checkpoint_write(const ts_comm *comm, const char *path, const ts_ru
     ts_atom_arrays arrays;
     uint64_t checksums[TS_ATOM_ARRAYS] = {0};
     int64_t addresses[TS_ATOM_ARRAYS] = {0};
-    ts_atom_arrays_create(run->topology, run->slice, run->roles, &arrays, err);
+    ts_atom_arrays_create(run->topology, run->slice, run->atom_data, &arrays, err);
     if (ts_agree(comm, err) == TS_OK) {
         for (int i = 0; i < arrays.count; i++)
             checksums[i] = ts_slab_checksum(comm, &arrays.dataset[i], &arrays.slab[i]);

@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LINE_BYTES = 4096, KINETIC_COLUMN = 3 };
+enum { LINE_BYTES = 8192, KINETIC_COLUMN = 3 };
 
 /* The header and the rows come from one list of columns, so they cannot disagree. */
 typedef struct {
@@ -58,6 +58,13 @@ static void add_details(line *out, const ts_report *report)
             add_cell(out, box[vector][axis], TS_LENGTH, report->box.vector[vector][axis]);
     for (int c = 0; c < TS_TENSOR; c++)
         add_cell(out, pressures[c], TS_PRESSURE, report->pressure_bar[c]);
+    for (int v = 0; v < TS_LOGGED_VALUES && out->form.logged[v]; v++) {
+        const ts_section *section = out->form.logged[v];
+        char name[2 * TS_SECTION_NAME_BYTES];
+        snprintf(name, sizeof name, "%s_%s", section->effects.logs,
+                 section->name + (section->is_named ? strlen(section->module->name) + 1 : 0));
+        add_cell(out, name, section->effects.logged_dimension, report->logged[v]);
+    }
     if (out->form.is_minimisation)
         add_cell(out, "largest_force", TS_FORCE, report->largest_force_kj_mol_nm);
 }

@@ -28,9 +28,11 @@ bool ts_is_regular_file(const char *path)
 
 bool ts_is_named_input(const ts_settings *settings, const char *path)
 {
+    for (const ts_key *key = settings->keys; key < settings->keys + settings->n_keys; key++)
+        if (ts_module_path(settings, key) && ts_is_same_file(path, ts_module_path(settings, key)))
+            return true;
     return ts_is_same_file(path, settings->topology) || ts_is_same_file(path, settings->coordinates) ||
-           ts_is_same_file(path, settings->reference) || ts_is_same_file(path, settings->table) ||
-           ts_is_same_file(path, settings->box_file);
+           ts_is_same_file(path, settings->table) || ts_is_same_file(path, settings->box_file);
 }
 
 ts_status ts_fail_on_file(ts_error *err, ts_status status, const char *action, const char *path)

@@ -1,19 +1,27 @@
 #include "io/output/report_form.h"
 
-#include <stddef.h>
-
 ts_report_form ts_report_form_of(const ts_settings *settings, const ts_topology *topology)
 {
-    return (ts_report_form){
-        settings->units, (ts_tabulated_kind)topology->tabulated.kind, ts_topology_has(topology, TS_CMAP),
-        *settings->restrained || ts_topology_has(topology, TS_POSITION_RESTRAINT), settings->method == TS_MINIMIZE};
+    static const char *const names[TS_ENERGY_TERMS] = {TS_ENERGY_TERM_NAMES};
+    ts_report_form form = {.units = settings->units, .is_minimisation = settings->method == TS_MINIMIZE};
+    for (int term = 0; term < TS_ENERGY_TERMS; term++) {
+        const bool is_absent = (term == TS_E_CMAP && !ts_topology_has(topology, TS_CMAP)) ||
+                               (term == TS_E_EAM && topology->tabulated.kind != TS_EAM) ||
+                               (term == TS_E_TABLE && topology->tabulated.kind != TS_PAIR_TABLES);
+        form.term_names[TS_REPORTED(term)] = is_absent ? NULL : names[term];
+    }
+    for (const ts_section *section = settings->sections; section < settings->sections + settings->n_sections;
+         section++) {
+        const int term = ts_term_of_section(settings, section), value = ts_logged_value_of_section(settings, section);
+        if (term >= 0)
+            form.term_names[term] = section->module->energy_term;
+        if (value >= 0)
+            form.logged[value] = section;
+    }
+    return form;
 }
 
 const char *ts_shown_term_name(ts_report_form form, int term)
 {
-    static const char *const names[TS_ENERGY_TERMS] = {TS_ENERGY_TERM_NAMES};
-    const bool is_absent = (term == TS_E_CMAP && !form.has_cmap) || (term == TS_E_RESTRAINT && !form.has_restraints) ||
-                           (term == TS_E_EAM && form.tabulated != TS_EAM) ||
-                           (term == TS_E_TABLE && form.tabulated != TS_PAIR_TABLES);
-    return is_absent ? NULL : names[term];
+    return form.term_names[term];
 }

@@ -2,19 +2,18 @@
 #ifndef TS_IO_OUTPUT_REPORT_FORM_H
 #define TS_IO_OUTPUT_REPORT_FORM_H
 
-#include "src/model/report.h"
-#include "src/model/topology.h"
-#include "src/model/unit_systems.h"
+#include "src/model/module.h"
 
 typedef struct {
     ts_unit_system units;
-    ts_tabulated_kind tabulated;
-    bool has_cmap, has_restraints, is_minimisation;
+    bool is_minimisation;
+    const char *term_names[TS_REPORT_TERMS];
+    const ts_section *logged[TS_LOGGED_VALUES]; /* that give the logged values, and then null */
 } ts_report_form;
 
 ts_report_form ts_report_form_of(const ts_settings *settings, const ts_topology *topology);
 
-/* Null for the cmap, restraint, eam or table term of a system that has none. */
+/* Null for a term that the run lacks; the bonded ones, lj and coulomb are always shown. */
 const char *ts_shown_term_name(ts_report_form form, int term);
 
 #endif

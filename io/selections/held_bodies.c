@@ -1,11 +1,8 @@
-/* Frozen atoms that touch, or share a molecule, are one body, which a barostat moves whole. So are the references of
- * restrained atoms that touch and have no bonds, as in a metal particle. A body may lie in many slices, so rank 0 finds
- * them all. */
-#include "io/selections/scope.h"
+/* A body may lie in many slices, so rank 0 finds them all. */
+#include "io/selections/held_bodies.h"
 
 #include "src/model/contacts.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,7 +15,7 @@ typedef struct {
     const ts_selectable *system;
     const ts_slice *slice; /* with the positions that are held */
     const uint8_t *is_held;
-    bool must_end;
+    const char *key;
 } held_set;
 
 /* A network that is bonded around the box has no one shape, so contacts alone join its held atoms. */
@@ -47,16 +44,18 @@ static ts_status list_held(const held_set *set, held_atom *list, int *count, ts_
     return status;
 }
 
-static ts_status check_bodies_end(const ts_settings *settings, const ts_body_atom *bodies, int64_t n, ts_error *err)
+static ts_status check_bodies_end(const ts_settings *settings, const char *key, const ts_body_atom *bodies, int64_t n,
+                                  ts_error *err)
 {
+    const ts_effects all = ts_effects_of(settings);
     for (int k = 0; k < 3; k++)
-        for (int64_t i = 0; i < n && !isnan(settings->pressure_bar[k]); i++)
+        for (int64_t i = 0; i < n && all.holds_pressure[k]; i++)
             if (bodies[i].is_endless[k])
-                return TS_REFUSE(err, ts_setting_origin(settings, "dynamics.frozen"),
-                                 "dynamics.frozen reaches all the way across the box along %c, so these atoms cannot "
+                return TS_REFUSE(err, ts_setting_origin(settings, key),
+                                 "%s reaches all the way across the box along %c, so these atoms cannot "
                                  "keep their geometry under the barostat; give a pressure for each axis, with none for "
                                  "%c, or let the box stretch them with held_atoms = scale",
-                                 "xyz"[k], "xyz"[k]);
+                                 key, "xyz"[k], "xyz"[k]);
     return TS_OK;
 }
 
@@ -75,8 +74,8 @@ static ts_status join_held(const held_set *set, const held_atom *list, int64_t n
         ts_join_bodies(bodies, first, i, apart_nm);
     }
     TS_TRY(ts_join_contacts(&set->slice->box, set->system->settings->periodic, position_nm, n, bodies, err));
-    if (set->must_end)
-        TS_TRY(check_bodies_end(set->system->settings, bodies, n, err));
+    if (set->key)
+        TS_TRY(check_bodies_end(set->system->settings, set->key, bodies, n, err));
     return ts_body_offsets(bodies, n, offset_nm, err);
 }
 
@@ -109,9 +108,10 @@ static ts_status find_offsets(const held_set *set, const held_atom *own, int cou
     return ts_agree(comm, err);
 }
 
-static ts_status assign_offsets(const held_set *set, ts_roles *roles, ts_error *err)
+static ts_status assign_offsets(const held_set *set, double *all_offsets_nm, ts_error *err)
 {
     const ts_selectable *system = set->system;
+    const ts_effects all = ts_effects_of(system->settings);
     const size_t most = (size_t)system->slice->count + 1;
     held_atom *list = calloc(most, sizeof *list);
     double *offset_nm = calloc(3 * most, sizeof *offset_nm);
@@ -124,31 +124,22 @@ static ts_status assign_offsets(const held_set *set, ts_roles *roles, ts_error *
         find_offsets(set, list, count, offset_nm, err) == TS_OK)
         for (int64_t i = 0, listed = 0; i < system->slice->count; i++)
             for (int k = 0; k < 3 && set->is_held[i]; k++, listed++)
-                roles->offset[3 * i + k] = isnan(system->settings->pressure_bar[k]) ? 0 : offset_nm[listed];
+                all_offsets_nm[3 * i + k] = all.holds_pressure[k] ? offset_nm[listed] : 0;
     free(offset_nm);
     free(list);
     return err->status;
 }
 
-ts_status ts_assign_frozen_offsets(const ts_selectable *system, ts_roles *roles, ts_error *err)
-{
-    uint8_t *is_frozen = calloc((size_t)system->slice->count + 1, 1);
-    for (int64_t i = 0; is_frozen && i < system->slice->count; i++)
-        is_frozen[i] = roles->marks[i] & TS_FROZEN;
-    assign_offsets(&(held_set){system, system->slice, is_frozen, true}, roles, err);
-    free(is_frozen);
-    return err->status;
-}
-
-ts_status ts_assign_unbonded_offsets(const ts_selectable *system, const ts_slice *references, ts_roles *roles,
-                                     ts_error *err)
+ts_status ts_find_body_offsets(const ts_selectable *system, const ts_held_set *held, double *offset_nm, ts_error *err)
 {
     const ts_topology *topology = system->topology;
-    uint8_t *is_unbonded = calloc((size_t)references->count + 1, 1);
-    for (int64_t i = 0; is_unbonded && i < references->count; i++)
-        is_unbonded[i] = (roles->marks[i] & (TS_RESTRAINED | TS_FROZEN)) == TS_RESTRAINED &&
-                         topology->types[ts_topology_molecule_of(topology, references->first_id + i).type].n_atoms == 1;
-    assign_offsets(&(held_set){system, references, is_unbonded, false}, roles, err);
-    free(is_unbonded);
+    const ts_slice *slice = held->slice;
+    uint8_t *is_held = calloc((size_t)slice->count + 1, 1);
+    for (int64_t i = 0; is_held && i < slice->count; i++)
+        is_held[i] = (held->mask[i] & (held->group | held->except)) == held->group &&
+                     (!held->takes_only_unbonded ||
+                      topology->types[ts_topology_molecule_of(topology, slice->first_id + i).type].n_atoms == 1);
+    assign_offsets(&(held_set){system, slice, is_held, held->key}, offset_nm, err);
+    free(is_held);
     return err->status;
 }

@@ -94,7 +94,7 @@ static ts_status take_length(ts_phrase *phrase, length_text *length)
 static ts_status convert(const ts_phrase *phrase, const char *number, const char *unit, double *length_nm)
 {
     const ts_unit_system units = phrase->scope->system->settings->units;
-    if (ts_parse_in_unit(number, unit, units, TS_LENGTH, length_nm))
+    if (ts_parse_in_unit(number, unit, units, &(ts_key){.dimension = TS_LENGTH}, length_nm))
         return TS_OK;
     return TS_REFUSE(phrase->scope->err, phrase->origin, "%s has the length '%s%s%s', which cannot be read; give %s",
                      phrase->key, number, *unit ? " " : "", unit, ts_describe_dimension(units, TS_LENGTH));

@@ -4,8 +4,9 @@
 
 #include "io/selections/selections.h"
 
-typedef struct {
+struct ts_scope {
     const ts_selectable *system;
+    ts_atom_data *data;
     bool folds;                    /* positions count at their images in the box around `centre` */
     double centre[3];              /* fractional */
     uint8_t *group[TS_MAX_GROUPS]; /* null until the group is first named */
@@ -13,7 +14,7 @@ typedef struct {
     bool differs_by_copy;          /* an index, an index file or a position has been named */
     int depth;
     ts_error *err;
-} ts_scope;
+};
 
 /* A selection, and how far it has been read. */
 typedef struct {
@@ -52,14 +53,5 @@ ts_status ts_select_from_index_file(ts_phrase *phrase, uint8_t *mask);
 
 /* Takes the word if it is all, protein, water or hydrogen. */
 bool ts_select_class(ts_phrase *phrase, uint8_t *mask);
-
-/* These set the offsets along the barostat's axes: of the frozen atoms, and of the restrained ones that are molecules
- * by themselves. Collective. */
-ts_status ts_assign_frozen_offsets(const ts_selectable *system, ts_roles *roles, ts_error *err);
-ts_status ts_assign_unbonded_offsets(const ts_selectable *system, const ts_slice *references, ts_roles *roles,
-                                     ts_error *err);
-
-/* The atom's place in the slice, with its images added, in fractions of the box vectors. */
-void ts_unwrapped_fractions(const ts_slice *slice, const ts_box *reciprocal, int64_t i, double fraction[3]);
 
 #endif

@@ -32,7 +32,7 @@ static bool has_unfit_hydrogen_bond(const ts_topology *topology, double timestep
             const ts_term *bond = &type->terms[TS_BOND][b];
             if (joins_hydrogen(type, bond) &&
                 ((bond->p[1] == 0 && bond->p[0] > 0) ||
-                 ts_bond_period_ps(type, TS_BOND, bond, NULL) < STEPS_IN_A_PERIOD * timestep_ps))
+                 ts_bond_period_ps(type, TS_BOND, bond, NULL, 0) < STEPS_IN_A_PERIOD * timestep_ps))
                 return true;
         }
     return false;
@@ -107,14 +107,14 @@ static bool has_heavy_hydrogens(const ts_topology *topology)
     return false;
 }
 
-static void find_limit(const ts_molecule_type *molecule, const uint8_t *marks, bool is_repartitioned,
-                       limiting_bond *limit)
+static void find_limit(const ts_molecule_type *molecule, const uint32_t *mask, uint32_t frozen_group,
+                       bool is_repartitioned, limiting_bond *limit)
 {
     static const ts_term_kind kinds[] = {TS_BOND, TS_FENE_BOND};
     for (size_t k = 0; k < sizeof kinds / sizeof *kinds; k++)
         for (int32_t b = 0; b < molecule->n_terms[kinds[k]]; b++) {
             const ts_term *bond = &molecule->terms[kinds[k]][b];
-            const double period_ps = ts_bond_period_ps(molecule, kinds[k], bond, marks);
+            const double period_ps = ts_bond_period_ps(molecule, kinds[k], bond, mask, frozen_group);
             double longest_ps = period_ps / STEPS_IN_A_PERIOD;
             if (is_repartitioned && !joins_hydrogen(molecule, bond))
                 longest_ps = fmax(longest_ps, fmin(HEAVY_HYDROGEN_STEP_PS, period_ps / STEPS_IN_A_LIGHTENED_PERIOD));
@@ -141,15 +141,16 @@ static ts_status refuse_step(const ts_settings *settings, const limiting_bond *l
 }
 
 ts_status ts_check_timestep(const ts_settings *settings, const ts_topology *topology, const ts_slice *slice,
-                            const ts_roles *roles, ts_error *err)
+                            const ts_atom_data *data, ts_error *err)
 {
     const bool is_repartitioned = has_heavy_hydrogens(topology);
+    const uint32_t frozen_group = ts_group_bit(data, TS_FROZEN_GROUP);
     limiting_bond limit = {.longest_step_ps = settings->timestep_ps};
-    for (int32_t t = 0; roles->n_frozen == 0 && t < topology->n_types; t++)
-        find_limit(&topology->types[t], NULL, is_repartitioned, &limit);
-    for (int64_t i = 0; roles->n_frozen > 0 && i < slice->count;) {
+    for (int32_t t = 0; !frozen_group && t < topology->n_types; t++)
+        find_limit(&topology->types[t], NULL, 0, is_repartitioned, &limit);
+    for (int64_t i = 0; frozen_group && i < slice->count;) {
         const ts_molecule_type *type = &topology->types[ts_topology_molecule_of(topology, slice->first_id + i).type];
-        find_limit(type, &roles->marks[i], is_repartitioned, &limit);
+        find_limit(type, &data->mask[i], frozen_group, is_repartitioned, &limit);
         i += type->n_atoms;
     }
     return limit.bond ? refuse_step(settings, &limit, err) : TS_OK;

@@ -3,7 +3,7 @@
 #define TS_IO_SETTINGS_CONSTRAINTS_H
 
 #include "io/settings/record.h"
-#include "src/model/roles.h"
+#include "src/model/atom_data.h"
 #include "src/model/slice.h"
 
 /* What a run with that step, or 0 for none, and those macros needs, beyond what the topology already holds. */
@@ -18,6 +18,6 @@ ts_status ts_choose_constraints(ts_settings *settings, bool will_move, const jso
 
 /* Refuses a step that is too long for a free bond in this rank's slice. */
 ts_status ts_check_timestep(const ts_settings *settings, const ts_topology *topology, const ts_slice *slice,
-                            const ts_roles *roles, ts_error *err);
+                            const ts_atom_data *data, ts_error *err);
 
 #endif

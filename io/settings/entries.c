@@ -27,20 +27,23 @@ typedef struct {
 
 void ts_entries_forget(ts_entries *entries, const ts_key *key)
 {
-    free(entries->text[key - ts_keys]);
-    entries->text[key - ts_keys] = NULL;
+    free(entries->text[key - entries->settings->keys]);
+    entries->text[key - entries->settings->keys] = NULL;
 }
 
 void ts_entries_clear(ts_entries *entries)
 {
-    for (int k = 0; k < ts_n_keys; k++)
-        ts_entries_forget(entries, &ts_keys[k]);
+    for (int k = 0; k < TS_MAX_SETTINGS; k++) {
+        free(entries->text[k]);
+        entries->text[k] = NULL;
+    }
 }
 
 /* The other key that sets the same field, as `time` does for `steps`; or else `key` itself. */
-static const ts_key *rival_of(const ts_key *key)
+static const ts_key *rival_of(const ts_entries *entries, const ts_key *key)
 {
-    for (const ts_key *other = ts_keys; other < ts_keys + ts_n_keys; other++)
+    for (const ts_key *other = entries->settings->keys; other < entries->settings->keys + entries->settings->n_keys;
+         other++)
         if (other != key && other->offset == key->offset &&
             (other->kind == TS_KEY_DURATION || key->kind == TS_KEY_DURATION))
             return other;
@@ -108,7 +111,7 @@ static ts_status store(ts_entries *entries, const ts_key *key, char *value, cons
     char paths[TS_VALUE_BYTES];
     const bool is_list = key->kind == TS_KEY_PATHS;
     ts_entries_forget(entries, key);
-    ts_entries_forget(entries, rival_of(key));
+    ts_entries_forget(entries, rival_of(entries, key));
     value = is_list ? ts_trim(value) : unquote(ts_trim(value));
     if (!*value)
         return TS_OK;
@@ -118,9 +121,9 @@ static ts_status store(ts_entries *entries, const ts_key *key, char *value, cons
         squeeze_blanks(value);
     else if (!(is_list ? paths_beside(beside, value, paths) : ts_path_beside(beside, value, paths)))
         return TS_REFUSE(err, origin, "the path for %s is too long; use a shorter one", key->name);
-    entries->origin[key - ts_keys] = *origin;
-    entries->text[key - ts_keys] = strdup(has_paths ? paths : value);
-    return entries->text[key - ts_keys] ? TS_OK : ts_out_of_memory(err, "the settings");
+    entries->origin[key - entries->settings->keys] = *origin;
+    entries->text[key - entries->settings->keys] = strdup(has_paths ? paths : value);
+    return entries->text[key - entries->settings->keys] ? TS_OK : ts_out_of_memory(err, "the settings");
 }
 
 /* A # within a word stays, since file names have them. */
@@ -164,6 +167,7 @@ static char *feed_inih(char *buffer, int size, void *context)
 
 static ts_status read_assignment(file_reader *reader, const char *section, const char *bare_name)
 {
+    ts_entries *entries = reader->entries;
     const ts_origin *origin = &reader->lines.origin;
     char heading[NAME_BYTES], name[2 * NAME_BYTES];
     snprintf(heading, sizeof heading, "%s", section);
@@ -171,15 +175,16 @@ static ts_status read_assignment(file_reader *reader, const char *section, const
     /* inih's lines are short, so the value comes from the line itself. */
     char *value = reader->line + strcspn(reader->line, "=:") + 1;
     if (ts_group_name_in(name))
-        return ts_add_group(reader->entries->settings, bare_name, clean_text(value), origin, reader->err);
+        return ts_add_group(entries->settings, bare_name, clean_text(value), origin, reader->err);
     const ts_key *key;
-    TS_TRY(ts_find_key(name, origin, &key, reader->err));
-    const ptrdiff_t earlier = (reader->entries->text[key - ts_keys] ? key : rival_of(key)) - ts_keys;
-    if (reader->entries->text[earlier])
+    TS_TRY(ts_find_key(entries->settings, name, origin, &key, reader->err));
+    const ptrdiff_t earlier =
+        (entries->text[key - entries->settings->keys] ? key : rival_of(entries, key)) - entries->settings->keys;
+    if (entries->text[earlier])
         return TS_REFUSE(reader->err, origin, "%s is already set by %s on line %ld; keep one of the two", key->name,
-                         ts_keys[earlier].name, reader->entries->origin[earlier].line);
-    TS_TRY(store(reader->entries, key, value, reader->path, origin, reader->err));
-    if (!reader->entries->text[key - ts_keys] && key->kind != TS_KEY_TEXT)
+                         entries->settings->keys[earlier].name, entries->origin[earlier].line);
+    TS_TRY(store(entries, key, value, reader->path, origin, reader->err));
+    if (!entries->text[key - entries->settings->keys] && key->kind != TS_KEY_TEXT)
         return TS_REFUSE(reader->err, origin, "%s has no value; give one, or remove the line", key->name);
     return TS_OK;
 }
@@ -209,7 +214,7 @@ static ts_status assign(ts_entries *entries, const char *name, char *value, cons
     if (ts_group_name_in(name))
         return ts_set_group(entries->settings, ts_group_name_in(name), clean_text(value), origin, err);
     const ts_key *key;
-    TS_TRY(ts_find_key(name, origin, &key, err));
+    TS_TRY(ts_find_key(entries->settings, name, origin, &key, err));
     return store(entries, key, value, "", origin, err);
 }
 
@@ -240,11 +245,12 @@ ts_status ts_entries_read_record(ts_entries *entries, json_t *record, const ts_o
 
 void ts_entries_drop_unused(ts_entries *entries, const ts_origin *record)
 {
-    if (entries->text[ts_key_named("output.trajectory") - ts_keys])
+    if (entries->text[ts_key_named(entries->settings, "output.trajectory") - entries->settings->keys])
         return;
-    for (int k = 0; k < ts_n_keys; k++)
-        if (strstr(ts_keys[k].name, "output.trajectory_") && strcmp(entries->origin[k].file, record->file) == 0)
-            ts_entries_forget(entries, &ts_keys[k]);
+    for (int k = 0; k < entries->settings->n_keys; k++)
+        if (strstr(entries->settings->keys[k].name, "output.trajectory_") &&
+            strcmp(entries->origin[k].file, record->file) == 0)
+            ts_entries_forget(entries, &entries->settings->keys[k]);
 }
 
 static ts_status apply_override(ts_entries *entries, char *assignment, ts_error *err)
@@ -268,7 +274,8 @@ ts_status ts_entries_override(ts_entries *entries, const char *assignment, ts_er
 
 ts_status ts_entries_offer(ts_entries *entries, const ts_key *key, const char *text, ts_error *err)
 {
-    if (!text || entries->text[key - ts_keys] || entries->text[rival_of(key) - ts_keys])
+    if (!text || entries->text[key - entries->settings->keys] ||
+        entries->text[rival_of(entries, key) - entries->settings->keys])
         return TS_OK;
     char copy[TS_VALUE_BYTES];
     snprintf(copy, sizeof copy, "%s", text);
@@ -277,7 +284,7 @@ ts_status ts_entries_offer(ts_entries *entries, const ts_key *key, const char *t
 
 const char *ts_entries_text(const ts_entries *entries, const char *name)
 {
-    return entries->text[ts_key_named(name) - ts_keys];
+    return entries->text[ts_key_named(entries->settings, name) - entries->settings->keys];
 }
 
 bool ts_entries_say(const ts_entries *entries, const char *name, const char *word)
@@ -289,5 +296,5 @@ bool ts_entries_say(const ts_entries *entries, const char *name, const char *wor
 bool ts_entries_have(const ts_entries *entries, const char *name)
 {
     const char *text = ts_entries_text(entries, name);
-    return text && !ts_is_switched_off(ts_key_named(name), text);
+    return text && !ts_is_switched_off(ts_key_named(entries->settings, name), text);
 }

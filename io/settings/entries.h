@@ -2,15 +2,16 @@
 #ifndef TS_IO_SETTINGS_ENTRIES_H
 #define TS_IO_SETTINGS_ENTRIES_H
 
-#include "io/settings/keys.h"
+#include "io/settings/key_table.h"
 
 #include <jansson.h>
 
-/* In the order of ts_keys. It starts as zeros, but for `settings`. */
+/* In the order of the settings' keys. It starts as zeros, but for the last two. */
 typedef struct {
     char *text[TS_MAX_SETTINGS]; /* null where there is none yet */
     ts_origin origin[TS_MAX_SETTINGS];
     ts_settings *settings; /* takes the groups, whose names are the user's own */
+    const ts_module *const *modules;
 } ts_entries;
 
 void ts_entries_clear(ts_entries *entries);

@@ -82,7 +82,7 @@ ts_status ts_offer_file_defaults(ts_entries *entries, const ts_input_survey *sur
             "system.units is not given, and the LAMMPS files do not say that they are in real, metal or lj "
             "units; add the units of their input script under [system], such as units = %s",
             *settings->eam ? "metal" : "real");
-    for (const ts_key *key = ts_keys; key < ts_keys + ts_n_keys; key++)
+    for (const ts_key *key = entries->settings->keys; key < entries->settings->keys + entries->settings->n_keys; key++)
         TS_TRY(ts_entries_offer(entries, key, ts_file_default(entries, survey, key), err));
     if (has_charmm_columns(survey) && !style_has(survey, "lj/") && !ts_entries_text(entries, "forces.lj"))
         return TS_REFUSE(err, &settings->run_file,

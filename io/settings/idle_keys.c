@@ -15,7 +15,7 @@ static bool is_from_set(const ts_settings *settings, const char *name)
 /* To restate a default asks for nothing. */
 static bool asks_for_something(const ts_settings *settings, const char *name)
 {
-    const ts_key *key = ts_key_named(name);
+    const ts_key *key = ts_key_named(settings, name);
     char text[TS_VALUE_BYTES];
     ts_print_value(key, settings, text);
     return ts_setting_is_given(settings, name) && *text && (!key->fallback || strcmp(text, key->fallback) != 0);
@@ -42,8 +42,8 @@ static ts_status check_system_keys(const ts_settings *settings, ts_error *err)
                           format == TS_FORMAT_PSF || (format == TS_FORMAT_UNKNOWN && *settings->topology), NULL,
                           "is for a .psf topology alone; remove the key", err));
     for (const char *const *name =
-             TS_KEYS("system.atom_style", "system.bond_style", "system.angle_style", "system.dihedral_style",
-                     "system.improper_style", "forces.mixing", "forces.special_lj", "forces.special_coulomb");
+             TS_WORDS("system.atom_style", "system.bond_style", "system.angle_style", "system.dihedral_style",
+                      "system.improper_style", "forces.mixing", "forces.special_lj", "forces.special_coulomb");
          *name; name++)
         TS_TRY(refuse_if_idle(settings, *name, settings->lattice == TS_NO_LATTICE, NULL,
                               "has no effect on a lattice, which has one type of atom and no bonds; remove the key",
@@ -61,7 +61,7 @@ static ts_status check_force_keys(const ts_entries *entries, ts_error *err)
     static const char without_lj[] = "has no effect without Lennard-Jones forces; set forces.lj, or remove the key";
     TS_TRY(refuse_if_idle(settings, "forces.preset", has_lj || !(*settings->eam || *settings->table), NULL, without_lj,
                           err));
-    for (const char *const *name = TS_KEYS("forces.switch_from", "forces.mixing"); *name; name++)
+    for (const char *const *name = TS_WORDS("forces.switch_from", "forces.mixing"); *name; name++)
         TS_TRY(refuse_if_idle(settings, *name, has_lj, "forces.lj", without_lj, err));
     if (!has_lj && ts_entries_say(entries, "forces.tail_correction", "yes") &&
         ts_setting_is_given(settings, "forces.tail_correction") &&
@@ -69,7 +69,7 @@ static ts_status check_force_keys(const ts_entries *entries, ts_error *err)
         return ts_refuse_key(settings, "forces.tail_correction", without_lj, err);
     TS_TRY(refuse_if_idle(settings, "forces.tail_covers", settings->tail_correction, "forces.tail_correction",
                           "has no effect without tail_correction = yes; set that, or remove the key", err));
-    for (const char *const *name = TS_KEYS("forces.epsilon_r", "forces.epsilon_rf"); *name; name++)
+    for (const char *const *name = TS_WORDS("forces.epsilon_r", "forces.epsilon_rf"); *name; name++)
         TS_TRY(refuse_if_idle(settings, *name, has_coulomb, "forces.coulomb",
                               "has no effect without Coulomb forces; set forces.coulomb, or remove the key", err));
     return TS_OK;
@@ -81,13 +81,13 @@ ts_status ts_refuse_idle_keys(const ts_entries *entries, ts_error *err)
     return check_force_keys(entries, err);
 }
 
-/* An explicit thermostat = none says that no bath is wanted. Without it, these suggest that one was forgotten. */
-static ts_status check_baths(const ts_settings *settings, bool draws_velocities, ts_error *err)
+/* An explicit thermostat = none says that none is wanted. Without it, these suggest that one was forgotten. */
+static ts_status check_thermostat_keys(const ts_settings *settings, bool draws_velocities, ts_error *err)
 {
-    const bool has_barostat = settings->barostat != TS_BAROSTAT_NONE;
-    if (settings->thermostat != TS_THERMOSTAT_NONE)
-        return TS_OK;
-    TS_TRY(refuse_if_idle(settings, "dynamics.temperature", draws_velocities || has_barostat, NULL,
+    const ts_effects all = ts_effects_of(settings);
+    const bool has_barostat = ts_any_axis(all.holds_pressure);
+    TS_TRY(refuse_if_idle(settings, "dynamics.temperature", draws_velocities || has_barostat || all.holds_temperature,
+                          NULL,
                           "has no effect, since there is no thermostat and the velocities are the file's; add "
                           "thermostat = bussi or velocities = random, or remove the key",
                           err));
@@ -96,12 +96,16 @@ static ts_status check_baths(const ts_settings *settings, bool draws_velocities,
     if (ts_setting_is_given(settings, "dynamics.thermostat_time"))
         return ts_refuse_key(
             settings, "dynamics.thermostat_time",
-            "has no effect without a thermostat; add one, such as thermostat = bussi, or remove the key", err);
-    return has_barostat ? ts_refuse_key(settings, "dynamics.barostat",
-                                        "does not hold the temperature; add a thermostat, such as thermostat = bussi, "
-                                        "or say thermostat = none",
-                                        err)
-                        : TS_OK;
+            all.holds_temperature
+                ? "has no effect on a [thermostat NAME] section; give that a time, and remove the key"
+                : "has no effect without a thermostat; add one, such as thermostat = bussi, or remove the key",
+            err);
+    return has_barostat && !all.holds_temperature
+               ? ts_refuse_key(settings, "dynamics.barostat",
+                               "does not hold the temperature; add a thermostat, such as thermostat = bussi, "
+                               "or say thermostat = none",
+                               err)
+               : TS_OK;
 }
 
 typedef struct {
@@ -139,13 +143,14 @@ ts_status ts_refuse_idle_dynamics(const ts_settings *settings, const ts_topology
                           "finds no bonded hydrogen outside water; remove the key", err));
     if (settings->method == TS_MINIMIZE)
         return TS_OK;
-    const bool holds_atoms = ts_holds_atoms(settings, topology);
-    TS_TRY(refuse_if_idle(settings, "dynamics.held_atoms", holds_atoms && ts_changes_box(settings), "dynamics.barostat",
+    const ts_effects all = ts_effects_of(settings);
+    TS_TRY(refuse_if_idle(settings, "dynamics.held_atoms", all.holds_atoms && ts_changes_box(settings),
+                          "dynamics.barostat",
                           "has no effect without restraints or frozen atoms in a changing box; remove the key", err));
-    if (settings->com_motion == TS_COM_REMOVE && (holds_atoms || settings->thermostat == TS_THERMOSTAT_LANGEVIN))
+    if (settings->com_motion == TS_COM_REMOVE && all.breaks_momentum)
         return ts_refuse_key(settings, "dynamics.com_motion",
-                             "= remove needs a conserved momentum, which Langevin dynamics, restraints and frozen "
-                             "atoms do not have; remove the key",
+                             "= remove needs a conserved momentum, which Langevin dynamics, restraints, frozen "
+                             "atoms and other outside forces do not have; remove the key",
                              err);
-    return check_baths(settings, draws_velocities, err);
+    return check_thermostat_keys(settings, draws_velocities, err);
 }

@@ -45,11 +45,11 @@ ts_status ts_offer_preset(ts_entries *entries, ts_error *err)
         return TS_REFUSE(err, ts_setting_origin(entries->settings, "forces.preset"),
                          "forces.preset has no meaning under units = lj; remove the key");
     if (has_eam || ts_entries_have(entries, "forces.table"))
-        TS_TRY(ts_entries_offer(entries, ts_key_named("forces.lj"), "none", err));
+        TS_TRY(ts_entries_offer(entries, ts_key_named(entries->settings, "forces.lj"), "none", err));
     if (has_eam)
-        TS_TRY(ts_entries_offer(entries, ts_key_named("forces.coulomb"), "none", err));
+        TS_TRY(ts_entries_offer(entries, ts_key_named(entries->settings, "forces.coulomb"), "none", err));
     for (int k = 0; k < FORM_KEYS; k++)
-        TS_TRY(ts_entries_offer(entries, ts_key_named(form_keys[k]), forms[family][k], err));
+        TS_TRY(ts_entries_offer(entries, ts_key_named(entries->settings, form_keys[k]), forms[family][k], err));
     return TS_OK;
 }
 

@@ -16,10 +16,10 @@ static void append_word(char *text, const char *word, int length, const char *qu
     ts_append_text(text, TS_VALUE_BYTES, "%s%s%.*s%s", *text ? " " : "", quote, length, word, quote);
 }
 
-static void append_quantity(char *text, double value, ts_unit_system units, ts_dimension dimension)
+static void append_quantity(char *text, double value, ts_unit_system units, const ts_key *key)
 {
     char number[NUMBER_BYTES];
-    ts_print_quantity(value, units, dimension, number, sizeof number);
+    ts_print_for_key(value, units, key, number, sizeof number);
     append_word(text, number, NUMBER_BYTES, "");
 }
 
@@ -36,8 +36,8 @@ static void print_quantity(const ts_key *key, double value, ts_unit_system units
 {
     if (isinf(value))
         snprintf(text, TS_VALUE_BYTES, "%s", key->kind == TS_KEY_CUTOFF ? "none" : "inf");
-    else if (value > 0 || value == key->least)
-        append_quantity(text, value, units, key->dimension);
+    else if (value > 0 || value == key->least || key->least < 0)
+        append_quantity(text, value, units, key);
 }
 
 static void print_lattice(const ts_key *key, const ts_settings *settings, char *text)
@@ -45,7 +45,7 @@ static void print_lattice(const ts_key *key, const ts_settings *settings, char *
     if (settings->lattice == TS_NO_LATTICE)
         return;
     snprintf(text, TS_VALUE_BYTES, "%s", key->words[settings->lattice - TS_SC]);
-    append_quantity(text, settings->lattice_nm, settings->units, TS_LENGTH);
+    append_quantity(text, settings->lattice_nm, settings->units, key);
 }
 
 static void print_axes(const bool axes[3], char *text)
@@ -76,14 +76,15 @@ static void print_ramp(const ts_key *key, const double ends[2], ts_unit_system u
 static void print_reals(const ts_key *key, const double values[3], ts_unit_system units, char *text)
 {
     const bool are_zeros = values[0] == 0 && values[1] == 0 && values[2] == 0;
-    if ((are_zeros && !key->fallback) || (isnan(values[0]) && isnan(values[1]) && isnan(values[2])))
+    if ((are_zeros && !key->fallback && !key->takes_zeros) ||
+        (isnan(values[0]) && isnan(values[1]) && isnan(values[2])))
         return;
     const bool one_will_do = key->kind == TS_KEY_PRESSURES && values[0] == values[1] && values[1] == values[2];
     for (int n = 0; n < (one_will_do ? 1 : 3); n++)
         if (isnan(values[n]))
             append_word(text, "none", NUMBER_BYTES, "");
         else
-            append_quantity(text, values[n], units, key->dimension);
+            append_quantity(text, values[n], units, key);
 }
 
 static void print_integers(const ts_key *key, const int *values, char *text)
@@ -150,7 +151,7 @@ void ts_print_value(const ts_key *key, const ts_settings *settings, char text[TS
         break;
     case TS_KEY_CHECKPOINT_INTERVAL:
         if (settings->checkpoint_seconds > 0)
-            append_quantity(text, settings->checkpoint_seconds, settings->units, TS_WALL_TIME);
+            append_quantity(text, settings->checkpoint_seconds, settings->units, &(ts_key){.dimension = TS_WALL_TIME});
         print_count(key, settings->checkpoint_steps, text);
         break;
     case TS_KEY_COUNT:

@@ -25,24 +25,23 @@ ts_status ts_check_range(const ts_given *given, double value)
 {
     const ts_key *key = given->key;
     const bool is_reduced = given->units == TS_UNITS_LJ;
-    const double scale = is_reduced ? ts_unit_factor(given->units, key->dimension) : 1;
+    const double scale = is_reduced ? ts_reduced_unit(key) : 1;
     if (value >= key->least * scale && value <= key->most * scale)
         return TS_OK;
     char most[64];
-    ts_print_quantity(key->most * scale, is_reduced ? TS_UNITS_LJ : TS_UNITS_MD, key->dimension, most, sizeof most);
+    ts_print_for_key(key->most * scale, is_reduced ? TS_UNITS_LJ : TS_UNITS_MD, key, most, sizeof most);
     ts_refuse_given(given, "is out of range");
     return ts_advise(given->err, "use %g to %s", key->least, most);
 }
 
 /* `form` has a %s for what one quantity looks like. */
-#define REFUSE_QUANTITIES(given, form)                                                                      \
-    (ts_refuse_given(given, "cannot be read"),                                                              \
-     ts_advise((given)->err, "give " form, ts_describe_dimension((given)->units, (given)->key->dimension)), \
-     TS_BAD_INPUT)
+#define REFUSE_QUANTITIES(given, form)         \
+    (ts_refuse_given(given, "cannot be read"), \
+     ts_advise((given)->err, "give " form, ts_describe_key((given)->units, (given)->key)), TS_BAD_INPUT)
 
 ts_status ts_read_quantity(const ts_given *given, double *value)
 {
-    if (!ts_parse_quantity(given->text, given->units, given->key->dimension, value))
+    if (!ts_parse_for_key(given->text, given->units, given->key, value))
         return REFUSE_QUANTITIES(given, "%s");
     return ts_check_range(given, *value);
 }
@@ -73,7 +72,7 @@ static bool convert_pending(const ts_given *given, const char *pending[MOST_NUMB
 {
     bool any = false;
     for (int n = 0; n < found->count; n++) {
-        if (pending[n] && !ts_parse_in_unit(pending[n], unit, given->units, given->key->dimension, &found->value[n]))
+        if (pending[n] && !ts_parse_in_unit(pending[n], unit, given->units, given->key, &found->value[n]))
             return false;
         any |= pending[n] != NULL;
         pending[n] = NULL;

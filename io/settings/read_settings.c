@@ -19,7 +19,7 @@ static bool is_plain_text(const ts_key *key, const char *text)
 
 static ts_status interpret_entry(const ts_entries *entries, int k, ts_error *err)
 {
-    const ts_key *key = &ts_keys[k];
+    const ts_key *key = &entries->settings->keys[k];
     return ts_is_switched_off(key, entries->text[k])
                ? TS_OK
                : ts_parse_value(key, entries->text[k], &entries->origin[k], entries->settings, err);
@@ -28,12 +28,11 @@ static ts_status interpret_entry(const ts_entries *entries, int k, ts_error *err
 static ts_status note_stated(const ts_entries *entries, ts_error *err)
 {
     ts_settings *settings = entries->settings;
-    for (int k = 0; k < ts_n_keys; k++) {
+    for (int k = 0; k < settings->n_keys; k++) {
         if (!entries->text[k])
             continue;
-        settings->given[settings->n_given].key = ts_keys[k].name;
-        settings->given[settings->n_given++].origin = entries->origin[k];
-        if (is_plain_text(&ts_keys[k], entries->text[k]))
+        ts_note_given(settings, settings->keys[k].name, &entries->origin[k]);
+        if (is_plain_text(&settings->keys[k], entries->text[k]))
             TS_TRY(interpret_entry(entries, k, err));
     }
     settings->takes_lammps_keys = !*settings->topology || ts_is_lammps_data(settings->topology);
@@ -44,7 +43,7 @@ static ts_status read_on_this_rank(ts_entries *entries, const char *path, json_t
                                    int n_overrides, ts_error *err)
 {
     ts_settings *settings = entries->settings;
-    *settings = (ts_settings){.steps = -1, .temperature_k = -1, .last_temperature_k = -1, .seed = -1};
+    TS_TRY(ts_open_settings(settings, entries->modules, err));
     if (path) {
         settings->run_file = ts_origin_at(path, 0);
         TS_TRY(record ? ts_entries_read_record(entries, record, &settings->run_file, err)
@@ -64,11 +63,22 @@ ts_status ts_read_stated(const ts_comm *comm, const char *path, json_t *record, 
     return ts_agree(comm, err);
 }
 
+/* So a module that a run does not use leaves nothing in its record. */
+static void mark_unused_keys(const ts_entries *entries, const ts_section *section)
+{
+    ts_key *keys = entries->settings->keys + section->first_key;
+    char *const *text = entries->text + section->first_key;
+    for (int k = 0; k < section->n_keys; k++)
+        keys[k].is_unused = !text[k] && !(keys[k].fallback && (text[0] || keys[0].fallback));
+}
+
 ts_status ts_resolve_settings(const ts_entries *entries, ts_error *err)
 {
     ts_settings *settings = entries->settings;
-    for (int k = 0; k < ts_n_keys; k++) {
-        const ts_key *key = &ts_keys[k];
+    for (int s = 0; s < settings->n_sections; s++)
+        mark_unused_keys(entries, &settings->sections[s]);
+    for (int k = 0; k < settings->n_keys; k++) {
+        const ts_key *key = &settings->keys[k];
         const char *own = key->fallback_under[settings->units];
         if (entries->text[k])
             TS_TRY(interpret_entry(entries, k, err));
@@ -91,19 +101,14 @@ ts_status ts_complete_settings(const ts_comm *comm, ts_entries *entries, ts_erro
     return ts_agree(comm, err);
 }
 
-ts_status ts_read_recorded_settings(const ts_comm *comm, const char *path, json_t *record, const char *const *overrides,
-                                    int n_overrides, ts_settings *settings, ts_error *err)
+ts_status ts_read_recorded_settings(const ts_comm *comm, const ts_module *const *modules, const char *path,
+                                    json_t *record, const char *const *overrides, int n_overrides,
+                                    ts_settings *settings, ts_error *err)
 {
-    ts_entries entries = {.settings = settings};
+    ts_entries entries = {.settings = settings, .modules = modules};
     if (ts_read_stated(comm, path, record, overrides, n_overrides, &entries, err) == TS_OK &&
         ts_offer_preset(&entries, err) == TS_OK)
         ts_resolve_settings(&entries, err);
     ts_entries_clear(&entries);
     return ts_agree(comm, err);
-}
-
-ts_status ts_read_settings(const ts_comm *comm, const char *path, const char *const *overrides, int n_overrides,
-                           ts_settings *settings, ts_error *err)
-{
-    return ts_read_recorded_settings(comm, path, NULL, overrides, n_overrides, settings, err);
 }

@@ -11,7 +11,7 @@ ts_status ts_refuse_key(const ts_settings *settings, const char *key, const char
 
 static ts_status check_keys_apply(const ts_settings *settings, ts_error *err)
 {
-    for (const ts_key *key = ts_keys; key < ts_keys + ts_n_keys; key++)
+    for (const ts_key *key = settings->keys; key < settings->keys + settings->n_keys; key++)
         if (key->lammps_only && ts_setting_is_given(settings, key->name) && !ts_key_applies(key, settings))
             return ts_refuse_key(settings, key->name,
                                  "does not apply unless the system is a LAMMPS .data file or a lattice; remove the key",

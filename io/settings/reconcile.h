@@ -22,11 +22,13 @@ const char *ts_ramped_key(const ts_settings *settings);
 
 bool ts_is_fully_periodic(const ts_settings *settings);
 
-/* By a barostat or a strain. */
-bool ts_changes_box(const ts_settings *settings);
+/* For modules. The subject is such as "a barostat needs". */
+ts_status ts_require_temperature(const ts_settings *settings, const char *key, const char *subject, ts_error *err);
+ts_status ts_check_coupling_time(const ts_settings *settings, const char *key, double time_ps, ts_error *err);
 
-/* Whether there are restraints or frozen atoms. */
-bool ts_holds_atoms(const ts_settings *settings, const ts_topology *topology);
+/* Call the `check` and the `check_system` of each section. The second is for a restart too. */
+ts_status ts_check_modules(ts_settings *settings, ts_error *err);
+ts_status ts_check_modules_against(ts_settings *settings, const ts_topology *topology, ts_error *err);
 
 /* Refuse keys that are given and would not act: those of every command, and those of a run. */
 ts_status ts_refuse_idle_keys(const ts_entries *entries, ts_error *err);

@@ -84,7 +84,7 @@ static void fit_defaults(ts_settings *settings)
 static ts_status check_switch(const ts_settings *settings, ts_error *err)
 {
     const ts_origin *origin = ts_setting_origin(settings, "forces.lj");
-    const char *form = ts_key_named("forces.lj")->words[settings->lj];
+    const char *form = ts_key_named(settings, "forces.lj")->words[settings->lj];
     const bool is_given = ts_setting_is_given(settings, "forces.switch_from");
     if (!has_switch(settings))
         return is_given && settings->lj != TS_LJ_NONE

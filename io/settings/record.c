@@ -1,20 +1,19 @@
 #include "io/settings/record.h"
 
 #include "io/formats/text.h"
+#include "io/settings/key_table.h"
 #include "io/settings/values.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { SECTION_BYTES = 32 };
-
 /* Returns the part after the dot. */
-static const char *split_name(const ts_key *key, char section[SECTION_BYTES])
+static const char *split_name(const char *name, char section[TS_SECTION_NAME_BYTES])
 {
-    const int length = (int)strcspn(key->name, ".");
-    snprintf(section, SECTION_BYTES, "%.*s", length, key->name);
-    return key->name + length + 1;
+    const int length = (int)strcspn(name, ".");
+    snprintf(section, TS_SECTION_NAME_BYTES, "%.*s", length, name);
+    return name + length + 1;
 }
 
 /* False for want of memory. A text that is not UTF-8 is left out. */
@@ -28,8 +27,8 @@ static bool record_value(json_t *record, const char *section, const char *name, 
 
 bool ts_record_setting(json_t *record, const char *name, const char *text)
 {
-    char section[SECTION_BYTES];
-    const char *bare_name = split_name(ts_key_named(name), section);
+    char section[TS_SECTION_NAME_BYTES];
+    const char *bare_name = split_name(name, section);
     return record_value(record, section, bare_name, text);
 }
 
@@ -42,11 +41,11 @@ json_t *ts_settings_to_json(const ts_settings *settings)
 {
     json_t *record = json_object();
     bool is_whole = true;
-    for (int k = 0; k < ts_n_keys; k++) {
+    for (int k = 0; k < settings->n_keys; k++) {
         char text[TS_VALUE_BYTES];
-        ts_print_value(&ts_keys[k], settings, text);
+        ts_print_value(&settings->keys[k], settings, text);
         if (*text)
-            is_whole &= ts_record_setting(record, ts_keys[k].name, text);
+            is_whole &= ts_record_setting(record, settings->keys[k].name, text);
     }
     for (int g = 0; g < settings->n_groups; g++)
         is_whole &= record_value(record, "groups", settings->groups[g].name, settings->groups[g].selection);
@@ -55,14 +54,6 @@ json_t *ts_settings_to_json(const ts_settings *settings)
     if (!is_whole)
         json_decref(record);
     return is_whole ? record : NULL;
-}
-
-static const char *recorded_value(const json_t *record, const ts_key *key)
-{
-    char section[SECTION_BYTES];
-    const char *name = split_name(key, section);
-    const char *text = json_string_value(json_object_get(json_object_get(record, section), name));
-    return text ? text : "";
 }
 
 const char *ts_recorded_group(const json_t *record, const char *name)
@@ -80,15 +71,18 @@ static const char *compared_part(const ts_key *key, const char *text)
 
 const char *ts_recorded_setting(const json_t *record, const char *name)
 {
-    return recorded_value(record, ts_key_named(name));
+    char section[TS_SECTION_NAME_BYTES];
+    const char *bare_name = split_name(name, section);
+    const char *text = json_string_value(json_object_get(json_object_get(record, section), bare_name));
+    return text ? text : "";
 }
 
 bool ts_is_as_recorded(const ts_settings *settings, const json_t *record, const char *name)
 {
-    const ts_key *key = ts_key_named(name);
+    const ts_key *key = ts_key_named(settings, name);
     char now[TS_VALUE_BYTES];
     ts_print_value(key, settings, now);
-    const char *before = recorded_value(record, key);
+    const char *before = ts_recorded_setting(record, name);
     return strcmp(compared_part(key, now), compared_part(key, before)) == 0;
 }
 

@@ -65,7 +65,7 @@ static bool is_left_out(const ts_settings *settings, const char *name)
 static void warn(const ts_settings *settings, const char *name, const char *today, const ts_listener *listener)
 {
     char kept[TS_VALUE_BYTES];
-    ts_print_value(ts_key_named(name), settings, kept);
+    ts_print_value(ts_key_named(settings, name), settings, kept);
     if (is_left_out(settings, name))
         ts_warn(listener, NULL, "the default of %s has changed since %s began, and the run keeps %s; today it is %s",
                 name, settings->began_in_format_2 ? "this run" : "the stage before", kept, today);
@@ -75,7 +75,7 @@ static void warn_of_file_defaults(const ts_entries *entries, const ts_input_surv
                                   const ts_listener *listener)
 {
     const ts_settings *settings = entries->settings;
-    for (const ts_key *key = ts_keys; key < ts_keys + ts_n_keys; key++) {
+    for (const ts_key *key = settings->keys; key < settings->keys + settings->n_keys; key++) {
         char kept[TS_VALUE_BYTES];
         ts_print_value(key, settings, kept);
         const char *today = ts_file_default(entries, survey, key);
@@ -87,7 +87,7 @@ static void warn_of_file_defaults(const ts_entries *entries, const ts_input_surv
     if (survey->needs_units && !*survey->units && settings->units == TS_UNITS_MD)
         warn(settings, "system.units", "required", listener);
     if (settings->takes_lammps_keys && has_charges && settings->coulomb == TS_COULOMB_AUTO &&
-        !ts_file_default(entries, survey, ts_key_named("forces.coulomb")) && survey->needs_units)
+        !ts_file_default(entries, survey, ts_key_named(settings, "forces.coulomb")) && survey->needs_units)
         warn(settings, "forces.coulomb", "required", listener);
 }
 
@@ -95,17 +95,17 @@ static void warn_of_constraints(const ts_settings *settings, const ts_topology *
 {
     const ts_constraints needed = ts_needed_constraints(settings, topology, settings->timestep_ps, settings->define);
     if (needed > settings->constraints)
-        warn(settings, "dynamics.constraints", ts_key_named("dynamics.constraints")->words[needed], listener);
+        warn(settings, "dynamics.constraints", ts_key_named(settings, "dynamics.constraints")->words[needed], listener);
 }
 
-static void warn_of_dynamics(const ts_settings *settings, const ts_topology *topology, const ts_listener *listener)
+static void warn_of_dynamics(const ts_settings *settings, const ts_listener *listener)
 {
-    if (ts_holds_atoms(settings, topology) && ts_changes_box(settings))
+    const ts_effects all = ts_effects_of(settings);
+    if (all.holds_atoms && ts_changes_box(settings))
         warn(settings, "dynamics.held_atoms", "keep-shape", listener);
-    if (settings->com_motion == TS_COM_REMOVE && settings->thermostat == TS_THERMOSTAT_NONE &&
-        settings->velocities != TS_VELOCITIES_RANDOM)
+    if (settings->com_motion == TS_COM_REMOVE && !all.holds_temperature && settings->velocities != TS_VELOCITIES_RANDOM)
         warn(settings, "dynamics.com_motion", "keep, unless the velocities are drawn", listener);
-    if (settings->barostat != TS_BAROSTAT_NONE)
+    if (ts_any_axis(all.holds_pressure))
         warn(settings, "dynamics.compressibility", "measured", listener);
 }
 
@@ -131,5 +131,5 @@ void ts_warn_of_changed_defaults(const ts_comm *comm, const ts_entries *entries,
         return;
     if (settings->tail_correction && settings->lj != TS_LJ_TRUNCATE)
         warn(settings, "forces.tail_covers", "all", listener);
-    warn_of_dynamics(settings, topology, listener);
+    warn_of_dynamics(settings, listener);
 }

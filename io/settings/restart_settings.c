@@ -81,9 +81,39 @@ static ts_status check_ramp_keeps_its_length(const ts_settings *settings, const 
                      key, ts_ramped_key(settings), before);
 }
 
+/* The first key of a record that the settings lack. False if there is none. */
+static bool find_foreign_key(const ts_settings *settings, const json_t *record, char name[2 * TS_KEY_NAME_BYTES])
+{
+    const char *section, *bare_name;
+    json_t *keys, *value;
+    json_object_foreach ((json_t *)record, section, keys)
+        json_object_foreach (keys, bare_name, value) {
+            snprintf(name, (size_t)2 * TS_KEY_NAME_BYTES, "%s.%s", section, bare_name);
+            if (!ts_group_name_in(name) && strcmp(section, TS_HISTORY_SECTION) != 0 && !ts_key_named(settings, name))
+                return true;
+        }
+    return false;
+}
+
+/* A section that is left out goes on, as a key does. */
+static ts_status resume_sections(ts_settings *settings, const json_t *earlier, ts_error *err)
+{
+    char name[2 * TS_KEY_NAME_BYTES];
+    const ts_key *key;
+    while (find_foreign_key(settings, earlier, name))
+        if (ts_find_key(settings, name, NULL, &key, err) != TS_OK || !ts_key_named(settings, name))
+            return TS_REFUSE(err, &settings->run_file,
+                             "the run being continued has %s, which Tessera %s lacks; use a newer Tessera", name,
+                             TS_VERSION);
+    return TS_OK;
+}
+
 ts_status ts_settings_continue(const ts_settings *settings, const json_t *earlier, ts_error *err)
 {
-    for (const ts_key *key = ts_keys; key < ts_keys + ts_n_keys; key++)
+    char name[2 * TS_KEY_NAME_BYTES];
+    if (find_foreign_key(settings, earlier, name))
+        return refuse_change(&settings->run_file, "", name, "", "given", err);
+    for (const ts_key *key = settings->keys; key < settings->keys + settings->n_keys; key++)
         if (!key->may_change)
             TS_TRY(check_unchanged(settings, key, earlier, err));
     return check_ramp_keeps_its_length(settings, earlier, err);
@@ -113,15 +143,16 @@ static ts_status resume_groups(ts_settings *settings, const json_t *earlier, ts_
 ts_status ts_resume_settings(ts_entries *entries, const json_t *earlier, ts_error *err)
 {
     ts_settings *settings = entries->settings;
+    TS_TRY(resume_sections(settings, earlier, err));
     settings->takes_lammps_keys = ts_records_lammps_system(earlier);
     settings->began_in_format_2 = ts_began_in_format_2(earlier);
     /* A stage stays one, without its coordinates being named again. */
     if (ts_is_checkpoint(ts_recorded_setting(earlier, "system.coordinates")) && !ts_starts_new_stage(settings))
-        ts_entries_forget(entries, ts_key_named("system.coordinates"));
+        ts_entries_forget(entries, ts_key_named(settings, "system.coordinates"));
     if (ts_entries_say(entries, "dynamics.com_motion", "auto")) /* The record has what became of it. */
-        ts_entries_forget(entries, ts_key_named("dynamics.com_motion"));
-    const bool has_new_preset = ts_new_preset_sets(entries, earlier, ts_key_named("forces.lj"));
-    for (const ts_key *key = ts_keys; key < ts_keys + ts_n_keys; key++)
+        ts_entries_forget(entries, ts_key_named(settings, "dynamics.com_motion"));
+    const bool has_new_preset = ts_new_preset_sets(entries, earlier, ts_key_named(settings, "forces.lj"));
+    for (const ts_key *key = settings->keys; key < settings->keys + settings->n_keys; key++)
         if (is_resumed(entries, earlier, key))
             TS_TRY(ts_entries_offer(entries, key, ts_recorded_setting(earlier, key->name), err));
     if (has_new_preset)
@@ -135,7 +166,7 @@ const char *ts_settings_replaced_file(const ts_settings *settings, const json_t 
 {
     static const char *const names[] = {"forces.eam", "forces.table", "system.parameters", "system.topology"};
     for (size_t n = 0; n < sizeof names / sizeof *names; n++) {
-        const ts_key *key = ts_key_named(names[n]);
+        const ts_key *key = ts_key_named(settings, names[n]);
         char now[TS_VALUE_BYTES];
         ts_print_value(key, settings, now);
         if (strcmp(now, ts_recorded_setting(earlier, key->name)) != 0)

@@ -43,7 +43,7 @@ static bool inherits_force_key(const ts_entries *entries, const json_t *record, 
     const ts_settings *settings = entries->settings;
     const bool names_eam = ts_setting_is_given(settings, "forces.eam"),
                names_table = ts_setting_is_given(settings, "forces.table");
-    if (is_among(key, TS_KEYS("forces.eam", "forces.elements", "forces.table", "forces.table_pairs")))
+    if (is_among(key, TS_WORDS("forces.eam", "forces.elements", "forces.table", "forces.table_pairs")))
         return (!names_eam && !names_table) || (*settings->eam && strcmp(key->name, "forces.elements") == 0) ||
                (*settings->table && strcmp(key->name, "forces.table_pairs") == 0);
     if (strcmp(key->name, "forces.lj_scale") == 0)
@@ -53,7 +53,7 @@ static bool inherits_force_key(const ts_entries *entries, const json_t *record, 
     /* Another kind of potential takes the place of the earlier pair forces, and does not add to them. */
     const bool changes_eam = names_eam && was_given(record, "forces.eam") != (*settings->eam != '\0'),
                changes_table = names_table && was_given(record, "forces.table") != (*settings->table != '\0');
-    if (is_among(key, TS_KEYS("forces.preset", "forces.cutoff", "forces.lj", "forces.tail_correction")) &&
+    if (is_among(key, TS_WORDS("forces.preset", "forces.cutoff", "forces.lj", "forces.tail_correction")) &&
         (changes_eam || changes_table))
         return false;
     return !(changes_eam && strcmp(key->name, "forces.coulomb") == 0) && !ts_new_preset_sets(entries, record, key);
@@ -62,7 +62,7 @@ static bool inherits_force_key(const ts_entries *entries, const json_t *record, 
 static bool inherits(const ts_entries *entries, const json_t *record, const ts_key *key)
 {
     const ts_settings *settings = entries->settings;
-    if (key->lammps_only && !settings->takes_lammps_keys)
+    if (key->option || (key->lammps_only && !settings->takes_lammps_keys)) /* Modules are a stage's own. */
         return false;
     if (strncmp(key->name, "forces.", strlen("forces.")) == 0)
         return inherits_force_key(entries, record, key);
@@ -70,8 +70,8 @@ static bool inherits(const ts_entries *entries, const json_t *record, const ts_k
         return !settings->takes_lammps_keys || ts_records_lammps_system(record);
     if (strcmp(key->name, "system.mass") == 0)
         return !*settings->topology;
-    return is_among(key,
-                    TS_KEYS("system.replicate", "system.periodic", "dynamics.constraints", "dynamics.hydrogen_mass")) ||
+    return is_among(key, TS_WORDS("system.replicate", "system.periodic", "dynamics.constraints",
+                                  "dynamics.hydrogen_mass")) ||
            (ts_keeps_topology(settings) && is_among(key, shaping_keys));
 }
 
@@ -87,7 +87,7 @@ ts_status ts_inherit_settings(ts_entries *entries, const json_t *record, ts_erro
                          units);
     if (ts_keeps_topology(settings))
         settings->takes_lammps_keys = ts_records_lammps_system(record);
-    for (const ts_key *key = ts_keys; key < ts_keys + ts_n_keys; key++)
+    for (const ts_key *key = settings->keys; key < settings->keys + settings->n_keys; key++)
         if (inherits(entries, record, key))
             TS_TRY(ts_entries_offer(entries, key, ts_recorded_setting(record, key->name), err));
     return TS_OK;

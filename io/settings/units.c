@@ -84,42 +84,96 @@ size_t ts_number_length(const char *text)
     return length;
 }
 
-bool ts_parse_in_unit(const char *text, const char *unit, ts_unit_system units, ts_dimension dimension, double *value)
+static bool parse_number(const char *text, double *value)
 {
     char number[64];
     const size_t length = ts_number_length(text);
     if (length >= sizeof number)
         return false;
     snprintf(number, sizeof number, "%.*s", (int)length, text);
-    return ts_parse_real(number, value) && convert(unit, units, dimension, value) && isfinite(*value);
+    return ts_parse_real(number, value);
+}
+
+static bool convert_own(const char *unit, ts_unit_system units, const ts_own_quantity *quantity, double *value)
+{
+    if (units == TS_UNITS_LJ) {
+        *value *= quantity->reduced_unit();
+        return !*unit;
+    }
+    for (int u = 0; quantity->units[u].name; u++)
+        if (ts_same_word(unit, quantity->units[u].name)) {
+            *value *= quantity->units[u].factor;
+            return true;
+        }
+    return false;
+}
+
+bool ts_parse_in_unit(const char *text, const char *unit, ts_unit_system units, const ts_key *key, double *value)
+{
+    return parse_number(text, value) &&
+           (key->quantity ? convert_own(unit, units, key->quantity, value)
+                          : convert(unit, units, key->dimension, value)) &&
+           isfinite(*value);
+}
+
+bool ts_parse_for_key(const char *text, ts_unit_system units, const ts_key *key, double *value)
+{
+    const char *rest = text + ts_number_length(text);
+    return ts_parse_in_unit(text, rest + strspn(rest, TS_BLANKS), units, key, value);
 }
 
 bool ts_parse_quantity(const char *text, ts_unit_system units, ts_dimension dimension, double *value)
 {
-    const char *rest = text + ts_number_length(text);
-    return ts_parse_in_unit(text, rest + strspn(rest, TS_BLANKS), units, dimension, value);
+    return ts_parse_for_key(text, units, &(ts_key){.dimension = dimension}, value);
 }
 
-static bool print_exactly(double value, ts_unit_system units, ts_dimension dimension, char *text, size_t size)
+static bool print_exactly(double value, const char *unit, double factor, ts_unit_system units, const ts_key *key,
+                          char *text, size_t size)
 {
-    const char *unit = is_reduced(units, dimension) ? "" : ts_unit_name(units, dimension);
     /* Converting there and back may miss the user's number by its last bit. */
-    const double near = ts_in_units(units, dimension, value);
+    const double near = value / factor;
     const double candidates[] = {near, nextafter(near, -INFINITY), nextafter(near, INFINITY)};
     for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++)
         for (size_t c = 0; c < sizeof candidates / sizeof *candidates; c++) {
             double read_back;
             snprintf(text, size, "%.*g%s%s", digits, candidates[c], *unit ? " " : "", unit);
-            if (ts_parse_quantity(text, units, dimension, &read_back) && read_back == value)
+            if (ts_parse_for_key(text, units, key, &read_back) && read_back == value)
                 return true;
         }
     return false;
 }
 
+double ts_reduced_unit(const ts_key *key)
+{
+    return key->quantity ? key->quantity->reduced_unit() : ts_unit_factor(TS_UNITS_LJ, key->dimension);
+}
+
+void ts_print_for_key(double value, ts_unit_system units, const ts_key *key, char *text, size_t size)
+{
+    const ts_dimension dimension = key->dimension;
+    if (is_reduced(units, dimension)) {
+        print_exactly(value, "", ts_reduced_unit(key), units, key, text, size);
+    } else if (key->quantity) {
+        for (int u = 0; key->quantity->units[u].name; u++)
+            if (print_exactly(value, key->quantity->units[u].name, key->quantity->units[u].factor, units, key, text,
+                              size))
+                return;
+    } else if (!print_exactly(value, ts_unit_name(units, dimension), ts_unit_factor(units, dimension), units, key, text,
+                              size)) {
+        print_exactly(value, ts_unit_name(TS_UNITS_MD, dimension), 1, units, key, text, size);
+    }
+}
+
 void ts_print_quantity(double value, ts_unit_system units, ts_dimension dimension, char *text, size_t size)
 {
-    if (!print_exactly(value, units, dimension, text, size) && !is_reduced(units, dimension))
-        print_exactly(value, TS_UNITS_MD, dimension, text, size);
+    ts_print_for_key(value, units, &(ts_key){.dimension = dimension}, text, size);
+}
+
+const char *ts_describe_key(ts_unit_system units, const ts_key *key)
+{
+    if (!key->quantity)
+        return ts_describe_dimension(units, key->dimension);
+    return units == TS_UNITS_LJ ? ts_describe_dimension(units, TS_LENGTH) : key->quantity->form;
 }
 
 const char *ts_describe_dimension(ts_unit_system units, ts_dimension dimension)

@@ -1,14 +1,13 @@
 #include "io/trajectory/frame_buffer.h"
 
 #include "io/checkpoint/checksum.h"
-#include "src/model/roles.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static bool is_written(const ts_frame_buffer *buffer, int64_t i)
 {
-    return !buffer->marks || buffer->marks[i] & TS_IN_TRAJECTORY;
+    return !buffer->group || buffer->mask[i] & buffer->group;
 }
 
 /* Touched now, or the first frame would wait for every page. */
@@ -19,13 +18,14 @@ static void *make_room(int64_t count, size_t item_bytes)
     return room ? memset(room, 1, bytes) : NULL;
 }
 
-ts_status ts_frame_buffer_prepare(const ts_settings *settings, const ts_topology *topology, const uint8_t *marks,
+ts_status ts_frame_buffer_prepare(const ts_settings *settings, const ts_topology *topology, const ts_atom_data *data,
                                   int rank, int ranks, ts_frame_buffer *buffer, ts_error *err)
 {
     const int64_t first_id = ts_topology_slice_start(topology, rank, ranks);
     *buffer = (ts_frame_buffer){.first_id = first_id,
                                 .count = ts_topology_slice_start(topology, rank + 1, ranks) - first_id,
-                                .marks = *settings->trajectory_atoms ? marks : NULL};
+                                .mask = data->mask,
+                                .group = ts_group_bit(data, TS_TRAJECTORY_GROUP)};
     ts_frame_part *part = &buffer->part;
     for (int64_t i = 0; i < buffer->count; i++)
         part->count += is_written(buffer, i);

@@ -4,10 +4,12 @@
 
 #include "io/output/wrapping.h"
 #include "io/trajectory/file.h"
+#include "src/model/atom_data.h"
 
 typedef struct {
     int64_t first_id, count; /* of the rank's slice */
-    const uint8_t *marks;    /* of its roles; null for all atoms */
+    const uint32_t *mask;
+    uint32_t group; /* the bit of the atoms that are written, or 0 for all */
     ts_wrapper *wrapper;
     ts_frame_atom *atoms;
     double corner_nm[3];
@@ -16,7 +18,7 @@ typedef struct {
 } ts_frame_buffer;
 
 /* Sets all but the part's `first`. Borrows its arguments. Release it after a failure too. */
-ts_status ts_frame_buffer_prepare(const ts_settings *settings, const ts_topology *topology, const uint8_t *marks,
+ts_status ts_frame_buffer_prepare(const ts_settings *settings, const ts_topology *topology, const ts_atom_data *data,
                                   int rank, int ranks, ts_frame_buffer *buffer, ts_error *err);
 void ts_frame_buffer_release(ts_frame_buffer *buffer);
 

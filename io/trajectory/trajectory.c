@@ -44,11 +44,11 @@ ts_status ts_check_frame_atoms(const ts_settings *settings, int64_t atoms, ts_er
     return ts_advise(err, "choose fewer with output.trajectory_atoms");
 }
 
-static ts_status prepare(ts_trajectory *t, const ts_topology *topology, const uint8_t *marks, ts_error *err)
+static ts_status prepare(ts_trajectory *t, const ts_topology *topology, const ts_atom_data *data, ts_error *err)
 {
     const ts_settings *settings = t->settings;
     const ts_trajectory_format *format = ts_trajectory_format_of(settings->trajectory);
-    ts_frame_buffer_prepare(settings, topology, marks, t->comm->rank, t->comm->size, &t->buffer, err);
+    ts_frame_buffer_prepare(settings, topology, data, t->comm->rank, t->comm->size, &t->buffer, err);
     TS_TRY(ts_agree(t->comm, err));
     ts_frame_part *part = &t->buffer.part;
     MPI_Scan(&part->count, &part->first, 1, MPI_INT64_T, MPI_SUM, t->comm->world);
@@ -70,7 +70,7 @@ static ts_status prepare(ts_trajectory *t, const ts_topology *topology, const ui
 }
 
 ts_status ts_trajectory_create(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,
-                               const uint8_t *marks, const char *folder, ts_trajectory **out, ts_error *err)
+                               const ts_atom_data *data, const char *folder, ts_trajectory **out, ts_error *err)
 {
     ts_trajectory *t = calloc(1, sizeof *t);
     if (!t)
@@ -78,7 +78,7 @@ ts_status ts_trajectory_create(const ts_comm *comm, const ts_settings *settings,
     if (ts_agree(comm, err) == TS_OK && t) {
         *t = (ts_trajectory){.comm = comm, .settings = settings, .folder = folder};
         if (*settings->trajectory)
-            prepare(t, topology, marks, err);
+            prepare(t, topology, data, err);
         t->file = ts_file_of_record(folder, &t->record, settings);
     }
     if (err->status != TS_OK)

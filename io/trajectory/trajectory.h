@@ -5,15 +5,16 @@
 
 #include "comm/comm.h"
 #include "io/trajectory/record.h"
+#include "src/model/atom_data.h"
 #include "src/model/frame.h"
 #include "src/model/settings.h"
 #include "src/model/topology.h"
 
 typedef struct ts_trajectory ts_trajectory;
 
-/* Borrows its arguments, of which `marks` are those of the slice's roles. Touches no file. */
+/* Borrows its arguments, of which `data` is that of the slice. Touches no file. */
 ts_status ts_trajectory_create(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,
-                               const uint8_t *marks, const char *folder, ts_trajectory **out, ts_error *err);
+                               const ts_atom_data *data, const char *folder, ts_trajectory **out, ts_error *err);
 void ts_trajectory_destroy(ts_trajectory **trajectory);
 
 /* Decides whether the file that `earlier` describes goes on, and otherwise clears the way for a new one. If the record

@@ -48,7 +48,7 @@ static ts_job_request request_of(const tessera_simulation *sim, const tessera_op
  * interval whether or not one was asked for. */
 static ts_status refuse_outputs(const ts_job *job, ts_error *err)
 {
-    for (const char *const *key = TS_KEYS("output.trajectory", "output.final", "output.checkpoint_every"); *key;
+    for (const char *const *key = TS_WORDS("output.trajectory", "output.final", "output.checkpoint_every"); *key;
          key++) {
         const ts_origin *origin = ts_setting_origin(&job->settings, *key);
         if (ts_entries_have(&job->entries, *key) && !(ts_is_checkpoint(origin->file) && strstr(*key, "_every")))
@@ -72,7 +72,7 @@ static ts_status continue_checkpoint(tessera_simulation *sim, ts_error *err)
 static ts_status start_afresh(ts_job *job, ts_error *err)
 {
     if (!ts_entries_say(&job->entries, "dynamics.method", "minimize"))
-        ts_entries_offer(&job->entries, ts_key_named("dynamics.steps"), "0", err);
+        ts_entries_offer(&job->entries, ts_key_named(&job->settings, "dynamics.steps"), "0", err);
     TS_TRY(ts_agree(job->comm, err));
     TS_TRY(ts_job_read_for_dynamics(job, err));
     ts_stamp_start_files(job);

@@ -38,7 +38,7 @@ static ts_status get_positions(tessera_simulation *sim, double *positions, ts_er
 {
     TS_TRY(begin_getting(sim, positions, "positions", err));
     ts_slice *slice = sim->job.slice;
-    TS_TRY(ts_simulation_fetch(sim->job.sim, slice, NULL, NULL, err));
+    TS_TRY(ts_simulation_fetch(sim->job.sim, slice, NULL, NULL, NULL, err));
     for (int64_t i = 0; i < slice->count; i++) {
         double cells[3], *position = &positions[3 * (slice->first_id + i)];
         for (int d = 0; d < 3; d++)
@@ -65,7 +65,7 @@ static ts_status get_vectors(tessera_simulation *sim, ts_dimension dimension, do
     TS_TRY(begin_getting(sim, vectors, are_forces ? "forces" : "velocities", err));
     TS_TRY(ts_ensure_measured(sim, err));
     double *own = &vectors[3 * sim->job.slice->first_id];
-    TS_TRY(ts_simulation_fetch(sim->job.sim, NULL, are_forces ? NULL : own, are_forces ? own : NULL, err));
+    TS_TRY(ts_simulation_fetch(sim->job.sim, NULL, NULL, are_forces ? NULL : own, are_forces ? own : NULL, err));
     share(sim, dimension, vectors);
     return TS_OK;
 }

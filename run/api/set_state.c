@@ -1,5 +1,5 @@
 /* The atoms and the box, from the caller to the engine. */
-#include "io/selections/moved_atoms.h"
+#include "io/selections/selections.h"
 #include "run/api/handle.h"
 #include "src/base/vector3.h"
 #include "src/model/unit_systems.h"
@@ -100,9 +100,9 @@ static ts_status fetch_present(tessera_simulation *sim, given_state given, ts_er
     if (!given.velocities && !sim->has_given_velocities) {
         if (job->settings.method != TS_MINIMIZE)
             TS_TRY(ts_ensure_measured(sim, err));
-        TS_TRY(ts_simulation_fetch(job->sim, NULL, job->slice->velocity_nm_ps, NULL, err));
+        TS_TRY(ts_simulation_fetch(job->sim, NULL, NULL, job->slice->velocity_nm_ps, NULL, err));
     }
-    return ts_simulation_fetch(job->sim, job->slice, NULL, NULL, err);
+    return ts_simulation_fetch(job->sim, job->slice, &job->start.atom_data, NULL, NULL, err);
 }
 
 static ts_status fill_slice(const ts_job *job, given_state given, ts_slice *slice, ts_error *err)
@@ -124,21 +124,21 @@ static ts_status fill_slice(const ts_job *job, given_state given, ts_slice *slic
 static ts_status load_slice(tessera_simulation *sim, ts_slice **slice, bool has_moved, ts_error *err)
 {
     ts_job *job = &sim->job;
-    ts_start start = job->start;
+    ts_atom_data data = {0};
     const ts_selectable system = {
         .comm = job->comm, .settings = &job->settings, .topology = job->topology, .slice = *slice};
-    if (ts_copy_roles(&system, &job->start.roles, &start.roles, err) == TS_OK &&
-        (!has_moved || ts_follow_moved_atoms(&system, &start.roles, err) == TS_OK)) {
-        const ts_replacement change = {*slice, &start, job->slice, &job->start};
+    ts_copy_atom_data(&job->start.atom_data, job->slice->count, &data, err);
+    if (ts_agree(job->comm, err) == TS_OK && (!has_moved || ts_follow_moved_atoms(&system, &data, err) == TS_OK)) {
+        const ts_replacement change = {*slice, &data, job->slice, &job->start.atom_data};
         ts_simulation_replace(job->sim, &change, &sim->report, err);
         sim->is_measured = err->status == TS_OK && job->settings.method != TS_MINIMIZE;
         if (err->status == TS_FAILED)
             ts_fail_as(&sim->failure, err);
     }
-    ts_roles_release(err->status == TS_OK ? &job->start.roles : &start.roles);
+    ts_atom_data_release(err->status == TS_OK ? &job->start.atom_data : &data);
     TS_TRY(err->status);
     ts_slice *old = job->slice;
-    job->start = start;
+    job->start.atom_data = data;
     job->slice = *slice;
     *slice = old;
     sim->has_given_velocities = true;

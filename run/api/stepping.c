@@ -4,15 +4,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* A box that is compressed at a constant rate comes to an end. */
-static ts_status check_strain(const ts_settings *settings, int64_t last_step, ts_error *err)
+static ts_status check_limits(const ts_settings *settings, int64_t last_step, ts_error *err)
 {
-    for (int axis = 0; axis < 3; axis++)
-        if (settings->strain_rate_per_ps[axis] * settings->timestep_ps * (double)last_step <= -1)
-            return TS_REFUSE(err, ts_setting_origin(settings, "dynamics.strain_rate"),
-                             "dynamics.strain_rate leaves no box along %c by step %" PRId64 "; take fewer steps",
-                             "xyz"[axis], last_step);
-    return TS_OK;
+    const ts_effects all = ts_effects_of(settings);
+    return all.limit && (double)last_step >= all.limiting_step
+               ? TS_REFUSE(err, NULL, "%s by step %" PRId64 "; take fewer steps", all.limit, last_step)
+               : TS_OK;
 }
 
 static ts_status plan_steps(tessera_simulation *sim, int64_t steps, ts_error *err)
@@ -22,7 +19,7 @@ static ts_status plan_steps(tessera_simulation *sim, int64_t steps, ts_error *er
     if (steps < 0 || steps > INT64_MAX / 2 - sim->step)
         return TS_REFUSE(err, NULL, "%" PRId64 " steps cannot be taken; give a number from 0 to 10^18", steps);
     sim->last_step = sim->step + steps;
-    return check_strain(&sim->job.settings, sim->last_step, err);
+    return check_limits(&sim->job.settings, sim->last_step, err);
 }
 
 static ts_status keep_report(void *context, const ts_report *report, ts_error *err)

@@ -105,6 +105,10 @@ tessera_status tessera_set_box(tessera_simulation *sim, const double *box, tesse
  * tessera_get of this simulation. */
 tessera_status tessera_get(tessera_simulation *sim, const char *key, const char **text, tessera_error *error);
 
+/* Changes a live key from the present step on: a temperature, a pressure, a restraint's k or a field. The text is as a
+ * run file would give it. */
+tessera_status tessera_set(tessera_simulation *sim, const char *key, const char *text, tessera_error *error);
+
 /* A file that is at `path` stays until the new one is whole and on the disk. The name ends in .h5. */
 tessera_status tessera_write_checkpoint(tessera_simulation *sim, const char *path, tessera_error *error);
 

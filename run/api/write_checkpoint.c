@@ -24,13 +24,11 @@ static ts_status put_in_place(const writing *file, ts_error *err)
 }
 
 /* It records no trajectory, so `tessera run` keeps any that it finds and begins another. */
-static ts_status write_file(void *context, const ts_slice *slice, int64_t step, const ts_baths *baths,
-                            const ts_ewald_plan *ewald, ts_error *err)
+static ts_status write_file(void *context, const ts_snapshot *snapshot, ts_error *err)
 {
     writing *file = context;
     const tessera_simulation *sim = file->sim;
-    const ts_saved_moment moment = {
-        .slice = slice, .step = step, .baths = baths, .ewald = ewald, .last_logged_step = sim->last_logged_step};
+    const ts_saved_moment moment = {.snapshot = snapshot, .last_logged_step = sim->last_logged_step};
     file->failure.listener = err->listener;
     const locale_t before = ts_begin_file_work(&sim->comm);
     ts_job_write_checkpoint(&sim->job, &moment, file->draft, &file->failure);

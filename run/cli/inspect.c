@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 static json_t *describe_molecules(const ts_topology *topology)
 {
@@ -24,6 +25,14 @@ static ts_unit_system units_of(const ts_checkpoint *checkpoint)
     return ts_find_unit_system(name, &units) ? units : TS_UNITS_MD;
 }
 
+static bool has_references(const ts_atom_data *data)
+{
+    for (int c = 0; c < data->n_columns; c++)
+        if (strstr(data->columns[c].name.text, "/reference"))
+            return true;
+    return false;
+}
+
 static json_t *describe_checkpoint(const ts_checkpoint *checkpoint)
 {
     const ts_run_state *state = &checkpoint->state;
@@ -33,8 +42,9 @@ static json_t *describe_checkpoint(const ts_checkpoint *checkpoint)
                      ts_in_units(units, TS_TIME, state->time_ps), "atoms",
                      (json_int_t)ts_topology_atoms(checkpoint->topology), "box",
                      ts_describe_box(&checkpoint->box, units), "molecules", describe_molecules(checkpoint->topology),
-                     "pme", ts_describe_ewald(&state->ewald, units), "selected", ts_describe_roles(&checkpoint->roles),
-                     "has_references", checkpoint->roles.reference != NULL, "settings", checkpoint->settings);
+                     "pme", ts_describe_ewald(&state->ewald, units), "selected",
+                     ts_describe_selected(&checkpoint->atom_data, checkpoint->topology), "has_references",
+                     has_references(&checkpoint->atom_data), "settings", checkpoint->settings);
 }
 
 static void print_settings(json_t *settings)
@@ -70,9 +80,11 @@ static void print_checkpoint(const char *path, const ts_checkpoint *checkpoint)
            ts_in_units(units, TS_VOLUME, ts_box_volume(box)), ts_unit_name(units, TS_VOLUME));
     if (ewald->order > 0)
         printf("PME      grid %d x %d x %d, order %d\n", ewald->grid[0], ewald->grid[1], ewald->grid[2], ewald->order);
-    if (checkpoint->roles.marks)
+    const ts_atom_data *data = &checkpoint->atom_data;
+    if (ts_has_atom_groups(data))
         printf("selected %" PRId64 " atoms frozen, %" PRId64 " restrained, %" PRId64 " in the trajectory\n",
-               checkpoint->roles.n_frozen, checkpoint->roles.n_restrained, checkpoint->roles.n_in_trajectory);
+               ts_group_atoms(data, TS_FROZEN_GROUP), ts_group_atoms(data, "restraints/atoms"),
+               ts_atoms_in_trajectory(data, topology));
     print_settings(checkpoint->settings);
 }
 

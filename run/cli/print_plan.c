@@ -1,6 +1,7 @@
 /* What will run, as text. */
 #include "run/cli/printing.h"
 
+#include "io/settings/key_table.h"
 #include "io/settings/units.h"
 #include "io/settings/values.h"
 
@@ -65,12 +66,6 @@ static void print_balance(const ts_plan *plan)
                plan->pair_imbalance, plan->time_imbalance);
 }
 
-static void print_selected(const char *title, int64_t atoms, const char *selection)
-{
-    if (*selection)
-        printf("%-8s %" PRId64 " atom%s: %s\n", title, atoms, plural(atoms), selection);
-}
-
 static bool says_nothing(const ts_key *key, const char *text)
 {
     const bool is_factor = key->fallback && strcmp(key->fallback, "1") == 0;
@@ -105,14 +100,15 @@ static void print_series(char *text)
         printf(" %s", unit);
 }
 
+/* One line, for those of the keys that say something. A selection has a line of its own. */
 static void print_keys(const ts_settings *settings, const char *title, const char *const *names)
 {
     bool is_first = true;
     for (; *names; names++) {
-        const ts_key *key = ts_key_named(*names);
+        const ts_key *key = ts_key_named(settings, *names);
         char text[TS_VALUE_BYTES];
         ts_print_value(key, settings, text);
-        if (says_nothing(key, text))
+        if (says_nothing(key, text) || key->kind == TS_KEY_SELECTION)
             continue;
         if (is_first)
             printf("%-8s", title);
@@ -127,25 +123,48 @@ static void print_keys(const ts_settings *settings, const char *title, const cha
         putchar('\n');
 }
 
+static void print_selected(const char *title, int64_t atoms, const char *selection)
+{
+    if (*selection)
+        printf("%-8s %" PRId64 " atom%s: %s\n", title, atoms, plural(atoms), selection);
+}
+
+static void print_section(const ts_job *job, const ts_section *section)
+{
+    const ts_settings *settings = &job->settings;
+    const char *title = section->is_named || !section->module->title ? section->name : section->module->title;
+    const char *names[TS_MAX_SETTINGS] = {NULL};
+    int count = 0;
+    for (const ts_key *key = settings->keys + section->first_key; count < section->n_keys; key++) {
+        names[count++] = key->name;
+        if (key->kind == TS_KEY_SELECTION)
+            print_selected(title, ts_group_atoms(&job->start.atom_data, ts_name_in(section->name, key->option).text),
+                           (const char *)settings + key->offset);
+    }
+    char first[TS_VALUE_BYTES] = "";
+    if (count > 0)
+        ts_print_value(settings->keys + section->first_key, settings, first);
+    if (section->effects.holds_temperature && !ts_option_has_value(settings, section, "temperature"))
+        names[count] = "dynamics.temperature";
+    if (strcmp(first, "none") != 0)
+        print_keys(settings, title, names);
+}
+
 static void print_physics(const ts_job *job)
 {
     const ts_settings *settings = &job->settings;
+    const bool moves = job->start.kind != TS_START_AS_READ;
     print_keys(settings, "forces",
-               TS_KEYS("forces.lj", "forces.switch_from", "forces.tail_correction", "forces.lj_scale", "forces.coulomb",
-                       "forces.epsilon_r", "forces.epsilon_rf"));
-    print_keys(settings, "bonds", TS_KEYS("dynamics.constraints", "dynamics.hydrogen_mass"));
-    print_selected("frozen", job->start.roles.n_frozen, settings->frozen);
-    print_selected("held", job->start.roles.n_restrained, settings->restrained);
-    if (job->start.kind == TS_START_AS_READ)
+               TS_WORDS("forces.lj", "forces.switch_from", "forces.tail_correction", "forces.lj_scale",
+                        "forces.coulomb", "forces.epsilon_r", "forces.epsilon_rf"));
+    print_keys(settings, "bonds", TS_WORDS("dynamics.constraints", "dynamics.hydrogen_mass"));
+    for (const ts_section *section = settings->sections; section < settings->sections + settings->n_sections; section++)
+        if (section->effects.acts && (moves || section->effects.holds_atoms || section->module->energy_term))
+            print_section(job, section);
+    if (!moves)
         return;
-    print_keys(settings, "target", TS_KEYS("dynamics.force_tolerance"));
-    if (settings->thermostat != TS_THERMOSTAT_NONE)
-        print_keys(settings, "heat",
-                   TS_KEYS("dynamics.thermostat", "dynamics.temperature", "dynamics.thermostat_time"));
-    print_keys(settings, "box",
-               TS_KEYS("dynamics.barostat", "dynamics.pressure", "dynamics.barostat_time", "dynamics.compressibility",
-                       "dynamics.strain_rate"));
-    print_selected("frames", job->start.roles.n_in_trajectory, settings->trajectory_atoms);
+    print_keys(settings, "target", TS_WORDS("dynamics.force_tolerance"));
+    print_selected("frames", ts_atoms_in_trajectory(&job->start.atom_data, job->topology), settings->trajectory_atoms);
 }
 
 static void print_places(const ts_job *job)

@@ -12,6 +12,7 @@
 #include "io/settings/restart_settings.h"
 #include "io/settings/stage_settings.h"
 #include "run/loading/stage.h"
+#include "run/modules/list.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -78,7 +79,7 @@ ts_status ts_job_open(ts_job *job, const ts_comm *comm, const ts_job_request *re
                     .listener = {hear, job},
                     .outer_listener = err->listener,
                     .began_s = MPI_Wtime(),
-                    .entries.settings = &job->settings};
+                    .entries = {.settings = &job->settings, .modules = ts_modules}};
     err->listener = &job->listener;
     return read_settings(job, err);
 }
@@ -88,7 +89,7 @@ void ts_job_close(ts_job *job, ts_error *err)
     ts_entries_clear(&job->entries);
     ts_simulation_destroy(&job->sim);
     free(job->places);
-    ts_roles_release(&job->start.roles);
+    ts_atom_data_release(&job->start.atom_data);
     ts_slice_destroy(&job->slice);
     ts_sources_release(&job->sources);
     ts_topology_destroy(&job->topology);
@@ -102,12 +103,12 @@ static ts_selectable selectable_of(const ts_job *job, bool has_diffused)
     return (ts_selectable){job->comm, &job->settings, run_file, job->topology, job->slice, has_diffused, job->copies};
 }
 
-ts_status ts_job_update_roles(ts_job *job, const json_t *earlier, ts_error *err)
+ts_status ts_job_update_trajectory_atoms(ts_job *job, const json_t *earlier, ts_error *err)
 {
     const ts_selectable system = selectable_of(job, true);
     return ts_settings_same_trajectory_atoms(&job->settings, earlier)
                ? TS_OK
-               : ts_reassign_trajectory(&system, &job->start.roles, err);
+               : ts_reselect_trajectory(&system, &job->start.atom_data, err);
 }
 
 static ts_status begin_first_stage(ts_job *job, ts_error *err)
@@ -124,6 +125,7 @@ static ts_status read_system(ts_job *job, bool *has_velocities, ts_error *err)
     TS_TRY(is_stage ? ts_begin_stage(job, err) : begin_first_stage(job, err));
     TS_TRY(ts_require_lammps_keys(&job->entries, job->topology, err));
     TS_TRY(ts_check_settings_against(&job->settings, job->topology, err));
+    TS_TRY(ts_check_modules_against(&job->settings, job->topology, err));
     /* The plan will refuse this many atoms a rank, and needs only the box to say how many ranks they take. */
     if (ts_topology_atoms(job->topology) / job->comm->size >= TS_MOST_ATOMS_A_RANK)
         job->copies = TS_FIRST_COPY;
@@ -133,7 +135,7 @@ static ts_status read_system(ts_job *job, bool *has_velocities, ts_error *err)
     if (job->comm->rank == 0)
         ts_warn_of_net_charge(&job->settings, job->topology, err->listener);
     const ts_selectable system = selectable_of(job, is_stage);
-    return ts_assign_roles(&system, &job->start.roles, err);
+    return ts_select_atoms(&system, &job->start.atom_data, err);
 }
 
 ts_status ts_job_read_at_rest(ts_job *job, ts_error *err)
@@ -171,13 +173,14 @@ static ts_status draw_seed(const ts_comm *comm, int64_t *seed, ts_error *err)
     return TS_OK;
 }
 
-/* At constant energy a moving centre of mass is physics, unless drawing the velocities or a bath has set it moving. */
+/* At constant energy a moving centre of mass is physics, unless drawing the velocities or a thermostat has set it
+ * moving. */
 static void choose_com_motion(ts_job *job)
 {
     ts_settings *settings = &job->settings;
-    if (settings->com_motion == TS_COM_AUTO && settings->method == TS_DYNAMICS &&
-        settings->thermostat == TS_THERMOSTAT_NONE && !ts_holds_atoms(settings, job->topology) &&
-        (job->start.kind == TS_START_RANDOM_VELOCITIES || job->follows_fixed_centre))
+    const ts_effects all = ts_effects_of(settings);
+    if (settings->com_motion == TS_COM_AUTO && settings->method == TS_DYNAMICS && !all.holds_temperature &&
+        !all.breaks_momentum && (job->start.kind == TS_START_RANDOM_VELOCITIES || job->follows_fixed_centre))
         settings->com_motion = TS_COM_REMOVE;
 }
 
@@ -189,7 +192,7 @@ static ts_status check_dynamics(const ts_job *job, ts_error *err)
                          "the length of the run is not given; set dynamics.steps or dynamics.time");
     TS_TRY(ts_refuse_idle_dynamics(settings, job->topology, job->start.kind == TS_START_RANDOM_VELOCITIES, err));
     if (settings->method == TS_DYNAMICS)
-        ts_check_timestep(settings, job->topology, job->slice, &job->start.roles, err);
+        ts_check_timestep(settings, job->topology, job->slice, &job->start.atom_data, err);
     return ts_agree(job->comm, err);
 }
 

@@ -110,7 +110,7 @@ static ts_status check_same_inputs(ts_job *job, const json_t *earlier, ts_error 
     const char *key = ts_settings_replaced_file(&job->settings, earlier);
     /* The files that only a checkpoint names may be anything by now. */
     bool names_files = false;
-    for (const char *const *name = TS_KEYS("system.topology", "forces.eam", "forces.table"); *name; name++)
+    for (const char *const *name = TS_WORDS("system.topology", "forces.eam", "forces.table"); *name; name++)
         names_files |= ts_setting_is_given(&job->settings, *name) && !job->is_of_checkpoint;
     bool is_decided = !key && (!names_files || (!job->settings.began_in_format_2 && are_files_unchanged(job)));
     ts_comm_broadcast(job->comm, &is_decided, sizeof is_decided);
@@ -128,12 +128,13 @@ static ts_status continue_with(ts_job *job, const ts_settings *given, const json
     else
         ts_out_of_memory(err, "the settings");
     TS_TRY(ts_agree(job->comm, err));
+    TS_TRY(ts_check_modules_against(&job->settings, job->topology, err));
     TS_TRY(check_same_inputs(job, earlier, err));
     ts_warn_of_changed_defaults(job->comm, &job->entries, job->topology, err->listener);
     if (job->comm->rank == 0)
         ts_warn_of_net_charge(&job->settings, job->topology, err->listener);
     TS_TRY(ts_keep_start_files(job, given, earlier, err));
-    return ts_job_update_roles(job, earlier, err);
+    return ts_job_update_trajectory_atoms(job, earlier, err);
 }
 
 ts_status ts_job_resume(ts_job *job, ts_checkpoint *checkpoint, ts_error *err)
@@ -145,9 +146,9 @@ ts_status ts_job_resume(ts_job *job, ts_checkpoint *checkpoint, ts_error *err)
     job->slice = checkpoint->slice;
     job->start = (ts_start){.kind = TS_START_RESUMED,
                             .step = state->step,
-                            .baths = state->baths,
+                            .state = state->kept,
                             .ewald = state->ewald,
-                            .roles = checkpoint->roles};
+                            .atom_data = checkpoint->atom_data};
     const ts_settings given = job->settings;
     json_t *record = ts_spell_out_record(checkpoint->settings, job->topology);
     continue_with(job, &given, record, err);

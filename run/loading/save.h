@@ -6,10 +6,7 @@
 
 /* What an observer's `checkpoint` is given, and how far the outputs have come. */
 typedef struct {
-    const ts_slice *slice;
-    int64_t step;
-    const ts_baths *baths;
-    const ts_ewald_plan *ewald;
+    const ts_snapshot *snapshot;
     int64_t last_logged_step; /* or -1 */
     ts_trajectory_record trajectory;
 } ts_saved_moment;

@@ -27,7 +27,7 @@ static const ts_origin *origin_of(const ts_job *job)
  * been drawn, nor the iterations of a minimisation, which depend on rounding, may enter. */
 static uint64_t next_stage_key(const ts_checkpoint *earlier)
 {
-    const uint64_t lineage[] = {earlier->state.baths.stage_key,
+    const uint64_t lineage[] = {earlier->state.kept.stage_key,
                                 ts_records_minimization(earlier->settings) ? 0 : (uint64_t)earlier->state.step};
     return ts_checksum((ts_element){TS_INTEGER, sizeof *lineage}, lineage, 0, 2);
 }
@@ -64,7 +64,7 @@ static ts_status check_topology_suffices(const ts_job *job, const ts_checkpoint 
 /* Tables are cut off as they are read. */
 static bool changes_potential(const ts_settings *settings, const ts_checkpoint *earlier)
 {
-    for (const char *const *name = TS_KEYS("forces.elements", "forces.table_pairs"); *name; name++)
+    for (const char *const *name = TS_WORDS("forces.elements", "forces.table_pairs"); *name; name++)
         if (!ts_is_as_recorded(settings, earlier->settings, *name))
             return true;
     return ts_setting_is_given(settings, "forces.eam") || ts_setting_is_given(settings, "forces.table") ||
@@ -179,8 +179,9 @@ static ts_status hold_lj_ramp(ts_job *job, const ts_checkpoint *earlier, ts_erro
     if (scale->from == scale->to || !ts_is_as_recorded(&job->settings, earlier->settings, "forces.lj_scale"))
         return TS_OK;
     ts_settings recorded;
-    TS_TRY(ts_read_recorded_settings(job->comm, job->settings.coordinates, earlier->settings, NULL, 0, &recorded, err));
-    scale->from = scale->to = ts_lj_scale_in_force(&recorded, earlier->state.step);
+    TS_TRY(ts_read_recorded_settings(job->comm, job->settings.modules, job->settings.coordinates, earlier->settings,
+                                     NULL, 0, &recorded, err));
+    scale->from = scale->to = ts_lj_scale_at(&recorded, earlier->state.step);
     return TS_OK;
 }
 
@@ -194,7 +195,7 @@ static bool fixed_its_centre(const ts_checkpoint *earlier)
 static ts_status follow(ts_job *job, ts_checkpoint *earlier, ts_error *err)
 {
     const int64_t saved_atoms = ts_topology_atoms(earlier->topology);
-    job->start.baths.stage_key = next_stage_key(earlier);
+    job->start.state.stage_key = next_stage_key(earlier);
     job->follows_fixed_centre = fixed_its_centre(earlier);
     ts_inherit_settings(&job->entries, earlier->settings, err);
     TS_TRY(ts_agree(job->comm, err));

@@ -12,4 +12,7 @@ void ts_stamp_start_files(ts_job *job);
  * reference. Collective. */
 ts_status ts_keep_start_files(ts_job *job, const ts_settings *given, const json_t *earlier, ts_error *err);
 
+/* TS_STAMP_OF_NO_FILE for a key that has none. */
+uint64_t ts_start_stamp_of(const ts_start_stamps *stamps, const char *key);
+
 #endif

@@ -32,11 +32,11 @@ static void print_literal_choices(const char *form)
 }
 
 /* What may follow each option and each key. */
-static void print_values(void)
+static void print_values(const ts_settings *settings)
 {
     printf("    local -A values=(\n        [--set]='");
-    for (int k = 0; k < ts_n_keys; k++)
-        printf(" %s=", ts_keys[k].name);
+    for (int k = 0; k < settings->n_keys; k++)
+        printf(" %s=", settings->keys[k].name);
     printf("'\n");
     for (const ts_option_row *row = ts_option_rows; row < ts_option_rows + ts_n_option_rows; row++) {
         if (!row->value || strcmp(row->name, "set") == 0)
@@ -45,7 +45,7 @@ static void print_values(void)
         print_literal_choices(row->value);
         printf("'\n");
     }
-    for (const ts_key *key = ts_keys; key < ts_keys + ts_n_keys; key++) {
+    for (const ts_key *key = settings->keys; key < settings->keys + settings->n_keys; key++) {
         printf("        [%s]='", key->name);
         for (int w = 0; key->words && key->words[w]; w++)
             printf(" %s", key->words[w]);
@@ -54,12 +54,12 @@ static void print_values(void)
     printf("    )\n");
 }
 
-void ts_print_completion(void)
+void ts_print_completion(const ts_settings *settings)
 {
     puts("# Bash completion for tessera " TS_VERSION ". Where it offers nothing, bash offers files.\n"
          "_tessera() {");
     print_options();
-    print_values();
+    print_values(settings);
     puts("    local word=$2 previous=$3 choices\n"
          "    # Bash makes = a word of its own.\n"
          "    [[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD - 2]}\n"

@@ -74,7 +74,10 @@ static void print_form(const ts_key *key)
 {
     for (const char *letter = form_of(key); *letter; letter++) {
         if (*letter == 'Q')
-            fputs(quantities[key->dimension] ? quantities[key->dimension] : "number", stdout);
+            fputs(key->quantity                ? key->quantity->name
+                  : quantities[key->dimension] ? quantities[key->dimension]
+                                               : "number",
+                  stdout);
         else if (*letter == 'W')
             print_words(key->words);
         else if (*letter == 'N')
@@ -102,22 +105,30 @@ static void print_default(const ts_key *key)
         printf("; %s", key->unset);
 }
 
-static void print_table(const char *section)
+static void print_row(const ts_key *key, const char *name)
 {
-    puts("| key | value | meaning | default |\n| --- | --- | --- | --- |");
-    const size_t length = strlen(section);
-    for (const ts_key *key = ts_keys; key < ts_keys + ts_n_keys; key++) {
-        if (strncmp(key->name, section, length) != 0 || key->name[length] != '.')
-            continue;
-        printf("| `%s`%s | ", key->name + length + 1, key->lammps_only ? " †" : "");
-        print_form(key);
-        printf(" | %s | ", key->help ? key->help : "");
-        print_default(key);
-        puts(" |");
-    }
+    printf("| `%s`%s | ", name, key->lammps_only ? " †" : "");
+    print_form(key);
+    printf(" | %s | ", key->help ? key->help : "");
+    print_default(key);
+    puts(" |");
 }
 
-void ts_print_run_file_page(void)
+/* `section` is such as "dynamics", or "thermostat NAME". */
+static void print_table(const ts_settings *settings, const char *section)
+{
+    puts("| key | value | meaning | default |\n| --- | --- | --- | --- |");
+    const size_t length = strcspn(section, " ");
+    for (const ts_key *key = settings->keys; !section[length] && key < settings->keys + settings->n_keys; key++)
+        if (strncmp(key->name, section, length) == 0 && key->name[length] == '.')
+            print_row(key, key->name + length + 1);
+    for (const ts_module *const *module = settings->modules; section[length] && *module; module++)
+        if (strncmp((*module)->name, section, length) == 0 && !(*module)->name[length])
+            for (const ts_key *key = (*module)->keys; key->option; key++)
+                print_row(key, key->option);
+}
+
+void ts_print_run_file_page(const ts_settings *settings)
 {
     char *line = NULL, section[32];
     size_t capacity = 0;
@@ -126,9 +137,9 @@ void ts_print_run_file_page(void)
         if (in_old_table && line[0] == '|')
             continue;
         fputs(line, stdout);
-        in_old_table = sscanf(line, "<!-- The keys of [%31[a-z]]", section) == 1;
+        in_old_table = sscanf(line, "<!-- The keys of [%31[a-zA-Z_ ]]", section) == 1;
         if (in_old_table)
-            print_table(section);
+            print_table(settings, section);
     }
     free(line);
 }

@@ -1,6 +1,7 @@
 #include "run/session/describe.h"
 
 #include <stdio.h>
+#include <string.h>
 
 /* The key ends in the unit of length: "search_radius_nm", or "alpha_per_A". */
 static void set_with_length_unit(json_t *into, const char *stem, ts_unit_system units, ts_dimension dimension,
@@ -42,10 +43,21 @@ json_t *ts_describe_mean_and_most(const ts_comm *comm, double own)
     return json_pack("{sf sf}", "mean", all / comm->size, "most", most);
 }
 
-json_t *ts_describe_roles(const ts_roles *roles)
+int64_t ts_atoms_in_trajectory(const ts_atom_data *data, const ts_topology *topology)
 {
-    return json_pack("{sI sI sI}", "frozen", (json_int_t)roles->n_frozen, "restrained", (json_int_t)roles->n_restrained,
-                     "in_trajectory", (json_int_t)roles->n_in_trajectory);
+    return ts_group_bit(data, TS_TRAJECTORY_GROUP) ? ts_group_atoms(data, TS_TRAJECTORY_GROUP)
+                                                   : ts_topology_atoms(topology);
+}
+
+json_t *ts_describe_selected(const ts_atom_data *data, const ts_topology *topology)
+{
+    json_t *out = json_pack("{sI sI sI}", "frozen", (json_int_t)ts_group_atoms(data, TS_FROZEN_GROUP), "restrained",
+                            (json_int_t)ts_group_atoms(data, "restraints/atoms"), "in_trajectory",
+                            (json_int_t)ts_atoms_in_trajectory(data, topology));
+    for (const ts_atom_group *group = data->groups; group < data->groups + TS_MASK_BITS; group++)
+        if (strchr(group->name.text, ' ')) /* of a named section */
+            json_object_set_new(out, group->name.text, json_integer(group->atoms));
+    return out;
 }
 
 static json_t *describe_balance(const ts_plan *plan)
@@ -108,8 +120,8 @@ json_t *ts_describe_job(const ts_job *job)
         json_array_append_new(
             places, json_pack("{ss ss si}", "host", place->host, "hardware", place->device, "cores", place->cores));
     json_object_set_new(out, "placement", places);
-    if (job->start.roles.marks)
-        json_object_set_new(out, "selected", ts_describe_roles(&job->start.roles));
+    if (ts_has_atom_groups(&job->start.atom_data))
+        json_object_set_new(out, "selected", ts_describe_selected(&job->start.atom_data, job->topology));
     return out;
 }
 

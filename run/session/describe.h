@@ -17,7 +17,8 @@ json_t *ts_describe_box(const ts_box *box, ts_unit_system units);
 json_t *ts_describe_mean_and_most(const ts_comm *comm, double own);
 
 /* How many atoms each selection took. */
-json_t *ts_describe_roles(const ts_roles *roles);
+json_t *ts_describe_selected(const ts_atom_data *data, const ts_topology *topology);
+int64_t ts_atoms_in_trajectory(const ts_atom_data *data, const ts_topology *topology);
 
 /* The part of a plan that is known before a device is opened. */
 json_t *ts_describe_division(const ts_plan *plan, ts_unit_system units);

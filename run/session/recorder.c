@@ -99,9 +99,9 @@ static ts_status write_and_install(ts_recorder *recorder, const ts_saved_moment 
     return ts_agree(job->comm, err);
 }
 
-static ts_status save_checkpoint(void *context, const ts_slice *slice, int64_t step, const ts_baths *baths,
-                                 const ts_ewald_plan *ewald, ts_error *err)
+static ts_status save_checkpoint(void *context, const ts_snapshot *snapshot, ts_error *err)
 {
+    const int64_t step = snapshot->step;
     ts_recorder *recorder = context;
     const ts_job *job = recorder->job;
     const double began_s = MPI_Wtime();
@@ -112,8 +112,8 @@ static ts_status save_checkpoint(void *context, const ts_slice *slice, int64_t s
     TS_TRY(noted(recorder, ts_trajectory_sync(recorder->trajectory, err)));
     if (step == recorder->saved_step)
         return TS_OK;
-    const ts_saved_moment moment = {
-        slice, step, baths, ewald, recorder->last_logged_step, ts_trajectory_record_of(recorder->trajectory)};
+    const ts_saved_moment moment = {snapshot, recorder->last_logged_step,
+                                    ts_trajectory_record_of(recorder->trajectory)};
     TS_TRY(noted(recorder, write_and_install(recorder, &moment, err)));
     recorder->succession = TS_KEEP_AS_PREVIOUS;
     recorder->saved_step = step;

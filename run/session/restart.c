@@ -193,7 +193,9 @@ static ts_status check_not_replaced(const ts_job *job, const ts_folder *folder, 
 static ts_status start_afresh(ts_job *job, const ts_folder *folder, ts_error *err)
 {
     TS_TRY(check_not_replaced(job, folder, "system.coordinates", job->settings.coordinates, err));
-    TS_TRY(check_not_replaced(job, folder, "restraints.reference", job->settings.reference, err));
+    for (const ts_key *key = job->settings.keys; key < job->settings.keys + job->settings.n_keys; key++)
+        if (ts_module_path(&job->settings, key))
+            TS_TRY(check_not_replaced(job, folder, key->name, ts_module_path(&job->settings, key), err));
     TS_TRY(ts_job_read_for_dynamics(job, err));
     ts_stamp_start_files(job);
     return ts_job_keep_data_source(job, err);

@@ -5,6 +5,7 @@
 #include "io/settings/record.h"
 #include "io/settings/released_defaults.h"
 #include "io/settings/restart_settings.h"
+#include "run/loading/start_files.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -40,16 +41,16 @@ static ts_status refuse_splice(const ts_folder *folder, const char *difference, 
     return ts_advise(err, "choose another --out");
 }
 
-/* Stamps settle it. Without them it takes two signs, since either alone can mislead: files get other names, and a run
- * that was taken back need not repeat its rows. */
+/* Stamps decide. Where the folder has no whole checkpoint to give them, it takes two signs, since either alone can
+ * mislead: files get other names, and a run that was taken back need not repeat its rows. */
 static ts_status check_same_start(const ts_job *job, const ts_folder *folder, const ts_checkpoint *held,
                                   const json_t *record, double kinetic_kj_mol, ts_error *err)
 {
-    bool is_known = true, differs = held->topology && held->state.baths.stage_key != job->start.baths.stage_key;
-    for (int file = 0; file < TS_START_FILES; file++) {
-        const uint64_t own = job->stamps.of[file], other = held->state.stamps.of[file];
-        is_known &= own && other;
-        differs |= own && other && own != other;
+    bool is_known = true, differs = held->topology && held->state.kept.stage_key != job->start.state.stage_key;
+    for (const ts_start_stamp *own = job->stamps.of; own < job->stamps.of + job->stamps.count; own++) {
+        const uint64_t other = held->topology ? ts_start_stamp_of(&held->state.stamps, own->key) : TS_UNKNOWN_STAMP;
+        is_known &= own->stamp && other;
+        differs |= own->stamp && other && own->stamp != other;
     }
     const bool is_renamed = !is_known && record &&
                             strcmp(job->settings.coordinates, ts_recorded_setting(record, "system.coordinates")) != 0;

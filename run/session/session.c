@@ -123,7 +123,7 @@ static ts_status simulate_with_outputs(ts_job *job, const ts_session_request *re
     ts_status status = ts_final_prepare(job->comm, &job->settings, job->topology, &job->sources.data, &job->slice->box,
                                         folder, &final, err);
     if (status == TS_OK)
-        status = ts_trajectory_create(job->comm, &job->settings, job->topology, job->start.roles.marks, folder->name,
+        status = ts_trajectory_create(job->comm, &job->settings, job->topology, &job->start.atom_data, folder->name,
                                       &trajectory, err);
     json_t *earlier = job->comm->rank == 0 && !request->overwrite ? ts_folder_read_summary(folder) : NULL;
     json_t *history = job->comm->rank == 0 ? ts_history_create(earlier) : NULL;

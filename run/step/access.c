@@ -1,7 +1,17 @@
 #include "run/step/access.h"
 
 #include "decomp/slices.h"
-#include "run/step/state.h"
+#include "run/step/blame.h"
+#include "run/step/forces.h"
+#include "run/step/hooks.h"
+#include "run/step/intervals.h"
+#include "run/step/loop.h"
+#include "run/step/measure.h"
+#include "run/step/output.h"
+#include "run/step/planning.h"
+#include "run/step/potentials.h"
+#include "run/step/queue.h"
+#include "run/step/setup.h"
 #include "src/tables/spans.h"
 
 #include <string.h>
@@ -27,10 +37,13 @@ ts_status ts_engine_measure(ts_simulation *sim, ts_report *report, ts_error *err
     return err->status;
 }
 
-ts_status ts_engine_fetch(ts_simulation *sim, ts_slice *slice, double *velocities, double *forces, ts_error *err)
+ts_status ts_engine_fetch(ts_simulation *sim, ts_slice *slice, ts_atom_data *data, double *velocities, double *forces,
+                          ts_error *err)
 {
     if (slice)
         TS_TRY(ts_collect_slice(&sim->dd, slice, err));
+    if (data)
+        TS_TRY(ts_collect_columns(&sim->dd, data, err));
     if (velocities)
         TS_TRY(ts_collect_velocities(sim, ts_ids_of_slice(&sim->dd).count, velocities, err));
     return forces ? ts_collect_exported(&sim->dd, TS_KERNEL_export_forces, 3 * sizeof *forces, forces, err) : TS_OK;
@@ -42,7 +55,7 @@ typedef struct {
     ts_ewald_plan ewald;
     int pencils[2];
     double bonded_reach_nm;
-    ts_baths baths;
+    double mesh_checked_at_nm[3];
     ts_live live;
 } surroundings;
 
@@ -51,8 +64,8 @@ static surroundings note_surroundings(ts_simulation *sim)
     surroundings now = {.planned_box = sim->work.box,
                         .ewald = sim->ewald,
                         .pencils = {sim->dd.pencils[0], sim->dd.pencils[1]},
-                        .bonded_reach_nm = sim->dd.bonded_reach_nm,
-                        .baths = sim->baths};
+                        .bonded_reach_nm = sim->dd.bonded_reach_nm};
+    memcpy(now.mesh_checked_at_nm, sim->state.mesh_checked_at_nm, sizeof now.mesh_checked_at_nm);
     ts_download(&sim->processor, &now.live, sim->dd.domain.live, sizeof now.live);
     return now;
 }
@@ -93,7 +106,7 @@ static ts_status change_box(ts_simulation *sim, const ts_box *box, ts_error *err
     }
     TS_TRY(ts_replan_mesh(sim, err));
     for (int axis = 0; axis < 3; axis++)
-        sim->baths.mesh_checked_at_nm[axis] = box->vector[axis][axis];
+        sim->state.mesh_checked_at_nm[axis] = box->vector[axis][axis];
     return install_mesh(sim, err);
 }
 
@@ -103,7 +116,7 @@ static ts_status take_in(ts_simulation *sim, const ts_replacement *change, ts_re
     TS_TRY(change_box(sim, &change->slice->box, err));
     if (sim->dd.tables->system_terms)
         ts_check_spans(sim->dd.topology, change->slice, &sim->dd.geometry.cell, NULL, err);
-    TS_TRY(ts_load_slice(&sim->dd, change->slice, false, &change->start->roles, err));
+    TS_TRY(ts_load_slice(&sim->dd, change->slice, false, change->data, err));
     if (sim->dd.domain.has_constraints)
         TS_TRY(ts_constrain_start(sim, NULL, err));
     if (sim->settings->method == TS_MINIMIZE)
@@ -115,8 +128,7 @@ static ts_status take_in(ts_simulation *sim, const ts_replacement *change, ts_re
     TS_TRY(ts_measure(sim, report, &live, err));
     if (!ts_is_finite(report))
         return ts_report_non_finite(sim, err);
-    if (sim->settings->barostat != TS_BAROSTAT_NONE)
-        memcpy(sim->baths.settled_pressure_bar, report->pressure_bar, sizeof sim->baths.settled_pressure_bar);
+    ts_modules_after_replacement(sim, report);
     return TS_OK;
 }
 
@@ -126,12 +138,12 @@ static ts_status go_back(ts_simulation *sim, const ts_replacement *change, const
     sim->ewald = before->ewald;
     memcpy(sim->dd.pencils, before->pencils, sizeof before->pencils);
     sim->dd.bonded_reach_nm = before->bonded_reach_nm;
-    sim->baths = before->baths;
+    memcpy(sim->state.mesh_checked_at_nm, before->mesh_checked_at_nm, sizeof before->mesh_checked_at_nm);
     sim->failed_id = -1;
     ts_upload(&sim->processor, &sim->dd.domain.live, &before->live, sizeof before->live);
     ts_set_box(&sim->dd, &change->present->box);
     TS_TRY(install_mesh(sim, err));
-    return ts_load_slice(&sim->dd, change->present, true, &change->present_start->roles, err);
+    return ts_load_slice(&sim->dd, change->present, true, change->present_data, err);
 }
 
 ts_status ts_engine_replace(ts_simulation *sim, const ts_replacement *change, ts_report *report, ts_error *err)

@@ -1,5 +1,6 @@
-/* When the load is measured, and when the borders may move. */
-#include "run/step/state.h"
+#include "run/step/balancing.h"
+
+#include "run/step/intervals.h"
 
 enum { SETTLING_ROUNDS = 6 };
 

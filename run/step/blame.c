@@ -1,5 +1,7 @@
-/* The messages of a blow-up. */
-#include "run/step/state.h"
+#include "run/step/blame.h"
+
+#include "run/step/forces.h"
+#include "run/step/intervals.h"
 #include "src/device/inquiry.h"
 #include "src/kernels/coordinates.h"
 #include "src/model/unit_systems.h"

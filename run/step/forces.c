@@ -1,6 +1,9 @@
-/* A step's forces, and their order on the streams. */
+#include "run/step/forces.h"
+
 #include "decomp/halo.h"
-#include "run/step/state.h"
+#include "run/step/hooks.h"
+#include "run/step/phases.h"
+#include "run/step/queue.h"
 
 /* The first pass over a region's list in a step prunes it, if that is due. */
 typedef struct {
@@ -50,7 +53,7 @@ static void on_mesh(ts_simulation *sim, ts_phase phase, bool tally)
                                                                              &sim->dd.domain);
 }
 
-/* EAM's first pass. It takes in the halo's sites, and starts to send out the F' that the second needs. */
+/* EAM's first pass. It takes in the halo's positions, and starts to send out the F' that the second needs. */
 static void embed_atoms(force_step *step)
 {
     ts_simulation *sim = step->sim;
@@ -82,9 +85,9 @@ void ts_compute_forces(ts_simulation *sim, bool tally)
     const ts_domain *d = &sim->dd.domain;
     const bool prune = ts_prunes_at(sim, sim->step), eam = d->potential.tabulated == TS_EAM;
     force_step step = {sim, tally, {prune, prune}};
-    for (int first = 0; tally && first < TS_SUM_WORDS * TS_SUMS; first += TS_SUMS)
-        p->backend->fill(p->device, TS_MAIN_STREAM, d->live->sum + first, 0, TS_SUM_MOMENTUM * sizeof(double));
-    /* Only the pairs wait for the travel, unless a pruning is about to restart it. */
+    if (tally)
+        ts_clear_sums(sim, 0, TS_SUM_MODULES + sim->modules.n_sums);
+    /* A pruning resets the displacements, so they are measured before it. Otherwise only the pairs wait for that. */
     if (TS_IS_REPRODUCIBLE && prune && sim->step != sim->rebuilt_at)
         ts_find_largest_displacement(sim);
     p->backend->follow(p->device, TS_MESH_STREAM, TS_MAIN_STREAM);
@@ -103,10 +106,7 @@ void ts_compute_forces(ts_simulation *sim, bool tally)
     add_pair_forces(&step, TS_HALO_PAIRS);
     ts_enter_phase(sim, TS_PHASE_BONDED);
     p->backend->bonded_forces(p->device, TS_HALO_STREAM, d, tally);
-    if (d->has_restraints)
-        ts_run_step_kernel(&sim->dd, TS_HALO_STREAM,
-                           tally ? TS_KERNEL_restrain_and_tally_atoms : TS_KERNEL_restrain_atoms, (ts_launch){0},
-                           d->atom_capacity);
+    ts_modules_add_forces(sim, TS_HALO_STREAM, tally);
     on_halo(sim, ts_start_halo, TS_HALO_FORCES);
     if (prune && sim->step != sim->rebuilt_at)
         ts_run_step_kernel(&sim->dd, TS_HALO_STREAM, TS_KERNEL_measure_prune_displacement, (ts_launch){0},

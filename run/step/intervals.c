@@ -1,6 +1,7 @@
-/* The life of a pair list: built, used for an interval of steps, and then checked against what the atoms really did. */
-#include "run/step/state.h"
-#include "src/kernels/baths.h"
+#include "run/step/intervals.h"
+
+#include "run/step/phases.h"
+#include "run/step/queue.h"
 
 #include <string.h>
 
@@ -40,12 +41,6 @@ double ts_root_of_bits(int32_t bits)
     return sqrt((double)square);
 }
 
-void ts_find_largest_displacement(ts_simulation *sim)
-{
-    ts_run_step_kernel(&sim->dd, TS_MAIN_STREAM, TS_KERNEL_find_largest_displacement, (ts_launch){0},
-                       sim->dd.domain.atom_capacity);
-}
-
 ts_status ts_read_sums(ts_simulation *sim, ts_live *live, ts_error *err)
 {
     ts_download(&sim->processor, live, sim->dd.domain.live, sizeof *live);
@@ -54,7 +49,7 @@ ts_status ts_read_sums(ts_simulation *sim, ts_live *live, ts_error *err)
     double flags[] = {(double)live->failed_atom, live->outside_tables, live->largest_force2,
                       live->largest_displacement2, live->largest_prune_displacement2};
     ts_comm_sum(sim->comm, live->sum, TS_SUM_WORDS * TS_SUMS);
-    take_in_carries(live, 0, TS_SUMS);
+    take_in_carries(live->sum, TS_SUMS);
     ts_comm_max(sim->comm, flags, sizeof flags / sizeof *flags);
     sim->failed_id = (int64_t)flags[0] - 1;
     live->largest_force2 = (int32_t)flags[2];
@@ -103,6 +98,5 @@ ts_status ts_end_interval(ts_simulation *sim, ts_verdict *verdict, ts_error *err
     *verdict = sim->failed_id < 0 ? TS_REWOUND : steps > 1 ? TS_ATOM_FAILED : TS_BLEW_UP;
     sim->redone_intervals++;
     sim->step = sim->rebuilt_at;
-    ts_drop_output(sim);
     return ts_rewind(&sim->dd, ts_search_radius(&sim->lists), sim->lists.radius_nm[TS_PRUNED], err);
 }

@@ -1,10 +1,22 @@
-/* The step loop. */
-#include "run/step/state.h"
+#include "run/step/loop.h"
 
-/* A step that gives output, or that follows an adjustment. */
+#include "run/step/balancing.h"
+#include "run/step/blame.h"
+#include "run/step/changes.h"
+#include "run/step/forces.h"
+#include "run/step/intervals.h"
+#include "run/step/measure.h"
+#include "run/step/minimiser.h"
+#include "run/step/output.h"
+#include "run/step/output_schedule.h"
+#include "run/step/per_atom.h"
+#include "run/step/steps.h"
+#include "run/step/stopping.h"
+
+/* A step that gives output, or that follows a change between intervals. */
 static ts_status take_observed_step(ts_simulation *sim, ts_step_plan plan, ts_error *err)
 {
-    const bool measures = plan.report || plan.checkpoint || sim->adjustments.is_unsettled;
+    const bool measures = plan.report || plan.checkpoint || sim->changes.awaits_measurement;
     ts_report report;
     ts_live live;
     if (plan.frame && ts_frames_have_per_atom(sim))
@@ -27,7 +39,7 @@ static ts_status run_interval(ts_simulation *sim, ts_output_schedule *schedule, 
         ts_ask_to_stop(sim, schedule);
         const ts_step_plan plan = ts_plan_step(schedule, sim->step);
         *finished = plan.is_last;
-        if (plan.report || plan.frame || plan.checkpoint || sim->adjustments.is_unsettled)
+        if (plan.report || plan.frame || plan.checkpoint || sim->changes.awaits_measurement)
             TS_TRY(take_observed_step(sim, plan, err));
         else if (!plan.is_last)
             ts_take_plain_steps(sim, ts_next_event(schedule, sim->step, sim->lists.every[TS_SEARCHED]));
@@ -43,9 +55,9 @@ static bool is_worth_saving(const ts_simulation *sim, const ts_output_schedule *
            sim->step - sim->held.released_checkpoint > (int64_t)2 * TS_LONGEST_INTERVAL;
 }
 
-static bool adjustment_is_due(const ts_simulation *sim)
+static bool change_is_due(const ts_simulation *sim)
 {
-    return sim->adjustments.every && sim->step % sim->adjustments.every == 0;
+    return sim->changes.every && sim->step % sim->changes.every == 0;
 }
 
 /* An interval that did not hold has been rewound, with new lists, and is run again. */
@@ -61,13 +73,15 @@ static ts_status run_dynamics(ts_simulation *sim, ts_output_schedule *schedule, 
         }
         TS_TRY(run_interval(sim, schedule, &finished, err));
         TS_TRY(ts_end_interval(sim, &verdict, err));
+        if (verdict != TS_HELD)
+            ts_drop_output(sim);
         if (verdict == TS_BLEW_UP)
             return ts_report_blow_up(sim, err);
         if (verdict == TS_ATOM_FAILED && is_worth_saving(sim, schedule))
             schedule->asked_checkpoint = sim->step;
         TS_TRY(ts_release_output(sim, schedule->observer, err));
-        if (verdict == TS_HELD && !finished && adjustment_is_due(sim))
-            TS_TRY(ts_adjust(sim, err));
+        if (verdict == TS_HELD && !finished && change_is_due(sim))
+            TS_TRY(ts_make_changes(sim, err));
     }
     return TS_OK;
 }

@@ -1,6 +1,15 @@
 /* Energy minimisation: steepest descent while there are clashes, and then FIRE (Bitzek and others, 2006), which is
  * damped dynamics that turns the velocities towards the forces and stops whenever it goes uphill. */
-#include "run/step/state.h"
+#include "run/step/minimiser.h"
+
+#include "run/step/blame.h"
+#include "run/step/forces.h"
+#include "run/step/intervals.h"
+#include "run/step/measure.h"
+#include "run/step/output.h"
+#include "run/step/output_schedule.h"
+#include "run/step/per_atom.h"
+#include "run/step/queue.h"
 
 #include <limits.h>
 

@@ -1,6 +1,10 @@
-/* Reports, frames and checkpoints: taken at their step, and held until its interval is verified. */
+#include "run/step/output.h"
+
 #include "decomp/slices.h"
-#include "run/step/state.h"
+#include "run/step/blame.h"
+#include "run/step/hooks.h"
+#include "run/step/measure.h"
+#include "run/step/per_atom.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -67,17 +71,16 @@ static ts_status hold_frame(ts_simulation *sim, ts_held_frame *held, ts_error *e
 static ts_status hold_checkpoint(ts_simulation *sim, const ts_report *report, const ts_live *live, ts_error *err)
 {
     ts_held_output *held = &sim->held;
-    if (!held->slice)
-        ts_slice_create(sim->dd.topology, sim->comm->rank, sim->comm->size, &held->slice, err);
+    if (!held->slice && ts_slice_create(sim->dd.topology, sim->comm->rank, sim->comm->size, &held->slice, err) == TS_OK)
+        ts_copy_atom_data(sim->atom_data, held->slice->count, &held->atom_data, err);
     TS_TRY(ts_agree(sim->comm, err));
     memcpy(held->slice->corner, sim->corner, sizeof sim->corner);
     held->has_checkpoint = true;
     held->at_checkpoint = *report;
-    held->checkpoint_baths = sim->baths;
-    held->checkpoint_baths.heat_kj_mol = live->bath_heat;
-    for (int link = 0; link < TS_CHAIN_LINKS && sim->settings->thermostat == TS_THERMOSTAT_NOSE_HOOVER; link++)
-        held->checkpoint_baths.chain_velocity_per_ps[link] =
-            live->chain_velocity[link] / sim->settings->thermostat_time_ps;
+    held->state = sim->state;
+    held->state.heat_kj_mol = live->heat;
+    ts_save_module_state(sim, live, &held->state);
+    TS_TRY(ts_collect_columns(&sim->dd, &held->atom_data, err));
     TS_TRY(ts_collect_slice(&sim->dd, held->slice, err));
     if (sim->settings->method == TS_MINIMIZE)
         TS_TRY(ts_collect_velocities(sim, held->slice->count, held->slice->half_velocity_nm_ps, err));
@@ -109,8 +112,8 @@ static ts_status release_checkpoint(ts_simulation *sim, const ts_observer *obser
     if (!ts_is_finite(&held->at_checkpoint) && sim->settings->method != TS_MINIMIZE)
         return ts_report_non_finite(sim, err);
     held->released_checkpoint = held->at_checkpoint.step;
-    return observer->checkpoint(observer->context, held->slice, held->at_checkpoint.step, &held->checkpoint_baths,
-                                &sim->ewald, err);
+    const ts_snapshot snapshot = {held->at_checkpoint.step, held->slice, &held->atom_data, &held->state, &sim->ewald};
+    return observer->checkpoint(observer->context, &snapshot, err);
 }
 
 ts_status ts_release_output(ts_simulation *sim, const ts_observer *observer, ts_error *err)
@@ -142,6 +145,7 @@ void ts_drop_output(ts_simulation *sim)
 void ts_free_output(ts_held_output *held)
 {
     ts_slice_destroy(&held->slice);
+    ts_atom_data_release(&held->atom_data);
     for (ts_held_frame *frame = held->frames; frame <= held->frames + TS_LONGEST_INTERVAL; frame++) {
         free(frame->atoms);
         free(frame->velocity);

@@ -1,5 +1,4 @@
-/* Which steps of a run give output. */
-#include "run/step/state.h"
+#include "run/step/output_schedule.h"
 
 static bool is_multiple(int64_t step, int64_t every)
 {
@@ -23,11 +22,16 @@ ts_step_plan ts_plan_step(const ts_output_schedule *schedule, int64_t step)
         .is_last = step == schedule->last};
 }
 
+bool ts_asks_between_rebuilds(const ts_output_schedule *schedule)
+{
+    return schedule->observer->wants_to_stop && schedule->ask_every < TS_LONGEST_INTERVAL;
+}
+
 int64_t ts_next_event(const ts_output_schedule *schedule, int64_t step, int64_t every)
 {
     const ts_observer *o = schedule->observer;
     int64_t next = earlier_of(schedule->last, step, every);
-    next = next < ts_next_asking(schedule, step) ? next : ts_next_asking(schedule, step);
+    next = earlier_of(next, step, ts_asks_between_rebuilds(schedule) ? schedule->ask_every : 0);
     next = earlier_of(next, step, o->report_every);
     next = earlier_of(next, step, o->frame ? o->frame_every : 0);
     return earlier_of(next, step, o->checkpoint_every);

@@ -1,6 +1,10 @@
 /* Each atom's share of the energy and the virial. */
+#include "run/step/per_atom.h"
+
 #include "decomp/slices.h"
-#include "run/step/state.h"
+#include "run/step/forces.h"
+#include "run/step/intervals.h"
+#include "run/step/potentials.h"
 
 /* One convolution for each value, from one spreading. The mesh forces stay as they are. */
 static void mesh_by_atom(ts_simulation *sim)

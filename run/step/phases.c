@@ -1,4 +1,4 @@
-#include "run/step/state.h"
+#include "run/step/phases.h"
 
 #include <time.h>
 

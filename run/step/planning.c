@@ -1,8 +1,9 @@
-/* The plan of a run, as `run` takes it and as `check` foresees it. */
+#include "run/step/planning.h"
+
 #include "decomp/crowding.h"
 #include "decomp/plan/division.h"
 #include "decomp/plan/step_model.h"
-#include "run/step/state.h"
+#include "run/step/minimiser.h"
 #include "src/tables/spans.h"
 
 #include <string.h>
@@ -31,10 +32,10 @@ static ts_status make_plan(const ts_settings *s, const ts_topology *topology, co
                           .totals = ts_topology_totals(topology),
                           .charges = charges,
                           .has_mesh = on.coulomb && (s->coulomb == TS_COULOMB_AUTO || s->coulomb == TS_COULOMB_PME),
-                          .mesh_stretch = ts_box_changes(s) ? 1 + TS_MESH_TOLERANCE : 1,
+                          .mesh_stretch = ts_changes_box(s) ? 1 + TS_MESH_TOLERANCE : 1,
                           .kt_kj_mol =
                               TS_BOLTZMANN_KJ_MOL_K * (s->temperature_k < 0 ? ROOM_TEMPERATURE_K : s->temperature_k),
-                          .list_period = s->method == TS_DYNAMICS ? ts_adjustment_interval(s) : 0,
+                          .list_period = ts_change_interval(s),
                           .fixed_buffer_nm = descent.radius_nm[TS_SEARCHED]};
     work->totals.group_radius_nm = fmax(work->totals.group_radius_nm, (*tables)->bundle_radius_nm);
     return ts_divide_work(work, division, err);
@@ -56,7 +57,7 @@ ts_status ts_plan_run(ts_simulation *sim, const ts_slice *slice, const ts_start 
     ts_division division = {.ranks = sim->comm->size};
     if (start->kind == TS_START_RESUMED)
         division.ewald = start->ewald;
-    ts_crowding *crowding = &sim->baths.crowding;
+    ts_crowding *crowding = &sim->state.crowding;
     const bool needs_crowding = TS_IS_REPRODUCIBLE || ts_topology_totals(sim->dd.topology).largest_charge > 0;
     if (needs_crowding && crowding->charged_nm3 == 0)
         TS_TRY(ts_measure_crowding(sim->comm, sim->settings, sim->dd.topology, slice, crowding, err));

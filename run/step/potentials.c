@@ -1,5 +1,4 @@
-/* The pair potentials in force, and the energies that depend on no atom's position. */
-#include "run/step/state.h"
+#include "run/step/potentials.h"
 
 void ts_set_pair_potential(ts_simulation *sim)
 {
@@ -17,8 +16,7 @@ void ts_set_lj_scale(ts_simulation *sim, double scale)
     const ts_real narrow = (ts_real)scale;
     sim->lj_scale = scale;
     ts_upload_lj_coefficients(sim->dd.tables, scale, p, &sim->dd.domain.templates);
-    p->backend->copy(p->device, TS_MAIN_STREAM, &sim->dd.domain.live->lj_scale, &narrow, sizeof narrow);
-    p->backend->wait(p->device, TS_MAIN_STREAM);
+    ts_overwrite(p, &sim->dd.domain.live->lj_scale, &narrow, sizeof narrow);
 }
 
 double ts_tail_energy(const ts_simulation *sim, double *diagonal_virial)

@@ -1,7 +1,18 @@
-/* Setting a simulation up: the device, the physics, and the state at its first step. */
+#include "run/step/setup.h"
+
+#include "decomp/plan/division.h"
 #include "decomp/slices.h"
 #include "gpu/backend.h"
-#include "run/step/state.h"
+#include "run/step/balancing.h"
+#include "run/step/forces.h"
+#include "run/step/freedoms.h"
+#include "run/step/hooks.h"
+#include "run/step/intervals.h"
+#include "run/step/minimiser.h"
+#include "run/step/output.h"
+#include "run/step/planning.h"
+#include "run/step/potentials.h"
+#include "run/step/queue.h"
 #include "src/tables/force32_scale.h"
 #include "src/tables/spans.h"
 
@@ -68,8 +79,8 @@ static ts_status prepare_first_step(ts_simulation *sim, bool random, bool veloci
     TS_TRY(ts_start_interval(sim, err));
     if (random) {
         ts_run_on_groups(sim, TS_KERNEL_draw_velocities, (ts_launch){0});
-        ts_couple_to_baths(sim, (ts_launch){.exact_temperature = true});
-        p->backend->fill(p->device, TS_MAIN_STREAM, &sim->dd.domain.live->bath_heat, 0, sizeof(double));
+        ts_modules_start_velocities(sim);
+        p->backend->fill(p->device, TS_MAIN_STREAM, &sim->dd.domain.live->heat, 0, sizeof(double));
     }
     ts_compute_forces(sim, false);
     ts_run_on_groups(sim, TS_KERNEL_kick_back_half_step, (ts_launch){0});
@@ -78,48 +89,65 @@ static ts_status prepare_first_step(ts_simulation *sim, bool random, bool veloci
     return ts_decomposition_agree(&sim->dd, err);
 }
 
-static void restore_baths(ts_simulation *sim, const ts_start *start)
+static void restore_state(ts_simulation *sim, const ts_start *start)
 {
-    ts_live live = {.step = start->step, .bath_heat = QUANTISED(TS_HEAT_QUANTUM, start->baths.heat_kj_mol)};
+    const ts_live live = {.step = start->step, .heat = QUANTISED(TS_HEAT_QUANTUM, start->state.heat_kj_mol)};
     sim->step = sim->held.released_checkpoint = start->step;
-    for (int link = 0; link < TS_CHAIN_LINKS; link++)
-        live.chain_velocity[link] =
-            QUANTISED(TS_CHAIN_QUANTUM, start->baths.chain_velocity_per_ps[link] * sim->settings->thermostat_time_ps);
     for (int axis = 0; axis < 3; axis++)
-        if (sim->baths.mesh_checked_at_nm[axis] == 0)
-            sim->baths.mesh_checked_at_nm[axis] = sim->dd.box.vector[axis][axis];
+        if (sim->state.mesh_checked_at_nm[axis] == 0)
+            sim->state.mesh_checked_at_nm[axis] = sim->dd.box.vector[axis][axis];
     ts_upload(&sim->processor, &sim->dd.domain.live, &live, sizeof live);
 }
 
-static ts_status set_up_forces(ts_simulation *sim, const ts_slice *slice, const ts_start *start, ts_error *err)
+static void plan_steps(ts_simulation *sim)
 {
-    sim->baths = start->baths;
+    const ts_settings *s = sim->settings;
+    const ts_list_system system = ts_list_system_of(&sim->work, &sim->dd.domain.potential, sim->comm->size);
+    sim->lists = ts_list_schedule_start(&system, &sim->processor.backend->costs->lists);
+    if (s->method == TS_MINIMIZE)
+        ts_schedule_descent(&sim->lists);
+    ts_comm_broadcast(sim->comm, &sim->lists, sizeof sim->lists);
+    sim->changes.every = sim->work.list_period;
+    sim->dd.domain.dynamics = (ts_dynamics){.timestep_ps = s->method == TS_DYNAMICS ? s->timestep_ps : 0,
+                                            .displacement_limit_nm = (ts_real)sim->lists.displacement_limit_nm,
+                                            .group_radius_nm = (ts_real)sim->dd.totals.group_radius_nm,
+                                            .seed = (uint64_t)s->seed ^ sim->state.stage_key};
+}
+
+static ts_status set_up_forces(ts_simulation *sim, const ts_module *const *modules, const ts_slice *slice,
+                               const ts_start *start, ts_error *err)
+{
+    sim->state = start->state;
+    sim->atom_data = &start->atom_data;
     memcpy(sim->corner, slice->corner, sizeof sim->corner);
     TS_TRY(ts_plan_run(sim, slice, start, err));
     TS_TRY(ts_decomposition_open(&sim->dd, &slice->box, err));
     if (TS_GPU_SUMS_INTEGERS)
         sim->dd.domain.scale32 =
-            ts_choose_force32_scale(sim->dd.tables, sim->dd.topology, sim->settings, sim->baths.crowding);
+            ts_choose_force32_scale(sim->dd.tables, sim->dd.topology, sim->settings, sim->state.crowding);
     ts_set_pair_potential(sim);
     sim->tail = ts_tail_of(sim->dd.tables, sim->settings, sim->dd.totals.atoms);
-    ts_plan_dynamics(sim, slice, start);
-    restore_baths(sim, start);
-    ts_set_lj_scale(sim, ts_lj_scale_in_force(sim->settings, sim->step));
+    plan_steps(sim);
+    restore_state(sim, start);
+    ts_set_lj_scale(sim, sim->settings->lj_scale.from);
+    TS_TRY(ts_create_modules(sim, modules, err));
+    sim->degrees_of_freedom =
+        ts_total_over_group(sim, 0).degrees_of_freedom - (ts_effects_of(sim->settings).breaks_momentum ? 0 : 3);
     TS_TRY(ts_divide_atoms_evenly(sim, slice, err));
     TS_TRY(ts_pme_create(&sim->dd, &sim->pme, err));
     return ts_pme_set_plan(sim->pme, &sim->ewald, err);
 }
 
-static ts_status set_up(ts_simulation *sim, const ts_slice *slice, const ts_start *start, ts_device_choice device,
-                        ts_error *err)
+static ts_status set_up(ts_simulation *sim, const ts_module *const *modules, const ts_slice *slice,
+                        const ts_start *start, ts_device_choice device, ts_error *err)
 {
     const bool resumed = start->kind == TS_START_RESUMED;
     TS_TRY(ts_wants_gpu(sim->comm, device) ? open_gpu(sim, err) : open_backend(sim, &ts_cpu_backend, err));
-    TS_TRY(set_up_forces(sim, slice, start, err));
+    TS_TRY(set_up_forces(sim, modules, slice, start, err));
     if (!resumed && sim->dd.tables->system_terms)
         ts_check_spans(sim->dd.topology, slice, &sim->dd.geometry.cell,
                        ts_setting_origin(sim->settings, "system.coordinates"), err);
-    TS_TRY(ts_load_slice(&sim->dd, slice, resumed, &start->roles, err));
+    TS_TRY(ts_load_slice(&sim->dd, slice, resumed, &start->atom_data, err));
     if (start->kind == TS_START_AS_READ)
         return TS_OK;
     TS_TRY(ts_divide_pairs_evenly(sim, err));
@@ -129,22 +157,21 @@ static ts_status set_up(ts_simulation *sim, const ts_slice *slice, const ts_star
     return TS_OK;
 }
 
-ts_status ts_engine_create(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,
-                           const ts_slice *slice, const ts_start *start, ts_device_choice device, ts_simulation **out,
-                           ts_error *err)
+ts_status ts_set_up_simulation(const ts_module *const *modules, const ts_comm *comm, const ts_settings *settings,
+                               const ts_topology *topology, const ts_slice *slice, const ts_start *start,
+                               ts_device_choice device, ts_simulation **out, ts_error *err)
 {
     ts_simulation *sim = calloc(1, sizeof *sim);
     if (!sim)
         ts_out_of_memory(err, "the simulation");
     if (ts_agree(comm, err) == TS_OK && sim) {
-        sim->engine = &TS_THIS_ENGINE;
         sim->comm = comm;
         sim->settings = settings;
         sim->listener = err->listener;
         sim->dd =
             (ts_decomposition){.comm = comm, .settings = settings, .topology = topology, .processor = &sim->processor};
         sim->clock.phase = TS_NO_PHASE;
-        set_up(sim, slice, start, device, err);
+        set_up(sim, modules, slice, start, device, err);
     }
     if (err->status != TS_OK)
         ts_engine_destroy(&sim);
@@ -157,6 +184,7 @@ void ts_engine_destroy(ts_simulation **sim)
     if (!*sim)
         return;
     ts_free_output(&(*sim)->held);
+    ts_destroy_modules(*sim);
     ts_balance_release(&(*sim)->balancing.balance);
     ts_pme_destroy(&(*sim)->pme);
     ts_decomposition_close(&(*sim)->dd);

@@ -1,24 +1,17 @@
 /* Stopping between two rebuilds. Asking costs a wait for the device and a message, so it goes by the time that steps
  * take: after each if they are slow, and never if a whole interval is short. */
-#include "run/step/state.h"
+#include "run/step/stopping.h"
+
+#include "run/step/output_schedule.h"
 
 static const double PATIENCE_S = 0.1;
-
-static bool is_asking(const ts_output_schedule *schedule)
-{
-    return schedule->observer->wants_to_stop && schedule->ask_every < TS_LONGEST_INTERVAL;
-}
-
-int64_t ts_next_asking(const ts_output_schedule *schedule, int64_t step)
-{
-    return is_asking(schedule) ? step + schedule->ask_every - step % schedule->ask_every : INT64_MAX;
-}
 
 void ts_ask_to_stop(ts_simulation *sim, ts_output_schedule *schedule)
 {
     const ts_observer *observer = schedule->observer;
     const bool is_rebuilt = sim->step == sim->rebuilt_at;
-    if (!observer->wants_to_stop || !(is_rebuilt || (is_asking(schedule) && sim->step % schedule->ask_every == 0)))
+    if (!observer->wants_to_stop ||
+        !(is_rebuilt || (ts_asks_between_rebuilds(schedule) && sim->step % schedule->ask_every == 0)))
         return;
     if (!is_rebuilt) {
         sim->processor.backend->wait(sim->processor.device, TS_MAIN_STREAM);

@@ -167,6 +167,7 @@ const ts_backend ts_cpu_backend = {
     .follow = follow,
     .rebuild_kernel = ts_cpu_rebuild_kernel,
     .step_kernel = ts_cpu_step_kernel,
+    .module_kernel = ts_cpu_module_kernel,
     .sort = ts_cpu_sort,
     .scan = ts_cpu_scan,
     .search = ts_cpu_search,

@@ -9,8 +9,8 @@
 #include "src/cpu/buffer.h"
 #include "src/cpu/pair_list.h"
 #include "src/cpu/simd/form.h"
-#include "src/cpu/sums.h"
 #include "src/device/backend.h"
+#include "src/device/item_loop.h"
 
 /* The kinds of work that add to slots. Those of pairs are numbered as their regions. */
 typedef enum {
@@ -81,6 +81,8 @@ void ts_cpu_terms_by_atom(ts_device *, const ts_domain *, const ts_launch *);
 
 void ts_cpu_rebuild_kernel(ts_device *, ts_rebuild_kernel, const ts_domain *, const ts_layout *, int32_t n);
 void ts_cpu_step_kernel(ts_device *, ts_stream, ts_step_kernel, const ts_domain *, const ts_launch *, int32_t n);
+void ts_cpu_module_kernel(ts_device *, ts_stream, const ts_module_kernel *, const ts_domain *, const ts_launch *,
+                          int32_t n);
 void ts_cpu_sort(ts_device *, const ts_layout *, int32_t n, int bits);
 void ts_cpu_scan(ts_device *, int32_t *values, int32_t n);
 int64_t ts_cpu_search(ts_device *, const ts_domain *, const ts_layout *);

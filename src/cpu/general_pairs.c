@@ -3,7 +3,7 @@
  * forces alike. */
 #include "src/cpu/general_pairs.h"
 
-#include "src/cpu/sums.h"
+#include "src/device/item_loop.h"
 #include "src/kernels/general_pairs.h"
 #include "src/kernels/slot_forces.h"
 

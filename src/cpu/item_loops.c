@@ -7,7 +7,6 @@
 enum { LONGEST_BLOCK = 256, LEAST_TURNS = 8 };
 
 typedef void rebuild_loop(const ts_domain *, const ts_layout *, int32_t first, int32_t end);
-typedef void step_loop(const ts_domain *, const ts_launch *, int32_t first, int32_t end, double *sums);
 
 #define DEFINE_REBUILD_LOOP(name)                                                                         \
     static void loop_##name(const ts_domain *domain, const ts_layout *layout, int32_t first, int32_t end) \
@@ -17,21 +16,14 @@ typedef void step_loop(const ts_domain *, const ts_launch *, int32_t first, int3
     }
 TS_REBUILD_KERNELS(DEFINE_REBUILD_LOOP)
 
-#define DEFINE_STEP_LOOP(name, first_sum, n, ...)                                                              \
-    static void loop_##name(const ts_domain *restrict domain, const ts_launch *restrict launch, int32_t first, \
-                            int32_t end, double *restrict sums)                                                \
-    {                                                                                                          \
-        for (int32_t item = first; item < end; item++)                                                         \
-            TALLY_ITEM(sums + (first_sum), n, name(domain, launch, item, sum));                                \
-    }
-TS_STEP_KERNELS(DEFINE_STEP_LOOP)
+TS_STEP_KERNELS(TS_DEFINE_ITEM_LOOP)
 
 #define REBUILD_ROW(name) loop_##name,
 static rebuild_loop *const rebuild_loops[] = {TS_REBUILD_KERNELS(REBUILD_ROW)};
 
 #define STEP_ROW(name, first_sum, sums, ordered) {loop_##name, first_sum, sums, ordered},
 static const struct {
-    step_loop *loop;
+    ts_item_loop *loop;
     int first_sum, n_sums;
     bool is_ordered;
 } step_loops[] = {TS_STEP_KERNELS(STEP_ROW)};
@@ -78,11 +70,11 @@ static int32_t first_water(const ts_domain *domain, int32_t first, int32_t end)
 }
 
 /* The step of waters is the one item kernel with a SIMD form. */
-static void run_items(const ts_device *device, ts_step_kernel kernel, const ts_domain *domain, const ts_launch *launch,
+static void run_items(const ts_device *device, ts_item_loop *loop, const ts_domain *domain, const ts_launch *launch,
                       int32_t first, int32_t end, double *sums)
 {
-    if (kernel != TS_KERNEL_rigid_leapfrog) {
-        step_loops[kernel].loop(domain, launch, first, end, sums);
+    if (loop != loop_rigid_leapfrog) {
+        loop(domain, launch, first, end, sums);
         return;
     }
     const int32_t live_end = end < domain->live->n_groups ? end : domain->live->n_groups;
@@ -91,20 +83,20 @@ static void run_items(const ts_device *device, ts_step_kernel kernel, const ts_d
     device->simd->items->move_waters(domain, waters, live_end);
 }
 
-static void distribute_items(const ts_device *device, ts_step_kernel kernel, const ts_domain *domain,
+static void distribute_items(const ts_device *device, ts_item_loop *loop, const ts_domain *domain,
                              const ts_launch *launch, int32_t start, int32_t end)
 {
     if (end - start <= LONGEST_BLOCK) {
-        run_items(device, kernel, domain, launch, start, end, device->workers[0].sum);
+        run_items(device, loop, domain, launch, start, end, device->workers[0].sum);
         return;
     }
     /* Free atoms all cost the same, and one run of them for each worker is mostly what its pairs left in its cache. */
-    const bool is_even = kernel == TS_KERNEL_free_leapfrog || kernel == TS_KERNEL_free_leapfrog_langevin;
+    const bool is_even = loop == loop_free_leapfrog || loop == loop_free_leapfrog_langevin;
     const int32_t length = is_even ? domain->live->n_groups / device->n_workers + 1 : block_length(device, end - start);
     const int64_t turn = (int64_t)length * device->n_workers;
     FOR_EACH_WORKER (w)
         for (int64_t first = start + (int64_t)length * w; first < end; first += turn)
-            run_items(device, kernel, domain, launch, (int32_t)first, block_end(first, length, end),
+            run_items(device, loop, domain, launch, (int32_t)first, block_end(first, length, end),
                       device->workers[w].sum);
 }
 
@@ -115,12 +107,22 @@ void ts_cpu_step_kernel(ts_device *device, ts_stream stream, ts_step_kernel kern
     if (has_failed(device))
         return;
     if (!step_loops[kernel].is_ordered)
-        distribute_items(device, kernel, domain, launch, 0, n);
+        distribute_items(device, step_loops[kernel].loop, domain, launch, 0, n);
     else if (kernel == TS_KERNEL_terms_by_atom)
         ts_cpu_terms_by_atom(device, domain, launch);
     else /* The other ordered kernels unpack the halo. */
         for (const int32_t *start = device->link_starts.data; *start < domain->live->n_sent; start++)
-            distribute_items(device, kernel, domain, launch, start[0], start[1]);
+            distribute_items(device, step_loops[kernel].loop, domain, launch, start[0], start[1]);
     if (step_loops[kernel].n_sums)
         ts_cpu_collect_sums(device, domain, step_loops[kernel].first_sum, step_loops[kernel].n_sums);
+}
+
+void ts_cpu_module_kernel(ts_device *device, ts_stream stream, const ts_module_kernel *kernel, const ts_domain *domain,
+                          const ts_launch *launch, int32_t n)
+{
+    (void)stream;
+    if (has_failed(device))
+        return;
+    distribute_items(device, kernel->cpu_loop, domain, launch, 0, n);
+    ts_cpu_collect_sums(device, domain, launch->first_sum, kernel->n_sums);
 }

@@ -3,13 +3,14 @@
 #ifndef TS_DEVICE_BACKEND_H
 #define TS_DEVICE_BACKEND_H
 
-#include "src/device/costs.h"
+#include "src/base/error.h"
 #include "src/device/kernel_list.h"
 #include "src/device/layout.h"
 #include "src/device/line_plan.h"
 
 #include <stddef.h>
 
+typedef struct ts_costs ts_costs; /* costs.h */
 typedef struct ts_device ts_device;
 typedef struct ts_transform ts_transform;
 
@@ -74,9 +75,11 @@ typedef struct {
     void (*wait)(ts_device *, ts_stream);
     void (*follow)(ts_device *, ts_stream follower, ts_stream leader); /* later work waits for what is queued */
 
-    /* The kernels of kernel_list.h, for the items 0 to n - 1. */
+    /* The kernels of kernel_list.h and those of modules, for the items 0 to n - 1. */
     void (*rebuild_kernel)(ts_device *, ts_rebuild_kernel, const ts_domain *, const ts_layout *, int32_t n);
     void (*step_kernel)(ts_device *, ts_stream, ts_step_kernel, const ts_domain *, const ts_launch *, int32_t n);
+    void (*module_kernel)(ts_device *, ts_stream, const ts_module_kernel *, const ts_domain *, const ts_launch *,
+                          int32_t n);
     /* Stable, by the low `bits` bits: keys -> sorted_keys and order. */
     void (*sort)(ts_device *, const ts_layout *, int32_t n, int bits);
     /* An exclusive running sum in place, of n + 1 numbers: the total ends up in values[n]. */
@@ -121,5 +124,6 @@ typedef struct {
 } ts_backend;
 
 extern const ts_backend ts_cpu_backend;
+extern const ts_costs ts_cpu_costs, ts_gpu_costs;
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef TS_DEVICE_COSTS_H
 #define TS_DEVICE_COSTS_H
 
+#include "src/device/backend.h"
 #include "src/ewald/ewald.h"
 
 /* Times relative to that of the pair forces on one list entry. */
@@ -28,7 +29,7 @@ typedef struct {
     double latency_us, bytes_per_us;
 } ts_network;
 
-typedef struct {
+struct ts_costs {
     const char *device, *measured_on;
     ts_ewald_costs ewald;
     ts_list_costs lists;
@@ -36,8 +37,6 @@ typedef struct {
     ts_network network;      /* that plans are made for */
     bool has_streams;        /* so that work goes on while messages travel, in memory of its own */
     double list_entry_bytes; /* in both lists, with the room that they keep to spare */
-} ts_costs;
-
-extern const ts_costs ts_cpu_costs, ts_gpu_costs;
+};
 
 #endif

@@ -10,9 +10,9 @@
 #include "src/device/templates.h"
 #include "src/ewald/spectrum.h"
 #include "src/model/report.h"
-#include "src/model/roles.h"
 #include "src/physics/pair_parameters.h"
 #include "src/physics/quanta.h"
+#include "src/physics/temperature.h"
 
 enum {
     TS_CLUSTER = 8,
@@ -40,18 +40,12 @@ typedef struct ALIGNED_16 {
     double velocity[3];  /* half a step before the position */
 } ts_motion;
 
-typedef struct {
+typedef struct ALIGNED_16 {
     int64_t id;
     int32_t image[3];
-    int32_t kind : TS_KIND_BITS + 1;    /* index of the atom's template */
-    uint32_t marks : 31 - TS_KIND_BITS; /* of roles.h */
+    int32_t kind;        /* index of the atom's template */
+    uint32_t group_mask; /* see atom_data.h */
 } ts_identity;
-
-/* Restraints pull an atom to these fractional coordinates plus the offset. Like the atom's unwrapped position, they
- * may lie outside the box. A frozen atom has an offset too, from the centre of its body. */
-typedef struct {
-    double fraction[3], offset_nm[3];
-} ts_anchor;
 
 /* What force kernels read: the low bits of a fixed-point position, which wrap every 256 nm in mixed precision. The
  * difference of two nearby sites, taken as signed, is exact in a box of any size. The charge carries the root of the
@@ -133,11 +127,10 @@ enum { TS_CHARGE_D2, TS_CHARGE_D4, TS_TYPE_D2, TS_TYPE_D4, TS_DISPLACEMENT_MOMEN
 enum {
     TS_SUM_ENERGY = 0, /* plus a ts_energy_term */
     TS_SUM_VIRIAL = TS_ENERGY_TERMS,
-    TS_SUM_KINETIC = TS_SUM_VIRIAL + TS_TENSOR,   /* the tensor m v v */
-    TS_SUM_MOMENTUM = TS_SUM_KINETIC + TS_TENSOR, /* three, and then the trace of m v v, for the baths */
-    TS_SUM_TWICE_KINETIC = TS_SUM_MOMENTUM + 3,
-    TS_SUM_HEAT,                /* that Langevin noise and friction put in */
-    TS_SUM_SEARCH_DISPLACEMENT, /* moments of the displacements since the last search, and between prunings */
+    TS_SUM_KINETIC = TS_SUM_VIRIAL + TS_TENSOR,  /* the tensor m v v */
+    TS_SUM_MODULES = TS_SUM_KINETIC + TS_TENSOR, /* that modules claim */
+    TS_SUM_HEAT = TS_SUM_MODULES + 128, /* the heat and work that single atoms have been given; never cleared */
+    TS_SUM_SEARCH_DISPLACEMENT,         /* moments of the displacements since the last search, and between prunings */
     TS_SUM_PRUNE_DISPLACEMENT = TS_SUM_SEARCH_DISPLACEMENT + TS_DISPLACEMENT_MOMENTS,
     TS_SUM_STRAYS =
         TS_SUM_PRUNE_DISPLACEMENT + TS_DISPLACEMENT_MOMENTS, /* atoms that went further than displacement_limit_nm */
@@ -147,7 +140,10 @@ enum {
     TS_SUM_DESCENT = TS_SUM_KINETIC /* three, in place of the kinetic energy */
 };
 
-/* What changes between rebuilds or steps. It lives on the device, so that a captured graph stays valid. */
+enum { TS_MODULE_STATE = 96, TS_MAX_LANGEVIN_BATHS = 8 };
+
+/* What changes between rebuilds or steps. It lives on the device, so that a captured graph stays valid, and goes back
+ * with a redone interval. */
 typedef struct {
     int32_t n_home, n_groups;
     int32_t n_home_slots, n_slots; /* multiples of TS_CLUSTER; halo slots follow the home ones */
@@ -156,16 +152,16 @@ typedef struct {
     int32_t n_foreign_terms;
     int32_t outside_tables; /* set once a distance or density has been */
     ts_real prune_radius_nm;
-    ts_real lj_scale;                 /* for the 1-4 pairs; the table of type pairs has it in already */
-    int64_t step;                     /* of the first of the steps now queued */
-    int64_t failed_atom;              /* 1 + the ID of an atom whose step could not be taken, or 0 */
-    double bath_scale, bath_brake[3]; /* a coupling scales each velocity, and adds this */
-    double chain_velocity[TS_CHAIN_LINKS];
+    ts_real lj_scale;                              /* for the 1-4 pairs; the table of type pairs has it in already */
+    int64_t step;                                  /* of the first of the steps now queued */
+    int64_t failed_atom;                           /* 1 + the ID of an atom whose step could not be taken, or 0 */
     int32_t largest_force2, largest_displacement2; /* as the bits of floats, like the other travels */
-    double bath_heat;                              /* that global rescaling has put in; the same on every rank */
-    double sum[TS_SUM_WORDS * TS_SUMS];            /* the sums, and then their carries */
-    int32_t largest_prune_displacement2;           /* with largest_displacement2, for lists that may miss no pair */
-    int32_t recent_displacement2;                  /* the largest since a GPU's last pruning */
+    double heat;                                   /* that rescaling has put in; the same on every rank */
+    ts_kt_ramp kt;                                 /* of dynamics.temperature */
+    double module_state[TS_MODULE_STATE];
+    double sum[TS_SUM_WORDS * TS_SUMS];  /* the sums, and then their carries */
+    int32_t largest_prune_displacement2; /* with largest_displacement2, for lists that may miss no pair */
+    int32_t recent_displacement2;        /* the largest since a GPU's last pruning */
 } ts_live;
 
 typedef struct ALIGNED_16 {
@@ -190,19 +186,20 @@ typedef struct {
     ts_real *weight, *slope;
 } ts_mesh;
 
+/* What a thermostat couples to. It lives on the device, so that a graph outlasts a change of its temperature. */
+typedef struct {
+    ts_kt_ramp kt;
+    ts_real friction, noise_fraction; /* Langevin: 1 - exp(-dt / tau), and 1 - exp(-2 dt / tau) */
+    uint32_t group;                   /* the bit of its atoms, or 0 for all */
+} ts_heat_bath;
+
 typedef struct {
     double timestep_ps;
-    double kt_kj_mol, kt_rise, ramp_steps; /* kT rises by so much a step, for so many */
-    double degrees_of_freedom, total_mass_amu;
-    double coupling_in_tau;           /* the interval between couplings over the thermostat's time */
-    int thermostat;                   /* a ts_thermostat */
-    bool conserves_momentum;          /* so that the centre of mass has no share in the temperature, */
-    bool removes_drift;               /* and whether a coupling stops it */
-    ts_real friction, noise_fraction; /* Langevin: 1 - exp(-dt / tau), and 1 - exp(-2 dt / tau) */
-    ts_real displacement_limit_nm;    /* how far any atom may go between rebuilds */
-    ts_real group_radius_nm;          /* how far any may be from the first of its group */
-    ts_real restraint_k[3];           /* for atoms marked TS_RESTRAINED */
+    ts_real displacement_limit_nm; /* how far any atom may go between rebuilds */
+    ts_real group_radius_nm;       /* how far any may be from the first of its update group */
     uint64_t seed;
+    const ts_heat_bath *langevin[TS_MAX_LANGEVIN_BATHS]; /* which act within the integrator */
+    int32_t n_langevin;
 } ts_dynamics;
 
 typedef struct {
@@ -213,7 +210,7 @@ typedef struct {
     /* By home atom */
     ts_motion *motion;
     ts_identity *identity;
-    ts_anchor *anchors; /* null unless there are restraints, or frozen atoms with offsets */
+    double *columns; /* a row of n_columns each; see atom_data.h */
     int32_t *slot_of;
     ts_mesh_xyzq *mesh_xyzq;
     ts_mesh_force *mesh_force;
@@ -240,7 +237,10 @@ typedef struct {
     ts_all_pairs_atom *all_atoms;
     int32_t n_all_atoms;
 
-    bool has_constraints, has_sites, has_frozen, has_restraints, periodic[3];
+    int32_t n_columns;
+    uint32_t frozen_group;        /* the bit of the frozen atoms, or 0 */
+    int32_t frozen_offset_column; /* from their bodies' centres, along a barostat's axes; or -1 */
+    bool has_constraints, has_sites, periodic[3];
     ts_templates templates;
     ts_pair_potential potential;
     ts_force32_scale scale32;
@@ -251,5 +251,19 @@ typedef struct {
 } ts_domain;
 
 #define TS_FILLER (-1)
+
+PHYSICS double *columns_of(const ts_domain *d, int32_t atom)
+{
+    return d->columns + (int64_t)atom * d->n_columns;
+}
+
+/* Once the whole system has added to these n sums. */
+PHYSICS void take_in_carries(double *sum, int n)
+{
+    for (int carry = TS_SUMS; TS_SUM_WORDS > 1 && carry < TS_SUMS + n; carry++) {
+        sum[carry - TS_SUMS] += sum[carry];
+        sum[carry] = 0;
+    }
+}
 
 #endif

@@ -45,14 +45,30 @@ typedef struct {
 
 /* What one launch of a step kernel needs beside the domain. */
 typedef struct {
-    int32_t step_offset;    /* from live->step */
-    bool exact_temperature; /* rescale to the bath's temperature, without noise */
-    bool by_id;             /* export to the place of an atom's ID, and not of its index */
-    int component;          /* of the per-atom values; for probe_slope, see there */
+    int32_t step_offset; /* from live->step */
+    bool by_id;          /* export to the place of an atom's ID, and not of its index */
+    int component;       /* of the per-atom values; for probe_slope, see there */
+    int width;           /* of the columns to export */
     void *buffer;
     double growth[3], speeding[3]; /* the relative changes of positions and velocities with the box */
     ts_descent descent;
+
+    /* For a module's kernel */
+    void *parameters;  /* its section's, in the device's memory */
+    uint32_t group;    /* the bit of that section's atoms, or 0 */
+    int32_t first_sum; /* where its sums go in live->sum */
+    int32_t variant;   /* means what the module likes */
 } ts_launch;
+
+/* A CPU's loop over a kernel's items from `first` up to `end`. */
+typedef void ts_item_loop(const ts_domain *, const ts_launch *, int32_t first, int32_t end, double *sums);
+
+/* See module_kernel.h. */
+typedef struct {
+    ts_item_loop *cpu_loop;
+    const void *const *gpu_function;
+    int n_sums;
+} ts_module_kernel;
 
 /* X(name, first sum, sums, ordered): void name(const ts_domain *, const ts_launch *, int32_t item, double *sum) adds to
  * sum[0 .. sums - 1], which the back end adds to live->sum[first sum ...]. Items of an ordered kernel add to shared
@@ -70,8 +86,6 @@ typedef struct {
     X(embed_atoms, 0, 0, false)                                                                  \
     X(embed_and_tally_atoms, TS_SUM_ENERGY + TS_E_EAM, 1, false)                                 \
     X(write_all_atoms, 0, 0, false)                                                              \
-    X(restrain_atoms, 0, 0, false)                                                               \
-    X(restrain_and_tally_atoms, 0, TS_FORCE_SUMS, false)                                         \
     X(tally_site_forces, TS_SUM_VIRIAL, TS_TENSOR, false)                                        \
     X(weigh_modes, 0, 0, false)                                                                  \
     X(terms_by_atom, 0, 0, true)                                                                 \
@@ -87,11 +101,6 @@ typedef struct {
     X(free_leapfrog_langevin, TS_SUM_HEAT, 1, false)                                             \
     X(count_steps, 0, 0, false)                                                                  \
     X(observe_motion, TS_SUM_VIRIAL, 2 * TS_TENSOR, false)                                       \
-    X(sum_momenta, TS_SUM_MOMENTUM, 4, false)                                                    \
-    X(rigid_sum_momenta, TS_SUM_MOMENTUM, 4, false)                                              \
-    X(rigid_apply_bath_factors, 0, 0, false)                                                     \
-    X(draw_bath_factors, 0, 0, false)                                                            \
-    X(apply_bath_factors, 0, 0, false)                                                           \
     X(follow_box, 0, 0, false)                                                                   \
     X(probe_slope, TS_SUM_VIRIAL, TS_TENSOR + 3, false)                                          \
     X(descend, 0, 0, false)                                                                      \
@@ -104,6 +113,7 @@ typedef struct {
     X(satisfy_constraints, 0, 0, false)                                                          \
     X(draw_velocities, 0, 0, false)                                                              \
     X(kick_back_half_step, 0, 0, false)                                                          \
+    X(export_columns, 0, 0, false)                                                               \
     X(export_frame, 0, 0, false)                                                                 \
     X(export_velocities, 0, 0, false)                                                            \
     X(export_forces, 0, 0, false)

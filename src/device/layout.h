@@ -31,11 +31,13 @@ typedef struct {
     int32_t zone;     /* that they have there */
 } ts_halo_link;
 
+/* Its row of columns follows it, padded to the alignment. */
 typedef struct {
     ts_motion motion;
     ts_identity identity;
-    ts_anchor anchor;
 } ts_migrant;
+
+#define TS_MIGRANT_BYTES(n_columns) (sizeof(ts_migrant) + sizeof(double[2]) * (size_t)(((n_columns) + 1) / 2))
 
 typedef struct {
     int64_t id, position[3];
@@ -68,13 +70,13 @@ typedef struct {
     /* The state at the last rebuild, from which an interval can be redone */
     ts_motion *saved_motion;
     ts_identity *saved_identity;
-    ts_anchor *saved_anchors;
+    double *saved_columns;
 
     uint32_t *keys, *sorted_keys;
     int32_t *order;   /* where each sorted key came from */
     int32_t *offsets; /* counts, and then their running sum */
     int32_t *borders; /* a few running sums, for the host to read */
-    ts_migrant *migrants;
+    char *migrants;
     const ts_halo_link *links;
     ts_halo_atom *sent_atoms, *halo_atoms;
 

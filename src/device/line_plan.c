@@ -1,6 +1,7 @@
 #include "src/device/line_plan.h"
 
 #include "src/base/constants.h"
+#include "src/model/settings.h"
 
 #define LIST_RADIX(radix) radix,
 static const int RADICES[] = {TS_BUTTERFLIES(LIST_RADIX)};

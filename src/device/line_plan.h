@@ -5,8 +5,10 @@
 #ifndef TS_DEVICE_LINE_PLAN_H
 #define TS_DEVICE_LINE_PLAN_H
 
-#include "src/model/settings.h"
+#include "src/base/error.h"
 #include "src/physics/portable.h"
+
+struct ts_settings; /* Kernels do not include the settings, so that a new key recompiles none. */
 
 /* Two copies of the longest line fill a GPU's shared memory. */
 enum { TS_LONGEST_MESH_LINE = BY_PRECISION(3072, 1536), TS_MOST_LINE_RADICES = 8 };
@@ -46,7 +48,7 @@ typedef struct {
 bool ts_line_is_quick(int length);
 
 /* Refuses a mesh with a line that is too long, for a run that has no other transforms. */
-ts_status ts_check_line_lengths(const int grid[3], const ts_settings *settings, ts_error *err);
+ts_status ts_check_line_lengths(const int grid[3], const struct ts_settings *settings, ts_error *err);
 
 /* Fills the host's `roots` and `frequency`, which have room for `length` entries. */
 ts_line_plan ts_plan_line(int length, ts_real *roots, int32_t *frequency);

@@ -69,6 +69,12 @@ void ts_upload(ts_processor *processor, void *pointer, const void *data, size_t 
     processor->backend->wait(processor->device, TS_MAIN_STREAM);
 }
 
+void ts_overwrite(ts_processor *processor, void *to, const void *from, size_t bytes)
+{
+    processor->backend->copy(processor->device, TS_MAIN_STREAM, to, from, bytes);
+    processor->backend->wait(processor->device, TS_MAIN_STREAM);
+}
+
 void ts_download(ts_processor *processor, void *to, const void *from, size_t bytes)
 {
     if (bytes)

@@ -28,6 +28,9 @@ void ts_upload(ts_processor *processor, void *pointer, const void *data, size_t 
 
 #define TS_RESERVE(processor, array, count) ts_reserve(processor, &(array), (size_t)(count) * sizeof *(array))
 
+/* Writes into an array that exists, in the order of the main stream, and waits for that. */
+void ts_overwrite(ts_processor *processor, void *to, const void *from, size_t bytes);
+
 /* Waits for the main stream. A failed device gives zeros, which are harmless as counts until the ranks agree. */
 void ts_download(ts_processor *processor, void *to, const void *from, size_t bytes);
 

@@ -3,7 +3,6 @@
 #ifndef TS_DEVICE_TEMPLATES_H
 #define TS_DEVICE_TEMPLATES_H
 
-#include "src/model/settings.h"
 #include "src/model/topology.h"
 #include "src/physics/pair_parameters.h"
 
@@ -89,8 +88,7 @@ typedef struct {
     const ts_update_group_kind *groups;
     const ts_update_group *members; /* of bundles, with first atoms counted from the bundle's */
     const ts_site_template *sites;
-    const ts_term_parameters *restraints; /* by kind: the topology's stiffness along each axis */
-    const int32_t *exclusions;            /* ID offsets; each pair is listed from both its ends */
+    const int32_t *exclusions; /* ID offsets; each pair is listed from both its ends */
     const ts_term_template *terms[TS_TERM_CLASSES];
     const ts_term_parameters *parameters;
     const ts_lj_coefficients *lj;       /* n_lj_types squared; row and column 0 are zeros */

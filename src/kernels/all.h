@@ -3,8 +3,8 @@
 #define TS_KERNELS_ALL_H
 
 #include "src/kernels/all_pairs.h"
-#include "src/kernels/baths.h"
 #include "src/kernels/bonded.h"
+#include "src/kernels/box_scaling.h"
 #include "src/kernels/by_atom.h"
 #include "src/kernels/descent.h"
 #include "src/kernels/embedding.h"
@@ -14,7 +14,6 @@
 #include "src/kernels/inquiry.h"
 #include "src/kernels/integrate.h"
 #include "src/kernels/observe.h"
-#include "src/kernels/restraints.h"
 #include "src/kernels/slots.h"
 #include "src/kernels/solve.h"
 

@@ -56,7 +56,8 @@ PHYSICS ts_update_group_kind kind_as_frozen(const ts_domain *d, ts_update_group 
     ts_update_group_kind kind = d->templates.groups[group.kind];
     UNROLL
     for (int i = 0; i < TS_MAX_GROUP_ATOMS; i++)
-        if (d->has_frozen && i < shape_atoms(group.shape) && d->identity[group.first_atom + i].marks & TS_FROZEN)
+        if (d->frozen_group && i < shape_atoms(group.shape) &&
+            d->identity[group.first_atom + i].group_mask & d->frozen_group)
             kind.inverse_mass[i] = 0;
     return kind;
 }
@@ -132,7 +133,7 @@ PHYSICS void load_group(int shape, const ts_domain *d, group_handle group, group
 /* From the centre of a frozen atom's body, along the axes of a barostat. */
 PHYSICS double frozen_offset_nm(const ts_domain *d, int32_t atom, int axis)
 {
-    return d->anchors ? d->anchors[atom].offset_nm[axis] : 0;
+    return d->frozen_offset_column < 0 ? 0 : columns_of(d, atom)[d->frozen_offset_column + axis];
 }
 
 PHYSICS void add_velocity(ts_motion *motion, vec3 change)

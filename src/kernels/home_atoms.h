@@ -10,6 +10,17 @@
 
 enum { DEPARTED = -1 };
 
+PHYSICS void copy_columns(const ts_domain *d, double *to, int64_t to_row, const double *from, int64_t from_row)
+{
+    for (int32_t c = 0; c < d->n_columns; c++)
+        to[to_row * d->n_columns + c] = from[from_row * d->n_columns + c];
+}
+
+PHYSICS ts_migrant *migrant_at(const ts_domain *d, const ts_layout *l, int32_t migrant)
+{
+    return (ts_migrant *)(l->migrants + (size_t)migrant * TS_MIGRANT_BYTES(d->n_columns));
+}
+
 PHYSICS void wrap_into_box(const ts_domain *d, const ts_layout *l, int32_t atom)
 {
     const int64_t *leader = d->motion[group_leader(d, d->identity, atom)].position;
@@ -18,8 +29,7 @@ PHYSICS void wrap_into_box(const ts_domain *d, const ts_layout *l, int32_t atom)
     wrap_with(d->geometry, d->periodic, leader, motion.position, identity.image);
     l->saved_motion[atom] = motion;
     l->saved_identity[atom] = identity;
-    if (d->anchors)
-        l->saved_anchors[atom] = d->anchors[atom];
+    copy_columns(d, l->saved_columns, atom, d->columns, atom);
 }
 
 /* The domains at the ends take in whatever lies beyond them. */
@@ -62,19 +72,19 @@ PHYSICS void find_owner_borders(const ts_domain *d, const ts_layout *l, int32_t 
 PHYSICS void pack_migrants(const ts_domain *d, const ts_layout *l, int32_t migrant)
 {
     const int32_t atom = l->order[l->borders[0] + migrant];
-    l->migrants[migrant].motion = l->saved_motion[atom];
-    l->migrants[migrant].identity = l->saved_identity[atom];
-    if (d->anchors)
-        l->migrants[migrant].anchor = l->saved_anchors[atom];
+    ts_migrant *packed = migrant_at(d, l, migrant);
+    packed->motion = l->saved_motion[atom];
+    packed->identity = l->saved_identity[atom];
+    copy_columns(d, (double *)(packed + 1), 0, l->saved_columns, atom);
     l->saved_identity[atom].kind = DEPARTED;
 }
 
 PHYSICS void unpack_migrants(const ts_domain *d, const ts_layout *l, int32_t migrant)
 {
-    l->saved_motion[l->n_home + migrant] = l->migrants[migrant].motion;
-    l->saved_identity[l->n_home + migrant] = l->migrants[migrant].identity;
-    if (d->anchors)
-        l->saved_anchors[l->n_home + migrant] = l->migrants[migrant].anchor;
+    const ts_migrant *packed = migrant_at(d, l, migrant);
+    l->saved_motion[l->n_home + migrant] = packed->motion;
+    l->saved_identity[l->n_home + migrant] = packed->identity;
+    copy_columns(d, l->saved_columns, l->n_home + migrant, (const double *)(packed + 1), 0);
 }
 
 /* Within a tile groups go by shape, as the list of groups does. Departed atoms go last. */
@@ -106,8 +116,7 @@ PHYSICS void order_home_atoms(const ts_domain *d, const ts_layout *l, int32_t at
     const ts_mesh_force none = {{0, 0, 0, 0}};
     d->motion[atom] = motion;
     d->identity[atom] = identity;
-    if (d->anchors)
-        d->anchors[atom] = l->saved_anchors[l->order[atom]];
+    copy_columns(d, d->columns, atom, l->saved_columns, l->order[atom]);
     if (d->mesh.order) {
         d->mesh_xyzq[atom] = mesh_xyzq_at(d, &d->geometry->reciprocal, motion.position, kind->charge);
         d->mesh_force[atom] = none;

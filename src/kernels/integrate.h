@@ -2,7 +2,8 @@
 #ifndef TS_KERNELS_INTEGRATE_H
 #define TS_KERNELS_INTEGRATE_H
 
-#include "src/kernels/baths.h"
+#include "src/kernels/group_state.h"
+#include "src/physics/random.h"
 
 /* Moves the group by `move` as far as the constraints allow, and changes its velocities by `kick` and by what they
  * took away. `settled` is that correction where the caller has it, or null. A group that cannot be moved stays, and is
@@ -57,6 +58,17 @@ PHYSICS void leapfrog_group(int shape, const ts_domain *d, const ts_launch *laun
 }
 INTEGRATOR_KERNELS(leapfrog)
 
+/* Without friction or noise for an atom that is in no bath. */
+PHYSICS ts_heat_bath langevin_bath_of(const ts_domain *d, int32_t atom)
+{
+    ts_heat_bath bath = *d->dynamics.langevin[0];
+    for (int32_t next = 1; bath.group && !(bath.group & d->identity[atom].group_mask); next++) {
+        const ts_heat_bath none = {{0, 0, 0}, 0, 0, 0};
+        bath = next < d->dynamics.n_langevin ? *d->dynamics.langevin[next] : none;
+    }
+    return bath;
+}
+
 /* BAOAB: friction and noise act half way through the drift. */
 PHYSICS void leapfrog_langevin_group(int shape, const ts_domain *d, const ts_launch *launch, group_handle group,
                                      double *heat)
@@ -64,16 +76,17 @@ PHYSICS void leapfrog_langevin_group(int shape, const ts_domain *d, const ts_lau
     const ts_dynamics *dynamics = &d->dynamics;
     const ts_real dt = (ts_real)dynamics->timestep_ps;
     const int64_t step = d->live->step + launch->step_offset;
-    const ts_real noise_variance = (ts_real)bath_kt(dynamics, step) * dynamics->noise_fraction;
+    const ts_heat_bath langevin = langevin_bath_of(d, group.first_atom);
+    const ts_real noise_variance = (ts_real)kt_at(&langevin.kt, step) * langevin.noise_fraction;
     group_state g;
     constraint_frame frame = {{{0, 0, 0}}, {{0}}};
-    vec3 kick[TS_MAX_GROUP_ATOMS], bath[TS_MAX_GROUP_ATOMS], move[TS_MAX_GROUP_ATOMS];
+    vec3 kick[TS_MAX_GROUP_ATOMS], thermal_kick[TS_MAX_GROUP_ATOMS], move[TS_MAX_GROUP_ATOMS];
     load_group(shape, d, group, &g);
     UNROLL
     for (int i = 0; i < shape_atoms(shape); i++) {
         const vec3 noise =
             gaussian_vector(random_bits(dynamics->seed, FOR_LANGEVIN, step, d->identity[g.first + i].id));
-        bath[i] = times(REAL(sqrt)(noise_variance * g.kind->inverse_mass[i]), noise);
+        thermal_kick[i] = times(REAL(sqrt)(noise_variance * g.kind->inverse_mass[i]), noise);
         kick[i] = times(dt, g.a[i]);
     }
     build_frame(shape, g.kind, g.r, &frame);
@@ -81,16 +94,16 @@ PHYSICS void leapfrog_langevin_group(int shape, const ts_domain *d, const ts_lau
     UNROLL
     for (int i = 0; i < shape_atoms(shape); i++) {
         g.v[i] = plus(g.v[i], kick[i]);
-        bath[i] = plus_times(bath[i], -dynamics->friction, g.v[i]);
+        thermal_kick[i] = plus_times(thermal_kick[i], -langevin.friction, g.v[i]);
     }
-    project_velocities(shape, g.kind, &frame, g.v, bath);
+    project_velocities(shape, g.kind, &frame, g.v, thermal_kick);
     ts_real gained = 0;
     UNROLL
     for (int i = 0; i < shape_atoms(shape); i++) {
-        const vec3 mean = plus_times(g.v[i], (ts_real)0.5, bath[i]);
-        gained += g.kind->mass[i] * dot(mean, bath[i]);
+        const vec3 mean = plus_times(g.v[i], (ts_real)0.5, thermal_kick[i]);
+        gained += g.kind->mass[i] * dot(mean, thermal_kick[i]);
         move[i] = times(dt, mean);
-        kick[i] = plus(kick[i], bath[i]);
+        kick[i] = plus(kick[i], thermal_kick[i]);
     }
     *heat += QUANTISED(TS_HEAT_QUANTUM, gained);
     drift(shape, d, &g, move, kick, NULL, 1 / dt);
@@ -124,7 +137,7 @@ PHYSICS void draw_velocities_group(int shape, const ts_domain *d, const ts_launc
     for (int i = 0; i < shape_atoms(shape); i++) {
         const int32_t atom = group.first_atom + i;
         const vec3 noise = gaussian_vector(random_bits(d->dynamics.seed, FOR_VELOCITIES, 0, d->identity[atom].id));
-        const vec3 v = times(REAL(sqrt)((ts_real)d->dynamics.kt_kj_mol * group.kind->inverse_mass[i]), noise);
+        const vec3 v = times(REAL(sqrt)((ts_real)d->live->kt.first_kj_mol * group.kind->inverse_mass[i]), noise);
         d->motion[atom].velocity[0] = v.x;
         d->motion[atom].velocity[1] = v.y;
         d->motion[atom].velocity[2] = v.z;

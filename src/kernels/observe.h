@@ -54,6 +54,15 @@ PHYSICS void export_forces(const ts_domain *d, const ts_launch *launch, int32_t 
         export_vector(d, launch, atom, total_force(d, atom, d->slot_of[atom]));
 }
 
+/* `width` columns, from number `component` on. */
+PHYSICS void export_columns(const ts_domain *d, const ts_launch *launch, int32_t atom, double *sum)
+{
+    (void)sum;
+    double *out = (double *)launch->buffer;
+    for (int c = 0; atom < d->live->n_home && c < launch->width; c++)
+        out[export_place(d, launch, atom) * launch->width + c] = columns_of(d, atom)[launch->component + c];
+}
+
 PHYSICS void export_frame(const ts_domain *d, const ts_launch *launch, int32_t atom, double *sum)
 {
     (void)sum;

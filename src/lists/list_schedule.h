@@ -7,6 +7,7 @@
 #ifndef TS_LISTS_LIST_SCHEDULE_H
 #define TS_LISTS_LIST_SCHEDULE_H
 
+#include "src/device/costs.h"
 #include "src/model/totals.h"
 #include "src/tables/tables.h"
 

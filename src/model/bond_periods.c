@@ -3,7 +3,6 @@
 
 #include "src/base/constants.h"
 #include "src/model/masses.h"
-#include "src/model/roles.h"
 
 #include <math.h>
 
@@ -25,13 +24,14 @@ static double fene_stiffness(const double p[4])
     return stiffness;
 }
 
-double ts_bond_period_ps(const ts_molecule_type *molecule, ts_term_kind kind, const ts_term *bond, const uint8_t *marks)
+double ts_bond_period_ps(const ts_molecule_type *molecule, ts_term_kind kind, const ts_term *bond, const uint32_t *mask,
+                         uint32_t frozen_group)
 {
     if (ts_joins_a_site(molecule, bond))
         return INFINITY;
     double inverse_mass = 0;
     for (int k = 0; k < 2; k++)
-        if (!marks || !(marks[bond->atom[k]] & TS_FROZEN))
+        if (!mask || !(mask[bond->atom[k]] & frozen_group))
             inverse_mass += 1 / molecule->atoms[bond->atom[k]].mass_amu;
     const double *p = bond->p;
     const double stiffness = kind == TS_FENE_BOND ? fene_stiffness(p) : p[2] == 1 ? 2 * p[1] * p[0] * p[0] : p[1];

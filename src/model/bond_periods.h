@@ -4,9 +4,9 @@
 
 #include "src/model/topology.h"
 
-/* Of a TS_BOND or a TS_FENE_BOND; infinite if it does not vibrate. `marks` are the roles of the molecule's atoms, or
- * null if none is frozen. */
-double ts_bond_period_ps(const ts_molecule_type *molecule, ts_term_kind kind, const ts_term *bond,
-                         const uint8_t *marks);
+/* Of a TS_BOND or a TS_FENE_BOND; infinite if it does not vibrate. `mask` has the group masks of the
+ * molecule's atoms, or is null if none is frozen. */
+double ts_bond_period_ps(const ts_molecule_type *molecule, ts_term_kind kind, const ts_term *bond, const uint32_t *mask,
+                         uint32_t frozen_group);
 
 #endif

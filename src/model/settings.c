@@ -1,5 +1,6 @@
 #include "src/model/settings.h"
 
+#include <stdio.h>
 #include <string.h>
 
 const ts_origin *ts_setting_origin(const ts_settings *settings, const char *key)
@@ -13,4 +14,28 @@ const ts_origin *ts_setting_origin(const ts_settings *settings, const char *key)
 bool ts_setting_is_given(const ts_settings *settings, const char *key)
 {
     return ts_setting_origin(settings, key) != &settings->run_file;
+}
+
+void ts_note_given(ts_settings *settings, const char *key, const ts_origin *origin)
+{
+    int i = 0;
+    while (i < settings->n_given && strcmp(settings->given[i].key, key) != 0)
+        i++;
+    settings->n_given += i == settings->n_given;
+    snprintf(settings->given[i].key, sizeof settings->given[i].key, "%s", key);
+    settings->given[i].origin = *origin;
+}
+
+bool ts_setting_has_value(const ts_settings *settings, const char *key)
+{
+    for (int k = 0; k < settings->n_keys; k++)
+        if (strcmp(settings->keys[k].name, key) == 0)
+            return !settings->keys[k].is_unused;
+    return false;
+}
+
+const char *ts_module_path(const ts_settings *settings, const ts_key *key)
+{
+    const char *path = (const char *)settings + key->offset;
+    return key->option && key->kind == TS_KEY_PATH && *path ? path : NULL;
 }

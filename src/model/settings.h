@@ -1,23 +1,17 @@
-/* What the user asked for, in the engine's units. The keys and their defaults are in io/settings. */
+/* What the user asked for, in the engine's units. The keys and their defaults are in io/settings, and
+ * in the modules. */
 #ifndef TS_MODEL_SETTINGS_H
 #define TS_MODEL_SETTINGS_H
 
 #include "src/base/error.h"
+#include "src/model/key.h"
+#include "src/physics/lj_forms.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { TS_PATH_BYTES = 4096, TS_MAX_SETTINGS = 160, TS_MAX_GROUPS = 32, TS_SELECTION_BYTES = 4096 };
+enum { TS_PATH_BYTES = 4096, TS_MAX_SETTINGS = 256, TS_MAX_GROUPS = 32, TS_SELECTION_BYTES = 4096 };
 
-typedef enum {
-    TS_LJ_SHIFT,
-    TS_LJ_TRUNCATE,
-    TS_LJ_NONE,
-    TS_LJ_CHARMM_SWITCH, /* this and the rest need switch_from */
-    TS_LJ_POTENTIAL_SWITCH,
-    TS_LJ_FORCE_SWITCH,
-    TS_LJ_CHARMM_FORCE_SWITCH
-} ts_lj_form;
 typedef enum {
     TS_COULOMB_AUTO,
     TS_COULOMB_PME,
@@ -29,7 +23,6 @@ typedef enum { TS_PAIR_KERNEL_AUTO, TS_PAIR_KERNEL_ANALYTIC, TS_PAIR_KERNEL_TABL
 typedef enum { TS_BALANCE_AUTO, TS_BALANCE_YES, TS_BALANCE_NO } ts_balance_choice;
 typedef enum { TS_NO_PRESET, TS_PRESET_CHARMM36, TS_PRESET_AMBER } ts_preset;
 typedef enum { TS_DYNAMICS, TS_MINIMIZE } ts_method;
-typedef enum { TS_BAROSTAT_NONE, TS_ISOTROPIC, TS_SEMI_ISOTROPIC, TS_ANISOTROPIC } ts_barostat;
 typedef enum { TS_WRAP_MOLECULES, TS_WRAP_ATOMS, TS_WRAP_NONE } ts_wrap;
 typedef enum { TS_FIELD_VELOCITY, TS_FIELD_FORCE, TS_FIELD_ENERGY, TS_FIELD_VIRIAL, TS_FIELDS } ts_field;
 typedef enum { TS_CONSTRAIN_NONE, TS_CONSTRAIN_WATER, TS_CONSTRAIN_H_BONDS } ts_constraints;
@@ -37,15 +30,7 @@ typedef enum { TS_TAIL_COVERS_ALL, TS_TAIL_BEYOND_CUTOFF } ts_tail_range;
 typedef enum { TS_HELD_KEEP_SHAPE, TS_HELD_SCALE } ts_held_atoms;
 typedef enum { TS_COM_AUTO, TS_COM_REMOVE, TS_COM_KEEP } ts_com_motion;
 typedef enum { TS_VELOCITIES_AUTO, TS_VELOCITIES_FILE, TS_VELOCITIES_RANDOM } ts_velocity_source;
-typedef enum {
-    TS_THERMOSTAT_NONE,
-    TS_THERMOSTAT_BUSSI,
-    TS_THERMOSTAT_LANGEVIN,
-    TS_THERMOSTAT_NOSE_HOOVER
-} ts_thermostat;
-
 typedef enum { TS_TRANSPORT_AUTO, TS_TRANSPORT_HOST, TS_TRANSPORT_CUDA_MPI, TS_TRANSPORT_PEER } ts_transport;
-typedef enum { TS_UNITS_MD, TS_UNITS_REAL, TS_UNITS_METAL, TS_UNITS_LJ } ts_unit_system;
 typedef enum { TS_MIXING_GEOMETRIC, TS_MIXING_ARITHMETIC } ts_mixing;
 typedef enum { TS_NO_LATTICE, TS_SC, TS_BCC, TS_FCC } ts_lattice;
 typedef enum { TS_PRECISION_MIXED, TS_PRECISION_DOUBLE } ts_precision;
@@ -60,8 +45,37 @@ typedef struct {
     ts_origin origin;
 } ts_named_group;
 
+typedef struct ts_module ts_module; /* module.h */
+
+enum { TS_MAX_SECTIONS = 48, TS_SECTION_NAME_BYTES = 64, TS_OPTIONS_BYTES = 192 << 10 };
+
+/* What the rest of the program must know of a section's physics. */
+typedef struct {
+    bool acts;            /* without this the rest means nothing, and the section costs nothing */
+    bool breaks_momentum; /* the total momentum is not conserved */
+    bool holds_atoms, holds_temperature;
+    bool holds_pressure[3], strains[3]; /* by changing the box along that axis */
+    double steps_between_changes;       /* the most that its `between_intervals` can bear, or 0 */
+    const char *ramped_key;             /* of a value that spans the run's steps */
+    double limiting_step;               /* that a run must stay short of, */
+    const char *limit;                  /* and why; null if there is none */
+    const char *logs;                   /* the name of a value that its `report` gives to the energy log, */
+    ts_dimension logged_dimension;      /* and what that is */
+} ts_effects;
+
+/* One use of a module. Each module has one without a name, and some may be repeated with names. */
+typedef struct {
+    const ts_module *module;
+    char name[TS_SECTION_NAME_BYTES]; /* "restraints", or "restraints backbone" */
+    bool is_named;
+    int first_key, n_keys;
+    size_t options_offset; /* in the settings */
+    ts_effects effects;
+} ts_section;
+
 /* A number that is 0 was left for the program to choose, unless its comment says otherwise. */
-typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): there is one, and it follows the run file */
+typedef struct ts_settings { /* NOLINT(clang-analyzer-optin.performance.Padding): there is one, and it follows the run
+                                file */
     char topology[TS_PATH_BYTES], coordinates[TS_PATH_BYTES];
     char define[1024];
     int replicate[3];
@@ -105,12 +119,6 @@ typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): there is o
     double temperature_k, last_temperature_k; /* the ends of its ramp; -1 where not given */
     ts_velocity_source velocities;
     int64_t seed; /* -1 where not given */
-    ts_thermostat thermostat;
-    double thermostat_time_ps;
-    ts_barostat barostat;
-    double pressure_bar[3]; /* NaN leaves an axis alone */
-    double barostat_time_ps, compressibility_per_bar;
-    double strain_rate_per_ps[3];
     ts_held_atoms held_atoms;
     ts_com_motion com_motion;
     bool reproducible;
@@ -118,10 +126,6 @@ typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): there is o
     /* Selections are as the user wrote them, and empty where not given. */
     ts_named_group groups[TS_MAX_GROUPS];
     int n_groups;
-    char frozen[TS_SELECTION_BYTES], restrained[TS_SELECTION_BYTES];
-    double restraint_k_kj_mol_nm2;
-    bool restraint_axes[3];
-    char reference[TS_PATH_BYTES];
 
     char trajectory[TS_PATH_BYTES], final[TS_PATH_BYTES], trajectory_atoms[TS_SELECTION_BYTES];
     int64_t trajectory_every;
@@ -137,13 +141,21 @@ typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): there is o
     ts_transport transport;
     bool loopback;
 
+    _Alignas(16) char options[TS_OPTIONS_BYTES]; /* the sections' own */
+    size_t options_used;
+
     /* Where each key was given, for messages. Read it through ts_setting_origin. */
     struct {
-        const char *key;
+        char key[TS_KEY_NAME_BYTES];
         ts_origin origin;
     } given[TS_MAX_SETTINGS];
     int n_given;
     ts_origin run_file;
+
+    const ts_module *const *modules;
+    ts_section sections[TS_MAX_SECTIONS]; /* in the order of the modules, and then of the names */
+    ts_key keys[TS_MAX_SETTINGS];         /* the program's own, and then those of the sections */
+    int n_sections, n_keys;
 
     bool takes_lammps_keys; /* the system comes from a data file or a lattice, in this stage or an earlier one */
     bool began_in_format_2; /* so the run keeps the defaults of the release that wrote such checkpoints */
@@ -154,5 +166,18 @@ const ts_origin *ts_setting_origin(const ts_settings *settings, const char *key)
 
 /* By the run file or --set, and not by a checkpoint, a preset or the input files. */
 bool ts_setting_is_given(const ts_settings *settings, const char *key);
+
+void ts_note_given(ts_settings *settings, const char *key, const ts_origin *origin);
+
+/* Whether a module's key has a value in this run. */
+bool ts_setting_has_value(const ts_settings *settings, const char *key);
+
+/* The text of a module's key that names a file; null for any other key, and where no file is named. */
+const char *ts_module_path(const ts_settings *settings, const ts_key *key);
+
+static inline bool ts_any_axis(const bool axes[3])
+{
+    return axes[0] || axes[1] || axes[2];
+}
 
 #endif

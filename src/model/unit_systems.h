@@ -5,7 +5,9 @@
 #ifndef TS_MODEL_UNIT_SYSTEMS_H
 #define TS_MODEL_UNIT_SYSTEMS_H
 
-#include "src/model/settings.h"
+#include <stdbool.h>
+
+typedef enum { TS_UNITS_MD, TS_UNITS_REAL, TS_UNITS_METAL, TS_UNITS_LJ } ts_unit_system;
 
 #define TS_NM_PER_ANGSTROM 0.1
 #define TS_ANGSTROMS_PER_NM 10

@@ -8,30 +8,31 @@
 #ifndef TS_PHYSICS_CELL_RESCALING_H
 #define TS_PHYSICS_CELL_RESCALING_H
 
-#include "src/model/settings.h"
 #include "src/physics/random.h"
 
+typedef enum { FIXED_CELL, ISOTROPIC, SEMI_ISOTROPIC, ANISOTROPIC } cell_coupling;
+
 typedef struct {
-    ts_barostat barostat;
+    cell_coupling coupling;
     double excess_bar[3]; /* NaN for an axis that is left alone */
     double mobility_per_bar, kt_over_volume_bar;
     double largest_drift; /* Tames a pressure far from its target. The noise is never limited. */
 } cell_rescaling;
 
 /* Axes with the same leader are coupled. */
-PHYSICS int leading_axis(ts_barostat barostat, int axis)
+PHYSICS int leading_axis(cell_coupling coupling, int axis)
 {
-    return barostat == TS_ISOTROPIC || (barostat == TS_SEMI_ISOTROPIC && axis < 2) ? 0 : axis;
+    return coupling == ISOTROPIC || (coupling == SEMI_ISOTROPIC && axis < 2) ? 0 : axis;
 }
 
 /* The logarithm of each axis's factor. */
 PHYSICS void draw_cell_strain(const cell_rescaling *cell, uint64_t seed, int64_t step, int interval, double strain[3])
 {
     for (int axis = 0; axis < 3; axis++) {
-        const int leader = leading_axis(cell->barostat, axis);
+        const int leader = leading_axis(cell->coupling, axis);
         double excess = 0, n = 0;
         for (int other = 0; other < 3; other++)
-            if (leading_axis(cell->barostat, other) == leader && !isnan(cell->excess_bar[other])) {
+            if (leading_axis(cell->coupling, other) == leader && !isnan(cell->excess_bar[other])) {
                 excess += cell->excess_bar[other];
                 n++;
             }

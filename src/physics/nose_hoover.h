@@ -3,20 +3,19 @@
 #ifndef TS_PHYSICS_NOSE_HOOVER_H
 #define TS_PHYSICS_NOSE_HOOVER_H
 
-#include "src/model/report.h"
 #include "src/physics/portable.h"
 
 /* Under a steady flow of heat the last link but one settles at its thermal speed, and so does every second link before
  * it, while the others speed up with N. So the count must be odd, or the drag on the first link grows with N and a
- * large system hardly feels its bath. A checkpoint has room for one more. */
-enum { ACTIVE_LINKS = TS_CHAIN_LINKS - 1 };
+ * large system hardly feels its bath. */
+enum { CHAIN_LINKS = 3 };
 
 /* Pushes a link by the excess of the energy before it, between two halves of the drag of the link after it. */
 PHYSICS void kick_link(double *velocity, int link, double heat_ratio, double freedoms, double time)
 {
     const double before = link > 0 ? velocity[link - 1] * velocity[link - 1] : 0;
     const double push = (link == 0 ? heat_ratio : link == 1 ? freedoms * before : before) - 1;
-    const double drag = link + 1 < ACTIVE_LINKS ? exp(-velocity[link + 1] * time / 2) : 1;
+    const double drag = link + 1 < CHAIN_LINKS ? exp(-velocity[link + 1] * time / 2) : 1;
     velocity[link] = (velocity[link] * drag + push * time) * drag;
 }
 
@@ -28,14 +27,14 @@ PHYSICS double chain_scale(double *velocity, double kinetic, double kt, double f
         return 1;
     const double ratio = 2 * kinetic / (freedoms * kt);
     double pace = sqrt(freedoms) * (fabs(velocity[0]) + fabs(ratio - 1) * time), scale = 1;
-    for (int link = 0; link < ACTIVE_LINKS; link++)
+    for (int link = 0; link < CHAIN_LINKS; link++)
         pace = fmax(pace, fabs(velocity[link]));
     const int parts = 1 + (int)fmin(4 * pace * time, 1000.0);
     for (int part = 0; part < parts; part++) {
-        for (int link = ACTIVE_LINKS - 1; link >= 0; link--)
+        for (int link = CHAIN_LINKS - 1; link >= 0; link--)
             kick_link(velocity, link, ratio * scale * scale, freedoms, time / parts / 2);
         scale *= exp(-velocity[0] * time / parts);
-        for (int link = 0; link < ACTIVE_LINKS; link++)
+        for (int link = 0; link < CHAIN_LINKS; link++)
             kick_link(velocity, link, ratio * scale * scale, freedoms, time / parts / 2);
     }
     return scale;

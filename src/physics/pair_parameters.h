@@ -2,7 +2,7 @@
 #ifndef TS_PHYSICS_PAIR_PARAMETERS_H
 #define TS_PHYSICS_PAIR_PARAMETERS_H
 
-#include "src/model/settings.h"
+#include "src/physics/lj_forms.h"
 #include "src/physics/portable.h"
 
 /* Pair kernels are compiled for these lengths of the Ewald force polynomial. */

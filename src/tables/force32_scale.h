@@ -3,6 +3,7 @@
 #ifndef TS_TABLES_FORCE32_SCALE_H
 #define TS_TABLES_FORCE32_SCALE_H
 
+#include "src/model/step_state.h"
 #include "src/tables/tables.h"
 
 /* Depends on the input alone. The limits keep an atom's sum from overflowing. */

@@ -26,11 +26,10 @@ static bool allocate_tables(ts_tables *tables, const ts_topology *topology)
     tables->exclusions = calloc(exclusions, sizeof *tables->exclusions);
     tables->members = calloc(3 * sites, sizeof *tables->members);
     tables->sites = calloc(sites, sizeof *tables->sites);
-    tables->restraints = calloc(kinds, sizeof *tables->restraints);
     tables->parameters = calloc(parameters + cmap_entries, sizeof *tables->parameters);
     tables->type_fraction = calloc((size_t)topology->n_lj_types + 1, sizeof *tables->type_fraction);
     bool whole = tables->first_kind && tables->atom_order && tables->atoms && tables->groups && tables->exclusions &&
-                 tables->members && tables->sites && tables->restraints && tables->parameters && tables->type_fraction;
+                 tables->members && tables->sites && tables->parameters && tables->type_fraction;
     for (int c = 0; c < TS_TERM_CLASSES; c++) {
         tables->terms[c] = calloc(parameters, sizeof *tables->terms[c]);
         whole = whole && tables->terms[c];
@@ -46,10 +45,6 @@ static void add_atoms(ts_tables *tables, const ts_molecule_type *type, double sh
         atoms[a].lj_type = tables->new_type[type->atoms[a].lj_type];
         tables->type_fraction[atoms[a].lj_type] += share_an_atom;
     }
-    const ts_term *restraints = type->terms[TS_POSITION_RESTRAINT];
-    for (int32_t i = 0; i < type->n_terms[TS_POSITION_RESTRAINT]; i++)
-        for (int axis = 0; axis < 3; axis++)
-            tables->restraints[tables->n_kinds + restraints[i].atom[0]].p[axis] += (ts_real)restraints[i].p[axis];
 }
 
 /* Each atom's first_exclusion first counts its partners, then marks their end, and is filled back to their start. */
@@ -119,7 +114,6 @@ void ts_tables_destroy(ts_tables **tables)
     free(t->groups);
     free(t->members);
     free(t->sites);
-    free(t->restraints);
     free(t->exclusions);
     for (int c = 0; c < TS_TERM_CLASSES; c++)
         free(t->terms[c]);
@@ -149,8 +143,6 @@ void ts_tables_upload(const ts_tables *tables, ts_processor *processor, ts_templ
               (size_t)tables->n_parameters * sizeof *tables->parameters);
     ts_upload(processor, &templates->members, tables->members, (size_t)tables->n_members * sizeof *tables->members);
     ts_upload(processor, &templates->sites, tables->sites, (size_t)tables->n_sites * sizeof *tables->sites);
-    ts_upload(processor, &templates->restraints, tables->restraints,
-              (size_t)tables->n_kinds * sizeof *tables->restraints);
     ts_upload(processor, &templates->lj_shapes, tables->lj_shapes, lj_types * lj_types * sizeof(ts_lj_shape));
     ts_upload(processor, &templates->displacement_weight, tables->displacement_weight, lj_types * sizeof(ts_real));
     if (tables->potential.tabulated != TS_NOT_TABULATED) {

@@ -3,6 +3,7 @@
 #define TS_TABLES_TABLES_H
 
 #include "src/device/processor.h"
+#include "src/model/settings.h"
 
 /* How far the atoms of a bundle may be from its first, where no constraints bound that. */
 #define TS_LOOSE_BUNDLE_NM 0.5
@@ -15,7 +16,6 @@ typedef struct {
     ts_update_group_kind *groups;
     ts_update_group *members;
     ts_site_template *sites;
-    ts_term_parameters *restraints;
     int32_t *exclusions;
     ts_term_template *terms[TS_TERM_CLASSES];
     ts_term_parameters *parameters;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Virtual sites and restraints have tables of their own, and no class. */
+/* Virtual sites have a table of their own and restraints a module, so neither has a class. */
 static const ts_term_class CLASS_OF[TS_TERM_KINDS] = {
     [TS_VIRTUAL_SITE] = TS_TERM_CLASSES,
     [TS_POSITION_RESTRAINT] = TS_TERM_CLASSES,

@@ -15,11 +15,26 @@ static bool same_bytes(const void *a, const void *b, size_t bytes)
     return a && b ? memcmp(a, b, bytes) == 0 : a == b;
 }
 
+/* What follows the end of a text means nothing. */
+static void pad_with_zeros(char *text, size_t bytes)
+{
+    memset(text + strlen(text), 0, bytes - strlen(text));
+}
+
+static void pad_names(ts_run_state *state)
+{
+    pad_with_zeros(state->trajectory.name, sizeof state->trajectory.name);
+    for (int i = 0; i < state->stamps.count; i++)
+        pad_with_zeros(state->stamps.of[i].key, TS_KEY_NAME_BYTES);
+    for (int i = 0; i < state->kept.n_arrays; i++)
+        pad_with_zeros(state->kept.arrays[i].name.text, TS_DATA_NAME_BYTES);
+}
+
 static bool same_state(ts_run_state a, ts_run_state b)
 {
-    const bool same_name = strcmp(a.trajectory.name, b.trajectory.name) == 0;
-    memcpy(a.trajectory.name, b.trajectory.name, sizeof a.trajectory.name); /* What follows its end means nothing. */
-    return same_name && same_bytes(&a, &b, sizeof a);
+    pad_names(&a);
+    pad_names(&b);
+    return same_bytes(&a, &b, sizeof a);
 }
 
 static bool same_topology(const ts_topology *a, const ts_topology *b)
@@ -30,6 +45,18 @@ static bool same_topology(const ts_topology *a, const ts_topology *b)
            first == second && same_bytes(a->blocks, b->blocks, (size_t)a->n_blocks * sizeof *a->blocks);
 }
 
+static bool same_atom_data(const ts_atom_data *a, const ts_atom_data *b, size_t n)
+{
+    bool same = same_bytes(a->mask, b->mask, n * sizeof *a->mask) && a->n_columns == b->n_columns;
+    for (int g = 0; g < TS_MASK_BITS; g++)
+        same = same && strcmp(a->groups[g].name.text, b->groups[g].name.text) == 0 &&
+               a->groups[g].atoms == b->groups[g].atoms;
+    for (const ts_atom_column *x = a->columns, *y = b->columns; same && x < a->columns + a->n_columns; x++, y++)
+        same = strcmp(x->name.text, y->name.text) == 0 && x->width == y->width &&
+               same_bytes(x->values, y->values, n * (size_t)x->width * sizeof(double));
+    return same;
+}
+
 static bool same_atoms(const ts_checkpoint *a, const ts_checkpoint *b)
 {
     const ts_slice *x = a->slice, *y = b->slice;
@@ -38,9 +65,7 @@ static bool same_atoms(const ts_checkpoint *a, const ts_checkpoint *b)
            same_bytes(x->position_nm, y->position_nm, vectors) &&
            same_bytes(x->velocity_nm_ps, y->velocity_nm_ps, vectors) &&
            same_bytes(x->half_velocity_nm_ps, y->half_velocity_nm_ps, vectors) &&
-           same_bytes(x->image, y->image, n * sizeof(int32_t[3])) && same_bytes(a->roles.marks, b->roles.marks, n) &&
-           same_bytes(a->roles.reference, b->roles.reference, vectors) && a->roles.n_frozen == b->roles.n_frozen &&
-           a->roles.n_restrained == b->roles.n_restrained && a->roles.n_in_trajectory == b->roles.n_in_trajectory;
+           same_bytes(x->image, y->image, n * sizeof(int32_t[3])) && same_atom_data(&a->atom_data, &b->atom_data, n);
 }
 
 static bool same_list(const ts_list *a, const ts_list *b, size_t item_bytes)

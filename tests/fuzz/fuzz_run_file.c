@@ -34,7 +34,7 @@ ts_status read_input(ts_error *err)
     TS_TRY(read_arguments(&options, err));
     TS_TRY(ts_read_settings(&comm, "run.ini", options.overrides, options.n_overrides, &settings, err));
     json_t *record = ts_settings_to_json(&settings);
-    ts_status status = ts_read_recorded_settings(&comm, "checkpoint.h5", record, NULL, 0, &settings, err);
+    ts_status status = ts_read_recorded_settings(&comm, ts_modules, "checkpoint.h5", record, NULL, 0, &settings, err);
     if (status == TS_OK)
         status = ts_settings_continue(&settings, record, err);
     json_decref(record);

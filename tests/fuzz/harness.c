@@ -6,6 +6,7 @@
 #include "io/settings/constraints.h"
 #include "io/settings/file_defaults.h"
 #include "io/settings/layers.h"
+#include "io/settings/reconcile.h"
 
 #include <errno.h>
 #include <sanitizer/lsan_interface.h>
@@ -47,12 +48,13 @@ int __wrap_access(const char *path, int mode)
 static ts_status read_atoms(const ts_topology *topology, ts_error *err)
 {
     ts_slice *slice;
-    ts_roles roles = {0};
+    ts_atom_data atom_data = {0};
     bool has_velocities;
+    TS_TRY(ts_check_modules_against(&settings, topology, err));
     TS_TRY(ts_read_coordinates(&comm, &settings, topology, TS_FIRST_COPY, &slice, &has_velocities, err));
     const ts_selectable system = {&comm, &settings, "run.ini", topology, slice, false, TS_FIRST_COPY};
-    const ts_status status = ts_assign_roles(&system, &roles, err);
-    ts_roles_release(&roles);
+    const ts_status status = ts_select_atoms(&system, &atom_data, err);
+    ts_atom_data_release(&atom_data);
     ts_slice_destroy(&slice);
     return status;
 }
@@ -61,13 +63,13 @@ static ts_status read_atoms(const ts_topology *topology, ts_error *err)
 static void choose_defaults(const char *override, ts_topology *topology)
 {
     ts_settings chosen;
-    ts_entries entries = {.settings = &chosen};
+    ts_entries entries = {.settings = &chosen, .modules = ts_modules};
     ts_error err = {0};
     if (ts_read_stated(&comm, "run.ini", NULL, &override, override != NULL, &entries, &err) == TS_OK &&
         ts_complete_settings(&comm, &entries, &err) == TS_OK && topology &&
         ts_choose_constraints(&chosen, true, NULL, topology, &err) == TS_OK &&
         ts_require_lammps_keys(&entries, topology, &err) == TS_OK)
-        ts_check_timestep(&chosen, topology, NULL, &(ts_roles){0}, &err);
+        ts_check_timestep(&chosen, topology, NULL, &(ts_atom_data){0}, &err);
     ts_entries_clear(&entries);
     assert(err.status == TS_OK || err.status == TS_BAD_INPUT);
 }
@@ -77,7 +79,10 @@ ts_status read_system(const char *override, extent wanted, ts_error *err)
     ts_topology *topology = NULL;
     TS_TRY(ts_read_settings(&comm, "run.ini", &override, override != NULL, &settings, err));
     /* Libraries open these without gzopen. */
-    if (!is_inside(settings.coordinates) || !is_inside(settings.reference))
+    bool stays_inside = is_inside(settings.coordinates);
+    for (const ts_key *key = settings.keys; key < settings.keys + settings.n_keys; key++)
+        stays_inside = stays_inside && (!ts_module_path(&settings, key) || is_inside(ts_module_path(&settings, key)));
+    if (!stays_inside)
         return TS_OK;
     ts_status status = ts_read_topology(&comm, &settings, &topology, err);
     if (status == TS_OK && wanted == WITH_ATOMS)

@@ -4,6 +4,7 @@
 #define TS_TESTS_FUZZ_HARNESS_H
 
 #include "io/input.h"
+#include "tests/unit/read_settings.h"
 
 #undef NDEBUG
 #include <assert.h>

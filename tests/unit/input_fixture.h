@@ -3,6 +3,7 @@
 #define TS_TESTS_INPUT_FIXTURE_H
 
 #include "io/input.h"
+#include "tests/unit/read_settings.h"
 #include "tests/unit/samples.h"
 
 #include <ftw.h>

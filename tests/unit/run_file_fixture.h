@@ -16,12 +16,18 @@ static inline ts_status read_run_file(const char *text, const char *override)
     return ts_read_settings(&comm, "run.ini", &override, override ? 1 : 0, &settings, &error);
 }
 
+/* The stored value of a module's key. */
+static inline const double *value_of(const char *key)
+{
+    return (const double *)((const char *)&settings + ts_key_named(&settings, key)->offset);
+}
+
 /* As a restart of the run that `earlier` records would. */
 static inline ts_status resume_run_file(const char *text, const char *override, const json_t *earlier)
 {
     error = (ts_error){0};
     write_file("run.ini", text);
-    ts_entries entries = {.settings = &settings};
+    ts_entries entries = {.settings = &settings, .modules = ts_modules};
     assert_read(ts_read_stated(&comm, "run.ini", NULL, &override, override ? 1 : 0, &entries, &error));
     const ts_status status = ts_resume_settings(&entries, earlier, &error);
     ts_entries_clear(&entries);

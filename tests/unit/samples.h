@@ -2,6 +2,7 @@
 #ifndef TS_TESTS_SAMPLES_H
 #define TS_TESTS_SAMPLES_H
 
+#include "io/settings/key_table.h"
 #include "io/settings/values.h"
 
 #include <glob.h>
@@ -19,7 +20,7 @@ static inline void keep_sample(const ts_settings *given)
     FILE *sample = fdopen(mkstemp(text), "w");
     fputs("\n==> given <==\n", sample);
     for (int k = 0; k < given->n_given; k++) {
-        ts_print_value(ts_key_named(given->given[k].key), given, text);
+        ts_print_value(ts_key_named(given, given->given[k].key), given, text);
         fprintf(sample, "%s=%s\n", given->given[k].key, text);
     }
     for (size_t f = 0; f < files.gl_pathc; f++) {

@@ -48,8 +48,11 @@ static void fixed_atoms_are_refused_where_they_would_move(void **state)
     const char *psf = "PSF\n1 !NATOM\n1 S 1 R A1 A 0.0 12 1\n0 !NBOND\n" NO_ANGLES;
     assert_read(read_psf(psf, "", NULL));
     assert_refused(read_psf(psf, "", "dynamics.steps=1"), "a.psf: the file marks 1 atoms as fixed");
-    strcpy(settings.frozen, "name A1");
     error = (ts_error){0};
+    assert_read(ts_read_settings(&comm, NULL,
+                                 TS_WORDS("system.topology=a.psf", "system.parameters=a.prm b.str",
+                                          "forces.cutoff=1 nm", "dynamics.steps=1", "dynamics.frozen=name A1"),
+                                 5, &settings, &error));
     assert_read(ts_read_topology(&comm, &settings, &topology, &error));
 }
 

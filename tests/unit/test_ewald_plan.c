@@ -14,8 +14,8 @@ static ts_settings defaults(void)
 
 static void mark_given(ts_settings *settings, const char *key, long line)
 {
-    settings->given[settings->n_given].key = key;
-    settings->given[settings->n_given++].origin = ts_origin_at("run.ini", line);
+    const ts_origin origin = ts_origin_at("run.ini", line);
+    ts_note_given(settings, key, &origin);
 }
 
 static void give_accuracy(ts_settings *settings, double accuracy)

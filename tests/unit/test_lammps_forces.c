@@ -145,7 +145,7 @@ static ts_status pass_through_checkpoint(const ts_run_state *run, ts_checkpoint 
     json_t *record = ts_settings_to_json(&settings);
     error = (ts_error){0};
     const ts_run_contents contents = {
-        run, record, topology, slice, &(ts_roles){0}, &(ts_sources){.files.count = 0}, settings.periodic};
+        run, record, topology, slice, &(ts_atom_data){0}, &(ts_sources){.files.count = 0}, settings.periodic};
     const ts_status written = ts_checkpoint_write(&comm, "a.h5", &contents, &error);
     json_decref(record);
     error = (ts_error){0};

@@ -10,7 +10,8 @@ static void keys_left_out_take_their_defaults(void **state)
 {
     (void)state;
     assert_read(read_run_file(CUTOFF, NULL));
-    assert_true(settings.timestep_ps == 0.002 && settings.thermostat_time_ps == 1 && settings.pme_accuracy == 5e-5);
+    assert_true(settings.timestep_ps == 0.002 && *value_of("dynamics.thermostat_time") == 1 &&
+                settings.pme_accuracy == 5e-5);
     assert_true(settings.steps == -1 && settings.seed == -1 && settings.temperature_k == -1);
     assert_true(settings.energy_every == 1000 && settings.checkpoint_seconds == 900 && settings.checkpoint_steps == 0);
     assert_true(settings.lj == TS_LJ_SHIFT && settings.coulomb == TS_COULOMB_AUTO && !settings.loopback);

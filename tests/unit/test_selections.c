@@ -1,4 +1,5 @@
 #include "io/selections/selections.h"
+#include "io/settings/reconcile.h"
 #include "tests/unit/run_file_fixture.h"
 
 /* Six atoms of a peptide with a ligand's two among them, and two waters with a site each. Atom i is at z = 0.1 i nm. */
@@ -15,7 +16,7 @@ static const char system_text[] =
 #define SYSTEM "[system]\ntopology = a.top\ncoordinates = a.gro\n"
 
 static ts_slice *slice;
-static ts_roles roles;
+static ts_atom_data atom_data;
 
 static void write_coordinates(const char *path, double x_nm, double edge_nm)
 {
@@ -33,7 +34,7 @@ static void write_coordinates(const char *path, double x_nm, double edge_nm)
 static int release(void **state)
 {
     (void)state;
-    ts_roles_release(&roles);
+    ts_atom_data_release(&atom_data);
     ts_slice_destroy(&slice);
     ts_topology_destroy(&topology);
     return 0;
@@ -48,8 +49,9 @@ static ts_status assign(const char *run_file, const char *override)
     assert_read(read_run_file(run_file, override));
     assert_read(ts_read_topology(&comm, &settings, &topology, &error));
     assert_read(ts_read_coordinates(&comm, &settings, topology, TS_ALL_COPIES, &slice, &has_velocities, &error));
-    return ts_assign_roles(&(ts_selectable){&comm, &settings, "run.ini", topology, slice, false, TS_ALL_COPIES}, &roles,
-                           &error);
+    TS_TRY(ts_check_modules_against(&settings, topology, &error));
+    return ts_select_atoms(&(ts_selectable){&comm, &settings, "run.ini", topology, slice, false, TS_ALL_COPIES},
+                           &atom_data, &error);
 }
 
 static ts_status select_frames(const char *groups, const char *selection)
@@ -60,12 +62,12 @@ static ts_status select_frames(const char *groups, const char *selection)
     return assign(text, NULL);
 }
 
-/* `expected` has a # for each atom with the mark. */
-static void assert_marked(uint8_t bit, const char *expected)
+/* `expected` has a # for each atom in the group. */
+static void assert_marked(const char *group, const char *expected)
 {
     char found[2 * ATOMS + 1] = "";
     for (int64_t i = 0; i < slice->count; i++)
-        found[i] = roles.marks[i] & bit ? '#' : '.';
+        found[i] = atom_data.mask[i] & ts_group_bit(&atom_data, group) ? '#' : '.';
     assert_string_equal(found, expected);
 }
 
@@ -99,9 +101,9 @@ static void each_term_selects_its_atoms(void **state)
     };
     for (size_t c = 0; c < COUNT_OF(cases); c++) {
         assert_read(select_frames("", cases[c][0]));
-        assert_marked(TS_IN_TRAJECTORY, cases[c][1]);
+        assert_marked(TS_TRAJECTORY_GROUP, cases[c][1]);
     }
-    assert_int_equal(roles.n_in_trajectory, 2);
+    assert_int_equal(ts_group_atoms(&atom_data, TS_TRAJECTORY_GROUP), 2);
 }
 
 static void groups_build_on_groups_and_may_redefine_a_class(void **state)
@@ -109,7 +111,7 @@ static void groups_build_on_groups_and_may_redefine_a_class(void **state)
     (void)state;
     assert_read(
         select_frames("protein = protein or resname LIG\nHeavy-Atoms = protein and not hydrogen", "heavy_atoms"));
-    assert_marked(TS_IN_TRAJECTORY, "#.####........");
+    assert_marked(TS_TRAJECTORY_GROUP, "#.####........");
     assert_refused(select_frames("a = b\nb = water or a", "a"),
                    "run.ini:9: groups.b makes the group a part of its own");
     assert_refused(select_frames("unused = resname NA", "all"),
@@ -152,7 +154,7 @@ static void an_index_file_stands_for_every_copy(void **state)
         "[ A ]\r\n 1\t2 ; two\r\n\r\n14\r\n[Two words]\r\n3\r\n[ a ]\r\n14 2 1\r\n[ B ]\n1\n[ B ]\n2\n[ C ]\n15\n");
     assert_read(
         assign(SYSTEM "replicate = 1 2 1\n[dynamics]\nfrozen = ndx i.ndx.gz A or ndx i.ndx.gz \"two words\"", NULL));
-    assert_marked(TS_FROZEN, "###...........###...........");
+    assert_marked(TS_FROZEN_GROUP, "###...........###...........");
     assert_refused(select_frames("", "ndx i.ndx.gz B"), "i.ndx.gz:11: this group B differs");
     assert_refused(select_frames("", "ndx i.ndx.gz C"), "i.ndx.gz:14: '15' is not an atom's number");
     assert_refused(select_frames("", "ndx i.ndx.gz D"), "has no group D; use one such as A Two words");
@@ -167,9 +169,9 @@ static void a_data_file_gives_molecule_ids_and_positions_within_its_box(void **s
                "Masses\n1 12\nBond Coeffs # harmonic\n1 1 1\nAtoms # bond\n1 3 1 0 0 -5 0 0 0\n2 4 1 0 0 -4 0 0 2\n"
                "3 9 1 0 0 0 0 0 -1\n4 9 1 0 0 1 0 0 0\n5 7 1 0 0 2 0 0 0\n6 4 1 0 0 3 0 0 0\nBonds\n1 1 5 6\n");
     assert_read(assign(run_file, "dynamics.frozen=resid 4 9"));
-    assert_marked(TS_FROZEN, ".###.#");
+    assert_marked(TS_FROZEN_GROUP, ".###.#");
     assert_read(assign(run_file, "dynamics.frozen=z < -3 A"));
-    assert_marked(TS_FROZEN, "##....");
+    assert_marked(TS_FROZEN_GROUP, "##....");
 }
 
 static void diffused_atoms_count_in_the_box_around_their_mean(void **state)
@@ -179,21 +181,22 @@ static void diffused_atoms_count_in_the_box_around_their_mean(void **state)
     slice->position_nm[2] = -0.1;
     slice->image[3 * 2 + 2] = 3;
     slice->image[3 * 12 + 2] = -3;
-    assert_read(ts_reassign_trajectory(
-        &(ts_selectable){&comm, &settings, "run.ini", topology, slice, true, TS_ALL_COPIES}, &roles, &error));
-    assert_marked(TS_IN_TRAJECTORY, "#..........###");
+    assert_read(ts_reselect_trajectory(
+        &(ts_selectable){&comm, &settings, "run.ini", topology, slice, true, TS_ALL_COPIES}, &atom_data, &error));
+    assert_marked(TS_TRAJECTORY_GROUP, "#..........###");
 }
 
 static void sites_are_written_but_neither_frozen_nor_restrained(void **state)
 {
     (void)state;
     assert_read(assign(SYSTEM, NULL));
-    assert_true(!roles.marks && !roles.reference && roles.n_in_trajectory == ATOMS);
+    assert_true(!atom_data.mask && atom_data.n_columns == 0);
     assert_read(assign(SYSTEM "[restraints]\natoms = index 1 9 10\nk = 1 kJ/mol/nm^2", "dynamics.frozen=water"));
-    assert_marked(TS_FROZEN, "......###.###.");
-    assert_marked(TS_RESTRAINED, "#.......#.....");
-    assert_marked(TS_IN_TRAJECTORY, "##############");
-    assert_true(roles.n_frozen == 6 && roles.n_restrained == 2 && roles.n_in_trajectory == ATOMS);
+    assert_marked(TS_FROZEN_GROUP, "......###.###.");
+    assert_marked("restraints/atoms", "#.......#.....");
+    assert_int_equal(ts_group_bit(&atom_data, TS_TRAJECTORY_GROUP), 0);
+    assert_true(ts_group_atoms(&atom_data, TS_FROZEN_GROUP) == 6 &&
+                ts_group_atoms(&atom_data, "restraints/atoms") == 2);
     assert_refused(assign(SYSTEM, "dynamics.frozen=name MW"), "only virtual sites");
 }
 
@@ -203,13 +206,13 @@ static void references_are_the_nearest_image_in_fractions_of_their_own_box(void 
     static const char restrained[] = SYSTEM "[restraints]\natoms = protein\nk = 1 kJ/mol/nm^2\nreference = r.gro";
     write_coordinates("r.gro", 4.5, 5);
     assert_read(assign(restrained, "restraints.reference="));
-    assert_vector(roles.reference, 3, 0.05, 0, 0.1);
+    assert_vector(ts_find_atom_column(&atom_data, "restraints/reference")->values, 3, 0.05, 0, 0.1);
     assert_read(assign(restrained, NULL));
-    assert_vector(roles.reference, 3, -0.1, 0, 0.08);
+    assert_vector(ts_find_atom_column(&atom_data, "restraints/reference")->values, 3, -0.1, 0, 0.08);
     assert_read(assign(restrained, "system.replicate=2 1 1"));
-    assert_vector(roles.reference, ATOMS + 3, 0.45, 0, 0.08);
+    assert_vector(ts_find_atom_column(&atom_data, "restraints/reference")->values, ATOMS + 3, 0.45, 0, 0.08);
     assert_read(assign(restrained, "system.periodic=y z"));
-    assert_vector(roles.reference, 3, 4.5 / 4, 0, 0.08);
+    assert_vector(ts_find_atom_column(&atom_data, "restraints/reference")->values, 3, 4.5 / 4, 0, 0.08);
     assert_refused(assign(SYSTEM, "restraints.reference=r.gro"), "nothing is restrained");
 }
 

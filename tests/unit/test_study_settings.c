@@ -13,12 +13,12 @@ static void the_defaults_are_neutral(void **state)
     (void)state;
     assert_read(read_run_file(HEATED, "dynamics.barostat=isotropic"));
     assert_true(settings.epsilon_r == 1 && settings.lj_scale.from == 1 && settings.lj_scale.to == 1);
-    assert_true(settings.last_temperature_k == 300 && settings.barostat_time_ps == 5);
-    assert_true(settings.compressibility_per_bar == 0 && settings.trajectory_every == 0);
-    assert_vector(settings.pressure_bar, 0, 1, 1, 1);
+    assert_true(settings.last_temperature_k == 300 && *value_of("dynamics.barostat_time") == 5);
+    assert_true(*value_of("dynamics.compressibility") == 0 && settings.trajectory_every == 0);
+    assert_vector(value_of("dynamics.pressure"), 0, 1, 1, 1);
     assert_read(read_run_file(REDUCED "[dynamics]\ntemperature = 1\nbarostat = isotropic\npressure = 2", NULL));
-    assert_near(settings.barostat_time_ps, 5 * ts_unit_factor(TS_UNITS_LJ, TS_TIME));
-    assert_near(settings.pressure_bar[2], 2 * ts_unit_factor(TS_UNITS_LJ, TS_PRESSURE));
+    assert_near(*value_of("dynamics.barostat_time"), 5 * ts_unit_factor(TS_UNITS_LJ, TS_TIME));
+    assert_near(value_of("dynamics.pressure")[2], 2 * ts_unit_factor(TS_UNITS_LJ, TS_PRESSURE));
 }
 
 static void presets_yield_to_explicit_keys(void **state)
@@ -48,18 +48,19 @@ static void a_unit_stands_for_the_numbers_before_it(void **state)
     assert_read(read_run_file(PRESSED "pressure = 0 0.1 none GPa\nstrain_rate = 0 0 1 /ns\ncompressibility = 2/GPa\n"
                                       "[restraints]\natoms = all\nk = 10 kcal/mol/A^2\n",
                               "system.box=30 40 50 A"));
-    assert_true(settings.pressure_bar[0] == 0 && settings.pressure_bar[1] == 1000 && isnan(settings.pressure_bar[2]));
-    assert_vector(settings.strain_rate_per_ps, 0, 0, 0, 0.001);
+    assert_true(value_of("dynamics.pressure")[0] == 0 && value_of("dynamics.pressure")[1] == 1000 &&
+                isnan(value_of("dynamics.pressure")[2]));
+    assert_vector(value_of("dynamics.strain_rate"), 0, 0, 0, 0.001);
     assert_vector(settings.box_nm, 0, 3, 4, 5);
-    assert_near(settings.compressibility_per_bar, 2e-4);
-    assert_near(settings.restraint_k_kj_mol_nm2, 4184);
+    assert_near(*value_of("dynamics.compressibility"), 2e-4);
+    assert_near(*value_of("restraints.k"), 4184);
 }
 
 static void a_minimisation_sets_the_baths_aside(void **state)
 {
     (void)state;
     assert_read(read_run_file(PRESSED, "dynamics.method=minimize"));
-    assert_true(settings.thermostat == TS_THERMOSTAT_NONE && settings.barostat == TS_BAROSTAT_NONE);
+    assert_true(!ts_effects_of(&settings).holds_temperature && !ts_changes_box(&settings));
     assert_true(settings.temperature_k == -1 && settings.steps == 1000 && settings.force_tolerance_kj_mol_nm == 10);
     assert_read(read_run_file(CUTOFF "[dynamics]\nmethod = minimize\nforce_tolerance = 1eV/A", NULL));
     assert_int_equal(settings.steps, 50000);

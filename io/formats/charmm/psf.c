@@ -11,7 +11,8 @@
  * atoms. */
 static ts_status check_fixed_atoms(const ts_settings *settings, const ts_psf *psf, ts_error *err)
 {
-    if (psf->n_fixed == 0 || *settings->frozen || (settings->method == TS_DYNAMICS && settings->steps < 0))
+    if (psf->n_fixed == 0 || ts_setting_has_value(settings, "dynamics.frozen") ||
+        (settings->method == TS_DYNAMICS && settings->steps < 0))
         return TS_OK;
     return TS_REFUSE(err, &psf->origin,
                      "the file marks %d atoms as fixed, but only dynamics.frozen holds atoms still; select them with "

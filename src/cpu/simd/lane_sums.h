@@ -3,7 +3,7 @@
 #define TS_CPU_SIMD_LANE_SUMS_H
 
 #include "src/cpu/simd/transpose.h"
-#include "src/cpu/sums.h"
+#include "src/device/item_loop.h"
 
 typedef ts_accumulator lane_sums __attribute__((vector_size(sizeof(ts_accumulator) * LANES)));
 typedef ts_accumulator force_quad __attribute__((vector_size(sizeof(ts_force))));

@@ -1,9 +1,31 @@
-/* The engine's table, and what it tells about a simulation. */
+/* The table of one instance of the engine, which joins the step and the modules. */
+#include "run/instance.h"
+
+#include "run/modules/list.h"
 #include "run/step/access.h"
-#include "run/step/state.h"
+#include "run/step/hooks.h"
+#include "run/step/loop.h"
+#include "run/step/measure.h"
+#include "run/step/per_atom.h"
+#include "run/step/phases.h"
+#include "run/step/planning.h"
+#include "run/step/setup.h"
 
 #include <omp.h>
 #include <string.h>
+
+#ifndef TS_THIS_ENGINE /* instances.cmake names the others */
+#define TS_THIS_ENGINE ts_mixed_engine
+#endif
+
+static ts_status create(const ts_comm *comm, const ts_settings *settings, const ts_topology *topology,
+                        const ts_slice *slice, const ts_start *start, ts_device_choice device, ts_simulation **out,
+                        ts_error *err)
+{
+    TS_TRY(ts_set_up_simulation(ts_modules, comm, settings, topology, slice, start, device, out, err));
+    (*out)->engine = &TS_THIS_ENGINE;
+    return TS_OK;
+}
 
 static ts_plan plan_of(const ts_simulation *sim)
 {
@@ -22,7 +44,7 @@ static ts_plan plan_of(const ts_simulation *sim)
     plan.border_moves = sim->balancing.balance.moves;
     plan.pair_imbalance = sim->balancing.pair_imbalance;
     plan.time_imbalance = sim->balancing.time_imbalance;
-    plan.couple_every = sim->couple_every;
+    plan.couple_every = ts_coupling_interval(sim);
     plan.redone_intervals = sim->redone_intervals;
     plan.has_converged = sim->has_converged;
     plan.largest_force_kj_mol_nm = sim->largest_force_kj_mol_nm;
@@ -43,7 +65,8 @@ static void sample_phases(ts_simulation *sim, bool every_step)
 }
 
 const ts_engine TS_THIS_ENGINE = {
-    .create = ts_engine_create,
+    .create = create,
+    .update = ts_update_modules,
     .destroy = ts_engine_destroy,
     .plan = plan_of,
     .step = step_of,

@@ -1,0 +1,16 @@
+/* Where restraints pull atoms to, and how those places follow a changing box. */
+#ifndef TS_RUN_MODULES_RESTRAINT_REFERENCES_H
+#define TS_RUN_MODULES_RESTRAINT_REFERENCES_H
+
+#include "io/selections/selections.h"
+
+/* Adds the section's columns, from the file `path` or, if that is empty, from the starting coordinates. A reference is
+ * the fractional coordinates in "reference" plus the lengths in "offset", which do not scale with the box. Like the
+ * atom's unwrapped position, it may lie outside the box. `group` is 0 where only the topology restrains. Collective. */
+ts_status ts_assign_references(ts_scope *scope, const ts_section *section, const char *path, uint32_t group,
+                               ts_error *err);
+
+/* Puts each reference in the image that is nearest to its atom, as at the start of a run. */
+ts_status ts_bring_references_near(const ts_section *section, ts_scope *scope, ts_error *err);
+
+#endif

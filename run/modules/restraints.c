@@ -1,0 +1,137 @@
+/* Position restraints, k (x - reference)^2 / 2. The section without a name also serves those of the topology. */
+#include "run/modules/restraint_references.h"
+#include "run/modules/restraints_kernels.h"
+#include "run/step/services.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    char atoms[TS_SELECTION_BYTES], reference[TS_PATH_BYTES];
+    double k_kj_mol_nm2;
+    bool axes[3];
+} restraint_options;
+
+#define OPTION(name, member) .option = (name), TS_MEMBER(restraint_options, member)
+
+static const ts_key KEYS[] = {
+    {"restraints.atoms", TS_KEY_SELECTION, OPTION("atoms", atoms), .help = "the atoms to hold"},
+    {"restraints.k", TS_KEY_QUANTITY, OPTION("k", k_kj_mol_nm2), .dimension = TS_STIFFNESS, TS_RANGE(1e-12, 1e12),
+     .is_live = true, .help = "`1000 kJ/mol/nm^2`. Amber's and NAMD's constants lack the half, so double them",
+     .unset = "required with `atoms`"},
+    {"restraints.axes", TS_KEY_AXES, OPTION("axes", axes), .fallback = "x y z", .help = "along which they are held"},
+    {"restraints.reference", TS_KEY_PATH, OPTION("reference", reference),
+     .help = "any file that `coordinates` takes; it serves the topology's restraints too",
+     .unset = "the starting coordinates"},
+    TS_END_OF_KEYS,
+};
+
+static ts_status check(ts_section *section, ts_settings *settings, ts_error *err)
+{
+    const restraint_options *options = ts_options_of(settings, section);
+    section->effects.acts |= *options->atoms || *options->reference;
+    section->effects.breaks_momentum = section->effects.holds_atoms = true;
+    if (!*options->atoms) {
+        for (const char *const *option = TS_WORDS("k", "axes"); *option; option++)
+            if (ts_option_is_given(settings, section, *option))
+                return TS_REFUSE(err, ts_option_origin(settings, section, *option),
+                                 "%s has no atoms to act on; add %s, or remove the key",
+                                 ts_option_name(settings, section, *option),
+                                 ts_option_name(settings, section, "atoms"));
+        return TS_OK;
+    }
+    if (options->k_kj_mol_nm2 == 0)
+        return TS_REFUSE(
+            err, ts_option_origin(settings, section, "atoms"), "%s needs a force constant; add one, such as k = %s",
+            ts_option_name(settings, section, "atoms"), settings->units == TS_UNITS_LJ ? "100" : "1000 kJ/mol/nm^2");
+    if (!ts_any_axis(options->axes))
+        return ts_refuse_option(settings, section, "axes", "restrains nothing; name an axis, or remove the section",
+                                err);
+    return TS_OK;
+}
+
+static bool serves_topology(const ts_section *section, const ts_topology *topology)
+{
+    return !section->is_named && ts_topology_has(topology, TS_POSITION_RESTRAINT);
+}
+
+static ts_status check_system(ts_section *section, const ts_settings *settings, const ts_topology *topology,
+                              ts_error *err)
+{
+    const restraint_options *options = ts_options_of(settings, section);
+    section->effects.acts = *options->atoms || serves_topology(section, topology);
+    if (section->effects.acts || !*options->reference)
+        return TS_OK;
+    return TS_REFUSE(err, ts_option_origin(settings, section, "reference"),
+                     "%s is given, but nothing is restrained; add %s%s, or remove the key",
+                     ts_option_name(settings, section, "reference"), ts_option_name(settings, section, "atoms"),
+                     section->is_named ? "" : ", define what switches on the topology's restraints");
+}
+
+static ts_status select_atoms(const ts_section *section, ts_scope *scope, ts_error *err)
+{
+    const restraint_options *options = ts_options_of(ts_system_of(scope)->settings, section);
+    uint32_t group = 0;
+    if (*options->atoms)
+        TS_TRY(ts_select_group(scope, section, "atoms", &group));
+    return ts_assign_references(scope, section, options->reference, group, err);
+}
+
+static ts_status upload_topology_stiffness(ts_active_module *m, ts_error *err)
+{
+    const ts_decomposition *dd = &m->sim->dd;
+    restraint_stiffness *by_kind = calloc((size_t)dd->tables->n_kinds, sizeof *by_kind);
+    if (!by_kind)
+        return ts_out_of_memory(err, "the restraints");
+    for (int32_t t = 0; t < dd->topology->n_types; t++) {
+        const ts_molecule_type *type = &dd->topology->types[t];
+        const ts_term *terms = type->terms[TS_POSITION_RESTRAINT];
+        for (int32_t i = 0; i < type->n_terms[TS_POSITION_RESTRAINT]; i++)
+            for (int axis = 0; axis < 3; axis++)
+                by_kind[dd->tables->first_kind[t] + terms[i].atom[0]].k[axis] += (ts_real)terms[i].p[axis];
+    }
+    restraint_parameters *p = m->parameters;
+    ts_upload(dd->processor, &p->by_kind, by_kind, (size_t)dd->tables->n_kinds * sizeof *by_kind);
+    free(by_kind);
+    return TS_OK;
+}
+
+static ts_status create(ts_active_module *m, ts_error *err)
+{
+    const restraint_options *options = m->options;
+    restraint_parameters *p = m->parameters;
+    if (*options->atoms)
+        TS_TRY(ts_find_group_bit(m, "atoms", &p->group, err));
+    TS_TRY(ts_find_column(m, "reference", 3, &p->reference_column, err));
+    p->offset_column = ts_optional_column(m, "offset", 3);
+    return serves_topology(m->section, m->sim->dd.topology) ? upload_topology_stiffness(m, err) : TS_OK;
+}
+
+static void update(ts_active_module *m)
+{
+    const restraint_options *options = m->options;
+    restraint_parameters *p = m->parameters;
+    for (int axis = 0; axis < 3; axis++)
+        p->of_group.k[axis] = options->axes[axis] ? (ts_real)options->k_kj_mol_nm2 : 0;
+}
+
+static void add_forces(ts_active_module *m, bool tally)
+{
+    ts_launch_forces(m, tally ? &restrain_and_tally_kernel : &restrain_kernel);
+}
+
+const ts_module ts_restraints_module = {
+    .name = "restraints",
+    .title = "held",
+    .keys = KEYS,
+    .may_repeat = true,
+    .energy_term = "restraint",
+    .options_bytes = sizeof(restraint_options),
+    .parameter_bytes = sizeof(restraint_parameters),
+    .check = check,
+    .check_system = check_system,
+    .select = select_atoms,
+    .create = create,
+    .update = update,
+    .add_forces = add_forces,
+    .follow_moved_atoms = ts_bring_references_near,
+};

@@ -1,0 +1,275 @@
+/* Thermostats. The section without a name acts on the whole system, and also stops its centre of mass and gives drawn
+ * velocities their exact temperature. A named one acts on its own atoms. */
+#include "io/selections/selections.h"
+#include "io/settings/reconcile.h"
+#include "run/modules/thermostat_kernels.h"
+#include "run/step/freedoms.h"
+#include "run/step/services.h"
+
+#include <string.h>
+#include <zlib.h>
+
+/* Fewer would distort the fluctuations. */
+enum { COUPLINGS_IN_TAU = 10 };
+
+typedef struct {
+    thermostat_method method;
+    double time_ps;
+    char atoms[TS_SELECTION_BYTES];
+    ts_ramp temperature_k;
+} thermostat_options;
+
+#define OPTION(name, member) .option = (name), TS_MEMBER(thermostat_options, member)
+
+static const ts_key KEYS[] = {
+    {"dynamics.thermostat", TS_KEY_WORD, OPTION("method", method), .fallback = "none",
+     .words = TS_WORDS("none", "bussi", "langevin", "nose-hoover"),
+     .help = "the [kind of thermostat](dynamics.md#thermostats)"},
+    {"dynamics.thermostat_time", TS_KEY_QUANTITY, OPTION("time", time_ps), .fallback = "1 ps",
+     .fallback_under = {[TS_UNITS_LJ] = "1"}, .dimension = TS_TIME, TS_RANGE(1e-9, 1e12),
+     .help = "the thermostat's coupling time"},
+    {"", TS_KEY_SELECTION, OPTION("atoms", atoms), .help = "the atoms that it acts on", .unset = "required"},
+    {"", TS_KEY_RAMP, OPTION("temperature", temperature_k), .dimension = TS_TEMPERATURE, TS_RANGE(0, 1e9),
+     .is_live = true, .help = "its target", .unset = "`dynamics.temperature`"},
+    TS_END_OF_KEYS,
+};
+
+static const char *temperature_key(const ts_settings *settings, const ts_section *section)
+{
+    return ts_option_has_value(settings, section, "temperature") ? ts_option_name(settings, section, "temperature")
+                                                                 : "dynamics.temperature";
+}
+
+static ts_ramp target_of(const ts_settings *settings, const ts_section *section)
+{
+    const thermostat_options *options = ts_options_of(settings, section);
+    return ts_option_has_value(settings, section, "temperature")
+               ? options->temperature_k
+               : (ts_ramp){settings->temperature_k, settings->last_temperature_k};
+}
+
+static ts_status check_named(const ts_section *section, const ts_settings *settings, ts_error *err)
+{
+    const thermostat_options *options = ts_options_of(settings, section);
+    const ts_section *whole = section;
+    while (whole->is_named)
+        whole--;
+    if (whole->effects.holds_temperature)
+        return ts_refuse_key(settings, "dynamics.thermostat",
+                             "acts on all atoms, so it cannot be combined with a [thermostat NAME] section; give the "
+                             "other atoms such a section too",
+                             err);
+    return *options->atoms
+               ? TS_OK
+               : ts_refuse_option(settings, section, "method",
+                                  "needs atoms to act on; add them to the section, such as atoms = water", err);
+}
+
+static ts_status check_method_is_named(const ts_section *section, const ts_settings *settings, ts_error *err)
+{
+    if (!section->is_named || ts_option_is_given(settings, section, "method"))
+        return TS_OK;
+    for (const char *const *option = TS_WORDS("atoms", "temperature", "time"); *option; option++)
+        if (ts_option_is_given(settings, section, *option))
+            return ts_refuse_option(settings, section, *option,
+                                    "has no effect without a method; add one to the section, such as method = bussi",
+                                    err);
+    return TS_OK;
+}
+
+static ts_status check(ts_section *section, ts_settings *settings, ts_error *err)
+{
+    thermostat_options *options = ts_options_of(settings, section);
+    if (settings->method == TS_MINIMIZE) { /* so that --set can make a minimisation of a run's own file */
+        options->method = NO_THERMOSTAT;
+        return TS_OK;
+    }
+    section->effects = (ts_effects){.acts = !section->is_named};
+    if (options->method == NO_THERMOSTAT)
+        return check_method_is_named(section, settings, err);
+
+    const ts_ramp target = target_of(settings, section);
+    section->effects = (ts_effects){.acts = true,
+                                    .breaks_momentum = options->method == LANGEVIN,
+                                    .holds_temperature = true,
+                                    .ramped_key = target.from != target.to ? temperature_key(settings, section) : NULL,
+                                    .logs = section->is_named ? "temperature" : NULL,
+                                    .logged_dimension = TS_TEMPERATURE};
+    if (section->is_named)
+        TS_TRY(check_named(section, settings, err));
+    TS_TRY(ts_require_temperature(settings, ts_option_name(settings, section, "method"), "a thermostat needs", err));
+    if (options->method == NOSE_HOOVER && fmin(target.from, target.to) == 0)
+        return ts_refuse_key(settings, temperature_key(settings, section),
+                             "must stay above zero for nose-hoover, whose masses are proportional to it; raise it, or "
+                             "use bussi or langevin",
+                             err);
+    return ts_check_coupling_time(settings, ts_option_name(settings, section, "time"), options->time_ps, err);
+}
+
+/* The first atom of a rigid group that lies partly in the group, or else one that `taken` has too; or -1. */
+static int64_t find_misfit(const ts_selectable *system, const uint32_t *mask, uint32_t group, uint32_t taken,
+                           bool *is_split)
+{
+    const ts_slice *slice = system->slice;
+    for (int64_t i = 0; i < slice->count;) {
+        const ts_molecule_type *type =
+            &system->topology->types[ts_topology_molecule_of(system->topology, slice->first_id + i).type];
+        *is_split = true;
+        for (const ts_rigid_group *rigid = type->groups; rigid < type->groups + type->n_groups; rigid++)
+            for (int k = 1; k < rigid->n_atoms; k++)
+                if ((mask[i + rigid->atom[k]] ^ mask[i + rigid->atom[0]]) & group)
+                    return slice->first_id + i + rigid->atom[0];
+        *is_split = false;
+        for (int32_t a = 0; a < type->n_atoms; a++, i++)
+            if (mask[i] & group && mask[i] & taken)
+                return slice->first_id + i;
+    }
+    return -1;
+}
+
+static ts_status select_atoms(const ts_section *section, ts_scope *scope, ts_error *err)
+{
+    const ts_selectable *system = ts_system_of(scope);
+    const ts_atom_data *data = ts_atom_data_of(scope);
+    if (!section->is_named)
+        return TS_OK;
+    uint32_t group, taken = 0;
+    TS_TRY(ts_select_group(scope, section, "atoms", &group));
+    for (const ts_section *other = section - 1; other->is_named; other--)
+        taken |= ts_group_bit(data, ts_name_in(other->name, "atoms").text);
+    bool is_split = false;
+    const int64_t misfit = find_misfit(system, data->mask, group, taken, &is_split);
+    if (misfit >= 0)
+        ts_fail(err, TS_BAD_INPUT, ts_option_origin(system->settings, section, "atoms"),
+                is_split
+                    ? "%s takes only a part of the atoms that are held rigid with atom %lld; select all or none of them"
+                    : "%s takes atom %lld, which another thermostat has; give each atom one at most",
+                ts_option_name(system->settings, section, "atoms"), (long long)misfit + 1);
+    return ts_agree(system->comm, err);
+}
+
+static ts_status count_freedoms(ts_active_module *m, ts_error *err)
+{
+    thermostat_parameters *p = m->parameters;
+    const ts_group_totals totals = ts_total_over_group(m->sim, m->group);
+    p->mass_amu = totals.mass_amu;
+    p->degrees_of_freedom = totals.degrees_of_freedom - (p->conserves_momentum ? 3 : 0);
+    if (!m->section->is_named || p->degrees_of_freedom > 0)
+        return TS_OK;
+    return ts_refuse_option(
+        m->sim->settings, m->section, "atoms",
+        p->conserves_momentum
+            ? "has no motion but that of its centre of mass; select more atoms, or use method = langevin"
+            : "takes only frozen atoms; select some that move",
+        err);
+}
+
+/* Langevin's friction sees to the drift by itself. */
+static int coupling_interval(const thermostat_parameters *p, double timestep_ps)
+{
+    if (p->method == NO_THERMOSTAT)
+        return p->removes_drift ? ts_round_interval(INFINITY) : 0;
+    return p->method == LANGEVIN ? 0 : ts_round_interval(p->time_ps / (COUPLINGS_IN_TAU * timestep_ps));
+}
+
+static ts_status create(ts_active_module *m, ts_error *err)
+{
+    const ts_settings *s = m->sim->settings;
+    const ts_section *section = m->section;
+    const ts_effects all = ts_effects_of(s);
+    const thermostat_options *options = m->options;
+    thermostat_parameters *p = m->parameters;
+    p->method = options->method;
+    p->time_ps = options->time_ps;
+    p->conserves_momentum = !all.breaks_momentum;
+    p->removes_drift = p->conserves_momentum && !section->is_named &&
+                       (s->com_motion == TS_COM_AUTO ? all.holds_temperature : s->com_motion == TS_COM_REMOVE);
+    p->seed = m->sim->dd.domain.dynamics.seed;
+    if (section->is_named) {
+        p->seed ^= (uint64_t)crc32(0, (const Bytef *)section->name, (uInt)strlen(section->name)) << 32;
+        TS_TRY(ts_find_group_bit(m, "atoms", &m->group, err));
+    }
+    p->bath.group = m->group;
+    TS_TRY(count_freedoms(m, err));
+    m->every = coupling_interval(p, s->timestep_ps);
+    m->sums_over_ranks = true;
+    if (p->method == NOSE_HOOVER)
+        TS_TRY(ts_claim_device_state(m, "chain_velocity", CHAIN_LINKS, &p->chain_velocity_per_ps, err));
+    if (p->method == LANGEVIN)
+        TS_TRY(ts_add_langevin_bath(m, err));
+    return ts_claim_sums(m, MOTION_SUMS, err);
+}
+
+static void update(ts_active_module *m)
+{
+    const ts_settings *s = m->sim->settings;
+    thermostat_parameters *p = m->parameters;
+    const double step_in_tau = p->method == NO_THERMOSTAT ? 0 : s->timestep_ps / p->time_ps;
+    p->bath.kt = ts_kt_ramp_of(s, target_of(s, m->section));
+    p->bath.friction = (ts_real)-expm1(-step_in_tau);
+    p->bath.noise_fraction = (ts_real)-expm1(-2 * step_in_tau);
+    p->interval_in_tau = m->every * step_in_tau;
+}
+
+static bool is_lean(const ts_active_module *m)
+{
+    const ts_domain *d = &m->sim->dd.domain;
+    return !d->has_sites && !d->frozen_group;
+}
+
+static void sum_motion(ts_active_module *m)
+{
+    ts_launch_on_update_groups(m, is_lean(m) ? &rigid_sum_momenta_kernel : &sum_momenta_kernel);
+}
+
+static void rescale(ts_active_module *m, int variant)
+{
+    sum_motion(m);
+    ts_sum_over_ranks(m);
+    ts_launch_once(m, &draw_velocity_scale_kernel, variant);
+    ts_launch_on_update_groups(m, is_lean(m) ? &rigid_scale_velocities_kernel : &scale_velocities_kernel);
+}
+
+static void give_exact_temperature(ts_active_module *m)
+{
+    rescale(m, EXACT_RESCALING);
+}
+
+static void couple(ts_active_module *m)
+{
+    rescale(m, 0);
+}
+
+static void measure(ts_active_module *m)
+{
+    if (m->section->is_named)
+        sum_motion(m);
+}
+
+static void report_temperature(const ts_active_module *m, const double *sums, ts_report *report)
+{
+    const thermostat_parameters *p = m->parameters;
+    if (!m->section->is_named)
+        return;
+    double twice_thermal = sums[TWICE_KINETIC_SUM];
+    for (int k = 0; k < 3 && p->conserves_momentum; k++)
+        twice_thermal -= sums[k] * sums[k] / p->mass_amu;
+    report->logged[m->logged_value] = twice_thermal / (p->degrees_of_freedom * TS_BOLTZMANN_KJ_MOL_K);
+}
+
+const ts_module ts_thermostat_module = {
+    .name = "thermostat",
+    .title = "heat",
+    .keys = KEYS,
+    .may_repeat = true,
+    .options_bytes = sizeof(thermostat_options),
+    .parameter_bytes = sizeof(thermostat_parameters),
+    .check = check,
+    .select = select_atoms,
+    .create = create,
+    .update = update,
+    .after_drawing_velocities = give_exact_temperature,
+    .before_move = couple,
+    .measure = measure,
+    .report = report_temperature,
+};

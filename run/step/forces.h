@@ -1,0 +1,10 @@
+/* A step's forces, and their order on the streams. */
+#ifndef TS_RUN_STEP_FORCES_H
+#define TS_RUN_STEP_FORCES_H
+
+#include "run/step/state.h"
+
+/* Queues those of sim->step. With `tally` it also sums the energies and the virial. */
+void ts_compute_forces(ts_simulation *sim, bool tally);
+
+#endif

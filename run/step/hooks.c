@@ -1,0 +1,205 @@
+#include "run/step/hooks.h"
+
+#include "run/step/services.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define FOR_EACH_MODULE(m, sim) \
+    for (ts_active_module *m = (sim)->modules.list; m < (sim)->modules.list + (sim)->modules.count; m++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* Each instance of the engine has its own copy of a module, and the settings point to the first instance's. */
+static const ts_module *own_copy(const ts_module *const *table, const ts_module *module)
+{
+    while (*table && strcmp((*table)->name, module->name) != 0)
+        table++;
+    return *table;
+}
+
+static ts_status activate(ts_simulation *sim, const ts_module *hooks, const ts_section *section, ts_error *err)
+{
+    if (!hooks)
+        return TS_REFUSE(err, NULL, "[%s] was not built for this precision and reproducibility", section->name);
+    ts_active_modules *all = &sim->modules;
+    ts_active_module *m = &all->list[all->count++];
+    *m = (ts_active_module){.sim = sim,
+                            .hooks = hooks,
+                            .section = section,
+                            .options = ts_options_of(sim->settings, section),
+                            .self = calloc(1, hooks->self_bytes + 1),
+                            .parameters = calloc(1, hooks->parameter_bytes + 1),
+                            .term = ts_term_of_section(sim->settings, section),
+                            .logged_value = ts_logged_value_of_section(sim->settings, section)};
+    if (hooks->parameter_bytes)
+        ts_reserve(&sim->processor, &m->device_parameters, hooks->parameter_bytes);
+    if (m->term >= 0)
+        all->n_sums = TS_TALLY_OF_TERM(m->term + 1) - TS_SUM_MODULES;
+    return m->self && m->parameters ? TS_OK : ts_out_of_memory(err, "the modules");
+}
+
+ts_status ts_create_modules(ts_simulation *sim, const ts_module *const *table, ts_error *err)
+{
+    const ts_settings *s = sim->settings;
+    sim->modules.list = calloc((size_t)s->n_sections + 1, sizeof *sim->modules.list);
+    if (!sim->modules.list)
+        ts_out_of_memory(err, "the modules");
+    for (const ts_section *section = s->sections; section < s->sections + s->n_sections; section++)
+        if (section->effects.acts && sim->modules.list && err->status == TS_OK)
+            activate(sim, own_copy(table, section->module), section, err);
+    TS_TRY(ts_decomposition_agree(&sim->dd, err));
+    FOR_EACH_MODULE (m, sim) {
+        if (m->hooks->create)
+            m->hooks->create(m, err);
+        TS_TRY(ts_decomposition_agree(&sim->dd, err));
+    }
+    return ts_update_modules(sim, err);
+}
+
+void ts_destroy_modules(ts_simulation *sim)
+{
+    FOR_EACH_MODULE (m, sim) {
+        free(m->self);
+        free(m->parameters);
+    }
+    free(sim->modules.list);
+}
+
+ts_status ts_update_modules(ts_simulation *sim, ts_error *err)
+{
+    const ts_settings *s = sim->settings;
+    sim->kt = ts_kt_ramp_of(s, (ts_ramp){s->temperature_k, s->last_temperature_k});
+    ts_overwrite(&sim->processor, &sim->dd.domain.live->kt, &sim->kt, sizeof sim->kt);
+    FOR_EACH_MODULE (m, sim) {
+        if (m->hooks->update)
+            m->hooks->update(m);
+        if (m->device_parameters)
+            ts_overwrite(&sim->processor, m->device_parameters, m->parameters, m->hooks->parameter_bytes);
+    }
+    return ts_decomposition_agree(&sim->dd, err);
+}
+
+void ts_modules_start_velocities(ts_simulation *sim)
+{
+    FOR_EACH_MODULE (m, sim)
+        if (m->hooks->after_drawing_velocities)
+            m->hooks->after_drawing_velocities(m);
+}
+
+void ts_modules_add_forces(ts_simulation *sim, ts_stream stream, bool tally)
+{
+    sim->modules.stream = stream;
+    FOR_EACH_MODULE (m, sim)
+        if (m->hooks->add_forces)
+            m->hooks->add_forces(m, tally);
+    sim->modules.stream = TS_MAIN_STREAM;
+}
+
+static bool is_due(const ts_active_module *m, int64_t step)
+{
+    return m->every && step % m->every == 0;
+}
+
+void ts_modules_before_move(ts_simulation *sim)
+{
+    FOR_EACH_MODULE (m, sim)
+        if (m->hooks->before_move && is_due(m, sim->step))
+            m->hooks->before_move(m);
+}
+
+void ts_modules_measure(ts_simulation *sim)
+{
+    FOR_EACH_MODULE (m, sim)
+        if (m->hooks->measure)
+            m->hooks->measure(m);
+}
+
+bool ts_module_is_due(const ts_simulation *sim, int64_t step)
+{
+    FOR_EACH_MODULE (m, sim)
+        if (is_due(m, step))
+            return true;
+    return false;
+}
+
+bool ts_module_sums_at(const ts_simulation *sim, int64_t step)
+{
+    FOR_EACH_MODULE (m, sim)
+        if (m->sums_over_ranks && is_due(m, step))
+            return true;
+    return false;
+}
+
+int ts_modules_period(const ts_simulation *sim)
+{
+    int period = 1;
+    FOR_EACH_MODULE (m, sim)
+        for (const int before = period; m->every && period % m->every;)
+            period += before;
+    return period;
+}
+
+int ts_coupling_interval(const ts_simulation *sim)
+{
+    int fewest = 0;
+    FOR_EACH_MODULE (m, sim)
+        if (m->sums_over_ranks && m->every && (!fewest || m->every < fewest))
+            fewest = m->every;
+    return fewest;
+}
+
+void ts_add_module_tallies(const ts_simulation *sim, const double *sum, ts_report *report, double virial[TS_TENSOR])
+{
+    int counted = -1;
+    FOR_EACH_MODULE (m, sim) {
+        if (m->term <= counted)
+            continue;
+        const double *tally = sum + TS_TALLY_OF_TERM(m->term);
+        report->term[counted = m->term] = tally[0];
+        for (int k = 0; k < TS_TENSOR; k++)
+            virial[k] += tally[1 + k];
+    }
+}
+
+void ts_modules_report(const ts_simulation *sim, const double *sum, ts_report *report)
+{
+    FOR_EACH_MODULE (m, sim)
+        if (m->hooks->report)
+            m->hooks->report(m, sum + m->first_sum, report);
+}
+
+ts_box_change ts_modules_between_intervals(ts_simulation *sim, const ts_report *now)
+{
+    ts_box_change change = {.length_factor = {1, 1, 1}};
+    FOR_EACH_MODULE (m, sim)
+        if (m->hooks->between_intervals)
+            m->hooks->between_intervals(m, now, &change);
+    ts_comm_broadcast(sim->comm, &change, sizeof change); /* Nodes may round differently. */
+    return change;
+}
+
+void ts_modules_after_change(ts_simulation *sim, const ts_report *before, const ts_report *after)
+{
+    FOR_EACH_MODULE (m, sim)
+        if (m->hooks->after_change)
+            m->hooks->after_change(m, before, after);
+}
+
+void ts_modules_after_replacement(ts_simulation *sim, const ts_report *now)
+{
+    FOR_EACH_MODULE (m, sim)
+        if (m->hooks->after_replacement)
+            m->hooks->after_replacement(m, now);
+}
+
+void ts_save_module_state(const ts_simulation *sim, const ts_live *live, ts_step_state *state)
+{
+    state->n_arrays = sim->modules.n_claimed;
+    for (int i = 0; i < state->n_arrays; i++) {
+        const ts_claimed_state *claim = &sim->modules.claimed[i];
+        state->arrays[i] = (ts_state_array){.name = claim->name, .length = claim->length};
+        memcpy(state->arrays[i].values, claim->on_host ? claim->on_host : live->module_state + claim->first_on_device,
+               (size_t)claim->length * sizeof(double));
+    }
+}

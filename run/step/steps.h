@@ -1,0 +1,13 @@
+/* Integration, and the queueing of whole steps. */
+#ifndef TS_RUN_STEP_STEPS_H
+#define TS_RUN_STEP_STEPS_H
+
+#include "run/step/state.h"
+
+/* After its forces: calls the modules that are due, and moves on to the next step. */
+void ts_finish_step(ts_simulation *sim);
+
+/* Whole steps without output, up to `end` or an earlier step. */
+void ts_take_plain_steps(ts_simulation *sim, int64_t end);
+
+#endif
