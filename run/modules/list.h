@@ -8,6 +8,7 @@
 #define TS_MODULES(X) \
     X(frozen)         \
     X(restraints)     \
+    X(electric_field) \
     X(thermostat)     \
     X(lj_ramp)        \
     X(barostat)       \
