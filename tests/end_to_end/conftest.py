@@ -19,7 +19,7 @@ def thorough(request):
 
 @pytest.fixture(scope="session")
 def gpu():
-    """Skips the test where the program finds no card."""
+    """Skips the test where the program finds no GPU."""
     if report("energy", PEPTIDE)["device"] != "gpu":
         pytest.skip("there is no GPU here, or the program was built without CUDA")
     return "gpu"

@@ -138,6 +138,9 @@ class Simulation:
         call("get_report", self.handle, c.byref(report))
         return report
 
+    def set(self, key, text):
+        call("set", self.handle, key.encode(), text.encode())
+
     def get(self, key):
         text = c.c_char_p()
         call("get", self.handle, key.encode(), c.byref(text))

@@ -121,6 +121,40 @@ def held_atoms(device, file, settings):
         assert_allclose(sim.array("positions")[:3], moved[:3], atol=1e-8)
 
 
+def live_keys(device, file, settings, checkpoint):
+    """The first three atoms are restrained with 1000 kJ/mol/nm^2, in a field of zeros, at 1 bar."""
+    with Simulation(file, settings | EXACT, device) as sim:
+        sim.run(40)
+        spring, forces = sim.energy("restraint"), sim.array("forces")
+        sim.set("restraints.k", "30 kJ/mol/A^2")
+        assert_allclose(sim.energy("restraint"), 3 * spring, rtol=1e-5)
+        sim.set("restraints.k", "1000 kJ/mol/nm^2")
+        sim.set("Forces.Electric-Field", " 0 0 1 V/nm ")
+        assert_allclose((sim.array("forces") - forces).sum(axis=0), [0, 0, 96.485], atol=0.01)
+        for key, text, cause in [
+            ("forces.cutoff", "1 nm", "is fixed once a simulation exists"),
+            ("dynamics.temperature", "300", "followed by K"),
+            ("dynamics.temperature", "300 to 400 K", "cannot become a ramp"),
+            ("dynamics.pressure", "1 1 none bar", "must keep its axes"),
+            ("restraints other.k", "1 eV/A^2", "unknown section"),
+        ]:
+            assert cause in refusal(sim.set, key, text)
+        assert (sim.get("dynamics.temperature"), sim.get("dynamics.pressure")) == ("300 K", "1 bar")
+
+        volume = np.linalg.det(sim.state()["box"])
+        sim.set("forces.electric_field", "0 0 0 V/nm")
+        sim.set("dynamics.temperature", "1200 K")
+        sim.set("dynamics.pressure", "5000 bar")
+        sim.run(400)
+        assert 800 < sim.report().temperature < 1700
+        assert np.linalg.det(sim.state()["box"]) < 0.9 * volume
+        sim.write_checkpoint(checkpoint)
+        sim.run(30)
+        with Simulation(checkpoint, {}, device) as continued:
+            continued.run(30)
+            assert_equal(continued.state(), sim.state())
+
+
 def bad_states(device, file, settings):
     with Simulation(file, settings | EXACT, device) as sim, Simulation(file, settings | EXACT, device) as twin:
         sim.run(7)

@@ -90,6 +90,6 @@ def test_borders_and_bricks_follow_a_slab_through_a_changing_box(simulate, devic
     shared = simulate(system, 500, 100, settings | {"parallel.domains": "1 1 2"}, ranks=2)
     assert shared.plan["pme"]
     assert_same_course(shared, alone)
-    # Borders follow times, and those of a shared card are mostly other processes'. A CPU rank counts only its own.
+    # Borders follow times, and those of a shared GPU are mostly other processes'. A CPU rank counts only its own.
     if device == "cpu":
         assert shared.plan["balance"]["borders"][2][1] > 0.28  # It starts at 0.25.

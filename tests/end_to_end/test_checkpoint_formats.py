@@ -5,11 +5,13 @@ import gzip
 import re
 import shutil
 
+import numpy as np
 import pytest
+from frames import read_frames
 from harness import ROOT, energy_log, report, summary, tessera
 
 KEPT = ROOT / "tests/checkpoints"
-NEWEST = 3
+NEWEST = 4
 
 # The defaults that are no longer those of each run, and whether its files now give another system.
 CHANGES = {
@@ -44,6 +46,21 @@ def test_a_run_of_format_2_keeps_its_physics_through_two_restarts(name, tmp_path
     warnings = "\n".join(summary(out)["warnings"])
     named = " ".join(re.findall(r"the default of (\S+) has changed", warnings))
     assert (named, "a new run would make another" in warnings) == CHANGES[name]
+
+
+def test_a_folder_of_format_2_goes_on_with_its_log_trajectory_and_final_structure(tmp_path, device):
+    """It has a Nose-Hoover chain, a barostat, restraints and frozen atoms. `whole` is the release's unbroken run."""
+    shutil.unpack_archive(KEPT / "held/format-2-folders.tar.gz", tmp_path)
+    out, whole = tmp_path / "stopped", tmp_path / "whole"
+    for steps, ranks in ((27, 3), (40, 1)):
+        more = {"settings": {"dynamics.steps": steps}, "device": device, "ranks": ranks}
+        tessera("run", out / "checkpoint.h5", "--out", out, **more)
+    for column, values in energy_log(out).items():
+        expected = energy_log(whole)[column]
+        assert values == pytest.approx(expected, abs=0.2 if "pressure" in column else 5e-3), column
+    found, expected = ([frame.positions for frame in read_frames(folder / "a.h5md")] for folder in (out, whole))
+    assert np.array(found) == pytest.approx(np.array(expected), abs=1e-4)
+    assert (out / "end.gro").read_text().splitlines()[-1] == (whole / "end.gro").read_text().splitlines()[-1]
 
 
 def test_a_checkpoint_of_format_2_starts_a_stage(tmp_path):

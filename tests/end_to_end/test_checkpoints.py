@@ -79,7 +79,7 @@ def test_a_checkpoint_passes_through_other_ranks_unchanged(checkpoint, tmp_path)
 
 def test_inspect_says_what_a_checkpoint_holds(checkpoint):
     found = report("inspect", checkpoint, ranks=2)
-    assert (found["whole"], found["format_version"], found["step"], found["atoms"]) == (True, 3, 25, PEPTIDE_ATOMS)
+    assert (found["whole"], found["format_version"], found["step"], found["atoms"]) == (True, 4, 25, PEPTIDE_ATOMS)
     counts = {molecule["name"]: molecule["count"] for molecule in found["molecules"]}
     assert counts == {"Peptide": 1, "NA": 2, "CL": 2, "SOL": 483}
     assert found["settings"]["dynamics"]["thermostat"] == "bussi"
@@ -119,5 +119,14 @@ def test_a_topology_out_of_range_is_refused(name, checkpoint):
 
 
 def test_a_newer_format_is_refused_and_not_fallen_back_from(checkpoint):
-    rewrite(checkpoint, OURS + "format_version", 4)
+    rewrite(checkpoint, OURS + "format_version", 5)
     assert "newer Tessera" in message_of(run_peptide(checkpoint.parent, 30, "--restart", "auto", status=2))
+
+
+def test_a_newer_kind_of_term_is_refused_by_name_and_not_fallen_back_from(checkpoint):
+    with h5py.File(checkpoint) as file:
+        names = file[OURS + "topology/terms/name"][()]
+    rewrite(checkpoint, OURS + "topology/terms/name", [b"morse_bonds", *names[1:]])
+    message = message_of(run_peptide(checkpoint.parent, 30, "--restart", "auto", status=2))
+    assert "morse_bonds" in message
+    assert "newer Tessera" in message

@@ -84,6 +84,14 @@ def test_the_program_and_the_library_continue_each_others_checkpoints(on, device
     assert list(energy_log(tmp_path / "out")["step"]) == [0, 10, 20, 30]
 
 
+@pytest.mark.parametrize("thermostat", ["bussi", "langevin"])
+def test_live_keys_act_at_once_and_are_checkpointed(on, run_file, thermostat, tmp_path):
+    settings = RIGID | BAROSTAT | {"dynamics.pressure": "1 bar", "forces.electric_field": "0 0 0 V/nm"}
+    settings |= {"dynamics.thermostat": thermostat, "dynamics.thermostat_time": "0.05 ps"}
+    settings |= {"restraints.atoms": "index 1 to 3", "restraints.k": "1000 kJ/mol/nm^2"}
+    on("live_keys", file=run_file, settings=settings, checkpoint=tmp_path / "a.h5")
+
+
 def test_a_run_with_no_file_and_no_length_can_be_continued(device, tmp_path):
     settings = {"system.units": "lj", "system.lattice": "fcc 1.68", "system.replicate": "4 4 4", "forces.cutoff": 2.5}
     settings |= EXACT | {"dynamics.temperature": 1, "dynamics.seed": 1}

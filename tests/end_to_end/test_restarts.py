@@ -163,43 +163,20 @@ def other_coordinates(folder):
     return folder / "peptide.gro"
 
 
-def remove_stamps(folder):
-    """As in the checkpoints of earlier releases."""
-    for checkpoint in folder.glob("*.h5"):
-        with h5py.File(checkpoint, "r+") as file:
-            del file["parameters/tessera/start_stamps"]
-
-
-@pytest.mark.parametrize("has_stamps", [True, False])
-def test_a_named_checkpoint_is_not_spliced_onto_a_run_from_other_coordinates(has_stamps, finished_run, tmp_path):
+def test_a_named_checkpoint_is_not_spliced_onto_a_run_from_other_coordinates(finished_run, tmp_path):
     other = tmp_path / "other"
     run_peptide(other, 30, settings={"system.coordinates": other_coordinates(tmp_path)})
-    if not has_stamps:
-        remove_stamps(other)
-        remove_stamps(finished_run)
     foreign = finished_run / "checkpoint.previous.h5"
     assert "another start" in refusal_to_continue(other, "--restart", foreign, ranks=2)
 
 
-@pytest.mark.parametrize("has_stamps", [True, False])
-def test_a_runs_own_checkpoint_is_taken_after_its_files_have_moved(has_stamps, finished_run, example, tmp_path):
-    if not has_stamps:
-        remove_stamps(finished_run)
+def test_a_runs_own_checkpoint_is_taken_after_its_files_have_moved(finished_run, example, tmp_path):
     early = shutil.copy(finished_run / "checkpoint.previous.h5", tmp_path / "early.h5")
     moved = {"system.coordinates": example.with_name("peptide.gro")}
     assert not run_peptide(finished_run, 40, *AUTO, settings=moved).stderr
     folder = finished_run.rename(tmp_path / "moved")
     assert not run_peptide(folder, 30, "--restart", early).stderr
     assert logged_steps(folder) == [0, 10, 20, 30]
-
-
-def test_a_run_without_stamps_follows_its_coordinates_from_a_path_that_is_gone(example, tmp_path):
-    out, first = tmp_path / "out", example.with_name("peptide.gro")
-    run_peptide(out, 1, settings={"system.coordinates": first})
-    remove_stamps(out)
-    first.unlink()
-    assert not run_peptide(out, 2, *AUTO).stderr
-    assert summary(out)["settings"]["system"]["coordinates"] == str(PEPTIDE.with_name("peptide.gro"))
 
 
 def test_a_restart_does_not_replace_the_structure_that_it_is_given(tmp_path):
@@ -217,16 +194,13 @@ def test_a_log_that_contradicts_a_checkpoint_of_the_same_start_gets_a_warning(fi
     assert "another energy" in run_peptide(finished_run, 30, "--restart", early).stderr
 
 
-@pytest.mark.parametrize("has_stamps", [True, False])
 @pytest.mark.parametrize("key", ["system.coordinates", "restraints.reference"])
-def test_another_structure_at_a_restart_is_never_taken_in_silence(key, has_stamps, tmp_path):
+def test_another_structure_at_a_restart_is_never_taken_in_silence(key, tmp_path):
     out, used = tmp_path / "out", PEPTIDE.with_name("peptide.gro")
     settings = {"restraints.atoms": "name CA", "restraints.k": "10 kJ/mol/nm^2", "restraints.reference": used}
     run_peptide(out, 1, settings=settings)
-    if not has_stamps:
-        remove_stamps(out)
     other = {"settings": settings | {key: other_coordinates(tmp_path)}, "ranks": 2}
-    if has_stamps and key == "restraints.reference":
+    if key == "restraints.reference":
         assert "is not the reference" in message_of(run_peptide(out, 2, *AUTO, status=2, **other))
         assert run_peptide(out, 2, *AUTO, settings=settings | {key: ""}).stderr == ""
         return

@@ -118,7 +118,7 @@ def test_too_little_memory_gives_one_message_and_loses_nothing(ranks, short_rank
 
 @contextlib.contextmanager
 def card_filler():
-    """Gives a function that takes all of the card's free memory but so many megabytes, until the block ends."""
+    """Gives a function that takes all of the GPU's free memory but so many megabytes, until the block ends."""
     driver, context, taken = ctypes.CDLL("libcuda.so.1"), ctypes.c_void_p(), ctypes.c_uint64()
     assert driver.cuInit(0) == driver.cuDevicePrimaryCtxRetain(ctypes.byref(context), 0) == 0
     driver.cuCtxSetCurrent(context)
@@ -140,7 +140,7 @@ def card_filler():
 @pytest.fixture
 def own_card(gpu, thorough):
     if not thorough:
-        pytest.skip("it fills the card, which would fail the tests beside it")
+        pytest.skip("it fills the GPU, which would fail the tests beside it")
     return gpu
 
 

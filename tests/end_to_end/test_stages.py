@@ -22,6 +22,11 @@ def saved(checkpoint, name):
         return file[name][()]
 
 
+def members(checkpoint, group):
+    bit = list(saved(checkpoint, OURS + "atom_groups/name")).index(group.encode())
+    return list(np.flatnonzero(saved(checkpoint, OURS + "group_mask") >> bit & 1))
+
+
 def unwrapped(checkpoint):
     position, image, box = (
         saved(checkpoint, f"particles/all/{name}/value")[0] for name in ("position", "image", "box/edges")
@@ -70,7 +75,7 @@ def test_each_stage_has_its_own_noise_and_repeats_it(run_file, first, tmp_path):
 
     second, again = stage("second", first), stage("again", first)
     third = stage("third", second)
-    keys = [int(saved(checkpoint, OURS + "baths/stage_key")) for checkpoint in (first, second, third, again)]
+    keys = [int(saved(checkpoint, OURS + "stage_key")) for checkpoint in (first, second, third, again)]
     assert keys[0] == 0
     assert len(set(keys)) == 3
     velocities = [saved(checkpoint, "particles/all/velocity/value").ravel() for checkpoint in (second, again, third)]
@@ -183,10 +188,11 @@ def test_a_restart_keeps_the_roles_without_their_files(run_file, first, tmp_path
         "dynamics.steps": 0,
     }
     checkpoint = run(run_file, tmp_path / "out", settings, ranks=2)
-    marks, fractions, fixed = (saved(checkpoint, OURS + "roles/" + name) for name in ("marks", "reference", "offset"))
+    fractions, fixed = (saved(checkpoint, OURS + "modules/restraints/" + name) for name in ("reference", "offset"))
+    held, frozen = members(checkpoint, "restraints/atoms"), members(checkpoint, "frozen/atoms")
     low = (unwrapped(checkpoint)[:, 2] < 1.1) & (np.arange(ATOMS) < ATOMS - 18)
-    assert set(np.flatnonzero(marks & 2)) == {0, ATOMS - 3, *np.flatnonzero(low)}
-    assert list(np.flatnonzero(marks & 1)) == [5, 6, 7, 8, 9]
+    assert set(held) == {0, ATOMS - 3, *np.flatnonzero(low)}
+    assert frozen == [5, 6, 7, 8, 9]
     offsets = fractions - (unwrapped(first) - fixed) @ np.linalg.inv(saved(first, "particles/all/box/edges/value")[0])
     assert offsets == pytest.approx(np.round(offsets), abs=1e-9)
 
@@ -194,9 +200,9 @@ def test_a_restart_keeps_the_roles_without_their_files(run_file, first, tmp_path
     reference.unlink()
     frames = {"dynamics.steps": 10, "output.trajectory": "water.xtc", "output.trajectory_atoms": "water"}
     run(run_file, tmp_path / "out", settings | frames, "--restart", "auto", ranks=3)
-    assert np.array_equal(saved(checkpoint, OURS + "roles/marks") & 3, marks & 3)
-    assert np.array_equal(saved(checkpoint, OURS + "roles/reference"), fractions)
-    selected = {"frozen": 5, "restrained": np.count_nonzero(marks & 2), "in_trajectory": 18}
+    assert (members(checkpoint, "restraints/atoms"), members(checkpoint, "frozen/atoms")) == (held, frozen)
+    assert np.array_equal(saved(checkpoint, OURS + "modules/restraints/reference"), fractions)
+    selected = {"frozen": 5, "restrained": len(held), "in_trajectory": 18}
     assert report("inspect", checkpoint)["selected"] == summary(tmp_path / "out")["selected"] == selected
 
 

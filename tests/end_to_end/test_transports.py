@@ -58,7 +58,7 @@ def test_a_hot_metal_has_one_rank_s_energies(tmp_path, transport, ranks):
 @pytest.mark.parametrize("grid", ["16 15 14", "27 25 49", "33 26 22", "12 20 294", "23 24 34"])
 @pytest.mark.parametrize("name", ["host", "peer"])
 def test_pencils_of_any_length_give_one_rank_s_mesh_energy(gpu, name, grid):
-    """The last goes through cuFFT, and the others through the card's own lines."""
+    """The last goes through cuFFT, and the others through the GPU's own lines."""
     mesh = {"pme.grid": grid, "pme.order": 4}
     alone = report("energy", PEPTIDE, device=gpu, settings=mesh)
     shared = report("energy", PEPTIDE, device=gpu, settings=mesh | through(name, 3), ranks=3)

@@ -133,7 +133,7 @@ static coulomb_result ewald_sum(const charge_system *system)
 
 static void polynomial_law(const void *parameters, double r, double *energy, double *force_over_r)
 {
-    const pair_term slice = mesh_share(parameters, TS_EWALD_LONG, (ts_real)(r * r));
+    const pair_term slice = mesh_part(parameters, TS_EWALD_LONG, (ts_real)(r * r));
     *energy = slice.energy;
     *force_over_r = slice.force_over_r;
 }

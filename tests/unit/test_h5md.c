@@ -93,7 +93,7 @@ static void append_up_to(int64_t frames)
 static bool measures(int64_t end_step)
 {
     file.frames = 0;
-    file.h5md = (ts_h5md_sites){0};
+    file.h5md = (ts_h5md_offsets){0};
     return ts_h5md_format.measure(&file, end_step);
 }
 
