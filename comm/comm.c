@@ -92,7 +92,7 @@ void ts_comm_swap_records(const ts_comm *comm, size_t record_bytes, const void *
     MPI_Type_free(&record);
 }
 
-void ts_comm_share_records(const ts_comm *comm, size_t record_bytes, const int *starts, void *records)
+void ts_comm_gather_records(const ts_comm *comm, size_t record_bytes, const int *starts, void *records)
 {
     int counts[comm->size];
     for (int r = 0; r < comm->size; r++)

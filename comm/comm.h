@@ -45,7 +45,7 @@ void ts_comm_swap_records(const ts_comm *comm, size_t record_bytes, const void *
                           const int *arriving);
 
 /* Gives every rank all the records, of which rank r has those from starts[r] up to starts[r + 1]. */
-void ts_comm_share_records(const ts_comm *comm, size_t record_bytes, const int *starts, void *records);
+void ts_comm_gather_records(const ts_comm *comm, size_t record_bytes, const int *starts, void *records);
 
 /* From rank 0. */
 void ts_comm_broadcast(const ts_comm *comm, void *data, size_t bytes);

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* With a lattice of whole sites, it makes no difference whether an atom is wrapped or its site is shifted. */
+/* With box vectors in whole units of xyzq, wrapping an atom and shifting its xyzq give the same bits. */
 enum { LATTICE_QUANTUM = TS_IS_REPRODUCIBLE ? 1 << TS_XYZ_DROPPED_BITS : 1 };
 
 ts_cell ts_cell_of(const ts_box *box, const bool periodic[3])

@@ -15,7 +15,7 @@ bool succeeded(ts_device *device, cudaError_t result, const char *doing)
         ts_advise(&device->error, "use more GPUs or a smaller system");
     } else if (result != cudaSuccess && device->error.status == TS_OK) {
         ts_fail(&device->error, TS_FAILED, NULL, "the GPU failed while %s: %s", doing, cudaGetErrorString(result));
-        ts_advise(&device->error, "check the card and its driver, and restart from the last checkpoint");
+        ts_advise(&device->error, "check the GPU and its driver, and restart from the last checkpoint");
     }
     return device->error.status == TS_OK;
 }
@@ -112,8 +112,8 @@ static ts_status open_device(int index, ts_device **out, ts_error *err)
     if (result != cudaSuccess) {
         ts_fail(err, TS_BAD_INPUT, NULL, "no usable GPU: %s", cudaGetErrorString(result));
         return ts_advise(err, "use --device cpu, or %s",
-                         ts_gpu_is_present() ? "check the card, its driver and what else is using it"
-                                             : "a machine with an NVIDIA card and its driver");
+                         ts_gpu_is_present() ? "check the GPU, its driver and what else is using it"
+                                             : "a machine with an NVIDIA GPU and its driver");
     }
     ts_device *device = *out = (ts_device *)calloc(1, sizeof *device);
     if (!device)

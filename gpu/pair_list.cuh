@@ -10,8 +10,7 @@
 #include "src/kernels/images.h"
 
 extern "C" {
-#include "src/lists/list_schedule.h"
-#include "src/lists/pair_strength.h"
+#include "src/lists/reach.h"
 }
 
 /* Running counts: `with_lj` includes the masked images, and `all` both. */

@@ -98,10 +98,10 @@ ts_plan ts_simulation_plan(const ts_simulation *sim);
 int64_t ts_simulation_step(const ts_simulation *sim);
 
 /* Energies and virial of the atoms as they are. `forces` is null, or has room for three numbers an atom of this rank's
- * share, in input order. */
+ * slice, in input order. */
 ts_status ts_simulation_evaluate(ts_simulation *sim, ts_report *report, double *forces, ts_error *err);
 
-/* Each atom's share of the energy and virial: TS_PER_ATOM numbers an atom of this rank's slice, in input order. */
+/* Each atom's part of the energy and virial: TS_PER_ATOM numbers an atom of this rank's slice, in input order. */
 ts_status ts_simulation_per_atom(ts_simulation *sim, double *values, ts_error *err);
 
 /* Runs up to `last_step`, and returns with the device idle. Gives TS_STOPPED, with no message, if `poll` ended it

@@ -164,7 +164,7 @@ const ts_key ts_core_keys[] = {
      .help = "the two sides of PME's grid of ranks", .unset = "chosen"},
     {"parallel.transport", TS_KEY_WORD, FIELD(transport), .fallback = "auto",
      .words = TS_WORDS("auto", "host", "cuda-mpi", "peer"), .may_change = true,
-     .help = "how [messages travel](scaling.md#cards-and-transports) between cards"},
+     .help = "how [messages travel](scaling.md#gpus-and-transports) between GPUs"},
     {"parallel.balance", TS_KEY_WORD, FIELD(balance), .fallback = "auto", .words = TS_WORDS("auto", "yes", "no"),
      .may_change = true,
      .help = "whether [borders follow the load](scaling.md#load-balance); `auto` is for uneven systems"},

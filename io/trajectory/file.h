@@ -21,7 +21,7 @@ typedef struct {
     double timestep_ps;                    /* 1 for a minimisation, whose frames have their step as time */
     int64_t frames, first_step, last_step; /* of those that are published; these and the rest on rank 0 */
     int64_t xtc_bytes;
-    ts_h5md_sites h5md;
+    ts_h5md_offsets h5md;
 } ts_trajectory_file;
 
 /* A rank's atoms among those of frame number `frame`. Fields that are not written are null. */

@@ -136,7 +136,7 @@ static ts_status begin(ts_trajectory_file *file, ts_error *err)
 {
     const ts_h5md_layout layout = layout_of(file);
     ts_h5md_head head = {0};
-    if (!ts_h5md_make_head(&layout, file->periodic, &head) || !ts_h5md_find_sites(&layout, &head, &file->h5md)) {
+    if (!ts_h5md_make_head(&layout, file->periodic, &head) || !ts_h5md_find_offsets(&layout, &head, &file->h5md)) {
         const ts_origin origin = ts_origin_at(file->path, 0);
         ts_fail(err, TS_FAILED, &origin, "the HDF5 library cannot lay the file out");
         return ts_advise(err, "write an .xtc or .dcd trajectory");
@@ -158,7 +158,7 @@ static bool measure(ts_trajectory_file *file, int64_t end_step)
 {
     const ts_h5md_layout layout = layout_of(file);
     ts_h5md_head head;
-    if (!ts_file_read(file, 0, &head, sizeof head) || !ts_h5md_find_sites(&layout, &head, &file->h5md))
+    if (!ts_file_read(file, 0, &head, sizeof head) || !ts_h5md_find_offsets(&layout, &head, &file->h5md))
         return false;
     const int64_t published = ts_h5md_number_at(&head, file->h5md.frames_at[TS_H5MD_POSITION], 4);
     if (!has_frames_alone(&layout, &head, published))

@@ -192,7 +192,7 @@ static int64_t find_object(const ts_h5md_head *head, const char *path)
     return object;
 }
 
-static bool find_sites_of(const ts_h5md_head *head, int s, const ts_h5md_series *series, ts_h5md_sites *sites)
+static bool find_offsets_of(const ts_h5md_head *head, int s, const ts_h5md_series *series, ts_h5md_offsets *sites)
 {
     enum { DATASPACE = 1, LAYOUT = 8, VERSION_3_CHUNKED = 0x0203 };
     const int64_t address = find_object(head, names[s].dataset);
@@ -210,11 +210,11 @@ static bool find_sites_of(const ts_h5md_head *head, int s, const ts_h5md_series 
 }
 
 /* Parses the head without the library, which trusts a head that has no checksums; this one may be damaged. */
-bool ts_h5md_find_sites(const ts_h5md_layout *layout, const ts_h5md_head *head, ts_h5md_sites *sites)
+bool ts_h5md_find_offsets(const ts_h5md_layout *layout, const ts_h5md_head *head, ts_h5md_offsets *sites)
 {
     static const char version_0[] = "\211HDF\r\n\032\n";
     bool found = has_text_at(head, 0, version_0, sizeof version_0);
     for (int s = 0; found && s < TS_H5MD_SERIES; s++)
-        found = find_sites_of(head, s, &layout->series[s], sites);
+        found = find_offsets_of(head, s, &layout->series[s], sites);
     return found;
 }

@@ -16,7 +16,7 @@ typedef struct {
 bool ts_h5md_make_head(const ts_h5md_layout *layout, const bool periodic[3], ts_h5md_head *head);
 
 /* False unless the head is one that was made for this layout. */
-bool ts_h5md_find_sites(const ts_h5md_layout *layout, const ts_h5md_head *head, ts_h5md_sites *sites);
+bool ts_h5md_find_offsets(const ts_h5md_layout *layout, const ts_h5md_head *head, ts_h5md_offsets *sites);
 
 /* Zero outside the head. */
 int64_t ts_h5md_number_at(const ts_h5md_head *head, int64_t offset, int bytes);

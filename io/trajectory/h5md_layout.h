@@ -36,7 +36,7 @@ typedef struct {
 /* Where the head has the two words of each series that change: its count of frames, and the address of its index. */
 typedef struct {
     int64_t frames_at[TS_H5MD_SERIES], root_at[TS_H5MD_SERIES];
-} ts_h5md_sites;
+} ts_h5md_offsets;
 
 ts_h5md_layout ts_h5md_lay_out(int64_t atoms, int64_t fields, bool has_box);
 

@@ -181,7 +181,7 @@ static void do_task(void *context)
 }
 
 /* Waits for all ranks' workers. A failure stays, and ends all further writing. Collective. */
-static ts_status settle(ts_trajectory *t, ts_error *err)
+static ts_status finish_pending(ts_trajectory *t, ts_error *err)
 {
     ts_worker_wait(&t->worker);
     const bool was_awaited = t->awaits_agreement;
@@ -197,7 +197,7 @@ static ts_status settle(ts_trajectory *t, ts_error *err)
 
 ts_status ts_trajectory_append(ts_trajectory *t, const ts_frame *frame, ts_error *err)
 {
-    TS_TRY(settle(t, err));
+    TS_TRY(finish_pending(t, err));
     ts_frame_buffer_copy(&t->buffer, frame);
     if (t->settings->method == TS_MINIMIZE) /* Readers drop frames that repeat a time. */
         t->buffer.head.time_ps = (double)frame->step;
@@ -217,7 +217,7 @@ void ts_trajectory_poll(ts_trajectory *t)
         return;
     double is_busy = t->worker.is_busy;
     ts_comm_max(t->comm, &is_busy, 1);
-    if (is_busy || settle(t, &(ts_error){0}) != TS_OK)
+    if (is_busy || finish_pending(t, &(ts_error){0}) != TS_OK)
         return;
     t->awaits_agreement = ts_xtc_relay_has_work(&t->relay);
     if (t->has_relay ? t->awaits_agreement : t->comm->rank == 0)
@@ -234,15 +234,15 @@ ts_status ts_trajectory_sync(ts_trajectory *t, ts_error *err)
 {
     if (!t->is_open)
         return TS_OK;
-    TS_TRY(settle(t, err));
+    TS_TRY(finish_pending(t, err));
     while (ts_xtc_relay_has_work(&t->relay)) {
         do_task(t);
         t->awaits_agreement = true;
-        TS_TRY(settle(t, err));
+        TS_TRY(finish_pending(t, err));
     }
     do_task(t);
     sync_own_writes(t);
-    return settle(t, err);
+    return finish_pending(t, err);
 }
 
 ts_status ts_trajectory_close(ts_trajectory *t, ts_error *err)

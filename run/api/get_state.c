@@ -20,7 +20,7 @@ static void share(const tessera_simulation *sim, ts_dimension dimension, double 
     int starts[comm->size + 1];
     for (int rank = 0; rank <= comm->size; rank++)
         starts[rank] = (int)ts_topology_slice_start(sim->job.topology, rank, comm->size);
-    ts_comm_share_records(comm, 3 * sizeof *vectors, starts, vectors);
+    ts_comm_gather_records(comm, 3 * sizeof *vectors, starts, vectors);
 }
 
 static ts_status begin_getting(tessera_simulation *sim, const double *vectors, const char *name, ts_error *err)

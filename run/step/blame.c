@@ -96,7 +96,7 @@ static phrase name_pair(const ts_simulation *sim, const ts_finding *suspect, con
     return name;
 }
 
-/* `symptom` is what was noticed. The forces are taken anew, so that sites still have theirs. */
+/* `symptom` is what was noticed. The forces are taken anew, so that virtual sites still have theirs. */
 static ts_status blame(ts_simulation *sim, const char *symptom, ts_error *err)
 {
     const ts_domain *d = &sim->dd.domain;

@@ -1,4 +1,3 @@
-/* Each atom's share of the energy and the virial. */
 #include "run/step/per_atom.h"
 
 #include "decomp/slices.h"

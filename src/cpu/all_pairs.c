@@ -16,7 +16,7 @@ void ts_cpu_all_pairs_forces(ts_device *device, ts_stream stream, const ts_domai
     if (has_failed(device))
         return;
     FOR_EACH_WORKER (w) {
-        const ts_span atoms = share_of(device, w, domain->live->n_home);
+        const ts_span atoms = range_of_worker(device, w, domain->live->n_home);
         for (int32_t atom = atoms.first; atom < atoms.end; atom++)
             TALLY_ITEM(device->workers[w].sum, TS_FORCE_SUMS, walk_all_pairs(domain, atom, tally, sum));
     }

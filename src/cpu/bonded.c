@@ -23,8 +23,8 @@ static void records_of_worker(const ts_device *device, const ts_domain *domain, 
 {
     const int32_t n = domain->live->term_start[term_class + 1] - domain->live->term_start[term_class];
     const int32_t n_home = count_home_records(domain, term_class, n);
-    const ts_span in_halo = share_of(device, w, n - n_home);
-    records[0] = share_of(device, w, n_home);
+    const ts_span in_halo = range_of_worker(device, w, n - n_home);
+    records[0] = range_of_worker(device, w, n_home);
     records[1] = (ts_span){n_home + in_halo.first, n_home + in_halo.end};
 }
 

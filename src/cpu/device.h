@@ -58,7 +58,7 @@ struct ts_device {
 // NOLINTEND(bugprone-macro-parentheses)
 
 /* A worker's even share of n items. */
-static inline ts_span share_of(const ts_device *device, int worker, int32_t n)
+static inline ts_span range_of_worker(const ts_device *device, int worker, int32_t n)
 {
     return (ts_span){(int32_t)((int64_t)n * worker / device->n_workers),
                      (int32_t)((int64_t)n * (worker + 1) / device->n_workers)};

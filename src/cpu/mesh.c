@@ -90,7 +90,7 @@ static void spread_own_atoms(ts_device *device, const ts_domain *domain, ts_padd
         !ts_cpu_reserve(device, &worker->touched_bands, band_bytes, "the threads' meshes"))
         return;
     const ts_padded_brick brick = brick_of(worker, shape);
-    const ts_span atoms = share_of(device, w, domain->live->n_home);
+    const ts_span atoms = range_of_worker(device, w, domain->live->n_home);
     memset(brick.touched, 0, band_bytes);
     device->simd->spread(domain, &brick, atoms.first, atoms.end);
     /* The kernel flags only the first plane of each stencil. */
@@ -111,7 +111,7 @@ void ts_cpu_spread(ts_device *device, ts_stream stream, const ts_domain *domain)
     if (has_failed(device))
         return;
     FOR_EACH_WORKER (w) {
-        const ts_span own_rows = share_of(device, w, mesh->extent[1] * mesh->extent[2]);
+        const ts_span own_rows = range_of_worker(device, w, mesh->extent[1] * mesh->extent[2]);
         for (int z = own_rows.first / mesh->extent[1]; z * mesh->extent[1] < own_rows.end; z++)
             for (int source = 0; source < device->n_workers; source++)
                 fold_rows(mesh, brick_of(&device->workers[source], shape), rows_in_plane(mesh, own_rows, z), z);
@@ -127,14 +127,14 @@ void ts_cpu_gather(ts_device *device, ts_stream stream, const ts_domain *domain)
         return;
     brick.points = device->padded_potential.data;
     FOR_EACH_WORKER (w) {
-        const ts_span own_rows = share_of(device, w, mesh->extent[1] * mesh->extent[2]);
+        const ts_span own_rows = range_of_worker(device, w, mesh->extent[1] * mesh->extent[2]);
         for (int z = own_rows.first / mesh->extent[1]; z * mesh->extent[1] < own_rows.end; z++)
             unfold_rows(mesh, &brick, rows_in_plane(mesh, own_rows, z), z);
         memset(mesh->charge + row_start(mesh, own_rows.first, 0), 0,
                row_start(mesh, own_rows.end - own_rows.first, 0) * sizeof *mesh->charge);
     }
     FOR_EACH_WORKER (w) {
-        const ts_span atoms = share_of(device, w, domain->live->n_home);
+        const ts_span atoms = range_of_worker(device, w, domain->live->n_home);
         device->simd->gather(domain, &brick, atoms.first, atoms.end);
     }
 }

@@ -39,7 +39,7 @@ static ts_bounds bounds_of_zone(const ts_device *device, const ts_layout *layout
     const int32_t first = layout->zone_start[zone], n = layout->zone_start[zone + 1] - first;
     ts_bounds bounds = ts_bounds_of_slots(layout, 0, 0), part[device->n_workers];
     FOR_EACH_WORKER (w) {
-        const ts_span range = share_of(device, w, n);
+        const ts_span range = range_of_worker(device, w, n);
         part[w] = ts_bounds_of_slots(layout, first + range.first, first + range.end);
     }
     for (int w = 0; w < device->n_workers; w++)
@@ -81,7 +81,7 @@ static ts_span chunks_to_search(const ts_device *device, const ts_pair_list *lis
 {
     const int32_t *dealt = list->first_chunk.data;
     if (list->n_chunks == 0)
-        return share_of(device, w, n_chunks);
+        return range_of_worker(device, w, n_chunks);
     return (ts_span){(int32_t)((int64_t)dealt[w] * n_chunks / list->n_chunks),
                      (int32_t)((int64_t)dealt[w + 1] * n_chunks / list->n_chunks)};
 }

@@ -94,5 +94,5 @@ void ts_cpu_sum_by_slot(ts_device *device, const ts_domain *domain, ts_slot_arra
     if (has_failed(device))
         return;
     FOR_EACH_WORKER (w)
-        merge_blocks(device, domain, array, work, share_of(device, w, count_blocks(domain->live->n_slots)));
+        merge_blocks(device, domain, array, work, range_of_worker(device, w, count_blocks(domain->live->n_slots)));
 }

@@ -31,15 +31,15 @@ static void sort_by_digit(const ts_device *device, sequence from, sequence to, i
     const int32_t n_digits = 1 << bits, *total = counts[device->n_workers];
     const uint32_t mask = (uint32_t)n_digits - 1;
     FOR_EACH_WORKER (w) {
-        const ts_span keys = share_of(device, w, n);
+        const ts_span keys = range_of_worker(device, w, n);
         memset(counts[w], 0, (size_t)n_digits * sizeof *counts[w]);
         for (int32_t i = keys.first; i < keys.end; i++)
             counts[w][from.keys[i] >> low_bit & mask]++;
     }
     FOR_EACH_WORKER (w)
-        accumulate_counts(counts, device->n_workers, share_of(device, w, n_digits));
+        accumulate_counts(counts, device->n_workers, range_of_worker(device, w, n_digits));
     FOR_EACH_WORKER (w) {
-        const ts_span keys = share_of(device, w, n);
+        const ts_span keys = range_of_worker(device, w, n);
         int32_t *next_place = counts[w];
         for (int32_t digit = 0, lower_keys = 0; digit < n_digits; lower_keys += total[digit++])
             next_place[digit] += lower_keys;
@@ -75,7 +75,7 @@ void ts_cpu_scan(ts_device *device, int32_t *values, int32_t n)
 {
     int32_t before[device->n_workers + 1];
     FOR_EACH_WORKER (w) {
-        const ts_span range = share_of(device, w, n);
+        const ts_span range = range_of_worker(device, w, n);
         int32_t total = 0;
         for (int32_t i = range.first; i < range.end; i++)
             total += values[i];
@@ -85,7 +85,7 @@ void ts_cpu_scan(ts_device *device, int32_t *values, int32_t n)
     for (int w = 0; w < device->n_workers; w++)
         before[w + 1] += before[w];
     FOR_EACH_WORKER (w) {
-        const ts_span range = share_of(device, w, n);
+        const ts_span range = range_of_worker(device, w, n);
         int32_t total = before[w];
         for (int32_t i = range.first; i < range.end; i++) {
             const int32_t value = values[i];

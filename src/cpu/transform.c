@@ -198,7 +198,7 @@ static void transform_axis(const ts_device *device, const ts_transform *transfor
     const int32_t n_chunks = (int32_t)((a->n_lines + chunk - 1) / chunk);
     FOR_EACH_WORKER (w) {
         mode *in = transform->scratch + 2 * transform->chunk_modes * w, *out = in + transform->chunk_modes;
-        const ts_span chunks = share_of(device, w, n_chunks);
+        const ts_span chunks = range_of_worker(device, w, n_chunks);
         for (int32_t c = chunks.first; c < chunks.end; c++) {
             if (!a->is_real)
                 transform_lines(a, forward, c * chunk, modes, in, out);

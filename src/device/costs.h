@@ -11,7 +11,7 @@ typedef struct {
     double rebuild_atom;    /* the rest of a rebuild, an atom */
     double rebuild_latency; /* and once */
     double prune_latency;
-    double spared; /* the share of the pair forces' time that an entry of the pruned list's buffer does not take */
+    double spared; /* the fraction of the pair forces' time that an entry of the pruned list's buffer does not take */
 } ts_list_costs;
 
 /* Microseconds, in mixed precision. */

@@ -22,7 +22,7 @@ enum {
     TS_FRACTION_BITS = BY_PRECISION(32, 48),
     TS_SLOT_BITS = 27,
     TS_KIND_BITS = 28,
-    TS_WIDEST_TERM_NM = 100, /* well inside the range of a difference of sites */
+    TS_WIDEST_TERM_NM = 100, /* well inside the range of a difference of xyzq */
     TS_SHIFTS = 27,
     TS_NO_SHIFT = 13,
     TS_FAR_SHIFT = TS_SHIFTS /* puts an image out of every atom's reach, to pad a list */
@@ -48,7 +48,7 @@ typedef struct ALIGNED_16 {
 } ts_identity;
 
 /* What force kernels read: the low bits of a fixed-point position, which wrap every 256 nm in mixed precision. The
- * difference of two nearby sites, taken as signed, is exact in a box of any size. The charge carries the root of the
+ * difference of two nearby ones, taken as signed, is exact in a box of any size. The charge carries the root of the
  * Coulomb constant. */
 typedef struct ALIGNED_16 {
     ts_word x[3];
@@ -74,7 +74,8 @@ typedef struct ALIGNED_16 {
     unsigned long long word[2];
 } ts_force32;
 
-/* Forces above the limits take the 64-bit path. The rounder is for a separation in sites. */
+/* Forces above the limits do not fit 32-bit fixed point, and take the 64-bit path. The rounder quantises a force over
+ * distance that is to multiply a difference of xyzq. */
 typedef struct {
     float quantum, pair_limit, term_limit, pair_rounder;
 } ts_force32_scale;

@@ -13,14 +13,14 @@ struct ts_settings; /* Kernels do not include the settings, so that a new key re
 /* Two copies of the longest line fill a GPU's shared memory. */
 enum { TS_LONGEST_MESH_LINE = BY_PRECISION(3072, 1536), TS_MOST_LINE_RADICES = 8 };
 
-/* X(radix) for those that have a butterfly. What they leave of a length is a last stage of plain sums. */
+/* X(radix) for those that have a butterfly. What they leave of a length is a last level of plain sums. */
 #define TS_BUTTERFLIES(X) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10)
 
 typedef struct {
     int length, n_radices, radix[TS_MOST_LINE_RADICES];
     bool ends_in_sums;
     const ts_real *roots;     /* complex: exp(-2 pi i k / length) */
-    const int32_t *frequency; /* of the first point of each of the last stage's butterflies */
+    const int32_t *frequency; /* of the first point of each of the last level's butterflies */
 } ts_line_plan;
 
 /* TS_CONVOLVE goes forward, multiplies by the weights, and goes back. Real lines have half a spectrum. Those before

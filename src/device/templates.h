@@ -6,7 +6,7 @@
 #include "src/model/topology.h"
 #include "src/physics/pair_parameters.h"
 
-/* A special pair is a 1-4 pair, an exclusion whose share of the mesh energy must be taken back, or both. */
+/* A special pair is a 1-4 pair, an exclusion whose part of the mesh energy must be taken back, or both. */
 typedef enum {
     TS_CMAPS,
     TS_DIHEDRALS,

@@ -62,7 +62,8 @@ PHYSICS ts_update_group_kind kind_as_frozen(const ts_domain *d, ts_update_group 
     return kind;
 }
 
-/* Defines the kernel `name` from name_group(shape, domain, stage, handle, sum), with an instance for each shape. Sites
+/* Defines the kernel `name` from name_group(shape, domain, launch, handle, sum), with a copy for each shape.
+ * Virtual sites
  * pass on their forces first, and follow their parents afterwards if the kernel `moves` atoms. */
 #define GROUP_KERNEL(name, moves)                                                                                      \
     PHYSICS void name(const ts_domain *d, const ts_launch *launch, int32_t item, double *sum)                          \

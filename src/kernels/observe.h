@@ -85,7 +85,7 @@ PHYSICS void export_frame(const ts_domain *d, const ts_launch *launch, int32_t a
     }
 }
 
-/* A reproducible instance plans by the longest travel instead. */
+/* A reproducible instance plans by the largest displacement instead. */
 PHYSICS void add_displacement_moments(const ts_domain *d, int32_t slot, ts_xyzq then, double *moment)
 {
     if (TS_IS_REPRODUCIBLE)
@@ -113,7 +113,8 @@ PHYSICS void find_largest_displacement(const ts_domain *d, const ts_launch *laun
     raise_shared(&d->live->recent_displacement2, since_pruning);
 }
 
-/* Before each pruning. Sums the moments of the travel since the last one, and counts the strays. */
+/* Before each pruning. Sums the moments of the displacements since the last one, and counts the atoms past the limit.
+ */
 PHYSICS void measure_prune_displacement(const ts_domain *d, const ts_launch *launch, int32_t atom, double *sum)
 {
     (void)launch;
@@ -126,7 +127,7 @@ PHYSICS void measure_prune_displacement(const ts_domain *d, const ts_launch *lau
     d->pruned_at[atom] = d->xyzq[slot];
 }
 
-/* At the end of an interval. The same, after the moments of the travel since the search. */
+/* At the end of an interval. The same, after the moments of the displacements since the search. */
 PHYSICS void measure_displacement(const ts_domain *d, const ts_launch *launch, int32_t atom, double *sum)
 {
     if (atom >= d->live->n_home)

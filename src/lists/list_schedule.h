@@ -8,15 +8,13 @@
 #define TS_LISTS_LIST_SCHEDULE_H
 
 #include "src/device/costs.h"
+#include "src/lists/reach.h"
 #include "src/model/totals.h"
 #include "src/tables/tables.h"
 
 /* In kJ/mol/ps per atom. */
 #define TS_LIST_DRIFT 1e-4
 #define TS_LIST_DRIFT_LIMIT 5e-4
-
-/* Covers the rounding of the search's coordinates. */
-#define TS_THINNEST_BUFFER_NM 1e-3
 
 enum { TS_LONGEST_INTERVAL = 100, TS_DEPTH_SAMPLES = 64 };
 enum { TS_SEARCHED, TS_PRUNED, TS_LIST_LEVELS };

@@ -69,8 +69,8 @@ double ts_screened_energy(const ts_pair_potential *potential, double r_nm)
     const double cutoff = sqrt((double)potential->cutoff2);
     if (potential->ewald_terms == 0 || r_nm >= cutoff)
         return 0;
-    return fabs(1 / r_nm - mesh_share(potential, TS_EWALD_LONG, (ts_real)(r_nm * r_nm)).energy - 1 / cutoff +
-                mesh_share(potential, TS_EWALD_LONG, potential->cutoff2).energy);
+    return fabs(1 / r_nm - mesh_part(potential, TS_EWALD_LONG, (ts_real)(r_nm * r_nm)).energy - 1 / cutoff +
+                mesh_part(potential, TS_EWALD_LONG, potential->cutoff2).energy);
 }
 
 /* The pair's energy just inside its own range, which may be well short of the lists' cutoff. */

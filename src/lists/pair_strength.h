@@ -2,10 +2,8 @@
 #ifndef TS_LISTS_PAIR_STRENGTH_H
 #define TS_LISTS_PAIR_STRENGTH_H
 
+#include "src/lists/reach.h"
 #include "src/tables/tables.h"
-
-/* The longest cutoff of any listed pair; 0 where there are no lists. */
-double ts_list_cutoff(const ts_pair_potential *potential);
 
 /* The magnitude of a pair's energy at distance r, relative to its value at the cutoff. The first is the mean over all
  * pairs of atoms, without electrostatics; the second is that of two unit charges. */

@@ -182,8 +182,8 @@ PHYSICS ts_real special_pair(const ts_pair_potential *potential, const ts_piece 
         const ts_real inv_r = r2 > TINY_SQUARE ? inverse_root(r2) : 0;
         bare.energy = inv_r;
         bare.force_over_r = inv_r * inv_r * inv_r;
-        mesh = potential->ewald_terms == TS_EWALD_SHORT ? mesh_share(potential, TS_EWALD_SHORT, r2)
-                                                        : mesh_share(potential, TS_EWALD_LONG, r2);
+        mesh = potential->ewald_terms == TS_EWALD_SHORT ? mesh_part(potential, TS_EWALD_SHORT, r2)
+                                                        : mesh_part(potential, TS_EWALD_LONG, r2);
         if (shape)
             dispersion = shaped_lennard_jones(potential->lj_form, shape, r2, inv_r, inv_r * inv_r, p.p[0], p.p[1]);
         else

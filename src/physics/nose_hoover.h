@@ -5,7 +5,7 @@
 
 #include "src/physics/portable.h"
 
-/* Under a steady flow of heat the last link but one settles at its thermal speed, and so does every second link before
+/* Under a steady flow of heat the last link but one ends up at its thermal speed, and so does every second link before
  * it, while the others speed up with N. So the count must be odd, or the drag on the first link grows with N and a
  * large system hardly feels its bath. */
 enum { CHAIN_LINKS = 3 };

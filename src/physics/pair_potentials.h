@@ -31,7 +31,7 @@ PHYSICS PAIR_REAL polynomial(const ts_real *coefficient, int terms, PAIR_REAL u)
 }
 
 /* What the mesh gives a pair of unit charges inside the cutoff. */
-PHYSICS pair_term mesh_share(const ts_pair_potential *potential, int terms, PAIR_REAL r2)
+PHYSICS pair_term mesh_part(const ts_pair_potential *potential, int terms, PAIR_REAL r2)
 {
     const PAIR_REAL u = r2 - potential->half_cutoff2;
     const pair_term term = {polynomial(potential->ewald_energy, terms + 1, u),
@@ -42,7 +42,7 @@ PHYSICS pair_term mesh_share(const ts_pair_potential *potential, int terms, PAIR
 PHYSICS pair_term screened_coulomb(const ts_pair_potential *potential, int terms, PAIR_REAL r2, PAIR_REAL inv_r,
                                    PAIR_REAL qq)
 {
-    const pair_term mesh = mesh_share(potential, terms, r2);
+    const pair_term mesh = mesh_part(potential, terms, r2);
     const pair_term term = {qq * (inv_r - mesh.energy), qq * MUL_ADD(inv_r * inv_r, inv_r, -mesh.force_over_r)};
     return term;
 }

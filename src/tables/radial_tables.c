@@ -18,7 +18,7 @@ static pair_term exact_term(const ts_pair_potential *potential, ts_radial_table 
     case TS_COULOMB_14:
         return (pair_term){inv_r, inv_r / r2};
     case TS_EXCLUDED_FRACTION:
-        return mesh_share(potential, TS_EWALD_LONG, r2);
+        return mesh_part(potential, TS_EWALD_LONG, r2);
     default:
         return lennard_jones_14(potential, 1 / r2, is_r6, 1 - is_r6);
     }
