@@ -25,9 +25,10 @@ typedef struct {
 static void add_cell(line *out, const char *name, ts_dimension dimension, double value)
 {
     const ts_unit_system units = out->form.units;
+    const char *unit = ts_unit_name(units, dimension);
     char *end = out->text + out->length;
     const size_t room = sizeof out->text - out->length;
-    out->length += (size_t)(out->is_header ? snprintf(end, room, ",%s (%s)", name, ts_unit_name(units, dimension))
+    out->length += (size_t)(out->is_header ? snprintf(end, room, ",%s (%s)", name, *unit ? unit : "1")
                                            : snprintf(end, room, ",%.17g", ts_in_units(units, dimension, value)));
 }
 

@@ -227,6 +227,8 @@ static ts_status read_section(ts_entries *entries, const char *section, json_t *
         char name[2 * NAME_BYTES], text[TS_VALUE_BYTES];
         snprintf(name, sizeof name, "%s.%s", section, bare_name);
         snprintf(text, sizeof text, "%s", json_is_string(value) ? json_string_value(value) : "");
+        if (!ts_group_name_in(name))
+            TS_TRY(ts_find_recorded_key(entries->settings, name, origin, err));
         TS_TRY(assign(entries, name, text, origin, err));
     }
     return TS_OK;

@@ -81,6 +81,14 @@ ts_status ts_refuse_idle_keys(const ts_entries *entries, ts_error *err)
     return check_force_keys(entries, err);
 }
 
+static bool has_named_thermostat(const ts_settings *settings)
+{
+    for (const ts_section *section = settings->sections; section < settings->sections + settings->n_sections; section++)
+        if (section->is_named && section->effects.holds_temperature)
+            return true;
+    return false;
+}
+
 /* An explicit thermostat = none says that none is wanted. Without it, these suggest that one was forgotten. */
 static ts_status check_thermostat_keys(const ts_settings *settings, bool draws_velocities, ts_error *err)
 {
@@ -91,15 +99,18 @@ static ts_status check_thermostat_keys(const ts_settings *settings, bool draws_v
                           "has no effect, since there is no thermostat and the velocities are the file's; add "
                           "thermostat = bussi or velocities = random, or remove the key",
                           err));
-    if (ts_setting_is_given(settings, "dynamics.thermostat"))
+    const bool is_stated = ts_setting_is_given(settings, "dynamics.thermostat");
+    const bool has_time = ts_setting_is_given(settings, "dynamics.thermostat_time");
+    if (has_time && has_named_thermostat(settings) &&
+        !is_switched_off(settings, "dynamics.thermostat_time", "dynamics.thermostat"))
+        return ts_refuse_key(settings, "dynamics.thermostat_time",
+                             "has no effect on a [thermostat NAME] section; give that a time, and remove the key", err);
+    if (is_stated)
         return TS_OK;
-    if (ts_setting_is_given(settings, "dynamics.thermostat_time"))
+    if (has_time)
         return ts_refuse_key(
             settings, "dynamics.thermostat_time",
-            all.holds_temperature
-                ? "has no effect on a [thermostat NAME] section; give that a time, and remove the key"
-                : "has no effect without a thermostat; add one, such as thermostat = bussi, or remove the key",
-            err);
+            "has no effect without a thermostat; add one, such as thermostat = bussi, or remove the key", err);
     return has_barostat && !all.holds_temperature
                ? ts_refuse_key(settings, "dynamics.barostat",
                                "does not hold the temperature; add a thermostat, such as thermostat = bussi, "

@@ -139,6 +139,21 @@ static bool is_section(const ts_settings *settings, const char *name, size_t len
     return false;
 }
 
+/* A module that may repeat, and whose name is near the start of the heading; or null. */
+static const ts_module *nearly_named_module(const ts_settings *settings, const char *heading, int length)
+{
+    for (const ts_module *const *module = settings->modules; *module; module++) {
+        char start[TS_SECTION_NAME_BYTES];
+        const int own = (int)strlen((*module)->name);
+        snprintf(start, sizeof start, "%.*s", length < own ? length : own, heading);
+        const bool has_own_section =
+            is_section(settings, (*module)->name, (size_t)own) && !memchr(heading, ' ', (size_t)length);
+        if ((*module)->may_repeat && !has_own_section && ts_edit_distance(start, (*module)->name) <= 2)
+            return *module;
+    }
+    return NULL;
+}
+
 static ts_status refuse_unknown(const ts_settings *settings, const char *name, const ts_origin *origin, ts_error *err)
 {
     const char *dot = strchr(name, '.'), *bare_name = dot ? dot + 1 : name;
@@ -149,9 +164,10 @@ static ts_status refuse_unknown(const ts_settings *settings, const char *name, c
         ts_fail(err, TS_BAD_INPUT, origin, "%s is in the unknown section [%.*s]", bare_name, section_length, name);
     else
         ts_fail(err, TS_BAD_INPUT, origin, "unknown key %s", name);
-    const ts_module *module = repeating_module(settings, name, (size_t)section_length);
-    if (module && !is_section(settings, name, (size_t)section_length))
-        return ts_advise(err, "give the section a name, as in [%s first]", module->name);
+    const ts_module *module =
+        is_section(settings, name, (size_t)section_length) ? NULL : nearly_named_module(settings, name, section_length);
+    if (module)
+        return ts_advise(err, "did you mean a section with a name, such as [%s first]?", module->name);
     char section[sizeof "groups" + 2];
     snprintf(section, sizeof section, "%.*s", section_length, name);
     if (ts_edit_distance(section, "groups") <= 2)
@@ -180,4 +196,13 @@ ts_status ts_find_key(ts_settings *settings, const char *name, const ts_origin *
     if (spelt.module)
         TS_TRY(open_named_section(settings, &spelt, origin, err));
     return ts_find_existing_key(settings, name, origin, key, err);
+}
+
+ts_status ts_find_recorded_key(ts_settings *settings, const char *name, const ts_origin *origin, ts_error *err)
+{
+    const ts_key *key;
+    if (ts_find_key(settings, name, origin, &key, err) == TS_OK && key == ts_key_named(settings, name))
+        return TS_OK;
+    return TS_REFUSE(err, origin, "the run being continued has %s, which Tessera %s lacks; use a newer Tessera", name,
+                     TS_VERSION);
 }

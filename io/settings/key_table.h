@@ -12,7 +12,10 @@ ts_status ts_open_settings(ts_settings *settings, const ts_module *const *module
 ts_status ts_find_key(ts_settings *settings, const char *name, const ts_origin *origin, const ts_key **key,
                       ts_error *err);
 
-/* The same, but it adds no section. */
+/* For the key of a checkpoint, which a newer release may have written. */
+ts_status ts_find_recorded_key(ts_settings *settings, const char *name, const ts_origin *origin, ts_error *err);
+
+/* As ts_find_key, but it adds no section. */
 ts_status ts_find_existing_key(const ts_settings *settings, const char *name, const ts_origin *origin,
                                const ts_key **key, ts_error *err);
 

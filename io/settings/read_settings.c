@@ -82,7 +82,7 @@ ts_status ts_resolve_settings(const ts_entries *entries, ts_error *err)
         const char *own = key->fallback_under[settings->units];
         if (entries->text[k])
             TS_TRY(interpret_entry(entries, k, err));
-        else if (key->fallback)
+        else if (key->fallback && !key->is_unused)
             TS_TRY(ts_parse_value(key, own ? own : key->fallback, &settings->run_file, settings, err));
     }
     return ts_reconcile_settings(settings, err);

@@ -99,12 +99,8 @@ static bool find_foreign_key(const ts_settings *settings, const json_t *record, 
 static ts_status resume_sections(ts_settings *settings, const json_t *earlier, ts_error *err)
 {
     char name[2 * TS_KEY_NAME_BYTES];
-    const ts_key *key;
     while (find_foreign_key(settings, earlier, name))
-        if (ts_find_key(settings, name, NULL, &key, err) != TS_OK || !ts_key_named(settings, name))
-            return TS_REFUSE(err, &settings->run_file,
-                             "the run being continued has %s, which Tessera %s lacks; use a newer Tessera", name,
-                             TS_VERSION);
+        TS_TRY(ts_find_recorded_key(settings, name, &settings->run_file, err));
     return TS_OK;
 }
 

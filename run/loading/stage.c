@@ -14,6 +14,7 @@
 #include "src/model/totals.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -185,6 +186,14 @@ static ts_status hold_lj_ramp(ts_job *job, const ts_checkpoint *earlier, ts_erro
     return TS_OK;
 }
 
+/* So is that of a field that varies. */
+static void take_time(ts_job *job, const ts_checkpoint *earlier)
+{
+    const ts_settings *settings = &job->settings;
+    if (!ts_records_minimization(earlier->settings) && settings->lj_scale.from == settings->lj_scale.to)
+        job->start.step = llround(earlier->state.time_ps / settings->timestep_ps);
+}
+
 /* Format 2 always removed the motion. */
 static bool fixed_its_centre(const ts_checkpoint *earlier)
 {
@@ -207,8 +216,10 @@ static ts_status follow(ts_job *job, ts_checkpoint *earlier, ts_error *err)
     TS_TRY(ts_agree(job->comm, err));
     if (ts_began_in_format_2(earlier->settings))
         ts_warn_of_inherited_defaults(job->comm, &job->entries, job->topology, err->listener);
-    if (job->start.kind == TS_START_AS_READ)
+    if (job->start.kind == TS_START_AS_READ) {
         TS_TRY(hold_lj_ramp(job, earlier, err));
+        take_time(job, earlier);
+    }
     return earlier->topology ? compare_atoms(job, earlier->topology, err) : TS_OK;
 }
 

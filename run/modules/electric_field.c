@@ -128,10 +128,8 @@ static void update(ts_active_module *m)
 {
     const field_options *options = m->options;
     field_parameters *p = m->parameters;
-    for (int k = 0; k < 3; k++) {
+    for (int k = 0; k < 3; k++)
         p->force_kj_mol_nm[k] = options->field_v_nm[k] * TS_KJ_MOL_PER_EV;
-        p->corner[k] = -m->sim->corner[k];
-    }
     p->radians_per_ps = options->period_ps > 0 ? 2 * TS_PI / options->period_ps : 0;
     p->inverse_width_per_ps = options->width_ps > 0 ? 1 / options->width_ps : 0;
     p->peak_ps = options->peak_ps;

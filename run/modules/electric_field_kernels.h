@@ -13,7 +13,6 @@ typedef struct {
 typedef struct {
     const field_charges *by_kind;
     double force_kj_mol_nm[3]; /* E0, on a unit charge */
-    double corner[3];          /* the origin of the user's coordinates, in fractions of the box vectors */
     double radians_per_ps, peak_ps, inverse_width_per_ps;
     double before, now, next; /* g at three steps, from one kernel to the next */
 } field_parameters;
@@ -40,7 +39,7 @@ TS_MODULE_KERNEL(shape_field, 0)
 PHYSICS double peak_field_energy(const ts_domain *d, const field_parameters *p, int32_t atom, double r_nm[3])
 {
     const double *f = p->force_kj_mol_nm;
-    unwrapped_from(d, atom, p->corner, r_nm);
+    unwrapped_position(d, atom, r_nm);
     return -p->by_kind[d->identity[atom].kind].charge_e * (f[0] * r_nm[0] + f[1] * r_nm[1] + f[2] * r_nm[2]);
 }
 

@@ -97,7 +97,9 @@ static ts_status check(ts_section *section, ts_settings *settings, ts_error *err
                                     .logged_dimension = TS_TEMPERATURE};
     if (section->is_named)
         TS_TRY(check_named(section, settings, err));
-    TS_TRY(ts_require_temperature(settings, ts_option_name(settings, section, "method"), "a thermostat needs", err));
+    TS_TRY(ts_require_temperature(
+        settings, ts_option_name(settings, section, "method"),
+        section->is_named ? "besides those of its thermostats, the run as a whole needs" : "a thermostat needs", err));
     if (options->method == NOSE_HOOVER && fmin(target.from, target.to) == 0)
         return ts_refuse_key(settings, temperature_key(settings, section),
                              "must stay above zero for nose-hoover, whose masses are proportional to it; raise it, or "

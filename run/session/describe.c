@@ -1,7 +1,6 @@
 #include "run/session/describe.h"
 
 #include <stdio.h>
-#include <string.h>
 
 /* The key ends in the unit of length: "search_radius_nm", or "alpha_per_A". */
 static void set_with_length_unit(json_t *into, const char *stem, ts_unit_system units, ts_dimension dimension,
@@ -55,7 +54,7 @@ json_t *ts_describe_selected(const ts_atom_data *data, const ts_topology *topolo
                             (json_int_t)ts_group_atoms(data, "restraints/atoms"), "in_trajectory",
                             (json_int_t)ts_atoms_in_trajectory(data, topology));
     for (const ts_atom_group *group = data->groups; group < data->groups + TS_MASK_BITS; group++)
-        if (strchr(group->name.text, ' ')) /* of a named section */
+        if (ts_is_of_named_section(group))
             json_object_set_new(out, group->name.text, json_integer(group->atoms));
     return out;
 }

@@ -84,7 +84,8 @@ ts_status ts_add_langevin_bath(ts_active_module *m, ts_error *err)
 {
     ts_dynamics *dynamics = &m->sim->dd.domain.dynamics;
     if (dynamics->n_langevin == TS_MAX_LANGEVIN_BATHS)
-        return refuse_too_many(m, err);
+        return TS_REFUSE(err, &m->sim->settings->run_file,
+                         "there are more than %d Langevin thermostats; join some of them", TS_MAX_LANGEVIN_BATHS);
     dynamics->langevin[dynamics->n_langevin++] = m->device_parameters;
     return TS_OK;
 }

@@ -108,6 +108,8 @@ static void plan_steps(ts_simulation *sim)
         ts_schedule_descent(&sim->lists);
     ts_comm_broadcast(sim->comm, &sim->lists, sizeof sim->lists);
     sim->changes.every = sim->work.list_period;
+    for (int k = 0; k < 3; k++)
+        sim->dd.domain.origin[k] = -sim->corner[k];
     sim->dd.domain.dynamics = (ts_dynamics){.timestep_ps = s->method == TS_DYNAMICS ? s->timestep_ps : 0,
                                             .displacement_limit_nm = (ts_real)sim->lists.displacement_limit_nm,
                                             .group_radius_nm = (ts_real)sim->dd.totals.group_radius_nm,

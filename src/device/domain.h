@@ -238,6 +238,7 @@ typedef struct {
     ts_all_pairs_atom *all_atoms;
     int32_t n_all_atoms;
 
+    double origin[3]; /* of the user's coordinates, in fractions of the box vectors from its corner */
     int32_t n_columns;
     uint32_t frozen_group;        /* the bit of the frozen atoms, or 0 */
     int32_t frozen_offset_column; /* from their bodies' centres, along a barostat's axes; or -1 */

@@ -29,10 +29,10 @@ PHYSICS void unwrapped_from(const ts_domain *d, int32_t atom, const double origi
     }
 }
 
+/* In the coordinates of the user's input. */
 PHYSICS void unwrapped_position(const ts_domain *d, int32_t atom, double r_nm[3])
 {
-    const double corner[3] = {0, 0, 0};
-    unwrapped_from(d, atom, corner, r_nm);
+    unwrapped_from(d, atom, d->origin, r_nm);
 }
 
 /* In kJ/mol/nm. */

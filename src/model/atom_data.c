@@ -61,6 +61,11 @@ bool ts_has_atom_groups(const ts_atom_data *data)
     return false;
 }
 
+bool ts_is_of_named_section(const ts_atom_group *group)
+{
+    return strchr(group->name.text, ' ');
+}
+
 double *ts_add_atom_column(ts_atom_data *data, const char *name, int width, int64_t count, ts_error *err)
 {
     if (data->n_columns == TS_MAX_COLUMNS) {

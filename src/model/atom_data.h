@@ -47,6 +47,7 @@ int64_t ts_group_atoms(const ts_atom_data *data, const char *name);
 ts_status ts_add_atom_group(ts_atom_data *data, const char *name, int64_t count, int *index, ts_error *err);
 void ts_remove_atom_group(ts_atom_data *data, const char *name, int64_t count);
 bool ts_has_atom_groups(const ts_atom_data *data);
+bool ts_is_of_named_section(const ts_atom_group *group);
 
 /* Zeros; or null, after a failure. */
 double *ts_add_atom_column(ts_atom_data *data, const char *name, int width, int64_t count, ts_error *err);

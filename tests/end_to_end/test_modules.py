@@ -51,6 +51,7 @@ def test_state_stays_right_through_redone_intervals_migration_and_restarts_on_ot
 def test_a_program_refuses_to_continue_a_run_with_a_module_that_it_lacks(tmp_path):
     run_peptide(tmp_path, 5, settings={"counter.atoms": "water"}, command=WITH_COUNTER)
     assert "counter.atoms, which Tessera" in run_peptide(tmp_path, 10, "--restart=auto", status=2).stderr
+    assert "use a newer Tessera" in refusal("run", tmp_path / "checkpoint.h5", "--out", tmp_path / "other")
 
 
 @pytest.mark.parametrize("ranks", [1, 3])
@@ -162,7 +163,9 @@ BATH = {"dynamics.thermostat": "none", "thermostat a.method": "bussi", "thermost
         (BATH | {"thermostat b.atoms": "all", "thermostat b.method": "bussi"}, "which another thermostat has"),
         (BATH | {"dynamics.frozen": "water"}, "takes only frozen atoms"),
         (BATH | {"thermostat a.tim": "1 ps"}, "did you mean thermostat a.time?"),
-        ({"thermostat.method": "bussi"}, "give the section a name"),
+        ({"thermostat.method": "bussi"}, "with a name, such as [thermostat first]"),
+        ({"electric field a.field": "0 0 1 V/nm"}, "such as [electric_field first]"),
+        (BATH | {"dynamics.thermostat_time": "2 ps"}, "has no effect on a [thermostat NAME] section"),
         ({"restraints a,b.atoms": "all"}, "'a,b' cannot name a section"),
         ({"restraints a.atoms": "all"}, "restraints a.atoms needs a force constant"),
         ({"barostat a.time": "1 ps"}, "unknown section [barostat a]"),

@@ -1,7 +1,6 @@
 import re
 import shutil
 
-import h5py
 import pytest
 from harness import (
     PEPTIDE,
