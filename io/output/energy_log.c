@@ -52,8 +52,8 @@ static void add_details(line *out, const ts_report *report)
     static const char *const pressures[TS_TENSOR] = {"pressure_xx", "pressure_yy", "pressure_zz",
                                                      "pressure_xy", "pressure_xz", "pressure_yz"};
     for (int t = 0; t < TS_REPORT_TERMS; t++)
-        if (ts_shown_term_name(out->form, t))
-            add_cell(out, ts_shown_term_name(out->form, t), TS_ENERGY, report->term[t]);
+        if (out->form.term_names[t])
+            add_cell(out, out->form.term_names[t], TS_ENERGY, report->term[t]);
     for (int vector = 0; vector < 3; vector++)
         for (int axis = 0; axis <= vector; axis++)
             add_cell(out, box[vector][axis], TS_LENGTH, report->box.vector[vector][axis]);

@@ -20,8 +20,3 @@ ts_report_form ts_report_form_of(const ts_settings *settings, const ts_topology 
     }
     return form;
 }
-
-const char *ts_shown_term_name(ts_report_form form, int term)
-{
-    return form.term_names[term];
-}

@@ -7,13 +7,10 @@
 typedef struct {
     ts_unit_system units;
     bool is_minimisation;
-    const char *term_names[TS_REPORT_TERMS];
+    const char *term_names[TS_REPORT_TERMS];    /* null for a term that is not shown */
     const ts_section *logged[TS_LOGGED_VALUES]; /* that give the logged values, and then null */
 } ts_report_form;
 
 ts_report_form ts_report_form_of(const ts_settings *settings, const ts_topology *topology);
-
-/* Null for a term that the run lacks; the bonded ones, lj and coulomb are always shown. */
-const char *ts_shown_term_name(ts_report_form form, int term);
 
 #endif

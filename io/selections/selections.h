@@ -13,8 +13,9 @@ typedef struct {
     const char *run_file; /* that index files are found from */
     const ts_topology *topology;
     const ts_slice *slice;
-    bool has_diffused; /* the atoms come from a checkpoint, and may lie many boxes from where they began */
-    ts_copies copies;  /* that the slices hold, and that the groups' counts are of */
+    bool has_diffused;      /* the atoms come from a checkpoint, and may lie many boxes from where they began */
+    ts_copies copies;       /* that the slices hold, and that the groups' counts are of */
+    const ts_slice *before; /* the same atoms, where ts_follow_moved_atoms is given new positions */
 } ts_selectable;
 
 /* For a run's start: checks every named group, selects the trajectory's atoms, and calls each module's `select`. The

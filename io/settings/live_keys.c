@@ -13,8 +13,7 @@ static bool acts(const ts_settings *settings, const ts_key *key)
     for (const ts_section *section = settings->sections; section < settings->sections + settings->n_sections; section++)
         if (key >= settings->keys + section->first_key && key < settings->keys + section->first_key + section->n_keys)
             return section->effects.acts;
-    const ts_effects all = ts_effects_of(settings);
-    return all.holds_temperature || ts_any_axis(all.holds_pressure);
+    return ts_effects_of(settings).follows_temperature;
 }
 
 static ts_status refuse_fixed(const ts_settings *settings, const ts_key *key, ts_error *err)

@@ -71,9 +71,12 @@ static ts_status reconcile_motion(ts_settings *settings, ts_error *err)
     TS_TRY(ts_check_modules(settings, err));
     if (settings->velocities == TS_VELOCITIES_RANDOM)
         TS_TRY(ts_require_temperature(settings, "dynamics.velocities", "random velocities need", err));
-    if (settings->temperature_k != settings->last_temperature_k && !ts_effects_of(settings).holds_temperature)
+    const ts_effects all = ts_effects_of(settings);
+    if (settings->temperature_k != settings->last_temperature_k && !(all.holds_temperature && all.follows_temperature))
         return ts_refuse_key(settings, "dynamics.temperature",
-                             "is a ramp, which only a thermostat can follow; add one, such as thermostat = bussi", err);
+                             "is a ramp, which only a thermostat can follow; add one without a temperature of its own, "
+                             "such as thermostat = bussi",
+                             err);
     if (ts_ramped_key(settings) && settings->steps < 1)
         return ts_refuse_key(
             settings, ts_ramped_key(settings),

@@ -91,6 +91,18 @@ bool ts_records_minimization(const json_t *record)
     return strcmp(ts_recorded_setting(record, "dynamics.method"), "minimize") == 0;
 }
 
+bool ts_records_thermostat(const json_t *record)
+{
+    const char *section;
+    json_t *keys;
+    json_object_foreach ((json_t *)record, section, keys) {
+        const char *method = json_string_value(json_object_get(keys, "method"));
+        if (ts_starts_with(section, "thermostat ") && method && strcmp(method, "none") != 0)
+            return true;
+    }
+    return strcmp(ts_recorded_setting(record, "dynamics.thermostat"), "none") != 0;
+}
+
 bool ts_records_lammps_system(const json_t *record)
 {
     return *ts_recorded_setting(record, "forces.mixing") != '\0';

@@ -22,6 +22,7 @@ bool ts_is_as_recorded(const ts_settings *settings, const json_t *record, const 
 bool ts_record_setting(json_t *record, const char *name, const char *text);
 
 bool ts_records_minimization(const json_t *record);
+bool ts_records_thermostat(const json_t *record);
 bool ts_records_lammps_system(const json_t *record);
 ts_constraints ts_recorded_constraints(const json_t *record);
 

@@ -21,8 +21,8 @@ const char *tessera_energy_name(const tessera_simulation *sim, int index)
     const ts_report_form form = form_of(sim);
     int shown = 0;
     for (int term = 0; term < TS_REPORT_TERMS; term++)
-        if (ts_shown_term_name(form, term) && shown++ == index)
-            return ts_shown_term_name(form, term);
+        if (form.term_names[term] && shown++ == index)
+            return form.term_names[term];
     return index == shown ? potential_name : NULL;
 }
 
@@ -31,7 +31,7 @@ static const double *find_energy(const tessera_simulation *sim, const char *name
 {
     const ts_report_form form = form_of(sim);
     for (int term = 0; term < TS_REPORT_TERMS; term++)
-        if (ts_shown_term_name(form, term) && strcmp(ts_shown_term_name(form, term), name) == 0)
+        if (form.term_names[term] && strcmp(form.term_names[term], name) == 0)
             return &sim->report.term[term];
     return strcmp(name, potential_name) == 0 ? &sim->report.potential : NULL;
 }

@@ -125,8 +125,11 @@ static ts_status load_slice(tessera_simulation *sim, ts_slice **slice, bool has_
 {
     ts_job *job = &sim->job;
     ts_atom_data data = {0};
-    const ts_selectable system = {
-        .comm = job->comm, .settings = &job->settings, .topology = job->topology, .slice = *slice};
+    const ts_selectable system = {.comm = job->comm,
+                                  .settings = &job->settings,
+                                  .topology = job->topology,
+                                  .slice = *slice,
+                                  .before = job->slice};
     ts_copy_atom_data(&job->start.atom_data, job->slice->count, &data, err);
     if (ts_agree(job->comm, err) == TS_OK && (!has_moved || ts_follow_moved_atoms(&system, &data, err) == TS_OK)) {
         const ts_replacement change = {*slice, &data, job->slice, &job->start.atom_data};

@@ -24,8 +24,8 @@ static json_t *describe_report(const ts_job *job, const ts_report *report)
     const double unit = ts_unit_factor(form.units, TS_ENERGY), *w = report->virial;
     json_t *energy = json_object(), *virial = json_array();
     for (int t = 0; t < TS_REPORT_TERMS; t++)
-        if (ts_shown_term_name(form, t))
-            json_object_set_new(energy, ts_shown_term_name(form, t), json_real(report->term[t] / unit));
+        if (form.term_names[t])
+            json_object_set_new(energy, form.term_names[t], json_real(report->term[t] / unit));
     json_object_set_new(energy, "potential", json_real(report->potential / unit));
     for (int i = 0; i < 3; i++)
         json_array_append_new(virial, json_pack("[fff]", w[component[i][0]] / unit, w[component[i][1]] / unit,

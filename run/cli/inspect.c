@@ -83,7 +83,7 @@ static void print_checkpoint(const char *path, const ts_checkpoint *checkpoint)
     const ts_atom_data *data = &checkpoint->atom_data;
     if (ts_has_atom_groups(data))
         printf("selected %" PRId64 " atoms frozen, %" PRId64 " restrained, %" PRId64 " in the trajectory\n",
-               ts_group_atoms(data, TS_FROZEN_GROUP), ts_group_atoms(data, "restraints/atoms"),
+               ts_group_atoms(data, TS_FROZEN_GROUP), ts_restrained_atoms(data),
                ts_atoms_in_trajectory(data, topology));
     for (const ts_atom_group *group = data->groups; group < data->groups + TS_MASK_BITS; group++)
         if (ts_is_of_named_section(group))

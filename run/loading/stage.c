@@ -198,7 +198,7 @@ static void take_time(ts_job *job, const ts_checkpoint *earlier)
 static bool fixed_its_centre(const ts_checkpoint *earlier)
 {
     const char *motion = ts_recorded_setting(earlier->settings, "dynamics.com_motion");
-    return strcmp(motion, "keep") != 0 && (strcmp(motion, "auto") != 0 || !was_none(earlier, "dynamics.thermostat"));
+    return strcmp(motion, "keep") != 0 && (strcmp(motion, "auto") != 0 || ts_records_thermostat(earlier->settings));
 }
 
 static ts_status follow(ts_job *job, ts_checkpoint *earlier, ts_error *err)

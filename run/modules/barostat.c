@@ -98,8 +98,10 @@ static ts_status check(ts_section *section, ts_settings *settings, ts_error *err
         *options = (barostat_options){.pressure_bar = {NAN, NAN, NAN}}; /* so that they are not recorded */
         return settings->method == TS_MINIMIZE ? TS_OK : check_fixed_box(section, settings, err);
     }
-    section->effects = (ts_effects){
-        .acts = true, .steps_between_changes = options->time_ps / (CHANGES_IN_TAU * settings->timestep_ps)};
+    section->effects =
+        (ts_effects){.acts = true,
+                     .follows_temperature = true,
+                     .steps_between_changes = options->time_ps / (CHANGES_IN_TAU * settings->timestep_ps)};
     for (int axis = 0; axis < 3; axis++)
         section->effects.holds_pressure[axis] = !isnan(options->pressure_bar[axis]);
     TS_TRY(ts_require_temperature(settings, "dynamics.barostat", "a barostat needs", err));

@@ -3,7 +3,6 @@
 #include "io/checkpoint/as_coordinates.h"
 #include "io/formats/extensions.h"
 #include "io/selections/held_bodies.h"
-#include "src/base/vector3.h"
 #include "src/model/bodies.h"
 
 #include <math.h>
@@ -113,22 +112,20 @@ ts_status ts_assign_references(ts_scope *scope, const ts_section *section, const
     return status;
 }
 
-ts_status ts_bring_references_near(const ts_section *section, ts_scope *scope, ts_error *err)
+ts_status ts_carry_references(const ts_section *section, ts_scope *scope, ts_error *err)
 {
     (void)err;
     const ts_selectable *system = ts_system_of(scope);
     const ts_atom_data *data = ts_atom_data_of(scope);
     const ts_atom_column *references = ts_find_atom_column(data, ts_name_in(section->name, "reference").text);
-    const ts_atom_column *offsets = ts_find_atom_column(data, ts_name_in(section->name, "offset").text);
-    const ts_box reciprocal = ts_box_reciprocal(&system->slice->box);
+    const ts_box reciprocal = ts_box_reciprocal(&system->slice->box),
+                 earlier_reciprocal = ts_box_reciprocal(&system->before->box);
     for (int64_t i = 0; i < system->slice->count; i++) {
-        double atom[3], *reference = &references->values[3 * i];
-        ts_unwrapped_fractions(system->slice, &reciprocal, i, atom);
-        for (int d = 0; d < 3; d++) {
-            const double offset = offsets ? ts_dot3(reciprocal.vector[d], &offsets->values[3 * i]) : 0;
-            if (system->settings->periodic[d])
-                reference[d] += round(atom[d] - offset - reference[d]);
-        }
+        double now[3], earlier[3];
+        ts_unwrapped_fractions(system->slice, &reciprocal, i, now);
+        ts_unwrapped_fractions(system->before, &earlier_reciprocal, i, earlier);
+        for (int d = 0; d < 3; d++)
+            references->values[3 * i + d] += system->settings->periodic[d] ? round(now[d] - earlier[d]) : 0;
     }
     return TS_OK;
 }

@@ -10,7 +10,7 @@
 ts_status ts_assign_references(ts_scope *scope, const ts_section *section, const char *path, uint32_t group,
                                ts_error *err);
 
-/* Puts each reference in the image that is nearest to its atom, as at the start of a run. */
-ts_status ts_bring_references_near(const ts_section *section, ts_scope *scope, ts_error *err);
+/* An atom that is put into another image takes its reference along. */
+ts_status ts_carry_references(const ts_section *section, ts_scope *scope, ts_error *err);
 
 #endif

@@ -133,5 +133,5 @@ const ts_module ts_restraints_module = {
     .create = create,
     .update = update,
     .add_forces = add_forces,
-    .follow_moved_atoms = ts_bring_references_near,
+    .follow_moved_atoms = ts_carry_references,
 };

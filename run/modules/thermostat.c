@@ -92,6 +92,7 @@ static ts_status check(ts_section *section, ts_settings *settings, ts_error *err
     section->effects = (ts_effects){.acts = true,
                                     .breaks_momentum = options->method == LANGEVIN,
                                     .holds_temperature = true,
+                                    .follows_temperature = !ts_option_has_value(settings, section, "temperature"),
                                     .ramped_key = target.from != target.to ? temperature_key(settings, section) : NULL,
                                     .logs = section->is_named ? "temperature" : NULL,
                                     .logged_dimension = TS_TEMPERATURE};
@@ -242,21 +243,47 @@ static void couple(ts_active_module *m)
     rescale(m, 0);
 }
 
+static bool keeps_drift(const ts_active_module *m)
+{
+    const thermostat_parameters *p = m->parameters;
+    return !m->section->is_named && p->conserves_momentum && !p->removes_drift;
+}
+
 static void measure(ts_active_module *m)
 {
-    if (m->section->is_named)
+    if (m->section->is_named || keeps_drift(m))
         sum_motion(m);
+}
+
+/* The motion of the whole system is neither heat nor pressure. */
+static void discount_drift(const thermostat_parameters *p, const double momentum[3], ts_report *report)
+{
+    double drift[TS_TENSOR];
+    for (int k = 0; k < 3; k++)
+        drift[TS_XX + k] = momentum[k] * momentum[k];
+    drift[TS_XY] = momentum[0] * momentum[1];
+    drift[TS_XZ] = momentum[0] * momentum[2];
+    drift[TS_YZ] = momentum[1] * momentum[2];
+    for (int k = 0; k < TS_TENSOR; k++)
+        report->pressure_bar[k] -= drift[k] / p->mass_amu / ts_box_volume(&report->box) * TS_BAR_PER_KJ_MOL_NM3;
 }
 
 static void report_temperature(const ts_active_module *m, const double *sums, ts_report *report)
 {
     const thermostat_parameters *p = m->parameters;
-    if (!m->section->is_named)
+    if (!m->section->is_named && !keeps_drift(m))
         return;
     double twice_thermal = sums[TWICE_KINETIC_SUM];
     for (int k = 0; k < 3 && p->conserves_momentum; k++)
         twice_thermal -= sums[k] * sums[k] / p->mass_amu;
-    report->logged[m->logged_value] = twice_thermal / (p->degrees_of_freedom * TS_BOLTZMANN_KJ_MOL_K);
+    const double temperature_k =
+        p->degrees_of_freedom > 0 ? fmax(twice_thermal, 0) / (p->degrees_of_freedom * TS_BOLTZMANN_KJ_MOL_K) : 0;
+    if (m->section->is_named) {
+        report->logged[m->logged_value] = temperature_k;
+    } else {
+        report->temperature_k = temperature_k;
+        discount_drift(p, sums, report);
+    }
 }
 
 const ts_module ts_thermostat_module = {

@@ -1,5 +1,7 @@
 #include "run/session/describe.h"
 
+#include "io/formats/text.h"
+
 #include <stdio.h>
 
 /* The key ends in the unit of length: "search_radius_nm", or "alpha_per_A". */
@@ -48,10 +50,18 @@ int64_t ts_atoms_in_trajectory(const ts_atom_data *data, const ts_topology *topo
                                                    : ts_topology_atoms(topology);
 }
 
+int64_t ts_restrained_atoms(const ts_atom_data *data)
+{
+    int64_t atoms = 0;
+    for (const ts_atom_group *group = data->groups; group < data->groups + TS_MASK_BITS; group++)
+        atoms += ts_starts_with(group->name.text, "restraints") ? group->atoms : 0;
+    return atoms;
+}
+
 json_t *ts_describe_selected(const ts_atom_data *data, const ts_topology *topology)
 {
     json_t *out = json_pack("{sI sI sI}", "frozen", (json_int_t)ts_group_atoms(data, TS_FROZEN_GROUP), "restrained",
-                            (json_int_t)ts_group_atoms(data, "restraints/atoms"), "in_trajectory",
+                            (json_int_t)ts_restrained_atoms(data), "in_trajectory",
                             (json_int_t)ts_atoms_in_trajectory(data, topology));
     for (const ts_atom_group *group = data->groups; group < data->groups + TS_MASK_BITS; group++)
         if (ts_is_of_named_section(group))

@@ -59,12 +59,12 @@ ts_status ts_measure(ts_simulation *sim, ts_report *report, ts_live *live, ts_er
     TS_TRY(ts_read_sums(sim, live, err));
     ts_clear_sums(sim, TS_SUM_MODULES, TS_SUM_MODULES + sim->modules.n_sums);
     fill_report(sim, live->sum, minimises ? AT_REST : &live->sum[TS_SUM_KINETIC], report);
+    if (!minimises)
+        ts_modules_report(sim, live->sum, report);
     if (sim->changes.awaits_measurement)
         complete_change(sim, report);
     live->heat += live->sum[TS_SUM_HEAT] + sim->changes.work_kj_mol;
     report->conserved -= live->heat;
-    if (!minimises)
-        ts_modules_report(sim, live->sum, report);
     return TS_OK;
 }
 

@@ -10,7 +10,7 @@ static ts_status refuse_absent(const ts_active_module *m, const char *what, ts_e
 
 static ts_status refuse_too_many(const ts_active_module *m, ts_error *err)
 {
-    return TS_REFUSE(err, &m->sim->settings->run_file, "there is no room for [%s]; use fewer such sections",
+    return TS_REFUSE(err, &m->sim->settings->run_file, "there is no room for [%s]; use fewer named sections",
                      m->section->name);
 }
 

@@ -156,7 +156,7 @@ typedef struct {
     ts_real lj_scale;                              /* for the 1-4 pairs; the table of type pairs has it in already */
     int64_t step;                                  /* of the first of the steps now queued */
     int64_t failed_atom;                           /* 1 + the ID of an atom whose step could not be taken, or 0 */
-    int32_t largest_force2, largest_displacement2; /* as the bits of floats, like the other travels */
+    int32_t largest_force2, largest_displacement2; /* squares, as the bits of floats; so are the displacements below */
     double heat;                                   /* that rescaling has put in; the same on every rank */
     ts_kt_ramp kt;                                 /* of dynamics.temperature */
     double module_state[TS_MODULE_STATE];

@@ -57,6 +57,7 @@ ts_effects ts_effects_of(const ts_settings *settings)
         all.breaks_momentum |= own->breaks_momentum;
         all.holds_atoms |= own->holds_atoms;
         all.holds_temperature |= own->holds_temperature;
+        all.follows_temperature |= own->follows_temperature;
         for (int axis = 0; axis < 3; axis++) {
             all.holds_pressure[axis] |= own->holds_pressure[axis];
             all.strains[axis] |= own->strains[axis];

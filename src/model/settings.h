@@ -54,6 +54,7 @@ typedef struct {
     bool acts;            /* without this the rest means nothing, and the section costs nothing */
     bool breaks_momentum; /* the total momentum is not conserved */
     bool holds_atoms, holds_temperature;
+    bool follows_temperature;           /* of the key dynamics.temperature, at every step */
     bool holds_pressure[3], strains[3]; /* by changing the box along that axis */
     double steps_between_changes;       /* the most that its `between_intervals` can bear, or 0 */
     const char *ramped_key;             /* of a value that spans the run's steps */

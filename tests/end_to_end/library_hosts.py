@@ -121,6 +121,16 @@ def held_atoms(device, file, settings):
         assert_allclose(sim.array("positions")[:3], moved[:3], atol=1e-8)
 
 
+def drifts_along_a_free_axis(device, file, settings):
+    """Held along x alone, in a box whose b has a part along x."""
+    with Simulation(file, settings | DOUBLE, device) as sim:
+        sim.set_array("velocities", np.tile([0.0, 10, 0], (sim.atoms, 1)))
+        sim.run(200)
+        before = sim.energy("restraint")
+        sim.set_array("positions", sim.array("positions"))
+        assert_allclose(sim.energy("restraint"), before, rtol=1e-6)
+
+
 def live_keys(device, file, settings, checkpoint):
     """The first three atoms are restrained with 1000 kJ/mol/nm^2, in a field of zeros, at 1 bar."""
     with Simulation(file, settings | EXACT, device) as sim:

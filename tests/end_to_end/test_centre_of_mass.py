@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from harness import summary
 from simulations import BOX, thermostat
 from systems import ARGON, scattered
 
@@ -24,3 +25,23 @@ def test_a_flow_goes_on_at_constant_energy_and_stops_under_a_thermostat(simulate
     assert np.ptp(end.log["conserved"]) < 0.05
     if name == "none" and is_kept:
         assert np.ptp(end.log["total"]) < 0.05
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_a_flow_adds_neither_temperature_nor_pressure(simulate, ranks):
+    gas = scattered(BOX, (ARGON,) * 60, seed=1, gap=0.35)
+    thermal = np.random.default_rng(1).normal(0, 0.25, (60, 3))
+    still, flowing = (
+        simulate(replace(gas, velocities=thermal - thermal.mean(axis=0) + flow), 50, 10, ranks=ranks).log
+        for flow in (0, FLOW)
+    )
+    assert flowing["kinetic"] == pytest.approx(still["kinetic"] + gas.masses().sum() * (FLOW @ FLOW) / 2, rel=1e-5)
+    for column in ("temperature", "pressure_xx", "pressure_xy", "pressure_yz"):
+        assert flowing[column] == pytest.approx(still[column], abs=0.01), column
+
+
+def test_a_stage_at_constant_energy_after_named_thermostats_removes_the_motion(simulate):
+    gas = scattered(BOX, (ARGON,) * 20, seed=1, gap=0.35)
+    first = simulate(gas, 10, 10, {"thermostat a.atoms": "all", "thermostat a.method": "bussi"}).folder
+    second = simulate(gas, 10, 10, {"system.coordinates": first / "checkpoint.h5", "dynamics.temperature": ""}).folder
+    assert summary(second)["settings"]["dynamics"]["com_motion"] == "remove"

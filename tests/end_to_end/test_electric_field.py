@@ -111,7 +111,9 @@ def test_an_oscillating_field_keeps_its_bits_on_other_ranks_and_across_a_restart
     tessera(*run, tmp_path / "c", "--restart", earlier, ranks=2, **how)
     assert_same_bits(tmp_path / "c", tmp_path / "a")
 
-    last = report("energy", run[1], settings=settings | {"system.coordinates": tmp_path / "a/checkpoint.h5"}, device=device)
+    last = report(
+        "energy", run[1], settings=settings | {"system.coordinates": tmp_path / "a/checkpoint.h5"}, device=device
+    )
     assert last["energy"]["field"] == pytest.approx(energy_log(tmp_path / "a")["field"][-1], rel=1e-6)
     stage = {"system.coordinates": earlier, "dynamics.steps": 1, "dynamics.timestep": "1 fs"}
     tessera(*run, tmp_path / "stage", settings=stage, device=device)

@@ -92,6 +92,11 @@ def test_live_keys_act_at_once_and_are_checkpointed(on, run_file, thermostat, tm
     on("live_keys", file=run_file, settings=settings, checkpoint=tmp_path / "a.h5")
 
 
+def test_setting_the_positions_that_were_read_moves_no_reference(on, run_file):
+    held = {"restraints.atoms": "index 1 to 3", "restraints.k": "1000 kJ/mol/nm^2", "restraints.axes": "x"}
+    on("drifts_along_a_free_axis", file=run_file, settings=RIGID | held)
+
+
 def test_a_run_with_no_file_and_no_length_can_be_continued(device, tmp_path):
     settings = {"system.units": "lj", "system.lattice": "fcc 1.68", "system.replicate": "4 4 4", "forces.cutoff": 2.5}
     settings |= EXACT | {"dynamics.temperature": 1, "dynamics.seed": 1}

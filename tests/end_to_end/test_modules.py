@@ -161,6 +161,10 @@ BATH = {"dynamics.thermostat": "none", "thermostat a.method": "bussi", "thermost
         (BATH | {"thermostat a.method": ""}, "thermostat a.atoms has no effect without a method"),
         (BATH | {"thermostat a.atoms": "name OW"}, "only a part of the atoms that are held rigid"),
         (BATH | {"thermostat b.atoms": "all", "thermostat b.method": "bussi"}, "which another thermostat has"),
+        (
+            BATH | {"thermostat a.temperature": "9 K", "dynamics.temperature": "1 to 2 K"},
+            "only a thermostat can follow",
+        ),
         (BATH | {"dynamics.frozen": "water"}, "takes only frozen atoms"),
         (BATH | {"thermostat a.tim": "1 ps"}, "did you mean thermostat a.time?"),
         ({"thermostat.method": "bussi"}, "with a name, such as [thermostat first]"),
