@@ -100,7 +100,7 @@ static void print_series(char *text)
         printf(" %s", unit);
 }
 
-/* One line, for those of the keys that say something. A selection has a line of its own. */
+/* One line, for those of the keys that say something.  */
 static void print_keys(const ts_settings *settings, const char *title, const char *const *names)
 {
     bool is_first = true;
@@ -108,7 +108,7 @@ static void print_keys(const ts_settings *settings, const char *title, const cha
         const ts_key *key = ts_key_named(settings, *names);
         char text[TS_VALUE_BYTES];
         ts_print_value(key, settings, text);
-        if (says_nothing(key, text) || key->kind == TS_KEY_SELECTION)
+        if (says_nothing(key, text))
             continue;
         if (is_first)
             printf("%-8s", title);
@@ -129,25 +129,27 @@ static void print_selected(const char *title, int64_t atoms, const char *selecti
         printf("%-8s %" PRId64 " atom%s: %s\n", title, atoms, plural(atoms), selection);
 }
 
+/* A section whose first key says none has nothing to show. */
 static void print_section(const ts_job *job, const ts_section *section)
 {
     const ts_settings *settings = &job->settings;
+    const ts_key *keys = settings->keys + section->first_key;
     const char *title = section->is_named || !section->module->title ? section->name : section->module->title;
-    const char *names[TS_MAX_SETTINGS] = {NULL};
-    int count = 0;
-    for (const ts_key *key = settings->keys + section->first_key; count < section->n_keys; key++) {
-        names[count++] = key->name;
+    const char *names[TS_MAX_SETTINGS] = {NULL}, **next = names;
+    for (const ts_key *key = keys; key < keys + section->n_keys; key++) {
+        char text[TS_VALUE_BYTES];
+        ts_print_value(key, settings, text);
+        if (key == keys && strcmp(text, "none") == 0)
+            return;
         if (key->kind == TS_KEY_SELECTION)
             print_selected(title, ts_group_atoms(&job->start.atom_data, ts_name_in(section->name, key->option).text),
-                           (const char *)settings + key->offset);
+                           text);
+        else
+            *next++ = key->name;
+        if (key == keys && section->effects.holds_temperature && section->effects.follows_temperature)
+            *next++ = "dynamics.temperature";
     }
-    char first[TS_VALUE_BYTES] = "";
-    if (count > 0)
-        ts_print_value(settings->keys + section->first_key, settings, first);
-    if (section->effects.holds_temperature && !ts_option_has_value(settings, section, "temperature"))
-        names[count] = "dynamics.temperature";
-    if (strcmp(first, "none") != 0)
-        print_keys(settings, title, names);
+    print_keys(settings, title, names);
 }
 
 static void print_physics(const ts_job *job)

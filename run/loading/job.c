@@ -100,7 +100,8 @@ void ts_job_close(ts_job *job, ts_error *err)
 static ts_selectable selectable_of(const ts_job *job, bool has_diffused)
 {
     const char *run_file = job->request.file ? job->request.file : "";
-    return (ts_selectable){job->comm, &job->settings, run_file, job->topology, job->slice, has_diffused, job->copies};
+    return (ts_selectable){job->comm,  &job->settings, run_file,    job->topology,
+                           job->slice, has_diffused,   job->copies, NULL};
 }
 
 ts_status ts_job_update_trajectory_atoms(ts_job *job, const json_t *earlier, ts_error *err)

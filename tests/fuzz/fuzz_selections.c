@@ -36,7 +36,7 @@ ts_status read_input(ts_error *err)
     for (const ts_key *key = settings.keys; key < settings.keys + settings.n_keys; key++)
         if (ts_module_path(&settings, key)) /* of a named section */
             return TS_OK;
-    const ts_selectable system = {&comm, &settings, "run.ini", topology, slice, settings.seed > 0, TS_ALL_COPIES};
+    const ts_selectable system = {&comm, &settings, "run.ini", topology, slice, settings.seed > 0, TS_ALL_COPIES, NULL};
     ts_atom_data atom_data = {0};
     const ts_status status = ts_select_atoms(&system, &atom_data, err);
     ts_atom_data_release(&atom_data);

@@ -52,7 +52,7 @@ static ts_status read_atoms(const ts_topology *topology, ts_error *err)
     bool has_velocities;
     TS_TRY(ts_check_modules_against(&settings, topology, err));
     TS_TRY(ts_read_coordinates(&comm, &settings, topology, TS_FIRST_COPY, &slice, &has_velocities, err));
-    const ts_selectable system = {&comm, &settings, "run.ini", topology, slice, false, TS_FIRST_COPY};
+    const ts_selectable system = {&comm, &settings, "run.ini", topology, slice, false, TS_FIRST_COPY, NULL};
     const ts_status status = ts_select_atoms(&system, &atom_data, err);
     ts_atom_data_release(&atom_data);
     ts_slice_destroy(&slice);

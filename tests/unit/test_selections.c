@@ -50,7 +50,7 @@ static ts_status assign(const char *run_file, const char *override)
     assert_read(ts_read_topology(&comm, &settings, &topology, &error));
     assert_read(ts_read_coordinates(&comm, &settings, topology, TS_ALL_COPIES, &slice, &has_velocities, &error));
     TS_TRY(ts_check_modules_against(&settings, topology, &error));
-    return ts_select_atoms(&(ts_selectable){&comm, &settings, "run.ini", topology, slice, false, TS_ALL_COPIES},
+    return ts_select_atoms(&(ts_selectable){&comm, &settings, "run.ini", topology, slice, false, TS_ALL_COPIES, NULL},
                            &atom_data, &error);
 }
 
@@ -182,7 +182,7 @@ static void diffused_atoms_count_in_the_box_around_their_mean(void **state)
     slice->image[3 * 2 + 2] = 3;
     slice->image[3 * 12 + 2] = -3;
     assert_read(ts_reselect_trajectory(
-        &(ts_selectable){&comm, &settings, "run.ini", topology, slice, true, TS_ALL_COPIES}, &atom_data, &error));
+        &(ts_selectable){&comm, &settings, "run.ini", topology, slice, true, TS_ALL_COPIES, NULL}, &atom_data, &error));
     assert_marked(TS_TRAJECTORY_GROUP, "#..........###");
 }
 
