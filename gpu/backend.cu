@@ -72,17 +72,16 @@ static __global__ void probe()
 }
 
 /* A rank sees all of its node's GPUs, or only its own. */
-static cudaError_t select_gpu(int index, cudaDeviceProp *properties)
+static cudaError_t select_gpu(int index, cudaDeviceProp *properties, cudaFuncAttributes *attributes)
 {
     int gpus = 0;
-    cudaFuncAttributes attributes;
     cudaGetLastError(); /* clears one that other work has left on this thread */
     cudaError_t result = cudaGetDeviceCount(&gpus);
     if (result == cudaSuccess)
         result = gpus ? cudaSetDevice(index % gpus) : cudaErrorNoDevice;
     if (result == cudaSuccess)
         result = cudaGetDeviceProperties(properties, index % gpus);
-    return result == cudaSuccess ? cudaFuncGetAttributes(&attributes, probe) : result;
+    return result == cudaSuccess ? cudaFuncGetAttributes(attributes, probe) : result;
 }
 
 /* A driver that is missing gives the same error as one that is too old. */
@@ -105,16 +104,24 @@ int ts_gpu_count(void)
     return cudaGetDeviceCount(&gpus) == cudaSuccess ? gpus : 0;
 }
 
+/* The last generation that the kernels have paths of their own for. */
+static const int NEWEST_FAST_PATHS = 9;
+
 static ts_status open_device(int index, ts_device **out, ts_error *err)
 {
     cudaDeviceProp properties;
-    const cudaError_t result = select_gpu(index, &properties);
+    cudaFuncAttributes compiled;
+    const cudaError_t result = select_gpu(index, &properties, &compiled);
     if (result != cudaSuccess) {
         ts_fail(err, TS_BAD_INPUT, NULL, "no usable GPU: %s", cudaGetErrorString(result));
         return ts_advise(err, "use --device cpu, or %s",
                          ts_gpu_is_present() ? "check the GPU, its driver and what else is using it"
                                              : "a machine with an NVIDIA GPU and its driver");
     }
+    if (index == 0 && compiled.ptxVersion / 10 < min(properties.major, NEWEST_FAST_PATHS))
+        ts_warn(err->listener, NULL,
+                "this build is for sm_%d, and lacks the faster kernels of this GPU; build with CUDAARCHS=%d%d",
+                compiled.ptxVersion, properties.major, properties.minor);
     ts_device *device = *out = (ts_device *)calloc(1, sizeof *device);
     if (!device)
         return ts_out_of_memory(err, "the GPU's records");
