@@ -25,6 +25,7 @@ typedef struct {
     int32_t count;
 } ts_reach;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): what a worker writes has cache lines of its own. */
 typedef struct {
     /* Other workers read these as they merge; see slot_sums.h and mesh.c. */
     ts_zeros slot_sums, brick;
