@@ -9,6 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Every restart on another host after a kill pays for the copy, so it should take no longer than the lock's wait. */
+enum { MOST_COPIED_BYTES = 1 << 30 };
+
 static const char *const file_names[TS_FOLDER_FILES] = {
     [TS_SUMMARY] = "summary.json",
     [TS_ENERGY_LOG] = "energy.csv",
@@ -17,6 +20,7 @@ static const char *const file_names[TS_FOLDER_FILES] = {
     [TS_NEW_CHECKPOINT] = "checkpoint.new",
     [TS_NEW_SUMMARY] = "summary.new",
     [TS_NEW_FINAL] = "final.new",
+    [TS_NEW_COPY] = "copy.new",
 };
 
 ts_status ts_folder_name(const char *name, ts_folder *folder, ts_error *err)
@@ -66,6 +70,31 @@ bool ts_folder_names_newest(const char *folder, const char *path)
     char parent[TS_PATH_BYTES];
     return strcmp(ts_base_name(path), file_names[TS_CHECKPOINT]) == 0 && ts_path_beside(path, ".", parent) &&
            ts_is_same_file(parent, folder);
+}
+
+/* A disk with no room for the copy must not stop the restart. */
+static void replace_by_copy(const char *path, const char *scratch)
+{
+    struct stat found;
+    if (lstat(path, &found) != 0 || !S_ISREG(found.st_mode) || found.st_size > MOST_COPIED_BYTES)
+        return;
+    if (ts_copy_if_present(path, scratch, &(ts_error){0}) != TS_OK || chmod(scratch, found.st_mode) != 0 ||
+        rename(scratch, path) != 0)
+        remove(scratch);
+}
+
+ts_status ts_folder_shut_out_earlier_run(const ts_folder *folder, const char *trajectory, ts_error *err)
+{
+    remove(folder->path[TS_NEW_COPY]); /* A kill may have left it. */
+    if (!ts_lock_follows_silence(folder->lock))
+        return TS_OK;
+    remove(folder->path[TS_NEW_SUMMARY]);
+    remove(folder->path[TS_NEW_FINAL]);
+    char path[TS_PATH_BYTES];
+    ts_path_in(folder->name, trajectory, path);
+    replace_by_copy(path, folder->path[TS_NEW_COPY]);
+    replace_by_copy(folder->path[TS_ENERGY_LOG], folder->path[TS_NEW_COPY]);
+    return ts_sync_path(folder->name, err);
 }
 
 static ts_status put_in_place(const ts_folder *folder, ts_folder_file from, ts_folder_file to, ts_error *err)

@@ -17,6 +17,7 @@ typedef enum {
     TS_NEW_CHECKPOINT = TS_RUN_FILES,
     TS_NEW_SUMMARY,
     TS_NEW_FINAL,
+    TS_NEW_COPY,
     TS_FOLDER_FILES
 } ts_folder_file;
 
@@ -40,6 +41,10 @@ bool ts_folder_file_is(const ts_folder *folder, ts_folder_file file, const char 
 
 /* Whether `path` is the name of that folder's newest checkpoint, which need not exist. */
 bool ts_folder_names_newest(const char *folder, const char *path);
+
+/* A run that was suspended in the midst of a write finishes it when it wakes. If the folder may have been taken from
+ * such a run, puts copies in the place of the files that it has open. `trajectory` is a name, or empty. */
+ts_status ts_folder_shut_out_earlier_run(const ts_folder *folder, const char *trajectory, ts_error *err);
 
 /* What happens to the folder's files when the new checkpoint takes its place. */
 typedef enum {

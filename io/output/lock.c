@@ -25,7 +25,7 @@ struct ts_lock {
     int flocked, owned; /* descriptors, or -1 */
     atomic_bool is_lost;
     atomic_long beaten_s;
-    bool has_thread, is_ending;
+    bool has_thread, is_ending, follows_silence;
     pthread_t thread;
     pthread_mutex_t mutex;
     pthread_cond_t ending;
@@ -94,7 +94,7 @@ static void sign(int descriptor)
     fdatasync(descriptor);
 }
 
-static bool is_abandoned(const char *path, const sighting *seen)
+static bool is_abandoned(ts_lock *lock, const char *path, const sighting *seen)
 {
     char table[TEXT_BYTES], *rest;
     name_process_table(table);
@@ -112,12 +112,14 @@ static bool is_abandoned(const char *path, const sighting *seen)
         if (!is_unchanged(path, seen))
             return false;
     }
+    lock->follows_silence = true;
     return true;
 }
 
 /* Returns a descriptor, or -1 with EEXIST if another run has the file. Of two runs that find it abandoned, only the one
  * that gets the file with the next longer name may replace it. */
-static int claim(const char *path, int claims_left) /* NOLINT(misc-no-recursion): a claim can be abandoned too */
+/* NOLINTNEXTLINE(misc-no-recursion): a claim can be abandoned too */
+static int claim(ts_lock *lock, const char *path, int claims_left)
 {
     ts_forget_cached(path);
     int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
@@ -126,10 +128,10 @@ static int claim(const char *path, int claims_left) /* NOLINT(misc-no-recursion)
     if (descriptor >= 0 || errno != EEXIST)
         return descriptor;
     sighting seen;
-    if (claims_left > 0 && read_file(path, &seen) && is_abandoned(path, &seen)) {
+    if (claims_left > 0 && read_file(path, &seen) && is_abandoned(lock, path, &seen)) {
         char next[TS_PATH_BYTES + 1];
         snprintf(next, sizeof next, "%s+", path);
-        descriptor = claim(next, claims_left - 1);
+        descriptor = claim(lock, next, claims_left - 1);
         if (descriptor < 0 || (is_unchanged(path, &seen) && rename(next, path) == 0))
             return descriptor;
         close(descriptor);
@@ -155,7 +157,7 @@ static bool is_overdue(const ts_lock *lock)
  */
 static bool restore(ts_lock *lock)
 {
-    const int descriptor = is_overdue(lock) || lock->is_lost ? -1 : claim(lock->path, 0);
+    const int descriptor = is_overdue(lock) || lock->is_lost ? -1 : claim(lock, lock->path, 0);
     if (descriptor < 0)
         return false;
     dup2(descriptor, lock->owned);
@@ -212,7 +214,7 @@ static ts_status take(ts_lock *lock, ts_error *err)
         return ts_advise(err, "if its host has gone down, remove %s", lock->path);
     }
     ts_path_in(lock->folder, ".owner", lock->path);
-    lock->owned = claim(lock->path, MOST_CLAIMS);
+    lock->owned = claim(lock, lock->path, MOST_CLAIMS);
     if (lock->owned < 0)
         return errno == EEXIST ? refuse(lock->folder, err)
                                : ts_fail_on_file(err, TS_BAD_INPUT, "write to the folder", lock->folder);
@@ -259,6 +261,11 @@ void ts_lock_destroy(ts_lock **lock)
         close(held->flocked);
     free(held);
     *lock = NULL;
+}
+
+bool ts_lock_follows_silence(const ts_lock *lock)
+{
+    return lock->follows_silence;
 }
 
 ts_status ts_lock_check(ts_lock *lock, ts_error *err)

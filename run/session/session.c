@@ -71,6 +71,9 @@ static ts_status make_way(ts_job *job, const ts_session_request *request, const 
 {
     if (request->overwrite)
         return beginning->holds_run ? ts_recorder_rehearse(job, request, err) : TS_OK;
+    if (job->comm->rank == 0)
+        ts_folder_shut_out_earlier_run(folder, job->settings.trajectory, err);
+    TS_TRY(ts_agree(job->comm, err));
     if (beginning->goes_back)
         ts_keep_later_outputs(folder, &job->settings, &beginning->trajectory, history, err);
     TS_TRY(ts_agree(job->comm, err));

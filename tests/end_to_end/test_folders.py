@@ -31,8 +31,8 @@ def outputs(kind="xtc"):
     return {"output.trajectory": f"a.{kind}", "output.trajectory_every": 10, "output.final": "end.gro"}
 
 
-def with_flock_giving(cause, folder):
-    variables = (f"FAULT_FOLDER={folder.resolve()}", f"FAULT_FLOCK={cause}", "HDF5_USE_FILE_LOCKING=TRUE")
+def with_flock_giving(cause, folder, *faults):
+    variables = (f"FAULT_FOLDER={folder.resolve()}", f"FAULT_FLOCK={cause}", "HDF5_USE_FILE_LOCKING=TRUE", *faults)
     return {"command": ("env", f"LD_PRELOAD={SHIM}", "ASAN_OPTIONS=verify_asan_link_order=0", *variables, PROGRAM)}
 
 
@@ -60,6 +60,22 @@ def test_a_run_on_another_host_keeps_its_folder_until_it_falls_silent(tmp_path):
         assert "locked by a run" in message_of(run_peptide(tmp_path, 20, AUTO, status=2, **how))
         process.send_signal(signal.SIGSTOP)
         run_peptide(tmp_path, 20, AUTO, **how)
+        after = snapshot(tmp_path)
+        process.send_signal(signal.SIGCONT)
+        assert "another run has taken the folder" in message_of(finish(process, status=3))
+    assert snapshot(tmp_path) == after
+    assert logged_steps(tmp_path) == frame_steps(tmp_path / "a.xtc") == [0, 10, 20]
+
+
+@pytest.mark.parametrize("file", ["energy.csv", "a.xtc"])
+def test_a_run_that_is_suspended_in_a_write_cannot_finish_it_in_the_next_run_s_file(file, tmp_path):
+    run_peptide(tmp_path, 10, settings=outputs())  # A trajectory with no frame to keep would be made anew.
+    suspension = with_flock_giving(0, tmp_path, f"FAULT_AT=0 {file} 12", "FAULT_KIND=stop")
+    arguments, how = peptide_run(tmp_path, 10**9, AUTO, settings=outputs(), **suspension)
+    with started(*arguments, **how) as process:
+        assert os.waitid(os.P_PID, process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT).si_code == os.CLD_STOPPED
+        make_owner_seem_elsewhere(tmp_path)
+        run_peptide(tmp_path, 20, AUTO, settings=outputs(), **with_flock_giving(0, tmp_path))
         after = snapshot(tmp_path)
         process.send_signal(signal.SIGCONT)
         assert "another run has taken the folder" in message_of(finish(process, status=3))
