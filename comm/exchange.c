@@ -8,8 +8,10 @@ void ts_exchange_release(ts_exchange *exchange)
     free(exchange->side[0].messages);
     free(exchange->side[1].messages);
     free(exchange->requests);
+    free(exchange->addresses);
     exchange->side[0].messages = exchange->side[1].messages = NULL;
     exchange->requests = NULL;
+    exchange->addresses = NULL;
     exchange->capacity = 0;
 }
 
@@ -20,7 +22,8 @@ void ts_exchange_reset(ts_exchange *exchange, int most)
         exchange->side[0].messages = malloc((size_t)most * sizeof(ts_message));
         exchange->side[1].messages = malloc((size_t)most * sizeof(ts_message));
         exchange->requests = malloc(4 * (size_t)most * sizeof(MPI_Request));
-        if (exchange->side[0].messages && exchange->side[1].messages && exchange->requests)
+        exchange->addresses = calloc(4 * (size_t)most, sizeof(ts_address));
+        if (exchange->side[0].messages && exchange->side[1].messages && exchange->requests && exchange->addresses)
             exchange->capacity = most;
         else
             exchange->fabric->processor->out_of_memory = true;
@@ -109,24 +112,32 @@ static void find_targets(ts_exchange *exchange, ts_exchange_side *s, const ts_ad
     sign(exchange, (uintptr_t)s->destinations);
 }
 
-ts_status ts_exchange_connect(ts_exchange *exchange, ts_error *err)
+void ts_exchange_reserve(ts_exchange *exchange)
+{
+    reserve_side(exchange, &exchange->side[0]);
+    reserve_side(exchange, &exchange->side[1]);
+}
+
+void ts_exchange_link(ts_exchange *exchange, ts_error *err)
 {
     ts_exchange_side *side = exchange->side;
-    ts_address *addresses = calloc(2 * (size_t)(side[0].n_messages + side[1].n_messages) + 1, sizeof *addresses);
-    if (!addresses)
-        ts_out_of_memory(err, "the messages");
-    reserve_side(exchange, &side[0]);
-    reserve_side(exchange, &side[1]);
-    if (ts_fabric_agree(exchange->fabric, err) == TS_OK && addresses) {
-        exchange->signature = 1;
-        swap_addresses(exchange, addresses);
-        find_targets(exchange, &side[0], addresses, err);
-        find_targets(exchange, &side[1], addresses + 2 * (ptrdiff_t)side[0].n_messages, err);
-        if (exchange->fabric->uses[TS_BY_PEER])
-            ts_fabric_agree(exchange->fabric, err);
-    }
-    free(addresses);
-    return err->status;
+    exchange->signature = 1;
+    swap_addresses(exchange, exchange->addresses);
+    find_targets(exchange, &side[0], exchange->addresses, err);
+    find_targets(exchange, &side[1], exchange->addresses + 2 * (ptrdiff_t)side[0].n_messages, err);
+}
+
+bool ts_linking_can_fail(const ts_fabric *fabric)
+{
+    return fabric->uses[TS_BY_PEER];
+}
+
+ts_status ts_exchange_connect(ts_exchange *exchange, ts_error *err)
+{
+    ts_exchange_reserve(exchange);
+    TS_TRY(ts_fabric_agree(exchange->fabric, err));
+    ts_exchange_link(exchange, err);
+    return ts_linking_can_fail(exchange->fabric) ? ts_fabric_agree(exchange->fabric, err) : TS_OK;
 }
 
 double ts_exchange_traffic(const ts_exchange *exchange)

@@ -36,6 +36,7 @@ typedef struct {
     ts_exchange_side side[2];
     uint64_t signature; /* changes when what a graph has captured of the exchange no longer holds */
     MPI_Request *requests;
+    ts_address *addresses; /* this rank's and its peer's, for each message */
     int capacity, n_requests;
 } ts_exchange;
 
@@ -47,7 +48,14 @@ static inline bool ts_is_direct(ts_route route)
 /* Forgets the messages, and makes room for `most` on each side. A failure is the processor's to report. */
 void ts_exchange_reset(ts_exchange *exchange, int most);
 void ts_exchange_add(ts_exchange *exchange, int side, int peer, size_t bytes);
-/* Collective. Makes room for the messages, and finds their targets. It agrees on a failure that is in `err` too. */
+/* Makes room for the messages. A failure is the processor's to report, and the ranks must agree on it before the next.
+ */
+void ts_exchange_reserve(ts_exchange *exchange);
+/* Collective among the peers. Finds the messages' targets. The ranks must agree on `err` before a side is sent, if
+ * ts_linking_can_fail. */
+void ts_exchange_link(ts_exchange *exchange, ts_error *err);
+bool ts_linking_can_fail(const ts_fabric *fabric);
+/* Collective. Both, with their agreements, which cover a failure that is in `err` already. */
 ts_status ts_exchange_connect(ts_exchange *exchange, ts_error *err);
 void ts_exchange_release(ts_exchange *exchange);
 

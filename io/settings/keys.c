@@ -163,13 +163,22 @@ const ts_key ts_core_keys[] = {
     {"parallel.pencils", TS_KEY_INTEGERS, FIELD(pencils), .count = 2, TS_RANGE(1, 32768), .may_change = true,
      .help = "the two sides of PME's grid of ranks", .unset = "chosen"},
     {"parallel.transport", TS_KEY_WORD, FIELD(transport), .fallback = "auto",
-     .words = TS_WORDS("auto", "host", "cuda-mpi", "peer"), .may_change = true,
+     .words = TS_WORDS("auto", "host", "cuda-mpi", "peer", "nccl"), .may_change = true,
      .help = "how [messages travel](scaling.md#gpus-and-transports) between GPUs"},
+    {"parallel.gpu_aware_mpi", TS_KEY_WORD, FIELD(gpu_aware_mpi), .fallback = "auto",
+     .words = TS_WORDS("auto", "yes", "no"), .may_change = true,
+     .help = "whether the MPI library takes device buffers; `auto` asks it"},
+    {"parallel.timeout", TS_KEY_QUANTITY, FIELD(timeout_s), .dimension = TS_WALL_TIME, .fallback = "30 min",
+     TS_RANGE(1, 1e7), .may_change = true,
+     .help = "after which [a rank that stalls](scaling.md#ranks-that-die-or-stall) ends the job"},
     {"parallel.balance", TS_KEY_WORD, FIELD(balance), .fallback = "auto", .words = TS_WORDS("auto", "yes", "no"),
      .may_change = true,
      .help = "whether [borders follow the load](scaling.md#load-balance); `auto` is for uneven systems"},
     {"parallel.loopback", TS_KEY_SWITCH, FIELD(loopback), .fallback = "no", .words = TS_WORDS("no", "yes"),
      .may_change = true, .help = "one rank runs the many-rank path against itself"},
+    {"parallel.pose_as_nodes_of", TS_KEY_INTEGERS, FIELD(posed_node_ranks), .count = 1, TS_RANGE(1, 32768),
+     .may_change = true, .help = "so many ranks of a host count as a node, to try the routes between nodes on one",
+     .unset = "all"},
 };
 
 const int ts_n_core_keys = sizeof ts_core_keys / sizeof *ts_core_keys;

@@ -30,7 +30,14 @@ typedef enum { TS_TAIL_COVERS_ALL, TS_TAIL_BEYOND_CUTOFF } ts_tail_range;
 typedef enum { TS_HELD_KEEP_SHAPE, TS_HELD_SCALE } ts_held_atoms;
 typedef enum { TS_COM_AUTO, TS_COM_REMOVE, TS_COM_KEEP } ts_com_motion;
 typedef enum { TS_VELOCITIES_AUTO, TS_VELOCITIES_FILE, TS_VELOCITIES_RANDOM } ts_velocity_source;
-typedef enum { TS_TRANSPORT_AUTO, TS_TRANSPORT_HOST, TS_TRANSPORT_CUDA_MPI, TS_TRANSPORT_PEER } ts_transport;
+typedef enum {
+    TS_TRANSPORT_AUTO,
+    TS_TRANSPORT_HOST,
+    TS_TRANSPORT_CUDA_MPI,
+    TS_TRANSPORT_PEER,
+    TS_TRANSPORT_NCCL
+} ts_transport;
+typedef enum { TS_GPU_AWARE_AUTO, TS_GPU_AWARE_YES, TS_GPU_AWARE_NO } ts_gpu_aware_mpi;
 typedef enum { TS_MIXING_GEOMETRIC, TS_MIXING_ARITHMETIC } ts_mixing;
 typedef enum { TS_NO_LATTICE, TS_SC, TS_BCC, TS_FCC } ts_lattice;
 typedef enum { TS_PRECISION_MIXED, TS_PRECISION_DOUBLE } ts_precision;
@@ -140,7 +147,10 @@ typedef struct ts_settings { /* NOLINT(clang-analyzer-optin.performance.Padding)
     int domains[3], pencils[2];
     ts_balance_choice balance;
     ts_transport transport;
+    ts_gpu_aware_mpi gpu_aware_mpi;
+    double timeout_s;
     bool loopback;
+    int posed_node_ranks;
 
     _Alignas(16) char options[TS_OPTIONS_BYTES]; /* the sections' own */
     size_t options_used;
