@@ -80,7 +80,7 @@ add_folder(run USES decomp io gpu comm src)
 target_compile_definitions(tessera_io PUBLIC TS_VERSION="${PROJECT_VERSION}")
 
 if(TESSERA_CUDA)
-  add_folder(gpu USES src LIBRARIES CUDA::cufft CUDA::cudart_static)
+  add_folder(gpu USES src LIBRARIES CUDA::cufft CUDA::cudart_static Threads::Threads ${CMAKE_DL_LIBS})
   target_compile_definitions(tessera_run PUBLIC TS_WITH_CUDA)
 endif()
 

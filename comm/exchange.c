@@ -1,37 +1,69 @@
 /* Setting an exchange up. */
 #include "comm/exchange.h"
 
+#include "comm/mpi_transfers.h"
+#include "comm/shared_staging.h"
+
 #include <stdlib.h>
 
-void ts_exchange_release(ts_exchange *exchange)
+enum { NCCL_ALIGNMENT = 256, NCCL_SPARE_BYTES = 2048 };
+
+static void release_lists(ts_exchange *exchange)
 {
-    free(exchange->side[0].messages);
-    free(exchange->side[1].messages);
+    for (ts_exchange_side *s = exchange->side; s < exchange->side + 2; s++) {
+        free(s->messages);
+        free(s->earlier);
+        s->messages = s->earlier = NULL;
+        s->n_messages = 0;
+    }
     free(exchange->requests);
     free(exchange->addresses);
-    exchange->side[0].messages = exchange->side[1].messages = NULL;
     exchange->requests = NULL;
     exchange->addresses = NULL;
     exchange->capacity = 0;
 }
 
+void ts_exchange_release(ts_exchange *exchange)
+{
+    release_lists(exchange);
+    ts_mpi_transfer_destroy(&exchange->by_mpi);
+}
+
+static bool allocate_lists(ts_exchange *exchange, size_t most)
+{
+    bool has_all = true;
+    for (ts_exchange_side *s = exchange->side; s < exchange->side + 2; s++) {
+        s->messages = malloc(most * sizeof(ts_message));
+        s->earlier = malloc(most * sizeof(ts_message));
+        has_all = has_all && s->messages && s->earlier;
+    }
+    exchange->requests = malloc(4 * most * sizeof(MPI_Request));
+    exchange->addresses = calloc(4 * most, sizeof(ts_address));
+    return has_all && exchange->requests && exchange->addresses;
+}
+
 void ts_exchange_reset(ts_exchange *exchange, int most)
 {
     if (most > exchange->capacity) {
-        ts_exchange_release(exchange);
-        exchange->side[0].messages = malloc((size_t)most * sizeof(ts_message));
-        exchange->side[1].messages = malloc((size_t)most * sizeof(ts_message));
-        exchange->requests = malloc(4 * (size_t)most * sizeof(MPI_Request));
-        exchange->addresses = calloc(4 * (size_t)most, sizeof(ts_address));
-        if (exchange->side[0].messages && exchange->side[1].messages && exchange->requests && exchange->addresses)
+        release_lists(exchange);
+        if (allocate_lists(exchange, (size_t)most))
             exchange->capacity = most;
         else
             exchange->fabric->processor->out_of_memory = true;
     }
-    for (int side = 0; side < 2; side++) {
-        exchange->side[side].n_messages = 0;
-        exchange->side[side].bytes = 0;
+    for (ts_exchange_side *s = exchange->side; s < exchange->side + 2; s++) {
+        ts_message *free_list = s->earlier;
+        s->earlier = s->messages;
+        s->n_earlier = s->n_messages;
+        s->messages = free_list;
+        s->n_messages = 0;
+        s->bytes = 0;
     }
+}
+
+static size_t aligned(size_t bytes)
+{
+    return (bytes + NCCL_ALIGNMENT - 1) / NCCL_ALIGNMENT * NCCL_ALIGNMENT;
 }
 
 void ts_exchange_add(ts_exchange *exchange, int side, int peer, size_t bytes)
@@ -39,8 +71,10 @@ void ts_exchange_add(ts_exchange *exchange, int side, int peer, size_t bytes)
     ts_exchange_side *s = &exchange->side[side];
     if (bytes == 0 || exchange->capacity == 0)
         return;
-    s->messages[s->n_messages++] =
-        (ts_message){.peer = peer, .bytes = bytes, .route = exchange->fabric->to[peer].route};
+    ts_message m = {.peer = peer, .bytes = bytes, .route = exchange->fabric->to[peer].route};
+    if (m.route == TS_BY_NCCL && exchange->peers_vary)
+        m.route = TS_BY_HOST;
+    s->messages[s->n_messages++] = m;
     s->bytes += bytes;
 }
 
@@ -52,16 +86,65 @@ static int count_route(const ts_exchange_side *s, ts_route route)
     return count;
 }
 
+/* The room changes seldom, and alike at both ends, since each goes by what it was before. */
+static size_t spare_room(const ts_exchange_side *s, const ts_message *first)
+{
+    const size_t spare = first->load / 16 + NCCL_SPARE_BYTES;
+    for (const ts_message *m = s->earlier; m < s->earlier + s->n_earlier; m++)
+        if (m->peer == first->peer && m->room >= first->load && m->room <= first->load + 3 * spare)
+            return m->room;
+    return aligned(first->load + spare);
+}
+
+/* NCCL copies fastest between aligned places. */
+static void lay_out(const ts_exchange *exchange, ts_exchange_side *s)
+{
+    ts_message *const end = s->messages + s->n_messages;
+    s->room = 0;
+    for (ts_message *m = s->messages; m < end; m++)
+        m->offset = SIZE_MAX;
+    for (ts_message *first = s->messages; first < end; first++) {
+        if (first->offset != SIZE_MAX)
+            continue;
+        const bool by_nccl = first->route == TS_BY_NCCL;
+        const size_t start = by_nccl && exchange->packs_in_place ? aligned(s->room) : s->room;
+        first->load = 0;
+        for (ts_message *m = first; m < (exchange->packs_in_place ? end : first + 1); m++)
+            if (m->peer == first->peer) {
+                m->offset = start + first->load;
+                first->load += m->bytes;
+            }
+        first->room = by_nccl && exchange->sizes_vary ? spare_room(s, first) : first->load;
+        s->room = start + first->room;
+    }
+}
+
+/* A GPU's kernel may read what has arrived while it packs the answer, so that goes into a second half of the buffer. */
+static size_t packing_offset(const ts_exchange *exchange, const ts_exchange_side *s)
+{
+    const bool is_all_direct = count_route(s, TS_BY_PEER) + count_route(s, TS_BY_COPY) == s->n_messages;
+    return exchange->packs_in_place && !is_all_direct && !exchange->fabric->processor->backend->shares_host_memory
+               ? aligned(s->room)
+               : 0;
+}
+
 static void reserve_side(ts_exchange *exchange, ts_exchange_side *s)
 {
     ts_processor *p = exchange->fabric->processor;
-    ts_window_reserve(exchange->fabric, &s->buffer, s->bytes);
+    lay_out(exchange, s);
+    ts_window_reserve(exchange->fabric, &s->buffer, packing_offset(exchange, s) + s->room);
     if (!p->backend->shares_host_memory && count_route(s, TS_BY_HOST))
-        ts_reserve_staging(p, &s->staging, s->bytes);
-    TS_RESERVE(p, s->destinations, s->n_messages);
+        ts_reserve_staging_window(exchange->fabric, &s->staging, s->room);
+    if (exchange->packs_in_place)
+        TS_RESERVE(p, s->destinations, 2 * s->n_messages);
 }
 
-/* Each direct message tells its counterpart where it lies. `addresses` has two for each message. */
+static bool is_shared(const ts_fabric *fabric, const ts_message *m)
+{
+    return m->route == TS_BY_HOST && fabric->shares_staging && fabric->to[m->peer].local_rank >= 0;
+}
+
+/* Each direct or shared message tells its counterpart where it lies. `addresses` has two for each message. */
 static void swap_addresses(ts_exchange *exchange, ts_address *addresses)
 {
     MPI_Comm world = exchange->fabric->comm->world;
@@ -69,12 +152,16 @@ static void swap_addresses(ts_exchange *exchange, ts_address *addresses)
     for (int side = 0; side < 2; side++) {
         const ts_exchange_side *s = &exchange->side[side];
         const ts_window *window = s->landing ? s->landing : &s->buffer;
-        size_t offset = 0;
-        for (ts_message *m = s->messages; m < s->messages + s->n_messages; offset += m++->bytes, addresses += 2) {
-            m->own = m->target = (char *)s->buffer.memory + offset;
-            if (!ts_is_direct(m->route))
+        const size_t packed_at = packing_offset(exchange, s);
+        for (ts_message *m = s->messages; m < s->messages + s->n_messages; m++, addresses += 2) {
+            m->own = (char *)s->buffer.memory + m->offset;
+            m->target = m->own + packed_at;
+            if (ts_is_direct(m->route))
+                addresses[0] = (ts_address){window->handle, window->memory, s->landing ? 0 : m->offset};
+            else if (is_shared(exchange->fabric, m))
+                addresses[0] = (ts_address){s->staging.handle, s->staging.memory, m->offset};
+            else
                 continue;
-            addresses[0] = (ts_address){window->handle, window->memory, s->landing ? 0 : offset};
             MPI_Isend(&addresses[0], sizeof *addresses, MPI_BYTE, m->peer, TS_TAGS + side, world,
                       &exchange->requests[n++]);
             MPI_Irecv(&addresses[1], sizeof *addresses, MPI_BYTE, m->peer, TS_TAGS + 1 - side, world,
@@ -91,7 +178,7 @@ static void sign(ts_exchange *exchange, uint64_t word)
 
 static void find_targets(ts_exchange *exchange, ts_exchange_side *s, const ts_address *addresses, ts_error *err)
 {
-    ts_destination destinations[s->n_messages + 1];
+    ts_destination places[2 * s->n_messages + 1];
     int64_t end = 0;
     for (int i = 0; i < s->n_messages; i++) {
         ts_message *m = &s->messages[i];
@@ -101,13 +188,22 @@ static void find_targets(ts_exchange *exchange, ts_exchange_side *s, const ts_ad
             ts_fail(err, TS_FAILED, NULL, "the GPU's memory of rank %d cannot be mapped", m->peer);
             ts_advise(err, "set parallel.transport = host");
         }
-        destinations[i] = (ts_destination){m->target, end, end + (int64_t)m->bytes};
+        if (is_shared(exchange->fabric, m) && !(m->shared = ts_reach_staging(exchange->fabric, &addresses[2 * i + 1])))
+            ts_out_of_memory(err, "the messages");
+        places[i] = (ts_destination){m->target, end, end + (int64_t)m->bytes};
+        places[s->n_messages + i] = (ts_destination){m->own, end, end + (int64_t)m->bytes};
         end += (int64_t)m->bytes;
         sign(exchange, (uint64_t)m->peer + 1);
+        if (m->route == TS_BY_NCCL && m->load) {
+            sign(exchange, m->room);
+            sign(exchange, (uintptr_t)m->own);
+            sign(exchange, (uintptr_t)m->target);
+        }
     }
-    if (exchange->packs_in_place)
-        ts_upload(exchange->fabric->processor, &s->destinations, destinations,
-                  (size_t)s->n_messages * sizeof *destinations);
+    if (exchange->packs_in_place && s->n_messages) {
+        s->arrivals = s->destinations + s->n_messages;
+        ts_overwrite(exchange->fabric->processor, s->destinations, places, 2 * (size_t)s->n_messages * sizeof *places);
+    }
     sign(exchange, (uintptr_t)s->buffer.memory);
     sign(exchange, (uintptr_t)s->destinations);
 }
@@ -116,6 +212,8 @@ void ts_exchange_reserve(ts_exchange *exchange)
 {
     reserve_side(exchange, &exchange->side[0]);
     reserve_side(exchange, &exchange->side[1]);
+    if (!ts_exchange_is_queued(exchange))
+        ts_mpi_transfer_reserve(exchange);
 }
 
 void ts_exchange_link(ts_exchange *exchange, ts_error *err)
@@ -125,11 +223,12 @@ void ts_exchange_link(ts_exchange *exchange, ts_error *err)
     swap_addresses(exchange, exchange->addresses);
     find_targets(exchange, &side[0], exchange->addresses, err);
     find_targets(exchange, &side[1], exchange->addresses + 2 * (ptrdiff_t)side[0].n_messages, err);
+    ts_exchange_meet_peers(exchange);
 }
 
 bool ts_linking_can_fail(const ts_fabric *fabric)
 {
-    return fabric->uses[TS_BY_PEER];
+    return fabric->uses[TS_BY_PEER] || fabric->shares_staging;
 }
 
 ts_status ts_exchange_connect(ts_exchange *exchange, ts_error *err)

@@ -13,32 +13,48 @@
 typedef struct {
     int peer;
     size_t bytes; /* a multiple of 4 */
+    /* What is packed in place for one peer lies together, and travels as one. The first of those messages has their
+     * bytes as its `load`, and the others 0. Its `room` may be larger, since a graph fixes the size that NCCL sends. */
+    size_t offset, load, room;
     ts_route route;
-    char *own, *target; /* its place in this side's buffer, and where a pack kernel should write it */
+    char *own,
+        *target;  /* where its counterpart arrives in this side's buffer, and where a pack kernel should write it */
+    char *shared; /* null, or where the peer stages the counterpart; see shared_staging.h */
 } ts_message;
 
 typedef struct {
-    ts_message *messages;
-    int n_messages;
-    size_t bytes;
+    ts_message *messages, *earlier; /* the latter from before the last reset */
+    int n_messages, n_earlier;
+    size_t bytes, room;
     ts_window buffer;
-    char *staging;
+    ts_window staging;
     /* Null, or an array whose start is the target of each direct message to this side, in place of the buffer. */
     const ts_window *landing;
-    ts_destination *destinations; /* on the device: the targets, for pack kernels */
+    /* On the device, for kernels that pack in place: the messages' targets, and their own places */
+    ts_destination *destinations, *arrivals;
 } ts_exchange_side;
+
+typedef struct ts_mpi_transfer ts_mpi_transfer; /* mpi_transfers.h */
 
 typedef struct {
     ts_fabric *fabric;
     ts_stream stream;
     int tag;             /* below TS_TAGS - 1; tells apart exchanges that are under way together */
-    bool packs_in_place; /* to the messages' targets, and not into the side's buffer */
+    bool packs_in_place; /* to the messages' targets. Otherwise they lie in the side's buffer without gaps */
+    bool sizes_vary;     /* from one rebuild to the next, so NCCL's get room to spare. It must pack in place */
+    bool peers_vary;     /* so it does without NCCL, which keeps buffers for every pair that has ever met */
     ts_exchange_side side[2];
     uint64_t signature; /* changes when what a graph has captured of the exchange no longer holds */
     MPI_Request *requests;
     ts_address *addresses; /* this rank's and its peer's, for each message */
-    int capacity, n_requests;
+    ts_mpi_transfer *by_mpi;
+    int capacity;
 } ts_exchange;
+
+static inline bool ts_is_by_mpi(ts_route route)
+{
+    return route == TS_BY_HOST || route == TS_BY_CUDA_MPI;
+}
 
 static inline bool ts_is_direct(ts_route route)
 {
@@ -62,7 +78,7 @@ void ts_exchange_release(ts_exchange *exchange);
 /* What leaves the rank when each side is sent once. */
 double ts_exchange_traffic(const ts_exchange *exchange);
 
-/* Whether sending only queues work on the stream, and so can be captured. */
+/* Whether sending only queues work on the stream. Otherwise the host has tasks in it. */
 bool ts_exchange_is_queued(const ts_exchange *exchange);
 
 /* Collective among the peers. Sends what the stream has packed of side `from`; work queued on the stream after
@@ -71,6 +87,10 @@ void ts_exchange_start(ts_exchange *exchange, int from);
 void ts_exchange_finish(ts_exchange *exchange, int from);
 /* Both at once. */
 void ts_exchange_send(ts_exchange *exchange, int from);
+
+/* Part of ts_exchange_link. NCCL connects two ranks only while both are calling it, and a rank that replays a graph is
+ * not. */
+void ts_exchange_meet_peers(ts_exchange *exchange);
 
 /* Collective among the peers. Sends counts[i] to to[i], and sets arriving[i] from from[i]. A peer may be TS_NO_RANK. */
 void ts_exchange_counts(ts_exchange *exchange, int n, const int *to, const int32_t *counts, const int *from,

@@ -1,6 +1,7 @@
 #include "comm/fabric.h"
 
 #include "comm/routes.h"
+#include "comm/shared_staging.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,26 +15,46 @@ static bool has_peers(const ts_fabric *fabric)
     return fabric->uses[TS_BY_PEER] && fabric->comm->size > 1;
 }
 
+bool ts_fabric_waits_on_device(const ts_fabric *fabric)
+{
+    return fabric->uses[TS_BY_PEER] || fabric->uses[TS_BY_NCCL];
+}
+
+static bool others_wait_on_device(const ts_fabric *fabric)
+{
+    return ts_fabric_waits_on_device(fabric) && fabric->comm->size > 1;
+}
+
+void ts_fabric_streams_have_met(ts_fabric *fabric)
+{
+    memset(fabric->is_unordered, 0, sizeof fabric->is_unordered);
+}
+
 static void name_routes(ts_fabric *fabric, ts_transport wanted)
 {
-    static const char *const NAMES[] = {[TS_BY_HOST] = "host", [TS_BY_CUDA_MPI] = "cuda-mpi", [TS_BY_PEER] = "peer"};
     size_t length = 0;
     for (int route = TS_BY_PEER; route >= TS_BY_HOST; route--)
         if (fabric->uses[route])
             length += (size_t)snprintf(fabric->name + length, sizeof fabric->name - length, "%s%s", length ? "+" : "",
-                                       NAMES[route]);
+                                       ts_route_name((ts_route)route));
     if (length == 0)
-        snprintf(fabric->name, sizeof fabric->name, "%s",
-                 NAMES[wanted == TS_TRANSPORT_PEER       ? TS_BY_PEER
-                       : wanted == TS_TRANSPORT_CUDA_MPI ? TS_BY_CUDA_MPI
-                                                         : TS_BY_HOST]);
+        snprintf(fabric->name, sizeof fabric->name, "%s", ts_route_name(ts_route_of(wanted)));
+}
+
+static void form_node(ts_fabric *fabric, int posed_ranks)
+{
+    const ts_comm *comm = fabric->comm;
+    MPI_Comm_split(comm->node, posed_ranks ? comm->local_rank / posed_ranks : 0, comm->local_rank, &fabric->node);
+    MPI_Comm_rank(fabric->node, &fabric->node_rank);
+    MPI_Comm_size(fabric->node, &fabric->node_size);
 }
 
 ts_status ts_fabric_open(ts_fabric *fabric, const ts_settings *settings, ts_error *err)
 {
     const ts_comm *comm = fabric->comm;
+    form_node(fabric, settings->posed_node_ranks);
     fabric->to = calloc((size_t)comm->size, sizeof *fabric->to);
-    fabric->flags = calloc((size_t)comm->local_size, sizeof *fabric->flags);
+    fabric->flags = calloc((size_t)fabric->node_size, sizeof *fabric->flags);
     if (!fabric->to || !fabric->flags)
         ts_out_of_memory(err, "the routes between ranks");
     TS_TRY(ts_agree(comm, err));
@@ -44,25 +65,34 @@ ts_status ts_fabric_open(ts_fabric *fabric, const ts_settings *settings, ts_erro
 
 void ts_fabric_close(ts_fabric *fabric)
 {
+    if (fabric->has_joined_nccl) {
+        /* Leaving cuts off what is still on its way to others. */
+        fabric->processor->backend->wait(fabric->processor->device, TS_MAIN_STREAM);
+        MPI_Barrier(fabric->comm->world);
+        fabric->processor->backend->nccl->leave(fabric->processor->device);
+    }
     for (int i = 0; i < fabric->n_imports; i++)
         fabric->processor->backend->release_import(fabric->processor->device, fabric->imports[i].memory);
+    ts_release_shared_staging(fabric);
     /* No rank may free what another still has mapped. */
     if (fabric->uses[TS_BY_PEER])
-        MPI_Barrier(fabric->comm->node);
+        MPI_Barrier(fabric->node);
+    if (fabric->node_size)
+        MPI_Comm_free(&fabric->node);
     free(fabric->imports);
     free(fabric->flags);
     free(fabric->to);
 }
 
-static void fail_on_signal(ts_error *err)
+static void fail_to_send(const ts_fabric *fabric, ts_error *err)
 {
-    ts_fail(err, TS_FAILED, NULL, "the GPU refused to signal its peers; set parallel.transport = host");
+    ts_fail(err, TS_FAILED, NULL, "%s; set parallel.transport = host", fabric->failure);
 }
 
 ts_status ts_fabric_agree(ts_fabric *fabric, ts_error *err)
 {
-    if (err->status == TS_OK && ts_processor_check(fabric->processor, err) == TS_OK && fabric->has_lost_signal)
-        fail_on_signal(err);
+    if (err->status == TS_OK && ts_processor_check(fabric->processor, err) == TS_OK && *fabric->failure)
+        fail_to_send(fabric, err);
     return ts_agree(fabric->comm, err);
 }
 
@@ -70,19 +100,19 @@ void ts_fabric_abort_if_stuck(ts_fabric *fabric)
 {
     ts_error err = {0};
     const ts_comm *comm = fabric->comm;
-    if (!comm->abort || (!has_peers(fabric) && !fabric->has_lost_signal))
+    if (!comm->abort || (!others_wait_on_device(fabric) && !*fabric->failure))
         return;
     if (fabric->processor->backend->check(fabric->processor->device, &err) == TS_OK) {
-        if (!fabric->has_lost_signal)
+        if (!*fabric->failure)
             return;
-        fail_on_signal(&err);
+        fail_to_send(fabric, &err);
     }
     comm->abort(comm->abort_context, comm->rank, err.message);
 }
 
 void ts_fabric_drain(ts_fabric *fabric)
 {
-    if (!has_peers(fabric))
+    if (!others_wait_on_device(fabric))
         return;
     fabric->processor->backend->wait(fabric->processor->device, TS_MAIN_STREAM);
     ts_fabric_abort_if_stuck(fabric);
@@ -125,6 +155,6 @@ char *ts_fabric_reach(ts_fabric *fabric, int rank, const ts_address *address)
 uint32_t *ts_fabric_flag(const ts_fabric *fabric, int receiver, int sender, int tag, int direction)
 {
     const int row = 2 * tag + direction;
-    return fabric->flags[fabric->to[receiver].local_rank] + (ptrdiff_t)row * fabric->comm->local_size +
+    return fabric->flags[fabric->to[receiver].local_rank] + (ptrdiff_t)row * fabric->node_size +
            fabric->to[sender].local_rank;
 }

@@ -9,14 +9,15 @@
 typedef enum {
     TS_BY_HOST,     /* MPI between host buffers */
     TS_BY_CUDA_MPI, /* MPI between device buffers */
+    TS_BY_NCCL,     /* NCCL's kernels, between device buffers */
     TS_BY_PEER,     /* the sender's kernels write into the receiver's memory */
     TS_BY_COPY,     /* a rank to itself, without loopback */
     TS_ROUTES
 } ts_route;
 
-enum { TS_TAGS = 8 }; /* of exchanges */
+enum { TS_TAGS = 9 }; /* of exchanges */
 
-/* Device memory that peers may write to. */
+/* Memory that other ranks of the node may reach. */
 typedef struct {
     void *memory;
     size_t bytes;
@@ -34,16 +35,30 @@ typedef struct {
     const ts_comm *comm;
     ts_processor *processor;
     bool loopback;
+    MPI_Comm node; /* the ranks that count as one node's */
+    int node_rank, node_size;
     struct {
         ts_route route;
         int local_rank;   /* -1 on another node */
+        bool is_met;      /* by NCCL, which connects two ranks at their first message */
     } * to;               /* by rank */
     bool uses[TS_ROUTES]; /* between any two ranks of the run */
     char name[32];
+    char failure[200]; /* empty, or why a message could not be queued */
 
     ts_window own_flags;
     uint32_t **flags; /* by local rank: a word for each tag, direction and sender */
-    bool has_own_gpu, has_lost_signal;
+    double spin_s;    /* for which a kernel waits for them; 0 where the stream does */
+    bool has_joined_nccl;
+    char *scratch; /* on the device, for NCCL's first messages */
+
+    bool shares_staging; /* within each node; see shared_staging.h */
+    ts_window *segments; /* of that memory, this rank's and others' */
+    int n_segments;
+
+    /* Each stream's latest sending, and the streams that have yet to be ordered after it; see transfers.c */
+    ts_event *sent[TS_STREAMS];
+    bool is_unordered[TS_STREAMS][TS_STREAMS];
 
     struct {
         ts_memory_handle handle;
@@ -59,7 +74,13 @@ void ts_fabric_close(ts_fabric *fabric);
 /* Agrees on the processors' failures, and on one that is in `err` already. */
 ts_status ts_fabric_agree(ts_fabric *fabric, ts_error *err);
 
-/* Calls the communicator's `abort` if the device has failed during steps, since peers would wait for its flags for
+/* Whether a stream waits for other ranks by itself, where the host cannot release it. */
+bool ts_fabric_waits_on_device(const ts_fabric *fabric);
+
+/* For when all streams have followed the main one, or it has followed them. */
+void ts_fabric_streams_have_met(ts_fabric *fabric);
+
+/* Calls the communicator's `abort` if the device has failed during steps, since others would wait for it for
  * ever. Without one there are no peers, and the failure waits for the next agreement. */
 void ts_fabric_abort_if_stuck(ts_fabric *fabric);
 

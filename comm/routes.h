@@ -7,4 +7,7 @@
 /* Collective. Fills `to`, `uses` and the flags. */
 ts_status ts_choose_routes(ts_fabric *fabric, const ts_settings *settings, ts_error *err);
 
+ts_route ts_route_of(ts_transport transport); /* the host's for `auto` */
+const char *ts_route_name(ts_route route);
+
 #endif

@@ -1,55 +1,37 @@
-/* Sending a side of an exchange. */
-#include "comm/exchange.h"
+/* Sending a side of an exchange.
+ *
+ * CUDA does not see that a stream waits for another rank, and may put work of two streams into one queue in any order.
+ * If two ranks did so in opposite orders, each would wait for the other. So every such wait is ordered after all that
+ * the rank has queued to send before it, on any stream. All ranks queue in one order, so the earliest wait always ends.
+ * That also lets halo and mesh share one NCCL communicator. */
+#include "comm/mpi_transfers.h"
 
-static bool is_on_gpu(const ts_exchange *exchange)
+#include <stdio.h>
+
+static void note_sending(const ts_exchange *exchange)
 {
-    return !exchange->fabric->processor->backend->shares_host_memory;
+    ts_fabric *fabric = exchange->fabric;
+    if (!ts_fabric_waits_on_device(fabric))
+        return;
+    fabric->processor->backend->record(fabric->processor->device, exchange->stream, &fabric->sent[exchange->stream]);
+    for (int other = 0; other < TS_STREAMS; other++)
+        fabric->is_unordered[exchange->stream][other] = other != (int)exchange->stream;
 }
 
-static char *in_staging(const ts_exchange_side *s, const ts_message *m)
+static void follow_sendings(const ts_exchange *exchange)
 {
-    return s->staging + (m->own - (char *)s->buffer.memory);
-}
-
-static void copy(const ts_exchange *exchange, void *to, const void *from, size_t bytes)
-{
-    const ts_processor *p = exchange->fabric->processor;
-    p->backend->copy(p->device, exchange->stream, to, from, bytes);
-}
-
-/* Neighbouring messages go in one copy. */
-static void staging_copy(const ts_exchange *exchange, const ts_exchange_side *s, bool outwards)
-{
-    for (const ts_message *m = s->messages, *end = m + s->n_messages; m < end && is_on_gpu(exchange); m++) {
-        const ts_message *first = m;
-        if (m->route != TS_BY_HOST)
-            continue;
-        while (m + 1 < end && m[1].route == TS_BY_HOST)
-            m++;
-        char *on_host = in_staging(s, first);
-        copy(exchange, outwards ? on_host : first->own, outwards ? first->own : on_host,
-             (size_t)(m->own - first->own) + m->bytes);
+    ts_fabric *fabric = exchange->fabric;
+    for (int other = 0; other < TS_STREAMS; other++) {
+        if (fabric->is_unordered[other][exchange->stream])
+            fabric->processor->backend->await(fabric->processor->device, exchange->stream, fabric->sent[other]);
+        fabric->is_unordered[other][exchange->stream] = false;
     }
 }
 
-static void post(ts_exchange *exchange, int from)
+static void fail(ts_fabric *fabric, const char *what, const char *cause)
 {
-    exchange->n_requests = 0;
-    for (int turn = 0; turn < 2; turn++) {
-        const bool sending = turn == 1;
-        const ts_exchange_side *s = &exchange->side[sending ? from : 1 - from];
-        for (const ts_message *m = s->messages; m < s->messages + s->n_messages; m++) {
-            if (ts_is_direct(m->route))
-                continue;
-            char *data = m->route == TS_BY_HOST && is_on_gpu(exchange) ? in_staging(s, m) : m->own;
-            const int words = (int)(m->bytes / sizeof(uint32_t));
-            MPI_Request *request = &exchange->requests[exchange->n_requests++];
-            if (sending)
-                MPI_Isend(data, words, MPI_UINT32_T, m->peer, exchange->tag, exchange->fabric->comm->world, request);
-            else
-                MPI_Irecv(data, words, MPI_UINT32_T, m->peer, exchange->tag, exchange->fabric->comm->world, request);
-        }
-    }
+    snprintf(fabric->failure, sizeof fabric->failure, "%s%s", what, cause);
+    ts_fabric_abort_if_stuck(fabric);
 }
 
 /* One flag for each peer, however many messages it has. Returns how many. */
@@ -75,60 +57,92 @@ static int list_flags(const ts_exchange *exchange, int from, bool outwards, uint
 static void signal_peers(const ts_exchange *exchange, int from, bool raises, bool awaits)
 {
     ts_fabric *fabric = exchange->fabric;
-    uint32_t *flags[2 * fabric->comm->local_size];
+    uint32_t *flags[2 * fabric->node_size];
     const int n_raised = raises ? list_flags(exchange, from, true, flags) : 0;
     const int n_awaited = awaits ? list_flags(exchange, from, false, flags + n_raised) : 0;
-    if (n_raised + n_awaited > 0 &&
-        !fabric->processor->backend->signal(fabric->processor->device, exchange->stream, flags, n_raised, n_awaited,
-                                            fabric->has_own_gpu)) {
-        fabric->has_lost_signal = true;
-        ts_fabric_abort_if_stuck(fabric);
-    }
+    if (n_awaited > 0)
+        follow_sendings(exchange);
+    if (n_raised + n_awaited > 0 && !fabric->processor->backend->signal(fabric->processor->device, exchange->stream,
+                                                                        flags, n_raised, n_awaited, fabric->spin_s))
+        fail(fabric, "the GPU refused to signal its peers", "");
 }
 
-static void hand_over(ts_exchange *exchange, int from)
+static void queue_for_nccl(ts_fabric *fabric, ts_stream stream, const ts_nccl_message *messages, int n)
 {
-    const ts_exchange_side *out = &exchange->side[from];
-    for (const ts_message *m = out->messages; m < out->messages + out->n_messages; m++)
-        if (ts_is_direct(m->route) && !exchange->packs_in_place)
-            copy(exchange, m->target, m->own, m->bytes);
-    staging_copy(exchange, out, true);
-    if (!is_on_gpu(exchange))
-        post(exchange, from);
+    const ts_processor *p = fabric->processor;
+    const char *cause = p->backend->nccl->transfer(p->device, stream, messages, n);
+    if (cause)
+        fail(fabric, "NCCL failed: ", cause);
 }
 
-/* MPI knows nothing of streams, so a GPU's messages wait for the host to see them packed. */
-static void pass_messages(ts_exchange *exchange, int from)
+static void pass_by_nccl(const ts_exchange *exchange, int from)
+{
+    ts_nccl_message messages[exchange->side[0].n_messages + exchange->side[1].n_messages + 1];
+    int n = 0;
+    for (int side = 0; side < 2; side++) {
+        const ts_exchange_side *s = &exchange->side[side];
+        for (const ts_message *m = s->messages; m < s->messages + s->n_messages; m++)
+            if (m->route == TS_BY_NCCL && m->load)
+                messages[n++] = (ts_nccl_message){side == from ? m->target : m->own, m->room, m->peer, side == from};
+    }
+    if (n == 0)
+        return;
+    follow_sendings(exchange);
+    queue_for_nccl(exchange->fabric, exchange->stream, messages, n);
+}
+
+void ts_exchange_meet_peers(ts_exchange *exchange)
+{
+    ts_fabric *fabric = exchange->fabric;
+    ts_nccl_message messages[2 * (exchange->side[0].n_messages + exchange->side[1].n_messages) + 1];
+    int n = 0;
+    for (const ts_exchange_side *s = exchange->side; s < exchange->side + 2; s++)
+        for (const ts_message *m = s->messages; m < s->messages + s->n_messages; m++) {
+            if (m->route != TS_BY_NCCL || fabric->to[m->peer].is_met)
+                continue;
+            fabric->to[m->peer].is_met = true;
+            messages[n++] = (ts_nccl_message){fabric->scratch, sizeof(uint32_t), m->peer, true};
+            messages[n++] = (ts_nccl_message){fabric->scratch + sizeof(uint32_t), sizeof(uint32_t), m->peer, false};
+        }
+    if (n == 0)
+        return;
+    queue_for_nccl(fabric, TS_MAIN_STREAM, messages, n);
+    fabric->processor->backend->wait(fabric->processor->device, TS_MAIN_STREAM);
+}
+
+static void copy_direct_messages(const ts_exchange *exchange, int from)
 {
     const ts_processor *p = exchange->fabric->processor;
-    if (ts_exchange_is_queued(exchange))
-        return;
-    if (is_on_gpu(exchange)) {
-        p->backend->wait(p->device, exchange->stream);
-        ts_fabric_abort_if_stuck(exchange->fabric);
-        post(exchange, from);
-    }
-    MPI_Waitall(exchange->n_requests, exchange->requests, MPI_STATUSES_IGNORE);
-    staging_copy(exchange, &exchange->side[1 - from], false);
+    const ts_exchange_side *out = &exchange->side[from];
+    for (const ts_message *m = out->messages; m < out->messages + out->n_messages && !exchange->packs_in_place; m++)
+        if (ts_is_direct(m->route))
+            p->backend->copy(p->device, exchange->stream, m->target, m->own, m->bytes);
 }
 
 void ts_exchange_start(ts_exchange *exchange, int from)
 {
-    hand_over(exchange, from);
+    copy_direct_messages(exchange, from);
     signal_peers(exchange, from, true, false);
+    if (!ts_exchange_is_queued(exchange))
+        ts_mpi_transfer_start(exchange, from);
+    pass_by_nccl(exchange, from);
+    note_sending(exchange);
 }
 
 void ts_exchange_finish(ts_exchange *exchange, int from)
 {
-    pass_messages(exchange, from);
+    if (!ts_exchange_is_queued(exchange))
+        ts_mpi_transfer_finish(exchange, from);
     signal_peers(exchange, from, false, true);
 }
 
+/* Among peers alone, one kernel both raises and waits. */
 void ts_exchange_send(ts_exchange *exchange, int from)
 {
-    if (ts_exchange_is_queued(exchange)) {
-        hand_over(exchange, from);
+    if (ts_exchange_is_queued(exchange) && !exchange->fabric->uses[TS_BY_NCCL]) {
+        copy_direct_messages(exchange, from);
         signal_peers(exchange, from, true, true);
+        note_sending(exchange);
     } else {
         ts_exchange_start(exchange, from);
         ts_exchange_finish(exchange, from);

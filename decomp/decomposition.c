@@ -117,6 +117,7 @@ ts_status ts_decomposition_open(ts_decomposition *dd, const ts_box *box, ts_erro
     dd->halo_atoms = ts_new_exchange(dd, TS_MAIN_STREAM, TS_TAG_HALO_ATOMS);
     dd->halo_vectors = ts_new_exchange(dd, TS_HALO_STREAM, TS_TAG_HALO_VECTORS);
     dd->halo_scalars = ts_new_exchange(dd, TS_HALO_STREAM, TS_TAG_HALO_SCALARS);
+    dd->migrants.peers_vary = dd->halo_vectors.sizes_vary = dd->halo_scalars.sizes_vary = true;
     dd->bonded_reach_nm = TS_FIRST_BONDED_REACH_NM;
     dd->domain.has_constraints = dd->totals.constraints > 0;
     dd->domain.frozen_offset_column = -1;

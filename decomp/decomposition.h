@@ -11,7 +11,14 @@
 
 /* Sides and tags of the exchanges. */
 enum { TS_OWNER_SIDE, TS_HALO_SIDE };
-enum { TS_TAG_MIGRANTS, TS_TAG_HALO_ATOMS, TS_TAG_HALO_VECTORS, TS_TAG_HALO_SCALARS, TS_TAG_MESH /* and two more */ };
+enum {
+    TS_TAG_MIGRANTS,
+    TS_TAG_HALO_ATOMS,
+    TS_TAG_HALO_VECTORS,
+    TS_TAG_HALO_SCALARS,
+    TS_TAG_SUMS,
+    TS_TAG_MESH /* and two more */
+};
 
 typedef struct {
     const ts_comm *comm;

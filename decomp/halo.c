@@ -125,7 +125,7 @@ static void run_on_side(ts_decomposition *dd, ts_halo_load load, ts_step_kernel 
 {
     const ts_exchange_side *s = &exchange_of(dd, load)->side[side];
     ts_run_step_kernel(dd, TS_HALO_STREAM, kernel,
-                       (ts_launch){.buffer = side == LOADS[load].from ? s->destinations : s->buffer.memory},
+                       (ts_launch){.buffer = side == LOADS[load].from ? s->destinations : s->arrivals},
                        side == TS_OWNER_SIDE ? dd->domain.sent_capacity : dd->domain.halo_capacity);
 }
 

@@ -196,9 +196,18 @@ static void transform_by_library(const ts_pencils *pencils, int axis, bool forwa
                          (size_t)ts_mesh_part_size(&pencils->mine[TS_REAL_X_PENCILS]) * sizeof *pass->from);
 }
 
+/* The transpose that has brought the lines, or null. */
+static const ts_mesh_move *move_before(const ts_pencils *pencils, int axis, ts_line_work work)
+{
+    if (work <= TS_CONVOLVE)
+        return axis > 0 ? &pencils->move[axis].from[0] : NULL;
+    return axis < 2 ? &pencils->move[axis + 1].from[1] : NULL;
+}
+
 /* Fused lines are written to the targets of the `next` move, if there is one. */
 static void transform(const ts_pencils *pencils, int axis, ts_line_work work, const ts_mesh_move *next)
 {
+    const ts_mesh_move *last = move_before(pencils, axis, work);
     const ts_processor *p = pencils->dd->processor;
     const bool forward = work == TS_FROM_REALS || work == TS_FORWARD;
     const int *count = pencils->mine[AFTER_MOVE[axis]].count;
@@ -210,6 +219,7 @@ static void transform(const ts_pencils *pencils, int axis, ts_line_work work, co
                                .clears = work == TS_FROM_REALS && ts_is_distributed(pencils->dd),
                                .weight = pencils->dd->domain.mesh.weight,
                                .targets = next ? next->targets : NULL,
+                               .sources = last && last->is_scattered ? last->sources : NULL,
                                .from = forward ? points : modes,
                                .to = forward ? modes : points};
     if (!pencils->is_fused)

@@ -90,9 +90,9 @@ static void add_block(ts_block_list *list, ts_block *blocks, const int32_t count
         block->from_stride[k] = source->stride[axes[k]];
         block->to_stride[k] = target->stride[axes[k]];
     }
-    const int32_t tiles = (block->count[0] + TS_BLOCK_TILE - 1) / TS_BLOCK_TILE *
-                          ((block->count[1] + TS_BLOCK_TILE - 1) / TS_BLOCK_TILE) * block->count[2];
-    list->most_tiles = tiles > list->most_tiles ? tiles : list->most_tiles;
+    block->first_tile = list->n_tiles;
+    list->n_tiles += (block->count[0] + TS_BLOCK_TILE - 1) / TS_BLOCK_TILE *
+                     ((block->count[1] + TS_BLOCK_TILE - 1) / TS_BLOCK_TILE) * block->count[2];
 }
 
 /* Data that stays on the rank is copied together with the arriving blocks. */
@@ -110,7 +110,7 @@ static void list_blocks(ts_redistribution *plan, const ts_mesh_part *const parts
             if (leaving && !is_kept)
                 add_block(list, blocks, box->count, move->source, &box->in_part[from], (ts_real *)m->target,
                           lands ? &box->in_part[1 - from] : &box->in_message);
-            else if (!leaving && !lands && !(is_kept && move->is_fused))
+            else if (!leaving && !lands)
                 add_block(list, blocks, box->count, is_kept ? move->source : (ts_real *)m->own,
                           is_kept ? &box->in_part[from] : &box->in_message, move->target->memory,
                           &box->in_part[1 - from]);
@@ -118,22 +118,29 @@ static void list_blocks(ts_redistribution *plan, const ts_mesh_part *const parts
     ts_upload(plan->exchange.fabric->processor, &list->blocks, blocks, (size_t)list->n_blocks * sizeof *blocks);
 }
 
-/* A transpose gives each peer a stretch of all the lines, in one box. */
-static void list_targets(ts_redistribution *plan, const ts_mesh_part *const parts[2], const int period[3], int from)
+/* A transpose gives each peer a stretch of all the lines, in one box. The transform before it writes each point to its
+ * target, and the one after it reads each where it has arrived. */
+static void list_line_places(ts_redistribution *plan, const ts_mesh_part *const parts[2], const int period[3], int from,
+                             bool leaving)
 {
     ts_mesh_move *move = &plan->from[from];
-    const ts_exchange_side *s = &plan->exchange.side[from];
-    const int rank = plan->exchange.fabric->comm->rank, along = parts[from][rank].fastest;
-    ts_line_target targets[TS_LONGEST_MESH_LINE] = {{0}};
+    const int side = leaving ? from : 1 - from;
+    const ts_exchange_side *s = &plan->exchange.side[side];
+    const int rank = plan->exchange.fabric->comm->rank, along = parts[side][rank].fastest;
+    ts_line_target places[TS_LONGEST_MESH_LINE] = {{0}};
     for (const ts_message *m = s->messages; m < s->messages + s->n_messages; m++) {
-        const shared_box box = boxes_of(parts, period, from, 1 - from, rank, m->peer).box[0];
-        const placing *at = ts_is_direct(m->route) ? &box.in_part[1 - from] : &box.in_message;
+        const shared_box box = boxes_of(parts, period, side, 1 - from, rank, m->peer).box[0];
+        const bool lands = ts_is_direct(m->route);
+        const placing *at = lands ? &box.in_part[1 - from] : &box.in_message;
+        ts_real *start = (ts_real *)(leaving ? m->target : lands ? move->target->memory : m->own);
         for (int i = 0; i < box.count[along]; i++)
-            targets[box.in_part[from].start + i] =
-                (ts_line_target){(ts_real *)m->target + 2 * (at->start + i * at->stride[along]),
+            places[box.in_part[side].start + i] =
+                (ts_line_target){start + 2 * (at->start + i * at->stride[along]),
                                  {(int32_t)at->stride[(along + 1) % 3], (int32_t)at->stride[(along + 2) % 3]}};
+        move->is_scattered = move->is_scattered || (!leaving && !lands);
     }
-    ts_upload(plan->exchange.fabric->processor, &move->targets, targets, (size_t)period[along] * sizeof *targets);
+    ts_upload(plan->exchange.fabric->processor, leaving ? &move->targets : &move->sources, places,
+              (size_t)period[along] * sizeof *places);
 }
 
 ts_status ts_redistribution_plan(ts_redistribution *plan, const ts_mesh_part *const parts[2], const int period[3],
@@ -159,11 +166,12 @@ ts_status ts_redistribution_plan(ts_redistribution *plan, const ts_mesh_part *co
         move->leaving = (ts_block_list){.blocks = move->leaving.blocks, .element_reals = element_reals};
         move->arriving =
             (ts_block_list){.blocks = move->arriving.blocks, .element_reals = element_reals, .adds = move->adds};
-        if (move->is_fused)
-            list_targets(plan, parts, period, from);
-        else
-            list_blocks(plan, parts, period, from, true, blocks);
-        list_blocks(plan, parts, period, from, false, blocks);
+        move->is_scattered = false;
+        for (int leaving = 0; leaving < 2; leaving++)
+            if (move->is_fused)
+                list_line_places(plan, parts, period, from, leaving);
+            else
+                list_blocks(plan, parts, period, from, leaving, blocks);
     }
     free(blocks);
     return err->status;

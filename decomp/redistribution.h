@@ -16,9 +16,10 @@ typedef struct {
     const ts_real *source;
     const ts_window *target;
     bool adds;     /* to the target, which peers therefore do not write */
-    bool is_fused; /* with the transform of the source's lines, which writes to `targets` */
+    bool is_fused; /* with the transforms before it, which write to `targets`, and those after it */
     ts_block_list leaving, arriving;
-    const ts_line_target *targets;
+    const ts_line_target *targets, *sources;
+    bool is_scattered; /* some fused lines arrive in messages and not in the target, so they are read from `sources` */
 } ts_mesh_move;
 
 typedef struct {

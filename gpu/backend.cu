@@ -1,4 +1,4 @@
-/* The GPU, its memory and its streams, and the back-end table. */
+/* The GPU and its memory, and the back-end table. */
 #include "gpu/device.cuh"
 
 #include <glob.h>
@@ -58,11 +58,8 @@ static void close_device(ts_device **handle)
             release(device, array->memory);
     for (work_array *array : {&device->library_scratch, &device->identity_order, &device->search_result})
         release(device, array->memory);
-    for (cudaStream_t stream : device->stream)
-        if (stream)
-            cudaStreamDestroy(stream);
-    if (device->event)
-        cudaEventDestroy(device->event);
+    close_streams(device);
+    cudaFreeHost((void *)device->has_given_up);
     free(device);
     *handle = NULL;
 }
@@ -127,14 +124,9 @@ static ts_status open_device(int index, ts_device **out, ts_error *err)
         return ts_out_of_memory(err, "the GPU's records");
     device->properties = properties;
     succeeded(device, cudaGetDevice(&device->index), "starting");
-    int low = 0, high = 0;
-    succeeded(device, cudaDeviceGetStreamPriorityRange(&low, &high), "starting");
-    /* The mesh's chain of short kernels is the longest path, and the halo's the next. */
-    const int priority[TS_STREAMS] = {low, high, (low + high) / 2};
-    for (int s = 0; s < TS_STREAMS; s++)
-        succeeded(device, cudaStreamCreateWithPriority(&device->stream[s], cudaStreamNonBlocking, priority[s]),
-                  "starting");
-    if (!succeeded(device, cudaEventCreateWithFlags(&device->event, cudaEventDisableTiming), "starting"))
+    open_streams(device);
+    open_peers(device);
+    if (device->error.status != TS_OK)
         ts_fail_as(err, &device->error);
     return device->error.status;
 }
@@ -157,6 +149,7 @@ static void describe(const ts_device *device, char *text, size_t size)
 
 static ts_status check(ts_device *device, ts_error *err)
 {
+    check_peers(device);
     if (!succeeded(device, cudaGetLastError(), "launching a kernel"))
         ts_fail_as(err, &device->error);
     return device->error.status;
@@ -189,15 +182,9 @@ static void fill(ts_device *device, ts_stream stream, void *memory, int byte, si
     succeeded(device, cudaMemsetAsync(memory, byte, bytes, device->stream[stream]), "clearing memory");
 }
 
-static void wait_for(ts_device *device, ts_stream stream)
+static int64_t count_waits(const ts_device *device)
 {
-    succeeded(device, cudaStreamSynchronize(device->stream[stream]), "running kernels");
-}
-
-static void follow(ts_device *device, ts_stream follower, ts_stream leader)
-{
-    succeeded(device, cudaEventRecord(device->event, device->stream[leader]), "ordering streams");
-    succeeded(device, cudaStreamWaitEvent(device->stream[follower], device->event), "ordering streams");
+    return device->waits;
 }
 
 static void mark(const char *name)
@@ -228,6 +215,11 @@ const ts_backend *ts_gpu_backend(void)
         .fill = fill,
         .wait = wait_for,
         .follow = follow,
+        .record = record_event,
+        .await = await_event,
+        .has_passed = has_passed,
+        .host_task = run_host_task,
+        .count_waits = count_waits,
         .rebuild_kernel = launch_rebuild_kernel,
         .step_kernel = launch_step_kernel,
         .module_kernel = launch_module_kernel,
@@ -247,7 +239,11 @@ const ts_backend *ts_gpu_backend(void)
         .export_memory = export_memory,
         .import_memory = import_memory,
         .release_import = release_import,
+        .pin = pin_memory,
+        .unpin = unpin_memory,
+        .runs_processes_at_once = is_under_mps,
         .signal = signal_peers,
+        .nccl = nccl_calls(),
         .replay = replay_graph,
         .begin_capture = begin_graph,
         .end_capture = end_graph,

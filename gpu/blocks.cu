@@ -2,7 +2,7 @@
  * both contiguous; scattered writes to another GPU are slow. */
 #include "gpu/device.cuh"
 
-enum { TILE = TS_BLOCK_TILE, ROWS = 4, TURNS = TILE / ROWS, MOST_BLOCKS_A_GRID = 65535 };
+enum { TILE = TS_BLOCK_TILE, ROWS = 4, TURNS = TILE / ROWS };
 
 template <typename T, bool ADDS> PHYSICS void put(T *place, T value)
 {
@@ -12,16 +12,23 @@ template <typename T, bool ADDS> PHYSICS void put(T *place, T value)
         atomicAdd(place, value);
 }
 
+/* Each lane looks at one block at a time. */
+PHYSICS int block_of_tile(const ts_block *blocks, int n_blocks)
+{
+    int begun = 0;
+    for (int i = threadIdx.x; begun == i - (int)threadIdx.x && begun < n_blocks; i += WARP)
+        begun += __popc(__ballot_sync(ALL_LANES, i < n_blocks && __ldg(&blocks[i].first_tile) <= (int)blockIdx.x));
+    return begun - 1;
+}
+
 template <typename T, bool ADDS>
-static __global__ void __launch_bounds__(TILE *ROWS) move_kernel(const ts_block *blocks)
+static __global__ void __launch_bounds__(TILE *ROWS) move_kernel(const ts_block *blocks, int n_blocks)
 {
     __shared__ T tile[TILE][TILE + 1];
-    const ts_block b = blocks[blockIdx.y];
+    const ts_block b = blocks[block_of_tile(blocks, n_blocks)];
     const unsigned across = (b.count[0] + TILE - 1) / TILE, down = (b.count[1] + TILE - 1) / TILE;
-    const int i0 = blockIdx.x % across * TILE, j0 = blockIdx.x / across % down * TILE,
-              plane = blockIdx.x / across / down;
-    if (plane >= b.count[2])
-        return;
+    const unsigned own = blockIdx.x - b.first_tile;
+    const int i0 = own % across * TILE, j0 = own / across % down * TILE, plane = own / across / down;
     const int width = b.count[0] - i0, height = b.count[1] - j0, x = threadIdx.x;
     const T *from = (const T *)b.from + i0 + j0 * b.from_stride[1] + plane * b.from_stride[2];
     T *to = (T *)b.to + i0 * b.to_stride[0] + j0 * b.to_stride[1] + plane * b.to_stride[2];
@@ -51,7 +58,5 @@ void move_blocks(ts_device *device, ts_stream stream, const ts_block_list *list)
     const auto kernel = list->element_reals == 2 ? move_kernel<complex_number, false>
                         : list->adds             ? move_kernel<ts_real, true>
                                                  : move_kernel<ts_real, false>;
-    for (int first = 0; first < list->n_blocks; first += MOST_BLOCKS_A_GRID)
-        kernel<<<dim3(list->most_tiles, min(list->n_blocks - first, (int)MOST_BLOCKS_A_GRID)), dim3(TILE, ROWS), 0,
-                 device->stream[stream]>>>(list->blocks + first);
+    kernel<<<list->n_tiles, dim3(TILE, ROWS), 0, device->stream[stream]>>>(list->blocks, list->n_blocks);
 }

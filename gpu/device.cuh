@@ -34,23 +34,43 @@ typedef struct {
     int row_length, mask_row_length, launched_rows;
 } list_storage;
 
+struct ts_event {
+    cudaEvent_t event;
+    int recorded_at; /* in the script that is being captured */
+    ts_event *next;
+};
+
+/* Steps in which the host has tasks; see scripts.cu. */
+typedef struct script script;
+
+/* One of the two is set. */
+typedef struct {
+    uint64_t key;
+    cudaGraphExec_t graph;
+    script *with_tasks;
+} captured_steps;
+
 struct ts_device {
     int index;
     cudaDeviceProp properties;
     cudaStream_t stream[TS_STREAMS];
-    cudaEvent_t event;
+    ts_event *events, *leader_event; /* the first heads the list of all */
     ts_error error;
+    int64_t waits;
+
+    bool flushes_remote_writes;
+    volatile uint32_t *has_given_up; /* in the host's memory; set by a kernel that has waited too long for a peer */
+    void *nccl;
 
     work_array library_scratch, identity_order, search_result;
     list_storage lists[TS_REGIONS];
     size_t own_bytes;
 
     ts_domain captured_domain;
-    struct {
-        uint64_t key;
-        cudaGraphExec_t graph;
-    } graphs[MAX_GRAPHS];
+    captured_steps graphs[MAX_GRAPHS];
     int n_graphs;
+    script *capturing;
+    bool has_launched_graph; /* since NCCL last sent outside one */
 };
 
 /* Keeps the first failure. True if there has been none. */
@@ -77,9 +97,30 @@ template <typename T> PHYSICS T load_read_only(const T *from)
     return value;
 }
 
+void open_streams(ts_device *device);
+void close_streams(ts_device *device);
+void wait_for(ts_device *device, ts_stream stream);
+void follow(ts_device *device, ts_stream follower, ts_stream leader);
+void record_event(ts_device *device, ts_stream stream, ts_event **event);
+void await_event(ts_device *device, ts_stream stream, ts_event *event);
+bool has_passed(ts_device *device, ts_event *event);
+void run_host_task(ts_device *device, ts_stream stream, ts_host_task task);
+
+/* The second gives null for no work, and after a failure. */
+void begin_stream_capture(ts_device *device, ts_stream stream);
+cudaGraphExec_t end_stream_capture(ts_device *device, ts_stream stream);
+
+void begin_script(ts_device *device);
+void script_record(ts_device *device, ts_stream stream, ts_event *event);
+void script_await(ts_device *device, ts_stream stream, const ts_event *event);
+void script_task(ts_device *device, ts_stream stream, ts_host_task task);
+script *end_script(ts_device *device);
+void play_script(ts_device *device, const script *steps);
+void destroy_script(script *steps);
+
 void forget_graphs(ts_device *device);
 bool replay_graph(ts_device *device, const ts_domain *domain, uint64_t key);
-void begin_graph(ts_device *device);
+void begin_graph(ts_device *device, bool with_tasks);
 void end_graph(ts_device *device, uint64_t key);
 
 void launch_rebuild_kernel(ts_device *device, ts_rebuild_kernel kernel, const ts_domain *domain,
@@ -109,7 +150,14 @@ void move_blocks(ts_device *device, ts_stream stream, const ts_block_list *list)
 bool export_memory(ts_device *device, void *memory, ts_memory_handle *handle);
 void *import_memory(ts_device *device, const ts_memory_handle *handle);
 void release_import(ts_device *device, void *memory);
+bool pin_memory(ts_device *device, void *memory, size_t bytes);
+void unpin_memory(ts_device *device, void *memory);
 bool signal_peers(ts_device *device, ts_stream stream, uint32_t *const *flags, int n_raised, int n_awaited,
-                  bool may_spin);
+                  double spin_s);
+bool is_under_mps(const ts_device *device);
+void open_peers(ts_device *device);
+void check_peers(ts_device *device);
+
+const ts_nccl *nccl_calls(void);
 
 #endif

@@ -1,18 +1,45 @@
-/* CUDA graphs of sequences of steps. They are valid until a pointer or capacity of the domain or the lists changes. */
+/* Captured sequences of steps. They are valid until a pointer or capacity of the domain or the lists changes. */
 #include "gpu/device.cuh"
 
 #include <string.h>
 
+/* Relaxed, since a script makes one stream's stretch ready to run while the others are still being captured. */
+void begin_stream_capture(ts_device *device, ts_stream stream)
+{
+    succeeded(device, cudaStreamBeginCapture(device->stream[stream], cudaStreamCaptureModeRelaxed), "capturing steps");
+}
+
+cudaGraphExec_t end_stream_capture(ts_device *device, ts_stream stream)
+{
+    cudaGraph_t graph = NULL;
+    cudaGraphExec_t runnable = NULL;
+    size_t nodes = 0;
+    if (succeeded(device, cudaStreamEndCapture(device->stream[stream], &graph), "capturing steps") &&
+        succeeded(device, cudaGraphGetNodes(graph, NULL, &nodes), "capturing steps") && nodes > 0)
+        succeeded(device, cudaGraphInstantiate(&runnable, graph, cudaGraphInstantiateFlagUseNodePriority),
+                  "capturing steps");
+    if (graph)
+        cudaGraphDestroy(graph);
+    return runnable;
+}
+
 void forget_graphs(ts_device *device)
 {
-    for (int i = 0; i < device->n_graphs; i++)
-        cudaGraphExecDestroy(device->graphs[i].graph);
+    for (const captured_steps *c = device->graphs; c < device->graphs + device->n_graphs; c++)
+        if (c->graph)
+            cudaGraphExecDestroy(c->graph);
+        else
+            destroy_script(c->with_tasks);
     device->n_graphs = 0;
 }
 
-static void launch(ts_device *device, cudaGraphExec_t graph)
+static void launch(ts_device *device, const captured_steps &steps)
 {
-    succeeded(device, cudaGraphLaunch(graph, device->stream[TS_MAIN_STREAM]), "launching steps");
+    device->has_launched_graph = true;
+    if (steps.graph)
+        succeeded(device, cudaGraphLaunch(steps.graph, device->stream[TS_MAIN_STREAM]), "launching steps");
+    else
+        play_script(device, steps.with_tasks);
 }
 
 bool replay_graph(ts_device *device, const ts_domain *domain, uint64_t key)
@@ -23,30 +50,27 @@ bool replay_graph(ts_device *device, const ts_domain *domain, uint64_t key)
     }
     for (int i = 0; i < device->n_graphs; i++)
         if (device->graphs[i].key == key) {
-            launch(device, device->graphs[i].graph);
+            launch(device, device->graphs[i]);
             return true;
         }
     return false;
 }
 
-void begin_graph(ts_device *device)
+void begin_graph(ts_device *device, bool with_tasks)
 {
     if (device->n_graphs == MAX_GRAPHS)
         forget_graphs(device);
-    succeeded(device, cudaStreamBeginCapture(device->stream[TS_MAIN_STREAM], cudaStreamCaptureModeThreadLocal),
-              "capturing steps");
+    if (with_tasks)
+        begin_script(device);
+    else
+        begin_stream_capture(device, TS_MAIN_STREAM);
 }
 
 void end_graph(ts_device *device, uint64_t key)
 {
-    cudaGraph_t graph = NULL;
-    cudaGraphExec_t runnable = NULL;
-    if (succeeded(device, cudaStreamEndCapture(device->stream[TS_MAIN_STREAM], &graph), "capturing steps") &&
-        succeeded(device, cudaGraphInstantiate(&runnable, graph, cudaGraphInstantiateFlagUseNodePriority),
-                  "capturing steps")) {
-        device->graphs[device->n_graphs++] = {key, runnable};
-        launch(device, runnable);
-    }
-    if (graph)
-        cudaGraphDestroy(graph);
+    captured_steps steps = {key, NULL, end_script(device)};
+    if (!steps.with_tasks)
+        steps.graph = end_stream_capture(device, TS_MAIN_STREAM);
+    if (steps.graph || steps.with_tasks)
+        launch(device, device->graphs[device->n_graphs++] = steps);
 }

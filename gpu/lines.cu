@@ -25,14 +25,22 @@ PHYSICS int stored_points(const ts_line_plan &plan, bool is_half_spectrum)
     return is_half_spectrum ? plan.length / 2 + 1 : plan.length;
 }
 
-template <ts_line_work WORK> PHYSICS complex_number read_source(const ts_line_pass &p, const line &l, int point)
+PHYSICS complex_number *place_in(const ts_line_target *table, const line &l, int point)
+{
+    const ts_line_target t = load_read_only(table + point);
+    return (complex_number *)t.place + (l.index[0] * t.stride[0] + l.index[1] * t.stride[1]);
+}
+
+template <ts_line_work WORK, bool IS_SCATTERED>
+PHYSICS complex_number read_source(const ts_line_pass &p, const line &l, int point)
 {
     const int n = p.plan.length;
     if (WORK == TS_FROM_REALS)
         return {p.from[l.number * n + point], 0};
     const bool mirrored = WORK == TS_TO_REALS && 2 * point > n;
+    const int stored = mirrored ? n - point : point;
     const complex_number *from = (const complex_number *)p.from + l.number * stored_points(p.plan, WORK == TS_TO_REALS);
-    const complex_number value = from[mirrored ? n - point : point];
+    const complex_number value = IS_SCATTERED ? *place_in(p.sources, l, stored) : from[stored];
     return {value.re, WORK >= TS_BACKWARD && !mirrored ? -value.im : value.im};
 }
 
@@ -47,10 +55,8 @@ PHYSICS void write_targets(const ts_line_pass &p, const line &l, int first, int 
         places[j] = (complex_number *)p.to + l.number * n + first + j * step;
     if (WORK != TS_TO_REALS && p.targets) {
 #pragma unroll
-        for (int j = 0; j < N; j++) {
-            const ts_line_target t = load_read_only(p.targets + min(first + j * step, n - 1));
-            places[j] = (complex_number *)t.place + (l.index[0] * t.stride[0] + l.index[1] * t.stride[1]);
-        }
+        for (int j = 0; j < N; j++)
+            places[j] = place_in(p.targets, l, min(first + j * step, n - 1));
     }
 #pragma unroll
     for (int j = 0; j < N; j++)
@@ -65,10 +71,16 @@ template <ts_line_work WORK, int N>
 PHYSICS void load(const ts_line_pass &p, const line &l, level s, int place, int point, complex_number *x)
 {
     const int step = p.plan.length / N;
+    if (WORK != TS_FROM_REALS && s.reads_source && p.sources) {
+#pragma unroll
+        for (int j = 0; j < N; j++)
+            x[j] = read_source<WORK, true>(p, l, point + j * step);
+        return;
+    }
     if (s.reads_source) {
 #pragma unroll
         for (int j = 0; j < N; j++)
-            x[j] = read_source<WORK>(p, l, point + j * step);
+            x[j] = read_source<WORK, false>(p, l, point + j * step);
         return;
     }
 #pragma unroll

@@ -37,6 +37,8 @@ typedef struct {
     int border_moves;
     double pair_imbalance, time_imbalance; /* the busiest rank's over the mean, as the last run left them; 0 before */
     const char *solve_order, *transport, *pair_kernel, *precision;
+    const char *peer_wait; /* what waits for a peer's flag: "kernel", "stream", or "none" */
+    int64_t host_waits;    /* of this rank between rebuilds, in steps that give no output and are not timed by phase */
     ts_ewald_plan ewald;
     double expected_force_error;                 /* kJ/mol/nm */
     int search_every, prune_every, couple_every; /* 0 for no fixed interval */

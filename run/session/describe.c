@@ -110,6 +110,7 @@ static json_t *describe_plan(const ts_plan *plan, ts_unit_system units)
     json_t *out = ts_describe_division(plan, units);
     json_object_set_new(out, "balance", describe_balance(plan));
     json_object_set_new(out, "transport", json_string(plan->transport));
+    json_object_set_new(out, "peer_wait", json_string(plan->peer_wait));
     json_object_set_new(out, "hardware", json_string(plan->hardware));
     json_object_set_new(out, "threads", json_integer(plan->threads));
     json_object_set_new(out, "redone_intervals", json_integer(plan->redone_intervals));
@@ -158,4 +159,6 @@ void ts_describe_speed(const ts_job *job, int64_t steps, double seconds, json_t 
     json_object_set_new(into, "phases", phases);
     json_object_set_new(into, "sent_bytes_a_step",
                         ts_describe_mean_and_most(job->comm, ts_simulation_plan(job->sim).sent_bytes_a_step));
+    json_object_set_new(into, "host_waits",
+                        ts_describe_mean_and_most(job->comm, (double)ts_simulation_plan(job->sim).host_waits));
 }

@@ -92,6 +92,7 @@ void ts_compute_forces(ts_simulation *sim, bool tally)
         ts_find_largest_displacement(sim);
     p->backend->follow(p->device, TS_MESH_STREAM, TS_MAIN_STREAM);
     p->backend->follow(p->device, TS_HALO_STREAM, TS_MAIN_STREAM);
+    ts_fabric_streams_have_met(&sim->dd.fabric);
 
     on_halo(sim, ts_start_halo, TS_HALO_POSITIONS);
     on_mesh(sim, TS_PHASE_SPREAD, tally);
@@ -107,16 +108,18 @@ void ts_compute_forces(ts_simulation *sim, bool tally)
     ts_enter_phase(sim, TS_PHASE_BONDED);
     p->backend->bonded_forces(p->device, TS_HALO_STREAM, d, tally);
     ts_modules_add_forces(sim, TS_HALO_STREAM, tally);
+    /* The mesh's waits follow all messages that are queued before them, so the forces come after. */
+    on_mesh(sim, TS_PHASE_CONVOLVE, tally);
     on_halo(sim, ts_start_halo, TS_HALO_FORCES);
     if (prune && sim->step != sim->rebuilt_at)
         ts_run_step_kernel(&sim->dd, TS_HALO_STREAM, TS_KERNEL_measure_prune_displacement, (ts_launch){0},
                            d->atom_capacity);
-    on_mesh(sim, TS_PHASE_CONVOLVE, tally);
     on_mesh(sim, TS_PHASE_GATHER, tally);
     on_halo(sim, ts_finish_halo, TS_HALO_FORCES);
 
     p->backend->follow(p->device, TS_MAIN_STREAM, TS_MESH_STREAM);
     p->backend->follow(p->device, TS_MAIN_STREAM, TS_HALO_STREAM);
+    ts_fabric_streams_have_met(&sim->dd.fabric);
     if (tally && d->has_sites)
         ts_run_on_groups(sim, TS_KERNEL_tally_site_forces, (ts_launch){0});
     ts_enter_phase(sim, TS_NO_PHASE);

@@ -49,6 +49,8 @@ ts_status ts_create_modules(ts_simulation *sim, const ts_module *const *table, t
         if (section->effects.acts && sim->modules.list && err->status == TS_OK)
             activate(sim, own_copy(table, section->module), section, err);
     TS_TRY(ts_decomposition_agree(&sim->dd, err));
+    if (sim->comm->size > 1)
+        TS_TRY(ts_rank_sums_open(&sim->modules.rank_sums, &sim->dd, err));
     FOR_EACH_MODULE (m, sim) {
         if (m->hooks->create)
             m->hooks->create(m, err);
@@ -64,6 +66,7 @@ void ts_destroy_modules(ts_simulation *sim)
         free(m->parameters);
     }
     free(sim->modules.list);
+    ts_rank_sums_close(&sim->modules.rank_sums);
 }
 
 ts_status ts_update_modules(ts_simulation *sim, ts_error *err)
@@ -119,14 +122,6 @@ bool ts_module_is_due(const ts_simulation *sim, int64_t step)
 {
     FOR_EACH_MODULE (m, sim)
         if (is_due(m, step))
-            return true;
-    return false;
-}
-
-bool ts_module_sums_at(const ts_simulation *sim, int64_t step)
-{
-    FOR_EACH_MODULE (m, sim)
-        if (m->sums_over_ranks && is_due(m, step))
             return true;
     return false;
 }

@@ -16,9 +16,8 @@ void ts_modules_add_forces(ts_simulation *sim, ts_stream stream, bool tally);
 void ts_modules_before_move(ts_simulation *sim);
 void ts_modules_measure(ts_simulation *sim);
 
-/* Of `before_move` at a step: whether any is due, and whether one of those sums over the ranks. */
+/* Whether any `before_move` is due at a step. */
 bool ts_module_is_due(const ts_simulation *sim, int64_t step);
-bool ts_module_sums_at(const ts_simulation *sim, int64_t step);
 
 /* The steps after which `before_move` is due as before; and the fewest between two sums over the ranks, or 0. */
 int ts_modules_period(const ts_simulation *sim);

@@ -131,16 +131,15 @@ void ts_launch_once(ts_active_module *m, const ts_module_kernel *kernel, int var
 void ts_sum_over_ranks(ts_active_module *m)
 {
     ts_simulation *sim = m->sim;
-    const size_t bytes = (size_t)m->n_sums * sizeof(double);
-    for (int word = 0; word < TS_SUM_WORDS && ts_is_distributed(&sim->dd); word++) {
-        double sums[TS_SUMS], *on_device = &sim->dd.domain.live->sum[word * TS_SUMS + m->first_sum];
-        if (sim->modules.stream != TS_MAIN_STREAM)
-            sim->processor.backend->follow(sim->processor.device, TS_MAIN_STREAM, sim->modules.stream);
-        ts_download(&sim->processor, sums, on_device, bytes);
-        ts_fabric_abort_if_stuck(&sim->dd.fabric);
-        ts_comm_sum(sim->comm, sums, m->n_sums);
-        ts_overwrite(&sim->processor, on_device, sums, bytes);
-    }
+    const ts_processor *p = &sim->processor;
+    const ts_stream stream = sim->modules.stream;
+    if (sim->comm->size == 1)
+        return;
+    if (stream != TS_MAIN_STREAM)
+        p->backend->follow(p->device, TS_MAIN_STREAM, stream);
+    ts_add_over_ranks(&sim->modules.rank_sums, &sim->dd, m->first_sum, m->n_sums);
+    if (stream != TS_MAIN_STREAM)
+        p->backend->follow(p->device, stream, TS_MAIN_STREAM);
 }
 
 ts_kt_ramp ts_kt_ramp_of(const ts_settings *settings, ts_ramp temperature_k)

@@ -5,6 +5,7 @@
 #include "decomp/balance.h"
 #include "decomp/plan/workload.h"
 #include "decomp/pme.h"
+#include "decomp/rank_sums.h"
 #include "run/forecast.h"
 #include "src/lists/list_schedule.h"
 #include "src/model/module.h"
@@ -73,6 +74,7 @@ typedef struct {
     ts_active_module *list;
     int count, n_sums, n_claimed, n_device_numbers;
     ts_claimed_state claimed[TS_MAX_STATE_ARRAYS];
+    ts_rank_sums rank_sums;
     ts_stream stream; /* of the hook that is being called */
 } ts_active_modules;
 
@@ -94,6 +96,7 @@ typedef struct {
     ts_phase phase;
     double since, seconds[TS_PHASES];
     int64_t steps, sampled_steps;
+    int64_t host_waits;            /* in steps that are not sampled and give no output */
     int64_t samples_until;         /* steps are sampled until their count has passed this */
     double own_since, own_seconds; /* of pairs and bonded terms, in which a rank waits for no other */
 } ts_phase_clock;

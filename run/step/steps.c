@@ -68,37 +68,54 @@ static uint64_t describe_steps(const ts_simulation *sim, int64_t end)
     return key << PERIOD_BITS | (uint64_t)(first_due < 0 ? 0 : first_due % ts_modules_period(sim));
 }
 
-/* Whether a step needs nothing of the host, but for a module's sums. */
+/* With many ranks, all-pairs mode sums the atoms through the host. */
 static bool can_be_captured(const ts_simulation *sim)
 {
+    return sim->processor.backend->replay && !(sim->dd.domain.all_atoms && sim->comm->size > 1);
+}
+
+/* Whether the host has messages to pass in a step. */
+static bool has_host_tasks(const ts_simulation *sim)
+{
     const ts_decomposition *dd = &sim->dd;
-    return sim->processor.backend->replay && !(dd->domain.all_atoms && sim->comm->size > 1) &&
-           ts_exchange_is_queued(&dd->halo_vectors) && ts_exchange_is_queued(&dd->halo_scalars) &&
-           ts_pme_is_queued(sim->pme);
+    return !ts_exchange_is_queued(&dd->halo_vectors) || !ts_exchange_is_queued(&dd->halo_scalars) ||
+           !ts_pme_is_queued(sim->pme) || !ts_rank_sums_are_queued(&sim->modules.rank_sums);
+}
+
+/* A host that has tasks goes from stretch to stretch anyway, so it needs only single steps. */
+static void replay_steps(ts_simulation *sim, int64_t end)
+{
+    const ts_processor *p = &sim->processor;
+    const bool with_tasks = has_host_tasks(sim);
+    while (sim->step < end) {
+        const int64_t last = with_tasks ? sim->step + 1 : end;
+        const uint64_t key = describe_steps(sim, last);
+        if (!p->backend->replay(p->device, &sim->dd.domain, key)) {
+            p->backend->begin_capture(p->device, with_tasks);
+            queue_steps(sim, last);
+            p->backend->end_capture(p->device, key);
+        }
+        sim->step = last;
+    }
+}
+
+static int64_t count_waits(const ts_processor *p)
+{
+    return p->backend->count_waits ? p->backend->count_waits(p->device) : 0;
 }
 
 void ts_take_plain_steps(ts_simulation *sim, int64_t end)
 {
-    const ts_processor *p = &sim->processor;
-    const int64_t run = sim->step / RUN_STEPS;
+    ts_phase_clock *clock = &sim->clock;
+    const int64_t run = sim->step / RUN_STEPS, waits_before = count_waits(&sim->processor);
     end = end < (run + 1) * RUN_STEPS ? end : (run + 1) * RUN_STEPS;
-    /* A module's sum over many ranks goes through the host, so that step is a run by itself. */
-    const bool sums = ts_is_distributed(&sim->dd) && ts_module_sums_at(sim, sim->step);
-    for (int64_t step = sim->step + 1; step < end && ts_is_distributed(&sim->dd); step++)
-        end = sums || ts_module_sums_at(sim, step) ? step : end;
-    sim->clock.steps += end - sim->step;
-    sim->clock.sampling =
-        sim->clock.always || sim->clock.sampled_steps <= sim->clock.samples_until || run % RUNS_A_SAMPLE == 0;
-    sim->clock.sampled_steps += sim->clock.sampling ? end - sim->step : 0;
-
-    const uint64_t key = describe_steps(sim, end);
-    if (sums || sim->clock.sampling || !can_be_captured(sim)) {
+    clock->steps += end - sim->step;
+    clock->sampling = clock->always || clock->sampled_steps <= clock->samples_until || run % RUNS_A_SAMPLE == 0;
+    clock->sampled_steps += clock->sampling ? end - sim->step : 0;
+    if (clock->sampling || !can_be_captured(sim))
         queue_steps(sim, end);
-    } else if (!p->backend->replay(p->device, &sim->dd.domain, key)) {
-        p->backend->begin_capture(p->device);
-        queue_steps(sim, end);
-        p->backend->end_capture(p->device, key);
-    }
-    sim->step = end;
-    sim->clock.sampling = false;
+    else
+        replay_steps(sim, end);
+    clock->host_waits += clock->sampling ? 0 : count_waits(&sim->processor) - waits_before;
+    clock->sampling = false;
 }

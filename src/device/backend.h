@@ -35,6 +35,8 @@ typedef struct {
     ts_real *to;
     int64_t from_stride[3], to_stride[3];
     int32_t count[3];
+    int32_t first_tile; /* in its list. A tile has TS_BLOCK_TILE elements along the first two axes, and one along the
+                           last */
 } ts_block;
 
 enum { TS_BLOCK_TILE = 32 };
@@ -42,15 +44,47 @@ enum { TS_BLOCK_TILE = 32 };
 typedef struct {
     const ts_block *blocks; /* in the device's memory */
     int n_blocks;
-    int element_reals;  /* 1 or 2 */
-    bool adds;          /* to the targets, which may then overlap; only for single reals */
-    int32_t most_tiles; /* in one block, of TS_BLOCK_TILE elements along the first two axes and one along the last */
+    int element_reals; /* 1 or 2 */
+    bool adds;         /* to the targets, which may then overlap; only for single reals */
+    int32_t n_tiles;
 } ts_block_list;
 
 /* What another process on the node needs to reach an allocation. */
 typedef struct {
     char bytes[64];
 } ts_memory_handle;
+
+/* A point in a stream. It is null until it is first recorded, and the device owns it. */
+typedef struct ts_event ts_event;
+
+/* The host's part in a stream's work. `advance` never blocks, and is called until it returns true. */
+typedef struct {
+    bool (*advance)(void *context, int variant);
+    void *context;
+    int variant;
+} ts_host_task;
+
+/* NCCL's messages, which a stream sends without the host. The calls that return a text return null, or why they failed.
+ */
+typedef struct {
+    char bytes[128];
+} ts_nccl_id;
+
+typedef struct {
+    void *data;
+    size_t bytes;
+    int peer;
+    bool is_sent;
+} ts_nccl_message;
+
+typedef struct {
+    const char *(*absence)(void);
+    const char *(*new_id)(ts_nccl_id *);
+    /* Collective, with one rank's ID. */
+    const char *(*join)(ts_device *, const ts_nccl_id *, int rank, int ranks, double patience_s);
+    const char *(*transfer)(ts_device *, ts_stream, const ts_nccl_message *, int n);
+    void (*leave)(ts_device *); /* also ends transfers that hang */
+} ts_nccl;
 
 typedef struct {
     const char *name;
@@ -74,6 +108,14 @@ typedef struct {
     void (*fill)(ts_device *, ts_stream, void *memory, int byte, size_t bytes);
     void (*wait)(ts_device *, ts_stream);
     void (*follow)(ts_device *, ts_stream follower, ts_stream leader); /* later work waits for what is queued */
+
+    /* Null where the host does the work as it is queued. */
+    void (*record)(ts_device *, ts_stream, ts_event **);
+    void (*await)(ts_device *, ts_stream, ts_event *);
+    bool (*has_passed)(ts_device *, ts_event *);
+    /* Work that the task queues comes next in the stream. Unless it is captured, the task is finished at once. */
+    void (*host_task)(ts_device *, ts_stream, ts_host_task);
+    int64_t (*count_waits)(const ts_device *); /* of the host, for a stream or in a task */
 
     /* The kernels of kernel_list.h and those of modules, for the items 0 to n - 1. */
     void (*rebuild_kernel)(ts_device *, ts_rebuild_kernel, const ts_domain *, const ts_layout *, int32_t n);
@@ -110,14 +152,19 @@ typedef struct {
     bool (*export_memory)(ts_device *, void *memory, ts_memory_handle *);
     void *(*import_memory)(ts_device *, const ts_memory_handle *);
     void (*release_import)(ts_device *, void *memory);
+    bool (*pin)(ts_device *, void *memory, size_t bytes); /* makes the host's memory as quick to copy as staging */
+    void (*unpin)(ts_device *, void *memory);
+    bool (*runs_processes_at_once)(const ts_device *); /* as under MPS, and not in turns */
     /* Once the stream's earlier writes have arrived, it sets the first `n_raised` flags. Then the stream waits for each
-     * of the `n_awaited` after them, and clears it. It `may_spin` on a GPU that no other rank uses. */
-    bool (*signal)(ts_device *, ts_stream, uint32_t *const *flags, int n_raised, int n_awaited, bool may_spin);
+     * of the `n_awaited` after them, and clears it. With `spin_s` above 0 a kernel waits, and fails after that long. */
+    bool (*signal)(ts_device *, ts_stream, uint32_t *const *flags, int n_raised, int n_awaited, double spin_s);
+    const ts_nccl *nccl;
 
     /* Null where nothing is gained. `replay` runs what was captured under `key` for an equal domain, if anything was.
-     * Work queued between the other two must start and end on the main stream; `end_capture` also runs it. */
+     * Work queued between the other two must start and end on the main stream; `end_capture` also runs it. Only a
+     * capture `with_tasks` may have host tasks, and its replay returns when they have finished. */
     bool (*replay)(ts_device *, const ts_domain *, uint64_t key);
-    void (*begin_capture)(ts_device *);
+    void (*begin_capture)(ts_device *, bool with_tasks);
     void (*end_capture)(ts_device *, uint64_t key);
     /* Names a stretch of work for profilers; a null name ends it. Null where there are none. */
     void (*mark)(const char *name);

@@ -105,11 +105,17 @@ typedef struct ALIGNED_16 {
     int64_t position[3], kind;
 } ts_all_pairs_atom;
 
-/* Where a pack kernel writes the bytes from `first` up to `end` of what it packs. It may be another rank's memory. */
+/* Where the bytes from `first` up to `end` of what a kernel packs or unpacks lie. It may be another rank's memory. */
 typedef struct {
     char *place;
     int64_t first, end;
 } ts_destination;
+
+/* A rank's messages in a sum over all ranks. The root has no parent. */
+typedef struct {
+    const ts_destination *to_parent, *from_parent, *to_children, *from_children;
+    int n_children;
+} ts_sum_tree;
 
 /* What a halo entry carries at each step, out and back. */
 typedef struct {

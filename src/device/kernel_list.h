@@ -48,7 +48,7 @@ typedef struct {
     int32_t step_offset; /* from live->step */
     bool by_id;          /* export to the place of an atom's ID, and not of its index */
     int component;       /* of the per-atom values; for probe_slope, see there */
-    int width;           /* of the columns to export */
+    int width;           /* of the columns to export, or of the sums to add over the ranks */
     void *buffer;
     double growth[3], speeding[3]; /* the relative changes of positions and velocities with the box */
     ts_descent descent;
@@ -83,6 +83,8 @@ typedef struct {
     X(unpack_halo_densities, 0, 0, true)                                                         \
     X(pack_halo_slopes, 0, 0, false)                                                             \
     X(unpack_halo_slopes, 0, 0, false)                                                           \
+    X(add_rank_sums, 0, 0, false)                                                                \
+    X(take_rank_sums, 0, 0, false)                                                               \
     X(embed_atoms, 0, 0, false)                                                                  \
     X(embed_and_tally_atoms, TS_SUM_ENERGY + TS_E_EAM, 1, false)                                 \
     X(write_all_atoms, 0, 0, false)                                                              \

@@ -27,7 +27,7 @@ typedef struct {
  * it only go forward, and those after it only back. */
 typedef enum { TS_FROM_REALS, TS_FORWARD, TS_CONVOLVE, TS_BACKWARD, TS_TO_REALS } ts_line_work;
 
-/* Where one point of the first line goes, and the strides of the two other axes there, in complex numbers. */
+/* Where one point of the first line lies, and the strides of the two other axes there, in complex numbers. */
 typedef struct ALIGNED_16 {
     ts_real *place;
     int32_t stride[2];
@@ -41,6 +41,7 @@ typedef struct {
     bool clears;  /* the real lines that it has read */
     const ts_real *weight;
     const ts_line_target *targets; /* for each point, or null for contiguous lines at `to` */
+    const ts_line_target *sources; /* likewise, in place of `from` */
     ts_real *from, *to;
 } ts_line_pass;
 

@@ -14,6 +14,7 @@
 #include "src/kernels/inquiry.h"
 #include "src/kernels/integrate.h"
 #include "src/kernels/observe.h"
+#include "src/kernels/rank_sums.h"
 #include "src/kernels/slots.h"
 #include "src/kernels/solve.h"
 

@@ -44,7 +44,7 @@ PHYSICS void resolve_sent_slots(const ts_domain *d, const ts_layout *l, int32_t 
     d->sent_slot[entry] = d->slot_of[d->sent_slot[entry]];
 }
 
-/* `launch->buffer` lists the destinations. */
+/* `launch->buffer` lists the places of the messages. */
 PHYSICS void *packed_place(const ts_launch *launch, int32_t entry, int64_t entry_bytes)
 {
     const ts_destination *destination = (const ts_destination *)launch->buffer;
@@ -68,9 +68,11 @@ PHYSICS void unpack_halo_positions(const ts_domain *d, const ts_launch *launch, 
     (void)sum;
     if (entry >= d->live->n_halo)
         return;
+    const int32_t slot = d->halo_slot[entry];
+    const ts_halo_xyz packed = *(const ts_halo_xyz *)packed_place(launch, entry, sizeof packed);
     UNROLL
     for (int k = 0; k < 3; k++)
-        d->xyzq[d->halo_slot[entry]].x[k] = ((const ts_halo_xyz *)launch->buffer)[entry].x[k];
+        d->xyzq[slot].x[k] = packed.x[k];
 }
 
 PHYSICS void pack_halo_forces(const ts_domain *d, const ts_launch *launch, int32_t entry, double *sum)
@@ -89,7 +91,7 @@ PHYSICS void unpack_halo_forces(const ts_domain *d, const ts_launch *launch, int
     (void)sum;
     if (entry >= d->live->n_sent)
         return;
-    const ts_halo_force force = ((const ts_halo_force *)launch->buffer)[entry];
+    const ts_halo_force force = *(const ts_halo_force *)packed_place(launch, entry, sizeof force);
     add_summed_slot_force(d, d->sent_slot[entry], force.f[0], force.f[1], force.f[2]);
 }
 
@@ -106,7 +108,8 @@ PHYSICS void unpack_halo_densities(const ts_domain *d, const ts_launch *launch, 
 {
     (void)sum;
     if (entry < d->live->n_sent)
-        ADD_SHARED(&d->density[d->sent_slot[entry]], ((const ts_accumulator *)launch->buffer)[entry]);
+        ADD_SHARED(&d->density[d->sent_slot[entry]],
+                   *(const ts_accumulator *)packed_place(launch, entry, sizeof(ts_accumulator)));
 }
 
 PHYSICS void pack_halo_slopes(const ts_domain *d, const ts_launch *launch, int32_t entry, double *sum)
@@ -121,7 +124,8 @@ PHYSICS void unpack_halo_slopes(const ts_domain *d, const ts_launch *launch, int
 {
     (void)sum;
     if (entry < d->live->n_halo)
-        d->embedding_slope[d->halo_slot[entry]] = (ts_real)((const ts_accumulator *)launch->buffer)[entry];
+        d->embedding_slope[d->halo_slot[entry]] =
+            (ts_real) * (const ts_accumulator *)packed_place(launch, entry, sizeof(ts_accumulator));
 }
 
 #endif

@@ -92,7 +92,7 @@ static void overlapping_blocks_add_up(void **state)
     (void)state;
     ts_real array[9] = {1, 1, 1, 1, 1, 1, 1, 1, 1};
     const ts_real packed[8] = {1, 2, 3, 4, 10, 20, 30, 40}, expected[9] = {2, 3, 1, 4, 15, 21, 1, 31, 41};
-    const ts_block blocks[] = {{packed, array, {1, 2, 4}, {1, 3, 9}, {2, 2, 1}},
+    const ts_block blocks[] = {{packed, array, {1, 2, 4}, {1, 3, 9}, {2, 2, 1}, 0},
                                {packed + 4, array + 4, {1, 2, 4}, {1, 3, 9}, {2, 2, 1}}};
     ts_device *device = open_cpu(0, 2);
     cpu->move_blocks(device, TS_MAIN_STREAM, &(ts_block_list){blocks, 2, 1, true, 1});
