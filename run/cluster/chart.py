@@ -15,15 +15,25 @@ def label_ranks(axes: Axes, places: list[int], points: list[Point]) -> None:
     axes.set_xlabel("ranks")
 
 
+def draw_with_spread(axes: Axes, points: list[Point], figures: list[float]) -> None:
+    """Each bar reaches from the slowest run to the fastest."""
+    low, high = np.array([point.spread(figure) for point, figure in zip(points, figures, strict=True)]).T
+    bars = [figures - low, high - figures] if any(len(point.runs) > 1 for point in points) else None
+    label = "median and range" if bars else "measured"
+    axes.errorbar([point.ranks for point in points], figures, bars, fmt="o-", markersize=4, capsize=4, label=label)
+    axes.set_xscale("log")
+
+
 def draw_speed(axes: Axes, points: list[Point], is_weak: bool) -> None:
     pace = "tau" if "tau_per_day" in points[0].report else "ns"
     key, unit = ("atom_steps_per_second", "atom-steps/s") if is_weak else (f"{pace}_per_day", f"{pace}/day")
     ranks, speed = np.array([(point.ranks, point.report[key]) for point in points]).T
-    axes.loglog(ranks, speed, "o-", label="measured")
+    draw_with_spread(axes, points, list(speed))
     axes.loglog(ranks, speed[0] * ranks / ranks[0], "k--", linewidth=1, label="ideal")
-    for x, y in zip(ranks, speed, strict=True):
+    for point, y in zip(points, speed, strict=True):
         label = f"{y:.0f}" if 1e3 <= y < 1e6 else f"{y:.3g}"
-        axes.annotate(label, (x, y), (0, -14), textcoords="offset points", ha="center", fontsize="small")
+        foot = (point.ranks, point.spread(y)[0])
+        axes.annotate(label, foot, (0, -14), textcoords="offset points", ha="center", fontsize="small")
     axes.margins(0.1)
     axes.set(title="Speed", ylabel=unit)
     axes.legend(fontsize="small", loc="upper left")
@@ -31,11 +41,12 @@ def draw_speed(axes: Axes, points: list[Point], is_weak: bool) -> None:
 
 def draw_efficiency(axes: Axes, points: list[Point]) -> None:
     percent = [100 * point.efficiency(points) for point in points]
-    axes.semilogx([point.ranks for point in points], percent, "o-")
+    draw_with_spread(axes, points, percent)
+    top = max(point.spread(figure)[1] for point, figure in zip(points, percent, strict=True))
     axes.axhline(100, color="k", linestyle="--", linewidth=1)
     axes.margins(x=0.1)
     first = points[0].ranks
-    axes.set(title=f"Efficiency against {first} rank{'s' * (first > 1)}", ylabel="%", ylim=(0, 1.1 * max(percent)))
+    axes.set(title=f"Efficiency against {first} rank{'s' * (first > 1)}", ylabel="%", ylim=(0, 1.1 * top))
 
 
 def draw_phases(axes: Axes, points: list[Point], is_weak: bool) -> None:
@@ -58,7 +69,7 @@ def draw_phases(axes: Axes, points: list[Point], is_weak: bool) -> None:
 
 
 def draw(all_points: list[Point], name: str, is_weak: bool) -> Figure:
-    points = [point for point in all_points if not point.error]
+    points = [point for point in all_points if point.runs]
     first = points[0].report
     size = f"{first['atoms'] / first['ranks']:,.0f} atoms a rank" if is_weak else f"{first['atoms']:,} atoms"
     title = f"{'Weak' if is_weak else 'Strong'} scaling of {name}: {size}, {first['plan']['hardware']}"

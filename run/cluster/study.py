@@ -50,10 +50,23 @@ class Cell:
 
 @dataclass
 class Point:
+    """A rank count, with the report of each run that succeeded, and the cause of the one that did not."""
+
     ranks: int
     replicate: str = ""
-    report: Report = field(default_factory=dict)
+    runs: list[Report] = field(default_factory=list)
     error: str = ""
+
+    @property
+    def report(self) -> Report:
+        """That of the median run, so that all figures belong together. Of two in the middle, it is the slower."""
+        return sorted(self.runs, key=lambda run: float(run["us_per_step"]))[len(self.runs) // 2]
+
+    def spread(self, figure: float) -> tuple[float, float]:
+        """What a figure that is proportional to the speed is in the slowest run, and in the fastest."""
+        times = [run["us_per_step"] for run in self.runs]
+        median = self.report["us_per_step"]
+        return figure * (median / max(times)), figure * (median / min(times))
 
     def speedup(self, points: list["Point"]) -> float:
         """In atom-steps a second, which serves strong and weak studies alike."""
@@ -64,11 +77,13 @@ class Point:
 
     def describe(self, points: list["Point"]) -> str:
         atoms, us = self.report["atoms"], self.report["us_per_step"]
-        return f"{atoms:,} atoms, {us:.1f} us/step, efficiency {self.efficiency(points):.0%}"
+        times = [run["us_per_step"] for run in self.runs]
+        spread = f" ({min(times):.1f} to {max(times):.1f} in {len(times)} runs)" if len(times) > 1 else ""
+        return f"{atoms:,} atoms, {us:.1f} us/step{spread}, efficiency {self.efficiency(points):.0%}"
 
 
 def baseline(points: list[Point]) -> Point:
-    return next(point for point in points if not point.error)
+    return next(point for point in points if point.runs)
 
 
 @dataclass(frozen=True)
@@ -80,10 +95,11 @@ class Bench:
     folder: Path
     timeout_s: float | None
 
-    def launch(self, command: str, ranks: int, options: list[str]) -> Report:
+    def launch(self, command: str, ranks: int, options: list[str], is_repeat: bool = False) -> Report:
         words = [*self.launcher, "-n", str(ranks), self.program, command, *self.options, *options, "--json"]
         log = self.folder / f"{command}-{ranks}.log"
-        with log.open("w") as output:
+        earlier_bytes = log.stat().st_size if is_repeat else 0
+        with log.open("a" if is_repeat else "w") as output:
             print(shlex.join(words), file=output, flush=True)
             with subprocess.Popen(words, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=output) as process:
                 try:
@@ -104,20 +120,25 @@ class Bench:
             if report["ranks"] != ranks:
                 raise Failed(f"the program saw {report['ranks']} rank(s); does the launcher match its MPI library?")
             return report
-        if message := re.search("^tessera: error: (.*)", log.read_text(errors="replace"), re.MULTILINE):
+        said = log.read_bytes()[earlier_bytes:].decode(errors="replace")
+        if message := re.search("^tessera: error: (.*)", said, re.MULTILINE):
             raise Failed(message[1])
         raise Failed(f"the launcher ended with status {process.returncode} and no report; see {log}")
 
-    def measure(self, ranks: int, cell: Cell | None) -> Point:
-        settings = cell.settings_for(ranks) if cell else {}
-        replicate = settings.get("system.replicate", "")
+    def measure(self, point: Point, cell: Cell | None) -> None:
+        """Gives the point one more run, or an error."""
+        settings = cell.settings_for(point.ranks) if cell else {}
+        point.replicate = settings.get("system.replicate", "")
+        options = [*self.length, *(f"--set={key}={value}" for key, value in settings.items())]
         try:
-            report = self.launch("bench", ranks, [*self.length, *(f"--set={k}={v}" for k, v in settings.items())])
+            report = self.launch("bench", point.ranks, options, is_repeat=bool(point.runs))
         except Failed as failure:
-            return Point(ranks, replicate, error=str(failure))
-        if cell and report["atoms"] * cell.ranks != cell.report["atoms"] * ranks:
-            return Point(ranks, replicate, error=f"replicate = {replicate} did not multiply the atoms by the ranks")
-        return Point(ranks, replicate, report)
+            point.error = str(failure)
+            return
+        if cell and report["atoms"] * cell.ranks != cell.report["atoms"] * point.ranks:
+            point.error = f"replicate = {point.replicate} did not multiply the atoms by the ranks"
+        else:
+            point.runs.append(report)
 
 
 def read_cell(bench: Bench, counts: list[int], along: str | None) -> Cell:
@@ -140,7 +161,8 @@ def row_of(point: Point, points: list[Point]) -> dict[str, object]:
     row: dict[str, object] = {"ranks": point.ranks, "status": "failed" if point.error else "ok"}
     if point.replicate:
         row["replicate"] = point.replicate
-    if report := point.report:
+    if point.runs:
+        report = point.report
         row |= {"atoms": report["atoms"], "device": report["device"]}
         row |= {name: report["plan"][name] for name in PLAN}
         row |= {name: report[name] for name in SPEEDS if name in report}
@@ -149,13 +171,26 @@ def row_of(point: Point, points: list[Point]) -> dict[str, object]:
     return row
 
 
+def spread_of(point: Point, points: list[Point]) -> dict[str, object]:
+    if not point.runs:
+        return {"runs": 0}
+    columns: dict[str, object] = {"runs": len(point.runs)}
+    for name in SPEEDS[1:]:
+        if values := [run[name] for run in point.runs if name in run]:
+            columns |= {f"{name}_min": min(values), f"{name}_max": max(values)}
+    for name, figure in (("speedup", point.speedup(points)), ("efficiency", point.efficiency(points))):
+        columns[f"{name}_min"], columns[f"{name}_max"] = point.spread(figure)
+    return columns
+
+
 def write_table(path: Path, points: list[Point]) -> None:
-    rows = [row_of(point, points) for point in points]
+    figures = [row_of(point, points) for point in points]
+    # A message may begin with a file's name, which a spreadsheet must not take for a formula.
+    errors: list[dict[str, object]] = [{"error": re.sub(r"^(?=[=+\-@\s])", "'", point.error)} for point in points]
+    spreads = [spread_of(point, points) for point in points]
+    names = dict.fromkeys(name for row in (*figures, *errors, *spreads) for name in row)
     with path.open("w", newline="") as file:
-        table = csv.DictWriter(
-            file, [*dict.fromkeys(name for row in rows for name in row), "error"], lineterminator="\n"
-        )
+        table = csv.DictWriter(file, list(names), lineterminator="\n")
         table.writeheader()
-        for row, point in zip(rows, points, strict=True):
-            # A message may begin with a file's name, which a spreadsheet must not take for a formula.
-            table.writerow(row | {"error": re.sub(r"^(?=[=+\-@\s])", "'", point.error)})
+        for figure, error, spread in zip(figures, errors, spreads, strict=True):
+            table.writerow({**figure, **error, **spread})

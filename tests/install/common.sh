@@ -29,7 +29,7 @@ try_installation() (
     grep -q '"ranks": 2' demo/summary.json
     tessera-plot demo
     "$peptide/rmsd.py" "$peptide/peptide.gro" demo/demo.xtc
-    tessera-scaling strong "$peptide/run.ini" --ranks 1,2 --steps 20 --launcher "$launcher" --out scaling
+    tessera-scaling strong "$peptide/run.ini" --ranks 1,2 --steps 20 --repeats 1 --launcher "$launcher" --out scaling
     test -s demo/energy.png -a -s demo/rmsd.png -a -s scaling/scaling.png
 
     man tessera >man.txt
