@@ -72,7 +72,7 @@ include(run/cmake/folders.cmake)
 add_folder(src LIBRARIES OpenMP::OpenMP_C PkgConfig::FFTW m)
 target_include_directories(tessera_src SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})
 include(src/cpu/instruction_sets.cmake)
-add_folder(comm USES src LIBRARIES MPI::MPI_C)
+add_folder(comm USES src LIBRARIES MPI::MPI_C Threads::Threads)
 add_folder(decomp USES comm src)
 add_folder(io USES comm src
            LIBRARIES PnetCDF::PnetCDF HDF5::HDF5 ZLIB::ZLIB PkgConfig::INIH PkgConfig::JANSSON Threads::Threads)

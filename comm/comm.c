@@ -1,5 +1,7 @@
 #include "comm/comm.h"
 
+#include "comm/watchdog.h"
+
 #include <limits.h>
 #include <signal.h>
 
@@ -48,6 +50,7 @@ ts_status ts_agree(const ts_comm *comm, ts_error *err)
     MPI_Allreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, comm->world);
     if (first_failed < comm->size)
         MPI_Bcast(err, offsetof(ts_error, listener), MPI_BYTE, first_failed, comm->world);
+    ts_note_progress(comm);
     return err->status;
 }
 

@@ -8,15 +8,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
+typedef struct ts_watchdog ts_watchdog;
+
 typedef struct {
     MPI_Comm world, node;
     int rank, size;
     int local_rank, local_size; /* within the node */
     int gpu;                    /* the index of this rank's, or -1 to choose it by local_rank */
-    /* Must end every rank. It is for a GPU that fails while others wait for its signal, which no message can reach.
-     * Where it is null, GPUs do not signal each other. */
+    /* Must end every rank. It is for a GPU that fails while others wait for its signal, which no message can reach, and
+     * for the watchdog, which calls it from its own thread. Where it is null, GPUs do not signal each other. */
     void (*abort)(void *context, int rank, const char *message);
     void *abort_context;
+    ts_watchdog *watchdog; /* or null */
 } ts_comm;
 
 /* Of the same ranks, with communicators of its own, so that its messages never meet those of the caller. */

@@ -1,4 +1,5 @@
 /* Making a simulation, and freeing it. */
+#include "comm/watchdog.h"
 #include "io/formats/extensions.h"
 #include "run/api/handle.h"
 #include "run/api/host.h"
@@ -104,6 +105,9 @@ static ts_status open_device(ts_job *job, int threads, ts_error *err)
 
 static ts_status load(tessera_simulation *sim, const tessera_options *options, ts_error *err)
 {
+    double lacks_watchdog = !sim->comm.watchdog;
+    ts_comm_max(&sim->comm, &lacks_watchdog, 1);
+    sim->is_watched_on_all_ranks = lacks_watchdog == 0;
     const locale_t before = ts_begin_file_work(&sim->comm);
     read_inputs(sim, options, err);
     ts_end_file_work(before);
@@ -114,16 +118,18 @@ static ts_status load(tessera_simulation *sim, const tessera_options *options, t
     return sim->job.settings.method == TS_MINIMIZE ? TS_OK : ts_ensure_measured(sim, err);
 }
 
-static ts_status create(const tessera_options *options, tessera_simulation **out, ts_error *err)
+static ts_status create(const tessera_options *options, ts_watchdog *watchdog, tessera_simulation **out, ts_error *err)
 {
     ts_comm comm;
     TS_TRY(ts_join_mpi(options->comm, &comm, err));
     comm.gpu = options->gpu ? *options->gpu : -1;
     comm.abort = options->on_abort;
     comm.abort_context = options->context;
+    comm.watchdog = watchdog;
     tessera_simulation *sim = *out = calloc(1, sizeof *sim);
     if (sim) {
         sim->comm = comm;
+        sim->borrows_watchdog = watchdog != NULL;
         sim->file = options->file ? strdup(options->file) : NULL;
         sim->on_warning = options->on_warning;
         sim->context = options->context;
@@ -133,8 +139,8 @@ static ts_status create(const tessera_options *options, tessera_simulation **out
     }
     if (!sim || (options->file && !sim->file))
         ts_out_of_memory(err, "the simulation");
-    else
-        check_options(options, err);
+    else if (check_options(options, err) == TS_OK && !watchdog)
+        ts_watchdog_create(&sim->comm, err);
     if (ts_agree(&comm, err) == TS_OK && sim)
         return load(sim, options, err);
     if (!sim)
@@ -144,15 +150,27 @@ static ts_status create(const tessera_options *options, tessera_simulation **out
 
 tessera_status tessera_create(const tessera_options *options, tessera_simulation **sim, tessera_error *error)
 {
+    return ts_create_watched(options, NULL, sim, error);
+}
+
+tessera_status ts_create_watched(const tessera_options *options, ts_watchdog *watchdog, tessera_simulation **sim,
+                                 tessera_error *error)
+{
     ts_error err = {0};
     if (sim)
         *sim = NULL;
     if (!options || !sim)
         ts_fail(&err, TS_BAD_INPUT, NULL,
                 "tessera_create has a null argument; give options, and a place for the result");
-    else if (create(options, sim, &err) != TS_OK)
+    else if (create(options, watchdog, sim, &err) != TS_OK)
         tessera_destroy(sim);
-    return ts_end_call(&err, error);
+    return ts_end_call(sim ? *sim : NULL, &err, error);
+}
+
+static void drop_watchdog(tessera_simulation *sim)
+{
+    if (!sim->borrows_watchdog)
+        ts_watchdog_destroy(&sim->comm);
 }
 
 void tessera_destroy(tessera_simulation **sim)
@@ -164,12 +182,17 @@ void tessera_destroy(tessera_simulation **sim)
     if (own->is_submitted)
         tessera_finish(own, NULL);
     /* A garbage collector may come after MPI_Finalize, when the engine can no longer be taken apart. */
-    if (ts_mpi_has_ended())
+    if (ts_mpi_has_ended()) {
+        drop_watchdog(own);
         return;
+    }
     if (own->job.sim)
         ts_simulation_enter(own->job.sim);
+    if (own->is_watched_on_all_ranks)
+        ts_agree(&own->comm, &(ts_error){0}); /* The watchdog counts from when all have come. */
     ts_job_close(&own->job, &(ts_error){0});
     ts_comm_destroy(&own->comm);
+    drop_watchdog(own);
     json_decref(own->settings);
     free(own->file);
     free(own);

@@ -54,7 +54,7 @@ tessera_status tessera_get_energy(tessera_simulation *sim, const char *name, dou
 {
     ts_error err;
     get_energy(sim, name, energy, &err);
-    return ts_end_call(&err, error);
+    return ts_end_call(sim, &err, error);
 }
 
 static void spell_out_tensor(const double tensor[TS_TENSOR], double unit, double rows[3][3])
@@ -92,5 +92,5 @@ tessera_status tessera_get_report(tessera_simulation *sim, tessera_report *repor
 {
     ts_error err;
     get_report(sim, report, &err);
-    return ts_end_call(&err, error);
+    return ts_end_call(sim, &err, error);
 }

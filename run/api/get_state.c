@@ -55,7 +55,7 @@ tessera_status tessera_get_positions(tessera_simulation *sim, double *positions,
 {
     ts_error err;
     get_positions(sim, positions, &err);
-    return ts_end_call(&err, error);
+    return ts_end_call(sim, &err, error);
 }
 
 /* Velocities need the forces too, which carry them on by half a step. */
@@ -74,14 +74,14 @@ tessera_status tessera_get_velocities(tessera_simulation *sim, double *velocitie
 {
     ts_error err;
     get_vectors(sim, TS_VELOCITY, velocities, &err);
-    return ts_end_call(&err, error);
+    return ts_end_call(sim, &err, error);
 }
 
 tessera_status tessera_get_forces(tessera_simulation *sim, double *forces, tessera_error *error)
 {
     ts_error err;
     get_vectors(sim, TS_FORCE, forces, &err);
-    return ts_end_call(&err, error);
+    return ts_end_call(sim, &err, error);
 }
 
 tessera_status tessera_get_box(tessera_simulation *sim, double *box, tessera_error *error)
@@ -90,5 +90,5 @@ tessera_status tessera_get_box(tessera_simulation *sim, double *box, tessera_err
     if (ts_begin_call(sim, &err) == TS_OK && ts_require_argument(sim, box, "box", &err) == TS_OK)
         for (int i = 0; i < 9; i++)
             box[i] = ts_in_units(sim->job.settings.units, TS_LENGTH, sim->job.slice->box.vector[i / 3][i % 3]);
-    return ts_end_call(&err, error);
+    return ts_end_call(sim, &err, error);
 }

@@ -1,5 +1,6 @@
 #include "run/api/handle.h"
 
+#include "comm/watchdog.h"
 #include "run/api/host.h"
 
 #include <stdio.h>
@@ -24,8 +25,10 @@ ts_status ts_begin_call(tessera_simulation *sim, ts_error *err)
     return TS_OK;
 }
 
-tessera_status ts_end_call(const ts_error *err, tessera_error *error)
+tessera_status ts_end_call(const tessera_simulation *sim, const ts_error *err, tessera_error *error)
 {
+    if (sim && !sim->is_submitted && !sim->borrows_watchdog)
+        ts_watchdog_rest(&sim->comm);
     if (error) {
         error->status = (tessera_status)err->status;
         snprintf(error->message, sizeof error->message, "%s", err->status == TS_OK ? "" : err->message);

@@ -1,5 +1,6 @@
 #include "run/api/host.h"
 
+#include "comm/watchdog.h"
 #include "src/base/locks.h"
 
 #include <stdlib.h>
@@ -64,6 +65,7 @@ locale_t ts_begin_file_work(const ts_comm *comm)
         const bool has_turn = ts_try_turn(TS_FILE_LIBRARIES);
         double must_wait = !has_turn;
         ts_comm_max(comm, &must_wait, 1);
+        ts_note_progress(comm);
         if (must_wait == 0)
             return ts_begin_plain_numbers();
         if (has_turn)

@@ -45,7 +45,7 @@ tessera_status tessera_get(tessera_simulation *sim, const char *key, const char 
 {
     ts_error err;
     get_setting(sim, key, text, &err);
-    return ts_end_call(&err, error);
+    return ts_end_call(sim, &err, error);
 }
 
 static ts_status set_setting(tessera_simulation *sim, const char *key, const char *text, ts_error *err)
@@ -68,5 +68,5 @@ tessera_status tessera_set(tessera_simulation *sim, const char *key, const char 
 {
     ts_error err;
     set_setting(sim, key, text, &err);
-    return ts_end_call(&err, error);
+    return ts_end_call(sim, &err, error);
 }

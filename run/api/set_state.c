@@ -181,7 +181,7 @@ tessera_status tessera_set_state(tessera_simulation *sim, const double *position
     ts_error err;
     if (ts_begin_call(sim, &err) == TS_OK)
         set_state(sim, (given_state){positions, velocities, box}, &err);
-    return ts_end_call(&err, error);
+    return ts_end_call(sim, &err, error);
 }
 
 tessera_status tessera_set_positions(tessera_simulation *sim, const double *positions, tessera_error *error)

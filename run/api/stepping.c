@@ -1,4 +1,5 @@
 /* Taking steps, on the caller's thread or on one of the simulation's own. */
+#include "comm/watchdog.h"
 #include "run/api/handle.h"
 
 #include <inttypes.h>
@@ -63,7 +64,7 @@ tessera_status tessera_run(tessera_simulation *sim, int64_t steps, tessera_error
         take_steps(sim);
         note_end(sim, &err);
     }
-    return ts_end_call(&err, error);
+    return ts_end_call(sim, &err, error);
 }
 
 /* A rank that steps while another could not start its thread would wait for ever, so the threads wait at a gate. */
@@ -72,7 +73,9 @@ static void *take_steps_when_all_can(void *context)
     tessera_simulation *sim = context;
     pthread_mutex_lock(&sim->gate);
     pthread_mutex_unlock(&sim->gate);
-    return take_steps(sim);
+    take_steps(sim);
+    ts_watchdog_rest(&sim->comm);
+    return NULL;
 }
 
 static ts_status start_thread(tessera_simulation *sim, ts_error *err)
@@ -106,7 +109,7 @@ tessera_status tessera_submit(tessera_simulation *sim, int64_t steps, tessera_er
     ts_error err;
     if (plan_steps(sim, steps, &err) == TS_OK)
         start_thread(sim, &err);
-    return ts_end_call(&err, error);
+    return ts_end_call(sim, &err, error);
 }
 
 tessera_status tessera_finish(tessera_simulation *sim, tessera_error *error)
@@ -120,7 +123,7 @@ tessera_status tessera_finish(tessera_simulation *sim, tessera_error *error)
     } else if (ts_begin_call(sim, &err) == TS_OK) {
         ts_fail(&err, TS_BAD_INPUT, NULL, "no steps are submitted; call tessera_submit first");
     }
-    return ts_end_call(&err, error);
+    return ts_end_call(sim, &err, error);
 }
 
 int64_t tessera_step(const tessera_simulation *sim)

@@ -43,8 +43,9 @@ typedef struct {
 
     /* Both may be null. They may be called on any rank, from a thread of the library, and must not call it. */
     void (*on_warning)(void *context, const char *text);
-    /* Must end all ranks, as MPI_Abort does. It is called if a GPU fails while other ranks' GPUs wait for its signal.
-     * Without it, GPUs exchange atoms through MPI, which is slower. */
+    /* Must end all ranks, as MPI_Abort does. It is called if a GPU fails while other ranks' GPUs wait for its signal,
+     * and from a thread of the library's if a call makes no progress for parallel.timeout. Without it, GPUs exchange
+     * atoms through MPI, which is slower, and a call waits for ever for a rank that has stalled. */
     void (*on_abort)(void *context, int rank, const char *text);
     void *context;
 } tessera_options;

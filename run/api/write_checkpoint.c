@@ -73,5 +73,5 @@ tessera_status tessera_write_checkpoint(tessera_simulation *sim, const char *pat
 {
     ts_error err;
     write_checkpoint(sim, path, &err);
-    return ts_end_call(&err, error);
+    return ts_end_call(sim, &err, error);
 }

@@ -1,3 +1,4 @@
+#include "comm/watchdog.h"
 #include "io/checkpoint/checkpoint.h"
 #include "run/cli/commands.h"
 #include "run/cli/messages.h"
@@ -32,7 +33,11 @@ int main(int argc, char **argv)
     comm.abort = ts_abort_all_ranks;
     ts_error err = {.listener = &(ts_listener){.hear = ts_print_news}};
     ts_options options;
-    ts_status status = ts_parse_options(argc, argv, &options, &err);
+    ts_watchdog_create(&comm, &err);
+    ts_note_progress(&comm);
+    ts_status status = ts_agree(&comm, &err);
+    if (status == TS_OK)
+        status = ts_parse_options(argc, argv, &options, &err);
     if (status == TS_OK)
         status = dispatch(&comm, &options, &err);
     if (status == TS_OK)
@@ -40,5 +45,6 @@ int main(int argc, char **argv)
     if (comm.rank == 0 && status != TS_OK && status != TS_STOPPED)
         fprintf(stderr, "tessera: error: %s\n", err.message);
     ts_comm_stop();
+    ts_watchdog_destroy(&comm);
     return (int)status;
 }

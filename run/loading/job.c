@@ -1,5 +1,6 @@
 #include "run/loading/job.h"
 
+#include "comm/watchdog.h"
 #include "decomp/plan/limits.h"
 #include "io/checkpoint/checkpoint.h"
 #include "io/formats/extensions.h"
@@ -11,6 +12,7 @@
 #include "io/settings/reconcile.h"
 #include "io/settings/restart_settings.h"
 #include "io/settings/stage_settings.h"
+#include "io/settings/values.h"
 #include "run/loading/stage.h"
 #include "run/modules/list.h"
 
@@ -71,6 +73,15 @@ static void hear(void *context, ts_news kind, const char *text)
         ts_tell(job->outer_listener, kind, text);
 }
 
+/* The other keys wait for the input files, whose reading may be what needs a longer timeout. A bad value is refused
+ * with them. */
+static void allow_for_reading(ts_job *job)
+{
+    const char *name = "parallel.timeout", *text = ts_entries_text(&job->entries, name);
+    if (text && ts_parse_value(ts_key_named(&job->settings, name), text, NULL, &job->settings, &(ts_error){0}) == TS_OK)
+        ts_watchdog_allow_file_work(job->comm, job->settings.timeout_s);
+}
+
 ts_status ts_job_open(ts_job *job, const ts_comm *comm, const ts_job_request *request, ts_error *err)
 {
     *job = (ts_job){.comm = comm,
@@ -81,7 +92,9 @@ ts_status ts_job_open(ts_job *job, const ts_comm *comm, const ts_job_request *re
                     .began_s = MPI_Wtime(),
                     .entries = {.settings = &job->settings, .modules = ts_modules}};
     err->listener = &job->listener;
-    return read_settings(job, err);
+    TS_TRY(read_settings(job, err));
+    allow_for_reading(job);
+    return TS_OK;
 }
 
 void ts_job_close(ts_job *job, ts_error *err)
@@ -215,8 +228,21 @@ ts_status ts_job_keep_data_source(ts_job *job, ts_error *err)
     return ts_agree(job->comm, err);
 }
 
+void ts_job_begin_file_work(const ts_job *job)
+{
+    ts_watchdog_allow_file_work(job->comm, job->settings.timeout_s);
+}
+
+ts_status ts_job_end_file_work(const ts_job *job, ts_error *err)
+{
+    ts_agree(job->comm, err);
+    ts_watchdog_allow(job->comm, job->settings.timeout_s);
+    return err->status;
+}
+
 ts_status ts_job_create_simulation(ts_job *job, ts_error *err)
 {
+    TS_TRY(ts_job_end_file_work(job, err));
     TS_TRY(ts_simulation_create(job->comm, &job->settings, job->topology, job->slice, &job->start, job->request.device,
                                 &job->sim, err));
     const ts_plan plan = ts_simulation_plan(job->sim);

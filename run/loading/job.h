@@ -60,6 +60,11 @@ ts_status ts_job_update_trajectory_atoms(ts_job *job, const json_t *earlier, ts_
 /* Reads what a final .data file takes from the data file that the system comes from, unless the job has that. */
 ts_status ts_job_keep_data_source(ts_job *job, ts_error *err);
 
+/* Between these the watchdog allows for long work on files, as it does from the opening of the job to the creation of
+ * its simulation. The second agrees on a failure. */
+void ts_job_begin_file_work(const ts_job *job);
+ts_status ts_job_end_file_work(const ts_job *job, ts_error *err);
+
 ts_status ts_job_create_simulation(ts_job *job, ts_error *err);
 
 /* The time since `since_s` on the slowest rank. */

@@ -263,12 +263,13 @@ ts_status ts_recorder_run(ts_recorder *recorder, ts_log_extent kept, ts_error *e
 {
     const ts_job *job = recorder->job;
     const ts_comm *comm = job->comm;
+    ts_job_begin_file_work(job);
     if (comm->rank == 0)
         ts_energy_log_open(recorder->folder, ts_report_form_of(&job->settings, job->topology), kept, &recorder->log,
                            err);
-    ts_status status = ts_agree(comm, err);
-    if (status == TS_OK)
-        status = ts_trajectory_open(recorder->trajectory, err);
+    if (ts_agree(comm, err) == TS_OK)
+        ts_trajectory_open(recorder->trajectory, err);
+    ts_status status = ts_job_end_file_work(job, err);
     if (status == TS_OK)
         status = observe_run(recorder, err);
     ts_error closing = {0};

@@ -237,7 +237,9 @@ ts_status ts_find_beginning(ts_job *job, const ts_session_request *request, ts_f
     if (found.exists)
         return TS_OK;
     /* Only good input earns a folder. Another run may have made it in the meantime. */
-    TS_TRY(lock_and_survey(job->comm, folder, true, &found, err));
+    ts_job_begin_file_work(job);
+    lock_and_survey(job->comm, folder, true, &found, err);
+    TS_TRY(ts_job_end_file_work(job, err));
     beginning->holds_run = found.holds_run;
     return found.holds_run && !request->overwrite ? refuse_occupied(folder, err) : TS_OK;
 }

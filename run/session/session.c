@@ -71,6 +71,7 @@ static ts_status make_way(ts_job *job, const ts_session_request *request, const 
 {
     if (request->overwrite)
         return beginning->holds_run ? ts_recorder_rehearse(job, request, err) : TS_OK;
+    ts_job_begin_file_work(job);
     if (job->comm->rank == 0)
         ts_folder_shut_out_earlier_run(folder, job->settings.trajectory, err);
     TS_TRY(ts_agree(job->comm, err));
@@ -81,7 +82,7 @@ static ts_status make_way(ts_job *job, const ts_session_request *request, const 
     TS_TRY(ts_trajectory_claim(trajectory, &beginning->trajectory, part, err));
     if (*part)
         ts_history_add_part(history, folder, part);
-    return TS_OK;
+    return ts_job_end_file_work(job, err);
 }
 
 static ts_status simulate(ts_job *job, const ts_session_request *request, const ts_folder *folder,
@@ -101,8 +102,11 @@ static ts_status simulate(ts_job *job, const ts_session_request *request, const 
     ts_status status = ts_recorder_run(&recorder, beginning->kept_log, err);
     beginning->is_under_way |= recorder.has_started;
     const double seconds = ts_job_seconds_since(job, began_s), ended_s = MPI_Wtime();
-    if (status == TS_OK && *job->settings.final)
-        status = write_final(&recorder, final, err);
+    if (status == TS_OK && *job->settings.final) {
+        ts_job_begin_file_work(job);
+        write_final(&recorder, final, err);
+        status = ts_job_end_file_work(job, err);
+    }
     if (status != TS_OK && status != TS_STOPPED) {
         note_failure(&recorder, err);
         return status;

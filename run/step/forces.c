@@ -1,5 +1,6 @@
 #include "run/step/forces.h"
 
+#include "comm/watchdog.h"
 #include "decomp/halo.h"
 #include "run/step/hooks.h"
 #include "run/step/phases.h"
@@ -85,6 +86,7 @@ void ts_compute_forces(ts_simulation *sim, bool tally)
     const ts_domain *d = &sim->dd.domain;
     const bool prune = ts_prunes_at(sim, sim->step), eam = d->potential.tabulated == TS_EAM;
     force_step step = {sim, tally, {prune, prune}};
+    ts_note_step(sim->comm, sim->step);
     if (tally)
         ts_clear_sums(sim, 0, TS_SUM_MODULES + sim->modules.n_sums);
     /* A pruning resets the displacements, so they are measured before it. Otherwise only the pairs wait for that. */

@@ -1,5 +1,6 @@
 #include "run/step/loop.h"
 
+#include "comm/watchdog.h"
 #include "run/step/balancing.h"
 #include "run/step/blame.h"
 #include "run/step/changes.h"
@@ -36,6 +37,7 @@ static ts_status take_observed_step(ts_simulation *sim, ts_step_plan plan, ts_er
 static ts_status run_interval(ts_simulation *sim, ts_output_schedule *schedule, bool *finished, ts_error *err)
 {
     do {
+        ts_note_step(sim->comm, sim->step); /* Steps that a graph replays note none. */
         ts_ask_to_stop(sim, schedule);
         const ts_step_plan plan = ts_plan_step(schedule, sim->step);
         *finished = plan.is_last;

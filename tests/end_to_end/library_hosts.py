@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from library import BAD_INPUT, FAILED, LIBRARY, CallError, Simulation, call, own_rank
+from library import BAD_INPUT, FAILED, LIBRARY, ON_ABORT, CallError, Simulation, call, own_rank
 from numpy.testing import assert_allclose, assert_equal
 
 EXACT = {"dynamics.reproducible": "yes"}
@@ -339,6 +339,31 @@ def host_with_its_own_mpi(device, file, folder):
         LIBRARY.MPI_Finalize()
         assert "finalized" in refusal(late.run, 1)
     assert "finalized" in refusal(Simulation, None, CRYSTAL, device)
+
+
+@ON_ABORT
+def give_up(_, rank, text):
+    print(f"on_abort {rank}: {text.decode()}", flush=True)
+    os._exit(7)
+
+
+def dawdle(device, settings, seconds):
+    """Rank 0 has finished its submitted steps, and then waits in a call, while the others do something else."""
+    with Simulation(None, CRYSTAL | settings, device, on_abort=give_up) as sim:
+        sim.submit(10)
+        time.sleep(seconds)
+        sim.finish()
+        time.sleep(seconds if own_rank() else 0)
+        sim.run(10)
+        assert sim.step() == 20
+
+
+def stall(device, settings):
+    with Simulation(None, CRYSTAL | settings, device, on_abort=give_up) as sim:
+        sim.submit(10**9)
+        if own_rank() == 1:
+            os.kill(os.getpid(), signal.SIGSTOP)
+        sim.finish()
 
 
 if __name__ == "__main__":

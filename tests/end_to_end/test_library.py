@@ -30,14 +30,17 @@ def output_of(*command):
 LIBRARY = re.search(r"libtessera\S* => (.*) \(", output_of("ldd", PROGRAM))[1]
 
 
-def host(function, ranks=1, fault=None, **arguments):
-    """Nothing may be printed. An instrumented library needs its sanitizer loaded before all else."""
+def host_command(shim=""):
+    """An instrumented library needs its sanitizer loaded before all else."""
     sanitizer = " ".join(re.findall(r"libasan\S* => (\S+)", output_of("ldd", LIBRARY)))
-    command = ("env", f"LD_PRELOAD={sanitizer} {SHIM if fault else ''}", f"LIBTESSERA={LIBRARY}", sys.executable)
     script = Path(__file__).with_name("library_hosts.py")
-    result = tessera(
-        script, function, json.dumps(arguments, default=str), ranks=ranks, command=command, environment=fault
-    )
+    return ("env", f"LD_PRELOAD={sanitizer} {shim}", f"LIBTESSERA={LIBRARY}", sys.executable, script)
+
+
+def host(function, ranks=1, fault=None, **arguments):
+    """Nothing may be printed."""
+    command = host_command(SHIM if fault else "")
+    result = tessera(function, json.dumps(arguments, default=str), ranks=ranks, command=command, environment=fault)
     assert result.stdout + result.stderr == ""
     return np.load(arguments["result"]) if "result" in arguments else None
 
