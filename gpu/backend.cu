@@ -104,6 +104,11 @@ int ts_gpu_count(void)
     return cudaGetDeviceCount(&gpus) == cudaSuccess ? gpus : 0;
 }
 
+size_t ts_gpu_memory_bytes(const ts_device *device)
+{
+    return device->properties.totalGlobalMem;
+}
+
 /* The last generation that the kernels have paths of their own for. */
 static const int NEWEST_FAST_PATHS = 9;
 

@@ -12,4 +12,6 @@ bool ts_gpu_is_present(void);
 /* Of those that it can use. */
 int ts_gpu_count(void);
 
+size_t ts_gpu_memory_bytes(const ts_device *device);
+
 #endif

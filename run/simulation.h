@@ -23,7 +23,7 @@ typedef struct {
     ts_start_kind kind;
     int64_t step;
     ts_step_state state;
-    ts_ewald_plan ewald;
+    ts_ewald_plan ewald;    /* of order 0 to have it chosen */
     ts_atom_data atom_data; /* for this rank's slice */
 } ts_start;
 

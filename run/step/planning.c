@@ -54,9 +54,7 @@ static ts_status adopt(ts_simulation *sim, ts_division *division, ts_error *err)
 
 ts_status ts_plan_run(ts_simulation *sim, const ts_slice *slice, const ts_start *start, ts_error *err)
 {
-    ts_division division = {.ranks = sim->comm->size};
-    if (start->kind == TS_START_RESUMED)
-        division.ewald = start->ewald;
+    ts_division division = {.ranks = sim->comm->size, .ewald = start->ewald};
     ts_crowding *crowding = &sim->state.crowding;
     const bool needs_crowding = TS_IS_REPRODUCIBLE || ts_topology_totals(sim->dd.topology).largest_charge > 0;
     if (needs_crowding && crowding->charged_nm3 == 0)
