@@ -3,6 +3,8 @@
 #include "io/trajectory/trajectory.h"
 #include "run/cli/command_job.h"
 #include "run/cli/describe_forecast.h"
+#include "run/cli/gpu_fit.h"
+#include "run/cli/network_file.h"
 
 #include <stdlib.h>
 
@@ -17,32 +19,66 @@ static ts_status check_outputs(const ts_job *job, ts_error *err)
     return err->status;
 }
 
-static ts_network network_of(const ts_options *options, const ts_costs *costs)
+/* Each figure comes from its option, or else from doctor's file, or else from the model's defaults. */
+static ts_status choose_cluster(const ts_job *job, const ts_options *options, int ranks, ts_cluster *cluster,
+                                ts_error *err)
 {
-    return (ts_network){options->latency_us > 0 ? options->latency_us : costs->network.latency_us,
-                        options->bandwidth_gb_s > 0 ? 1e3 * options->bandwidth_gb_s : costs->network.bytes_per_us};
+    const ts_device_choice device = options->gpu_bytes > 0 ? TS_DEVICE_GPU : options->device;
+    if (options->network) {
+        TS_TRY(ts_read_network_file(job->comm, options->network, device, &job->settings, ranks, cluster, err));
+    } else {
+        const bool on_gpu = ts_wants_gpu(job->comm, device);
+        *cluster = (ts_cluster){.on_gpu = on_gpu, .network = (on_gpu ? &ts_gpu_costs : &ts_cpu_costs)->network};
+    }
+    if (options->latency_us > 0)
+        cluster->network.latency_us = options->latency_us;
+    if (options->bandwidth_gb_s > 0)
+        cluster->network.bytes_per_us = 1e3 * options->bandwidth_gb_s;
+    if (options->gpu_bytes > 0)
+        cluster->gpu_bytes = options->gpu_bytes;
+    return TS_OK;
+}
+
+static void print_all(const ts_job *job, const ts_options *options, const ts_forecast_request *request,
+                      const ts_forecast *forecast, const ts_cluster *cluster, const ts_gpu_fit *fit)
+{
+    if (options->json) {
+        json_t *report = ts_describe_forecast(job, request, forecast);
+        if (options->network)
+            json_object_set_new(report, "measured_route", ts_describe_measured_route(cluster));
+        if (cluster->gpu_bytes > 0)
+            json_object_set_new(report, "gpu_fit", ts_describe_gpu_fit(fit));
+        ts_print_json(job->comm, report);
+    } else if (job->comm->rank == 0) {
+        ts_print_forecast(job, request, forecast, options->device == TS_DEVICE_AUTO && !options->network);
+        if (options->network)
+            ts_print_measured_route(cluster);
+        if (cluster->gpu_bytes > 0)
+            ts_print_gpu_fit(fit);
+    }
 }
 
 static ts_status foresee(const ts_job *job, const ts_options *options, ts_density_profile *profile,
                          ts_forecast *forecast, int ranks, ts_error *err)
 {
+    ts_cluster cluster;
+    TS_TRY(choose_cluster(job, options, ranks, &cluster, err));
     ts_profile_count(profile, &job->settings, job->slice);
     ts_comm_sum(job->comm, (double *)profile->atoms, sizeof profile->atoms / sizeof(double));
     ts_profile_finish(profile, &job->slice->box, (double)ts_topology_atoms(job->topology));
-    const bool on_gpu = ts_wants_gpu(job->comm, options->device);
-    const ts_costs *costs = on_gpu ? &ts_gpu_costs : &ts_cpu_costs;
     ts_crowding crowding;
     TS_TRY(ts_measure_crowding(job->comm, &job->settings, job->topology, job->slice, &crowding, err));
-    const ts_forecast_request request = {
-        &job->settings, job->topology, job->slice, profile, on_gpu, ranks, network_of(options, costs), crowding};
-    ts_foresee(&request, forecast, err);
+    const ts_forecast_request request = {&job->settings, job->topology, job->slice,      profile,
+                                         cluster.on_gpu, ranks,         cluster.network, crowding};
+    ts_gpu_fit fit = {.fits = true};
+    if (ts_foresee(&request, forecast, err) == TS_OK && cluster.gpu_bytes > 0)
+        ts_fit_to_gpu(&request, forecast, cluster.gpu_bytes, &fit, err);
     TS_TRY(ts_agree(job->comm, err));
     TS_TRY(check_outputs(job, err));
-    if (options->json)
-        ts_print_json(job->comm, ts_describe_forecast(job, &request, forecast));
-    else if (job->comm->rank == 0)
-        ts_print_forecast(job, &request, forecast);
-    return TS_OK;
+    print_all(job, options, &request, forecast, &cluster, &fit);
+    if (!fit.fits)
+        ts_refuse_misfit(&fit, err);
+    return ts_agree(job->comm, err);
 }
 
 static ts_status check(ts_job *job, const ts_options *options, ts_error *err)

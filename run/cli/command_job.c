@@ -1,12 +1,14 @@
 #include "run/cli/command_job.h"
 
+#include <string.h>
+
 ts_job_request ts_request_of(const ts_options *options)
 {
     return (ts_job_request){.file = options->file,
                             .overrides = options->overrides,
                             .n_overrides = options->n_overrides,
                             .device = options->device,
-                            .refuser = options->out ? NULL : options->command->name};
+                            .refuser = strchr(options->command->options, 'r') ? NULL : options->command->name};
 }
 
 ts_status ts_with_job(const ts_comm *comm, const ts_options *options,

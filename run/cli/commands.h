@@ -19,14 +19,14 @@ typedef struct {
     const char *overrides[TS_MAX_OVERRIDES];
     int n_overrides;
     ts_device_choice device;
-    const char *forces, *per_atom, *out, *restart;
-    double seconds, max_seconds, latency_us, bandwidth_gb_s; /* 0 where not given, as are the counts */
+    const char *forces, *per_atom, *out, *restart, *network;
+    double seconds, max_seconds, latency_us, bandwidth_gb_s, gpu_bytes; /* 0 where not given, as are the counts */
     int64_t steps, ranks;
 } ts_options;
 
 struct ts_command {
-    const char *name, *arguments, *summary;
-    const char *options; /* the codes of those that it takes */
+    const char *name, *arguments, *summary; /* arguments in brackets may be left out */
+    const char *options;                    /* the codes of those that it takes */
     /* Collective; gives every rank the same status. */
     ts_status (*execute)(const ts_comm *comm, const ts_options *options, ts_error *err);
 };
@@ -51,5 +51,6 @@ ts_status ts_command_inspect(const ts_comm *comm, const ts_options *options, ts_
 ts_status ts_command_energy(const ts_comm *comm, const ts_options *options, ts_error *err);
 ts_status ts_command_check(const ts_comm *comm, const ts_options *options, ts_error *err);
 ts_status ts_command_bench(const ts_comm *comm, const ts_options *options, ts_error *err);
+ts_status ts_command_doctor(const ts_comm *comm, const ts_options *options, ts_error *err);
 
 #endif

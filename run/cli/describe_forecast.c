@@ -126,7 +126,7 @@ static void print_ranks(const ts_forecast *forecast, int ranks)
 
 static void print_model(const ts_job *job, const ts_forecast_request *request, const ts_forecast *forecast)
 {
-    printf("\nmodelled, not measured: each rank like %s, latency %g us, bandwidth %g GB/s a rank\n",
+    printf("\nmodelled, not measured: each rank like %s, latency %.4g us, bandwidth %.4g GB/s a rank\n",
            measured_on(request), request->network.latency_us, 1e-3 * request->network.bytes_per_us);
     for (int part = 0; part < N_PARTS; part++)
         if (part_us(forecast, part) > 0)
@@ -139,10 +139,11 @@ static void print_model(const ts_job *job, const ts_forecast_request *request, c
     putchar('\n');
 }
 
-void ts_print_forecast(const ts_job *job, const ts_forecast_request *request, const ts_forecast *forecast)
+void ts_print_forecast(const ts_job *job, const ts_forecast_request *request, const ts_forecast *forecast,
+                       bool is_local)
 {
     const ts_plan *plan = &forecast->plan;
-    const bool fell_back = !request->on_gpu && job->request.device == TS_DEVICE_AUTO;
+    const bool fell_back = !request->on_gpu && is_local;
     printf("system   %" PRId64 " atoms\n", ts_topology_atoms(job->topology));
     printf("device   %s, %d rank%s%s\n", plan->device, request->ranks, request->ranks == 1 ? "" : "s",
            fell_back ? " (there is no usable GPU here; --device gpu plans for GPUs all the same)" : "");

@@ -6,6 +6,8 @@
 #include "run/forecast.h"
 
 json_t *ts_describe_forecast(const ts_job *job, const ts_forecast_request *request, const ts_forecast *forecast);
-void ts_print_forecast(const ts_job *job, const ts_forecast_request *request, const ts_forecast *forecast);
+/* The device `is_local` if it is the one that this machine has. */
+void ts_print_forecast(const ts_job *job, const ts_forecast_request *request, const ts_forecast *forecast,
+                       bool is_local);
 
 #endif

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 const ts_command ts_commands[] = {
     {"run", "RUN.ini --out DIR", "Run a simulation, or continue one; a checkpoint can stand for RUN.ini.", "orwmsdh",
@@ -12,7 +13,10 @@ const ts_command ts_commands[] = {
     {"energy", "RUN.ini", "Report the energy terms and virial of the coordinates as read.", "jfpsdh",
      ts_command_energy},
     {"bench", "RUN.ini", "Warm up, then time the step loop.", "jtnsdh", ts_command_bench},
-    {"check", "RUN.ini", "Validate the input, and print the plan for a number of ranks.", "jNlbsdh", ts_command_check},
+    {"check", "RUN.ini", "Validate the input, and print the plan for a number of ranks.", "jNlbkgsdh",
+     ts_command_check},
+    {"doctor", "[RUN.ini]", "Test a cluster: its routes between ranks, an output folder, and a short run.", "ojsdh",
+     ts_command_doctor},
     {"inspect", "FILE.h5", "Say what a checkpoint holds, and whether it is whole.", "jh", ts_command_inspect},
 };
 
@@ -29,6 +33,8 @@ const ts_option_row ts_option_rows[] = {
     {'N', "ranks", "1..16384", "plan for this many ranks (default: those started)"},
     {'l', "latency", "MICROSECONDS", "of an exchange, for the modelled time (default 10 for GPUs, 2 for CPUs)"},
     {'b', "bandwidth", "GB/S", "of a rank, for the modelled time (default 25 for GPUs, 3 for CPUs)"},
+    {'k', "network", "FILE", "take latency, bandwidth and GPU memory from the JSON of `tessera doctor`"},
+    {'g', "gpu-memory", "SIZE", "of one GPU, such as 40GB; a plan that does not fit gives status 2"},
     {'s', "set", "SECTION.KEY=VALUE", "override a setting of the run file; repeatable"},
     {'d', "device", "auto|cpu|gpu", "where to compute (default auto); gpu never falls back"},
     {'h', "help", NULL, "print this help"},
@@ -42,7 +48,7 @@ const int ts_n_commands = N_COMMANDS, ts_n_option_rows = N_OPTIONS;
 
 static void print_program_help(void)
 {
-    puts("Usage: [mpirun -n RANKS] tessera COMMAND FILE [OPTION]...\n"
+    puts("Usage: [mpirun -n RANKS] tessera COMMAND [FILE] [OPTION]...\n"
          "Molecular dynamics on any number of CPU ranks and GPUs.\n\nCommands:");
     for (int c = 0; c < N_COMMANDS; c++)
         printf("  %-8s %s\n", ts_commands[c].name, ts_commands[c].summary);
@@ -80,6 +86,22 @@ static bool parse_amount(const char *text, double *amount)
     char *end;
     *amount = strtod(text, &end);
     return !*end && *amount > 1e-12 && *amount < 1e9;
+}
+
+/* A size without a unit is refused, since Slurm would read megabytes and a user gigabytes. */
+static bool parse_size(const char *text, double *bytes)
+{
+    static const struct {
+        const char *name;
+        double bytes;
+    } units[] = {{"MB", 1e6}, {"GB", 1e9}, {"MiB", 1 << 20}, {"GiB", 1 << 30}};
+    char *end;
+    const double number = strtod(text, &end);
+    *bytes = 0;
+    for (size_t u = 0; u < sizeof units / sizeof *units; u++)
+        if (strcasecmp(end + strspn(end, " "), units[u].name) == 0)
+            *bytes = number * units[u].bytes;
+    return *bytes >= 1 && *bytes < 1e15;
 }
 
 static bool parse_count(const char *text, int64_t most, int64_t *count)
@@ -134,6 +156,10 @@ static bool store_option(char code, const char *value, ts_options *options)
         return parse_amount(value, &options->latency_us);
     case 'b':
         return parse_amount(value, &options->bandwidth_gb_s);
+    case 'k':
+        return *(options->network = value);
+    case 'g':
+        return parse_size(value, &options->gpu_bytes);
     case 'd':
         return parse_device(value, &options->device);
     case 's':
@@ -155,7 +181,8 @@ static ts_status take_option(const ts_option_row *row, const char *value, ts_opt
     if (row->code == 's' && options->n_overrides == TS_MAX_OVERRIDES)
         return ts_fail(err, TS_BAD_INPUT, NULL, "--set is given more than %d times", TS_MAX_OVERRIDES);
     if (!store_option(row->code, value, options))
-        return ts_fail(err, TS_BAD_INPUT, NULL, "`%s` is not a value for --%s %s", value, row->name, row->value);
+        return ts_fail(err, TS_BAD_INPUT, NULL, "`%s` is not a value for --%s %s%s", value, row->name, row->value,
+                       row->code == 'g' ? ", which ends in MB, GB, MiB or GiB" : "");
     return TS_OK;
 }
 
@@ -195,12 +222,14 @@ static ts_status read_arguments(int argc, char **argv, ts_options *options, ts_e
 static ts_status check_combination(const ts_options *options, ts_error *err)
 {
     const ts_command *command = options->command;
-    if (!options->file || (strchr(command->options, 'o') && !options->out))
+    if ((!options->file && *command->arguments != '[') || (strstr(command->arguments, "--out") && !options->out))
         return ts_fail(err, TS_BAD_INPUT, NULL, "`%s` needs %s", command->name, command->arguments);
     if (options->restart && options->overwrite)
         return ts_fail(err, TS_BAD_INPUT, NULL, "--restart and --overwrite exclude each other");
     if (options->seconds > 0 && options->steps > 0)
         return ts_fail(err, TS_BAD_INPUT, NULL, "--seconds and --steps exclude each other");
+    if (options->gpu_bytes > 0 && options->device == TS_DEVICE_CPU)
+        return ts_fail(err, TS_BAD_INPUT, NULL, "--gpu-memory and --device cpu exclude each other");
     return TS_OK;
 }
 

@@ -34,7 +34,7 @@ void ts_print_man_page(void)
          ".SH NAME\n"
          "tessera \\- molecular dynamics on any number of CPU ranks and GPUs\n"
          ".SH SYNOPSIS\n"
-         "[\\fBmpirun \\-n\\fR \\fIRANKS\\fR] \\fBtessera\\fR \\fICOMMAND FILE\\fR [\\fIOPTION\\fR]...\n"
+         "[\\fBmpirun \\-n\\fR \\fIRANKS\\fR] \\fBtessera\\fR \\fICOMMAND\\fR [\\fIFILE\\fR] [\\fIOPTION\\fR]...\n"
          ".br\n"
          ".B tessera \\-\\-version\n"
          ".SH DESCRIPTION\n"
