@@ -7,7 +7,8 @@ OPTIONS = {
     "run": {"out", "restart", "overwrite", "max-time", "set", "device", "help"},
     "energy": {"json", "forces", "per-atom", "set", "device", "help"},
     "bench": {"json", "seconds", "steps", "set", "device", "help"},
-    "check": {"json", "ranks", "latency", "bandwidth", "set", "device", "help"},
+    "check": {"json", "ranks", "latency", "bandwidth", "network", "gpu-memory", "set", "device", "help"},
+    "doctor": {"out", "json", "set", "device", "help"},
     "inspect": {"json", "help"},
 }
 

@@ -141,6 +141,15 @@ int flock(int file, int operation)
     return errno ? -1 : 0;
 }
 
+/* A test must be able to name the files in a scratch folder, so that keeps its XXXXXX. */
+char *mkdtemp(char *path)
+{
+    const char *folder = variable("FAULT_FOLDER", "?");
+    if (strncmp(path, folder, strlen(folder)) != 0)
+        return REAL(mkdtemp)(path);
+    return mkdir(path, 0700) == 0 ? path : NULL;
+}
+
 int rename(const char *from, const char *to)
 {
     return fails(fate_of_path(to, "rename", false)) ? -1 : REAL(rename)(from, to);
