@@ -75,8 +75,8 @@ static void complex_blocks_are_copied_and_transposed(void **state)
         ((ts_real *)array)[i] = (ts_real)i + 1;
     const int64_t plane = (int64_t)NX * NY;
     const ts_block blocks[] = {
-        {array[0][0][1], copied[0][0][1], {1, NX, plane}, {1, NX, plane}, {NX - 1, NY, NZ}},
-        {array[0][0][0], turned[0][0][0], {1, NX, plane}, {(int64_t)NZ * NY, 1, NY}, {NX, NY, NZ}}};
+        {array[0][0][1], copied[0][0][1], {1, NX, plane}, {1, NX, plane}, {NX - 1, NY, NZ}, 0},
+        {array[0][0][0], turned[0][0][0], {1, NX, plane}, {(int64_t)NZ * NY, 1, NY}, {NX, NY, NZ}, 0}};
     ts_device *device = open_cpu(0, 3);
     cpu->move_blocks(device, TS_MAIN_STREAM, &(ts_block_list){blocks, 2, 2, false, NZ});
     for (int i = 0; i < NX * NY * NZ; i++) {
@@ -93,7 +93,7 @@ static void overlapping_blocks_add_up(void **state)
     ts_real array[9] = {1, 1, 1, 1, 1, 1, 1, 1, 1};
     const ts_real packed[8] = {1, 2, 3, 4, 10, 20, 30, 40}, expected[9] = {2, 3, 1, 4, 15, 21, 1, 31, 41};
     const ts_block blocks[] = {{packed, array, {1, 2, 4}, {1, 3, 9}, {2, 2, 1}, 0},
-                               {packed + 4, array + 4, {1, 2, 4}, {1, 3, 9}, {2, 2, 1}}};
+                               {packed + 4, array + 4, {1, 2, 4}, {1, 3, 9}, {2, 2, 1}, 0}};
     ts_device *device = open_cpu(0, 2);
     cpu->move_blocks(device, TS_MAIN_STREAM, &(ts_block_list){blocks, 2, 1, true, 1});
     assert_memory_equal(array, expected, sizeof array);
