@@ -2,6 +2,7 @@
 #include "gpu/pair_list.cuh"
 
 #include <initializer_list>
+#include <stdlib.h>
 
 enum { MOST_SHARED_BYTES = 48 * 1024 };
 
@@ -19,7 +20,7 @@ typedef struct {
 } skip_table;
 
 typedef struct {
-    ts_region region;
+    bool lists_home, lists_halo;
     int32_t first_slot;
     int zone;
     float origin[3], low[3], high[3];
@@ -55,12 +56,12 @@ PHYSICS bool is_skipped(const skip_table &table, ts_image image)
 
 PHYSICS bool lists_zone(const row_search &s, int other)
 {
-    return zones_pair_up(s.zone, other) && (other == 0) == (s.region == TS_HOME_PAIRS);
+    return zones_pair_up(s.zone, other) && (other == 0 ? s.lists_home : s.lists_halo);
 }
 
-PHYSICS int32_t first_listed_slot(const row_search &s, int shift)
+PHYSICS int32_t first_listed_slot(const row_search &s, int zone, int shift)
 {
-    return s.region == TS_HOME_PAIRS ? first_listed_home_slot(s.first_slot, shift) : 0;
+    return zone == 0 ? first_listed_home_slot(s.first_slot, shift) : 0;
 }
 
 /* The lanes divide each atom's exclusions among them. */
@@ -75,12 +76,12 @@ PHYSICS void find_skipped(const ts_domain &d, const ts_layout &l, const row_sear
     if (kind != TS_FILLER) {
         const int32_t slot = s.first_slot + atom, end = d.templates.atoms[kind + 1].first_exclusion;
         const int64_t id = l.slot_id[slot];
-        if (s.region == TS_HOME_PAIRS && lane < TS_CLUSTER)
+        if (lists_zone(s, 0) && lane < TS_CLUSTER)
             skip(s.skipped, make_image(slot, TS_NO_SHIFT), 0xFFU << atom);
         for (int32_t e = d.templates.atoms[kind].first_exclusion + lane / TS_CLUSTER; e < end; e += WARP / TS_CLUSTER) {
             const ts_image image = bonded_image(&l, slot, id + d.templates.exclusions[e]);
-            if (image != TS_NO_IMAGE && lists_zone(s, zone_of_slot(&l, image_slot(image))) &&
-                image_slot(image) >= first_listed_slot(s, image_shift(image)))
+            const int zone = image == TS_NO_IMAGE ? -1 : zone_of_slot(&l, image_slot(image));
+            if (zone >= 0 && lists_zone(s, zone) && image_slot(image) >= first_listed_slot(s, zone, image_shift(image)))
                 skip(s.skipped, image, 1U << atom);
         }
     }
@@ -144,8 +145,9 @@ PHYSICS void test_ranges(const ts_domain &d, const ts_layout &l, row_search &s, 
     }
 }
 
-PHYSICS void search_columns(const ts_domain &d, const ts_layout &l, row_search &s, const ts_zone_grid &grid, int shift)
+PHYSICS void search_columns(const ts_domain &d, const ts_layout &l, row_search &s, int zone, int shift)
 {
+    const ts_zone_grid &grid = l.grid[zone];
     const float radius = l.search_radius_nm;
     float low[3], high[3], offset[3];
 #pragma unroll
@@ -165,16 +167,17 @@ PHYSICS void search_columns(const ts_domain &d, const ts_layout &l, row_search &
         int32_t first = 0, count = 0;
         if (column >= 0 && reach2 > 0) {
             const int32_t *start = l.bin_start + grid.first_bin + grid.bins[0] * (y + grid.bins[1] * z);
-            first = max(start[bin_along(&grid, 0, low[0] - sqrtf(reach2))], first_listed_slot(s, shift));
+            first = max(start[bin_along(&grid, 0, low[0] - sqrtf(reach2))], first_listed_slot(s, zone, shift));
             count = max(0, start[bin_along(&grid, 0, high[0] + sqrtf(reach2)) + 1] - first);
         }
         test_ranges(d, l, s, shift, offset, first, count);
     }
 }
 
-PHYSICS bool reaches_grid(const ts_layout &l, const row_search &s, const ts_zone_grid &grid, int shift)
+PHYSICS bool reaches_grid(const ts_layout &l, const row_search &s, int zone, int shift)
 {
-    bool reaches = shift < TS_SHIFTS && shift_is_used(&l, shift) && first_listed_slot(s, shift) != INT32_MAX;
+    const ts_zone_grid &grid = l.grid[zone];
+    bool reaches = shift < TS_SHIFTS && shift_is_used(&l, shift) && first_listed_slot(s, zone, shift) != INT32_MAX;
 #pragma unroll
     for (int k = 0; k < 3; k++) {
         const float start = grid.corner[k] + shift_nm(&l, shift, k), reach = l.search_radius_nm + grid.overhang_nm[k];
@@ -198,33 +201,56 @@ PHYSICS void bound_cluster(row_search &s, const ts_place &place)
     s.probe = make_probe(place.x[0] - s.origin[0], place.x[1] - s.origin[1], place.x[2] - s.origin[2]);
 }
 
-/* A row that overflows is still counted in full, so that the host can enlarge the list. */
+/* A bit for each shift under which the cluster may have images of the zone. */
+PHYSICS unsigned shifts_into(const ts_layout &l, const row_search &s, int zone)
+{
+    const bool is_listed = lists_zone(s, zone) && l.zone_start[zone] < l.zone_start[zone + 1];
+    return is_listed ? __ballot_sync(ALL_LANES, reaches_grid(l, s, zone, threadIdx.x)) : 0;
+}
+
+PHYSICS bool reaches_halo(const ts_layout &l, const row_search &s)
+{
+    unsigned shifts = 0;
+    for (int zone = 1; zone < l.n_zones; zone++)
+        shifts |= shifts_into(l, s, zone);
+    return shifts;
+}
+
+PHYSICS row_counts fill_row(const ts_domain &d, const ts_layout &l, const pair_list &list, row_search &s, int32_t kind)
+{
+    s.with_lj = s.plain = 0;
+    find_skipped(d, l, s, kind);
+    list_skipped(s, list.masks + (size_t)blockIdx.x * list.mask_row_length, list.mask_row_length);
+    const int masked = s.with_lj;
+    for (int zone = 0; zone < l.n_zones; zone++)
+        for (unsigned shifts = shifts_into(l, s, zone); shifts; shifts &= shifts - 1)
+            search_columns(d, l, s, zone, __ffs(shifts) - 1);
+    __syncwarp();
+    return {masked, s.with_lj, s.with_lj + s.plain};
+}
+
+/* A row that overflows is still counted in full, so that the host can enlarge the list. With `joined`, the halo's counts,
+ * a home cluster that has halo images keeps all its images in the halo's row. */
 static __global__ void __launch_bounds__(WARP)
     search_kernel(const __grid_constant__ ts_domain d, const __grid_constant__ ts_layout l, const pair_list list,
-                  ts_region region, unsigned table_size, search_result *result)
+                  const row_counts *joined, unsigned table_size, search_result *result)
 {
     extern __shared__ unsigned shared[];
-    row_search s = {region, (int32_t)blockIdx.x * TS_CLUSTER};
+    row_search s = {!list.is_halo, list.is_halo, (int32_t)blockIdx.x * TS_CLUSTER};
     row_counts counts = {0, 0, 0};
-    if (s.first_slot < l.zone_start[region == TS_HOME_PAIRS ? 1 : TS_ZONES / 2]) {
+    if (s.first_slot < l.zone_start[list.is_halo ? TS_ZONES / 2 : 1] &&
+        (list.is_halo || !joined || joined[blockIdx.x].all == 0)) {
         const ts_place place = l.place[s.first_slot + threadIdx.x % TS_CLUSTER];
         s.zone = zone_of_slot(&l, s.first_slot);
         s.skipped = {shared, shared + table_size, table_size};
         s.row = list.searched + (size_t)blockIdx.x * list.row_length;
         s.row_length = list.row_length;
-        find_skipped(d, l, s, place.kind);
-        list_skipped(s, list.masks + (size_t)blockIdx.x * list.mask_row_length, list.mask_row_length);
-        counts.masked = s.with_lj;
         bound_cluster(s, place);
-        for (int zone = 0; zone < l.n_zones; zone++) {
-            if (!lists_zone(s, zone) || l.zone_start[zone] == l.zone_start[zone + 1])
-                continue;
-            for (unsigned shifts = __ballot_sync(ALL_LANES, reaches_grid(l, s, l.grid[zone], threadIdx.x)); shifts;
-                 shifts &= shifts - 1)
-                search_columns(d, l, s, l.grid[zone], __ffs(shifts) - 1);
+#pragma unroll 1
+        for (bool searches = !list.is_halo || reaches_halo(l, s); searches; s.lists_home = true) {
+            counts = fill_row(d, l, list, s, place.kind);
+            searches = joined && s.zone == 0 && counts.all > 0 && !s.lists_home;
         }
-        counts.with_lj = s.with_lj;
-        counts.all = s.with_lj + s.plain;
     }
     if (threadIdx.x != 0)
         return;
@@ -268,6 +294,13 @@ static void fit_launch(ts_device *device, list_storage *s, int needed, int rows)
     s->launched_rows = min(needed + needed / 32 + 8, rows);
 }
 
+/* Two short rows take much longer than one long one. But what is in the halo's row cannot hide the halo's messages, so
+ * rows are joined only where few are near it. Shells are of no use there. */
+static bool joins_rows(const ts_layout *l)
+{
+    return l->n_links && !TS_IS_REPRODUCIBLE && l->n_halo < l->n_home * (getenv("TS_JOIN") ? atof(getenv("TS_JOIN")) : 0.25);
+}
+
 static int64_t search_region(ts_device *device, const ts_domain *d, const ts_layout *l, ts_region region,
                              unsigned table_size)
 {
@@ -280,7 +313,7 @@ static int64_t search_region(ts_device *device, const ts_domain *d, const ts_lay
         if (storage->busy.memory)
             succeeded(device, cudaMemsetAsync(storage->busy.memory, -1, storage->busy.bytes, stream), "searching");
         search_kernel<<<list_rows(d), WARP, 2 * table_size * sizeof(unsigned), stream>>>(
-            *d, *l, list_of(device, d, region), region, table_size, on_gpu);
+            *d, *l, list_of(device, d, region), joins_rows(l) ? list_of(device, d, TS_HALO_PAIRS).searched_counts : NULL, table_size, on_gpu);
         succeeded(device, cudaMemcpyAsync(&result, on_gpu, sizeof result, cudaMemcpyDefault, stream), "searching");
         if (!succeeded(device, cudaStreamSynchronize(stream), "searching") ||
             (!result.needed_row && !result.needed_mask_row))
@@ -305,7 +338,7 @@ int64_t search_pairs(ts_device *device, const ts_domain *d, const ts_layout *l)
         return 0;
     }
     int64_t listed = 0;
-    for (ts_region region : {TS_HOME_PAIRS, TS_HALO_PAIRS})
+    for (ts_region region : {TS_HALO_PAIRS, TS_HOME_PAIRS})
         if (list_rows(d) && (region == TS_HOME_PAIRS || l->n_links))
             listed += search_region(device, d, l, region, table_size);
     return listed;

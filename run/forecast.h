@@ -12,8 +12,9 @@ typedef struct {
     const ts_slice *slice; /* of the first copy, in the whole system's box */
     const ts_density_profile *profile;
     bool on_gpu;
-    int ranks;
-    ts_network network; /* for the time alone */
+    int ranks, node_ranks;
+    ts_network network; /* for the time alone, as is the next */
+    int gpu_ranks;      /* that share a GPU */
     ts_crowding crowding;
 } ts_forecast_request;
 

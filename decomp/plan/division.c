@@ -75,7 +75,7 @@ static double step_us(const ts_workload *work, const ts_division *division, cons
         if (most.mesh_points[distribution] > INT32_MAX)
             return INFINITY;
     /* Where the mesh's messages are hidden behind the pairs, the shorter ones break the tie. */
-    const ts_step_time time = ts_model_step(work, division, &most, work->costs->network);
+    const ts_step_time time = ts_model_step(work, division, &most, work->network, 1);
     return time.step + 0.01 * time.mesh_messages;
 }
 
@@ -128,7 +128,7 @@ static ts_status choose_ewald(const ts_workload *work, double exposed, ts_divisi
     costs.other_ranks =
         (int)fmax(TS_IS_REPRODUCIBLE ? 0 : division->ranks - 1, work->totals.atoms / TS_MOST_ATOMS_A_RANK);
     costs.per_mesh_point +=
-        exposed * 6 * sizeof(ts_real) * (2 * c->step.moved_byte + 1 / c->network.bytes_per_us) / c->step.ewald_unit;
+        exposed * 6 * sizeof(ts_real) * (2 * c->step.moved_byte + 1 / work->network.bytes_per_us) / c->step.ewald_unit;
     ts_box largest = work->box;
     for (int axis = 0; axis < 3; axis++)
         for (int k = 0; k < 3; k++)

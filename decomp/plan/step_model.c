@@ -108,8 +108,9 @@ static double mesh_packing_bytes(const ts_workload *work, const ts_division *div
 }
 
 ts_step_time ts_model_step(const ts_workload *work, const ts_division *division, const ts_rank_load *load,
-                           ts_network network)
+                           ts_network network, int sharers)
 {
+    (void)sharers;
     const ts_step_costs *c = &work->costs->step;
     const double atom_fraction = load->atoms / work->totals.atoms, slowness = BY_PRECISION(1, 2);
     const int rounds = work->tables->potential.tabulated == TS_EAM ? 2 : 1;

@@ -14,8 +14,9 @@ typedef struct {
 /* Raises each count to the other's. A step lasts as long as if one rank had the most of everything. */
 void ts_take_most(ts_rank_load *most, const ts_rank_load *load);
 
+/* For a rank that shares its processor among `sharers`, itself included. */
 ts_step_time ts_model_step(const ts_workload *work, const ts_division *division, const ts_rank_load *load,
-                           ts_network network);
+                           ts_network network, int sharers);
 
 /* Bytes at their peak, without the program and its libraries. A CPU's are all the host's. */
 typedef struct {

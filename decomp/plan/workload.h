@@ -8,6 +8,7 @@ typedef struct {
     const ts_settings *settings;
     const ts_tables *tables;
     const ts_costs *costs;
+    ts_network network; /* that the plan is for */
     ts_box box;
     ts_totals totals;
     ts_charge_sums charges;

@@ -8,6 +8,8 @@
 
 #include <stdlib.h>
 
+enum { USUAL_NODE_RANKS = 8 };
+
 static ts_status check_outputs(const ts_job *job, ts_error *err)
 {
     const ts_settings *settings = &job->settings;
@@ -24,11 +26,15 @@ static ts_status choose_cluster(const ts_job *job, const ts_options *options, in
                                 ts_error *err)
 {
     const ts_device_choice device = options->gpu_bytes > 0 ? TS_DEVICE_GPU : options->device;
+    *cluster = (ts_cluster){.node_ranks = (int)options->node_ranks};
     if (options->network) {
         TS_TRY(ts_read_network_file(job->comm, options->network, device, &job->settings, ranks, cluster, err));
     } else {
-        const bool on_gpu = ts_wants_gpu(job->comm, device);
-        *cluster = (ts_cluster){.on_gpu = on_gpu, .network = (on_gpu ? &ts_gpu_costs : &ts_cpu_costs)->network};
+        cluster->on_gpu = ts_wants_gpu(job->comm, device);
+        if (!cluster->node_ranks)
+            cluster->node_ranks = options->ranks ? USUAL_NODE_RANKS : job->comm->local_size;
+        cluster->network = ts_expected_network(cluster->on_gpu ? &ts_gpu_costs : &ts_cpu_costs, &job->settings, ranks,
+                                               cluster->node_ranks);
     }
     if (options->latency_us > 0)
         cluster->network.latency_us = options->latency_us;
@@ -68,8 +74,16 @@ static ts_status foresee(const ts_job *job, const ts_options *options, ts_densit
     ts_profile_finish(profile, &job->slice->box, (double)ts_topology_atoms(job->topology));
     ts_crowding crowding;
     TS_TRY(ts_measure_crowding(job->comm, &job->settings, job->topology, job->slice, &crowding, err));
-    const ts_forecast_request request = {&job->settings, job->topology, job->slice,      profile,
-                                         cluster.on_gpu, ranks,         cluster.network, crowding};
+    const ts_forecast_request request = {.settings = &job->settings,
+                                         .topology = job->topology,
+                                         .slice = job->slice,
+                                         .profile = profile,
+                                         .on_gpu = cluster.on_gpu,
+                                         .ranks = ranks,
+                                         .node_ranks = cluster.node_ranks,
+                                         .network = cluster.network,
+                                         .gpu_ranks = cluster.on_gpu && options->gpu_ranks ? (int)options->gpu_ranks : 1,
+                                         .crowding = crowding};
     ts_gpu_fit fit = {.fits = true};
     if (ts_foresee(&request, forecast, err) == TS_OK && cluster.gpu_bytes > 0)
         ts_fit_to_gpu(&request, forecast, cluster.gpu_bytes, &fit, err);

@@ -21,7 +21,7 @@ typedef struct {
     ts_device_choice device;
     const char *forces, *per_atom, *out, *restart, *network;
     double seconds, max_seconds, latency_us, bandwidth_gb_s, gpu_bytes; /* 0 where not given, as are the counts */
-    int64_t steps, ranks;
+    int64_t steps, ranks, node_ranks, gpu_ranks;
 } ts_options;
 
 struct ts_command {

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static ts_status dispatch(const ts_comm *comm, const ts_options *options, ts_error *err)
@@ -26,9 +27,16 @@ static ts_status deliver_stdout(const ts_comm *comm, const ts_options *options, 
     return ts_agree(comm, err);
 }
 
+/* Saves two nodes of a graph for each exchange. It holds for the whole process, so the library leaves it to its caller. */
+static void tune_nccl(void)
+{
+    setenv("NCCL_GRAPH_MIXING_SUPPORT", "0", false);
+}
+
 int main(int argc, char **argv)
 {
     ts_checkpoint_prepare_libraries();
+    tune_nccl();
     ts_comm comm = ts_comm_start(&argc, &argv);
     comm.abort = ts_abort_all_ranks;
     ts_error err = {.listener = &(ts_listener){.hear = ts_print_news}};

@@ -99,6 +99,9 @@ static ts_status interpret(json_t *report, network_file *file, ts_device_choice 
         return TS_REFUSE(err, &file->origin, "doctor ran on one rank, and so measured no network; " WRITE_IT);
     if (!cluster->on_gpu)
         cluster->gpu_bytes = 0;
+    if (cluster->node_ranks)
+        file->node_ranks = cluster->node_ranks;
+    cluster->node_ranks = file->node_ranks;
     return take_figures(file, transport, ranks, cluster, err);
 }
 
@@ -124,7 +127,6 @@ ts_status ts_read_network_file(const ts_comm *comm, const char *path, ts_device_
 {
     network_file file = {.origin = ts_origin_at(path, 0)};
     json_t *report = NULL;
-    *cluster = (ts_cluster){0};
     if (comm->rank == 0 && load(path, &report, err) == TS_OK)
         interpret(report, &file, device, settings->transport, ranks, cluster, err);
     json_decref(report);

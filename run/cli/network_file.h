@@ -10,6 +10,7 @@
 /* The machines that a plan is for. */
 typedef struct {
     bool on_gpu;
+    int node_ranks;
     ts_network network;
     double gpu_bytes;     /* 0 if unknown */
     char route[32];       /* whose figures the file gave, */
@@ -17,7 +18,7 @@ typedef struct {
 } ts_cluster;
 
 /* Collective. The figures of the slowest way that a run of so many ranks would send by, with nodes as full as they
- * were measured. Under TS_DEVICE_AUTO the file gives the device too. */
+ * were measured, unless `cluster`, which is otherwise zeroed, has node_ranks. Under TS_DEVICE_AUTO the file gives the device too. */
 ts_status ts_read_network_file(const ts_comm *comm, const char *path, ts_device_choice device,
                                const ts_settings *settings, int ranks, ts_cluster *cluster, ts_error *err);
 

@@ -13,7 +13,7 @@ const ts_command ts_commands[] = {
     {"energy", "RUN.ini", "Report the energy terms and virial of the coordinates as read.", "jfpsdh",
      ts_command_energy},
     {"bench", "RUN.ini", "Warm up, then time the step loop.", "jtnsdh", ts_command_bench},
-    {"check", "RUN.ini", "Validate the input, and print the plan for a number of ranks.", "jNlbkgsdh",
+    {"check", "RUN.ini", "Validate the input, and print the plan for a number of ranks.", "jNRGlbkgsdh",
      ts_command_check},
     {"doctor", "[RUN.ini]", "Test a cluster: its routes between ranks, an output folder, and a short run.", "ojsdh",
      ts_command_doctor},
@@ -31,8 +31,10 @@ const ts_option_row ts_option_rows[] = {
     {'t', "seconds", "S", "time about this many seconds (default 5)"},
     {'n', "steps", "N", "time exactly this many steps"},
     {'N', "ranks", "1..16384", "plan for this many ranks (default: those started)"},
-    {'l', "latency", "MICROSECONDS", "of an exchange, for the modelled time (default 10 for GPUs, 2 for CPUs)"},
-    {'b', "bandwidth", "GB/S", "of a rank, for the modelled time (default 25 for GPUs, 3 for CPUs)"},
+    {'R', "ranks-a-node", "1..16384", "plan for nodes of this many ranks (default 8 with --ranks)"},
+    {'G', "ranks-a-gpu", "1..16384", "that share one under MPS, for the modelled time (default 1)"},
+    {'l', "latency", "MICROSECONDS", "of an exchange, for the modelled time (default: what the plan is made for)"},
+    {'b', "bandwidth", "GB/S", "of a rank, for the modelled time (default: what the plan is made for)"},
     {'k', "network", "FILE", "take latency, bandwidth and GPU memory from the JSON of `tessera doctor`"},
     {'g', "gpu-memory", "SIZE", "of one GPU, such as 40GB; a plan that does not fit gives status 2"},
     {'s', "set", "SECTION.KEY=VALUE", "override a setting of the run file; repeatable"},
@@ -152,6 +154,10 @@ static bool store_option(char code, const char *value, ts_options *options)
         return parse_count(value, INT64_MAX / 2 - 1, &options->steps);
     case 'N':
         return parse_count(value, TS_MOST_CHECKED_RANKS, &options->ranks);
+    case 'R':
+        return parse_count(value, TS_MOST_CHECKED_RANKS, &options->node_ranks);
+    case 'G':
+        return parse_count(value, TS_MOST_CHECKED_RANKS, &options->gpu_ranks);
     case 'l':
         return parse_amount(value, &options->latency_us);
     case 'b':

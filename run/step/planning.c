@@ -13,7 +13,7 @@ static const double ROOM_TEMPERATURE_K = 300;
 
 /* Fills the workload, whose tables the caller then owns, and completes the division. */
 static ts_status make_plan(const ts_settings *s, const ts_topology *topology, const ts_box *box, ts_crowding crowding,
-                           const ts_costs *costs, ts_tables **tables, ts_workload *work, ts_division *division,
+                           const ts_costs *costs, int node_ranks, ts_tables **tables, ts_workload *work, ts_division *division,
                            ts_error *err)
 {
     ts_charge_sums charges = ts_charge_sums_of(topology);
@@ -28,6 +28,7 @@ static ts_status make_plan(const ts_settings *s, const ts_topology *topology, co
     *work = (ts_workload){.settings = s,
                           .tables = *tables,
                           .costs = costs,
+                          .network = ts_expected_network(costs, s, division->ranks, node_ranks),
                           .box = *box,
                           .totals = ts_topology_totals(topology),
                           .charges = charges,
@@ -59,7 +60,7 @@ ts_status ts_plan_run(ts_simulation *sim, const ts_slice *slice, const ts_start 
     const bool needs_crowding = TS_IS_REPRODUCIBLE || ts_topology_totals(sim->dd.topology).largest_charge > 0;
     if (needs_crowding && crowding->charged_nm3 == 0)
         TS_TRY(ts_measure_crowding(sim->comm, sim->settings, sim->dd.topology, slice, crowding, err));
-    make_plan(sim->settings, sim->dd.topology, &slice->box, *crowding, sim->processor.backend->costs, &sim->dd.tables,
+    make_plan(sim->settings, sim->dd.topology, &slice->box, *crowding, sim->processor.backend->costs, sim->comm->local_size, &sim->dd.tables,
               &sim->work, &division, err);
     sim->dd.totals = sim->work.totals;
     return adopt(sim, &division, err);
@@ -116,7 +117,7 @@ static void model_ranks(const ts_workload *work, const ts_division *division, co
         figure[TS_SENT_BYTES] = sent.bytes;
         figure[TS_SENT_MESSAGES] = sent.messages;
     }
-    forecast->time = ts_model_step(work, division, &most, request->network);
+    forecast->time = ts_model_step(work, division, &most, request->network, request->gpu_ranks);
 }
 
 ts_plan ts_plan_of_division(const ts_workload *work, const ts_division *division)
@@ -149,7 +150,7 @@ ts_status ts_engine_foresee(const ts_forecast_request *request, ts_forecast *for
     ts_division division = {.ranks = request->ranks};
     const ts_costs *costs = request->on_gpu ? &ts_gpu_costs : &ts_cpu_costs;
     const ts_status status = make_plan(request->settings, request->topology, &request->slice->box, request->crowding,
-                                       costs, &tables, &work, &division, err);
+                                       costs, request->node_ranks, &tables, &work, &division, err);
     if (status == TS_OK) {
         forecast->plan = ts_plan_of_division(&work, &division);
         model_ranks(&work, &division, request, forecast);

@@ -5,6 +5,7 @@
 #include "run/step/hooks.h"
 #include "run/step/phases.h"
 #include "run/step/queue.h"
+#include <stdlib.h>
 
 /* Steps are queued in runs that end at multiples of this, so that a few graphs serve a whole simulation. */
 enum { RUN_STEPS = 20, RUNS_A_SAMPLE = 1000 };
@@ -88,7 +89,9 @@ static void replay_steps(ts_simulation *sim, int64_t end)
     const ts_processor *p = &sim->processor;
     const bool with_tasks = has_host_tasks(sim);
     while (sim->step < end) {
-        const int64_t last = with_tasks ? sim->step + 1 : end;
+        int64_t last = with_tasks ? sim->step + 1 : end;
+        static int first = -1; if (first < 0) first = getenv("TS_FIRST") ? atoi(getenv("TS_FIRST")) : 0;
+        if (first && sim->step == sim->rebuilt_at && sim->step + first < last) last = sim->step + first;
         const uint64_t key = describe_steps(sim, last);
         if (!p->backend->replay(p->device, &sim->dd.domain, key)) {
             p->backend->begin_capture(p->device, with_tasks);

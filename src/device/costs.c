@@ -1,6 +1,7 @@
 #include "src/device/costs.h"
 
 #include "src/cpu/transform.h"
+#include "src/model/settings.h"
 
 /* The Ewald and list costs are from solvated protein. The first are in ns, and a list entry takes 6. */
 const ts_costs ts_cpu_costs = {
@@ -20,7 +21,7 @@ const ts_costs ts_cpu_costs = {
              .atom = 1e-2,
              .constraint = 3e-2,
              .moved_byte = 2e-4},
-    .network = {.latency_us = 2, .bytes_per_us = 3e3},
+    .networks = {{2, 3e3}, {2, 3e3}, {2, 3e3}, {2, 3e3}},
     .list_entry_bytes = BY_PRECISION(22, 44),
 };
 
@@ -53,7 +54,17 @@ const ts_costs ts_gpu_costs = {
              .constraint = 5.1e-5,
              .moved_byte = 1e-6,
              .launch = 2.5},
-    .network = {.latency_us = 10, .bytes_per_us = 25e3},
+    .networks = {[TS_NODE_LINKS] = {4, 150e3}, [TS_DIRECT_NETWORK] = {10, 25e3}, [TS_STAGED_IN_NODE] = {30, 12e3}, [TS_STAGED_NETWORK] = {30, 5e3}},
     .has_streams = true,
     .list_entry_bytes = TS_IS_REPRODUCIBLE ? 27 : 18,
 };
+
+ts_network ts_expected_network(const ts_costs *costs, const ts_settings *settings, int ranks, int node_ranks)
+{
+    const int posed = settings->posed_node_ranks;
+    const bool is_one_node = ranks <= (posed && posed < node_ranks ? posed : node_ranks);
+    if (settings->transport == TS_TRANSPORT_HOST)
+        return costs->networks[is_one_node ? TS_STAGED_IN_NODE : TS_STAGED_NETWORK];
+    const bool has_peers = settings->transport == TS_TRANSPORT_AUTO || settings->transport == TS_TRANSPORT_PEER;
+    return costs->networks[is_one_node && has_peers ? TS_NODE_LINKS : TS_DIRECT_NETWORK];
+}

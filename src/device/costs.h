@@ -29,14 +29,20 @@ typedef struct {
     double latency_us, bytes_per_us;
 } ts_network;
 
+/* What limits the messages: the links between the GPUs of a node, a network that GPUs reach, or the way through the host. */
+typedef enum { TS_NODE_LINKS, TS_DIRECT_NETWORK, TS_STAGED_IN_NODE, TS_STAGED_NETWORK, TS_NETWORK_KINDS } ts_network_kind;
+
 struct ts_costs {
     const char *device, *measured_on;
     ts_ewald_costs ewald;
     ts_list_costs lists;
     ts_step_costs step;
-    ts_network network;      /* that plans are made for */
+    ts_network networks[TS_NETWORK_KINDS]; /* that plans are made for */
     bool has_streams;        /* so that work goes on while messages travel, in memory of its own */
     double list_entry_bytes; /* in both lists, with the room that they keep to spare */
 };
+
+/* For so many ranks on nodes of `node_ranks`, by the transport that was asked for. */
+ts_network ts_expected_network(const ts_costs *costs, const struct ts_settings *settings, int ranks, int node_ranks);
 
 #endif
