@@ -70,7 +70,7 @@ file(GLOB_RECURSE quick_sources CONFIGURE_DEPENDS src/device/*.c src/tables/*.c 
      decomp/*.c run/step/*.c run/modules/*.c)
 file(GLOB entry_table CONFIGURE_DEPENDS run/instance*.c)
 set(instance_sources ${slow_sources} ${quick_sources} ${entry_table})
-list(FILTER instance_sources EXCLUDE REGEX "/(comm/comm\\.c|comm/placement\\.c|gpu/cub_calls\\.cu)$")
+list(FILTER instance_sources EXCLUDE REGEX "/(comm/(comm|delivery|placement|totals)\\.c|gpu/cub_calls\\.cu)$")
 foreach(instance IN LISTS further_instances)
   set(target tessera_${instance})
   add_library(${target} OBJECT ${instance_sources})
