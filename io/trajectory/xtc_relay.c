@@ -1,5 +1,7 @@
 #include "io/trajectory/xtc_relay.h"
 
+enum { PLACES_TAG = 7005 };
+
 /* The oldest frame goes first, since each step frees the array that the next one fills. */
 ts_status ts_xtc_relay_work(ts_xtc_relay *relay, const ts_trajectory_file *file, const ts_frame_head *head,
                             const float *position_nm, ts_error *err)
@@ -27,30 +29,21 @@ static void agree_on_packing(const ts_comm *comm, int64_t atoms, ts_xtc_packing 
             packing->step_bits = bits;
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): MPI sets the signature */
-static void join_stretches(void *earlier, void *later, int *n, MPI_Datatype *type)
-{
-    (void)type;
-    const ts_xtc_stretch *first = earlier;
-    ts_xtc_stretch *second = later;
-    for (int i = 0; i < *n; i++)
-        second[i] = ts_xtc_join(first[i], second[i]);
-}
-
+/* By recursive doubling, since Open MPI's MPI_Exscan passes through the ranks one after another. */
 static void agree_on_places(const ts_comm *comm, ts_xtc_frame *frame)
 {
-    MPI_Datatype stretch;
-    MPI_Op join;
-    MPI_Type_contiguous(2, MPI_UINT64_T, &stretch);
-    MPI_Type_commit(&stretch);
-    MPI_Op_create(join_stretches, false, &join);
-    MPI_Exscan(&frame->own, &frame->before, 1, stretch, join, comm->world);
-    if (comm->rank == 0)
-        frame->before = (ts_xtc_stretch){0};
-    frame->whole = ts_xtc_join(frame->before, frame->own);
-    MPI_Bcast(&frame->whole, 1, stretch, comm->size - 1, comm->world);
-    MPI_Op_free(&join);
-    MPI_Type_free(&stretch);
+    frame->before = (ts_xtc_stretch){0};
+    frame->whole = frame->own;
+    for (int stride = 1; stride < comm->size; stride *= 2) {
+        const int to = comm->rank + stride < comm->size ? comm->rank + stride : MPI_PROC_NULL;
+        const int from = comm->rank >= stride ? comm->rank - stride : MPI_PROC_NULL;
+        ts_xtc_stretch earlier = {0};
+        MPI_Sendrecv(&frame->whole, 2, MPI_UINT64_T, to, PLACES_TAG, &earlier, 2, MPI_UINT64_T, from, PLACES_TAG,
+                     comm->world, MPI_STATUS_IGNORE);
+        frame->before = ts_xtc_join(earlier, frame->before);
+        frame->whole = ts_xtc_join(earlier, frame->whole);
+    }
+    MPI_Bcast(&frame->whole, 2, MPI_UINT64_T, comm->size - 1, comm->world);
 }
 
 /* The end of one frame and the head of the next are written here, while no worker writes: a slice written before them

@@ -66,28 +66,45 @@ static void add_once(json_t *list, const char *text)
     json_decref(string);
 }
 
+/* An empty message follows the last. */
+static void send_warnings(const ts_comm *comm, const json_t *warnings, int to)
+{
+    for (size_t at = 0; at < json_array_size(warnings); at++) {
+        const char *text = json_string_value(json_array_get(warnings, at));
+        if (*text)
+            MPI_Send(text, (int)strnlen(text, MOST_WARNING_BYTES), MPI_CHAR, to, WARNINGS_TAG, comm->world);
+    }
+    MPI_Send("", 0, MPI_CHAR, to, WARNINGS_TAG, comm->world);
+}
+
+static void receive_warnings(const ts_comm *comm, json_t *warnings, int from)
+{
+    for (;;) {
+        char text[MOST_WARNING_BYTES + 1] = "";
+        MPI_Recv(text, MOST_WARNING_BYTES, MPI_CHAR, from, WARNINGS_TAG, comm->world, MPI_STATUS_IGNORE);
+        if (!*text)
+            return;
+        add_once(warnings, text);
+    }
+}
+
+/* They go up a binomial tree, so that rank 0 does not hear the same from every rank. */
 bool ts_history_gather_warnings(const ts_comm *comm, const ts_list *own, json_t *history)
 {
-    json_t *warnings = json_object_get(history, warnings_key);
+    json_t *warnings = comm->rank == 0 ? json_incref(json_object_get(history, warnings_key)) : json_array();
     const size_t before = json_array_size(warnings);
-    const size_t bytes = (size_t)own->count;
     const char *texts = own->items;
-    int count = 0, counts[comm->size];
-    for (size_t at = 0; at < bytes; at += strlen(texts + at) + 1)
-        count++;
-    MPI_Gather(&count, 1, MPI_INT, counts, 1, MPI_INT, 0, comm->world);
-    for (size_t at = 0; at < bytes; at += strlen(texts + at) + 1)
-        if (comm->rank == 0)
-            add_once(warnings, texts + at);
-        else
-            MPI_Send(texts + at, (int)strnlen(texts + at, MOST_WARNING_BYTES), MPI_CHAR, 0, WARNINGS_TAG, comm->world);
-    for (int rank = 1; comm->rank == 0 && rank < comm->size; rank++)
-        for (int w = 0; w < counts[rank]; w++) {
-            char text[MOST_WARNING_BYTES + 1] = "";
-            MPI_Recv(text, MOST_WARNING_BYTES, MPI_CHAR, rank, WARNINGS_TAG, comm->world, MPI_STATUS_IGNORE);
-            add_once(warnings, text);
-        }
-    return json_array_size(warnings) > before;
+    for (size_t at = 0; at < (size_t)own->count; at += strlen(texts + at) + 1)
+        add_once(warnings, texts + at);
+    int stride = 1;
+    for (; !(comm->rank & stride) && stride < comm->size; stride *= 2)
+        if (comm->rank + stride < comm->size)
+            receive_warnings(comm, warnings, comm->rank + stride);
+    if (comm->rank > 0)
+        send_warnings(comm, warnings, comm->rank - stride);
+    const bool has_news = comm->rank == 0 && json_array_size(warnings) > before;
+    json_decref(warnings);
+    return has_news;
 }
 
 uint64_t ts_history_final_stamp(const json_t *history, const char *name)
