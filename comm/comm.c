@@ -66,30 +66,12 @@ void ts_comm_max(const ts_comm *comm, double *values, int n)
     MPI_Allreduce(MPI_IN_PLACE, values, n, MPI_DOUBLE, MPI_MAX, comm->world);
 }
 
-void ts_comm_swap_counts(const ts_comm *comm, const int *counts, int *arriving)
-{
-    MPI_Alltoall(counts, 1, MPI_INT, arriving, 1, MPI_INT, comm->world);
-}
-
 static MPI_Datatype create_record_type(size_t record_bytes)
 {
     MPI_Datatype record;
     MPI_Type_contiguous((int)record_bytes, MPI_BYTE, &record);
     MPI_Type_commit(&record);
     return record;
-}
-
-void ts_comm_swap_records(const ts_comm *comm, size_t record_bytes, const void *sent, const int *counts, void *received,
-                          const int *arriving)
-{
-    int sent_start[comm->size], received_start[comm->size];
-    for (int r = 0; r < comm->size; r++) {
-        sent_start[r] = r ? sent_start[r - 1] + counts[r - 1] : 0;
-        received_start[r] = r ? received_start[r - 1] + arriving[r - 1] : 0;
-    }
-    MPI_Datatype record = create_record_type(record_bytes);
-    MPI_Alltoallv(sent, counts, sent_start, record, received, arriving, received_start, record, comm->world);
-    MPI_Type_free(&record);
 }
 
 void ts_comm_gather_records(const ts_comm *comm, size_t record_bytes, const int *starts, void *records)

@@ -37,13 +37,6 @@ void ts_comm_sum(const ts_comm *comm, double *values, int n);
 void ts_comm_sum_integers(const ts_comm *comm, int64_t *values, int n);
 void ts_comm_max(const ts_comm *comm, double *values, int n);
 
-/* Sends counts[r] to rank r, and sets arriving[r] from it. */
-void ts_comm_swap_counts(const ts_comm *comm, const int *counts, int *arriving);
-
-/* Sends the next counts[r] records to each rank r in turn, and receives arriving[r] from it. */
-void ts_comm_swap_records(const ts_comm *comm, size_t record_bytes, const void *sent, const int *counts, void *received,
-                          const int *arriving);
-
 /* Gives every rank all the records, of which rank r has those from starts[r] up to starts[r + 1]. */
 void ts_comm_gather_records(const ts_comm *comm, size_t record_bytes, const int *starts, void *records);
 

@@ -33,6 +33,9 @@ typedef struct {
     int32_t n_saved;        /* entries of the saved state, with those that departed */
     double bonded_reach_nm; /* grows if a bonded term finds no rank that holds all its atoms */
     int64_t listed;         /* entries of the pair lists, as the search counts them */
+    double rebuilt_s;       /* the latest of the ranks' MPI_Wtime at the end of the last rebuild */
+    ts_live *live_staging;
+    ts_halo_link *links_staging;
     ts_fabric fabric;
     ts_exchange migrants, halo_atoms, halo_vectors, halo_scalars;
     ts_all_pairs_atom *all_atoms_staging;
@@ -62,6 +65,10 @@ bool ts_uses_pencils(const ts_decomposition *dd);
 
 /* Agrees on the processors' failures, and on one that is in `err` already. */
 ts_status ts_decomposition_agree(ts_decomposition *dd, ts_error *err);
+
+/* Not collective. Records the processor's failure in `err`, unless that has one. A rank that has failed launches no
+ * kernels, but keeps to the messages until the next agreement. */
+bool ts_has_failed(ts_decomposition *dd, ts_error *err);
 
 /* Hands each atom to its owner, saves the state, and arranges it. A search radius of 0 makes no pair lists. */
 ts_status ts_rebuild(ts_decomposition *dd, double search_radius_nm, double prune_radius_nm, ts_error *err);

@@ -1,5 +1,8 @@
 #include "decomp/halo.h"
 
+#include "comm/delivery.h"
+#include "decomp/migration.h"
+
 #include <string.h>
 
 typedef struct {
@@ -23,28 +26,42 @@ static void plan_links(const ts_decomposition *dd, const ts_halo_shape *halo, li
     }
 }
 
-static void count_halo_atoms(ts_decomposition *dd, link_plan *plan)
+static void count_halo_atoms(ts_decomposition *dd, link_plan *plan, ts_error *err)
 {
     ts_layout *l = &dd->layout;
+    ts_processor *p = dd->processor;
+    const size_t link_bytes = (size_t)l->n_links * sizeof *plan->link;
     int32_t borders[TS_MAX_LINKS + 1];
+    memset(plan->sent, 0, (size_t)l->n_links * sizeof *plan->sent);
+    ts_check_count((double)l->n_links * l->n_home, INT32_MAX, "candidates for its neighbours' halos", err);
+    if (ts_has_failed(dd, err))
+        return;
+    ts_reserve(p, &l->links, link_bytes);
+    ts_reserve_staging(p, &dd->links_staging, link_bytes);
+    ts_reserve_offsets(dd, (int64_t)l->n_links * l->n_home);
+    if (ts_has_failed(dd, err))
+        return;
+    /* From staging memory the copy needs no wait of its own. */
+    memcpy(dd->links_staging, plan->link, link_bytes);
+    p->backend->copy(p->device, TS_MAIN_STREAM, (void *)l->links, dd->links_staging, link_bytes);
     ts_run_rebuild_kernel(dd, TS_KERNEL_flag_halo_atoms, l->n_links * l->n_home);
-    dd->processor->backend->scan(dd->processor->device, l->offsets, l->n_links * l->n_home);
+    p->backend->scan(p->device, l->offsets, l->n_links * l->n_home);
     ts_run_rebuild_kernel(dd, TS_KERNEL_find_link_borders, l->n_links + 1);
-    ts_download(dd->processor, borders, l->borders, ((size_t)l->n_links + 1) * sizeof *borders);
+    ts_download(p, borders, l->borders, ((size_t)l->n_links + 1) * sizeof *borders);
     for (int i = 0; i < l->n_links; i++)
         plan->sent[i] = borders[i + 1] - borders[i];
-    ts_exchange_counts(&dd->halo_atoms, l->n_links, plan->to, plan->sent, plan->from, plan->received);
 }
 
 static void list_messages(ts_exchange *exchange, const link_plan *plan, int n_links, size_t entry_bytes)
 {
+    ts_exchange_reset(exchange, n_links);
     for (int i = 0; i < n_links; i++) {
         ts_exchange_add(exchange, TS_OWNER_SIDE, plan->to[i], (size_t)plan->sent[i] * entry_bytes);
         ts_exchange_add(exchange, TS_HALO_SIDE, plan->from[i], (size_t)plan->received[i] * entry_bytes);
     }
 }
 
-static ts_status send_halo_atoms(ts_decomposition *dd, const link_plan *plan, ts_error *err)
+static void make_room(ts_decomposition *dd, const link_plan *plan, ts_error *err)
 {
     ts_layout *l = &dd->layout;
     list_messages(&dd->halo_atoms, plan, l->n_links, sizeof(ts_halo_atom));
@@ -53,6 +70,8 @@ static ts_status send_halo_atoms(ts_decomposition *dd, const link_plan *plan, ts
         list_messages(&dd->halo_scalars, plan, l->n_links, sizeof(ts_accumulator));
     const size_t n_halo = dd->halo_vectors.side[TS_HALO_SIDE].bytes / sizeof(ts_halo_xyz);
     ts_check_count((double)n_halo + l->n_home, 1 << TS_SLOT_BITS, "atoms with its halo", err);
+    if (ts_has_failed(dd, err))
+        return;
     l->n_halo = (int32_t)n_halo;
     l->n_sent = (int32_t)(dd->halo_vectors.side[TS_OWNER_SIDE].bytes / sizeof(ts_halo_xyz));
     ts_fit_capacity(&dd->domain.sent_capacity, l->n_sent);
@@ -60,17 +79,27 @@ static ts_status send_halo_atoms(ts_decomposition *dd, const link_plan *plan, ts
     TS_RESERVE(dd->processor, dd->domain.sent_slot, l->n_sent);
     TS_RESERVE(dd->processor, dd->domain.sent_shift, l->n_sent);
     TS_RESERVE(dd->processor, dd->domain.halo_slot, n_halo);
-    TS_TRY(ts_exchange_connect(&dd->halo_atoms, err));
-    TS_TRY(ts_exchange_connect(&dd->halo_vectors, err));
+    ts_exchange_reserve(&dd->halo_atoms);
+    ts_exchange_reserve(&dd->halo_vectors);
     if (dd->domain.potential.tabulated == TS_EAM)
-        TS_TRY(ts_exchange_connect(&dd->halo_scalars, err));
+        ts_exchange_reserve(&dd->halo_scalars);
+}
+
+static ts_status send_halo_atoms(ts_decomposition *dd, ts_error *err)
+{
+    ts_layout *l = &dd->layout;
+    ts_exchange_link(&dd->halo_atoms, err);
+    ts_exchange_link(&dd->halo_vectors, err);
+    if (dd->domain.potential.tabulated == TS_EAM)
+        ts_exchange_link(&dd->halo_scalars, err);
+    if (ts_linking_can_fail(&dd->fabric))
+        TS_TRY(ts_decomposition_agree(dd, err));
     dd->domain.halo_signature = dd->halo_vectors.signature + 3 * dd->halo_scalars.signature;
 
     l->sent_atoms = dd->halo_atoms.side[TS_OWNER_SIDE].buffer.memory;
     l->halo_atoms = dd->halo_atoms.side[TS_HALO_SIDE].buffer.memory;
     ts_run_rebuild_kernel(dd, TS_KERNEL_pack_halo_atoms, l->n_links * l->n_home);
     ts_exchange_send(&dd->halo_atoms, TS_OWNER_SIDE);
-    ts_fabric_drain(&dd->fabric);
     return TS_OK;
 }
 
@@ -80,6 +109,8 @@ ts_status ts_choose_halo(ts_decomposition *dd, double reach_nm, ts_error *err)
     const ts_halo_shape halo =
         ts_shape_halo(&dd->grid, &dd->box, l->cell.periodic, reach_nm, dd->totals.group_radius_nm, l->loopback);
     if (halo.n_links > TS_MAX_LINKS) {
+        ts_confirm_sent(dd);
+        TS_TRY(ts_decomposition_agree(dd, err));
         ts_fail(err, TS_BAD_INPUT, ts_setting_origin(dd->settings, "forces.cutoff"),
                 "a halo of %.3g nm spans more than %d domains", reach_nm, TS_MAX_LINKS);
         return ts_advise(err, "use fewer ranks, a shorter cutoff or a larger box");
@@ -94,15 +125,13 @@ ts_status ts_choose_halo(ts_decomposition *dd, double reach_nm, ts_error *err)
 
     link_plan plan;
     plan_links(dd, &halo, &plan);
-    ts_check_count((double)l->n_links * l->n_home, INT32_MAX, "candidates for its neighbours' halos", err);
-    ts_upload(dd->processor, &l->links, plan.link, (size_t)l->n_links * sizeof *plan.link);
-    ts_reserve_offsets(dd, (int64_t)l->n_links * l->n_home);
-    ts_exchange_reset(&dd->halo_atoms, l->n_links);
-    ts_exchange_reset(&dd->halo_vectors, l->n_links);
-    ts_exchange_reset(&dd->halo_scalars, l->n_links);
+    count_halo_atoms(dd, &plan, err);
+    ts_confirm_sent(dd);
+    ts_swap_counts(dd->comm, l->n_links, plan.to, plan.sent, plan.from, plan.received);
+    if (!ts_has_failed(dd, err))
+        make_room(dd, &plan, err);
     TS_TRY(ts_decomposition_agree(dd, err));
-    count_halo_atoms(dd, &plan);
-    return send_halo_atoms(dd, &plan, err);
+    return send_halo_atoms(dd, err);
 }
 
 static const struct {

@@ -4,7 +4,8 @@
 
 #include "decomp/decomposition.h"
 
-/* Collective. Decides which axes wrap, and fetches the atoms within `reach_nm` of any home atom along the others. */
+/* Collective. Decides which axes wrap, and fetches the atoms within `reach_nm` of any home atom along the others.
+ * It agrees on a failure that is in `err` already if there is a halo. ts_confirm_sent must follow. */
 ts_status ts_choose_halo(ts_decomposition *dd, double reach_nm, ts_error *err);
 
 /* What the halo carries in a step. Positions and EAM's F' go out from their owners; densities and forces come back. */

@@ -1,4 +1,8 @@
-/* A rebuild: migrate, sort, choose the halo, fill the slots, list the bonded terms, and search for pairs. */
+/* A rebuild: migrate, sort, choose the halo, fill the slots, list the bonded terms, and search for pairs.
+ *
+ * The ranks agree three times: that they have room for their migrants, that they have room for their halos, and at the
+ * end. In between, one that has failed skips its kernels. */
+#include "comm/totals.h"
 #include "decomp/halo.h"
 #include "decomp/migration.h"
 #include "decomp/zone_grids.h"
@@ -8,7 +12,7 @@ static void scan_offsets(ts_decomposition *dd, int32_t n)
     dd->processor->backend->scan(dd->processor->device, dd->layout.offsets, n);
 }
 
-static ts_status order_home_atoms(ts_decomposition *dd, ts_error *err)
+static void order_home_atoms(ts_decomposition *dd, ts_error *err)
 {
     const int32_t n_home = dd->layout.n_home, flags = dd->layout.n_shapes * n_home;
     const int *tiles = dd->domain.mesh.tiles;
@@ -16,17 +20,17 @@ static ts_status order_home_atoms(ts_decomposition *dd, ts_error *err)
     ts_reserve_home_atoms(dd);
     ts_reserve_keys(dd, dd->n_saved);
     ts_reserve_offsets(dd, flags);
-    TS_TRY(ts_decomposition_agree(dd, err));
+    if (ts_has_failed(dd, err))
+        return;
     ts_run_rebuild_kernel(dd, TS_KERNEL_key_by_tile, dd->n_saved);
     ts_sort_keys(dd, dd->n_saved, ((int64_t)n_tiles + 1) << TS_SHAPE_BITS);
     ts_run_rebuild_kernel(dd, TS_KERNEL_order_home_atoms, n_home);
     ts_run_rebuild_kernel(dd, TS_KERNEL_find_tile_starts, n_tiles + 1);
     scan_offsets(dd, flags);
     ts_run_rebuild_kernel(dd, TS_KERNEL_list_groups, flags + 1);
-    return TS_OK;
 }
 
-static ts_status sort_into_bins(ts_decomposition *dd, double reach_nm, ts_error *err)
+static void sort_into_bins(ts_decomposition *dd, double reach_nm, ts_error *err)
 {
     ts_layout *l = &dd->layout;
     const int32_t n_local = l->n_home + l->n_halo;
@@ -34,7 +38,8 @@ static ts_status sort_into_bins(ts_decomposition *dd, double reach_nm, ts_error 
     ts_reserve_keys(dd, n_local);
     ts_reserve_offsets(dd, l->n_stacks);
     TS_RESERVE(dd->processor, l->bin_start, l->n_bins + 1);
-    TS_TRY(ts_decomposition_agree(dd, err));
+    if (ts_has_failed(dd, err))
+        return;
     ts_run_rebuild_kernel(dd, TS_KERNEL_key_by_bin, n_local);
     ts_sort_keys(dd, n_local, (int64_t)l->n_bins << TS_SUB_BIN_BITS);
     ts_run_rebuild_kernel(dd, TS_KERNEL_count_stack_slots, l->n_stacks);
@@ -43,10 +48,9 @@ static ts_status sort_into_bins(ts_decomposition *dd, double reach_nm, ts_error 
     ts_download(dd->processor, l->zone_start, l->borders, ((size_t)l->n_zones + 1) * sizeof *l->borders);
     for (int zone = l->n_zones; zone < TS_ZONES; zone++)
         l->zone_start[zone + 1] = l->zone_start[zone];
-    return TS_OK;
 }
 
-static ts_status fill_slots(ts_decomposition *dd, ts_error *err)
+static void fill_slots(ts_decomposition *dd, ts_error *err)
 {
     ts_domain *d = &dd->domain;
     ts_layout *l = &dd->layout;
@@ -68,42 +72,57 @@ static ts_status fill_slots(ts_decomposition *dd, ts_error *err)
     TS_RESERVE(p, l->id_head, l->id_mask + 1);
     l->n_term_slots = dd->tables->system_terms ? l->zone_start[TS_ZONES] : 0;
     ts_reserve_offsets(dd, (int64_t)TS_TERM_CLASSES * l->n_term_slots);
-    TS_TRY(ts_decomposition_agree(dd, err));
+    if (ts_has_failed(dd, err))
+        return;
     p->backend->fill(p->device, TS_MAIN_STREAM, l->id_head, -1, ((size_t)l->id_mask + 1) * sizeof *l->id_head);
     ts_run_rebuild_kernel(dd, TS_KERNEL_fill_slots, l->n_home + l->n_halo);
     ts_run_rebuild_kernel(dd, TS_KERNEL_resolve_sent_slots, l->n_sent);
-    return TS_OK;
 }
 
-static ts_status list_terms(ts_decomposition *dd, ts_error *err)
+/* Also sends for the counts on the device, which arrive while the search runs. */
+static void list_terms(ts_decomposition *dd, ts_error *err)
 {
     ts_domain *d = &dd->domain;
-    const int32_t sources = TS_TERM_CLASSES * dd->layout.n_term_slots, *start = dd->live.term_start;
+    ts_processor *p = dd->processor;
+    const int32_t sources = TS_TERM_CLASSES * dd->layout.n_term_slots;
+    int32_t start[TS_TERM_CLASSES + 1] = {0};
     ts_run_rebuild_kernel(dd, TS_KERNEL_count_terms, sources);
     scan_offsets(dd, sources);
     ts_run_rebuild_kernel(dd, TS_KERNEL_publish_counts, 1);
-    ts_download(dd->processor, &dd->live, d->live, sizeof dd->live);
+    if (sources)
+        ts_download(p, start, d->live->term_start, sizeof start);
 
     size_t words = 0;
     for (int c = 0; c < TS_TERM_CLASSES; c++)
         words += (size_t)(start[c + 1] - start[c]) * (1 + TS_CLASS_ATOMS(c));
-    TS_RESERVE(dd->processor, d->terms, words);
+    TS_RESERVE(p, d->terms, words);
+    ts_reserve_staging(p, &dd->live_staging, sizeof *dd->live_staging);
     ts_fit_capacity(&d->term_capacity, start[TS_TERM_CLASSES]);
-    ts_fit_capacity(&d->group_capacity, dd->live.n_groups);
-    TS_TRY(ts_decomposition_agree(dd, err));
+    if (ts_has_failed(dd, err))
+        return;
     ts_run_rebuild_kernel(dd, TS_KERNEL_list_terms, start[TS_TERM_CLASSES]);
-    return TS_OK;
+    p->backend->copy(p->device, TS_MAIN_STREAM, dd->live_staging, d->live, sizeof *d->live);
 }
 
-/* Checks that every bonded term is computed once: returns the number that no rank has. */
-static double count_missing_terms(ts_decomposition *dd)
+/* All that needs no other rank. Returns the number of bonded terms that this one computes. */
+static double make_lists(ts_decomposition *dd, double reach_nm, ts_error *err)
 {
-    int32_t foreign = 0;
-    if (dd->tables->system_terms)
-        ts_download(dd->processor, &foreign, &dd->domain.live->n_foreign_terms, sizeof foreign);
-    double owned = dd->live.term_start[TS_TERM_CLASSES] - foreign;
-    ts_comm_sum(dd->comm, &owned, 1);
-    return (double)dd->tables->system_terms - owned;
+    ts_processor *p = dd->processor;
+    if (!ts_has_failed(dd, err))
+        sort_into_bins(dd, reach_nm, err);
+    ts_confirm_sent(dd);
+    if (!ts_has_failed(dd, err))
+        fill_slots(dd, err);
+    if (!ts_has_failed(dd, err))
+        list_terms(dd, err);
+    if (!ts_has_failed(dd, err) && dd->layout.search_radius_nm > 0)
+        dd->listed = p->backend->search(p->device, &dd->domain, &dd->layout);
+    p->backend->wait(p->device, TS_MAIN_STREAM);
+    if (ts_has_failed(dd, err))
+        return 0;
+    dd->live = *dd->live_staging;
+    ts_fit_capacity(&dd->domain.group_capacity, dd->live.n_groups);
+    return dd->live.term_start[TS_TERM_CLASSES] - dd->live.n_foreign_terms;
 }
 
 static ts_status widen_bonded_reach(ts_decomposition *dd, double reach_nm, double missing, ts_error *err)
@@ -124,21 +143,19 @@ static ts_status arrange(ts_decomposition *dd, double search_radius_nm, double p
 {
     dd->layout.search_radius_nm = (float)search_radius_nm;
     dd->layout.prune_radius_nm = (float)prune_radius_nm;
-    TS_TRY(order_home_atoms(dd, err));
+    order_home_atoms(dd, err);
     for (;;) {
         const double reach_nm = fmax(search_radius_nm, dd->bonded_reach_nm);
         TS_TRY(ts_choose_halo(dd, reach_nm, err));
-        TS_TRY(sort_into_bins(dd, reach_nm, err));
-        TS_TRY(fill_slots(dd, err));
-        TS_TRY(list_terms(dd, err));
-        const double missing = count_missing_terms(dd);
+        double terms = make_lists(dd, reach_nm, err);
+        dd->rebuilt_s = MPI_Wtime();
+        TS_TRY(ts_agree_on_totals(dd->comm, &terms, 1, &dd->rebuilt_s, 1, err));
+        /* Every bonded term must be computed once. A halo is seldom too thin for that, so the search does not wait. */
+        const double missing = (double)dd->tables->system_terms - terms;
         if (missing == 0)
-            break;
+            return TS_OK;
         TS_TRY(widen_bonded_reach(dd, reach_nm, missing, err));
     }
-    if (search_radius_nm > 0)
-        dd->listed = dd->processor->backend->search(dd->processor->device, &dd->domain, &dd->layout);
-    return ts_decomposition_agree(dd, err);
 }
 
 ts_status ts_rebuild(ts_decomposition *dd, double search_radius_nm, double prune_radius_nm, ts_error *err)

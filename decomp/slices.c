@@ -1,17 +1,13 @@
 /* From the devices back to the slices. */
 #include "decomp/slices.h"
 
+#include "comm/delivery.h"
 #include "src/kernels/wrapping.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Records on their way to the ranks whose slices they belong to. Each starts with its atom's ID. */
-typedef struct {
-    char *records;
-    size_t record_bytes, count;
-} parcel;
-
+/* A record starts with its atom's ID. */
 typedef struct {
     ts_identity identity;
     ts_motion motion;
@@ -19,63 +15,25 @@ typedef struct {
 
 typedef struct {
     int64_t id;
+    int32_t rank, slot;
     double values[TS_PER_ATOM];
 } slot_record;
 
-static int owning_rank(const int64_t *start, int ranks, const char *record)
+static int64_t first_id_of(const void *topology, int rank, int ranks)
 {
-    int64_t id;
-    memcpy(&id, record, sizeof id);
-    int low = 0, high = ranks;
-    while (high - low > 1) {
-        const int middle = (low + high) / 2;
-        if (start[middle] <= id)
-            low = middle;
-        else
-            high = middle;
-    }
-    return low;
+    return ts_topology_slice_start(topology, rank, ranks);
 }
 
-/* Swaps the parcel's records, null if memory ran out, for those of this rank's slice. */
-static ts_status deliver(ts_decomposition *dd, parcel *p, ts_error *err)
+/* Swaps the parcel's records for those of this rank's slice. */
+static ts_status deliver(ts_decomposition *dd, ts_parcel *p, ts_error *err)
 {
-    const int ranks = dd->comm->size;
-    if (ranks == 1 && p->records) {
-        p->count = ts_decomposition_agree(dd, err) == TS_OK ? p->count : 0;
-        return err->status;
-    }
-    int64_t start[ranks];
-    int counts[ranks], arriving[ranks];
-    size_t next[ranks], total = 0;
-    memset(counts, 0, sizeof counts);
-    for (int r = 0; r < ranks; r++)
-        start[r] = ts_topology_slice_start(dd->topology, r, ranks);
-    for (size_t i = 0; p->records && i < p->count; i++)
-        counts[owning_rank(start, ranks, p->records + i * p->record_bytes)]++;
-    ts_comm_swap_counts(dd->comm, counts, arriving);
-    for (int r = 0; r < ranks; r++) {
-        next[r] = r ? next[r - 1] + (size_t)counts[r - 1] : 0;
-        total += (size_t)arriving[r];
-    }
-    char *sorted = malloc(p->count * p->record_bytes + 1), *received = calloc(total + 1, p->record_bytes);
-    if (!p->records || !sorted || !received)
-        ts_out_of_memory(err, "collecting the atoms");
-    if (ts_decomposition_agree(dd, err) == TS_OK && p->records && sorted) {
-        for (const char *record = p->records; record < p->records + p->count * p->record_bytes;
-             record += p->record_bytes)
-            memcpy(sorted + next[owning_rank(start, ranks, record)]++ * p->record_bytes, record, p->record_bytes);
-        ts_comm_swap_records(dd->comm, p->record_bytes, sorted, counts, received, arriving);
-    }
-    free(sorted);
-    free(p->records);
-    p->records = received;
-    p->count = err->status == TS_OK ? total : 0;
-    return err->status;
+    const ts_key_ranges slices = {first_id_of, dd->topology, (int64_t)dd->totals.atoms / dd->comm->size};
+    ts_has_failed(dd, err);
+    return ts_deliver(dd->comm, &slices, p, err);
 }
 
 /* Downloads an array into one field of each record. */
-static void download_field(ts_decomposition *dd, parcel *p, size_t offset, const void *array, size_t field_bytes)
+static void download_field(ts_decomposition *dd, ts_parcel *p, size_t offset, const void *array, size_t field_bytes)
 {
     char *fields = p->records ? malloc(p->count * field_bytes + 1) : NULL;
     if (!fields) {
@@ -89,9 +47,9 @@ static void download_field(ts_decomposition *dd, parcel *p, size_t offset, const
     free(fields);
 }
 
-static parcel new_parcel(int32_t count, size_t record_bytes)
+static ts_parcel new_parcel(int32_t count, size_t record_bytes)
 {
-    return (parcel){calloc((size_t)count + 1, record_bytes), record_bytes, (size_t)count};
+    return (ts_parcel){calloc((size_t)count + 1, record_bytes), record_bytes, (size_t)count};
 }
 
 ts_id_range ts_ids_of_slice(const ts_decomposition *dd)
@@ -100,14 +58,14 @@ ts_id_range ts_ids_of_slice(const ts_decomposition *dd)
     return (ts_id_range){first, ts_topology_slice_start(dd->topology, dd->comm->rank + 1, dd->comm->size) - first};
 }
 
-static void check_delivery(const ts_decomposition *dd, const parcel *p, ts_error *err)
+static void check_delivery(const ts_decomposition *dd, const ts_parcel *p, ts_error *err)
 {
     if (err->status == TS_OK && (int64_t)p->count != ts_ids_of_slice(dd).count)
         ts_fail(err, TS_FAILED, NULL, "internal error: atoms were lost or doubled between the ranks");
 }
 
 /* The records are in the order of the home atoms. Going backwards, a group's first atom moves last. */
-static void wrap_records(const ts_decomposition *dd, const parcel *p)
+static void wrap_records(const ts_decomposition *dd, const ts_parcel *p)
 {
     atom_record *records = (atom_record *)p->records;
     for (size_t i = records ? p->count : 0; i-- > 0;) {
@@ -119,7 +77,7 @@ static void wrap_records(const ts_decomposition *dd, const parcel *p)
 
 ts_status ts_collect_slice(ts_decomposition *dd, ts_slice *slice, ts_error *err)
 {
-    parcel p = new_parcel(dd->layout.n_home, sizeof(atom_record));
+    ts_parcel p = new_parcel(dd->layout.n_home, sizeof(atom_record));
     download_field(dd, &p, offsetof(atom_record, identity), dd->domain.identity, sizeof(ts_identity));
     download_field(dd, &p, offsetof(atom_record, motion), dd->domain.motion, sizeof(ts_motion));
     if (TS_IS_REPRODUCIBLE)
@@ -141,7 +99,7 @@ ts_status ts_collect_slice(ts_decomposition *dd, ts_slice *slice, ts_error *err)
 static ts_status deliver_exported(ts_decomposition *dd, size_t bytes, char *values, ts_error *err)
 {
     const int64_t first_id = ts_ids_of_slice(dd).first;
-    parcel p = new_parcel(dd->layout.n_home, sizeof(ts_identity) + bytes);
+    ts_parcel p = new_parcel(dd->layout.n_home, sizeof(ts_identity) + bytes);
     download_field(dd, &p, 0, dd->domain.identity, sizeof(ts_identity));
     download_field(dd, &p, sizeof(ts_identity), dd->exported, bytes);
     deliver(dd, &p, err);
@@ -189,14 +147,37 @@ ts_status ts_collect_columns(ts_decomposition *dd, ts_atom_data *data, ts_error 
     return TS_OK;
 }
 
+static int compare_origins(const void *first, const void *second)
+{
+    const slot_record *a = first, *b = second;
+    return a->rank != b->rank ? a->rank - b->rank : a->slot - b->slot;
+}
+
+/* A sum's bits must not depend on the way that its terms came. */
+static void sort_by_origin(ts_parcel *p)
+{
+    const slot_record *records = (const slot_record *)p->records;
+    size_t sorted = 1;
+    while (sorted < p->count && compare_origins(&records[sorted - 1], &records[sorted]) < 0)
+        sorted++;
+    if (sorted < p->count)
+        qsort(p->records, p->count, sizeof *records, compare_origins);
+}
+
 /* A filler's values are zeros, so it does not matter which atom's ID its slot holds. */
 ts_status ts_collect_by_slot(ts_decomposition *dd, const double *device_values, double *values, ts_error *err)
 {
     const ts_id_range ids = ts_ids_of_slice(dd);
-    parcel p = new_parcel(dd->layout.zone_start[TS_ZONES], sizeof(slot_record));
+    ts_parcel p = new_parcel(dd->layout.zone_start[TS_ZONES], sizeof(slot_record));
     download_field(dd, &p, offsetof(slot_record, id), dd->layout.slot_id, sizeof(int64_t));
     download_field(dd, &p, offsetof(slot_record, values), device_values, TS_PER_ATOM * sizeof(double));
+    for (int32_t slot = 0; p.records && (size_t)slot < p.count; slot++) {
+        slot_record *record = (slot_record *)p.records + slot;
+        record->rank = dd->comm->rank;
+        record->slot = slot;
+    }
     deliver(dd, &p, err);
+    sort_by_origin(&p);
     memset(values, 0, (size_t)ids.count * TS_PER_ATOM * sizeof *values);
     for (size_t i = 0; i < p.count; i++) {
         const slot_record *record = (const slot_record *)p.records + i;

@@ -1,6 +1,7 @@
 /* A body may lie in many slices, so rank 0 finds them all. */
 #include "io/selections/held_bodies.h"
 
+#include "comm/delivery.h"
 #include "src/model/contacts.h"
 
 #include <stdlib.h>
@@ -84,12 +85,10 @@ static ts_status find_offsets(const held_set *set, const held_atom *own, int cou
                               ts_error *err)
 {
     const ts_comm *comm = set->system->comm;
-    int sent[comm->size], gathered[comm->size];
-    memset(sent, 0, sizeof sent);
-    sent[0] = count;
-    ts_comm_swap_counts(comm, sent, gathered);
+    int gathered[comm->size];
+    ts_gather_counts(comm, count, gathered);
     int64_t n = 0;
-    for (int rank = 0; rank < comm->size; rank++)
+    for (int rank = 0; comm->rank == 0 && rank < comm->size; rank++)
         n += gathered[rank];
     held_atom *all = calloc((size_t)n + 1, sizeof *all);
     double *offset_nm = calloc(3 * (size_t)n + 1, sizeof *offset_nm);
@@ -98,9 +97,9 @@ static ts_status find_offsets(const held_set *set, const held_atom *own, int cou
     if (!has_room)
         ts_out_of_memory(err, "the held atoms");
     if (ts_agree(comm, err) == TS_OK && has_room) {
-        ts_comm_swap_records(comm, sizeof *all, own, sent, all, gathered);
+        ts_gather_on_first(comm, sizeof *all, own, count, all, gathered);
         join_held(set, all, n, bodies, offset_nm, err);
-        ts_comm_swap_records(comm, 3 * sizeof *offset_nm, offset_nm, gathered, own_offset_nm, sent);
+        ts_scatter_from_first(comm, 3 * sizeof *offset_nm, own_offset_nm, count, offset_nm, gathered);
     }
     free(bodies);
     free(offset_nm);

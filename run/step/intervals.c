@@ -1,5 +1,6 @@
 #include "run/step/intervals.h"
 
+#include "comm/totals.h"
 #include "run/step/phases.h"
 #include "run/step/queue.h"
 
@@ -41,16 +42,22 @@ double ts_root_of_bits(int32_t bits)
     return sqrt((double)square);
 }
 
-ts_status ts_read_sums(ts_simulation *sim, ts_live *live, ts_error *err)
+/* Also sums the entries of the pair lists. */
+static ts_status read_totals(ts_simulation *sim, ts_live *live, double *listed, ts_error *err)
 {
+    enum { LISTED = TS_SUM_WORDS * TS_SUMS };
     ts_download(&sim->processor, live, sim->dd.domain.live, sizeof *live);
     ts_fabric_abort_if_stuck(&sim->dd.fabric);
-    TS_TRY(ts_decomposition_agree(&sim->dd, err));
+    ts_has_failed(&sim->dd, err);
+    double sums[LISTED + 1];
+    memcpy(sums, live->sum, sizeof live->sum);
+    sums[LISTED] = (double)sim->dd.listed;
     double flags[] = {(double)live->failed_atom, live->outside_tables, live->largest_force2,
                       live->largest_displacement2, live->largest_prune_displacement2};
-    ts_comm_sum(sim->comm, live->sum, TS_SUM_WORDS * TS_SUMS);
+    TS_TRY(ts_agree_on_totals(sim->comm, sums, LISTED + 1, flags, sizeof flags / sizeof *flags, err));
+    memcpy(live->sum, sums, sizeof live->sum);
     take_in_carries(live->sum, TS_SUMS);
-    ts_comm_max(sim->comm, flags, sizeof flags / sizeof *flags);
+    *listed = sums[LISTED];
     sim->failed_id = (int64_t)flags[0] - 1;
     live->largest_force2 = (int32_t)flags[2];
     live->largest_displacement2 = (int32_t)flags[3];
@@ -58,25 +65,33 @@ ts_status ts_read_sums(ts_simulation *sim, ts_live *live, ts_error *err)
     return flags[1] > 0 && sim->failed_id < 0 ? judge_table_range(sim, err) : TS_OK;
 }
 
+ts_status ts_read_sums(ts_simulation *sim, ts_live *live, ts_error *err)
+{
+    double listed;
+    return read_totals(sim, live, &listed, err);
+}
+
 /* Plans the next lists, and tells whether the last held. An interval that fails twice is shortened, and one of a single
  * step cannot fail, so redoing always ends. */
-static bool review_lists(ts_simulation *sim, int steps, const ts_live *live, bool atom_failed)
+static bool review_lists(ts_simulation *sim, int steps, const ts_live *live, double listed, bool atom_failed)
 {
     const bool strayed = atom_failed || (live->sum[TS_SUM_STRAYS] > 0 && steps > 1);
-    double listed = (double)sim->dd.listed;
-    ts_comm_sum(sim->comm, &listed, 1);
     const ts_list_record record = {
         steps,
         &live->sum[TS_SUM_SEARCH_DISPLACEMENT],
         listed,
         {ts_root_of_bits(live->largest_displacement2), ts_root_of_bits(live->largest_prune_displacement2)}};
-    bool held = !strayed && ts_list_schedule_review(&sim->lists, &record);
+    const bool held = !strayed && ts_list_schedule_review(&sim->lists, &record);
     if (strayed || (!held && sim->redoing))
         ts_list_schedule_shorten(&sim->lists, steps);
     /* Nodes may round differently. */
-    ts_comm_broadcast(sim->comm, &sim->lists, sizeof sim->lists);
-    ts_comm_broadcast(sim->comm, &held, sizeof held);
-    return held;
+    struct {
+        ts_list_schedule lists;
+        bool held;
+    } review = {sim->lists, held};
+    ts_comm_broadcast(sim->comm, &review, sizeof review);
+    sim->lists = review.lists;
+    return review.held;
 }
 
 ts_status ts_end_interval(ts_simulation *sim, ts_verdict *verdict, ts_error *err)
@@ -86,12 +101,13 @@ ts_status ts_end_interval(ts_simulation *sim, ts_verdict *verdict, ts_error *err
     if (steps == 0)
         return TS_OK;
     ts_live live;
+    double listed;
     if (TS_IS_REPRODUCIBLE)
         ts_find_largest_displacement(sim);
     ts_run_step_kernel(&sim->dd, TS_MAIN_STREAM, TS_KERNEL_measure_displacement, (ts_launch){0},
                        sim->dd.domain.atom_capacity);
-    TS_TRY(ts_read_sums(sim, &live, err));
-    if (review_lists(sim, steps, &live, sim->failed_id >= 0))
+    TS_TRY(read_totals(sim, &live, &listed, err));
+    if (review_lists(sim, steps, &live, listed, sim->failed_id >= 0))
         return TS_OK;
 
     sim->redoing = true;
