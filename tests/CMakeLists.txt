@@ -6,13 +6,17 @@ foreach(source ${unit_tests})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
-# The end-to-end tests find these two by the program's path.
+# The end-to-end tests find these by the program's path.
 add_executable(damage_checkpoint faults/damage_checkpoint.c)
 target_link_libraries(damage_checkpoint PRIVATE tessera_io)
 add_library(faulty_disk MODULE faults/faulty_disk.c)
 target_compile_options(faulty_disk PRIVATE -fno-sanitize=all)
 target_link_options(faulty_disk PRIVATE -fno-sanitize=all)
 target_link_libraries(faulty_disk PRIVATE ${CMAKE_DL_LIBS})
+add_library(count_messages MODULE messages/count_messages.c)
+target_link_libraries(count_messages PRIVATE MPI::MPI_C)
+add_executable(try_delivery messages/try_delivery.c)
+target_link_libraries(try_delivery PRIVATE tessera_comm)
 
 # The program with one more module. Its list takes the place of the library's, which the linker then leaves out.
 add_executable(tessera_with_counter counter/counter.c)
