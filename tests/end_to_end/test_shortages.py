@@ -3,6 +3,7 @@
 import collections
 import contextlib
 import ctypes
+import itertools
 import os
 import shutil
 
@@ -114,6 +115,23 @@ def test_too_little_memory_gives_one_message_and_loses_nothing(ranks, short_rank
             assert not restarts or report("inspect", out / "checkpoint.h5")["whole"]
     print(ranks, short_rank, dict(counts))
     assert (counts[0], counts["wrong"]) == (2, 0)
+
+
+@pytest.mark.skipif(IS_SANITIZED, reason="the sanitizers have their own allocator")
+def test_a_rank_that_runs_short_anywhere_in_a_rebuild_ends_all_with_its_message(thorough, tmp_path):
+    """Most arrays are made in the first rebuild. On four domains in a row, some atoms go beyond the neighbours."""
+    shim = PROGRAM.parent / "tests/libshort_memory.so"
+    for calls in itertools.count(0, 1 if thorough else 7):
+        command = ("env", f"LD_PRELOAD={shim}", "SHORT_RANK=2", f"SHORT_AFTER={calls}", PROGRAM)
+        settings = {"parallel.domains": "4 1 1"}
+        arguments, how = peptide_run(tmp_path / str(calls), 2, settings=settings, ranks=4, command=command)
+        with started(*arguments, **how) as process:
+            stderr = process.communicate(timeout=PATIENCE_S)[1]
+        if process.returncode == 0:
+            break
+        assert process.returncode in (2, 3), (calls, stderr)
+        assert stderr.count("tessera: error") == stderr.count("tessera: error: not enough memory") == 1, (calls, stderr)
+    assert calls > 50
 
 
 @contextlib.contextmanager
