@@ -135,8 +135,10 @@ static void reserve_side(ts_exchange *exchange, ts_exchange_side *s)
     ts_window_reserve(exchange->fabric, &s->buffer, packing_offset(exchange, s) + s->room);
     if (!p->backend->shares_host_memory && count_route(s, TS_BY_HOST))
         ts_reserve_staging_window(exchange->fabric, &s->staging, s->room);
-    if (exchange->packs_in_place)
-        TS_RESERVE(p, s->destinations, 2 * s->n_messages);
+    if (!exchange->packs_in_place)
+        return;
+    TS_RESERVE(p, s->destinations, 2 * s->n_messages);
+    ts_reserve_staging(p, &s->places, 2 * (size_t)s->n_messages * sizeof *s->places);
 }
 
 static bool is_shared(const ts_fabric *fabric, const ts_message *m)
@@ -178,8 +180,6 @@ static void sign(ts_exchange *exchange, uint64_t word)
 
 static void find_targets(ts_exchange *exchange, ts_exchange_side *s, const ts_address *addresses, ts_error *err)
 {
-    ts_destination places[2 * s->n_messages + 1];
-    int64_t end = 0;
     for (int i = 0; i < s->n_messages; i++) {
         ts_message *m = &s->messages[i];
         if (ts_is_direct(m->route))
@@ -190,9 +190,6 @@ static void find_targets(ts_exchange *exchange, ts_exchange_side *s, const ts_ad
         }
         if (is_shared(exchange->fabric, m) && !(m->shared = ts_reach_staging(exchange->fabric, &addresses[2 * i + 1])))
             ts_out_of_memory(err, "the messages");
-        places[i] = (ts_destination){m->target, end, end + (int64_t)m->bytes};
-        places[s->n_messages + i] = (ts_destination){m->own, end, end + (int64_t)m->bytes};
-        end += (int64_t)m->bytes;
         sign(exchange, (uint64_t)m->peer + 1);
         if (m->route == TS_BY_NCCL && m->load) {
             sign(exchange, m->room);
@@ -200,12 +197,24 @@ static void find_targets(ts_exchange *exchange, ts_exchange_side *s, const ts_ad
             sign(exchange, (uintptr_t)m->target);
         }
     }
-    if (exchange->packs_in_place && s->n_messages) {
-        s->arrivals = s->destinations + s->n_messages;
-        ts_overwrite(exchange->fabric->processor, s->destinations, places, 2 * (size_t)s->n_messages * sizeof *places);
-    }
     sign(exchange, (uintptr_t)s->buffer.memory);
     sign(exchange, (uintptr_t)s->destinations);
+}
+
+static void upload_places(const ts_exchange *exchange, ts_exchange_side *s)
+{
+    const ts_processor *p = exchange->fabric->processor;
+    const int n = s->n_messages;
+    int64_t end = 0;
+    if (!exchange->packs_in_place || n == 0)
+        return;
+    for (int i = 0; i < n; end += (int64_t)s->messages[i++].bytes) {
+        const ts_message *m = &s->messages[i];
+        s->places[i] = (ts_destination){m->target, end, end + (int64_t)m->bytes};
+        s->places[n + i] = (ts_destination){m->own, end, end + (int64_t)m->bytes};
+    }
+    s->arrivals = s->destinations + n;
+    p->backend->copy(p->device, TS_MAIN_STREAM, s->destinations, s->places, 2 * (size_t)n * sizeof *s->places);
 }
 
 void ts_exchange_reserve(ts_exchange *exchange)
@@ -223,6 +232,8 @@ void ts_exchange_link(ts_exchange *exchange, ts_error *err)
     swap_addresses(exchange, exchange->addresses);
     find_targets(exchange, &side[0], exchange->addresses, err);
     find_targets(exchange, &side[1], exchange->addresses + 2 * (ptrdiff_t)side[0].n_messages, err);
+    upload_places(exchange, &side[0]);
+    upload_places(exchange, &side[1]);
     ts_exchange_meet_peers(exchange);
 }
 
@@ -253,17 +264,4 @@ bool ts_exchange_is_queued(const ts_exchange *exchange)
     const ts_exchange_side *s = exchange->side;
     return !count_route(s, TS_BY_HOST) && !count_route(s, TS_BY_CUDA_MPI) && !count_route(s + 1, TS_BY_HOST) &&
            !count_route(s + 1, TS_BY_CUDA_MPI);
-}
-
-void ts_exchange_counts(ts_exchange *exchange, int n, const int *to, const int32_t *counts, const int *from,
-                        int32_t *arriving)
-{
-    for (int i = 0; i < n; i++) {
-        arriving[i] = 0;
-        MPI_Irecv(&arriving[i], 1, MPI_INT32_T, from[i], exchange->tag, exchange->fabric->comm->world,
-                  &exchange->requests[i]);
-        MPI_Isend(&counts[i], 1, MPI_INT32_T, to[i], exchange->tag, exchange->fabric->comm->world,
-                  &exchange->requests[n + i]);
-    }
-    MPI_Waitall(2 * n, exchange->requests, MPI_STATUSES_IGNORE);
 }

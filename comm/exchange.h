@@ -32,6 +32,7 @@ typedef struct {
     const ts_window *landing;
     /* On the device, for kernels that pack in place: the messages' targets, and their own places */
     ts_destination *destinations, *arrivals;
+    ts_destination *places; /* both, in staging memory, from which a copy needs no wait */
 } ts_exchange_side;
 
 typedef struct ts_mpi_transfer ts_mpi_transfer; /* mpi_transfers.h */
@@ -91,9 +92,5 @@ void ts_exchange_send(ts_exchange *exchange, int from);
 /* Part of ts_exchange_link. NCCL connects two ranks only while both are calling it, and a rank that replays a graph is
  * not. */
 void ts_exchange_meet_peers(ts_exchange *exchange);
-
-/* Collective among the peers. Sends counts[i] to to[i], and sets arriving[i] from from[i]. A peer may be TS_NO_RANK. */
-void ts_exchange_counts(ts_exchange *exchange, int n, const int *to, const int32_t *counts, const int *from,
-                        int32_t *arriving);
 
 #endif
