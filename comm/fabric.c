@@ -89,10 +89,16 @@ static void fail_to_send(const ts_fabric *fabric, ts_error *err)
     ts_fail(err, TS_FAILED, NULL, "%s; set parallel.transport = host", fabric->failure);
 }
 
-ts_status ts_fabric_agree(ts_fabric *fabric, ts_error *err)
+ts_status ts_fabric_check(ts_fabric *fabric, ts_error *err)
 {
     if (err->status == TS_OK && ts_processor_check(fabric->processor, err) == TS_OK && *fabric->failure)
         fail_to_send(fabric, err);
+    return err->status;
+}
+
+ts_status ts_fabric_agree(ts_fabric *fabric, ts_error *err)
+{
+    ts_fabric_check(fabric, err);
     return ts_agree(fabric->comm, err);
 }
 

@@ -71,7 +71,8 @@ typedef struct {
 ts_status ts_fabric_open(ts_fabric *fabric, const ts_settings *settings, ts_error *err);
 void ts_fabric_close(ts_fabric *fabric);
 
-/* Agrees on the processors' failures, and on one that is in `err` already. */
+/* Puts this rank's failure in `err`, unless that has one already. The second also agrees on it. */
+ts_status ts_fabric_check(ts_fabric *fabric, ts_error *err);
 ts_status ts_fabric_agree(ts_fabric *fabric, ts_error *err);
 
 /* Whether a stream waits for other ranks by itself, where the host cannot release it. */

@@ -2,7 +2,6 @@
 #include "gpu/pair_list.cuh"
 
 #include <initializer_list>
-#include <stdlib.h>
 
 enum { MOST_SHARED_BYTES = 48 * 1024 };
 
@@ -298,7 +297,7 @@ static void fit_launch(ts_device *device, list_storage *s, int needed, int rows)
  * rows are joined only where few are near it. Shells are of no use there. */
 static bool joins_rows(const ts_layout *l)
 {
-    return l->n_links && !TS_IS_REPRODUCIBLE && l->n_halo < l->n_home * (getenv("TS_JOIN") ? atof(getenv("TS_JOIN")) : 0.25);
+    return l->n_links && !TS_IS_REPRODUCIBLE && l->n_halo < l->n_home / 4;
 }
 
 static int64_t search_region(ts_device *device, const ts_domain *d, const ts_layout *l, ts_region region,

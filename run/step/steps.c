@@ -5,7 +5,6 @@
 #include "run/step/hooks.h"
 #include "run/step/phases.h"
 #include "run/step/queue.h"
-#include <stdlib.h>
 
 /* Steps are queued in runs that end at multiples of this, so that a few graphs serve a whole simulation. */
 enum { RUN_STEPS = 20, RUNS_A_SAMPLE = 1000 };
@@ -83,15 +82,14 @@ static bool has_host_tasks(const ts_simulation *sim)
            !ts_pme_is_queued(sim->pme) || !ts_rank_sums_are_queued(&sim->modules.rank_sums);
 }
 
-/* A host that has tasks goes from stretch to stretch anyway, so it needs only single steps. */
+/* A host that has tasks goes from stretch to stretch anyway, so it needs only single steps. A long graph
+ * takes a while to launch, so after a rebuild the device gets one step to work on first. */
 static void replay_steps(ts_simulation *sim, int64_t end)
 {
     const ts_processor *p = &sim->processor;
     const bool with_tasks = has_host_tasks(sim);
     while (sim->step < end) {
-        int64_t last = with_tasks ? sim->step + 1 : end;
-        static int first = -1; if (first < 0) first = getenv("TS_FIRST") ? atoi(getenv("TS_FIRST")) : 0;
-        if (first && sim->step == sim->rebuilt_at && sim->step + first < last) last = sim->step + first;
+        const int64_t last = with_tasks || sim->step == sim->rebuilt_at ? sim->step + 1 : end;
         const uint64_t key = describe_steps(sim, last);
         if (!p->backend->replay(p->device, &sim->dd.domain, key)) {
             p->backend->begin_capture(p->device, with_tasks);
