@@ -1,5 +1,7 @@
 #include "comm/totals.h"
 
+#include "comm/watchdog.h"
+
 /* MPI may cut a reduction anywhere between its elements, so each has one of both. */
 typedef struct {
     double sum, most;
@@ -17,6 +19,7 @@ static void join_totals(void *from, void *into, int *n, MPI_Datatype *type)
 
 ts_status ts_agree_on_totals(const ts_comm *comm, double *sums, int n_sums, double *maxima, int n_maxima, ts_error *err)
 {
+    ts_note_progress(comm);
     if (comm->size == 1)
         return err->status;
     const int n = n_sums > n_maxima ? n_sums : n_maxima + 1;

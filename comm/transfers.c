@@ -119,9 +119,17 @@ static void copy_direct_messages(const ts_exchange *exchange, int from)
             p->backend->copy(p->device, exchange->stream, m->target, m->own, m->bytes);
 }
 
+/* Then one kernel both raises the flags and waits. The stream has other work to overlap with, but none of its own. */
+static bool is_among_peers(const ts_exchange *exchange)
+{
+    return ts_exchange_is_queued(exchange) && !exchange->fabric->uses[TS_BY_NCCL];
+}
+
 void ts_exchange_start(ts_exchange *exchange, int from)
 {
     copy_direct_messages(exchange, from);
+    if (is_among_peers(exchange))
+        return;
     signal_peers(exchange, from, true, false);
     if (!ts_exchange_is_queued(exchange))
         ts_mpi_transfer_start(exchange, from);
@@ -133,18 +141,13 @@ void ts_exchange_finish(ts_exchange *exchange, int from)
 {
     if (!ts_exchange_is_queued(exchange))
         ts_mpi_transfer_finish(exchange, from);
-    signal_peers(exchange, from, false, true);
+    signal_peers(exchange, from, is_among_peers(exchange), true);
+    if (is_among_peers(exchange))
+        note_sending(exchange);
 }
 
-/* Among peers alone, one kernel both raises and waits. */
 void ts_exchange_send(ts_exchange *exchange, int from)
 {
-    if (ts_exchange_is_queued(exchange) && !exchange->fabric->uses[TS_BY_NCCL]) {
-        copy_direct_messages(exchange, from);
-        signal_peers(exchange, from, true, true);
-        note_sending(exchange);
-    } else {
-        ts_exchange_start(exchange, from);
-        ts_exchange_finish(exchange, from);
-    }
+    ts_exchange_start(exchange, from);
+    ts_exchange_finish(exchange, from);
 }

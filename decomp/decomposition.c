@@ -162,7 +162,7 @@ ts_status ts_decomposition_agree(ts_decomposition *dd, ts_error *err)
 
 bool ts_has_failed(ts_decomposition *dd, ts_error *err)
 {
-    return err->status != TS_OK || ts_processor_check(dd->processor, err) != TS_OK;
+    return ts_fabric_check(&dd->fabric, err) != TS_OK;
 }
 
 void ts_run_rebuild_kernel(ts_decomposition *dd, ts_rebuild_kernel kernel, int32_t n)
