@@ -9,10 +9,10 @@ static const double HIDDEN_MESH_FRACTION = 1.0 / 3;
 /* The relative cost of an EAM list entry in a pure metal, where the kernels need not look up curves by type. */
 static const double PURE_METAL_FRACTION = 0.7;
 
-/* Kernels that follow one another: spreading, the transforms, the solve and gathering; or with moves and flags. */
-enum { MESH_KERNELS = 9, PENCIL_MESH_KERNELS = 16 };
-/* A rebuild waits this many times for messages, and this many for a sum over all ranks. */
-enum { REBUILD_EXCHANGES = 4, REBUILD_SUMS = 16 };
+/* Kernels that follow one another: spreading, the transforms, the solve and gathering; or with the bricks' moves. */
+enum { MESH_KERNELS = 9, PENCIL_MESH_KERNELS = 10 };
+/* A rebuild waits this many times for its neighbours, and this many for a sum over all ranks. */
+enum { REBUILD_EXCHANGES = 6, REBUILD_SUMS = 6 };
 
 static void raise_to(double *most, double value)
 {
@@ -75,16 +75,16 @@ static double pair_time(const ts_workload *work, const ts_division *division, co
 }
 
 static double list_time(const ts_workload *work, const ts_division *division, const ts_rank_load *load,
-                        ts_network network)
+                        ts_network network, int sharers)
 {
     const ts_list_costs *c = &work->costs->lists;
     const int *every = division->lists.every;
     const double searched = list_entries(division, load, TS_SEARCHED);
     const double rebuild =
-        c->search * searched + c->rebuild_atom * (load->atoms + load->halo_atoms) + c->rebuild_latency;
+        sharers * (c->search * searched + c->rebuild_atom * (load->atoms + load->halo_atoms)) + c->rebuild_latency;
     const double waits = division->ranks > 1 ? REBUILD_EXCHANGES + REBUILD_SUMS * log2(division->ranks) : 0;
     return work->costs->step.list_unit *
-               ((c->prune * searched + c->prune_latency) / every[TS_PRUNED] + rebuild / every[TS_SEARCHED]) +
+               ((sharers * c->prune * searched + c->prune_latency) / every[TS_PRUNED] + rebuild / every[TS_SEARCHED]) +
            waits * network.latency_us / every[TS_SEARCHED];
 }
 
@@ -107,41 +107,46 @@ static double mesh_packing_bytes(const ts_workload *work, const ts_division *div
     return division->has_pencils ? 2 * reals * sizeof(ts_real) : 0;
 }
 
+/* The forces take as long as the longest of three paths: all the kernels, the halo's stream, and the mesh's. */
+static double overlapped_forces(const ts_workload *work, const ts_division *division, const ts_rank_load *load,
+                                const ts_step_time *t, double mesh_packing)
+{
+    const double launch = work->costs->step.launch;
+    const int rounds = work->tables->potential.tabulated == TS_EAM ? 2 : 1;
+    const double all = t->pairs + t->bonded + (1 - HIDDEN_MESH_FRACTION) * t->mesh + t->packing + launch * (2 * rounds - 1);
+    const double halo_pairs = t->pairs * load->halo_atoms / (load->atoms + load->halo_atoms);
+    const int halo_kernels = load->links ? 6 * rounds - 1 + (work->tables->system_terms > 0) : 0;
+    const double halo_work = halo_pairs + t->bonded + t->packing - mesh_packing;
+    const double halo = load->links ? launch * halo_kernels + halo_work + t->halo_messages : 0;
+    /* The mesh's messages go after the positions and before the forces, which only spreading and gathering hide. */
+    const double unhidden_halo = fmax(0, t->halo_messages - t->mesh / 2);
+    const double mesh = !work->has_mesh ? 0
+                                        : launch * (division->has_pencils ? PENCIL_MESH_KERNELS : MESH_KERNELS) +
+                                              t->mesh + mesh_packing + t->mesh_messages + unhidden_halo;
+    return fmax(all + launch * halo_kernels, fmax(halo, mesh));
+}
+
 ts_step_time ts_model_step(const ts_workload *work, const ts_division *division, const ts_rank_load *load,
                            ts_network network, int sharers)
 {
-    (void)sharers;
     const ts_step_costs *c = &work->costs->step;
-    const double atom_fraction = load->atoms / work->totals.atoms, slowness = BY_PRECISION(1, 2);
+    const double atom_fraction = load->atoms / work->totals.atoms, slowness = sharers * BY_PRECISION(1, 2);
     const int rounds = work->tables->potential.tabulated == TS_EAM ? 2 : 1;
-    const double halo_packing = c->moved_byte * 2 * (load->sent_atoms + load->halo_atoms) * ts_halo_atom_bytes(work);
-    const double mesh_packing = c->moved_byte * mesh_packing_bytes(work, division, load);
-    ts_step_time t = {.pairs = slowness * pair_time(work, division, load),
-                      .bonded = slowness * c->bonded_term * atom_fraction * (double)work->tables->system_terms,
-                      .mesh = slowness * mesh_time(work, division, load),
-                      .integration = c->atom * load->atoms + c->constraint * atom_fraction * work->totals.constraints,
-                      .lists = list_time(work, division, load, network),
-                      .packing = halo_packing + mesh_packing,
-                      .halo_messages = rounds * there_and_back(network, load->halo, ts_halo_atom_bytes(work) / rounds)};
+    const double packed_byte = sharers * c->moved_byte;
+    const double mesh_packing = packed_byte * mesh_packing_bytes(work, division, load);
+    ts_step_time t = {
+        .pairs = slowness * pair_time(work, division, load),
+        .bonded = slowness * c->bonded_term * atom_fraction * (double)work->tables->system_terms,
+        .mesh = slowness * mesh_time(work, division, load),
+        .integration = sharers * (c->atom * load->atoms + c->constraint * atom_fraction * work->totals.constraints),
+        .lists = list_time(work, division, load, network, sharers),
+        .packing = packed_byte * 2 * (load->sent_atoms + load->halo_atoms) * ts_halo_atom_bytes(work) + mesh_packing,
+        .halo_messages = rounds * there_and_back(network, load->halo, ts_halo_atom_bytes(work) / rounds)};
     for (int move = 0; move < 3; move++)
         t.mesh_messages += there_and_back(network, load->mesh[move], 1);
-
-    const double work_us = t.pairs + t.bonded + t.mesh + t.packing;
-    double forces_us = work_us + t.halo_messages + t.mesh_messages;
-    if (work->costs->has_streams) {
-        /* Home pairs and the mesh overlap with the halo exchange, and pairs overlap with the mesh's exchanges. */
-        const double halo_fraction = load->halo_atoms / (load->atoms + load->halo_atoms);
-        const int pair_kernels = 2 * rounds - 1 + (work->tables->system_terms > 0);
-        const double halo_path = load->links == 0 ? 0
-                                                  : c->launch * (pair_kernels + 4 * rounds) + halo_fraction * t.pairs +
-                                                        t.bonded + halo_packing + t.halo_messages;
-        const double mesh_path = !work->has_mesh
-                                     ? 0
-                                     : c->launch * (division->has_pencils ? PENCIL_MESH_KERNELS : MESH_KERNELS) +
-                                           t.mesh + mesh_packing + t.mesh_messages;
-        forces_us =
-            fmax(work_us - HIDDEN_MESH_FRACTION * t.mesh + c->launch * (2 * rounds - 1), fmax(halo_path, mesh_path));
-    }
-    t.step = forces_us + c->launch + t.integration + t.lists;
+    const double forces = work->costs->has_streams
+                              ? overlapped_forces(work, division, load, &t, mesh_packing)
+                              : t.pairs + t.bonded + t.mesh + t.packing + t.halo_messages + t.mesh_messages;
+    t.step = forces + c->launch + t.integration + t.lists;
     return t;
 }
