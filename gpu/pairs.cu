@@ -26,16 +26,18 @@ typedef struct {
     int32_t force32_excess;
 } interaction;
 
-/* TERMS is 0 without electrostatics. */
-template <int TERMS, int FORM, row_part PART>
+/* TERMS is 0 without electrostatics. CUTS_LJ ends Lennard-Jones at its own cutoff, inside Coulomb's. */
+template <int TERMS, int FORM, bool CUTS_LJ, row_part PART>
 PHYSICS interaction interact(const ts_domain &d, vec3 r, ts_real qq, ts_lj_coefficients lj, bool skipped)
 {
     const ts_pair_potential &potential = d.potential;
     const ts_real r2 = squared_nm(r), inv_r = inverse_root(r2);
     const bool counts = r2 < potential.cutoff2 && !skipped;
-    const pair_term dispersion =
+    pair_term dispersion =
         shaped_lennard_jones(FORM == ANY_FORM ? potential.lj_form : FORM, &potential.lj_shape, r2, inv_r,
                              TERMS || FORM != TS_LJ_SHIFT ? inv_r * inv_r : 1 / r2, lj.six_c6, lj.twelve_c12);
+    if (CUTS_LJ && r2 >= potential.lj_shape.cutoff2)
+        dispersion = {0, 0};
     pair_term coulomb = {0, 0};
     if constexpr (TERMS > 0)
         coulomb = screened_coulomb(&potential, TERMS, r2, inv_r, qq);
@@ -55,7 +57,7 @@ PHYSICS void tally_interaction(const interaction &pair, vec3 r, row_walk &w)
     });
 }
 
-template <int TERMS, int FORM, bool TALLY, row_part PART>
+template <int TERMS, int FORM, bool CUTS_LJ, bool TALLY, row_part PART>
 PHYSICS void walk_part(const ts_domain &d, const cluster_tables &tables, const ts_lj_coefficients *lj_table,
                        const uint8_t *masks, const row_counts &counts, row_walk &w)
 {
@@ -80,7 +82,7 @@ PHYSICS void walk_part(const ts_domain &d, const cluster_tables &tables, const t
         for (int a = 0; a < TS_CLUSTER; a++) {
             const cluster_atom atom = reload(&tables.atom[a]);
             const vec3 r = separation(atom.place, image);
-            const interaction pair = interact<TERMS, FORM, PART>(
+            const interaction pair = interact<TERMS, FORM, CUTS_LJ, PART>(
                 d, r, atom.charge * charge, PART == PLAIN ? ts_lj_coefficients{0, 0} : lj[a], mask >> a & 1);
             add_pair32(d, pair.force_over_r, r, w.force[a], total);
             excess_signs &= pair.force32_excess;
@@ -96,7 +98,7 @@ PHYSICS void walk_part(const ts_domain &d, const cluster_tables &tables, const t
 #if SUMS_INTEGERS
 /* A force that does not fit 32 bits corrupts a lane's sums, so the lane redoes its part of the row, pair by pair. The
  * images before `done32` have their forces already. */
-template <int TERMS, int FORM>
+template <int TERMS, int FORM, bool CUTS_LJ>
 PHYSICS void walk_again(const ts_domain &d, const cluster_tables &tables, const ts_lj_coefficients *lj_table,
                         const pair_list &list, int cluster, int done32)
 {
@@ -111,7 +113,7 @@ PHYSICS void walk_again(const ts_domain &d, const cluster_tables &tables, const 
         for (int a = 0; a < TS_CLUSTER; a++) {
             const vec3 r = separation(tables.atom[a].place, image_place(tables.shifts, image, xyzq));
             const interaction pair =
-                interact<TERMS, FORM, MASKED>(d, r, tables.atom[a].charge * xyzq.charge, lj[a], mask >> a & 1);
+                interact<TERMS, FORM, CUTS_LJ, MASKED>(d, r, tables.atom[a].charge * xyzq.charge, lj[a], mask >> a & 1);
             if (pair.force32_excess >= 0) {
                 add_pair64(d, pair.force_over_r, r, cluster * TS_CLUSTER + a, image_slot(image));
                 continue;
@@ -126,7 +128,7 @@ PHYSICS void walk_again(const ts_domain &d, const cluster_tables &tables, const 
 }
 #endif
 
-template <int TERMS, int FORM, bool TALLY>
+template <int TERMS, int FORM, bool TALLY, bool CUTS_LJ = false>
 static __global__ void __launch_bounds__(WARP, TALLY ? RESIDENT_BLOCKS / 2 : RESIDENT_BLOCKS)
     pair_kernel(const __grid_constant__ ts_domain d, const pair_list list)
 {
@@ -150,10 +152,10 @@ static __global__ void __launch_bounds__(WARP, TALLY ? RESIDENT_BLOCKS / 2 : RES
         lj_table[other * LJ_ROW + threadIdx.x % TS_CLUSTER] = load_read_only(own_row + other);
     __syncwarp();
 
-    walk_part<TERMS, FORM, TALLY, MASKED>(d, tables, lj_table, masks, counts, w);
-    walk_part<TERMS, FORM, TALLY, WITH_LJ>(d, tables, lj_table, masks, counts, w);
+    walk_part<TERMS, FORM, CUTS_LJ, TALLY, MASKED>(d, tables, lj_table, masks, counts, w);
+    walk_part<TERMS, FORM, CUTS_LJ, TALLY, WITH_LJ>(d, tables, lj_table, masks, counts, w);
     if constexpr (TERMS > 0)
-        walk_part<TERMS, FORM, TALLY, PLAIN>(d, tables, lj_table, masks, counts, w);
+        walk_part<TERMS, FORM, CUTS_LJ, TALLY, PLAIN>(d, tables, lj_table, masks, counts, w);
     const bool overflowed32 = SUMS_INTEGERS && w.done32 < w.done;
 #pragma unroll
     for (int a = 0; a < TS_CLUSTER; a++)
@@ -168,7 +170,7 @@ static __global__ void __launch_bounds__(WARP, TALLY ? RESIDENT_BLOCKS / 2 : RES
     }
 #if SUMS_INTEGERS
     if (overflowed32)
-        walk_again<TERMS, FORM>(d, tables, lj_table, list, cluster, w.done32);
+        walk_again<TERMS, FORM, CUTS_LJ>(d, tables, lj_table, list, cluster, w.done32);
 #endif
 }
 
@@ -190,9 +192,30 @@ template <int TERMS> static auto pick_kernel(int form, bool tally)
     return tally ? pair_kernel<TERMS, ANY_FORM, true> : pair_kernel<TERMS, ANY_FORM, false>;
 }
 
+/* Only the forces of the usual potentials have instances of their own. A shorter polynomial ends in zeros, so the
+ * longest serves the rest. */
+static auto pick_longer_coulomb_kernel([[maybe_unused]] int terms, [[maybe_unused]] int form, bool tally)
+{
+    if (tally)
+        return pair_kernel<TS_EWALD_LONG, ANY_FORM, true, true>;
+#ifndef TS_DOUBLE
+    if (terms <= TS_EWALD_SHORT && !TS_IS_SWITCHED(form))
+        return pair_kernel<TS_EWALD_SHORT, TS_LJ_SHIFT, false, true>;
+    if (terms <= TS_EWALD_MEDIUM && !TS_IS_SWITCHED(form))
+        return pair_kernel<TS_EWALD_MEDIUM, TS_LJ_SHIFT, false, true>;
+    if (terms <= TS_EWALD_SHORT && form == TS_LJ_FORCE_SWITCH)
+        return pair_kernel<TS_EWALD_SHORT, TS_LJ_FORCE_SWITCH, false, true>;
+    if (terms <= TS_EWALD_SHORT && form == TS_LJ_CHARMM_FORCE_SWITCH)
+        return pair_kernel<TS_EWALD_SHORT, TS_LJ_CHARMM_FORCE_SWITCH, false, true>;
+#endif
+    return pair_kernel<TS_EWALD_LONG, ANY_FORM, false, true>;
+}
+
 /* Double precision always takes the longest Ewald polynomial. */
 static auto pick_kernel(const ts_pair_potential &potential, bool tally)
 {
+    if (TS_COULOMB_IS_LONGER(potential))
+        return pick_longer_coulomb_kernel(potential.ewald_terms, potential.lj_form, tally);
     if (potential.ewald_terms == 0)
         return pick_kernel<0>(potential.lj_form, tally);
 #ifndef TS_DOUBLE

@@ -1,11 +1,28 @@
 /* Pruning: from the searched list, the images that are now within the pruning radius. Masked images all stay.
- * A reproducible instance puts those beyond the cutoff into a shell. */
+ * A reproducible instance puts those beyond the cutoff into a shell. Under a longer Coulomb cutoff, images that
+ * Lennard-Jones cannot reach before the next pruning join the row's plain part. */
 #include "gpu/shells.cuh"
 
 enum { WARPS = 2, BATCH = 4 };
 
+/* Moves `count` images towards the row's start, where the two stretches may overlap. */
+PHYSICS void move_down(ts_image *to, const ts_image *from, int count)
+{
+    for (int base = 0; base < count; base += WARP) {
+        const int i = base + threadIdx.x % WARP;
+        __syncwarp();
+        const ts_image image = i < count ? from[i] : 0;
+        __syncwarp();
+        if (i < count)
+            to[i] = image;
+    }
+    __syncwarp();
+}
+
+/* With CUTS_LJ, Lennard-Jones ends `lj_shortfall_nm` before the lists' cutoff. */
+template <bool CUTS_LJ>
 static __global__ void __launch_bounds__(WARPS *WARP)
-    prune_kernel(const __grid_constant__ ts_domain d, const pair_list list)
+    prune_kernel(const __grid_constant__ ts_domain d, const pair_list list, float lj_shortfall_nm)
 {
     __shared__ ts_xyzq shifts[WARPS][WARP];
     __shared__ shell_bands bands[WARPS];
@@ -38,8 +55,26 @@ static __global__ void __launch_bounds__(WARPS *WARP)
     };
     for (int i = lane; i < searched.masked; i += WARP)
         row[i] = from[i];
-    measure_images<BATCH>(d, view, from + searched.masked, 1, searched.with_lj - searched.masked, keep_near);
+    /* The images that become plain wait at the row's end, until the others have been counted. */
+    const float lj_radius = radius - lj_shortfall_nm * TS_XYZ_PER_NM;
+    int waiting = 0;
+    const auto keep_with_lj = [&](int index, ts_image image, float distance2) {
+        if constexpr (CUTS_LJ) {
+            const bool waits = distance2 >= lj_radius * lj_radius && distance2 < inner * inner;
+            const unsigned vote = __ballot_sync(ALL_LANES, waits);
+            waiting += __popc(vote);
+            if (waits)
+                row[list.row_length - waiting + lanes_before(vote)] = image;
+            distance2 = waits ? INFINITY : distance2;
+        }
+        keep_near(index, image, distance2);
+    };
+    measure_images<BATCH>(d, view, from + searched.masked, 1, searched.with_lj - searched.masked, keep_with_lj);
     kept.with_lj = kept.all;
+    if constexpr (CUTS_LJ) {
+        move_down(row + kept.all, row + list.row_length - waiting, waiting);
+        kept.all += waiting;
+    }
     measure_images<BATCH>(d, view, from + list.row_length - 1, -1, plain, keep_near);
     close_row(list, cluster, kept);
     if (!TS_IS_REPRODUCIBLE)
@@ -51,5 +86,10 @@ static __global__ void __launch_bounds__(WARPS *WARP)
 
 void prune_pairs(ts_device *device, ts_stream stream, const ts_domain *domain, const pair_list &list)
 {
-    prune_kernel<<<blocks_for(list.launched_rows, WARPS), WARPS * WARP, 0, device->stream[stream]>>>(*domain, list);
+    const ts_pair_potential &potential = domain->potential;
+    const bool cuts_lj = TS_COULOMB_IS_LONGER(potential) && TS_IS_REGULAR(potential);
+    const float lj_shortfall_nm = (float)(ts_list_cutoff(&potential) - sqrt((double)potential.lj_shape.cutoff2));
+    const auto kernel = cuts_lj ? prune_kernel<true> : prune_kernel<false>;
+    kernel<<<blocks_for(list.launched_rows, WARPS), WARPS * WARP, 0, device->stream[stream]>>>(*domain, list,
+                                                                                               lj_shortfall_nm);
 }

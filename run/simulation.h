@@ -38,6 +38,7 @@ typedef struct {
     double pair_imbalance, time_imbalance; /* the busiest rank's over the mean, as the last run left them; 0 before */
     const char *solve_order, *transport, *pair_kernel, *precision;
     ts_ewald_plan ewald;
+    double coulomb_cutoff_nm;                    /* 0 without Coulomb forces, and infinite for all pairs */
     double expected_force_error;                 /* kJ/mol/nm */
     int search_every, prune_every, couple_every; /* 0 for no fixed interval */
     double search_radius_nm, prune_radius_nm;

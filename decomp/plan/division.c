@@ -118,8 +118,16 @@ static double choose_pencils(const ts_workload *work, ts_division *division)
     return least_us;
 }
 
-/* A mesh point is packed, sent and unpacked three times each way. `exposed` is the fraction of that time that delays a
- * step. */
+static ts_box scaled_box(ts_box box, double factor)
+{
+    for (int axis = 0; axis < 3; axis++)
+        for (int k = 0; k < 3; k++)
+            box.vector[axis][k] *= factor;
+    return box;
+}
+
+/* Plans for the division's Coulomb cutoff. A mesh point is packed, sent and unpacked three times each way. `exposed` is
+ * the fraction of that time that delays a step. */
 static ts_status choose_ewald(const ts_workload *work, double exposed, ts_division *division, ts_error *err)
 {
     const ts_costs *c = work->costs;
@@ -129,11 +137,9 @@ static ts_status choose_ewald(const ts_workload *work, double exposed, ts_divisi
         (int)fmax(TS_IS_REPRODUCIBLE ? 0 : division->ranks - 1, work->totals.atoms / TS_MOST_ATOMS_A_RANK);
     costs.per_mesh_point +=
         exposed * 6 * sizeof(ts_real) * (2 * c->step.moved_byte + 1 / c->network.bytes_per_us) / c->step.ewald_unit;
-    ts_box largest = work->box;
-    for (int axis = 0; axis < 3; axis++)
-        for (int k = 0; k < 3; k++)
-            largest.vector[axis][k] *= work->mesh_stretch;
-    return ts_ewald_choose(work->settings, &largest, &work->charges, &costs, &division->ewald, err);
+    const ts_box largest = scaled_box(work->box, work->mesh_stretch);
+    return ts_ewald_choose(work->settings, division->ewald.cutoff_nm, &largest, &work->charges, &costs,
+                           &division->ewald, err);
 }
 
 /* Transposes make mesh points costlier, which favours a coarser mesh at a higher order. The step model decides how much
@@ -161,12 +167,15 @@ static void try_coarser_meshes(const ts_workload *work, double plain_us, ts_divi
 ts_status ts_divide_work(const ts_workload *work, ts_division *division, ts_error *err)
 {
     const bool chooses_mesh = work->has_mesh && !division->ewald.order;
+    const bool chooses_cutoff = chooses_mesh && division->ewald.cutoff_nm == 0;
     TS_TRY(check_parallel_keys(work->settings, work->has_mesh, division->ranks, err));
     if (!division->domains[0])
         memcpy(division->domains, work->settings->domains, sizeof division->domains);
     if (!division->domains[0])
         ts_smallest_halo_grid(work->settings, &work->box, division->ranks, division->domains);
     division->has_pencils = work->has_mesh && (division->ranks > 1 || work->settings->loopback || TS_IS_REPRODUCIBLE);
+    if (chooses_cutoff)
+        division->ewald.cutoff_nm = ts_asked_coulomb_cutoff(work->settings);
     if (chooses_mesh)
         TS_TRY(choose_ewald(work, 0, division, err));
     foresee_lists(work, division);
@@ -179,7 +188,8 @@ ts_status ts_divide_work(const ts_workload *work, ts_division *division, ts_erro
                 "one of %d x %d pencils would have over 2^31 mesh points", division->pencils[0], division->pencils[1]);
         return ts_advise(err, "use more pencils, on more ranks if need be");
     }
-    if (chooses_mesh && division->ranks > 1 && !TS_IS_REPRODUCIBLE)
-        try_coarser_meshes(work, plain_us, division);
+    if (!chooses_mesh || division->ranks == 1 || TS_IS_REPRODUCIBLE)
+        return TS_OK;
+    try_coarser_meshes(work, plain_us, division);
     return TS_OK;
 }

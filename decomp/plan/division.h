@@ -4,9 +4,9 @@
 
 #include "decomp/plan/workload.h"
 
-/* Completes a division that is zeroed but for `ranks`, and for the domains or the Ewald plan where a run has those
- * already. What the settings leave open is chosen by the model of a step, for the back end's own network, so that the
- * plan depends on the input, the kind of device and the rank count alone. Not collective. */
+/* Completes a division that is zeroed but for `ranks`, and for the domains, the Ewald plan or only its cutoff where a
+ * run has those already. What the settings leave open is chosen by the model of a step, for the back end's own network,
+ * so that the plan depends on the input, the kind of device and the rank count alone. Not collective. */
 ts_status ts_divide_work(const ts_workload *work, ts_division *division, ts_error *err);
 
 /* What the lists are scheduled from. It borrows the workload and the potential. */

@@ -20,7 +20,7 @@ static ts_status check_division(const ts_workload *work, const ts_division *divi
         double thinnest_nm = INFINITY;
         for (int axis = 0; axis < 3; axis++)
             thinnest_nm = fmin(thinnest_nm, ts_box_width(&work->box, axis) / n[axis]);
-        return ts_fail(err, TS_BAD_INPUT, ts_setting_origin(work->settings, "forces.cutoff"),
+        return ts_fail(err, TS_BAD_INPUT, ts_setting_origin(work->settings, ts_coulomb_cutoff_key(work->settings)),
                        "a halo of %.3g nm spans more than %d domains, since %d x %d x %d of them are %.3g nm thin",
                        halo.depth[0] * ts_box_width(&work->box, 0), TS_MAX_LINKS, n[0], n[1], n[2], thinnest_nm);
     }
@@ -39,13 +39,18 @@ static ts_status check_division(const ts_workload *work, const ts_division *divi
     return TS_OK;
 }
 
+bool ts_fits_limits(const ts_workload *work, const ts_division *division)
+{
+    return check_division(work, division, &(ts_error){0}) == TS_OK;
+}
+
 /* The first count that works from `ranks` on, in steps that grow; 0 if there is none. */
 static int search_ranks(const ts_workload *work, ts_division trial, double ranks, int direction)
 {
     for (int tries = 0; ranks >= 1 && ranks <= MOST_SUGGESTED_RANKS && tries < 400; tries++) {
         trial.ranks = (int)ranks;
         ts_smallest_halo_grid(work->settings, &work->box, trial.ranks, trial.domains);
-        if (check_division(work, &trial, &(ts_error){0}) == TS_OK)
+        if (ts_fits_limits(work, &trial))
             return trial.ranks;
         ranks += direction * (tries < 64 ? 1 : ceil(ranks / 32));
     }

@@ -20,6 +20,8 @@ static void transfer_entries(ts_archive *archive, const entry *entries, size_t c
 
 static bool is_in_range(const ts_ewald_plan *plan)
 {
+    /* The pair lists reach as far as the plan's cutoff, whose square must fit a float. */
+    static const double LONGEST_CUTOFF_NM = 1e6;
     if (plan->order == 0)
         return true;
     for (int d = 0; d < 3; d++)
@@ -28,8 +30,8 @@ static bool is_in_range(const ts_ewald_plan *plan)
     const double split = plan->alpha_per_nm + plan->bandwidth;
     return plan->order >= TS_MIN_PME_ORDER && plan->order <= TS_MAX_PME_ORDER &&
            (plan->terms == TS_EWALD_SHORT || plan->terms == TS_EWALD_MEDIUM || plan->terms == TS_EWALD_LONG) &&
-           plan->cutoff_nm > 0 && plan->alpha_per_nm >= 0 && plan->bandwidth >= 0 && split > 0 &&
-           isfinite(plan->cutoff_nm + split);
+           plan->cutoff_nm > 0 && plan->cutoff_nm < LONGEST_CUTOFF_NM && plan->alpha_per_nm >= 0 &&
+           plan->bandwidth >= 0 && split > 0 && isfinite(split);
 }
 
 static bool is_cell(const ts_box *box)

@@ -69,7 +69,8 @@ static ts_status check_force_keys(const ts_entries *entries, ts_error *err)
         return ts_refuse_key(settings, "forces.tail_correction", without_lj, err);
     TS_TRY(refuse_if_idle(settings, "forces.tail_covers", settings->tail_correction, "forces.tail_correction",
                           "has no effect without tail_correction = yes; set that, or remove the key", err));
-    for (const char *const *name = TS_WORDS("forces.epsilon_r", "forces.epsilon_rf"); *name; name++)
+    for (const char *const *name = TS_WORDS("forces.coulomb_cutoff", "forces.epsilon_r", "forces.epsilon_rf"); *name;
+         name++)
         TS_TRY(refuse_if_idle(settings, *name, has_coulomb, "forces.coulomb",
                               "has no effect without Coulomb forces; set forces.coulomb, or remove the key", err));
     return TS_OK;

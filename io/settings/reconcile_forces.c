@@ -66,10 +66,21 @@ static void fit_lj_defaults(ts_settings *settings)
         settings->lj_scale = (ts_ramp){1, 1};
 }
 
+static void fit_coulomb_cutoff(ts_settings *settings)
+{
+    /* The same length in another unit may differ in its last bits. */
+    if (fabs(settings->coulomb_cutoff_nm - settings->cutoff_nm) < 1e-12 * settings->coulomb_cutoff_nm)
+        settings->coulomb_cutoff_nm = settings->cutoff_nm;
+    if (!ts_setting_is_given(settings, "forces.coulomb_cutoff") &&
+        (settings->coulomb_cutoff_nm < settings->cutoff_nm || settings->coulomb == TS_COULOMB_NONE))
+        settings->coulomb_cutoff_nm = 0;
+}
+
 /* Each of these leaves the record of the settings saying what really runs. */
 static void fit_defaults(ts_settings *settings)
 {
     fit_lj_defaults(settings);
+    fit_coulomb_cutoff(settings);
     if (!ts_setting_is_given(settings, "forces.epsilon_rf") && settings->coulomb != TS_COULOMB_REACTION_FIELD &&
         settings->coulomb != TS_COULOMB_NONE)
         settings->epsilon_rf = 0;
@@ -119,6 +130,21 @@ static ts_status check_reaction_field(const ts_settings *settings, ts_error *err
     if (settings->cutoff_nm == 0 || isinf(settings->cutoff_nm))
         return ts_refuse_key(settings, "forces.coulomb", "= reaction-field needs a length for forces.cutoff; give one",
                              err);
+    return TS_OK;
+}
+
+static ts_status check_coulomb_cutoff(const ts_settings *settings, ts_error *err)
+{
+    if (settings->coulomb_cutoff_nm == 0 || settings->coulomb == TS_COULOMB_NONE)
+        return TS_OK;
+    if (isinf(settings->cutoff_nm))
+        return ts_refuse_key(settings, "forces.coulomb_cutoff",
+                             "contradicts cutoff = none, which takes all pairs; remove the key, or give forces.cutoff "
+                             "a length",
+                             err);
+    if (settings->coulomb_cutoff_nm < settings->cutoff_nm)
+        return ts_refuse_key(settings, "forces.coulomb_cutoff",
+                             "is shorter than forces.cutoff; give at least that length, or remove the key", err);
     return TS_OK;
 }
 
@@ -182,6 +208,7 @@ ts_status ts_reconcile_forces(ts_settings *settings, ts_error *err)
     TS_TRY(check_tabulated(settings, err));
     fit_defaults(settings);
     TS_TRY(check_switch(settings, err));
+    TS_TRY(check_coulomb_cutoff(settings, err));
     TS_TRY(check_ranges_of_forces(settings, err));
     TS_TRY(check_pair_kernel(settings, err));
     TS_TRY(check_pme(settings, err));

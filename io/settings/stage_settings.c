@@ -53,7 +53,8 @@ static bool inherits_force_key(const ts_entries *entries, const json_t *record, 
     /* Another kind of potential takes the place of the earlier pair forces, and does not add to them. */
     const bool changes_eam = names_eam && was_given(record, "forces.eam") != (*settings->eam != '\0'),
                changes_table = names_table && was_given(record, "forces.table") != (*settings->table != '\0');
-    if (is_among(key, TS_WORDS("forces.preset", "forces.cutoff", "forces.lj", "forces.tail_correction")) &&
+    if (is_among(key, TS_WORDS("forces.preset", "forces.cutoff", "forces.coulomb_cutoff", "forces.lj",
+                               "forces.tail_correction")) &&
         (changes_eam || changes_table))
         return false;
     return !(changes_eam && strcmp(key->name, "forces.coulomb") == 0) && !ts_new_preset_sets(entries, record, key);

@@ -29,20 +29,29 @@ static double longest_cutoff_nm(const ts_settings *settings, const ts_topology *
     return longest;
 }
 
-void ts_print_pairs_and_mesh(const ts_job *job, const ts_plan *plan)
+static void print_pairs(const ts_job *job, const ts_plan *plan)
 {
     const ts_unit_system units = job->settings.units;
     const char *unit = ts_unit_name(units, TS_LENGTH);
     const double cutoff_nm = longest_cutoff_nm(&job->settings, job->topology);
-    if (cutoff_nm == 0 || isinf(cutoff_nm))
+    if (cutoff_nm == 0 || isinf(cutoff_nm)) {
         printf("pairs    %s\n", cutoff_nm == 0 ? "none" : "all, with no cutoff");
-    else if (plan->search_every == 0)
-        printf("pairs    cutoff %g %s, lists to %.3f %s as needed\n", ts_in_units(units, TS_LENGTH, cutoff_nm), unit,
-               ts_in_units(units, TS_LENGTH, plan->search_radius_nm), unit);
+        return;
+    }
+    printf("pairs    cutoff %g %s, ", ts_in_units(units, TS_LENGTH, cutoff_nm), unit);
+    if (plan->coulomb_cutoff_nm > job->settings.cutoff_nm)
+        printf("Coulomb cutoff %g %s, ", ts_in_units(units, TS_LENGTH, plan->coulomb_cutoff_nm), unit);
+    printf("lists to %.3f %s ", ts_in_units(units, TS_LENGTH, plan->search_radius_nm), unit);
+    if (plan->search_every == 0)
+        puts("as needed");
     else
-        printf("pairs    cutoff %g %s, lists to %.3f %s every %d step%s\n", ts_in_units(units, TS_LENGTH, cutoff_nm),
-               unit, ts_in_units(units, TS_LENGTH, plan->search_radius_nm), unit, plan->search_every,
-               plural(plan->search_every));
+        printf("every %d step%s\n", plan->search_every, plural(plan->search_every));
+}
+
+void ts_print_pairs_and_mesh(const ts_job *job, const ts_plan *plan)
+{
+    const ts_unit_system units = job->settings.units;
+    print_pairs(job, plan);
     const ts_ewald_plan *ewald = &plan->ewald;
     if (ewald->order > 0)
         printf("PME      grid %d x %d x %d, order %d, pencils %d x %d, expected force error %.2g %s\n", ewald->grid[0],

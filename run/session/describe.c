@@ -2,6 +2,7 @@
 
 #include "io/formats/text.h"
 
+#include <math.h>
 #include <stdio.h>
 
 /* The key ends in the unit of length: "search_radius_nm", or "alpha_per_A". */
@@ -21,6 +22,7 @@ json_t *ts_describe_ewald(const ts_ewald_plan *ewald, ts_unit_system units)
         json_pack("{so si ss sf si}", "grid", json_sprintf("%d %d %d", ewald->grid[0], ewald->grid[1], ewald->grid[2]),
                   "order", ewald->order, "split", ewald->bandwidth > 0 ? "prolate" : "gaussian", "bandwidth",
                   ewald->bandwidth, "polynomial_terms", ewald->terms);
+    set_with_length_unit(out, "cutoff", units, TS_LENGTH, ewald->cutoff_nm);
     set_with_length_unit(out, "alpha_per", units, TS_PER_LENGTH, ewald->alpha_per_nm);
     return out;
 }
@@ -95,6 +97,8 @@ json_t *ts_describe_division(const ts_plan *plan, ts_unit_system units)
     json_object_set_new(out, "solve_order", json_string(plan->solve_order));
     json_object_set_new(out, "pair_kernel", json_string(plan->pair_kernel));
     json_object_set_new(out, "precision", json_string(plan->precision));
+    if (isnormal(plan->coulomb_cutoff_nm))
+        set_with_length_unit(out, "coulomb_cutoff", units, TS_LENGTH, plan->coulomb_cutoff_nm);
     json_object_set_new(out, "pme", ts_describe_ewald(&plan->ewald, units));
     json_object_set_new(out, "expected_force_error",
                         json_real(ts_in_units(units, TS_FORCE, plan->expected_force_error)));

@@ -67,9 +67,10 @@ ts_status ts_plan_run(ts_simulation *sim, const ts_slice *slice, const ts_start 
     return adopt(sim, &division, err);
 }
 
+/* The Coulomb cutoff stays, since the lists' schedule is made for it. */
 static ts_division divide_anew(const ts_simulation *sim, const ts_workload *work, ts_error *err)
 {
-    ts_division division = {.ranks = sim->comm->size};
+    ts_division division = {.ranks = sim->comm->size, .ewald.cutoff_nm = sim->ewald.cutoff_nm};
     memcpy(division.domains, sim->dd.layout.domains, sizeof division.domains);
     ts_divide_work(work, &division, err);
     return division;
@@ -132,6 +133,7 @@ ts_plan ts_plan_of_division(const ts_workload *work, const ts_division *division
                     .pair_kernel = work->settings->pair_kernel == TS_PAIR_KERNEL_TABLE ? "table" : "analytic",
                     .precision = BY_PRECISION("mixed", "double"),
                     .ewald = division->ewald,
+                    .coulomb_cutoff_nm = ts_coulomb_cutoff(work->settings, &division->ewald, &work->charges),
                     .search_every = is_scheduled ? lists->every[TS_SEARCHED] : 0,
                     .prune_every = is_scheduled ? lists->every[TS_PRUNED] : 0,
                     .search_radius_nm = ts_search_radius(lists),

@@ -124,10 +124,10 @@ static ts_status set_up_forces(ts_simulation *sim, const ts_module *const *modul
     memcpy(sim->corner, slice->corner, sizeof sim->corner);
     TS_TRY(ts_plan_run(sim, slice, start, err));
     TS_TRY(ts_decomposition_open(&sim->dd, &slice->box, err));
-    if (TS_GPU_SUMS_INTEGERS)
-        sim->dd.domain.scale32 =
-            ts_choose_force32_scale(sim->dd.tables, sim->dd.topology, sim->settings, sim->state.crowding);
     ts_set_pair_potential(sim);
+    if (TS_GPU_SUMS_INTEGERS)
+        sim->dd.domain.scale32 = ts_choose_force32_scale(sim->dd.tables, &sim->dd.domain.potential, sim->dd.topology,
+                                                         sim->settings, sim->state.crowding);
     sim->tail = ts_tail_of(sim->dd.tables, sim->settings, sim->dd.totals.atoms);
     plan_steps(sim);
     restore_state(sim, start);

@@ -27,7 +27,10 @@ static void run_cluster(const ts_simd_form *simd, const list_walk *walk, const t
     if (pass == TS_PAIRS_BY_ATOM || (pass == TS_ANALYTIC_PAIRS && !has_simd_kernel(&job->domain->potential))) {
         ts_meet_general_pairs(simd, job, chunk, list, pass, walk->tally);
     } else if (pass == TS_ANALYTIC_PAIRS) {
-        simd->add_pair_forces(job, chunk, list);
+        if (TS_COULOMB_IS_LONGER(job->domain->potential))
+            simd->add_longer_coulomb_forces(job, chunk, list);
+        else
+            simd->add_pair_forces(job, chunk, list);
         if (walk->tally)
             simd->tally_pairs(job, chunk, list);
     } else {

@@ -26,6 +26,7 @@ enum { MOST_LENGTH = TS_LONGEST_MESH_AXIS, LENGTHS_COMPARED = 6 };
 
 typedef struct {
     const ts_settings *settings;
+    double cutoff_nm;
     const ts_box *box;
     const ts_charge_sums *charges;
     const ts_ewald_costs *costs;
@@ -170,12 +171,13 @@ static bool find_mesh(const problem *p, double budget, ts_ewald_plan *plan)
     return mesh_cost(p, plan->grid) < budget;
 }
 
-static ts_ewald_plan plan_as_given(const ts_settings *settings, int order, int terms)
+static ts_ewald_plan plan_as_given(const problem *p, int order, int terms)
 {
+    const ts_settings *settings = p->settings;
     return (ts_ewald_plan){.grid = {settings->pme_grid[0], settings->pme_grid[1], settings->pme_grid[2]},
                            .order = order,
                            .terms = terms,
-                           .cutoff_nm = settings->cutoff_nm,
+                           .cutoff_nm = p->cutoff_nm,
                            .alpha_per_nm = settings->pme_alpha_per_nm};
 }
 
@@ -199,7 +201,7 @@ static bool find_cheapest(const problem *p, ts_ewald_plan *best)
     double least_cost = INFINITY;
     for (size_t t = 0; t < sizeof terms / sizeof *terms; t++)
         for (int order = lowest_order(p); order <= highest_order(p); order++) {
-            ts_ewald_plan plan = plan_as_given(p->settings, order, terms[t]);
+            ts_ewald_plan plan = plan_as_given(p, order, terms[t]);
             if (ts_ewald_fit_error(&plan, p->box, p->charges) > FIT_FRACTION * p->target)
                 break;
             const double particles = particle_cost(p, &plan);
@@ -213,7 +215,7 @@ static bool find_cheapest(const problem *p, ts_ewald_plan *best)
 
 static ts_status check_grid(const problem *p, ts_error *err)
 {
-    const ts_ewald_plan plan = plan_as_given(p->settings, 0, 0);
+    const ts_ewald_plan plan = plan_as_given(p, 0, 0);
     const ts_origin *origin = ts_setting_origin(p->settings, "pme.grid");
     if (highest_order(p) < lowest_order(p)) {
         ts_fail(err, TS_BAD_INPUT, origin, "the PME grid %d %d %d is too small for splines of order %d", plan.grid[0],
@@ -231,7 +233,7 @@ static ts_status check_grid(const problem *p, ts_error *err)
 static ts_status check_settings(const problem *p, ts_error *err)
 {
     const ts_settings *settings = p->settings;
-    const double alpha = settings->pme_alpha_per_nm, cutoff = settings->cutoff_nm;
+    const double alpha = settings->pme_alpha_per_nm, cutoff = p->cutoff_nm;
     if (lowest_order(p) < TS_MIN_PME_ORDER || lowest_order(p) > TS_MAX_PME_ORDER) {
         ts_fail(err, TS_BAD_INPUT, ts_setting_origin(settings, "pme.order"), "there are no PME splines of order %d",
                 settings->pme_order);
@@ -256,7 +258,7 @@ static ts_status check_settings(const problem *p, ts_error *err)
 /* The plan with the least error that the settings allow. */
 static ts_ewald_plan most_accurate(const problem *p)
 {
-    ts_ewald_plan plan = plan_as_given(p->settings, highest_order(p), TS_EWALD_LONG);
+    ts_ewald_plan plan = plan_as_given(p, highest_order(p), TS_EWALD_LONG);
     if (!grid_is_given(p))
         set_spacing(p, FINEST_SPACING, &plan);
     return plan;
@@ -265,18 +267,18 @@ static ts_ewald_plan most_accurate(const problem *p)
 static ts_status refuse(const problem *p, double least_error, ts_error *err)
 {
     const ts_settings *settings = p->settings;
-    ts_ewald_plan coarsest = plan_as_given(settings, lowest_order(p), TS_EWALD_SHORT);
+    ts_ewald_plan coarsest = plan_as_given(p, lowest_order(p), TS_EWALD_SHORT);
     set_spacing(p, COARSEST_SPACING, &coarsest);
     if (!grid_is_given(p) && (least_error <= p->target || !is_possible(p, coarsest.grid))) {
         ts_fail(err, TS_BAD_INPUT, ts_setting_origin(settings, "pme.accuracy"),
                 "a PME accuracy of %g needs a mesh of over 2^31 points a rank, or over %d along an axis, in this box",
                 as_written(p, settings->pme_accuracy), MOST_LENGTH);
-        return ts_advise(err, "raise forces.cutoff or pme.accuracy, or use a smaller box");
+        return ts_advise(err, "raise %s or pme.accuracy, or use a smaller box", ts_coulomb_cutoff_key(settings));
     }
     const char *key = grid_is_given(p)                 ? "pme.grid"
                       : settings->pme_alpha_per_nm > 0 ? "pme.alpha"
                       : settings->pme_order            ? "pme.order"
-                                                       : "forces.cutoff";
+                                                       : ts_coulomb_cutoff_key(settings);
     ts_fail(err, TS_BAD_INPUT, ts_setting_origin(settings, key),
             "with these PME settings the accuracy is %.1e at best, and pme.accuracy is %g",
             as_written(p, least_error / UNIT_FORCE), as_written(p, settings->pme_accuracy));
@@ -284,10 +286,11 @@ static ts_status refuse(const problem *p, double least_error, ts_error *err)
                      as_written(p, 1.1 * least_error / (MARGIN * UNIT_FORCE)));
 }
 
-ts_status ts_ewald_choose(const ts_settings *settings, const ts_box *box, const ts_charge_sums *charges,
-                          const ts_ewald_costs *costs, ts_ewald_plan *plan, ts_error *err)
+ts_status ts_ewald_choose(const ts_settings *settings, double cutoff_nm, const ts_box *box,
+                          const ts_charge_sums *charges, const ts_ewald_costs *costs, ts_ewald_plan *plan,
+                          ts_error *err)
 {
-    problem p = {settings, box, charges, costs, MARGIN * settings->pme_accuracy * UNIT_FORCE};
+    problem p = {settings, cutoff_nm, box, charges, costs, MARGIN * settings->pme_accuracy * UNIT_FORCE};
     TS_TRY(check_settings(&p, err));
     if (find_cheapest(&p, plan))
         return TS_OK;

@@ -50,10 +50,11 @@ typedef struct {
     int other_ranks; /* that share the mesh, and so allow a larger one */
 } ts_ewald_costs;
 
-/* The cheapest plan that meets pme.accuracy and keeps whichever of grid, order and alpha the settings give.
- * Settings that give all three, or grid and order but no accuracy, are followed whatever their error. */
-ts_status ts_ewald_choose(const ts_settings *settings, const ts_box *box, const ts_charge_sums *charges,
-                          const ts_ewald_costs *costs, ts_ewald_plan *plan, ts_error *err);
+/* The cheapest plan for this Coulomb cutoff that meets pme.accuracy and keeps whichever of grid, order and alpha the
+ * settings give. Settings that give all three, or grid and order but no accuracy, are followed whatever their error. */
+ts_status ts_ewald_choose(const ts_settings *settings, double cutoff_nm, const ts_box *box,
+                          const ts_charge_sums *charges, const ts_ewald_costs *costs, ts_ewald_plan *plan,
+                          ts_error *err);
 
 /* The expected RMS force error, in kJ/mol/nm. */
 double ts_ewald_force_error(const ts_ewald_plan *plan, const ts_box *box, const ts_charge_sums *charges);
@@ -61,8 +62,11 @@ double ts_ewald_force_error(const ts_ewald_plan *plan, const ts_box *box, const 
 /* Fills ewald_terms, ewald_force, ewald_energy and has_mesh. */
 void ts_ewald_polynomials(const ts_ewald_plan *plan, ts_pair_potential *potential);
 
-/* The same for whichever potential the run has: the plan's, a reaction field or plain Coulomb. Returns a reaction
- * field's energy of a unit charge with itself, in kJ/mol and before epsilon_r, or 0. */
+/* Of whichever potential the run has: the plan's, a reaction field or plain Coulomb. 0 without any. */
+double ts_coulomb_cutoff(const ts_settings *settings, const ts_ewald_plan *plan, const ts_charge_sums *charges);
+
+/* Fills the polynomials of that potential, and extends the pairs' reach from forces.cutoff to its cutoff. Returns a
+ * reaction field's energy of a unit charge with itself, in kJ/mol and before epsilon_r, or 0. */
 double ts_coulomb_polynomials(const ts_settings *settings, const ts_ewald_plan *plan, const ts_charge_sums *charges,
                               ts_pair_potential *potential);
 

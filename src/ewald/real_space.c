@@ -35,7 +35,7 @@ void ts_ewald_polynomials(const ts_ewald_plan *plan, ts_pair_potential *potentia
 /* The field's L is c - k r^2, with c such that a pair's energy ends at zero. */
 static double reaction_field_polynomials(const ts_settings *settings, ts_pair_potential *potential)
 {
-    const double rc = settings->cutoff_nm, ratio = settings->epsilon_r / settings->epsilon_rf;
+    const double rc = ts_asked_coulomb_cutoff(settings), ratio = settings->epsilon_r / settings->epsilon_rf;
     ts_wide series[TS_SPLIT_SERIES] = {0};
     double at_zero = 0;
     if (settings->coulomb == TS_COULOMB_REACTION_FIELD) {
@@ -49,13 +49,28 @@ static double reaction_field_polynomials(const ts_settings *settings, ts_pair_po
     return -TS_COULOMB_KJ_NM_MOL * at_zero / 2;
 }
 
-double ts_coulomb_polynomials(const ts_settings *settings, const ts_ewald_plan *plan, const ts_charge_sums *charges,
-                              ts_pair_potential *potential)
+double ts_coulomb_cutoff(const ts_settings *settings, const ts_ewald_plan *plan, const ts_charge_sums *charges)
 {
     const ts_coulomb_form form = settings->coulomb;
     if (plan->order)
+        return plan->cutoff_nm;
+    return charges->sum_squares > 0 && (form == TS_COULOMB_REACTION_FIELD || form == TS_COULOMB_TRUNCATE)
+               ? ts_asked_coulomb_cutoff(settings)
+               : 0;
+}
+
+double ts_coulomb_polynomials(const ts_settings *settings, const ts_ewald_plan *plan, const ts_charge_sums *charges,
+                              ts_pair_potential *potential)
+{
+    const double rc = ts_coulomb_cutoff(settings, plan, charges);
+    if (rc > settings->cutoff_nm) {
+        potential->cutoff2 = (ts_real)(rc * rc);
+        potential->half_cutoff2 = (ts_real)(rc * rc / 2);
+        potential->analytic_reach2 = REAL(fmax)(potential->analytic_reach2, potential->cutoff2);
+    }
+    if (plan->order)
         ts_ewald_polynomials(plan, potential);
-    else if (charges->sum_squares > 0 && (form == TS_COULOMB_REACTION_FIELD || form == TS_COULOMB_TRUNCATE))
+    else if (rc > 0)
         return reaction_field_polynomials(settings, potential);
     return 0;
 }

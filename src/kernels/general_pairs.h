@@ -48,7 +48,7 @@ PHYSICS pair_result interpolated_pair(const ts_domain *d, ts_lj_coefficients lj,
     const ts_real sound = r2 < TS_LEAST_TABULATED_R2 ? NAN : 1;
     const pair_term coulomb = interpolate(tables, TS_SCREENED_COULOMB, place, sound * qq);
     pair_term dispersion = {0, 0};
-    if (lj.six_c6 != 0 || lj.twelve_c12 != 0)
+    if ((lj.six_c6 != 0 || lj.twelve_c12 != 0) && r2 < d->potential.lj_shape.cutoff2)
         dispersion = interpolate_lennard_jones(tables, TS_SHAPED_R6, place, lj.six_c6, lj.twelve_c12);
     const pair_result result = {
         dispersion.force_over_r + coulomb.force_over_r, dispersion.energy, coulomb.energy, {0, 0}};

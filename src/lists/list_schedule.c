@@ -33,17 +33,23 @@ static double shell_depth(double cutoff_nm, double shell)
     return 0.9 * cutoff_nm * (shell / TS_DEPTH_SAMPLES) * (shell / TS_DEPTH_SAMPLES);
 }
 
+/* An atom's pairs in a shell that a list may miss. */
+static double unlisted_pairs(const ts_list_schedule *s, double rc, int shell)
+{
+    return UNLISTED_FRACTION * 2 * TS_PI * s->density * rc * rc * (shell_depth(rc, shell + 1) - shell_depth(rc, shell));
+}
+
+/* Under a longer Coulomb cutoff, pruning may end Lennard-Jones one buffer beyond its own. So the buffer has to suit the
+ * pairs at both edges. */
 static void tabulate_missed_energy(ts_list_schedule *s, const ts_list_system *system)
 {
     const double charge = system->tables->charge_unit * system->totals->absolute_charge / system->totals->atoms;
-    const double rc = s->cutoff_nm;
+    const double rc = s->edge_nm[TS_BY_CHARGE], rt = s->edge_nm[TS_BY_TYPE];
     for (int i = 0; rc > 0 && i < TS_DEPTH_SAMPLES; i++) {
-        const double r = rc - shell_depth(rc, i + 0.5);
-        const double pairs =
-            UNLISTED_FRACTION * 2 * TS_PI * s->density * rc * rc * (shell_depth(rc, i + 1) - shell_depth(rc, i));
-        s->missed_energy[TS_BY_CHARGE][i] =
-            pairs * UNCANCELLED_FRACTION * charge * charge * ts_screened_energy(system->potential, r);
-        s->missed_energy[TS_BY_TYPE][i] = pairs * ts_mean_pair_energy(system->tables, r);
+        s->missed_energy[TS_BY_CHARGE][i] = unlisted_pairs(s, rc, i) * UNCANCELLED_FRACTION * charge * charge *
+                                            ts_screened_energy(system->potential, rc - shell_depth(rc, i + 0.5));
+        s->missed_energy[TS_BY_TYPE][i] =
+            unlisted_pairs(s, rt, i) * ts_mean_pair_energy(system->tables, rt - shell_depth(rt, i + 0.5));
     }
 }
 
@@ -53,7 +59,7 @@ static double drift(const ts_list_schedule *s, ts_displacement moved, double buf
     double energy = 0;
     for (int w = 0; w < TS_WEIGHTINGS; w++)
         for (int i = 0; moved.spread_nm[w] > 0 && i < TS_DEPTH_SAMPLES; i++) {
-            const double z = (buffer_nm + shell_depth(s->cutoff_nm, i + 0.5)) / (2 * moved.spread_nm[w]);
+            const double z = (buffer_nm + shell_depth(s->edge_nm[w], i + 0.5)) / (2 * moved.spread_nm[w]);
             if (z > 6)
                 break;
             energy += s->missed_energy[w][i] * erfc(z) / 2;
@@ -194,7 +200,10 @@ ts_list_schedule ts_list_schedule_start(const ts_list_system *system, const ts_l
                           .atoms_a_rank = totals->atoms / system->ranks,
                           .period = system->period,
                           .longest = TS_LONGEST_INTERVAL};
-    s.displacement_limit_nm = s.cutoff_nm > 0 ? 0.6 * s.cutoff_nm : UNLISTED_DISPLACEMENT_NM;
+    s.edge_nm[TS_BY_CHARGE] = s.cutoff_nm;
+    s.edge_nm[TS_BY_TYPE] = ts_list_cutoff(&system->tables->potential);
+    /* The limit sets the margins of the mesh's bricks, which a longer Coulomb cutoff should not widen. */
+    s.displacement_limit_nm = s.cutoff_nm > 0 ? 0.6 * s.edge_nm[TS_BY_TYPE] : UNLISTED_DISPLACEMENT_NM;
     tabulate_missed_energy(&s, system);
     /* Assume free flight at thermal speed until displacements have been measured. */
     const double flight_nm = first_flight_nm(system);

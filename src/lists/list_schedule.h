@@ -31,10 +31,11 @@ typedef struct {
     double displacement_limit_nm;
 
     ts_list_costs costs;
-    double cutoff_nm; /* 0 where there are no pair lists */
+    double cutoff_nm;              /* the longest; 0 where there are no pair lists */
+    double edge_nm[TS_WEIGHTINGS]; /* where Coulomb pairs end, and where the others do */
     double timestep_ps, density, atoms, atoms_a_rank;
     double crowding; /* the local density at the atoms, divided by the mean; 1 or more */
-    double missed_energy[TS_WEIGHTINGS][TS_DEPTH_SAMPLES]; /* per atom, of the pairs in each shell inside the cutoff */
+    double missed_energy[TS_WEIGHTINGS][TS_DEPTH_SAMPLES]; /* per atom, of the pairs in each shell inside the edge */
     ts_displacement expected[TS_LIST_LEVELS];
     int period;         /* the search interval must divide this, unless it is 0 */
     int longest;        /* the longest interval allowed; lowered when an atom moves too far */
@@ -44,7 +45,7 @@ typedef struct {
 typedef struct {
     const ts_totals *totals;
     const ts_tables *tables;
-    const ts_pair_potential *potential;
+    const ts_pair_potential *potential; /* the tables', with the run's Coulomb potential */
     double volume_nm3, timestep_ps, kt_kj_mol;
     int ranks, period;
 } ts_list_system;

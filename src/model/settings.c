@@ -34,6 +34,16 @@ bool ts_setting_has_value(const ts_settings *settings, const char *key)
     return false;
 }
 
+double ts_asked_coulomb_cutoff(const ts_settings *settings)
+{
+    return settings->coulomb_cutoff_nm > 0 ? settings->coulomb_cutoff_nm : settings->cutoff_nm;
+}
+
+const char *ts_coulomb_cutoff_key(const ts_settings *settings)
+{
+    return settings->coulomb_cutoff_nm > 0 ? "forces.coulomb_cutoff" : "forces.cutoff";
+}
+
 const char *ts_module_path(const ts_settings *settings, const ts_key *key)
 {
     const char *path = (const char *)settings + key->offset;

@@ -102,6 +102,7 @@ typedef struct ts_settings { /* NOLINT(clang-analyzer-optin.performance.Padding)
 
     /* INFINITY for all pairs; 0 where only the files' own cutoffs apply, or there are no pair forces */
     double cutoff_nm;
+    double coulomb_cutoff_nm; /* 0 where not given; an Ewald plan may then have a longer one than cutoff_nm */
     double switch_from_nm;
     bool tail_correction;
     ts_tail_range tail_covers;
@@ -185,6 +186,10 @@ bool ts_setting_has_value(const ts_settings *settings, const char *key);
 
 /* The text of a module's key that names a file; null for any other key, and where no file is named. */
 const char *ts_module_path(const ts_settings *settings, const ts_key *key);
+
+/* The Coulomb cutoff that the settings ask for, and the key that gives it. */
+double ts_asked_coulomb_cutoff(const ts_settings *settings);
+const char *ts_coulomb_cutoff_key(const ts_settings *settings);
 
 static inline bool ts_any_axis(const bool axes[3])
 {

@@ -25,14 +25,14 @@ typedef struct ALIGNED_16 {
 } ts_lj_shape;
 
 typedef struct {
-    ts_real cutoff2, half_cutoff2;
-    int ewald_terms;                         /* 0 without electrostatics */
-    ts_real ewald_force[TS_EWALD_LONG];      /* ewald_terms coefficients, lowest power first, then zeros */
+    ts_real cutoff2, half_cutoff2;      /* Coulomb's, which may be longer than lj_shape's; the same without Coulomb */
+    int ewald_terms;                    /* 0 without electrostatics */
+    ts_real ewald_force[TS_EWALD_LONG]; /* ewald_terms coefficients, lowest power first, then zeros */
     ts_real ewald_energy[TS_EWALD_LONG + 1]; /* one more */
     bool has_mesh;                           /* which gives pairs beyond the cutoff all of 1/r */
 
     int lj_form;          /* a ts_lj_form */
-    ts_lj_shape lj_shape; /* at the run's cutoff */
+    ts_lj_shape lj_shape; /* at forces.cutoff */
     ts_real offset_14[2];
     bool has_one_cutoff;     /* no pair of types has its own */
     bool is_interpolated;    /* from the tables of radial_tables.h, in place of the formulas */
@@ -47,6 +47,7 @@ typedef struct {
 
 /* Whether the back ends' own fast loops can take the analytic pairs. */
 #define TS_IS_REGULAR(potential) ((potential).has_one_cutoff && !(potential).is_interpolated)
+#define TS_COULOMB_IS_LONGER(potential) ((potential).cutoff2 > (potential).lj_shape.cutoff2)
 #define TS_IS_SWITCHED(lj_form) ((lj_form) >= TS_LJ_CHARMM_SWITCH)
 
 typedef struct __attribute__((aligned(2 * sizeof(ts_real)))) {

@@ -18,10 +18,11 @@ static const double ROOM_IN_QUANTA = 0x1p30;
 static const double DENSEST_ATOMS_PER_NM3 = 300;
 
 /* A type's displacement_weight is the square root of its energies over the last fifth of the cutoff. */
-static double force_near_cutoff(const ts_tables *tables, const ts_totals *totals, double cutoff_nm)
+static double force_near_cutoff(const ts_tables *tables, const ts_totals *totals, double reach_nm)
 {
+    const double cutoff_nm = ts_list_cutoff(&tables->potential);
     const double charge = tables->charge_unit * totals->absolute_charge / totals->atoms;
-    double force = UNSCREENED_FRACTION * pow(charge / cutoff_nm, 2);
+    double force = UNSCREENED_FRACTION * pow(charge / reach_nm, 2);
     for (int32_t type = 1; type < tables->n_lj_types; type++)
         force = fmax(force, pow(tables->displacement_weight[type], 2) / (cutoff_nm / 5));
     return force;
@@ -37,7 +38,8 @@ static double strongest_force(const ts_tables *tables, const ts_totals *totals, 
 }
 
 /* An atom's sum along one axis, if all its 32-bit pair forces within the cutoff pulled the same way. */
-static double most_pair_sum(const ts_tables *tables, const ts_totals *totals, double atoms_per_nm3, double limit)
+static double most_pair_sum(const ts_tables *tables, const ts_totals *totals, double reach_nm, double atoms_per_nm3,
+                            double limit)
 {
     enum { SHELLS = 256 };
     ts_lj_coefficients lj = {0, 0};
@@ -45,7 +47,7 @@ static double most_pair_sum(const ts_tables *tables, const ts_totals *totals, do
         lj.six_c6 = REAL(fmax)(lj.six_c6, REAL(fabs)(tables->lj[pair].six_c6));
         lj.twelve_c12 = REAL(fmax)(lj.twelve_c12, REAL(fabs)(tables->lj[pair].twelve_c12));
     }
-    const double width_nm = ts_list_cutoff(&tables->potential) / SHELLS;
+    const double width_nm = reach_nm / SHELLS;
     double sum = 0;
     for (int shell = 0; shell < SHELLS && width_nm > 0; shell++) {
         const double r_nm = (shell + 0.5) * width_nm;
@@ -71,24 +73,25 @@ static double most_terms_of_an_atom(const ts_topology *topology)
     return most;
 }
 
-static double choose_quantum(const ts_tables *tables, const ts_totals *totals, const ts_settings *settings)
+static double choose_quantum(const ts_tables *tables, const ts_totals *totals, double reach_nm,
+                             const ts_settings *settings)
 {
-    const double cutoff_nm = ts_list_cutoff(&tables->potential);
-    const double force = cutoff_nm > 0 ? force_near_cutoff(tables, totals, cutoff_nm) : 0;
+    const double force = reach_nm > 0 ? force_near_cutoff(tables, totals, reach_nm) : 0;
     double most = force > 0 ? fmin(force / QUANTA_AT_THE_CUTOFF, COARSEST_QUANTUM) : COARSEST_QUANTUM;
     if (settings->method == TS_MINIMIZE)
         most = fmin(most, settings->force_tolerance_kj_mol_nm / QUANTA_IN_A_TOLERANCE);
     return exp2(logb(fmax(most, TS_QUANTUM)));
 }
 
-ts_force32_scale ts_choose_force32_scale(const ts_tables *tables, const ts_topology *topology,
-                                         const ts_settings *settings, ts_crowding crowding)
+ts_force32_scale ts_choose_force32_scale(const ts_tables *tables, const ts_pair_potential *potential,
+                                         const ts_topology *topology, const ts_settings *settings, ts_crowding crowding)
 {
     const ts_totals totals = ts_topology_totals(topology);
-    const double quantum = choose_quantum(tables, &totals, settings), room = ROOM_IN_QUANTA * quantum;
+    const double reach_nm = ts_list_cutoff(potential);
+    const double quantum = choose_quantum(tables, &totals, reach_nm, settings), room = ROOM_IN_QUANTA * quantum;
     const double atoms_per_nm3 = fmax(DENSEST_ATOMS_PER_NM3, 2 * crowding.most_atoms_per_nm3);
     double pair_limit = 0x1.Fp21 * quantum;
-    while (most_pair_sum(tables, &totals, atoms_per_nm3, pair_limit) > room)
+    while (most_pair_sum(tables, &totals, reach_nm, atoms_per_nm3, pair_limit) > room)
         pair_limit *= 0.875;
     return (ts_force32_scale){.quantum = (float)quantum,
                               .pair_limit = (float)pair_limit,

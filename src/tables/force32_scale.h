@@ -6,8 +6,9 @@
 #include "src/model/step_state.h"
 #include "src/tables/tables.h"
 
-/* Depends on the input alone. The limits keep an atom's sum from overflowing. */
-ts_force32_scale ts_choose_force32_scale(const ts_tables *tables, const ts_topology *topology,
-                                         const ts_settings *settings, ts_crowding crowding);
+/* Depends on the input and the potential's reach alone. The limits keep an atom's sum from overflowing. */
+ts_force32_scale ts_choose_force32_scale(const ts_tables *tables, const ts_pair_potential *potential,
+                                         const ts_topology *topology, const ts_settings *settings,
+                                         ts_crowding crowding);
 
 #endif

@@ -39,7 +39,7 @@ static ts_ewald_plan plan_for(const ts_settings *settings, const ts_box *box, co
 {
     ts_ewald_plan plan = {0};
     ts_error err = {0};
-    if (ts_ewald_choose(settings, box, charges, costs, &plan, &err) != TS_OK)
+    if (ts_ewald_choose(settings, settings->cutoff_nm, box, charges, costs, &plan, &err) != TS_OK)
         fail_msg("%s", err.message);
     return plan;
 }

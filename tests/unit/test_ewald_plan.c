@@ -60,7 +60,8 @@ static void assert_refused(const ts_settings *settings, const ts_box *box, const
     const ts_charge_sums water = sums_of_water(WATERS);
     ts_ewald_plan plan;
     ts_error err = {0};
-    assert_int_equal(ts_ewald_choose(settings, box, &water, &usual_costs, &plan, &err), TS_BAD_INPUT);
+    assert_int_equal(ts_ewald_choose(settings, settings->cutoff_nm, box, &water, &usual_costs, &plan, &err),
+                     TS_BAD_INPUT);
     if (!strstr(err.message, place) || !strstr(err.message, cause) || !strstr(err.message, "; "))
         fail_msg("\"%s\" lacks \"%s\", \"%s\" or a remedy", err.message, place, cause);
 }

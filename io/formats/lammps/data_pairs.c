@@ -69,7 +69,8 @@ static ts_status read_coefficients(const ts_data_file *file, const pair_style *s
 /* What ts_data_check_pairs needs to know of a row with `n` coefficients. */
 static void note_columns(ts_data_file *file, const pair_style *style, int n, const ts_data_pair *pair)
 {
-    const bool has_other_cutoff = n == 3 && fabs(pair->cutoff_nm - file->settings->cutoff_nm) > 1e-5 * pair->cutoff_nm;
+    const bool has_other_cutoff =
+        n == 3 && fabs(pair->cutoff_nm - ts_asked_coulomb_cutoff(file->settings)) > 1e-5 * pair->cutoff_nm;
     long *line = NULL;
     if (!*style->prefix && n > 2)
         line = n == 3 ? &file->unlabelled_cutoff_line : &file->unlabelled_one_four_line;
@@ -161,7 +162,8 @@ ts_status ts_data_check_pairs(const ts_data_file *file, ts_error *err)
         return TS_REFUSE(
             err, &origin,
             "under lj/cut/coul/cut this cutoff ends the pair's Coulomb energy too, which is not built; set "
-            "forces.cutoff to it, or label the section lj/cut if it is for Lennard-Jones alone");
+            "%s to it, or label the section lj/cut if it is for Lennard-Jones alone",
+            ts_coulomb_cutoff_key(file->settings));
     return TS_OK;
 }
 

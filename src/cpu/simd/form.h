@@ -98,6 +98,7 @@ typedef struct {
     void (*find_close_pairs)(const ts_force_job *, const ts_cluster_list *, ts_entries, int32_t n, ts_real reach2,
                              ts_close_pairs *);
     void (*add_pair_forces)(const ts_force_job *, const ts_list_chunk *, const ts_cluster_list *);
+    void (*add_longer_coulomb_forces)(const ts_force_job *, const ts_list_chunk *, const ts_cluster_list *);
     void (*tally_pairs)(const ts_force_job *, const ts_list_chunk *, const ts_cluster_list *); /* adds only to sums */
     void (*add_curve_pairs)(ts_pair_pass, const ts_force_job *, const ts_list_chunk *, const ts_cluster_list *);
     void (*tally_curve_pairs)(ts_pair_pass, const ts_force_job *, const ts_list_chunk *, const ts_cluster_list *);

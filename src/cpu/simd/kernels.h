@@ -20,6 +20,7 @@ const ts_simd_form FORM = {
     .prune = prune_list,
     .find_close_pairs = find_close_pairs,
     .add_pair_forces = add_pair_forces,
+    .add_longer_coulomb_forces = add_longer_coulomb_forces,
     .tally_pairs = tally_pairs,
     .add_curve_pairs = add_curve_pairs,
     .tally_curve_pairs = tally_curve_pairs,

@@ -13,6 +13,7 @@ typedef enum { NO_LJ, SOME_LJ, PLAIN_LJ, SWITCHED_LJ, LJ_WITH_OWN_CUTOFFS } lj_k
 typedef struct {
     int ewald_terms; /* 0 without electrostatics */
     bool tally;      /* energies and the virial, in place of forces */
+    bool cuts_lj;    /* at its own cutoff, inside Coulomb's */
     bool masked;
     lj_kind lj;
 } pair_variant;
@@ -85,6 +86,10 @@ PHYSICS void meet_row(pair_variant variant, const ts_force_job *job, const clust
     simd_real force_over_r = coulomb.force_over_r;
     if (variant.lj != NO_LJ) {
         lj = dispersion(variant, potential, batch, &apart);
+        if (variant.cuts_lj) {
+            const simd_mask has_lj = is_less(r2, broadcast(potential->lj_shape.cutoff2));
+            lj = (pair_term){where(has_lj, lj.energy), where(has_lj, lj.force_over_r)};
+        }
         force_over_r = variant.ewald_terms ? force_over_r + lj.force_over_r : lj.force_over_r;
     }
     force_over_r = where(interacts, force_over_r);
@@ -150,7 +155,7 @@ PHYSICS void meet_batch(pair_variant variant, const ts_force_job *job, const clu
         add_each_lane(batch.force, entries.offset + first, job->domain->force);
 }
 
-PHYSICS void meet_list(int ewald_terms, bool tally, const ts_force_job *job, const ts_list_chunk *chunk,
+PHYSICS void meet_list(int ewald_terms, bool tally, bool cuts_lj, const ts_force_job *job, const ts_list_chunk *chunk,
                        const ts_cluster_list *list)
 {
     const ts_entries entries = entries_from(&chunk->pruned, list->pruned.first);
@@ -168,31 +173,45 @@ PHYSICS void meet_list(int ewald_terms, bool tally, const ts_force_job *job, con
 
     int32_t e = 0;
     for (; e < masked_end; e += LANES)
-        meet_batch((pair_variant){ewald_terms, tally, true, SOME_LJ}, job, &cluster, entries, e, end, &images, &sums);
+        meet_batch((pair_variant){ewald_terms, tally, cuts_lj, true, SOME_LJ}, job, &cluster, entries, e, end, &images,
+                   &sums);
     for (; !tally && e < lj_end; e += LANES)
-        meet_batch((pair_variant){ewald_terms, tally, false, SOME_LJ}, job, &cluster, entries, e, end, &images, &sums);
+        meet_batch((pair_variant){ewald_terms, tally, cuts_lj, false, SOME_LJ}, job, &cluster, entries, e, end, &images,
+                   &sums);
     for (; !tally && ewald_terms && e < end; e += LANES)
-        meet_batch((pair_variant){ewald_terms, tally, false, NO_LJ}, job, &cluster, entries, e, end, &images, &sums);
+        meet_batch((pair_variant){ewald_terms, tally, cuts_lj, false, NO_LJ}, job, &cluster, entries, e, end, &images,
+                   &sums);
     store_sums(tally, TS_E_LJ, job, list, &sums);
 }
 
+/* The tally's one instance serves a longer Coulomb cutoff too. */
 PHYSICS void meet_list_under_potential(bool tally, const ts_force_job *job, const ts_list_chunk *chunk,
                                        const ts_cluster_list *list)
 {
     const int terms = job->domain->potential.ewald_terms;
     if (terms == 0)
-        meet_list(0, tally, job, chunk, list);
+        meet_list(0, tally, false, job, chunk, list);
     else if (terms <= TS_EWALD_SHORT)
-        meet_list(TS_EWALD_SHORT, tally, job, chunk, list);
+        meet_list(TS_EWALD_SHORT, tally, tally, job, chunk, list);
     else if (terms <= TS_EWALD_MEDIUM)
-        meet_list(TS_EWALD_MEDIUM, tally, job, chunk, list);
+        meet_list(TS_EWALD_MEDIUM, tally, tally, job, chunk, list);
     else
-        meet_list(TS_EWALD_LONG, tally, job, chunk, list);
+        meet_list(TS_EWALD_LONG, tally, tally, job, chunk, list);
 }
 
 static void add_pair_forces(const ts_force_job *restrict job, const ts_list_chunk *chunk, const ts_cluster_list *list)
 {
     meet_list_under_potential(false, job, chunk, list);
+}
+
+/* The medium polynomial shares the long one's instance, which keeps the build short. */
+static void add_longer_coulomb_forces(const ts_force_job *restrict job, const ts_list_chunk *chunk,
+                                      const ts_cluster_list *list)
+{
+    if (job->domain->potential.ewald_terms <= TS_EWALD_SHORT)
+        meet_list(TS_EWALD_SHORT, false, true, job, chunk, list);
+    else
+        meet_list(TS_EWALD_LONG, false, true, job, chunk, list);
 }
 
 static void tally_pairs(const ts_force_job *restrict job, const ts_list_chunk *chunk, const ts_cluster_list *list)
