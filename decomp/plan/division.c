@@ -11,6 +11,8 @@ enum { MOST_SAMPLED_RANKS = 16 };
 enum { DESCENT_INTERVAL = 20 };
 /* The model is rough, so a mesh other than the one for a single rank must save this fraction of a step. */
 static const double CLEAR_GAIN = 0.05;
+/* A run keeps its Coulomb cutoff, so a longer one must still fit once the box's edges have shrunk to this fraction. */
+static const double SHRUNKEN_EDGE = 0.7;
 
 static ts_status check_parallel_keys(const ts_settings *settings, bool has_mesh, int ranks, ts_error *err)
 {
@@ -164,6 +166,57 @@ static void try_coarser_meshes(const ts_workload *work, double plain_us, ts_divi
     }
 }
 
+/* The model's pair costs are those of the fast kernels. */
+static bool may_lengthen_cutoff(const ts_workload *work)
+{
+    const ts_settings *s = work->settings;
+    const ts_pair_potential *potential = &work->tables->potential;
+    return s->coulomb_cutoff_nm == 0 && s->pme_grid[0] == 0 && s->pme_alpha_per_nm == 0 &&
+           s->pair_kernel != TS_PAIR_KERNEL_TABLE && potential->has_one_cutoff &&
+           potential->tabulated == TS_NOT_TABULATED;
+}
+
+/* Next to vacuum, an atom has more pairs than the box's mean density gives it. */
+static double crowded_step_us(const ts_workload *work, const ts_division *division)
+{
+    const int *domains = division->domains;
+    ts_mesh_run brick_runs[domains[0] + domains[1] + domains[2]];
+    ts_list_brick_runs(work, division, brick_runs);
+    ts_rank_load atoms = {0};
+    const ts_halo_shape halo = ts_halo_of(work, division);
+    ts_load_atoms(work, &halo, NULL, 0, &atoms);
+    if (work->charges.filled_nm3 > 0)
+        atoms.density = fmax(atoms.density, work->totals.atoms / work->charges.filled_nm3);
+    return step_us(work, division, brick_runs, &atoms);
+}
+
+/* A longer Coulomb cutoff moves work from the mesh, which travels, to the pairs. */
+static void try_longer_cutoffs(const ts_workload *work, ts_division *division)
+{
+    static const double FACTORS[] = {1.1, 1.2, 1.35, 1.5};
+    ts_workload shrunken = *work;
+    shrunken.box = scaled_box(work->box, SHRUNKEN_EDGE);
+    const double short_us = crowded_step_us(work, division);
+    double least_us = (1 - CLEAR_GAIN) * short_us;
+    ts_division trial = *division;
+    for (size_t i = 0; i < sizeof FACTORS / sizeof *FACTORS; i++) {
+        trial.ewald.cutoff_nm = round(1e6 * FACTORS[i] * work->settings->cutoff_nm) / 1e6;
+        if (choose_ewald(work, 0, &trial, &(ts_error){0}) != TS_OK)
+            return;
+        foresee_lists(work, &trial);
+        if (!ts_fits_limits(work, &trial) || !ts_fits_limits(&shrunken, &trial))
+            return;
+        try_coarser_meshes(work, choose_pencils(work, &trial), &trial);
+        const double time_us = crowded_step_us(work, &trial);
+        if (time_us < least_us) {
+            least_us = time_us;
+            *division = trial;
+        } else if (time_us > (1 + CLEAR_GAIN) * short_us) {
+            return; /* The pairs bound the step, and only grow from here. */
+        }
+    }
+}
+
 ts_status ts_divide_work(const ts_workload *work, ts_division *division, ts_error *err)
 {
     const bool chooses_mesh = work->has_mesh && !division->ewald.order;
@@ -191,5 +244,7 @@ ts_status ts_divide_work(const ts_workload *work, ts_division *division, ts_erro
     if (!chooses_mesh || division->ranks == 1 || TS_IS_REPRODUCIBLE)
         return TS_OK;
     try_coarser_meshes(work, plain_us, division);
+    if (chooses_cutoff && may_lengthen_cutoff(work))
+        try_longer_cutoffs(work, division);
     return TS_OK;
 }
