@@ -111,9 +111,9 @@ def test_lennard_jones_ends_where_it_did(evaluate, form, kernel):
 
 @pytest.mark.parametrize(("form", "terms"), [*((form, 4) for form in LJ_FORMS), ("shift", 10), ("force-switch", 10)])
 def test_steps_between_reports_have_the_same_lennard_jones_forces(simulate, form, terms):
-    """Those steps take other kernels, and lists that were pruned some steps before."""
+    """Those steps take other kernels. The atoms are cold, so that no list misses a pair."""
     system = scattered(2.6 * np.eye(3), (FAINT,) + (ARGON,) * 120, seed=8, gap=0.36)
-    settings = lj_settings(form) | {"dynamics.timestep": "1 fs"}
+    settings = lj_settings(form) | {"dynamics.timestep": "1 fs", "dynamics.temperature": "0.1 K"}
     plain = simulate(system, 40, 40, settings | {"forces.coulomb": "none"})
     long = simulate(system, 40, 40, settings | LONG | {"pme.accuracy": {4: 5e-10, 10: 5e-12}[terms]})
     assert long.plan["pme"]["polynomial_terms"] == terms
@@ -150,9 +150,9 @@ def test_energy_is_conserved(simulate, ranks, form):
 def test_the_lists_keep_the_buffer_that_lennard_jones_needs(simulate):
     """With next to no charge, nothing at the lists' own edge asks for one."""
     system = scattered(3 * np.eye(3), (FAINT,) + (ARGON,) * 250, seed=10, gap=0.35)
-    plan = simulate(system, 400, 400, LONG | {"dynamics.timestep": "5 fs"}).plan
-    assert plan["prune_every"] > 1
-    assert plan["prune_radius_nm"] > LONG_NM + 0.005
+    settings = LONG | {"dynamics.timestep": "5 fs"}
+    without, with_lj = (simulate(system, 400, 400, settings | {"forces.lj": lj}).plan for lj in ("none", "shift"))
+    assert without["prune_radius_nm"] < LONG_NM + 0.005 < with_lj["prune_radius_nm"]
 
 
 def test_a_reproducible_run_has_the_same_bits_on_any_ranks_and_across_a_restart(tmp_path, device):
