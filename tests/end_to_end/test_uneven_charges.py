@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from harness import report
-from systems import COULOMB, ION, System, write_input
+from systems import COULOMB, CUTOFF, ION, System, write_input
 
 ANION = replace(ION, name="anion", charges=(-1,))
 
@@ -30,9 +30,14 @@ def forces_of(system, folder, settings, **how):
 def test_the_force_error_beside_vacuum_is_within_the_accuracy(tmp_path, device, shape, box):
     system, settings = salt(shape, box), {"forces.lj": "none"}
     exact, _ = forces_of(system, tmp_path, settings | {"pme.accuracy": 1e-6}, device=device)
-    forces, _ = forces_of(system, tmp_path, settings, device=device, ranks=2)
-    error = np.sqrt(((forces - exact) ** 2).sum(axis=1).mean())
-    assert 0.1 < error / (5e-5 * 100 * COULOMB) < 1
+
+    def error(more):
+        forces, _ = forces_of(system, tmp_path, settings | more, device=device, ranks=2)
+        return np.sqrt(((forces - exact) ** 2).sum(axis=1).mean()) / (5e-5 * 100 * COULOMB)
+
+    assert 0.1 < error({"forces.coulomb_cutoff": f"{CUTOFF} nm"}) < 1
+    # The planner may take a longer cutoff, which leaves few of a small cluster's pairs to the mesh alone.
+    assert error({}) < 1
 
 
 def test_a_thousand_pairs_that_pull_one_way_add_up_in_a_reproducible_run(tmp_path, device):
