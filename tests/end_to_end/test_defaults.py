@@ -86,7 +86,7 @@ def test_a_pair_style_gives_the_forms(style, given, expected, tmp_path):
     found = energy(run_file, REAL | given, ranks=2)
     stated = dict(zip(("forces.coulomb", "forces.mixing", "forces.lj"), expected, strict=True))
     assert {key: found["settings"]["forces"][key.split(".")[1]] for key in stated} == stated
-    assert found["energy"] == pytest.approx(energy(run_file, REAL | given | stated)["energy"], rel=1e-3)
+    assert found["energy"] == pytest.approx(energy(run_file, REAL | given | stated, ranks=2)["energy"], rel=1e-6)
 
 
 def test_what_lammps_files_do_not_tell_is_required(tmp_path):
