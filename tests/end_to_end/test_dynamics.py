@@ -111,8 +111,9 @@ def test_a_chain_heats_a_large_system_as_fast_as_a_small_one(simulate):
 
 @pytest.mark.parametrize("name", ["langevin", "bussi"])
 def test_one_rank_and_four_follow_the_same_noise(simulate, name):
-    alone, shared = (simulate(MIXTURE, 50, 50, thermostat(name, 0.1), ranks=ranks) for ranks in (1, 4))
-    other_seed = simulate(MIXTURE, 50, 50, thermostat(name, 0.1) | {"dynamics.seed": 12})
+    settings = thermostat(name, 0.1) | {"forces.coulomb_cutoff": f"{CUTOFF} nm"}  # Another has other mesh errors.
+    alone, shared = (simulate(MIXTURE, 50, 50, settings, ranks=ranks) for ranks in (1, 4))
+    other_seed = simulate(MIXTURE, 50, 50, settings | {"dynamics.seed": 12})
     # Rounding and the pairs that either list misses leave far less than this.
     assert abs(shared.positions - alone.positions).max() < 1e-4
     assert abs(other_seed.positions - alone.positions).max() > 1e-2

@@ -24,7 +24,7 @@ from harness import (
     tessera,
     wait_until,
 )
-from systems import mixture, write_input
+from systems import CUTOFF, mixture, write_input
 
 TILTED = [[2.6, 0, 0], [-0.7, 2.5, 0], [0.5, -0.9, 2.7]]
 
@@ -91,7 +91,8 @@ def test_atoms_are_wrapped_one_by_one_or_not_at_all(run, out):
 
 def test_h5md_holds_the_fields_of_the_chosen_atoms(device, system, run, out, tmp_path):
     fields = {"output.trajectory_fields": "velocity force energy virial", "output.trajectory_atoms": "name O"}
-    run(10, "a.h5md", changes=fields | {"forces.coulomb": "pme"}, ranks=2, device=device)
+    one_ranks_split = {"forces.coulomb": "pme", "forces.coulomb_cutoff": f"{CUTOFF} nm"}
+    run(10, "a.h5md", changes=fields | one_ranks_split, ranks=2, device=device)
     chosen = np.array(system.elements()) == "O"
     rows = ("--forces", tmp_path / "forces", "--per-atom", tmp_path / "shares")
     tessera("energy", tmp_path / "s.ini", *rows, settings={"system.coordinates": out / "checkpoint.h5"})
