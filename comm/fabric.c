@@ -10,6 +10,19 @@
 /* The driver shares memory in pages of this size. */
 enum { SHARED_PAGE_BYTES = 2 << 20 };
 
+int ts_ranks_on_gpu(const ts_comm *comm, const ts_processor *processor)
+{
+    if (processor->backend->shares_host_memory)
+        return 1;
+    char gpus[comm->local_size][160], own[sizeof *gpus] = "";
+    int users = 0;
+    processor->backend->describe(processor->device, own, sizeof own);
+    MPI_Allgather(own, sizeof own, MPI_BYTE, gpus, sizeof own, MPI_BYTE, comm->node);
+    for (int k = 0; k < comm->local_size; k++)
+        users += strcmp(gpus[k], own) == 0;
+    return users;
+}
+
 static bool has_peers(const ts_fabric *fabric)
 {
     return fabric->uses[TS_BY_PEER] && fabric->comm->size > 1;

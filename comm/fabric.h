@@ -67,6 +67,9 @@ typedef struct {
     int n_imports;
 } ts_fabric;
 
+/* Collective. Those of the host that use this rank's GPU, itself included; 1 on a CPU. */
+int ts_ranks_on_gpu(const ts_comm *comm, const ts_processor *processor);
+
 /* Both collective. The fabric starts zeroed but for its first three fields, and is closed whether or not it opened. */
 ts_status ts_fabric_open(ts_fabric *fabric, const ts_settings *settings, ts_error *err);
 void ts_fabric_close(ts_fabric *fabric);

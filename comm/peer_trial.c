@@ -1,8 +1,6 @@
 /* Trying direct writes between the GPUs of a node. */
 #include "comm/trials.h"
 
-#include <string.h>
-
 enum { TEST_TAG = TS_TAGS - 1 };
 
 /* After the flags, each rank of the node has a place for a test value, and the last is this rank's own. */
@@ -61,18 +59,6 @@ static bool test_has_arrived(ts_fabric *fabric, int rank)
     return raised == 0;
 }
 
-static bool has_own_gpu(const ts_fabric *fabric)
-{
-    const ts_comm *comm = fabric->comm;
-    char gpus[comm->local_size][160], own[sizeof *gpus] = "";
-    int users = 0;
-    fabric->processor->backend->describe(fabric->processor->device, own, sizeof own);
-    MPI_Allgather(own, sizeof own, MPI_BYTE, gpus, sizeof own, MPI_BYTE, comm->node);
-    for (int k = 0; k < comm->local_size; k++)
-        users += strcmp(gpus[k], own) == 0;
-    return users == 1;
-}
-
 int ts_try_peers(ts_fabric *fabric, const int *members, double timeout_s)
 {
     const ts_processor *p = fabric->processor;
@@ -83,7 +69,8 @@ int ts_try_peers(ts_fabric *fabric, const int *members, double timeout_s)
     ts_block *on_device = NULL;
     fabric->uses[TS_BY_PEER] = true;
     /* The host's own limit comes first, and this one ends a kernel whose host is gone. */
-    fabric->spin_s = has_own_gpu(fabric) || p->backend->runs_processes_at_once(p->device) ? 2 * timeout_s : 0;
+    fabric->spin_s =
+        ts_ranks_on_gpu(fabric->comm, p) == 1 || p->backend->runs_processes_at_once(p->device) ? 2 * timeout_s : 0;
     map_flags(fabric, members);
     for (int k = 0; k < n; k++)
         if (fabric->flags[k])

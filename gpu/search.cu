@@ -228,8 +228,8 @@ PHYSICS row_counts fill_row(const ts_domain &d, const ts_layout &l, const pair_l
     return {masked, s.with_lj, s.with_lj + s.plain};
 }
 
-/* A row that overflows is still counted in full, so that the host can enlarge the list. With `joined`, the halo's counts,
- * a home cluster that has halo images keeps all its images in the halo's row. */
+/* A row that overflows is still counted in full, so that the host can enlarge the list. With `joined`, the halo's
+ * counts, a home cluster that has halo images keeps all its images in the halo's row. */
 static __global__ void __launch_bounds__(WARP)
     search_kernel(const __grid_constant__ ts_domain d, const __grid_constant__ ts_layout l, const pair_list list,
                   const row_counts *joined, unsigned table_size, search_result *result)
@@ -312,7 +312,8 @@ static int64_t search_region(ts_device *device, const ts_domain *d, const ts_lay
         if (storage->busy.memory)
             succeeded(device, cudaMemsetAsync(storage->busy.memory, -1, storage->busy.bytes, stream), "searching");
         search_kernel<<<list_rows(d), WARP, 2 * table_size * sizeof(unsigned), stream>>>(
-            *d, *l, list_of(device, d, region), joins_rows(l) ? list_of(device, d, TS_HALO_PAIRS).searched_counts : NULL, table_size, on_gpu);
+            *d, *l, list_of(device, d, region),
+            joins_rows(l) ? list_of(device, d, TS_HALO_PAIRS).searched_counts : NULL, table_size, on_gpu);
         succeeded(device, cudaMemcpyAsync(&result, on_gpu, sizeof result, cudaMemcpyDefault, stream), "searching");
         if (!succeeded(device, cudaStreamSynchronize(stream), "searching") ||
             (!result.needed_row && !result.needed_mask_row))

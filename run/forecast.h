@@ -12,9 +12,8 @@ typedef struct {
     const ts_slice *slice; /* of the first copy, in the whole system's box */
     const ts_density_profile *profile;
     bool on_gpu;
-    int ranks, node_ranks;
-    ts_network network; /* for the time alone, as is the next */
-    int gpu_ranks;      /* that share a GPU */
+    int ranks, node_ranks, gpu_ranks; /* in all, on a node, and on a GPU */
+    ts_network network;               /* for the time alone */
     ts_crowding crowding;
 } ts_forecast_request;
 

@@ -40,6 +40,7 @@ typedef struct {
     const char *peer_wait; /* what waits for a peer's flag: "kernel", "stream", or "none" */
     int64_t host_waits;    /* of this rank between rebuilds, in steps that give no output and are not timed by phase */
     ts_ewald_plan ewald;
+    double coulomb_cutoff_nm;                    /* 0 without Coulomb forces, and infinite for all pairs */
     double expected_force_error;                 /* kJ/mol/nm */
     int search_every, prune_every, couple_every; /* 0 for no fixed interval */
     double search_radius_nm, prune_radius_nm;

@@ -50,6 +50,15 @@ static void add_message(ts_flow *flow, double bytes)
     flow->messages += bytes > 0;
 }
 
+/* A link that goes round the box leads to the rank of a shorter one, and shares its message. */
+static bool repeats_peer(const ts_halo_shape *halo, int link)
+{
+    const int *count = halo->grid.count;
+    int offset[3];
+    ts_domain_of_rank((int[3]){halo->shells[0] + 1, halo->shells[1] + 1, halo->shells[2] + 1}, link + 1, offset);
+    return offset[0] >= count[0] || offset[1] >= count[1] || offset[2] >= count[2];
+}
+
 void ts_load_atoms(const ts_workload *work, const ts_halo_shape *halo, const ts_density_profile *profile, int rank,
                    ts_rank_load *load)
 {
@@ -60,6 +69,7 @@ void ts_load_atoms(const ts_workload *work, const ts_halo_shape *halo, const ts_
     load->links = halo->n_links;
     for (int i = 0; i < halo->n_links; i++) {
         const ts_link link = ts_link_of(halo, rank, i);
+        const ts_flow before[2] = {load->halo[0], load->halo[1]};
         const double sent = atoms * owned_fraction(&halo->grid, profile, rank, link.limit);
         const double received =
             link.from == TS_NO_DOMAIN
@@ -69,6 +79,8 @@ void ts_load_atoms(const ts_workload *work, const ts_halo_shape *halo, const ts_
         load->halo_atoms += received;
         add_message(&load->halo[0], link.to != rank || loopback ? sent : 0);
         add_message(&load->halo[1], link.from != rank || loopback ? received : 0);
+        for (int way = 0; way < 2 && repeats_peer(halo, i); way++)
+            load->halo[way].messages = fmax(before[way].messages, loopback);
     }
 }
 

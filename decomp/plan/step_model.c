@@ -1,10 +1,13 @@
 #include "decomp/plan/step_model.h"
 
-/* What each message of an exchange but the first adds: posting it and matching it, whatever the network. */
-static const double MESSAGE_US = 1;
-
 /* The fraction of the mesh's kernel time that overlaps with the pairs, as measured on one GPU. */
 static const double HIDDEN_MESH_FRACTION = 1.0 / 3;
+
+/* What a GPU's pairs take longer for each halo atom among its atoms, since rows beside the halo are short. */
+static const double HALO_ROW_COST = 0.4;
+
+/* A kernel that starts beside the pairs waits for room. This is its latency over that on an idle GPU. */
+static const double CROWDED_LAUNCH = 3;
 
 /* The relative cost of an EAM list entry in a pure metal, where the kernels need not look up curves by type. */
 static const double PURE_METAL_FRACTION = 0.7;
@@ -47,7 +50,7 @@ static double there_and_back(ts_network network, const ts_flow flow[2], double s
     const double messages = fmax(flow[0].messages, flow[1].messages);
     if (messages == 0)
         return 0;
-    return 2 * (network.latency_us + MESSAGE_US * (messages - 1) +
+    return 2 * (network.latency_us + network.message_us * (messages - 1) +
                 scale * fmax(flow[0].bytes, flow[1].bytes) / network.bytes_per_us);
 }
 
@@ -75,9 +78,10 @@ static double pair_time(const ts_workload *work, const ts_division *division, co
 }
 
 static double list_time(const ts_workload *work, const ts_division *division, const ts_rank_load *load,
-                        ts_network network, int sharers)
+                        ts_network network)
 {
     const ts_list_costs *c = &work->costs->lists;
+    const int sharers = work->gpu_ranks;
     const int *every = division->lists.every;
     const double searched = list_entries(division, load, TS_SEARCHED);
     const double rebuild =
@@ -113,22 +117,25 @@ static double overlapped_forces(const ts_workload *work, const ts_division *divi
 {
     const double launch = work->costs->step.launch;
     const int rounds = work->tables->potential.tabulated == TS_EAM ? 2 : 1;
-    const double all = t->pairs + t->bonded + (1 - HIDDEN_MESH_FRACTION) * t->mesh + t->packing + launch * (2 * rounds - 1);
+    const double all =
+        t->pairs + t->bonded + (1 - HIDDEN_MESH_FRACTION) * t->mesh + t->packing + launch * (2 * rounds - 1);
     const double halo_pairs = t->pairs * load->halo_atoms / (load->atoms + load->halo_atoms);
     const int halo_kernels = load->links ? 6 * rounds - 1 + (work->tables->system_terms > 0) : 0;
     const double halo_work = halo_pairs + t->bonded + t->packing - mesh_packing;
     const double halo = load->links ? launch * halo_kernels + halo_work + t->halo_messages : 0;
     /* The mesh's messages go after the positions and before the forces, which only spreading and gathering hide. */
     const double unhidden_halo = fmax(0, t->halo_messages - t->mesh / 2);
-    const double mesh = !work->has_mesh ? 0
-                                        : launch * (division->has_pencils ? PENCIL_MESH_KERNELS : MESH_KERNELS) +
-                                              t->mesh + mesh_packing + t->mesh_messages + unhidden_halo;
-    return fmax(all + launch * halo_kernels, fmax(halo, mesh));
+    const double mesh = !work->has_mesh
+                            ? 0
+                            : launch * (division->has_pencils ? CROWDED_LAUNCH * PENCIL_MESH_KERNELS : MESH_KERNELS) +
+                                  t->mesh + mesh_packing + t->mesh_messages + unhidden_halo;
+    return fmax(all + HALO_ROW_COST * halo_pairs + launch * halo_kernels, fmax(halo, mesh));
 }
 
 ts_step_time ts_model_step(const ts_workload *work, const ts_division *division, const ts_rank_load *load,
-                           ts_network network, int sharers)
+                           ts_network network)
 {
+    const int sharers = work->gpu_ranks;
     const ts_step_costs *c = &work->costs->step;
     const double atom_fraction = load->atoms / work->totals.atoms, slowness = sharers * BY_PRECISION(1, 2);
     const int rounds = work->tables->potential.tabulated == TS_EAM ? 2 : 1;
@@ -139,7 +146,7 @@ ts_step_time ts_model_step(const ts_workload *work, const ts_division *division,
         .bonded = slowness * c->bonded_term * atom_fraction * (double)work->tables->system_terms,
         .mesh = slowness * mesh_time(work, division, load),
         .integration = sharers * (c->atom * load->atoms + c->constraint * atom_fraction * work->totals.constraints),
-        .lists = list_time(work, division, load, network, sharers),
+        .lists = list_time(work, division, load, network),
         .packing = packed_byte * 2 * (load->sent_atoms + load->halo_atoms) * ts_halo_atom_bytes(work) + mesh_packing,
         .halo_messages = rounds * there_and_back(network, load->halo, ts_halo_atom_bytes(work) / rounds)};
     for (int move = 0; move < 3; move++)

@@ -9,6 +9,7 @@ typedef struct {
     const ts_tables *tables;
     const ts_costs *costs;
     ts_network network; /* that the plan is for */
+    int gpu_ranks;      /* that share a rank's GPU, itself included; 1 on a CPU */
     ts_box box;
     ts_totals totals;
     ts_charge_sums charges;

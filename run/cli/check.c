@@ -33,9 +33,12 @@ static ts_status choose_cluster(const ts_job *job, const ts_options *options, in
         cluster->on_gpu = ts_wants_gpu(job->comm, device);
         if (!cluster->node_ranks)
             cluster->node_ranks = options->ranks ? USUAL_NODE_RANKS : job->comm->local_size;
-        cluster->network = ts_expected_network(cluster->on_gpu ? &ts_gpu_costs : &ts_cpu_costs, &job->settings, ranks,
-                                               cluster->node_ranks);
     }
+    const ts_network expected = ts_expected_network(cluster->on_gpu ? &ts_gpu_costs : &ts_cpu_costs, &job->settings,
+                                                    ranks, cluster->node_ranks);
+    if (!options->network)
+        cluster->network = expected;
+    cluster->network.message_us = expected.message_us;
     if (options->latency_us > 0)
         cluster->network.latency_us = options->latency_us;
     if (options->bandwidth_gb_s > 0)
@@ -82,7 +85,8 @@ static ts_status foresee(const ts_job *job, const ts_options *options, ts_densit
                                          .ranks = ranks,
                                          .node_ranks = cluster.node_ranks,
                                          .network = cluster.network,
-                                         .gpu_ranks = cluster.on_gpu && options->gpu_ranks ? (int)options->gpu_ranks : 1,
+                                         .gpu_ranks =
+                                             cluster.on_gpu && options->gpu_ranks ? (int)options->gpu_ranks : 1,
                                          .crowding = crowding};
     ts_gpu_fit fit = {.fits = true};
     if (ts_foresee(&request, forecast, err) == TS_OK && cluster.gpu_bytes > 0)

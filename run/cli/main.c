@@ -27,7 +27,8 @@ static ts_status deliver_stdout(const ts_comm *comm, const ts_options *options, 
     return ts_agree(comm, err);
 }
 
-/* Saves two nodes of a graph for each exchange. It holds for the whole process, so the library leaves it to its caller. */
+/* Saves two nodes of a graph for each exchange. It holds for the whole process, so the library leaves it to its caller.
+ */
 static void tune_nccl(void)
 {
     setenv("NCCL_GRAPH_MIXING_SUPPORT", "0", false);

@@ -67,7 +67,7 @@ static ts_status take_figures(const network_file *file, ts_transport transport, 
                     &bandwidth_gb_s) != 0 ||
         !is_amount(latency_us) || !is_amount(bandwidth_gb_s) || strlen(route) >= sizeof cluster->route)
         return refuse_damaged(file, err);
-    cluster->network = (ts_network){latency_us, 1e3 * bandwidth_gb_s};
+    cluster->network = (ts_network){.latency_us = latency_us, .bytes_per_us = 1e3 * bandwidth_gb_s};
     snprintf(cluster->route, sizeof cluster->route, "%s", route);
     if (ranks > file->node_ranks && cluster->distance == TS_WITHIN_NODE)
         ts_warn(err->listener, &file->origin,

@@ -32,7 +32,7 @@ const ts_option_row ts_option_rows[] = {
     {'n', "steps", "N", "time exactly this many steps"},
     {'N', "ranks", "1..16384", "plan for this many ranks (default: those started)"},
     {'R', "ranks-a-node", "1..16384", "plan for nodes of this many ranks (default 8 with --ranks)"},
-    {'G', "ranks-a-gpu", "1..16384", "that share one under MPS, for the modelled time (default 1)"},
+    {'G', "ranks-a-gpu", "1..16384", "plan for this many ranks on each GPU, under MPS (default 1)"},
     {'l', "latency", "MICROSECONDS", "of an exchange, for the modelled time (default: what the plan is made for)"},
     {'b', "bandwidth", "GB/S", "of a rank, for the modelled time (default: what the plan is made for)"},
     {'k', "network", "FILE", "take latency, bandwidth and GPU memory from the JSON of `tessera doctor`"},

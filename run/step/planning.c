@@ -1,5 +1,6 @@
 #include "run/step/planning.h"
 
+#include "comm/fabric.h"
 #include "decomp/crowding.h"
 #include "decomp/plan/division.h"
 #include "decomp/plan/step_model.h"
@@ -11,10 +12,15 @@
 /* For the first lists of a run that states no temperature. */
 static const double ROOM_TEMPERATURE_K = 300;
 
+/* The ranks of a node, and those that share a GPU. */
+typedef struct {
+    int node_ranks, gpu_ranks;
+} rank_counts;
+
 /* Fills the workload, whose tables the caller then owns, and completes the division. */
 static ts_status make_plan(const ts_settings *s, const ts_topology *topology, const ts_box *box, ts_crowding crowding,
-                           const ts_costs *costs, int node_ranks, ts_tables **tables, ts_workload *work, ts_division *division,
-                           ts_error *err)
+                           const ts_costs *costs, rank_counts sharing, ts_tables **tables, ts_workload *work,
+                           ts_division *division, ts_error *err)
 {
     ts_charge_sums charges = ts_charge_sums_of(topology);
     charges.filled_nm3 = crowding.charged_nm3;
@@ -28,7 +34,8 @@ static ts_status make_plan(const ts_settings *s, const ts_topology *topology, co
     *work = (ts_workload){.settings = s,
                           .tables = *tables,
                           .costs = costs,
-                          .network = ts_expected_network(costs, s, division->ranks, node_ranks),
+                          .network = ts_expected_network(costs, s, division->ranks, sharing.node_ranks),
+                          .gpu_ranks = sharing.gpu_ranks,
                           .box = *box,
                           .totals = ts_topology_totals(topology),
                           .charges = charges,
@@ -60,15 +67,17 @@ ts_status ts_plan_run(ts_simulation *sim, const ts_slice *slice, const ts_start 
     const bool needs_crowding = TS_IS_REPRODUCIBLE || ts_topology_totals(sim->dd.topology).largest_charge > 0;
     if (needs_crowding && crowding->charged_nm3 == 0)
         TS_TRY(ts_measure_crowding(sim->comm, sim->settings, sim->dd.topology, slice, crowding, err));
-    make_plan(sim->settings, sim->dd.topology, &slice->box, *crowding, sim->processor.backend->costs, sim->comm->local_size, &sim->dd.tables,
-              &sim->work, &division, err);
+    const rank_counts sharing = {sim->comm->local_size, ts_ranks_on_gpu(sim->comm, &sim->processor)};
+    make_plan(sim->settings, sim->dd.topology, &slice->box, *crowding, sim->processor.backend->costs, sharing,
+              &sim->dd.tables, &sim->work, &division, err);
     sim->dd.totals = sim->work.totals;
     return adopt(sim, &division, err);
 }
 
+/* The Coulomb cutoff stays, since the lists' schedule is made for it. */
 static ts_division divide_anew(const ts_simulation *sim, const ts_workload *work, ts_error *err)
 {
-    ts_division division = {.ranks = sim->comm->size};
+    ts_division division = {.ranks = sim->comm->size, .ewald.cutoff_nm = sim->ewald.cutoff_nm};
     memcpy(division.domains, sim->dd.layout.domains, sizeof division.domains);
     ts_divide_work(work, &division, err);
     return division;
@@ -117,7 +126,7 @@ static void model_ranks(const ts_workload *work, const ts_division *division, co
         figure[TS_SENT_BYTES] = sent.bytes;
         figure[TS_SENT_MESSAGES] = sent.messages;
     }
-    forecast->time = ts_model_step(work, division, &most, request->network, request->gpu_ranks);
+    forecast->time = ts_model_step(work, division, &most, request->network);
 }
 
 ts_plan ts_plan_of_division(const ts_workload *work, const ts_division *division)
@@ -131,6 +140,7 @@ ts_plan ts_plan_of_division(const ts_workload *work, const ts_division *division
                     .pair_kernel = work->settings->pair_kernel == TS_PAIR_KERNEL_TABLE ? "table" : "analytic",
                     .precision = BY_PRECISION("mixed", "double"),
                     .ewald = division->ewald,
+                    .coulomb_cutoff_nm = ts_coulomb_cutoff(work->settings, &division->ewald, &work->charges),
                     .search_every = is_scheduled ? lists->every[TS_SEARCHED] : 0,
                     .prune_every = is_scheduled ? lists->every[TS_PRUNED] : 0,
                     .search_radius_nm = ts_search_radius(lists),
@@ -149,8 +159,9 @@ ts_status ts_engine_foresee(const ts_forecast_request *request, ts_forecast *for
     ts_workload work;
     ts_division division = {.ranks = request->ranks};
     const ts_costs *costs = request->on_gpu ? &ts_gpu_costs : &ts_cpu_costs;
-    const ts_status status = make_plan(request->settings, request->topology, &request->slice->box, request->crowding,
-                                       costs, request->node_ranks, &tables, &work, &division, err);
+    const ts_status status =
+        make_plan(request->settings, request->topology, &request->slice->box, request->crowding, costs,
+                  (rank_counts){request->node_ranks, request->gpu_ranks}, &tables, &work, &division, err);
     if (status == TS_OK) {
         forecast->plan = ts_plan_of_division(&work, &division);
         model_ranks(&work, &division, request, forecast);

@@ -21,7 +21,7 @@ const ts_costs ts_cpu_costs = {
              .atom = 1e-2,
              .constraint = 3e-2,
              .moved_byte = 2e-4},
-    .networks = {{2, 3e3}, {2, 3e3}, {2, 3e3}, {2, 3e3}},
+    .networks = {{2, 3e3, 1}, {2, 3e3, 1}, {2, 3e3, 1}, {2, 3e3, 1}},
     .list_entry_bytes = BY_PRECISION(22, 44),
 };
 
@@ -54,7 +54,10 @@ const ts_costs ts_gpu_costs = {
              .constraint = 5.1e-5,
              .moved_byte = 1e-6,
              .launch = 2.5},
-    .networks = {[TS_NODE_LINKS] = {4, 150e3}, [TS_DIRECT_NETWORK] = {10, 25e3}, [TS_STAGED_IN_NODE] = {30, 12e3}, [TS_STAGED_NETWORK] = {30, 5e3}},
+    .networks = {[TS_NODE_LINKS] = {5, 150e3, 0},
+                 [TS_DIRECT_NETWORK] = {10, 25e3, 1},
+                 [TS_STAGED_IN_NODE] = {15, 7e3, 10},
+                 [TS_STAGED_NETWORK] = {20, 4e3, 3}},
     .has_streams = true,
     .list_entry_bytes = TS_IS_REPRODUCIBLE ? 27 : 18,
 };
