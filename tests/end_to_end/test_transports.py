@@ -1,24 +1,16 @@
 """Each way between the ranks gives one rank's trajectory, and the ranks say where they run."""
 
-import functools
-
 import pytest
-from harness import PEPTIDE, ROOT, energy_log, refusal, report, started, summary, tessera
+from harness import PEPTIDE, ROOT, energy_log, refusal, report, summary, tessera
+from routes import ON_OWN_HOST, require
 from simulations import MIXTURE, thermostat
 
 COPPER = ROOT / "run/examples/copper/run.ini"
 
 
-@functools.cache
-def has_cuda_mpi():
-    with started("energy", PEPTIDE, device="gpu", settings={"parallel.transport": "cuda-mpi"}) as process:
-        return "does not take device buffers" not in process.communicate()[1]
-
-
-@pytest.fixture(params=["host", "peer", "cuda-mpi"])
+@pytest.fixture(params=["host", "peer", "cuda-mpi", "nccl"])
 def transport(request, gpu):
-    if request.param == "cuda-mpi" and not has_cuda_mpi():
-        pytest.skip("this MPI library does not take device buffers")
+    require(request.param)
     return request.param
 
 
@@ -31,7 +23,7 @@ def through(transport, ranks):
 def test_molecules_that_change_ranks_in_a_changing_box_move_as_on_one(simulate, transport, ranks):
     physics = thermostat("bussi", 0.2) | {"dynamics.timestep": "1 fs", "dynamics.strain_rate": "0 200 0 /ns"}
     alone = simulate(MIXTURE, 120, 120, physics)
-    shared = simulate(MIXTURE, 120, 120, physics | through(transport, ranks), ranks=ranks)
+    shared = simulate(MIXTURE, 120, 120, physics | through(transport, ranks), ranks=ranks, command=ON_OWN_HOST)
     assert shared.plan["transport"] == transport
     # Rounding and the pairs that either list misses leave far less than this.
     assert abs(shared.positions - alone.positions).max() < 2e-4
@@ -49,6 +41,7 @@ def test_a_hot_metal_has_one_rank_s_energies(tmp_path, transport, ranks):
         settings=physics | through(transport, ranks),
         device="gpu",
         ranks=ranks,
+        command=ON_OWN_HOST,
     )
     alone, shared = energy_log(tmp_path / "alone"), energy_log(tmp_path / "shared")
     assert shared["kinetic"] == pytest.approx(alone["kinetic"], rel=1e-4)
@@ -65,13 +58,21 @@ def test_pencils_of_any_length_give_one_rank_s_mesh_energy(gpu, name, grid):
     assert shared["energy"] == pytest.approx(alone["energy"], rel=1e-5)
 
 
+@pytest.mark.parametrize(("name", "ranks"), [("nccl", 1), ("peer", 1), ("peer", 3)])
+def test_the_host_waits_for_nothing_between_rebuilds_under_a_thermostat(gpu, name, ranks):
+    require(name)
+    found = report("bench", PEPTIDE, "--steps=200", device=gpu, settings=through(name, ranks), ranks=ranks)
+    assert found["plan"]["couple_every"] < found["plan"]["search_every"]
+    assert found["host_waits"]["most"] == 0
+
+
 def test_ranks_of_a_node_write_to_each_other_unasked_and_name_their_cards(gpu):
     found = report("energy", PEPTIDE, device=gpu, ranks=2)
     assert found["plan"]["transport"] == "peer"
     assert all(len(place["hardware"].split("GPU-")[1]) == 36 + 1 for place in found["placement"])
 
 
-@pytest.mark.parametrize("name", ["peer", "cuda-mpi"])
+@pytest.mark.parametrize("name", ["peer", "cuda-mpi", "nccl"])
 def test_a_transport_between_cards_is_refused_on_cpus(name):
     assert "not on GPUs" in refusal("energy", PEPTIDE, device="cpu", ranks=2, settings={"parallel.transport": name})
 
