@@ -7,7 +7,7 @@ enum { MOST_SHARED_BYTES = 48 * 1024 };
 
 typedef struct {
     int needed_row, needed_mask_row; /* 0 where all rows fit */
-    int n_busy;
+    int n_busy; /* rows of the halo that are not empty; or of the home list, up to the last of those */
     unsigned long long listed;
 } search_result;
 
@@ -257,6 +257,8 @@ static __global__ void __launch_bounds__(WARP)
     atomicAdd(&result->listed, (unsigned long long)(counts.all - counts.masked));
     if (list.busy && counts.all > 0)
         list.busy[atomicAdd(&result->n_busy, 1)] = blockIdx.x;
+    if (!list.busy && joined && counts.all > 0)
+        atomicMax(&result->n_busy, blockIdx.x + 1);
     if (counts.all > list.row_length)
         atomicMax(&result->needed_row, counts.all);
     if (counts.masked > list.mask_row_length)
@@ -284,13 +286,14 @@ static bool fit_storage(ts_device *device, list_storage *s, ts_region region, si
            grow(device, &s->pruned_counts, rows * sizeof(row_counts));
 }
 
-/* Changes the number of launched rows only rarely, since each change invalidates the graphs. */
+/* Changes the number of launched rows only rarely, since each change invalidates the graphs. A row that is
+ * empty still takes a fifth of the time of a short one. */
 static void fit_launch(ts_device *device, list_storage *s, int needed, int rows)
 {
     if (s->launched_rows >= needed && s->launched_rows <= min(needed + needed / 4 + 16, rows))
         return;
     forget_graphs(device);
-    s->launched_rows = min(needed + needed / 32 + 8, rows);
+    s->launched_rows = min(needed + needed / (s->busy.memory ? 32 : 128) + 8, rows);
 }
 
 /* Two short rows take much longer than one long one. But what is in the halo's row cannot hide the halo's messages, so
@@ -322,7 +325,8 @@ static int64_t search_region(ts_device *device, const ts_domain *d, const ts_lay
         storage->row_length = max(storage->row_length, with_room_to_spare(result.needed_row));
         storage->mask_row_length = max(storage->mask_row_length, with_room_to_spare(result.needed_mask_row));
     }
-    fit_launch(device, storage, region == TS_HALO_PAIRS ? result.n_busy : l->zone_start[1] / TS_CLUSTER, list_rows(d));
+    fit_launch(device, storage,
+               region == TS_HALO_PAIRS || joins_rows(l) ? result.n_busy : l->zone_start[1] / TS_CLUSTER, list_rows(d));
     return (int64_t)result.listed;
 }
 

@@ -92,7 +92,9 @@ void ts_compute_forces(ts_simulation *sim, bool tally)
     /* A pruning resets the displacements, so they are measured before it. Otherwise only the pairs wait for that. */
     if (TS_IS_REPRODUCIBLE && prune && sim->step != sim->rebuilt_at)
         ts_find_largest_displacement(sim);
-    p->backend->follow(p->device, TS_MESH_STREAM, TS_MAIN_STREAM);
+    /* A branch without work would still cost a graph a change of queue. */
+    if (sim->ewald.order)
+        p->backend->follow(p->device, TS_MESH_STREAM, TS_MAIN_STREAM);
     p->backend->follow(p->device, TS_HALO_STREAM, TS_MAIN_STREAM);
     ts_fabric_streams_have_met(&sim->dd.fabric);
 
@@ -119,7 +121,8 @@ void ts_compute_forces(ts_simulation *sim, bool tally)
     on_mesh(sim, TS_PHASE_GATHER, tally);
     on_halo(sim, ts_finish_halo, TS_HALO_FORCES);
 
-    p->backend->follow(p->device, TS_MAIN_STREAM, TS_MESH_STREAM);
+    if (sim->ewald.order)
+        p->backend->follow(p->device, TS_MAIN_STREAM, TS_MESH_STREAM);
     p->backend->follow(p->device, TS_MAIN_STREAM, TS_HALO_STREAM);
     ts_fabric_streams_have_met(&sim->dd.fabric);
     if (tally && d->has_sites)

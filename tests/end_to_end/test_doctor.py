@@ -104,7 +104,7 @@ def test_a_rank_with_other_physics_is_found(device):
 
 def test_a_network_that_garbles_only_large_messages_is_found(device):
     command = preloading("faulty_network", FAULT_KIND="garble", FAULT_BYTES=100_000)
-    settings = {"parallel.transport": "host", "parallel.gpu_aware_mpi": "no"}
+    settings = {"parallel.transport": "host", "parallel.gpu_aware_mpi": "no", "parallel.pose_as_nodes_of": 1}
     found, message = diagnosis(ranks=2, device=device, settings=settings, command=command)
     assert "arrived with wrong data" in message
     assert found["transports"]["host"]["status"] == "broken"
