@@ -69,7 +69,7 @@ void ts_comm_max(const ts_comm *comm, double *values, int n)
     MPI_Allreduce(MPI_IN_PLACE, values, n, MPI_DOUBLE, MPI_MAX, comm->world);
 }
 
-static MPI_Datatype create_record_type(size_t record_bytes)
+MPI_Datatype ts_create_record_type(size_t record_bytes)
 {
     MPI_Datatype record;
     MPI_Type_contiguous((int)record_bytes, MPI_BYTE, &record);
@@ -82,7 +82,7 @@ void ts_comm_gather_records(const ts_comm *comm, size_t record_bytes, const int 
     int counts[comm->size];
     for (int r = 0; r < comm->size; r++)
         counts[r] = starts[r + 1] - starts[r];
-    MPI_Datatype record = create_record_type(record_bytes);
+    MPI_Datatype record = ts_create_record_type(record_bytes);
     MPI_Allgatherv(MPI_IN_PLACE, 0, record, records, counts, starts, record, comm->world);
     MPI_Type_free(&record);
 }

@@ -40,6 +40,9 @@ void ts_comm_sum(const ts_comm *comm, double *values, int n);
 void ts_comm_sum_integers(const ts_comm *comm, int64_t *values, int n);
 void ts_comm_max(const ts_comm *comm, double *values, int n);
 
+/* Not collective. The caller frees it. */
+MPI_Datatype ts_create_record_type(size_t record_bytes);
+
 /* Gives every rank all the records, of which rank r has those from starts[r] up to starts[r + 1]. */
 void ts_comm_gather_records(const ts_comm *comm, size_t record_bytes, const int *starts, void *records);
 

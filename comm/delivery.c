@@ -48,14 +48,6 @@ void ts_swap_counts(const ts_comm *comm, int n, const int *to, const int32_t *co
     MPI_Waitall(2 * n, requests, MPI_STATUSES_IGNORE);
 }
 
-static MPI_Datatype create_record_type(size_t record_bytes)
-{
-    MPI_Datatype record;
-    MPI_Type_contiguous((int)record_bytes, MPI_BYTE, &record);
-    MPI_Type_commit(&record);
-    return record;
-}
-
 static int count_stages(int ranks, int radix)
 {
     int stages = 0;
@@ -140,7 +132,7 @@ static bool sort_by_part(const stage *s, ts_parcel *parcel)
 
 static void swap_records(const ts_comm *comm, const stage *s, size_t bytes, const char *sent, char *received)
 {
-    MPI_Datatype record = create_record_type(bytes);
+    MPI_Datatype record = ts_create_record_type(bytes);
     MPI_Request requests[MOST_SOURCES + RADIX];
     int n = 0;
     for (int i = 0; i < s->n_sources; received += (size_t)s->arriving[i++] * bytes)
@@ -229,7 +221,7 @@ void ts_gather_on_first(const ts_comm *comm, size_t record_bytes, const void *ow
 {
     int starts[comm->size];
     find_starts(comm, counts, starts);
-    MPI_Datatype record = create_record_type(record_bytes);
+    MPI_Datatype record = ts_create_record_type(record_bytes);
     MPI_Gatherv(own, count, record, all, counts, starts, record, 0, comm->world);
     MPI_Type_free(&record);
 }
@@ -239,7 +231,7 @@ void ts_scatter_from_first(const ts_comm *comm, size_t record_bytes, void *own, 
 {
     int starts[comm->size];
     find_starts(comm, counts, starts);
-    MPI_Datatype record = create_record_type(record_bytes);
+    MPI_Datatype record = ts_create_record_type(record_bytes);
     MPI_Scatterv(all, counts, starts, record, own, count, record, 0, comm->world);
     MPI_Type_free(&record);
 }

@@ -48,7 +48,7 @@ typedef struct {
 
     ts_window own_flags;
     uint32_t **flags; /* by local rank: a word for each tag, direction and sender */
-    double spin_s;    /* for which a kernel waits for them; 0 where the stream does */
+    bool may_spin;    /* while it waits for them */
     bool has_joined_nccl;
     char *scratch; /* on the device, for NCCL's first messages */
 

@@ -25,20 +25,13 @@ struct trial {
     uint32_t *out, *in, *on_host;
 };
 
-static const char *const TOO_SLOW = "a message did not arrive in time";
-
 static const char *pass_by_nccl(trial *t, int words, int to, int from)
 {
     const ts_processor *p = t->fabric->processor;
     const size_t bytes = (size_t)words * sizeof *t->out;
     const ts_nccl_message both[] = {{t->out, bytes, to, true}, {t->in, bytes, from, false}};
     const int first = to == MPI_PROC_NULL, end = 2 - (from == MPI_PROC_NULL);
-    const char *cause = p->backend->nccl->transfer(p->device, TS_MAIN_STREAM, both + first, end - first);
-    ts_event **done = &t->fabric->sent[TS_MAIN_STREAM];
-    p->backend->record(p->device, TS_MAIN_STREAM, done);
-    for (const double deadline = MPI_Wtime() + t->patience_s; !cause && !p->backend->has_passed(p->device, *done);)
-        cause = MPI_Wtime() > deadline ? TOO_SLOW : NULL;
-    return cause;
+    return p->backend->nccl->try_transfer(p->device, both + first, end - first, t->patience_s);
 }
 
 static const char *pass_by_mpi(trial *t, int words, int to, int from)
@@ -50,7 +43,7 @@ static const char *pass_by_mpi(trial *t, int words, int to, int from)
     for (const double deadline = MPI_Wtime() + t->patience_s; !failed && !is_done && MPI_Wtime() < deadline;)
         failed = MPI_Testall(2, requests, &is_done, statuses);
     /* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): requests that hang are left behind */
-    return failed ? "it returned an error" : is_done ? NULL : TOO_SLOW;
+    return failed ? "it returned an error" : is_done ? NULL : "a message did not arrive in time";
 }
 
 static uint32_t word_of(int sender, int words, int index)
@@ -115,7 +108,7 @@ static ts_status send_trials(trial *t, const char *what, ts_error *why)
 /* A trial gives up before the wait for it would end the job. */
 static double patience_for(double timeout_s)
 {
-    return fmin(timeout_s / 2, LONGEST_TRIAL_S);
+    return fmin(timeout_s / 3, LONGEST_TRIAL_S);
 }
 
 ts_status ts_try_nccl(ts_fabric *fabric, double timeout_s, ts_error *why)

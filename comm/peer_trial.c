@@ -39,7 +39,7 @@ static void send_test(ts_fabric *fabric, int rank, ts_block **on_device)
     if (p->out_of_memory)
         return;
     p->backend->move_blocks(p->device, TS_MAIN_STREAM, &(ts_block_list){*on_device, 1, 1, false, 1});
-    p->backend->signal(p->device, TS_MAIN_STREAM, &flag, 1, 0, fabric->spin_s);
+    p->backend->signal(p->device, TS_MAIN_STREAM, &flag, 1, 0, fabric->may_spin);
     p->backend->wait(p->device, TS_MAIN_STREAM);
 }
 
@@ -53,13 +53,13 @@ static bool test_has_arrived(ts_fabric *fabric, int rank)
     ts_download(p, &raised, flag, sizeof raised);
     ts_download(p, &value, test_values(fabric, fabric->own_flags.memory) + sender, sizeof value);
     if (raised != 1 || value != (ts_real)sender + 1 ||
-        !p->backend->signal(p->device, TS_MAIN_STREAM, &flag, 0, 1, fabric->spin_s))
+        !p->backend->signal(p->device, TS_MAIN_STREAM, &flag, 0, 1, fabric->may_spin))
         return false;
     ts_download(p, &raised, flag, sizeof raised);
     return raised == 0;
 }
 
-int ts_try_peers(ts_fabric *fabric, const int *members, double timeout_s)
+int ts_try_peers(ts_fabric *fabric, const int *members)
 {
     const ts_processor *p = fabric->processor;
     const int n = fabric->node_size;
@@ -68,9 +68,7 @@ int ts_try_peers(ts_fabric *fabric, const int *members, double timeout_s)
     int heard[n], was_heard[n], failed = -1;
     ts_block *on_device = NULL;
     fabric->uses[TS_BY_PEER] = true;
-    /* The host's own limit comes first, and this one ends a kernel whose host is gone. */
-    fabric->spin_s =
-        ts_ranks_on_gpu(fabric->comm, p) == 1 || p->backend->runs_processes_at_once(p->device) ? 2 * timeout_s : 0;
+    fabric->may_spin = ts_ranks_on_gpu(fabric->comm, p) == 1 || p->backend->runs_processes_at_once(p->device);
     map_flags(fabric, members);
     for (int k = 0; k < n; k++)
         if (fabric->flags[k])

@@ -76,8 +76,7 @@ static ts_status choose_peers(choice *c, const int *members)
 {
     const ts_comm *comm = c->fabric->comm;
     ts_error why = {0};
-    const int unreachable =
-        require_abort(comm, &why) == TS_OK ? ts_try_peers(c->fabric, members, c->settings->timeout_s) : -1;
+    const int unreachable = require_abort(comm, &why) == TS_OK ? ts_try_peers(c->fabric, members) : -1;
     if (unreachable >= 0)
         ts_fail(&why, TS_FAILED, NULL, "rank %d and rank %d cannot write to each other's GPU", comm->rank, unreachable);
     ts_agree(comm, &why);

@@ -63,7 +63,7 @@ static void signal_peers(const ts_exchange *exchange, int from, bool raises, boo
     if (n_awaited > 0)
         follow_sendings(exchange);
     if (n_raised + n_awaited > 0 && !fabric->processor->backend->signal(fabric->processor->device, exchange->stream,
-                                                                        flags, n_raised, n_awaited, fabric->spin_s))
+                                                                        flags, n_raised, n_awaited, fabric->may_spin))
         fail(fabric, "the GPU refused to signal its peers", "");
 }
 

@@ -5,7 +5,7 @@
 #include "comm/fabric.h"
 
 /* Gives the peer route to those `members` of the node that pass. Returns one that failed, either way, or -1. */
-int ts_try_peers(ts_fabric *fabric, const int *members, double timeout_s);
+int ts_try_peers(ts_fabric *fabric, const int *members);
 
 /* Each tries pairs of ranks that still have the host's route: NCCL any, and MPI those within a node too if `in_nodes`.
  * All ranks get the same cause of a failure in `why`. */

@@ -27,7 +27,8 @@ bool ts_next_domain_grid(int ranks, int domains[3])
 void ts_smallest_halo_grid(const ts_settings *settings, const ts_box *box, int ranks, int domains[3])
 {
     /* Only the rough size of the reach matters here, so 1 nm is used where the run file gives no cutoff. */
-    const double reach_nm = isnormal(settings->cutoff_nm) ? 1.3 * settings->cutoff_nm : 1;
+    const double reach_nm =
+        isnormal(settings->cutoff_nm) ? 1.3 * fmax(settings->cutoff_nm, settings->coulomb_cutoff_nm) : 1;
     double least = INFINITY;
     /* Ties go to the grid that cuts x least, which keeps the columns long. */
     for (int grid[3] = {0}; ts_next_domain_grid(ranks, grid);) {

@@ -1,7 +1,7 @@
 /* A rebuild: migrate, sort, choose the halo, fill the slots, list the bonded terms, and search for pairs.
  *
  * The ranks agree three times: that they have room for their migrants, that they have room for their halos, and at the
- * end. In between, one that has failed skips its kernels. */
+ * end. Ranks that map each other's memory also agree on that. In between, one that has failed skips its kernels. */
 #include "comm/totals.h"
 #include "decomp/halo.h"
 #include "decomp/migration.h"

@@ -59,7 +59,6 @@ static void close_device(ts_device **handle)
     for (work_array *array : {&device->library_scratch, &device->identity_order, &device->search_result})
         release(device, array->memory);
     close_streams(device);
-    cudaFreeHost((void *)device->has_given_up);
     free(device);
     *handle = NULL;
 }
@@ -154,7 +153,6 @@ static void describe(const ts_device *device, char *text, size_t size)
 
 static ts_status check(ts_device *device, ts_error *err)
 {
-    check_peers(device);
     if (!succeeded(device, cudaGetLastError(), "launching a kernel"))
         ts_fail_as(err, &device->error);
     return device->error.status;

@@ -59,8 +59,8 @@ struct ts_device {
     int64_t waits;
 
     bool flushes_remote_writes;
-    volatile uint32_t *has_given_up; /* in the host's memory; set by a kernel that has waited too long for a peer */
     void *nccl;
+    cudaEvent_t awakening; /* null, or what the host sleeps on in place of spinning */
 
     work_array library_scratch, identity_order, search_result;
     list_storage lists[TS_REGIONS];
@@ -153,10 +153,9 @@ void release_import(ts_device *device, void *memory);
 bool pin_memory(ts_device *device, void *memory, size_t bytes);
 void unpin_memory(ts_device *device, void *memory);
 bool signal_peers(ts_device *device, ts_stream stream, uint32_t *const *flags, int n_raised, int n_awaited,
-                  double spin_s);
+                  bool may_spin);
 bool is_under_mps(const ts_device *device);
 void open_peers(ts_device *device);
-void check_peers(ts_device *device);
 
 const ts_nccl *nccl_calls(void);
 

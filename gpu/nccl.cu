@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -67,43 +68,103 @@ static const char *new_id(ts_nccl_id *id)
     return absence() ? absence() : cause_of(nccl().new_id(id));
 }
 
-typedef struct {
-    ts_nccl_id id;
-    int gpu, rank, ranks, result;
-    void *comm;
-} joining;
-
-static void *join_others(void *context)
+static int queue_messages(void *comm, cudaStream_t stream, const ts_nccl_message *messages, int n)
 {
-    joining *j = (joining *)context;
-    cudaSetDevice(j->gpu);
-    j->result = nccl().join(&j->comm, j->ranks, j->id, j->rank);
+    int result = nccl().start_group();
+    for (const ts_nccl_message *m = messages; m < messages + n && !result; m++)
+        result = (m->is_sent ? nccl().send : nccl().receive)(m->data, m->bytes, NCCL_BYTES, m->peer, comm, stream);
+    const int ending = nccl().end_group();
+    return result ? result : ending;
+}
+
+/* Joining, and the first message between two ranks, hang where the nodes cannot reach each other on the interface that
+ * NCCL has picked. So a thread does them, which is then left behind with its record. */
+struct attempt {
+    int (*call)(attempt *);
+    int gpu, result;
+    void *comm;
+    ts_nccl_id id;
+    int rank, ranks;
+    ts_nccl_message messages[2];
+    int n_messages;
+    cudaStream_t stream;
+};
+
+static void *make_attempt(void *context)
+{
+    attempt *a = (attempt *)context;
+    cudaSetDevice(a->gpu);
+    a->result = a->call(a);
     return NULL;
 }
 
-/* Joining hangs where the nodes cannot reach each other on the interface that NCCL has picked. So a thread does it,
- * which is then left behind with its record. */
-static const char *join(ts_device *device, const ts_nccl_id *id, int rank, int ranks, double patience_s)
+/* A communicator that a thread is stuck in cannot even be aborted. */
+static const char *attempt_within(ts_device *device, const attempt &wanted, double patience_s)
 {
     pthread_t thread;
     timespec deadline;
-    joining *j = (joining *)malloc(sizeof *j);
-    if (j)
-        *j = {*id, device->index, rank, ranks};
-    if (!j || pthread_create(&thread, NULL, join_others, j) != 0) {
-        free(j);
+    attempt *a = (attempt *)malloc(sizeof *a);
+    if (a)
+        *a = wanted;
+    if (!a || pthread_create(&thread, NULL, make_attempt, a) != 0) {
+        free(a);
         return "its thread cannot start";
     }
     clock_gettime(CLOCK_REALTIME, &deadline);
     deadline.tv_sec += (time_t)ceil(patience_s);
+    device->nccl = NULL;
     if (pthread_timedjoin_np(thread, NULL, &deadline) != 0) {
         pthread_detach(thread);
         return "the ranks did not find each other in time";
     }
-    const int result = j->result;
-    device->nccl = result ? NULL : j->comm;
-    free(j);
+    const int result = a->result;
+    device->nccl = a->comm;
+    free(a);
     return cause_of(result);
+}
+
+static int join_others(attempt *a)
+{
+    const int result = nccl().join(&a->comm, a->ranks, a->id, a->rank);
+    a->comm = result ? NULL : a->comm;
+    return result;
+}
+
+/* Between nodes, a thread of NCCL's and one of CUDA's pass each message on. A host that spins would take their core. */
+static void make_way_for_threads(ts_device *device)
+{
+    cpu_set_t cores;
+    if (!device->awakening && !getenv("TS_SPINHOST") && sched_getaffinity(0, sizeof cores, &cores) == 0 &&
+        CPU_COUNT(&cores) < 3)
+        succeeded(device, cudaEventCreateWithFlags(&device->awakening, cudaEventBlockingSync | cudaEventDisableTiming),
+                  "starting");
+}
+
+static const char *join(ts_device *device, const ts_nccl_id *id, int rank, int ranks, double patience_s)
+{
+    if (ranks > 1)
+        make_way_for_threads(device);
+    return attempt_within(device, {join_others, device->index, 0, NULL, *id, rank, ranks}, patience_s);
+}
+
+static int queue_attempt(attempt *a)
+{
+    return queue_messages(a->comm, a->stream, a->messages, a->n_messages);
+}
+
+static const char *try_transfer(ts_device *device, const ts_nccl_message *messages, int n, double patience_s)
+{
+    attempt wanted = {queue_attempt, device->index, 0, device->nccl};
+    memcpy(wanted.messages, messages, n * sizeof *messages);
+    wanted.n_messages = n;
+    wanted.stream = device->stream[TS_MAIN_STREAM];
+    if (const char *cause = attempt_within(device, wanted, patience_s))
+        return cause;
+    record_event(device, TS_MAIN_STREAM, &device->leader_event);
+    for (const time_t began = time(NULL); !has_passed(device, device->leader_event); sched_yield())
+        if (difftime(time(NULL), began) > patience_s)
+            return "a message did not arrive in time";
+    return NULL;
 }
 
 /* With NCCL_GRAPH_MIXING_SUPPORT=0, no graph with messages may be under way when others are sent. */
@@ -120,15 +181,10 @@ static void finish_graphs(ts_device *device, ts_stream stream)
 static const char *transfer(ts_device *device, ts_stream stream, const ts_nccl_message *messages, int n)
 {
     finish_graphs(device, stream);
-    int result = nccl().start_group();
-    for (const ts_nccl_message *m = messages; m < messages + n && !result; m++)
-        result = (m->is_sent ? nccl().send : nccl().receive)(m->data, m->bytes, NCCL_BYTES, m->peer, device->nccl,
-                                                             device->stream[stream]);
-    const int ending = nccl().end_group();
-    return cause_of(result ? result : ending);
+    return cause_of(queue_messages(device->nccl, device->stream[stream], messages, n));
 }
 
-/* NCCL waits for the graphs that hold its messages to be destroyed. */
+/* Aborting also ends a transfer that hangs. It waits for the graphs that hold messages to be destroyed. */
 static void leave(ts_device *device)
 {
     if (!device->nccl)
@@ -140,6 +196,6 @@ static void leave(ts_device *device)
 
 const ts_nccl *nccl_calls(void)
 {
-    static const ts_nccl calls = {absence, new_id, join, transfer, leave};
+    static const ts_nccl calls = {absence, new_id, join, transfer, try_transfer, leave};
     return &calls;
 }

@@ -7,7 +7,7 @@
 
 static_assert(sizeof(cudaIpcMemHandle_t) == sizeof(ts_memory_handle), "a handle travels as bytes");
 
-enum { MOST_OPERATIONS = 192, MOST_SPUN_FLAGS = 32, TURNS_A_LOOK = 1024 };
+enum { MOST_OPERATIONS = 192, MOST_SPUN_FLAGS = 32 };
 
 typedef struct {
     uint32_t *flag[MOST_SPUN_FLAGS];
@@ -51,19 +51,9 @@ void unpin_memory(ts_device *, void *memory)
 
 void open_peers(ts_device *device)
 {
-    int options = 0;
-    went_well(cudaDeviceGetAttribute(&options, cudaDevAttrCanFlushRemoteWrites, device->index));
-    device->flushes_remote_writes = options;
-    if (succeeded(device, cudaMallocHost((void **)&device->has_given_up, sizeof(uint32_t)), "starting"))
-        *device->has_given_up = 0;
-}
-
-void check_peers(ts_device *device)
-{
-    if (device->error.status != TS_OK || !*device->has_given_up)
-        return;
-    ts_fail(&device->error, TS_FAILED, NULL, "the GPU has waited for another rank's for twice parallel.timeout");
-    ts_advise(&device->error, "check the other ranks, and restart from the last checkpoint");
+    int can = 0;
+    device->flushes_remote_writes =
+        went_well(cudaDeviceGetAttribute(&can, cudaDevAttrCanFlushRemoteWrites, device->index)) && can;
 }
 
 bool is_under_mps(const ts_device *device)
@@ -109,48 +99,31 @@ static bool signal_by_stream(ts_device *device, ts_stream stream, uint32_t *cons
     return true;
 }
 
-static __device__ uint64_t now_ns()
-{
-    uint64_t time;
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
-    return time;
-}
-
-/* An acquiring load would empty the multiprocessor's cache at each turn. Once one wait has failed, all do. */
-static __device__ void spin(uint32_t *flag, uint64_t patience_ns, volatile uint32_t *has_given_up)
-{
-    const uint64_t began = now_ns();
-    for (unsigned turn = 1; __nv_atomic_load_n(flag, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_SYSTEM) != 1; turn++)
-        if (turn % TURNS_A_LOOK == 0 && (*has_given_up || now_ns() - began > patience_ns)) {
-            *has_given_up = 1;
-            return;
-        }
-    if (__nv_atomic_load_n(flag, __NV_ATOMIC_ACQUIRE, __NV_THREAD_SCOPE_SYSTEM))
-        __nv_atomic_store_n(flag, 0, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_SYSTEM);
-}
-
-/* A thread for each flag. */
-static __global__ void signal_kernel(const __grid_constant__ flag_list list, int n_raised, uint64_t patience_ns,
-                                     volatile uint32_t *has_given_up)
+/* A thread for each flag. An acquiring load would empty the multiprocessor's cache at each turn, so only the last is
+ * one. The wait has no limit of its own, which a suspended job would outlast: the watchdog ends the process. */
+static __global__ void signal_kernel(const __grid_constant__ flag_list list, int n_raised)
 {
     uint32_t *const flag = list.flag[threadIdx.x];
     if ((int)threadIdx.x < n_raised)
         __nv_atomic_store_n(flag, 1, __NV_ATOMIC_RELEASE, __NV_THREAD_SCOPE_SYSTEM);
     __syncthreads();
-    if ((int)threadIdx.x >= n_raised)
-        spin(flag, patience_ns, has_given_up);
+    if ((int)threadIdx.x < n_raised)
+        return;
+    while (__nv_atomic_load_n(flag, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_SYSTEM) != 1)
+        continue;
+    if (__nv_atomic_load_n(flag, __NV_ATOMIC_ACQUIRE, __NV_THREAD_SCOPE_SYSTEM))
+        __nv_atomic_store_n(flag, 0, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_SYSTEM);
 }
 
 /* A graph replays the values that it captured, so flags are set and cleared instead of incremented. */
 bool signal_peers(ts_device *device, ts_stream stream, uint32_t *const *flags, int n_raised, int n_awaited,
-                  double spin_s)
+                  bool may_spin)
 {
-    if (spin_s == 0 || n_raised + n_awaited > MOST_SPUN_FLAGS)
+    if (!may_spin || n_raised + n_awaited > MOST_SPUN_FLAGS)
         return signal_by_stream(device, stream, flags, n_raised, n_awaited);
     flag_list list = {};
     for (int k = 0; k < n_raised + n_awaited; k++)
         list.flag[k] = flags[k];
-    signal_kernel<<<1, n_raised + n_awaited, 0, device->stream[stream]>>>(list, n_raised, (uint64_t)(1e9 * spin_s),
-                                                                          device->has_given_up);
+    signal_kernel<<<1, n_raised + n_awaited, 0, device->stream[stream]>>>(list, n_raised);
     return cudaPeekAtLastError() == cudaSuccess;
 }

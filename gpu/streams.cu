@@ -19,6 +19,8 @@ void close_streams(ts_device *device)
     for (cudaStream_t stream : device->stream)
         if (stream)
             cudaStreamDestroy(stream);
+    if (device->awakening)
+        cudaEventDestroy(device->awakening);
     while (ts_event *event = device->events) {
         device->events = event->next;
         if (event->event)
@@ -30,7 +32,10 @@ void close_streams(ts_device *device)
 void wait_for(ts_device *device, ts_stream stream)
 {
     device->waits++;
-    succeeded(device, cudaStreamSynchronize(device->stream[stream]), "running kernels");
+    if (!device->awakening)
+        succeeded(device, cudaStreamSynchronize(device->stream[stream]), "running kernels");
+    else if (succeeded(device, cudaEventRecord(device->awakening, device->stream[stream]), "running kernels"))
+        succeeded(device, cudaEventSynchronize(device->awakening), "running kernels");
 }
 
 static ts_event *new_event(ts_device *device)

@@ -40,7 +40,7 @@ static ts_plan plan_of(const ts_simulation *sim)
     sim->processor.backend->describe(sim->processor.device, plan.hardware, sizeof plan.hardware);
     plan.threads = omp_get_max_threads();
     plan.transport = dd->fabric.name;
-    plan.peer_wait = !dd->fabric.uses[TS_BY_PEER] ? "none" : dd->fabric.spin_s > 0 ? "kernel" : "stream";
+    plan.peer_wait = !dd->fabric.uses[TS_BY_PEER] ? "none" : dd->fabric.may_spin ? "kernel" : "stream";
     plan.host_waits = sim->clock.host_waits;
     plan.borders = dd->borders;
     plan.border_moves = sim->balancing.balance.moves;

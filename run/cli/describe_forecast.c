@@ -95,6 +95,8 @@ json_t *ts_describe_forecast(const ts_job *job, const ts_forecast_request *reque
     json_t *out = json_pack("{sI si ss ss so}", "atoms", (json_int_t)ts_topology_atoms(job->topology), "ranks",
                             request->ranks, "device", forecast->plan.device, "units", ts_unit_system_name(units),
                             "plan", ts_describe_division(&forecast->plan, units));
+    json_object_set_new(out, "ranks_a_node", json_integer(request->node_ranks));
+    json_object_set_new(out, "ranks_a_gpu", json_integer(request->gpu_ranks));
     for (int f = 0; f < TS_RANK_FIGURES; f++) {
         const range r = range_of(forecast, request->ranks, f);
         json_object_set_new(out, FIGURES[f].key,
@@ -147,6 +149,9 @@ void ts_print_forecast(const ts_job *job, const ts_forecast_request *request, co
     printf("system   %" PRId64 " atoms\n", ts_topology_atoms(job->topology));
     printf("device   %s, %d rank%s%s\n", plan->device, request->ranks, request->ranks == 1 ? "" : "s",
            fell_back ? " (there is no usable GPU here; --device gpu plans for GPUs all the same)" : "");
+    if (request->on_gpu && request->ranks > 1)
+        printf("nodes    of up to %d ranks (--ranks-a-node), with %d on each GPU\n", request->node_ranks,
+               request->gpu_ranks);
     printf("domains  %d x %d x %d\n", plan->domains[0], plan->domains[1], plan->domains[2]);
     ts_print_pairs_and_mesh(job, plan);
     print_ranks(forecast, request->ranks);

@@ -7,11 +7,17 @@
 #include <string.h>
 
 static const char *const quantities[TS_DIMENSIONS] = {
-    [TS_LENGTH] = "length",     [TS_PER_LENGTH] = "inverse length",
-    [TS_TIME] = "time",         [TS_PER_TIME] = "inverse time",
-    [TS_MASS] = "mass",         [TS_TEMPERATURE] = "temperature",
-    [TS_PRESSURE] = "pressure", [TS_PER_PRESSURE] = "inverse pressure",
-    [TS_FORCE] = "force",       [TS_STIFFNESS] = "force constant",
+    [TS_LENGTH] = "length",
+    [TS_PER_LENGTH] = "inverse length",
+    [TS_TIME] = "time",
+    [TS_PER_TIME] = "inverse time",
+    [TS_MASS] = "mass",
+    [TS_TEMPERATURE] = "temperature",
+    [TS_PRESSURE] = "pressure",
+    [TS_PER_PRESSURE] = "inverse pressure",
+    [TS_FORCE] = "force",
+    [TS_STIFFNESS] = "force constant",
+    [TS_WALL_TIME] = "time in s, min or h",
 };
 
 /* Q stands for the key's quantity, W for its words, N for its count and R for its range. */

@@ -60,6 +60,21 @@ static ts_status adopt(ts_simulation *sim, ts_division *division, ts_error *err)
     return TS_OK;
 }
 
+/* A mesh that was copied from a plan may have been made for a longer Coulomb cutoff. */
+static void warn_of_coarse_mesh(const ts_simulation *sim)
+{
+    const ts_settings *s = sim->settings;
+    if (!sim->ewald.order || !s->pme_grid[0] || s->coulomb_cutoff_nm > 0 || sim->comm->rank != 0)
+        return;
+    const double times =
+        ts_ewald_force_error(&sim->ewald, &sim->work.box, &sim->work.charges) / (s->pme_accuracy * TS_UNIT_FORCE);
+    if (times > 2)
+        ts_warn(sim->listener, ts_setting_origin(s, "pme.grid"),
+                "this mesh has %.1f times the error of pme.accuracy; if it comes from a plan with a longer Coulomb "
+                "cutoff, give that as forces.coulomb_cutoff too",
+                times);
+}
+
 ts_status ts_plan_run(ts_simulation *sim, const ts_slice *slice, const ts_start *start, ts_error *err)
 {
     ts_division division = {.ranks = sim->comm->size, .ewald = start->ewald};
@@ -71,7 +86,9 @@ ts_status ts_plan_run(ts_simulation *sim, const ts_slice *slice, const ts_start 
     make_plan(sim->settings, sim->dd.topology, &slice->box, *crowding, sim->processor.backend->costs, sharing,
               &sim->dd.tables, &sim->work, &division, err);
     sim->dd.totals = sim->work.totals;
-    return adopt(sim, &division, err);
+    TS_TRY(adopt(sim, &division, err));
+    warn_of_coarse_mesh(sim);
+    return TS_OK;
 }
 
 /* The Coulomb cutoff stays, since the lists' schedule is made for it. */

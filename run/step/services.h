@@ -37,8 +37,7 @@ void ts_launch_on_atoms(ts_active_module *m, const ts_module_kernel *kernel);
 void ts_launch_on_update_groups(ts_active_module *m, const ts_module_kernel *kernel);
 void ts_launch_once(ts_active_module *m, const ts_module_kernel *kernel, int variant);
 
-/* Turns the section's sums on the device into those of the whole system; a kernel then calls take_in_carries. It needs
- * `sums_over_ranks`. */
+/* Turns the section's sums on the device into those of the whole system; a kernel then calls take_in_carries. */
 void ts_sum_over_ranks(ts_active_module *m);
 
 /* A ramp of temperature spans the run's steps. */

@@ -52,7 +52,7 @@ struct ts_active_module {
 
     /* For `create` to set */
     int every;            /* `before_move` is due at multiples of this, which is 0 or from ts_round_interval */
-    bool sums_over_ranks; /* at those steps */
+    bool sums_over_ranks; /* at those steps; the plan reports the shortest such interval */
     uint32_t group;       /* which its kernels get as launch->group */
 
     const ts_module *hooks;

@@ -83,7 +83,9 @@ typedef struct {
     /* Collective, with one rank's ID. */
     const char *(*join)(ts_device *, const ts_nccl_id *, int rank, int ranks, double patience_s);
     const char *(*transfer)(ts_device *, ts_stream, const ts_nccl_message *, int n);
-    void (*leave)(ts_device *); /* also ends transfers that hang */
+    /* The same, but it waits for the messages, and gives up on them in time. The rank must then leave. */
+    const char *(*try_transfer)(ts_device *, const ts_nccl_message *, int n /* at most 2 */, double patience_s);
+    void (*leave)(ts_device *);
 } ts_nccl;
 
 typedef struct {
@@ -156,8 +158,8 @@ typedef struct {
     void (*unpin)(ts_device *, void *memory);
     bool (*runs_processes_at_once)(const ts_device *); /* as under MPS, and not in turns */
     /* Once the stream's earlier writes have arrived, it sets the first `n_raised` flags. Then the stream waits for each
-     * of the `n_awaited` after them, and clears it. With `spin_s` above 0 a kernel waits, and fails after that long. */
-    bool (*signal)(ts_device *, ts_stream, uint32_t *const *flags, int n_raised, int n_awaited, double spin_s);
+     * of the `n_awaited` after them, and clears it. It `may_spin` where no other rank needs a turn. */
+    bool (*signal)(ts_device *, ts_stream, uint32_t *const *flags, int n_raised, int n_awaited, bool may_spin);
     const ts_nccl *nccl;
 
     /* Null where nothing is gained. `replay` runs what was captured under `key` for an equal domain, if anything was.

@@ -6,9 +6,6 @@
 
 #include <string.h>
 
-/* The force between two unit charges 0.1 nm apart, which pme.accuracy is relative to. */
-#define UNIT_FORCE (100 * TS_COULOMB_KJ_NM_MOL)
-
 /* The error of one configuration scatters by a few per cent about the expected one. */
 #define MARGIN 0.95
 
@@ -244,7 +241,7 @@ static ts_status check_settings(const problem *p, ts_error *err)
                 "alpha %g /nm does not suit a cutoff of %g nm", alpha, cutoff);
         return ts_advise(err, "use about %.2g /nm, or leave alpha out", 3.2 / cutoff);
     }
-    const double finest = 2 * ts_ewald_rounding_error(cutoff, p->box, p->charges) / UNIT_FORCE;
+    const double finest = 2 * ts_ewald_rounding_error(cutoff, p->box, p->charges) / TS_UNIT_FORCE;
     if (!all_is_given(p) && !(settings->pme_accuracy > finest)) {
         ts_fail(err, TS_BAD_INPUT, ts_setting_origin(settings, "pme.accuracy"),
                 "a PME accuracy of %g is beyond %s precision for these charges", as_written(p, settings->pme_accuracy),
@@ -281,16 +278,16 @@ static ts_status refuse(const problem *p, double least_error, ts_error *err)
                                                        : ts_coulomb_cutoff_key(settings);
     ts_fail(err, TS_BAD_INPUT, ts_setting_origin(settings, key),
             "with these PME settings the accuracy is %.1e at best, and pme.accuracy is %g",
-            as_written(p, least_error / UNIT_FORCE), as_written(p, settings->pme_accuracy));
+            as_written(p, least_error / TS_UNIT_FORCE), as_written(p, settings->pme_accuracy));
     return ts_advise(err, "change %s, or set pme.accuracy to %.1e or more", key,
-                     as_written(p, 1.1 * least_error / (MARGIN * UNIT_FORCE)));
+                     as_written(p, 1.1 * least_error / (MARGIN * TS_UNIT_FORCE)));
 }
 
 ts_status ts_ewald_choose(const ts_settings *settings, double cutoff_nm, const ts_box *box,
                           const ts_charge_sums *charges, const ts_ewald_costs *costs, ts_ewald_plan *plan,
                           ts_error *err)
 {
-    problem p = {settings, cutoff_nm, box, charges, costs, MARGIN * settings->pme_accuracy * UNIT_FORCE};
+    problem p = {settings, cutoff_nm, box, charges, costs, MARGIN * settings->pme_accuracy * TS_UNIT_FORCE};
     TS_TRY(check_settings(&p, err));
     if (find_cheapest(&p, plan))
         return TS_OK;

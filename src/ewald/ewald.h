@@ -10,6 +10,9 @@
 #include "src/model/topology.h"
 #include "src/physics/pair_parameters.h"
 
+/* The force between two unit charges 0.1 nm apart, which pme.accuracy is relative to. */
+#define TS_UNIT_FORCE (100 * TS_COULOMB_KJ_NM_MOL)
+
 enum { TS_WATER_DISTANCES = 2 };
 
 /* Kernels multiply 48-bit fractions by the mesh's lengths in 64 bits. */

@@ -249,6 +249,14 @@ def test_the_planners_choice_changes_no_physics(tmp_path):
     assert np.sqrt(np.mean(errors**2)) < np.sqrt(2) * 5e-5 * 13893.5
 
 
+def test_a_mesh_that_is_copied_from_a_plan_without_its_cutoff_is_warned_of():
+    plan = report("check", PEPTIDE, "--ranks=3", device="cpu", settings=MESH_BOUND)["plan"]
+    mesh = MESH_BOUND | {"pme.grid": plan["pme"]["grid"]}
+    assert "give that as forces.coulomb_cutoff" in tessera("energy", PEPTIDE, device="cpu", settings=mesh).stderr
+    whole = mesh | {"forces.coulomb_cutoff": f"{plan['coulomb_cutoff_nm']} nm"}
+    assert tessera("energy", PEPTIDE, device="cpu", settings=whole).stderr == ""
+
+
 def test_a_run_keeps_the_planners_choice_on_other_ranks_and_in_a_box_that_renews_its_mesh(tmp_path, device):
     settings = MESH_BOUND | {"dynamics.strain_rate": "0 0 -0.5 /ps", "dynamics.timestep": "1 fs"}
     plans = []
