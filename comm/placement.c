@@ -24,10 +24,15 @@ static cpu_set_t own_cores(void)
     return all;
 }
 
-static ts_place_of_rank own_place(const char *device)
+int ts_count_own_cores(void)
 {
     const cpu_set_t cores = own_cores();
-    ts_place_of_rank place = {.cores = CPU_COUNT(&cores)};
+    return CPU_COUNT(&cores);
+}
+
+static ts_place_of_rank own_place(const char *device)
+{
+    ts_place_of_rank place = {.cores = ts_count_own_cores()};
     gethostname(place.host, sizeof place.host - 1);
     snprintf(place.device, sizeof place.device, "%s", device);
     return place;

@@ -11,6 +11,9 @@ typedef struct {
     int cores; /* that the rank may use */
 } ts_place_of_rank;
 
+/* That this rank may use. */
+int ts_count_own_cores(void);
+
 /* Collective. On rank 0, each rank's place, for the caller to free; null on the others, or if memory ran out. */
 ts_place_of_rank *ts_gather_places(const ts_comm *comm, const char *device);
 

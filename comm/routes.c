@@ -1,5 +1,6 @@
 #include "comm/routes.h"
 
+#include "comm/placement.h"
 #include "comm/shared_staging.h"
 #include "comm/trials.h"
 
@@ -50,6 +51,15 @@ static ts_status refuse(const ts_settings *settings, const char *cause, ts_error
     return ts_advise(err, "use transport = auto or host");
 }
 
+ts_status ts_check_transport(const ts_settings *settings, bool on_gpu, ts_error *err)
+{
+    if (!on_gpu && ts_route_of(settings->transport) != TS_BY_HOST)
+        return refuse(settings, "the run is not on GPUs", err);
+    if (settings->transport == TS_TRANSPORT_CUDA_MPI && settings->gpu_aware_mpi == TS_GPU_AWARE_NO)
+        return refuse(settings, "parallel.gpu_aware_mpi = no", err);
+    return TS_OK;
+}
+
 /* A route that was asked for must work. */
 static ts_status note_trial(choice *c, ts_route route, const ts_error *why)
 {
@@ -92,10 +102,24 @@ static void replace_host_routes(ts_fabric *fabric, ts_route route, bool in_nodes
             fabric->to[rank].route = route;
 }
 
+/* NCCL passes messages between nodes with threads of its own. On one core they would wait for turns of milliseconds. */
+static ts_status require_cores(const choice *c, ts_error *why)
+{
+    const ts_comm *comm = c->fabric->comm;
+    if (comm->size == 1 || c->fabric->processor->backend->nccl->absence() || ts_count_own_cores() > 1)
+        return ts_agree(comm, why);
+    ts_fail(why, TS_FAILED, NULL, "NCCL needs two cores or more a rank, and rank %d is bound to one", comm->rank);
+    return ts_agree(comm, why);
+}
+
 static ts_status choose_nccl(choice *c)
 {
     ts_fabric *fabric = c->fabric;
     ts_error why = {0};
+    if (require_cores(c, &why) != TS_OK && fabric->comm->rank == 0)
+        ts_warn(c->err->listener, NULL, "%s; give each more, as with mpirun's PE=4 or srun's -c 4", why.message);
+    if (c->settings->transport == TS_TRANSPORT_NCCL)
+        why = (ts_error){0};
     if (require_abort(fabric->comm, &why) == TS_OK && ts_try_nccl(fabric, c->settings->timeout_s, &why) == TS_OK) {
         fabric->has_joined_nccl = true;
         ts_reserve(fabric->processor, &fabric->scratch, 2 * sizeof(uint32_t));
@@ -144,8 +168,7 @@ ts_status ts_choose_routes(ts_fabric *fabric, const ts_settings *settings, ts_er
     const ts_transport wanted = settings->transport;
     const bool has_gpu = !fabric->processor->backend->shares_host_memory, is_auto = wanted == TS_TRANSPORT_AUTO;
     const bool *uses = fabric->uses;
-    if (!has_gpu && !is_auto && wanted != TS_TRANSPORT_HOST)
-        return refuse(settings, "the run is not on GPUs", err);
+    TS_TRY(ts_check_transport(settings, has_gpu, err));
     int members[fabric->node_size];
     start_with_host_routes(fabric, members);
     if (!has_gpu)

@@ -198,6 +198,11 @@ static void try_longer_cutoffs(const ts_workload *work, ts_division *division)
     shrunken.box = scaled_box(work->box, SHRUNKEN_EDGE);
     const double short_us = crowded_step_us(work, division);
     double least_us = (1 - CLEAR_GAIN) * short_us;
+    /* Each trial takes tens of milliseconds, and only one that can save messages is worth it. */
+    ts_workload unhindered = *work;
+    unhindered.network = (ts_network){.latency_us = work->network.latency_us, .bytes_per_us = INFINITY};
+    if (crowded_step_us(&unhindered, division) > least_us)
+        return;
     ts_division trial = *division;
     for (size_t i = 0; i < sizeof FACTORS / sizeof *FACTORS; i++) {
         trial.ewald.cutoff_nm = round(1e6 * FACTORS[i] * work->settings->cutoff_nm) / 1e6;

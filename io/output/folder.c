@@ -42,6 +42,8 @@ ts_status ts_folder_create(const ts_folder *folder, ts_error *err)
         *slash = '\0';
         if (mkdir(path, 0777) != 0 && errno != EEXIST)
             return ts_fail_on_file(err, TS_BAD_INPUT, "create the folder", path);
+        if (access(path, F_OK) != 0) /* a link whose target is gone */
+            return ts_fail_on_file(err, TS_BAD_INPUT, "follow the link", path);
         *slash = '/';
     }
     return TS_OK;

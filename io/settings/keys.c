@@ -67,7 +67,7 @@ const ts_key ts_core_keys[] = {
      .help = "the [Coulomb form](electrostatics.md); `auto` is PME where there are charges",
      .unset = "the force field's or the pair style's; `none` with `eam`"},
     {"forces.coulomb_cutoff", TS_KEY_QUANTITY, FIELD(coulomb_cutoff_nm), .dimension = TS_LENGTH, TS_RANGE(0.01, 1000),
-     .help = "[a longer range](electrostatics.md#a-longer-coulomb-cutoff) for Coulomb pairs alone",
+     .takes_none = true, .help = "[a longer range](electrostatics.md#a-longer-coulomb-cutoff) for Coulomb pairs alone",
      .unset = "`cutoff`; under PME on several ranks, a longer one where that is faster"},
     {"forces.eam", TS_KEY_PATHS, FIELD(eam), .may_change = true, .takes_none = true, .lammps_only = true,
      .help = "[EAM files](potentials.md#eam)"},
@@ -181,7 +181,7 @@ const ts_key ts_core_keys[] = {
      .may_change = true, .help = "one rank runs the many-rank path against itself"},
     {"parallel.pose_as_nodes_of", TS_KEY_INTEGERS, FIELD(posed_node_ranks), .count = 1, TS_RANGE(1, 32768),
      .may_change = true, .help = "so many ranks of a host count as a node, to try the routes between nodes on one",
-     .unset = "all"},
+     .unset = "each host is one"},
 };
 
 const int ts_n_core_keys = sizeof ts_core_keys / sizeof *ts_core_keys;

@@ -51,8 +51,8 @@ static ts_status refuse_change(const ts_origin *origin, const char *section, con
     return TS_REFUSE(
         err, origin,
         "%s%s is %.300s, but was %.300s in the run being continued, and a restart cannot change the physics; "
-        "put it back, or start a new stage in another folder with coordinates = checkpoint.h5",
-        section, name, *now ? now : "not given", *before ? before : "not given");
+        "%s, or start a new stage in another folder with coordinates = checkpoint.h5",
+        section, name, *now ? now : "not given", *before ? before : "not given", *before ? "put it back" : "remove it");
 }
 
 static ts_status check_unchanged(const ts_settings *settings, const ts_key *key, const json_t *earlier, ts_error *err)

@@ -2,8 +2,10 @@
 
 #include "io/formats/extensions.h"
 #include "io/settings/presets.h"
+#include "io/settings/units.h"
 #include "io/settings/values.h"
 
+#include <math.h>
 #include <string.h>
 
 /* These are applied as a topology is read, and cannot be undone. */
@@ -38,6 +40,20 @@ static bool was_given(const json_t *record, const char *name)
     return *ts_recorded_setting(record, name) != '\0';
 }
 
+/* A Coulomb cutoff that only tuned PME, or only repeated `cutoff`, would change the physics of other forms. */
+static bool changes_pair_range(const ts_entries *entries, const json_t *record)
+{
+    const char *cutoff = ts_entries_text(entries, "forces.cutoff");
+    const ts_unit_system units = strcmp(ts_recorded_setting(record, "system.units"), "lj") ? TS_UNITS_MD : TS_UNITS_LJ;
+    double now, before;
+    if (ts_entries_text(entries, "forces.coulomb") &&
+        !ts_entries_say(entries, "forces.coulomb", ts_recorded_setting(record, "forces.coulomb")))
+        return true;
+    return cutoff && !(ts_parse_quantity(cutoff, units, TS_LENGTH, &now) &&
+                       ts_parse_quantity(ts_recorded_setting(record, "forces.cutoff"), units, TS_LENGTH, &before) &&
+                       fabs(now - before) < 1e-12 * before);
+}
+
 static bool inherits_force_key(const ts_entries *entries, const json_t *record, const ts_key *key)
 {
     const ts_settings *settings = entries->settings;
@@ -50,6 +66,8 @@ static bool inherits_force_key(const ts_entries *entries, const json_t *record, 
         return !strstr(ts_recorded_setting(record, key->name), " to ");
     if (strcmp(key->name, "forces.tail_covers") == 0)
         return !ts_began_in_format_2(record);
+    if (strcmp(key->name, "forces.coulomb_cutoff") == 0 && changes_pair_range(entries, record))
+        return false;
     /* Another kind of potential takes the place of the earlier pair forces, and does not add to them. */
     const bool changes_eam = names_eam && was_given(record, "forces.eam") != (*settings->eam != '\0'),
                changes_table = names_table && was_given(record, "forces.table") != (*settings->table != '\0');

@@ -1,4 +1,5 @@
 /* `tessera check`: the plan of a run on any number of ranks, from one copy of its system. */
+#include "comm/routes.h"
 #include "io/output/final.h"
 #include "io/trajectory/trajectory.h"
 #include "run/cli/command_job.h"
@@ -34,6 +35,10 @@ static ts_status choose_cluster(const ts_job *job, const ts_options *options, in
         if (!cluster->node_ranks)
             cluster->node_ranks = options->ranks ? USUAL_NODE_RANKS : job->comm->local_size;
     }
+    const int most_sharers = !cluster->on_gpu ? 1 : ranks < cluster->node_ranks ? ranks : cluster->node_ranks;
+    if (options->gpu_ranks > most_sharers)
+        return TS_REFUSE(err, NULL, "--ranks-a-gpu needs --device gpu, and cannot exceed --ranks or --ranks-a-node");
+    TS_TRY(ts_check_transport(&job->settings, cluster->on_gpu, err));
     const ts_network expected = ts_expected_network(cluster->on_gpu ? &ts_gpu_costs : &ts_cpu_costs, &job->settings,
                                                     ranks, cluster->node_ranks);
     if (!options->network)
@@ -85,8 +90,7 @@ static ts_status foresee(const ts_job *job, const ts_options *options, ts_densit
                                          .ranks = ranks,
                                          .node_ranks = cluster.node_ranks,
                                          .network = cluster.network,
-                                         .gpu_ranks =
-                                             cluster.on_gpu && options->gpu_ranks ? (int)options->gpu_ranks : 1,
+                                         .gpu_ranks = options->gpu_ranks ? (int)options->gpu_ranks : 1,
                                          .crowding = crowding};
     ts_gpu_fit fit = {.fits = true};
     if (ts_foresee(&request, forecast, err) == TS_OK && cluster.gpu_bytes > 0)

@@ -93,6 +93,8 @@ static bool examine_run(examination *e, ts_job *job, bool compares)
     ts_report_line(&e->report, "\nshort run  %s", job->request.file ? job->request.file : "built-in water");
     ts_try_run(job, e->on_gpu, compares, &trial);
     ts_report_run(&e->report, job->request.file, &trial);
+    if (trial.problem.status == TS_BAD_INPUT && e->fault.status == TS_OK)
+        ts_fail_as(&e->fault, &trial.problem);
     note_fault(e, "the short run", &trial.problem);
     ts_advise_on_run(&e->report, &trial, e->on_gpu);
     return trial.problem.status == TS_OK;

@@ -13,18 +13,18 @@ static const double HEADROOM = 1.25, LIBRARY_BYTES = 1e9;
 /* A count with few factors has thicker halos than some below it, so a search goes on past this many misses. */
 enum { MOST_MISSES = 8 };
 
-static double needed_bytes(const ts_forecast *forecast, int ranks)
+static double needed_bytes(const ts_forecast *forecast, const ts_forecast_request *request)
 {
     double most = 0;
-    for (int rank = 0; rank < ranks; rank++)
+    for (int rank = 0; rank < request->ranks; rank++)
         most = fmax(most, forecast->by_rank[rank][TS_DEVICE_BYTES]);
-    return HEADROOM * most + LIBRARY_BYTES;
+    return fmin(request->gpu_ranks, request->ranks) * (HEADROOM * most + LIBRARY_BYTES);
 }
 
 static bool fits_on(int ranks, ts_forecast_request request, ts_forecast *scratch, double gpu_bytes)
 {
     request.ranks = ranks;
-    return ts_foresee(&request, scratch, &(ts_error){0}) == TS_OK && needed_bytes(scratch, ranks) <= gpu_bytes;
+    return ts_foresee(&request, scratch, &(ts_error){0}) == TS_OK && needed_bytes(scratch, &request) <= gpu_bytes;
 }
 
 static int fewest_ranks(const ts_forecast_request *request, ts_forecast *scratch, double gpu_bytes)
@@ -50,7 +50,7 @@ ts_status ts_fit_to_gpu(const ts_forecast_request *request, const ts_forecast *f
 {
     ts_settings settings = *request->settings;
     *fit = (ts_gpu_fit){.gpu_bytes = gpu_bytes,
-                        .needed_bytes = needed_bytes(forecast, request->ranks),
+                        .needed_bytes = needed_bytes(forecast, request),
                         .ranks = request->ranks,
                         .has_given_grid = settings.domains[0] || settings.pencils[0]};
     fit->fits = fit->needed_bytes <= gpu_bytes;
@@ -78,8 +78,9 @@ json_t *ts_describe_gpu_fit(const ts_gpu_fit *fit)
 
 void ts_print_gpu_fit(const ts_gpu_fit *fit)
 {
-    printf("\nThe plan %s a GPU of %.2f GB: it needs %.2f GB, with a quarter to spare and %g GB for libraries.\n",
-           fit->fits ? "fits" : "does not fit", 1e-9 * fit->gpu_bytes, 1e-9 * fit->needed_bytes, 1e-9 * LIBRARY_BYTES);
+    printf(
+        "\nThe plan %s a GPU of %.2f GB: it needs %.2f GB, with a quarter to spare and %g GB a rank for libraries.\n",
+        fit->fits ? "fits" : "does not fit", 1e-9 * fit->gpu_bytes, 1e-9 * fit->needed_bytes, 1e-9 * LIBRARY_BYTES);
     if (fit->fewest_ranks)
         printf("The fewest ranks that fit: %d\n", fit->fewest_ranks);
 }

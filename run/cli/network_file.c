@@ -1,8 +1,9 @@
 #include "run/cli/network_file.h"
 
-#include "io/output/files.h"
+#include "io/formats/lines.h"
 #include "run/cli/doctor_format.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define WRITE_IT "write it with `tessera doctor --json > FILE` under the cluster's launcher"
@@ -105,20 +106,27 @@ static ts_status interpret(json_t *report, network_file *file, ts_device_choice 
     return take_figures(file, transport, ranks, cluster, err);
 }
 
+static ts_status read_text(ts_lines *lines, ts_list *text, ts_error *err)
+{
+    for (char *line; ts_lines_next(lines, &line, err) == TS_OK && line;) {
+        TS_TRY(ts_list_append(text, line, strlen(line), 1, err));
+        TS_TRY(ts_list_append(text, "\n", 1, 1, err));
+    }
+    return err->status;
+}
+
 static ts_status load(const char *path, json_t **report, ts_error *err)
 {
     json_error_t problem;
-    FILE *stream = fopen(path, "r");
-    if (!stream)
-        return ts_fail_on_file(err, TS_BAD_INPUT, "read", path);
-    *report = json_loadf(stream, 0, &problem);
-    if (ferror(stream)) {
-        ts_fail_on_file(err, TS_BAD_INPUT, "read", path);
-    } else if (!*report) {
+    ts_lines lines;
+    ts_list text = {0};
+    if (ts_lines_open(&lines, path, NULL, err) == TS_OK && read_text(&lines, &text, err) == TS_OK &&
+        !(*report = json_loadb(text.count ? text.items : "", (size_t)text.count, 0, &problem))) {
         const ts_origin origin = ts_origin_at(path, problem.line > 0 ? problem.line : 0);
         ts_fail(err, TS_BAD_INPUT, &origin, "this is not JSON (%s); " WRITE_IT, problem.text);
     }
-    fclose(stream);
+    ts_lines_close(&lines);
+    free(text.items);
     return err->status;
 }
 

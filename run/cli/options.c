@@ -188,7 +188,7 @@ static ts_status take_option(const ts_option_row *row, const char *value, ts_opt
         return ts_fail(err, TS_BAD_INPUT, NULL, "--set is given more than %d times", TS_MAX_OVERRIDES);
     if (!store_option(row->code, value, options))
         return ts_fail(err, TS_BAD_INPUT, NULL, "`%s` is not a value for --%s %s%s", value, row->name, row->value,
-                       row->code == 'g' ? ", which ends in MB, GB, MiB or GiB" : "");
+                       row->code == 'g' ? ", which is above 0 and ends in MB, GB, MiB or GiB" : "");
     return TS_OK;
 }
 

@@ -99,6 +99,16 @@ def test_ranks_that_nccl_refuses_go_on_without_it(gpu):
     assert "NCCL cannot join" in refusal("energy", PEPTIDE, settings={"parallel.transport": "nccl"}, **how)
 
 
+def test_ranks_of_one_core_go_without_nccl(gpu):
+    require("nccl")
+    on_one_core = ("taskset", "--cpu-list", str(min(os.sched_getaffinity(0))), *ON_OWN_HOST)
+    result = tessera(
+        "energy", PEPTIDE, device=gpu, ranks=2, settings={"parallel.pose_as_nodes_of": 1}, command=on_one_core
+    )
+    assert "nccl" not in result.stdout
+    assert "give each more" in result.stderr
+
+
 def test_a_thermostat_s_sum_passes_two_levels_of_ranks(tmp_path):
     physics = {"dynamics.reproducible": "yes", "dynamics.steps": 21, "dynamics.thermostat_time": "0.1 ps"}
     tessera("run", PEPTIDE, "--out", tmp_path / "alone", settings=physics, device="cpu")

@@ -1,5 +1,6 @@
 """`tessera check` for a given cluster: the network that doctor measured, and the size of its GPUs."""
 
+import gzip
 import json
 
 import pytest
@@ -149,3 +150,28 @@ def test_a_size_needs_a_number_and_a_unit(size):
 
 def test_a_plan_for_cpus_has_no_gpu_memory():
     assert "exclude each other" in refusal("check", PEPTIDE, "--gpu-memory", "40GB", device="cpu")
+
+
+def test_ranks_that_share_a_gpu_must_fit_it_together():
+    arguments = ("check", PEPTIDE, "--ranks=4", "--gpu-memory=80GB")
+    fixed = LARGE | {"forces.coulomb": "truncate"}
+    alone, shared = (report(*arguments, f"--ranks-a-gpu={n}", settings=fixed)["gpu_fit"] for n in (1, 2))
+    assert shared["needed_bytes"] == pytest.approx(2 * alone["needed_bytes"])
+    assert "cannot exceed" in refusal(*arguments, "--ranks-a-gpu=5")
+
+
+def test_the_plan_follows_the_nodes_and_says_which_it_assumed():
+    one, two = (report("check", PEPTIDE, "--ranks=8", *more, device="gpu") for more in ([], ["--ranks-a-node=4"]))
+    assert (one["ranks_a_node"], two["ranks_a_node"]) == (8, 4)
+    assert one["modelled"]["bandwidth_GB_per_s"] > two["modelled"]["bandwidth_GB_per_s"]
+
+
+def test_a_transport_that_a_run_would_refuse_is_refused():
+    assert "not on GPUs" in refusal("check", PEPTIDE, device="cpu", settings={"parallel.transport": "nccl"})
+
+
+def test_a_file_that_was_saved_on_windows_or_gzipped_is_read(tmp_path):
+    saved = ("\ufeff" + json.dumps(CLUSTER, indent=1).replace("\n", "\r\n")).encode()
+    for name, content in {"a.json": saved, "a.json.gz": gzip.compress(saved)}.items():
+        (tmp_path / name).write_bytes(content)
+        assert report("check", PEPTIDE, "--ranks=8", "--network", tmp_path / name)["modelled"]["latency_us"] == 15

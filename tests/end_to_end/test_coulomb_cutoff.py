@@ -174,6 +174,10 @@ def test_a_restart_may_not_change_it_and_a_new_stage_inherits_it(tmp_path):
 
     assert cutoff({}) == LONG_NM
     assert cutoff({"forces.cutoff": "1.3 nm"}) == 1.3
+    assert cutoff({"forces.cutoff": "9 A", "forces.coulomb": "pme"}) == LONG_NM
+    assert cutoff({"forces.cutoff": "0.8 nm"}) == 0.8
+    assert cutoff({"forces.coulomb": "reaction-field", "forces.epsilon_rf": 78}) == 0.9
+    assert cutoff({"forces.coulomb_cutoff": "none"}) == 0.9
 
 
 @pytest.mark.parametrize(

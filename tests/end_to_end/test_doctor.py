@@ -192,3 +192,7 @@ def test_a_file_in_the_folder_s_place_is_kept(tmp_path):
 def test_bad_input_is_refused_as_a_run_would(finished_run):
     assert "parallel.transprot" in refusal("doctor", settings={"parallel.transprot": "host"})
     assert "needs a run file" in refusal("doctor", finished_run / "checkpoint.h5", "--out", finished_run)
+
+
+def test_a_grid_that_does_not_suit_the_ranks_is_bad_input():
+    assert "does not match" in refusal("doctor", ranks=2, device="cpu", settings={"parallel.domains": "3 1 1"})

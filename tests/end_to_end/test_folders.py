@@ -221,3 +221,8 @@ def test_a_killed_run_has_recorded_its_warnings_up_to_its_checkpoint(tmp_path):
         wait_until(lambda: "energy.part1.csv" in "".join(summary(tmp_path)["warnings"]), process)
     assert summary(tmp_path)["status"] == "running"
     assert max(map(saved_step, tmp_path.glob("*.h5"))) > 1
+
+
+def test_a_link_whose_folder_is_gone_is_refused(tmp_path):
+    (tmp_path / "out").symlink_to(tmp_path / "purged")
+    assert "cannot follow the link" in message_of(run_peptide(tmp_path / "out", 10, status=2))
