@@ -60,7 +60,6 @@ struct ts_device {
 
     bool flushes_remote_writes;
     void *nccl;
-    cudaEvent_t awakening; /* null, or what the host sleeps on in place of spinning */
 
     work_array library_scratch, identity_order, search_result;
     list_storage lists[TS_REGIONS];

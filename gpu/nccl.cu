@@ -130,20 +130,8 @@ static int join_others(attempt *a)
     return result;
 }
 
-/* Between nodes, a thread of NCCL's and one of CUDA's pass each message on. A host that spins would take their core. */
-static void make_way_for_threads(ts_device *device)
-{
-    cpu_set_t cores;
-    if (!device->awakening && !getenv("TS_SPINHOST") && sched_getaffinity(0, sizeof cores, &cores) == 0 &&
-        CPU_COUNT(&cores) < 3)
-        succeeded(device, cudaEventCreateWithFlags(&device->awakening, cudaEventBlockingSync | cudaEventDisableTiming),
-                  "starting");
-}
-
 static const char *join(ts_device *device, const ts_nccl_id *id, int rank, int ranks, double patience_s)
 {
-    if (ranks > 1)
-        make_way_for_threads(device);
     return attempt_within(device, {join_others, device->index, 0, NULL, *id, rank, ranks}, patience_s);
 }
 

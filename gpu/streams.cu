@@ -19,8 +19,6 @@ void close_streams(ts_device *device)
     for (cudaStream_t stream : device->stream)
         if (stream)
             cudaStreamDestroy(stream);
-    if (device->awakening)
-        cudaEventDestroy(device->awakening);
     while (ts_event *event = device->events) {
         device->events = event->next;
         if (event->event)
@@ -32,10 +30,7 @@ void close_streams(ts_device *device)
 void wait_for(ts_device *device, ts_stream stream)
 {
     device->waits++;
-    if (!device->awakening)
-        succeeded(device, cudaStreamSynchronize(device->stream[stream]), "running kernels");
-    else if (succeeded(device, cudaEventRecord(device->awakening, device->stream[stream]), "running kernels"))
-        succeeded(device, cudaEventSynchronize(device->awakening), "running kernels");
+    succeeded(device, cudaStreamSynchronize(device->stream[stream]), "running kernels");
 }
 
 static ts_event *new_event(ts_device *device)
