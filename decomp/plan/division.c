@@ -76,9 +76,9 @@ static double step_us(const ts_workload *work, const ts_division *division, cons
     for (int distribution = TS_REAL_X_PENCILS; distribution < TS_MESH_DISTRIBUTIONS; distribution++)
         if (most.mesh_points[distribution] > INT32_MAX)
             return INFINITY;
-    /* Messages that the model hides behind the pairs still cost something, and the shorter ones break a tie. */
+    /* Messages that a GPU hides behind the pairs still cost something, and the shorter ones break a tie. */
     const ts_step_time time = ts_model_step(work, division, &most, work->network);
-    return time.step + 0.1 * time.mesh_messages;
+    return time.step + (work->costs->has_streams ? 0.1 : 0) * time.mesh_messages;
 }
 
 /* Tries the sides that can line up with the domains, and those with three significant bits, which leave no wide gap. */
@@ -190,6 +190,15 @@ static double crowded_step_us(const ts_workload *work, const ts_division *divisi
     return step_us(work, division, brick_runs, &atoms);
 }
 
+static double bytes_a_rank(const ts_workload *work, const ts_division *division)
+{
+    ts_rank_load atoms = {0};
+    const ts_halo_shape halo = ts_halo_of(work, division);
+    ts_load_atoms(work, &halo, NULL, 0, &atoms);
+    const ts_memory memory = ts_model_memory(work, division, &atoms);
+    return work->gpu_ranks * (work->costs->has_streams ? memory.device : memory.host);
+}
+
 /* A longer Coulomb cutoff moves work from the mesh, which travels, to the pairs. */
 static void try_longer_cutoffs(const ts_workload *work, ts_division *division)
 {
@@ -197,7 +206,7 @@ static void try_longer_cutoffs(const ts_workload *work, ts_division *division)
     ts_workload shrunken = *work;
     shrunken.box = scaled_box(work->box, SHRUNKEN_EDGE);
     const double short_us = crowded_step_us(work, division);
-    double least_us = (1 - CLEAR_GAIN) * short_us;
+    double least_us = (1 - work->costs->longer_cutoff.least_gain) * short_us;
     /* Each trial takes tens of milliseconds, and only one that can save messages is worth it. */
     ts_workload unhindered = *work;
     unhindered.network = (ts_network){.latency_us = work->network.latency_us, .bytes_per_us = INFINITY};
@@ -213,6 +222,8 @@ static void try_longer_cutoffs(const ts_workload *work, ts_division *division)
             return;
         try_coarser_meshes(work, choose_pencils(work, &trial), &trial);
         const double time_us = crowded_step_us(work, &trial);
+        if (bytes_a_rank(work, &trial) > work->costs->longer_cutoff.most_bytes)
+            return;
         if (time_us < least_us) {
             least_us = time_us;
             *division = trial;

@@ -22,6 +22,7 @@ const ts_costs ts_cpu_costs = {
              .constraint = 3e-2,
              .moved_byte = 2e-4},
     .networks = {{2, 3e3, 1}, {2, 3e3, 1}, {2, 3e3, 1}, {2, 3e3, 1}},
+    .longer_cutoff = {.least_gain = 0.2, .most_bytes = 1e9}, /* the model promises a tenth more than is measured */
     .list_entry_bytes = BY_PRECISION(22, 44),
 };
 
@@ -58,6 +59,7 @@ const ts_costs ts_gpu_costs = {
                  [TS_DIRECT_NETWORK] = {10, 25e3, 1},
                  [TS_STAGED_IN_NODE] = {15, 7e3, 10},
                  [TS_STAGED_NETWORK] = {20, 4e3, 3}},
+    .longer_cutoff = {.least_gain = 0.05, .most_bytes = 5e9},
     .has_streams = true,
     .list_entry_bytes = TS_IS_REPRODUCIBLE ? 27 : 18,
 };

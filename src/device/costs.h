@@ -46,8 +46,12 @@ struct ts_costs {
     ts_list_costs lists;
     ts_step_costs step;
     ts_network networks[TS_NETWORK_KINDS]; /* that plans are made for */
-    bool has_streams;                      /* so that work goes on while messages travel, in memory of its own */
-    double list_entry_bytes;               /* in both lists, with the room that they keep to spare */
+    struct {
+        double least_gain;   /* of a modelled step, for the planner to take one */
+        double most_bytes;   /* since its longer lists must not be what makes a run too large */
+    } longer_cutoff;         /* for Coulomb pairs */
+    bool has_streams;        /* so that work goes on while messages travel, in memory of its own */
+    double list_entry_bytes; /* in both lists, with the room that they keep to spare */
 };
 
 /* For so many ranks on nodes of `node_ranks`, by the transport that was asked for. */

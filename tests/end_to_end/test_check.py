@@ -85,7 +85,7 @@ def test_the_network_changes_the_modelled_time_and_not_the_plan():
 
 
 def test_the_text_labels_its_time_and_states_the_network():
-    text = tessera("check", PEPTIDE, "--ranks", 4, device="gpu").stdout
+    text = tessera("check", PEPTIDE, "--ranks", 16, device="gpu").stdout
     assert re.search(r"^modelled, not measured: .*H100, latency 10 us, bandwidth 25 GB/s", text, re.MULTILINE)
     assert all(word in text for word in ("domains", "pencils", "GPU memory", "sent a step", "messages a step"))
 

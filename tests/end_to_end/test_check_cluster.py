@@ -6,7 +6,8 @@ import json
 import pytest
 from harness import PEPTIDE, message_of, refusal, report, tessera
 
-LARGE = {"system.replicate": "30 30 30"}
+# A longer Coulomb cutoff on more ranks would take more memory.
+LARGE = {"system.replicate": "30 30 30", "forces.coulomb_cutoff": "0.9 nm"}
 
 
 def speed(latency_us, gb_per_s):
@@ -73,7 +74,7 @@ def test_the_figures_are_those_of_the_run_s_slowest_way(network, transport, rank
     plan = report("check", PEPTIDE, "--ranks", ranks, *network(), **how)
     assert figures(plan) == pytest.approx(expected)
     assert plan["measured_route"]["distance"] == ("between_nodes" if ranks > 4 else "within_node")
-    options = ("--latency", expected[0], "--bandwidth", expected[1])
+    options = ("--ranks-a-node", 4, "--latency", expected[0], "--bandwidth", expected[1])
     assert plan["modelled"] == report("check", PEPTIDE, "--ranks", ranks, *options, device="gpu", **how)["modelled"]
 
 
@@ -106,7 +107,7 @@ def test_a_bad_or_foreign_file_is_refused(network, content, cause):
 
 
 def test_a_file_that_does_not_suit_the_run_is_refused(network, tmp_path):
-    assert "cannot read" in refusal("check", PEPTIDE, "--network", tmp_path / "absent.json", ranks=2)
+    assert "cannot open" in refusal("check", PEPTIDE, "--network", tmp_path / "absent.json", ranks=2)
     assert "cannot read" in refusal("check", PEPTIDE, "--network", tmp_path)
     assert "doctor measured GPUs" in refusal("check", PEPTIDE, *network(), device="cpu")
     assert "no device buffers" in refusal("check", PEPTIDE, *network(), settings={"parallel.transport": "cuda-mpi"})
@@ -153,7 +154,7 @@ def test_a_plan_for_cpus_has_no_gpu_memory():
 
 
 def test_ranks_that_share_a_gpu_must_fit_it_together():
-    arguments = ("check", PEPTIDE, "--ranks=4", "--gpu-memory=80GB")
+    arguments = ("check", PEPTIDE, "--ranks=4", "--gpu-memory=200GB")
     fixed = LARGE | {"forces.coulomb": "truncate"}
     alone, shared = (report(*arguments, f"--ranks-a-gpu={n}", settings=fixed)["gpu_fit"] for n in (1, 2))
     assert shared["needed_bytes"] == pytest.approx(2 * alone["needed_bytes"])
@@ -175,3 +176,11 @@ def test_a_file_that_was_saved_on_windows_or_gzipped_is_read(tmp_path):
     for name, content in {"a.json": saved, "a.json.gz": gzip.compress(saved)}.items():
         (tmp_path / name).write_bytes(content)
         assert report("check", PEPTIDE, "--ranks=8", "--network", tmp_path / name)["modelled"]["latency_us"] == 15
+
+
+def test_the_planner_lengthens_no_cutoff_where_memory_may_be_short():
+    def cutoff(copies):
+        settings = {"system.replicate": f"{copies} {copies} {copies}", "parallel.transport": "host"}
+        return report("check", PEPTIDE, "--ranks=16", device="gpu", settings=settings)["plan"]["coulomb_cutoff_nm"]
+
+    assert cutoff(15) > 0.9 == cutoff(50)

@@ -238,23 +238,23 @@ def test_the_planner_leaves_it_where_it_gains_nothing_or_may_not_choose(ranks, s
     assert foreseen(ranks, LARGE | settings)["plan"]["coulomb_cutoff_nm"] == CUTOFF
 
 
-# So short a cutoff needs a mesh that costs more than the pairs, even on three CPU ranks.
+# So short a cutoff needs a mesh that costs more than the pairs, even on six CPU ranks.
 MESH_BOUND = {"forces.cutoff": "0.4 nm", "pme.order": 4}
 
 
 def test_the_planners_choice_changes_no_physics(tmp_path):
     alone, shared = (
         report("energy", PEPTIDE, "--forces", tmp_path / str(ranks), device="cpu", settings=MESH_BOUND, ranks=ranks)
-        for ranks in (1, 3)
+        for ranks in (1, 6)
     )
     assert alone["plan"]["coulomb_cutoff_nm"] == 0.4 < shared["plan"]["coulomb_cutoff_nm"]
     assert shared["energy"]["lj"] == pytest.approx(alone["energy"]["lj"], rel=1e-6)
-    errors = np.linalg.norm(np.loadtxt(tmp_path / "3") - np.loadtxt(tmp_path / "1"), axis=1)
+    errors = np.linalg.norm(np.loadtxt(tmp_path / "6") - np.loadtxt(tmp_path / "1"), axis=1)
     assert np.sqrt(np.mean(errors**2)) < np.sqrt(2) * 5e-5 * 13893.5
 
 
 def test_a_mesh_that_is_copied_from_a_plan_without_its_cutoff_is_warned_of():
-    plan = report("check", PEPTIDE, "--ranks=3", device="cpu", settings=MESH_BOUND)["plan"]
+    plan = report("check", PEPTIDE, "--ranks=6", device="cpu", settings=MESH_BOUND)["plan"]
     mesh = MESH_BOUND | {"pme.grid": plan["pme"]["grid"]}
     assert "give that as forces.coulomb_cutoff" in tessera("energy", PEPTIDE, device="cpu", settings=mesh).stderr
     whole = mesh | {"forces.coulomb_cutoff": f"{plan['coulomb_cutoff_nm']} nm"}
@@ -264,7 +264,7 @@ def test_a_mesh_that_is_copied_from_a_plan_without_its_cutoff_is_warned_of():
 def test_a_run_keeps_the_planners_choice_on_other_ranks_and_in_a_box_that_renews_its_mesh(tmp_path, device):
     settings = MESH_BOUND | {"dynamics.strain_rate": "0 0 -0.5 /ps", "dynamics.timestep": "1 fs"}
     plans = []
-    for steps, ranks, on in [(1, 3, "cpu"), (2, 1, device), (200, 2, device)]:
+    for steps, ranks, on in [(1, 6, "cpu"), (2, 1, device), (200, 2, device)]:
         run_peptide(tmp_path, steps, "--restart", "auto", settings=settings, ranks=ranks, device=on)
         plans.append(summary(tmp_path)["plan"])
     first, resumed, squeezed = plans
