@@ -48,13 +48,13 @@ typedef struct {
 
     ts_window own_flags;
     uint32_t **flags; /* by local rank: a word for each tag, direction and sender */
-    bool may_spin;    /* while it waits for them */
+    char *scratch;    /* on the device, for NCCL's first messages */
+    bool may_spin;    /* while it waits for the flags */
     bool has_joined_nccl;
-    char *scratch; /* on the device, for NCCL's first messages */
 
     bool shares_staging; /* within each node; see shared_staging.h */
-    ts_window *segments; /* of that memory, this rank's and others' */
     int n_segments;
+    ts_window *segments; /* of that memory, this rank's and others' */
 
     /* Each stream's latest sending, and the streams that have yet to be ordered after it; see transfers.c */
     ts_event *sent[TS_STREAMS];
