@@ -62,6 +62,15 @@ static void foresee_lists(const ts_workload *work, ts_division *division)
     }
 }
 
+/* A rank's atoms and halo in a uniform system. */
+static ts_rank_load even_load(const ts_workload *work, const ts_division *division)
+{
+    ts_rank_load atoms = {0};
+    const ts_halo_shape halo = ts_halo_of(work, division);
+    ts_load_atoms(work, &halo, NULL, 0, &atoms);
+    return atoms;
+}
+
 static double step_us(const ts_workload *work, const ts_division *division, const ts_mesh_run *brick_runs,
                       const ts_rank_load *atoms)
 {
@@ -94,9 +103,7 @@ static double choose_pencils(const ts_workload *work, ts_division *division)
     const int *mesh = division->ewald.grid, *domains = division->domains;
     ts_mesh_run brick_runs[domains[0] + domains[1] + domains[2]];
     ts_list_brick_runs(work, division, brick_runs);
-    ts_rank_load atoms = {0};
-    const ts_halo_shape halo = ts_halo_of(work, division);
-    ts_load_atoms(work, &halo, NULL, 0, &atoms);
+    const ts_rank_load atoms = even_load(work, division);
     if (work->settings->pencils[0]) {
         memcpy(division->pencils, work->settings->pencils, sizeof division->pencils);
         return step_us(work, division, brick_runs, &atoms);
@@ -182,9 +189,7 @@ static double crowded_step_us(const ts_workload *work, const ts_division *divisi
     const int *domains = division->domains;
     ts_mesh_run brick_runs[domains[0] + domains[1] + domains[2]];
     ts_list_brick_runs(work, division, brick_runs);
-    ts_rank_load atoms = {0};
-    const ts_halo_shape halo = ts_halo_of(work, division);
-    ts_load_atoms(work, &halo, NULL, 0, &atoms);
+    ts_rank_load atoms = even_load(work, division);
     if (work->charges.filled_nm3 > 0)
         atoms.density = fmax(atoms.density, work->totals.atoms / work->charges.filled_nm3);
     return step_us(work, division, brick_runs, &atoms);
@@ -192,9 +197,7 @@ static double crowded_step_us(const ts_workload *work, const ts_division *divisi
 
 static double bytes_a_rank(const ts_workload *work, const ts_division *division)
 {
-    ts_rank_load atoms = {0};
-    const ts_halo_shape halo = ts_halo_of(work, division);
-    ts_load_atoms(work, &halo, NULL, 0, &atoms);
+    const ts_rank_load atoms = even_load(work, division);
     const ts_memory memory = ts_model_memory(work, division, &atoms);
     return work->gpu_ranks * (work->costs->has_streams ? memory.device : memory.host);
 }
