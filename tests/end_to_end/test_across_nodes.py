@@ -10,7 +10,7 @@ import pytest
 from harness import PATIENCE_S, PEPTIDE, ROOT, endless_run, finish, refusal, report, summary, tessera
 from mishaps import assert_same_bits
 from routes import ON_OWN_HOST, require
-from test_stalls import assert_restarts, ranks_of
+from test_stalls import assert_restarts, ranks_of, stalled_step
 
 COPPER = ROOT / "run/examples/copper/run.ini"
 TWO_NODES = {"parallel.pose_as_nodes_of": 2}
@@ -82,9 +82,7 @@ def test_a_rank_that_is_lost_ends_the_others(blow, on_two_nodes, tmp_path):
     with endless_run(tmp_path, past_step=600, **how) as process, ranks_of(process) as pids:
         os.kill(pids[3], blow)
         if blow == signal.SIGSTOP:
-            # The others may still find rank 0's memory gone before the launcher ends them, and say so.
-            first = next(line for line in finish(process, status=3).stderr.splitlines() if "tessera: error" in line)
-            assert first.startswith(f"tessera: error: rank 0: no progress for {TIMEOUT_S} s")
+            assert stalled_step(finish(process, status=3), 0, TIMEOUT_S) > 600
         else:
             process.communicate(timeout=PATIENCE_S)
             assert process.returncode != 0
