@@ -261,7 +261,9 @@ double ts_exchange_traffic(const ts_exchange *exchange)
 
 bool ts_exchange_is_queued(const ts_exchange *exchange)
 {
-    const ts_exchange_side *s = exchange->side;
-    return !count_route(s, TS_BY_HOST) && !count_route(s, TS_BY_CUDA_MPI) && !count_route(s + 1, TS_BY_HOST) &&
-           !count_route(s + 1, TS_BY_CUDA_MPI);
+    for (int side = 0; side < 2; side++)
+        for (int m = 0; m < exchange->side[side].n_messages; m++)
+            if (ts_is_by_mpi(exchange->side[side].messages[m].route))
+                return false;
+    return true;
 }

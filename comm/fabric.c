@@ -2,6 +2,7 @@
 
 #include "comm/routes.h"
 #include "comm/shared_staging.h"
+#include "comm/watchdog.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -99,7 +100,7 @@ void ts_fabric_close(ts_fabric *fabric)
 
 static void fail_to_send(const ts_fabric *fabric, ts_error *err)
 {
-    ts_fail(err, TS_FAILED, NULL, "%s; set parallel.transport = host", fabric->failure);
+    ts_fail(err, TS_FAILED, NULL, "%s; unless another rank has failed, set parallel.transport = host", fabric->failure);
 }
 
 ts_status ts_fabric_check(ts_fabric *fabric, ts_error *err)
@@ -126,7 +127,7 @@ void ts_fabric_abort_if_stuck(ts_fabric *fabric)
             return;
         fail_to_send(fabric, &err);
     }
-    comm->abort(comm->abort_context, comm->rank, err.message);
+    ts_abort_unless_ended(comm, err.message);
 }
 
 void ts_fabric_drain(ts_fabric *fabric)

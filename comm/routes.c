@@ -106,9 +106,8 @@ static void replace_host_routes(ts_fabric *fabric, ts_route route, bool in_nodes
 static ts_status require_cores(const choice *c, ts_error *why)
 {
     const ts_comm *comm = c->fabric->comm;
-    if (comm->size == 1 || c->fabric->processor->backend->nccl->absence() || ts_count_own_cores() > 1)
-        return ts_agree(comm, why);
-    ts_fail(why, TS_FAILED, NULL, "NCCL needs two cores or more a rank, and rank %d is bound to one", comm->rank);
+    if (comm->size > 1 && !c->fabric->processor->backend->nccl->absence() && ts_count_own_cores() <= 1)
+        ts_fail(why, TS_FAILED, NULL, "NCCL needs two cores or more a rank, and rank %d is bound to one", comm->rank);
     return ts_agree(comm, why);
 }
 

@@ -53,6 +53,16 @@ static void end_job(const ts_watchdog *dog, double quiet_s)
     dog->comm.abort(dog->comm.abort_context, dog->comm.rank, message);
 }
 
+void ts_abort_unless_ended(const ts_comm *comm, const char *message)
+{
+    ts_note_progress(comm);
+    /* The launcher's first signals may be ones that the program handles. */
+    struct timespec left = {.tv_sec = comm->size > 1 ? TURN_S : 0};
+    while (nanosleep(&left, &left) != 0 && errno == EINTR)
+        ;
+    comm->abort(comm->abort_context, comm->rank, message);
+}
+
 /* False if the watchdog is being destroyed. */
 static bool await_tick(ts_watchdog *dog)
 {

@@ -6,6 +6,10 @@
 
 #include "comm/comm.h"
 
+/* For a failure that may only follow from another rank's end: a GPU faults when a peer's memory goes away. Leaves the
+ * launcher time to end this rank first, so that the job's one message is the cause. `comm` must have an `abort`. */
+void ts_abort_unless_ended(const ts_comm *comm, const char *message);
+
 /* Gives `comm` one, unless it has a single rank or no `abort`. It rests until the first progress. */
 ts_status ts_watchdog_create(ts_comm *comm, ts_error *err);
 void ts_watchdog_destroy(ts_comm *comm);

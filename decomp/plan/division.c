@@ -13,6 +13,9 @@ enum { DESCENT_INTERVAL = 20 };
 static const double CLEAR_GAIN = 0.05;
 /* A run keeps its Coulomb cutoff, so a longer one must still fit once the box's edges have shrunk to this fraction. */
 static const double SHRUNKEN_EDGE = 0.7;
+/* The longer Coulomb cutoffs that a plan may have, in units of forces.cutoff. */
+static const double CUTOFF_FACTORS[] = {1.1, 1.2, 1.35, 1.5};
+enum { LONGER_CUTOFFS = sizeof CUTOFF_FACTORS / sizeof *CUTOFF_FACTORS };
 
 static ts_status check_parallel_keys(const ts_settings *settings, bool has_mesh, int ranks, ts_error *err)
 {
@@ -178,9 +181,32 @@ static bool may_lengthen_cutoff(const ts_workload *work)
 {
     const ts_settings *s = work->settings;
     const ts_pair_potential *potential = &work->tables->potential;
-    return s->coulomb_cutoff_nm == 0 && s->pme_grid[0] == 0 && s->pme_alpha_per_nm == 0 &&
-           s->pair_kernel != TS_PAIR_KERNEL_TABLE && potential->has_one_cutoff &&
-           potential->tabulated == TS_NOT_TABULATED;
+    return s->coulomb_cutoff_nm == 0 && s->pme_alpha_per_nm == 0 && s->pair_kernel != TS_PAIR_KERNEL_TABLE &&
+           potential->has_one_cutoff && potential->tabulated == TS_NOT_TABULATED;
+}
+
+static double longer_cutoff_nm(const ts_workload *work, int choice)
+{
+    return round(1e6 * CUTOFF_FACTORS[choice] * work->settings->cutoff_nm) / 1e6;
+}
+
+static bool grid_suffices(const ts_workload *work, int ranks, double cutoff_nm)
+{
+    ts_division trial = {.ranks = ranks, .ewald.cutoff_nm = cutoff_nm};
+    const ts_box largest = scaled_box(work->box, work->mesh_stretch);
+    return choose_ewald(work, 0, &trial, &(ts_error){0}) == TS_OK &&
+           ts_ewald_force_error(&trial.ewald, &largest, &work->charges) <= work->settings->pme_accuracy * TS_UNIT_FORCE;
+}
+
+/* A grid that was copied from a plan may have been made for a longer cutoff. The choice is the same on any ranks. */
+static double cutoff_for_given_grid(const ts_workload *work, int ranks)
+{
+    if (grid_suffices(work, ranks, work->settings->cutoff_nm))
+        return work->settings->cutoff_nm;
+    for (int choice = 0; choice < LONGER_CUTOFFS; choice++)
+        if (grid_suffices(work, ranks, longer_cutoff_nm(work, choice)))
+            return longer_cutoff_nm(work, choice);
+    return work->settings->cutoff_nm;
 }
 
 /* Next to vacuum, an atom has more pairs than the box's mean density gives it. */
@@ -205,7 +231,6 @@ static double bytes_a_rank(const ts_workload *work, const ts_division *division)
 /* A longer Coulomb cutoff moves work from the mesh, which travels, to the pairs. */
 static void try_longer_cutoffs(const ts_workload *work, ts_division *division)
 {
-    static const double FACTORS[] = {1.1, 1.2, 1.35, 1.5};
     ts_workload shrunken = *work;
     shrunken.box = scaled_box(work->box, SHRUNKEN_EDGE);
     const double short_us = crowded_step_us(work, division);
@@ -216,8 +241,8 @@ static void try_longer_cutoffs(const ts_workload *work, ts_division *division)
     if (crowded_step_us(&unhindered, division) > least_us)
         return;
     ts_division trial = *division;
-    for (size_t i = 0; i < sizeof FACTORS / sizeof *FACTORS; i++) {
-        trial.ewald.cutoff_nm = round(1e6 * FACTORS[i] * work->settings->cutoff_nm) / 1e6;
+    for (int choice = 0; choice < LONGER_CUTOFFS; choice++) {
+        trial.ewald.cutoff_nm = longer_cutoff_nm(work, choice);
         if (choose_ewald(work, 0, &trial, &(ts_error){0}) != TS_OK)
             return;
         foresee_lists(work, &trial);
@@ -240,6 +265,7 @@ ts_status ts_divide_work(const ts_workload *work, ts_division *division, ts_erro
 {
     const bool chooses_mesh = work->has_mesh && !division->ewald.order;
     const bool chooses_cutoff = chooses_mesh && division->ewald.cutoff_nm == 0;
+    const bool may_lengthen = chooses_cutoff && may_lengthen_cutoff(work), has_grid = work->settings->pme_grid[0];
     TS_TRY(check_parallel_keys(work->settings, work->has_mesh, division->ranks, err));
     if (!division->domains[0])
         memcpy(division->domains, work->settings->domains, sizeof division->domains);
@@ -247,7 +273,8 @@ ts_status ts_divide_work(const ts_workload *work, ts_division *division, ts_erro
         ts_smallest_halo_grid(work->settings, &work->box, division->ranks, division->domains);
     division->has_pencils = work->has_mesh && (division->ranks > 1 || work->settings->loopback || TS_IS_REPRODUCIBLE);
     if (chooses_cutoff)
-        division->ewald.cutoff_nm = ts_asked_coulomb_cutoff(work->settings);
+        division->ewald.cutoff_nm = may_lengthen && has_grid ? cutoff_for_given_grid(work, division->ranks)
+                                                             : ts_asked_coulomb_cutoff(work->settings);
     if (chooses_mesh)
         TS_TRY(choose_ewald(work, 0, division, err));
     foresee_lists(work, division);
@@ -263,7 +290,7 @@ ts_status ts_divide_work(const ts_workload *work, ts_division *division, ts_erro
     if (!chooses_mesh || division->ranks == 1 || TS_IS_REPRODUCIBLE)
         return TS_OK;
     try_coarser_meshes(work, plain_us, division);
-    if (chooses_cutoff && may_lengthen_cutoff(work))
+    if (may_lengthen && !has_grid)
         try_longer_cutoffs(work, division);
     return TS_OK;
 }

@@ -5,13 +5,8 @@
 #include "run/doctor/route_trial.h"
 
 #define TS_DOCTOR_FORMAT_KEY "doctor_format"
-enum { TS_DOCTOR_FORMAT = 1, TS_TRANSPORT_CHOICES = TS_TRANSPORT_NCCL + 1 };
+enum { TS_DOCTOR_FORMAT = 1 };
 
-static const char *const ts_transport_words[TS_TRANSPORT_CHOICES] = {[TS_TRANSPORT_AUTO] = "auto",
-                                                                     [TS_TRANSPORT_HOST] = "host",
-                                                                     [TS_TRANSPORT_CUDA_MPI] = "cuda-mpi",
-                                                                     [TS_TRANSPORT_PEER] = "peer",
-                                                                     [TS_TRANSPORT_NCCL] = "nccl"};
 static const char *const ts_verdict_words[] = {[TS_ROUTE_WORKS] = "works",
                                                [TS_ROUTE_UNUSED] = "unused",
                                                [TS_ROUTE_UNAVAILABLE] = "unavailable",

@@ -60,7 +60,7 @@ static ts_status adopt(ts_simulation *sim, ts_division *division, ts_error *err)
     return TS_OK;
 }
 
-/* A mesh that was copied from a plan may have been made for a longer Coulomb cutoff. */
+/* A grid and order that no cutoff brings within the accuracy run as asked. */
 static void warn_of_coarse_mesh(const ts_simulation *sim)
 {
     const ts_settings *s = sim->settings;
@@ -70,9 +70,7 @@ static void warn_of_coarse_mesh(const ts_simulation *sim)
         ts_ewald_force_error(&sim->ewald, &sim->work.box, &sim->work.charges) / (s->pme_accuracy * TS_UNIT_FORCE);
     if (times > 2)
         ts_warn(sim->listener, ts_setting_origin(s, "pme.grid"),
-                "this mesh has %.1f times the error of pme.accuracy; if it comes from a plan with a longer Coulomb "
-                "cutoff, give that as forces.coulomb_cutoff too",
-                times);
+                "this mesh has %.1f times the error of pme.accuracy; use a finer one, or leave pme.grid out", times);
 }
 
 ts_status ts_plan_run(ts_simulation *sim, const ts_slice *slice, const ts_start *start, ts_error *err)

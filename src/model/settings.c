@@ -34,6 +34,10 @@ bool ts_setting_has_value(const ts_settings *settings, const char *key)
     return false;
 }
 
+const char *const ts_transport_words[] = {
+    [TS_TRANSPORT_AUTO] = "auto", [TS_TRANSPORT_HOST] = "host", [TS_TRANSPORT_CUDA_MPI] = "cuda-mpi",
+    [TS_TRANSPORT_PEER] = "peer", [TS_TRANSPORT_NCCL] = "nccl", NULL};
+
 double ts_asked_coulomb_cutoff(const ts_settings *settings)
 {
     return settings->coulomb_cutoff_nm > 0 ? settings->coulomb_cutoff_nm : settings->cutoff_nm;

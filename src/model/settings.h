@@ -37,6 +37,8 @@ typedef enum {
     TS_TRANSPORT_PEER,
     TS_TRANSPORT_NCCL
 } ts_transport;
+enum { TS_TRANSPORT_CHOICES = TS_TRANSPORT_NCCL + 1 };
+extern const char *const ts_transport_words[TS_TRANSPORT_CHOICES + 1]; /* ends with a null */
 typedef enum { TS_GPU_AWARE_AUTO, TS_GPU_AWARE_YES, TS_GPU_AWARE_NO } ts_gpu_aware_mpi;
 typedef enum { TS_MIXING_GEOMETRIC, TS_MIXING_ARITHMETIC } ts_mixing;
 typedef enum { TS_NO_LATTICE, TS_SC, TS_BCC, TS_FCC } ts_lattice;

@@ -1,6 +1,7 @@
 """A Coulomb cutoff beyond that of Lennard-Jones, by the key and by the planner's choice."""
 
 import functools
+import json
 
 import numpy as np
 import pytest
@@ -253,12 +254,36 @@ def test_the_planners_choice_changes_no_physics(tmp_path):
     assert np.sqrt(np.mean(errors**2)) < np.sqrt(2) * 5e-5 * 13893.5
 
 
-def test_a_mesh_that_is_copied_from_a_plan_without_its_cutoff_is_warned_of():
+@pytest.mark.parametrize(
+    ("ranks", "settings"),
+    [(1, {}), (3, {}), (1, {"pme.accuracy": 5e-5}), (2, {"dynamics.reproducible": "yes"})],
+    ids=str,
+)
+def test_a_mesh_that_is_copied_from_a_plan_keeps_its_accuracy(tmp_path, device, ranks, settings):
     plan = report("check", PEPTIDE, "--ranks=6", device="cpu", settings=MESH_BOUND)["plan"]
-    mesh = MESH_BOUND | {"pme.grid": plan["pme"]["grid"]}
-    assert "give that as forces.coulomb_cutoff" in tessera("energy", PEPTIDE, device="cpu", settings=mesh).stderr
-    whole = mesh | {"forces.coulomb_cutoff": f"{plan['coulomb_cutoff_nm']} nm"}
-    assert tessera("energy", PEPTIDE, device="cpu", settings=whole).stderr == ""
+    mesh = MESH_BOUND | {"pme.grid": plan["pme"]["grid"]} | settings
+    exact = {"forces.cutoff": "0.4 nm", "forces.precision": "double", "pme.accuracy": 1e-6}
+    report("energy", PEPTIDE, "--forces", tmp_path / "exact", device="cpu", settings=exact)
+    found = report("energy", PEPTIDE, "--forces", tmp_path / "found", device=device, settings=mesh, ranks=ranks)["plan"]
+    assert found["pme"]["grid"] == plan["pme"]["grid"]
+    assert 0.4 < found["coulomb_cutoff_nm"] == plan["coulomb_cutoff_nm"]
+    errors = np.linalg.norm(np.loadtxt(tmp_path / "found") - np.loadtxt(tmp_path / "exact"), axis=1)
+    assert np.sqrt(np.mean(errors**2)) < 5e-5 * 13893.5
+
+
+@pytest.mark.parametrize(
+    ("settings", "is_warned"),
+    [
+        ({"pme.grid": "32 32 32"}, False),
+        ({"pme.grid": "8 8 8"}, True),
+        ({"pme.grid": "14 14 14", "forces.coulomb_cutoff": f"{CUTOFF} nm"}, False),
+    ],
+    ids=["fine", "hopeless", "held"],
+)
+def test_a_given_mesh_keeps_the_cutoff_if_a_longer_one_is_needless_or_useless_or_ruled_out(settings, is_warned):
+    result = tessera("energy", PEPTIDE, "--json", device="cpu", settings=settings | {"pme.order": 4})
+    assert json.loads(result.stdout)["plan"]["coulomb_cutoff_nm"] == CUTOFF
+    assert ("times the error of pme.accuracy" in result.stderr) == is_warned
 
 
 def test_a_run_keeps_the_planners_choice_on_other_ranks_and_in_a_box_that_renews_its_mesh(tmp_path, device):
