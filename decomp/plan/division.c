@@ -13,9 +13,9 @@ enum { DESCENT_INTERVAL = 20 };
 static const double CLEAR_GAIN = 0.05;
 /* A run keeps its Coulomb cutoff, so a longer one must still fit once the box's edges have shrunk to this fraction. */
 static const double SHRUNKEN_EDGE = 0.7;
-/* The longer Coulomb cutoffs that a plan may have, in units of forces.cutoff. */
-static const double CUTOFF_FACTORS[] = {1.1, 1.2, 1.35, 1.5};
-enum { LONGER_CUTOFFS = sizeof CUTOFF_FACTORS / sizeof *CUTOFF_FACTORS };
+/* The Coulomb cutoffs that a plan may have, in units of forces.cutoff. */
+static const double CUTOFF_FACTORS[] = {1, 1.1, 1.2, 1.35, 1.5};
+enum { CUTOFF_CHOICES = sizeof CUTOFF_FACTORS / sizeof *CUTOFF_FACTORS };
 
 static ts_status check_parallel_keys(const ts_settings *settings, bool has_mesh, int ranks, ts_error *err)
 {
@@ -185,28 +185,27 @@ static bool may_lengthen_cutoff(const ts_workload *work)
            potential->has_one_cutoff && potential->tabulated == TS_NOT_TABULATED;
 }
 
-static double longer_cutoff_nm(const ts_workload *work, int choice)
+static double cutoff_choice_nm(const ts_workload *work, int choice)
 {
-    return round(1e6 * CUTOFF_FACTORS[choice] * work->settings->cutoff_nm) / 1e6;
+    const double cutoff_nm = work->settings->cutoff_nm;
+    return choice ? round(1e6 * CUTOFF_FACTORS[choice] * cutoff_nm) / 1e6 : cutoff_nm;
 }
 
-static bool grid_suffices(const ts_workload *work, int ranks, double cutoff_nm)
-{
-    ts_division trial = {.ranks = ranks, .ewald.cutoff_nm = cutoff_nm};
-    const ts_box largest = scaled_box(work->box, work->mesh_stretch);
-    return choose_ewald(work, 0, &trial, &(ts_error){0}) == TS_OK &&
-           ts_ewald_force_error(&trial.ewald, &largest, &work->charges) <= work->settings->pme_accuracy * TS_UNIT_FORCE;
-}
-
-/* A grid that was copied from a plan may have been made for a longer cutoff. The choice is the same on any ranks. */
+/* A grid that was copied from a plan may have been made for a longer cutoff. If none meets the accuracy, a mesh that
+ * runs as asked keeps its own, and a refusal speaks of the longest. The choice is the same on any ranks. */
 static double cutoff_for_given_grid(const ts_workload *work, int ranks)
 {
-    if (grid_suffices(work, ranks, work->settings->cutoff_nm))
-        return work->settings->cutoff_nm;
-    for (int choice = 0; choice < LONGER_CUTOFFS; choice++)
-        if (grid_suffices(work, ranks, longer_cutoff_nm(work, choice)))
-            return longer_cutoff_nm(work, choice);
-    return work->settings->cutoff_nm;
+    const ts_box largest = scaled_box(work->box, work->mesh_stretch);
+    const double allowed = work->settings->pme_accuracy * TS_UNIT_FORCE;
+    ts_division trial = {.ranks = ranks};
+    bool runs = false;
+    for (int choice = 0; choice < CUTOFF_CHOICES; choice++) {
+        trial.ewald.cutoff_nm = cutoff_choice_nm(work, choice);
+        runs = choose_ewald(work, 0, &trial, &(ts_error){0}) == TS_OK;
+        if (runs && ts_ewald_force_error(&trial.ewald, &largest, &work->charges) <= allowed)
+            return trial.ewald.cutoff_nm;
+    }
+    return cutoff_choice_nm(work, runs ? 0 : CUTOFF_CHOICES - 1);
 }
 
 /* Next to vacuum, an atom has more pairs than the box's mean density gives it. */
@@ -241,8 +240,8 @@ static void try_longer_cutoffs(const ts_workload *work, ts_division *division)
     if (crowded_step_us(&unhindered, division) > least_us)
         return;
     ts_division trial = *division;
-    for (int choice = 0; choice < LONGER_CUTOFFS; choice++) {
-        trial.ewald.cutoff_nm = longer_cutoff_nm(work, choice);
+    for (int choice = 1; choice < CUTOFF_CHOICES; choice++) {
+        trial.ewald.cutoff_nm = cutoff_choice_nm(work, choice);
         if (choose_ewald(work, 0, &trial, &(ts_error){0}) != TS_OK)
             return;
         foresee_lists(work, &trial);

@@ -60,11 +60,11 @@ static ts_status adopt(ts_simulation *sim, ts_division *division, ts_error *err)
     return TS_OK;
 }
 
-/* A grid and order that no cutoff brings within the accuracy run as asked. */
+/* A given grid and order may run as asked, whatever their error. */
 static void warn_of_coarse_mesh(const ts_simulation *sim)
 {
     const ts_settings *s = sim->settings;
-    if (!sim->ewald.order || !s->pme_grid[0] || s->coulomb_cutoff_nm > 0 || sim->comm->rank != 0)
+    if (!sim->ewald.order || !s->pme_grid[0] || sim->comm->rank != 0)
         return;
     const double times =
         ts_ewald_force_error(&sim->ewald, &sim->work.box, &sim->work.charges) / (s->pme_accuracy * TS_UNIT_FORCE);

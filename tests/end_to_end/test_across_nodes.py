@@ -22,9 +22,12 @@ BETWEEN_NODES = {
 TIMEOUT_S = 20
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def mps(gpu):
-    """The environment of the server's clients. One that is running already serves too."""
+    """The environment of the server's clients. One that is running already serves too.
+
+    Each test starts its own, since a server whose client was killed may refuse the next.
+    """
     if "CUDA_MPS_PIPE_DIRECTORY" in os.environ:
         yield {}
         return

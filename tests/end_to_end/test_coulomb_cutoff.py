@@ -2,6 +2,7 @@
 
 import functools
 import json
+import re
 
 import numpy as np
 import pytest
@@ -276,7 +277,7 @@ def test_a_mesh_that_is_copied_from_a_plan_keeps_its_accuracy(tmp_path, device, 
     [
         ({"pme.grid": "32 32 32"}, False),
         ({"pme.grid": "8 8 8"}, True),
-        ({"pme.grid": "14 14 14", "forces.coulomb_cutoff": f"{CUTOFF} nm"}, False),
+        ({"pme.grid": "10 10 10", "forces.coulomb_cutoff": f"{CUTOFF} nm"}, True),
     ],
     ids=["fine", "hopeless", "held"],
 )
@@ -284,6 +285,14 @@ def test_a_given_mesh_keeps_the_cutoff_if_a_longer_one_is_needless_or_useless_or
     result = tessera("energy", PEPTIDE, "--json", device="cpu", settings=settings | {"pme.order": 4})
     assert json.loads(result.stdout)["plan"]["coulomb_cutoff_nm"] == CUTOFF
     assert ("times the error of pme.accuracy" in result.stderr) == is_warned
+
+
+def test_the_best_accuracy_that_a_refusal_names_is_that_of_the_longest_cutoff():
+    mesh = {"pme.grid": "8 8 8", "pme.order": 4}
+    message = refusal("check", PEPTIDE, device="cpu", settings=mesh | {"pme.accuracy": 1e-5})
+    advised = re.search(r"set pme.accuracy to (\S+) or more", message)[1]
+    plan = report("check", PEPTIDE, device="cpu", settings=mesh | {"pme.accuracy": advised})["plan"]
+    assert plan["coulomb_cutoff_nm"] == pytest.approx(1.5 * CUTOFF)
 
 
 def test_a_run_keeps_the_planners_choice_on_other_ranks_and_in_a_box_that_renews_its_mesh(tmp_path, device):
