@@ -215,6 +215,16 @@ PHYSICS bool reaches_halo(const ts_layout &l, const row_search &s)
     return shifts;
 }
 
+/* The last home rows are the layers of bins under the halo along z. If all of them join, the home list ends before
+ * them, and none is launched empty. */
+PHYSICS bool is_in_last_layers(const ts_layout &l, const row_search &s)
+{
+    const int above = TS_ZONES / 2;
+    return s.zone == 0 && l.zone_start[above] < l.zone_start[above + 1] &&
+           bin_along(&l.grid[0], 2, s.high[2]) >=
+               bin_along(&l.grid[0], 2, l.grid[above].corner[2] - l.search_radius_nm);
+}
+
 PHYSICS row_counts fill_row(const ts_domain &d, const ts_layout &l, const pair_list &list, row_search &s, int32_t kind)
 {
     s.with_lj = s.plain = 0;
@@ -245,8 +255,9 @@ static __global__ void __launch_bounds__(WARP)
         s.row = list.searched + (size_t)blockIdx.x * list.row_length;
         s.row_length = list.row_length;
         bound_cluster(s, place);
+        s.lists_home = s.lists_home || (joined && is_in_last_layers(l, s));
 #pragma unroll 1
-        for (bool searches = !list.is_halo || reaches_halo(l, s); searches; s.lists_home = true) {
+        for (bool searches = s.lists_home || reaches_halo(l, s); searches; s.lists_home = true) {
             counts = fill_row(d, l, list, s, place.kind);
             searches = joined && s.zone == 0 && counts.all > 0 && !s.lists_home;
         }
@@ -254,10 +265,12 @@ static __global__ void __launch_bounds__(WARP)
     if (threadIdx.x != 0)
         return;
     list.searched_counts[blockIdx.x] = counts;
+    if (counts.all == 0)
+        return;
     atomicAdd(&result->listed, (unsigned long long)(counts.all - counts.masked));
-    if (list.busy && counts.all > 0)
+    if (list.busy)
         list.busy[atomicAdd(&result->n_busy, 1)] = blockIdx.x;
-    if (!list.busy && joined && counts.all > 0)
+    if (!list.busy && joined)
         atomicMax(&result->n_busy, blockIdx.x + 1);
     if (counts.all > list.row_length)
         atomicMax(&result->needed_row, counts.all);

@@ -79,6 +79,19 @@ def test_forces_do_not_depend_on_the_rank_count(evaluate, ranks):
     assert_agree(evaluate(system, ranks=ranks)[0], exact)
 
 
+@pytest.mark.parametrize(
+    ("copies", "domains"), [("1 1 8", "1 1 2"), ("8 1 1", "2 1 1"), ("1 14 14", "1 2 2")], ids=["z", "x", "yz"]
+)
+def test_domains_far_thicker_than_their_halos_have_the_forces_of_the_unit_cell(evaluate, copies, domains):
+    """There a GPU keeps all pairs of the clusters beside the halo in the halo's list."""
+    system, exact = tilted_mixture()
+    n, ranks = (int(np.prod([int(word) for word in counts.split()])) for counts in (copies, domains))
+    found, _ = evaluate(system, {"system.replicate": copies, "parallel.domains": domains}, ranks=ranks)
+    energy = {term: value / n for term, value in found.energy.items()}
+    for forces in np.split(found.forces, n):
+        assert_agree(Forces(energy, forces, found.virial / n), exact)
+
+
 @pytest.mark.parametrize(("ranks", "pencils"), [(6, "2 3"), (5, "1 3")])
 def test_pencils_need_not_divide_the_mesh_or_use_every_rank(evaluate, ranks, pencils):
     system, exact = tilted_mixture()
