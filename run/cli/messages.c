@@ -1,5 +1,7 @@
 #include "run/cli/messages.h"
 
+#include "run/api/host.h"
+
 #include <mpi.h>
 #include <signal.h>
 #include <stdio.h>
@@ -49,9 +51,7 @@ void ts_abort_all_ranks(void *context, int rank, const char *message)
     ensure_exit();
     fprintf(stderr, "tessera: error: rank %d: %s\n", rank, message);
     /* Only the launcher can end a rank that is stopped, and not every launcher does so when another merely exits. */
-    int has_ended;
-    MPI_Finalized(&has_ended);
-    if (!has_ended)
+    if (!ts_mpi_has_ended())
         MPI_Abort(MPI_COMM_WORLD, TS_FAILED);
     _exit(TS_FAILED);
 }

@@ -1,5 +1,7 @@
 #include "run/doctor/run_trial.h"
 
+#include "comm/delivery.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -130,13 +132,12 @@ static void await_first_rank(const ts_comm *comm)
 static ts_status share_out(const ts_job *job, const outcome *whole, outcome *own, ts_error *err)
 {
     const ts_comm *comm = job->comm;
-    const int count = 3 * (int)job->slice->count, start = 3 * (int)job->slice->first_id;
-    int counts[comm->size], starts[comm->size];
-    TS_TRY(reserve_outcome(comm, job->slice->count, own, err));
-    MPI_Gather(&count, 1, MPI_INT, counts, 1, MPI_INT, 0, comm->world);
-    MPI_Gather(&start, 1, MPI_INT, starts, 1, MPI_INT, 0, comm->world);
+    const int count = (int)job->slice->count;
+    int counts[comm->size];
+    TS_TRY(reserve_outcome(comm, count, own, err));
+    ts_gather_counts(comm, count, counts);
     for (int a = 0; a < ARRAYS; a++)
-        MPI_Scatterv(whole->array[a], counts, starts, MPI_DOUBLE, own->array[a], count, MPI_DOUBLE, 0, comm->world);
+        ts_scatter_from_first(comm, 3 * sizeof(double), own->array[a], count, whole->array[a], counts);
     own->start = whole->start;
     ts_comm_broadcast(comm, &own->start, sizeof own->start);
     return TS_OK;
