@@ -32,9 +32,10 @@ static ts_status write_file(void *context, const ts_snapshot *snapshot, ts_error
     file->failure.listener = err->listener;
     const locale_t before = ts_begin_file_work(&sim->comm);
     ts_job_write_checkpoint(&sim->job, &moment, file->draft, &file->failure);
-    ts_end_file_work(before);
+    /* Still in this one's turn, since another simulation may save under the same name. */
     if (sim->comm.rank == 0 && (file->failure.status != TS_OK || put_in_place(file, &file->failure) != TS_OK))
         remove(file->draft);
+    ts_end_file_work(before);
     ts_agree(&sim->comm, &file->failure);
     return TS_OK;
 }

@@ -214,6 +214,13 @@ def test_simulations_at_the_same_time_keep_their_bits(on, run_file, tmp_path):
     on("at_the_same_time", file=run_file, settings=WARM | BAROSTAT | {"dynamics.thermostat": "bussi"}, folder=tmp_path)
 
 
+def test_simulations_that_save_under_one_name_take_turns_up_to_the_renaming(run_file, tmp_path):
+    """The first renaming by a thread is late, so the other has time to begin its own draft."""
+    folder = tmp_path.resolve()
+    fault = {"FAULT_FOLDER": str(folder), "FAULT_AT": "0 0-1.h5 1", "FAULT_KIND": "slow"}
+    host("at_the_same_time", fault=fault, device="cpu", file=run_file, settings=WARM, folder=folder)
+
+
 def test_submitted_steps_go_on_without_the_caller(device):
     host("submit_leaves_the_caller_free", device=device)
 

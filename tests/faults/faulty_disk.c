@@ -4,7 +4,8 @@
  *   FAULT_TRACE   a file that gets "rank name call" for every such call; the folder's own name is "."
  *   FAULT_AT      "rank name n": that rank's n-th call on that file, from 0. Counting by file keeps threads apart.
  *   FAULT_KIND    once: that call fails; full: so do all later ones that need space; kill: SIGKILL half-way through;
- *                 lost: a write keeps half of its bytes, and reports success; stop: SIGSTOP just before it
+ *                 lost: a write keeps half of its bytes, and reports success; stop: SIGSTOP just before it;
+ *                 slow: it starts half a second late
  *   FAULT_FLOCK   the errno of every flock in the folder; with 0 they succeed and lock nothing, as between two hosts */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for RTLD_NEXT */
 #include <dlfcn.h>
@@ -61,6 +62,8 @@ static fate fate_of_path(const char *path, const char *call, bool needs_space)
         return DIE;
     if (is_hit && strcmp(kind, "stop") == 0)
         return raise(SIGSTOP) == 0 ? SUCCEED : FAIL;
+    if (is_hit && strcmp(kind, "slow") == 0)
+        return usleep(500000) == 0 ? SUCCEED : FAIL;
     if (is_hit && strcmp(kind, "lost") == 0)
         return LOSE;
     if (is_hit && strcmp(kind, "full") == 0)
