@@ -207,6 +207,8 @@ void ts_reserve_home_atoms(ts_decomposition *dd)
     if (d->n_columns)
         TS_RESERVE(dd->processor, d->columns, (size_t)d->atom_capacity * d->n_columns);
     TS_RESERVE(dd->processor, d->slot_of, d->atom_capacity);
+    TS_RESERVE(dd->processor, d->id_of, d->atom_capacity);
+    TS_RESERVE(dd->processor, d->membership, d->atom_capacity);
     TS_RESERVE(dd->processor, d->mesh_xyzq, d->mesh.order ? d->atom_capacity : 0);
     TS_RESERVE(dd->processor, d->mesh_force, d->mesh.order ? d->atom_capacity : 0);
     TS_RESERVE(dd->processor, d->searched_at, d->atom_capacity);

@@ -7,6 +7,8 @@
 #include "decomp/migration.h"
 #include "decomp/zone_grids.h"
 
+#include <string.h>
+
 static void scan_offsets(ts_decomposition *dd, int32_t n)
 {
     dd->processor->backend->scan(dd->processor->device, dd->layout.offsets, n);
@@ -89,7 +91,10 @@ static void list_terms(ts_decomposition *dd, ts_error *err)
     ts_run_rebuild_kernel(dd, TS_KERNEL_count_terms, sources);
     scan_offsets(dd, sources);
     ts_run_rebuild_kernel(dd, TS_KERNEL_publish_counts, 1);
-    if (sources)
+    /* A rank without a halo has all the terms, at every rebuild. */
+    if (!ts_is_distributed(dd) && dd->live.term_start[TS_TERM_CLASSES])
+        memcpy(start, dd->live.term_start, sizeof start);
+    else if (sources)
         ts_download(p, start, d->live->term_start, sizeof start);
 
     size_t words = 0;
@@ -98,6 +103,7 @@ static void list_terms(ts_decomposition *dd, ts_error *err)
     TS_RESERVE(p, d->terms, words);
     ts_reserve_staging(p, &dd->live_staging, sizeof *dd->live_staging);
     ts_fit_capacity(&d->term_capacity, start[TS_TERM_CLASSES]);
+    ts_fit_capacity(&d->moving_term_capacity, start[TS_RIGID_EXCLUSIONS]);
     if (ts_has_failed(dd, err))
         return;
     ts_run_rebuild_kernel(dd, TS_KERNEL_list_terms, start[TS_TERM_CLASSES]);

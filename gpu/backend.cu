@@ -56,7 +56,7 @@ static void close_device(ts_device **handle)
         for (work_array *array : {&list.searched, &list.pruned, &list.shell, &list.shell_indexes, &list.masks,
                                   &list.searched_counts, &list.pruned_counts, &list.busy})
             release(device, array->memory);
-    for (work_array *array : {&device->library_scratch, &device->identity_order, &device->search_result})
+    for (work_array *array : {&device->library_scratch, &device->identity_order, &device->buckets, &device->search_result})
         release(device, array->memory);
     close_streams(device);
     free(device);
@@ -238,6 +238,7 @@ const ts_backend *ts_gpu_backend(void)
         .destroy_transform = destroy_transform,
         .transform = run_transform,
         .transform_lines = transform_lines,
+        .convolve = convolve_mesh,
         .move_blocks = move_blocks,
         .export_memory = export_memory,
         .import_memory = import_memory,

@@ -1,8 +1,13 @@
 /* Bonded terms and special pairs, one thread for each. The slowest class comes first. */
+#include "gpu/early_launch.cuh"
 #include "gpu/force_parts.cuh"
 #include "src/kernels/bonded.h"
 
 enum { THREADS = 128 };
+
+/* Rigid exclusions move no atom, so only a tally needs them. But they change the rounding, and output must not change
+ * a reproducible run. */
+#define TAKES_ALL(tally) ((tally) || TS_IS_REPRODUCIBLE)
 
 /* Evaluates a record of this class or an earlier one, and calls add(k, slot, force) for each of its atoms. */
 template <ts_term_class CLASS, bool TALLY, typename F>
@@ -21,11 +26,13 @@ PHYSICS void evaluate(const ts_domain &d, int32_t record, double *sum, F add)
 }
 
 template <bool TALLY>
-static __global__ void __launch_bounds__(THREADS) bonded_kernel(const __grid_constant__ ts_domain d)
+static __global__ void __launch_bounds__(THREADS) bonded_kernel(const __grid_constant__ ts_domain d, int32_t terms)
 {
-    const int32_t record = blockIdx.x * THREADS + threadIdx.x;
+    start_after_last_kernel();
     double sum[TS_FORCE_SUMS] = {0};
-    constexpr ts_term_class LAST = (ts_term_class)(TS_TERM_CLASSES - 1);
+    constexpr ts_term_class LAST = TAKES_ALL(TALLY) ? TS_RIGID_EXCLUSIONS : TS_SPECIAL_PAIRS;
+    for (int32_t first = blockIdx.x * THREADS; first < terms; first += gridDim.x * THREADS) {
+    const int32_t record = first + threadIdx.x;
 #if SUMS_INTEGERS
     int32_t slots[TS_MAX_TERM_ATOMS] = {}, atoms = 0;
     vec3 forces[TS_MAX_TERM_ATOMS] = {};
@@ -37,6 +44,7 @@ static __global__ void __launch_bounds__(THREADS) bonded_kernel(const __grid_con
 #else
     evaluate<LAST, TALLY>(d, record, sum, [&](int, int32_t slot, vec3 f) { add_slot_force(&d, slot, f.x, f.y, f.z); });
 #endif
+    }
     if constexpr (TALLY)
         add_block_sums<TS_FORCE_SUMS, THREADS>(sum, d.live->sum);
 }
@@ -44,6 +52,7 @@ static __global__ void __launch_bounds__(THREADS) bonded_kernel(const __grid_con
 void add_bonded_forces(ts_device *device, ts_stream stream, const ts_domain *domain, bool tally)
 {
     const auto kernel = tally ? bonded_kernel<true> : bonded_kernel<false>;
-    if (domain->term_capacity)
-        kernel<<<blocks_for(domain->term_capacity, THREADS), THREADS, 0, device->stream[stream]>>>(*domain);
+    const int32_t terms = TAKES_ALL(tally) ? domain->term_capacity : domain->moving_term_capacity;
+    if (terms)
+        launch_early(device, stream, domain, 16, kernel, min(blocks_for(terms, THREADS), (unsigned)knob("BG", 1000) * 132), THREADS, 0, *domain, terms);
 }

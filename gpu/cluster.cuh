@@ -1,18 +1,38 @@
-/* What the pair kernels share. A block is one warp with one cluster: each lane takes one image at a time against all
- * eight atoms, so the loop has no shuffles, and one atomic for each image. */
+/* What the pair kernels share. A block is one warp, whose lanes share one row or several. Each lane takes one image at
+ * a time against all eight atoms, so the loop has no shuffles, and one atomic for each image. */
 #ifndef TS_GPU_CLUSTER_CUH
 #define TS_GPU_CLUSTER_CUH
 
+#include "gpu/early_launch.cuh"
 #include "gpu/force_parts.cuh"
 #include "gpu/shells.cuh"
+#include "gpu/sums.cuh"
 #include "src/kernels/general_pairs.h"
 
+#ifndef FEN
+#define FEN 8
+#endif
+#ifndef NW
+#define NW 1
+#endif
+enum { ROW_WARPS = TS_IS_REPRODUCIBLE ? 1 : NW };
+PHYSICS int warp_index() { return ROW_WARPS == 1 ? 0 : most_of_rows<1>(threadIdx.y); }
+template <int LANES> PHYSICS int row_in_block() { return warp_index() * (WARP / LANES) + row_of_lane<LANES>(); }
+#ifndef OCCB
+#define OCCB 32
+#define OCCT 24
+#endif
 /* Many warps with few registers hide latency better than few with many. Some GPUs hold only 16 blocks an SM. */
 #if (__CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000) && !defined(TS_DOUBLE)
-#define RESIDENT_BLOCKS (SUMS_INTEGERS ? 24 : 32)
+#define RESIDENT_BLOCKS (SUMS_INTEGERS ? 24 : OCCB)
 #else
 #define RESIDENT_BLOCKS BY_PRECISION(16, 8)
 #endif
+
+#define TALLYING_BLOCKS (TS_IS_REPRODUCIBLE ? RESIDENT_BLOCKS / 2 : OCCT)
+
+/* Each block of a tallying pass adds to the same totals, which take one at a time. So a block takes several rows. */
+enum { MOST_TALLYING_BLOCKS = 16384 };
 
 /* A position relative to the cluster's first atom. Floats are rounded beyond 1 nm, which would make a separation depend
  * on the cluster, so reproducible runs keep integers. */
@@ -29,7 +49,7 @@ typedef struct ALIGNED_16 {
 } cluster_atom;
 
 #if SUMS_INTEGERS
-/* Beyond the cutoff of every image, including the far-away image that pads a row. */
+/* Beyond the cutoff of every image, including those past a row's end. */
 #define FILLER_PLACE          \
     cluster_place             \
     {                         \
@@ -41,10 +61,9 @@ PHYSICS cluster_place atom_place(const ts_xyzq &own, const ts_xyzq &origin)
     return {own.x[0] - origin.x[0], own.x[1] - origin.x[1], own.x[2] - origin.x[2]};
 }
 
-PHYSICS cluster_place image_place(const ts_xyzq *shifts, ts_image image, const ts_xyzq &xyzq)
+PHYSICS cluster_place place_at(const ts_xyzq &from_origin)
 {
-    const ts_xyzq shifted = shifted_xyzq(shifts, image, xyzq);
-    return {shifted.x[0], shifted.x[1], shifted.x[2]};
+    return {from_origin.x[0], from_origin.x[1], from_origin.x[2]};
 }
 
 PHYSICS vec3 separation(cluster_place atom, cluster_place image)
@@ -64,10 +83,10 @@ PHYSICS cluster_place atom_place(const ts_xyzq &own, const ts_xyzq &origin)
             xyz_distance(own.x[2], origin.x[2])};
 }
 
-PHYSICS cluster_place image_place(const ts_xyzq *shifts, ts_image image, const ts_xyzq &xyzq)
+PHYSICS cluster_place place_at(const ts_xyzq &from_origin)
 {
-    const vec3 r = image_displacement(shifts, image, xyzq);
-    return {r.x, r.y, r.z};
+    return {(ts_real)(ts_signed_word)from_origin.x[0], (ts_real)(ts_signed_word)from_origin.x[1],
+            (ts_real)(ts_signed_word)from_origin.x[2]};
 }
 
 PHYSICS vec3 separation(cluster_place atom, cluster_place image)
@@ -76,74 +95,150 @@ PHYSICS vec3 separation(cluster_place atom, cluster_place image)
 }
 #endif
 
+/* A row as one of its lanes sees it. */
 typedef struct {
-    cluster_atom atom[TS_CLUSTER];
-    ts_xyzq shifts[WARP];
-} cluster_tables;
+    int cluster;
+    row_counts counts;
+    int in_block;
+    const ts_image *images;
+    int longest; /* of the warp's rows */
+    ts_xyzq origin;
+    const ts_xyzq *shifts;
+} row_view;
 
-/* Returns the type of atom lane % TS_CLUSTER, or 0 for a filler, which is put out of reach. */
-PHYSICS int32_t load_cluster(const ts_domain &d, int32_t first_slot, cluster_tables &tables)
+/* A lane's way along a row. Images are loaded two turns ahead, and their coordinates one. Past the row's end it keeps
+ * its last image, out of reach. */
+typedef struct {
+    int index; /* of `image` in the row */
+    ts_image image, next_image;
+    ts_xyzq xyzq;
+} row_cursor;
+
+/* Moves the cursor on, and returns the place of the image that it was at. */
+template <int LANES> PHYSICS cluster_place take_image(const ts_domain &d, const row_view &row, row_cursor &c)
 {
-    const int atom = threadIdx.x % TS_CLUSTER;
-    const ts_xyzq origin = load_xyzq(d, first_slot), own = load_xyzq(d, first_slot + atom);
-    const int32_t lj_type = __ldg(d.lj_type + first_slot + atom);
-    tabulate_shifts(d, origin, tables.shifts);
-    if (threadIdx.x < TS_CLUSTER)
-        tables.atom[atom] = {lj_type == TS_FILLER ? FILLER_PLACE : atom_place(own, origin), {own.charge}};
-    return max(lj_type, 0);
+    ts_xyzq r = from_origin<LANES>(row.shifts, row.origin, c.image, c.xyzq);
+    r.x[1] = c.index < row.counts.all ? r.x[1] : (ts_word)128 << TS_XYZ_BITS;
+    c.image = c.next_image;
+    c.xyzq = *element(d.xyzq, image_slot(c.image));
+    c.index += LANES;
+    if (c.index < row.counts.all - LANES)
+        c.next_image = load_image(element(row.images, c.index) + LANES);
+    return place_at(r);
 }
 
-/* Reads the atom from shared memory at each use. Keeping the cluster in registers would take 32 of them. */
-PHYSICS cluster_atom reload(const cluster_atom *shared)
+/* No load moves across it. The compiler would otherwise put off those for the next turn, which need the time, and keep
+ * the cluster in 32 registers. */
+PHYSICS void fence_loads()
 {
-#ifdef TS_DOUBLE
-    return *shared;
-#else
-    uint4 bits;
-    asm volatile("ld.shared.v4.b32 {%0, %1, %2, %3}, [%4];"
-                 : "=r"(bits.x), "=r"(bits.y), "=r"(bits.z), "=r"(bits.w)
-                 : "r"((unsigned)__cvta_generic_to_shared(shared)));
-    cluster_atom atom;
-    memcpy(&atom, &bits, sizeof atom);
-    return atom;
-#endif
+    __syncwarp();
 }
 
-enum { LANES_AN_ATOM = WARP / TS_CLUSTER };
+PHYSICS unsigned mask_at(const pair_list &list, const row_view &row, int index)
+{
+    return index < row.counts.masked ? list.masks[(size_t)row.cluster * list.mask_row_length + index] : 0;
+}
 
-/* Sums each atom's values over the warp. A lane gets the sum of atom lane / LANES_AN_ATOM. Each shuffle round halves
- * the atoms that a lane holds, so that eight sums cost little more than three. */
-template <typename F> PHYSICS auto sum_by_atom(F value_of)
+PHYSICS cluster_atom load_cluster_atom(const ts_domain &d, const row_view &row, int32_t slot, bool acts)
+{
+    const ts_xyzq own = load_xyzq(d, slot);
+    return {acts ? atom_place(own, row.origin) : FILLER_PLACE, {own.charge}};
+}
+
+template <int LANES> PHYSICS int atom_of_lane()
+{
+    return threadIdx.x % LANES / (LANES / TS_CLUSTER);
+}
+
+template <int LANES> PHYSICS bool is_first_of_atom()
+{
+    return threadIdx.x % (LANES / TS_CLUSTER) == 0;
+}
+
+/* Sums each atom's values over the row's lanes. A lane gets the sum of atom_of_lane. */
+template <int LANES, typename F> PHYSICS auto sum_by_atom(F value_of)
 {
     decltype(value_of(0)) value[TS_CLUSTER];
 #pragma unroll
     for (int a = 0; a < TS_CLUSTER; a++)
         value[a] = value_of(a);
-#pragma unroll
-    for (int distance = WARP / 2; distance; distance /= 2) {
-        const int atoms = distance / LANES_AN_ATOM;
-        const bool upper = threadIdx.x & distance;
-#pragma unroll
-        for (int a = 0; a < (atoms ? atoms : 1); a++)
-            value[a] = (upper ? value[a + atoms] : value[a]) +
-                       __shfl_xor_sync(ALL_LANES, upper ? value[a] : value[a + atoms], distance);
-    }
-    return value[0];
+    return sum_over_lanes<LANES>(value);
 }
 
-PHYSICS void add_cluster_forces(const ts_domain &d, int cluster, const force32 *force)
+/* `slot` is that of atom_of_lane, whose force it returns. */
+template <int LANES> PHYSICS force32 add_cluster_forces(const ts_domain &d, int32_t slot, const force32 *force)
 {
-    const force_part x = sum_by_atom([&](int a) { return force[a].x; }),
-                     y = sum_by_atom([&](int a) { return force[a].y; }),
-                     z = sum_by_atom([&](int a) { return force[a].z; });
-    const int32_t slot = cluster * TS_CLUSTER + threadIdx.x / LANES_AN_ATOM, part = threadIdx.x % LANES_AN_ATOM;
+    const force32 f = {sum_by_atom<LANES>([&](int a) { return force[a].x; }),
+                       sum_by_atom<LANES>([&](int a) { return force[a].y; }),
+                       sum_by_atom<LANES>([&](int a) { return force[a].z; })};
 #if SUMS_INTEGERS
+    const int part = threadIdx.x % (LANES / TS_CLUSTER);
     if (part < 2)
-        add_force32_word(d, slot, part, part ? z : x, part ? 0 : y);
+        add_force32_word(d, slot, part, part ? f.z : f.x, part ? 0 : f.y);
 #else
-    if (part == 0)
-        add_summed_slot_force(&d, slot, x, y, z);
+    if (is_first_of_atom<LANES>())
+        add_forces32<WARP>(d, slot, f);
 #endif
+    return f;
+}
+
+/* A row's virial is summed over its images and atoms, which are fewer than its pairs. But that depends on the cluster
+ * in its last bits, so a reproducible instance takes the pairs. */
+PHYSICS void tally_pair_virial(ts_accumulator *sum, vec3 r, ts_real force_over_r)
+{
+    if (TS_IS_REPRODUCIBLE)
+        ADD_OUTER_PRODUCT(sum + TS_SUM_VIRIAL, r, times(force_over_r, r));
+}
+
+PHYSICS void tally_atom_virial(ts_accumulator *sum, cluster_place place, force32 f)
+{
+    if (!TS_IS_REPRODUCIBLE)
+        ADD_OUTER_PRODUCT(sum + TS_SUM_VIRIAL, vec(place.x, place.y, place.z), vec(f.x, f.y, f.z));
+}
+
+PHYSICS void tally_image_virial(ts_accumulator *sum, cluster_place place, force32 f)
+{
+    if (!TS_IS_REPRODUCIBLE)
+        ADD_OUTER_PRODUCT(sum + TS_SUM_VIRIAL, separation({0, 0, 0}, place), vec(f.x, f.y, f.z));
+}
+
+/* Calls walk(row, cursor, tally) for the block's rows, with their plain parts or without. That ends in tally(sums), of which
+ * those from FIRST_SUM on count. */
+template <int LANES, bool TALLY, int FIRST_SUM, typename F>
+PHYSICS void for_each_row(const ts_domain &d, const pair_list &list, bool has_plain_part, F walk)
+{
+    constexpr int ROWS = WARP / LANES, SUMS = TS_FORCE_SUMS - FIRST_SUM;
+    __shared__ ts_xyzq shifts_by_warp[ROW_WARPS][WARP];
+    ts_xyzq *shifts = shifts_by_warp[warp_index()];
+    start_after_last_kernel();
+    warp_sums<SUMS> totals = {};
+    int first = (blockIdx.x * ROW_WARPS + warp_index()) * ROWS;
+    do {
+        const int listed = row_at<LANES>(list, first), lane = threadIdx.x % LANES;
+        if (ROWS == 1 && listed < 0)
+            break;
+        row_view row = {max(listed, 0), complete_row(d, list, max(listed, 0)), row_in_block<LANES>()};
+        row.images = list.pruned + (size_t)row.cluster * list.row_length;
+        const ts_image unchecked[2] = {load_image(row.images + lane), load_image(row.images + lane + LANES)};
+        row.origin = load_xyzq(d, row.cluster * TS_CLUSTER);
+        row.shifts = shifts;
+        if (TALLY)
+            __syncwarp();
+        tabulate_shifts<LANES>(d, row.origin, shifts);
+        if (listed < 0)
+            row.counts = {0, 0, 0};
+        row.counts.all = has_plain_part ? row.counts.all : row.counts.with_lj;
+        row.longest = most_of_rows<LANES>(row.counts.all);
+        row_cursor cursor = {lane, lane < row.counts.all ? unchecked[0] : 0, lane + LANES < row.counts.all ? unchecked[1] : 0};
+        cursor.xyzq = load_xyzq(d, image_slot(cursor.image));
+        if (row.longest > 0)
+            walk(row, cursor, [&](const auto *sum) {
+                if (TALLY)
+                    totals.add(sum + FIRST_SUM);
+            });
+    } while (TALLY && (first += gridDim.x * ROW_WARPS * ROWS) < list.launched_rows);
+    if (TALLY)
+        totals.add_to(d.live->sum + FIRST_SUM);
 }
 
 #endif

@@ -32,6 +32,7 @@ typedef struct {
     work_array searched, pruned, shell, shell_indexes, masks, searched_counts, pruned_counts;
     work_array busy; /* of the halo's rows, the few that are not empty, and then -1 */
     int row_length, mask_row_length, launched_rows;
+    bool has_short_rows;
 } list_storage;
 
 struct ts_event {
@@ -61,7 +62,7 @@ struct ts_device {
     bool flushes_remote_writes;
     void *nccl;
 
-    work_array library_scratch, identity_order, search_result;
+    work_array library_scratch, identity_order, buckets, search_result;
     list_storage lists[TS_REGIONS];
     size_t own_bytes;
 
@@ -96,6 +97,16 @@ template <typename T> PHYSICS T load_read_only(const T *from)
     return value;
 }
 
+/* &array[index] in one instruction. The compiler would fold the index's own arithmetic in, and take four. */
+template <typename T> PHYSICS T *element(T *array, uint32_t index)
+{
+    T *address;
+    asm("mad.wide.u32 %0, %1, %2, %3;" : "=l"(address) : "r"(index), "n"(sizeof(T)), "l"(array));
+    __builtin_assume(__isGlobal(address));
+    return address;
+}
+
+static inline int knob(const char *n, int v) { return getenv(n) ? atoi(getenv(n)) : v; }
 void open_streams(ts_device *device);
 void close_streams(ts_device *device);
 void wait_for(ts_device *device, ts_stream stream);
@@ -128,6 +139,7 @@ void launch_step_kernel(ts_device *device, ts_stream stream, ts_step_kernel kern
                         const ts_launch *launch, int32_t n);
 void launch_module_kernel(ts_device *device, ts_stream stream, const ts_module_kernel *kernel, const ts_domain *domain,
                           const ts_launch *launch, int32_t n);
+void integrate(ts_device *device, ts_stream stream, const ts_domain *domain, const ts_launch *launch);
 void sort_keys(ts_device *device, const ts_layout *layout, int32_t n, int bits);
 void scan_values(ts_device *device, int32_t *values, int32_t n);
 
@@ -143,6 +155,7 @@ ts_transform *create_transform(ts_device *device, const ts_transform_shape *shap
 void destroy_transform(ts_device *device, ts_transform **transform);
 void run_transform(ts_device *device, ts_stream stream, ts_transform *transform, bool forward, ts_real *from,
                    ts_real *to);
+bool convolve_mesh(ts_device *device, ts_stream stream, const ts_domain *domain, bool tally);
 void transform_lines(ts_device *device, ts_stream stream, const ts_line_pass *pass);
 void move_blocks(ts_device *device, ts_stream stream, const ts_block_list *list);
 

@@ -114,6 +114,21 @@ PHYSICS void add_pair32(const ts_domain &d, ts_real force_over_r, vec3 separatio
     on_image = {on_image.x + f.x, on_image.y + f.y, on_image.z + f.z};
 }
 
+/* In single precision the six additions are predicated, which spares the choice between the force and zero. */
+PHYSICS void add_pair32_if(bool counts, const ts_domain &d, ts_real force_over_r, vec3 separation, force32 &on_atom,
+                           force32 &on_image)
+{
+#if defined(TS_DOUBLE) || defined(TS_REPRODUCIBLE)
+    add_pair32(d, counts ? force_over_r : 0, separation, on_atom, on_image);
+#else
+    asm("{.reg .pred p; .reg .f32 minus; setp.ne.u32 p, %10, 0; neg.ftz.f32 minus, %6;"
+        "@p fma.rn.ftz.f32 %0, minus, %7, %0; @p fma.rn.ftz.f32 %1, minus, %8, %1; @p fma.rn.ftz.f32 %2, minus, %9, %2;"
+        "@p fma.rn.ftz.f32 %3, %6, %7, %3; @p fma.rn.ftz.f32 %4, %6, %8, %4; @p fma.rn.ftz.f32 %5, %6, %9, %5;}"
+        : "+f"(on_atom.x), "+f"(on_atom.y), "+f"(on_atom.z), "+f"(on_image.x), "+f"(on_image.y), "+f"(on_image.z)
+        : "f"(force_over_r), "f"(separation.x), "f"(separation.y), "f"(separation.z), "r"((unsigned)counts));
+#endif
+}
+
 /* Removes the rounder's bits from a sum of `pairs` pairs. The count is negative for a sum on the cluster's atom. */
 PHYSICS force32 unbiased(const ts_domain &d, force32 f, int pairs)
 {

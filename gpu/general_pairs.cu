@@ -1,5 +1,4 @@
-/* The passes over the pair lists that go through general_pairs.h: EAM, tables of either kind, per-pair cutoffs, and
- * per-atom values. */
+/* The passes over the pair lists that go through general_pairs.h: EAM, tables of either kind, and per-atom values. */
 #include "gpu/cluster.cuh"
 
 template <ts_pair_pass PASS> PHYSICS pair_atom load_image_atom(const ts_domain &d, ts_image image, const ts_xyzq &xyzq)
@@ -11,8 +10,14 @@ template <ts_pair_pass PASS> PHYSICS pair_atom load_image_atom(const ts_domain &
 typedef struct {
     force32 force[TS_CLUSTER];
     ts_accumulator density[TS_CLUSTER];
-    double sum[TS_FORCE_SUMS];
+    ts_accumulator sum[TS_FORCE_SUMS];
 } cluster_sums;
+
+/* The padding keeps a warp's clusters on different banks of shared memory. */
+typedef struct {
+    cluster_atom atom[TS_CLUSTER];
+    pair_atom own[TS_CLUSTER], padding;
+} cluster_tables;
 
 /* A PURE instance is for a metal of one type. Its curves stay in registers, which saves a third of the instructions. */
 template <bool PURE> PHYSICS ts_pair_curves sole_curves(const ts_domain &d)
@@ -25,21 +30,21 @@ template <bool PURE> PHYSICS ts_pair_curves sole_curves(const ts_domain &d)
 
 template <ts_pair_pass PASS, bool TALLY, bool PURE>
 PHYSICS void meet_cluster(const ts_domain &d, const ts_pair_curves &curves, const cluster_tables &tables,
-                          int32_t first_slot, const pair_atom *own, int32_t slot, cluster_place place, pair_atom other,
+                          int32_t first_slot, int32_t slot, cluster_place place, pair_atom other,
                           unsigned mask, cluster_sums &sums)
 {
     force32 force = {0, 0, 0};
     ts_accumulator density = 0;
 #pragma unroll
     for (int a = 0; a < TS_CLUSTER; a++) {
-        const cluster_atom atom = reload(&tables.atom[a]);
+        const cluster_atom atom = tables.atom[a];
         const vec3 r = separation(atom.place, place);
         const ts_real r2 = squared_nm(r);
-        if (mask >> a & 1 || r2 >= pass_reach2(PASS, &d))
+        if (mask & 1U << a || r2 >= pass_reach2(PASS, &d))
             continue;
         const auto meet = [&] {
             return PURE ? pair_on_curves(PASS, &d, curves, {0, atom.embedding_slope, TS_SOLE_TYPE}, other, r2)
-                        : meet_pair(PASS, &d, own[a], other, r2);
+                        : meet_pair(PASS, &d, tables.own[a], other, r2);
         };
         if constexpr (PASS == TS_PAIRS_BY_ATOM) {
             pair_by_atom(&d, first_slot + a, slot, in_nm(r));
@@ -57,84 +62,87 @@ PHYSICS void meet_cluster(const ts_domain &d, const ts_pair_curves &curves, cons
                 add_pair64(d, result.force_over_r, r, first_slot + a, slot);
             }
             if (TALLY)
-                tally_item(sums.sum, [&](double *sum) { tally_pair(PASS, result, in_nm(r), sum); });
+                tally_item(sums.sum, [&](ts_accumulator *sum) {
+ sum[energy_term_of(PASS)] += result.energy;
+ if (PASS == TS_ANALYTIC_PAIRS)
+ sum[TS_E_COULOMB] += result.coulomb;
+ tally_pair_virial(sum, in_nm(r), result.force_over_r);
+ });
         }
     }
+    if (TALLY)
+        tally_image_virial(sums.sum, place, force);
     if (density != 0)
         atomicAdd(&d.density[slot], density);
     if constexpr (PASS != TS_DENSITIES && PASS != TS_PAIRS_BY_ATOM)
         add_forces32<WARP>(d, slot, force);
 }
 
-template <ts_pair_pass PASS, bool TALLY, bool PURE = false>
-static __global__ void __launch_bounds__(WARP, TALLY || PASS == TS_PAIRS_BY_ATOM ? 8 : RESIDENT_BLOCKS)
+template <ts_pair_pass PASS, bool TALLY, bool PURE, int LANES>
+static __global__ void __launch_bounds__(WARP * ROW_WARPS, (PASS == TS_PAIRS_BY_ATOM ? 8 : TALLY ? TALLYING_BLOCKS : RESIDENT_BLOCKS) / ROW_WARPS)
     general_kernel(const __grid_constant__ ts_domain d, const pair_list list)
 {
-    __shared__ cluster_tables tables;
-    __shared__ pair_atom own[TS_CLUSTER];
-    const int lane = threadIdx.x, cluster = row_at(list, blockIdx.x);
-    if (cluster < 0)
-        return;
-    const int32_t first_slot = cluster * TS_CLUSTER;
-    const ts_image *row = list.pruned + (size_t)cluster * list.row_length + lane;
-    const uint8_t *masks = list.masks + (size_t)cluster * list.mask_row_length + lane;
-    const row_counts counts = complete_row(d, list, cluster);
-    ts_image image = __ldcs(row), next_image = __ldcs(row + WARP);
-    if (counts.all == 0)
-        return;
-    ts_xyzq xyzq = load_xyzq(d, image_slot(image));
-    pair_atom other = load_image_atom<PASS>(d, image, xyzq);
-    load_cluster(d, first_slot, tables);
-    if (PURE && PASS == TS_EAM_PAIRS && lane < TS_CLUSTER)
-        tables.atom[lane].embedding_slope = d.embedding_slope[first_slot + lane];
-    if (!PURE && lane < TS_CLUSTER)
-        own[lane] = load_pair_atom(PASS, &d, first_slot + lane, tables.atom[lane].charge);
-    __syncwarp();
+    __shared__ cluster_tables clusters[ROW_WARPS * WARP / LANES];
+    cluster_tables &tables = clusters[row_in_block<LANES>()];
+    for_each_row<LANES, TALLY, 0>(d, list, true, [&](const row_view &row, row_cursor at, auto tally) {
+        const int32_t first_slot = row.cluster * TS_CLUSTER;
+        pair_atom other = load_image_atom<PASS>(d, at.image, at.xyzq);
+        const int a = threadIdx.x % TS_CLUSTER;
+        cluster_atom own = load_cluster_atom(d, row, first_slot + a, d.lj_type[first_slot + a] != TS_FILLER);
+        if (!PURE)
+            tables.own[a] = load_pair_atom(PASS, &d, first_slot + a, own.charge);
+        if (PURE && PASS == TS_EAM_PAIRS)
+            own.embedding_slope = d.embedding_slope[first_slot + a];
+        tables.atom[a] = own;
+        __syncwarp();
 
-    const ts_pair_curves curves = sole_curves<PURE>(d);
-    cluster_sums sums = {};
+        const ts_pair_curves curves = sole_curves<PURE>(d);
+        const int masked = most_of_rows<LANES>(row.counts.masked);
+        cluster_sums sums = {};
 #pragma unroll 1
-    for (int done = 0; done < counts.all; done += WARP) {
-        const int32_t slot = image_slot(image);
-        const cluster_place place = image_place(tables.shifts, image, xyzq);
-        const pair_atom atom = other;
-        const unsigned mask = done + lane < counts.masked ? masks[done] : 0;
-        if (done + WARP < counts.all) {
-            image = next_image;
-            xyzq = load_xyzq(d, image_slot(image));
-            other = load_image_atom<PASS>(d, image, xyzq);
-            next_image = __ldcs(row + done + 2 * WARP);
+        for (int done = 0; done < row.longest; done += LANES) {
+            const int32_t slot = image_slot(at.image);
+            const pair_atom atom = other;
+            const unsigned mask = done < masked ? mask_at(list, row, at.index) : 0;
+            const cluster_place place = take_image<LANES>(d, row, at);
+            other = load_image_atom<PASS>(d, at.image, at.xyzq);
+            fence_loads();
+            meet_cluster<PASS, TALLY, PURE>(d, curves, tables, first_slot, slot, place, atom, mask, sums);
         }
-        meet_cluster<PASS, TALLY, PURE>(d, curves, tables, first_slot, own, slot, place, atom, mask, sums);
-    }
 
-    if constexpr (PASS == TS_DENSITIES) {
-        const ts_accumulator density = sum_by_atom([&](int a) { return sums.density[a]; });
-        if (lane % LANES_AN_ATOM == 0)
-            atomicAdd(&d.density[first_slot + lane / LANES_AN_ATOM], density);
-    } else if constexpr (PASS != TS_PAIRS_BY_ATOM) {
-        add_cluster_forces(d, cluster, sums.force);
-    }
-    if constexpr (TALLY)
-        add_block_sums<TS_FORCE_SUMS, WARP>(sums.sum, d.live->sum);
+        const int atom = atom_of_lane<LANES>();
+        if constexpr (PASS == TS_DENSITIES) {
+            const ts_accumulator density = sum_by_atom<LANES>([&](int k) { return sums.density[k]; });
+            if (is_first_of_atom<LANES>() && density != 0)
+                atomicAdd(&d.density[first_slot + atom], density);
+        } else if constexpr (PASS != TS_PAIRS_BY_ATOM) {
+            const force32 force = add_cluster_forces<LANES>(d, first_slot + atom, sums.force);
+            if (TALLY && is_first_of_atom<LANES>())
+                tally_atom_virial(sums.sum, tables.atom[atom].place, force);
+        }
+        tally(sums.sum);
+    });
 }
 
-template <ts_pair_pass PASS> static auto pick_kernel(const ts_domain *d, bool tally)
+template <ts_pair_pass PASS, bool TALLY, bool PURE> static row_kernel any_rows(const pair_list &list)
 {
-    constexpr bool is_eam = PASS == TS_DENSITIES || PASS == TS_EAM_PAIRS;
-    constexpr bool can_tally = PASS != TS_DENSITIES && PASS != TS_PAIRS_BY_ATOM;
-    if (can_tally && tally)
-        return general_kernel<PASS, can_tally>;
-    return TS_IS_PURE(d->templates) ? general_kernel<PASS, false, is_eam> : general_kernel<PASS, false>;
+    return list.lanes == WARP ? row_kernel{general_kernel<PASS, TALLY, PURE, WARP>, WARP}
+                              : row_kernel{general_kernel<PASS, TALLY, PURE, FEW_LANES>, FEW_LANES};
 }
 
-void pass_over_general_pairs(ts_device *device, ts_stream stream, const ts_domain *d, const pair_list &list,
-                             ts_pair_pass pass, bool tally)
+template <ts_pair_pass PASS> static row_kernel pick_kernel(const ts_domain *d, const pair_list &list, bool tally)
 {
-    const auto kernel = pass == TS_ANALYTIC_PAIRS ? pick_kernel<TS_ANALYTIC_PAIRS>(d, tally)
-                        : pass == TS_EAM_PAIRS    ? pick_kernel<TS_EAM_PAIRS>(d, tally)
-                        : pass == TS_TABLE_PAIRS  ? pick_kernel<TS_TABLE_PAIRS>(d, tally)
-                        : pass == TS_DENSITIES    ? pick_kernel<TS_DENSITIES>(d, tally)
-                                                  : pick_kernel<TS_PAIRS_BY_ATOM>(d, tally);
-    kernel<<<list.launched_rows, WARP, 0, device->stream[stream]>>>(*d, list);
+    constexpr bool IS_EAM = PASS == TS_DENSITIES || PASS == TS_EAM_PAIRS, CAN_TALLY = PASS != TS_DENSITIES;
+    if (TS_IS_PURE(d->templates))
+        return tally ? any_rows<PASS, CAN_TALLY, IS_EAM>(list) : any_rows<PASS, false, IS_EAM>(list);
+    return tally ? any_rows<PASS, CAN_TALLY, false>(list) : any_rows<PASS, false, false>(list);
+}
+
+row_kernel pick_general_kernel(const ts_domain *d, const pair_list &list, ts_pair_pass pass, bool tally)
+{
+    return pass == TS_ANALYTIC_PAIRS ? pick_kernel<TS_ANALYTIC_PAIRS>(d, list, tally)
+           : pass == TS_EAM_PAIRS    ? pick_kernel<TS_EAM_PAIRS>(d, list, tally)
+           : pass == TS_TABLE_PAIRS  ? pick_kernel<TS_TABLE_PAIRS>(d, list, tally)
+           : pass == TS_DENSITIES    ? pick_kernel<TS_DENSITIES>(d, list, tally)
+                                     : row_kernel{general_kernel<TS_PAIRS_BY_ATOM, false, false, WARP>, WARP};
 }

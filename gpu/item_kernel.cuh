@@ -2,6 +2,7 @@
 #ifndef TS_GPU_ITEM_KERNEL_CUH
 #define TS_GPU_ITEM_KERNEL_CUH
 
+#include "gpu/early_launch.cuh"
 #include "gpu/sums.cuh"
 
 /* Small blocks spread a small system over the GPU. Each block adds to every sum, so many sums call for large ones. */
@@ -12,6 +13,7 @@
         name##_kernel(const __grid_constant__ ts_domain d, const __grid_constant__ ts_launch launch, int32_t n) \
     {                                                                                                           \
         const unsigned item = blockIdx.x * blockDim.x + threadIdx.x;                                            \
+        start_after_last_kernel(); \
         double sum[(sums) + 1] = {0};                                                                           \
         if (item < (unsigned)n)                                                                                 \
             name(&d, &launch, (int32_t)item, sum);                                                              \

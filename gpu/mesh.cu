@@ -1,6 +1,6 @@
 /* Spreading and gathering. A block takes the atoms that were sorted into one tile, and keeps the mesh around the tile
  * in shared memory. Atoms that have left this window work on the mesh itself. */
-#include "gpu/device.cuh"
+#include "gpu/early_launch.cuh"
 #include "src/kernels/stencil.h"
 #include "src/physics/splines.h"
 
@@ -12,19 +12,25 @@ template <int ORDER> struct stencil {
     ts_real weight[3][ORDER], slope[3][ORDER];
 };
 
-PHYSICS int tile_corner(int axis)
+typedef struct {
+    int corner[3], first_atom, atoms_end;
+} mesh_tile;
+
+PHYSICS mesh_tile tile_at(const ts_mesh &mesh, unsigned index)
 {
-    return TS_TILE * (axis == 0 ? blockIdx.x : axis == 1 ? blockIdx.y : blockIdx.z);
+    const unsigned row = index / mesh.tiles[0];
+    return {{(int)(TS_TILE * (index % mesh.tiles[0])), (int)(TS_TILE * (row % mesh.tiles[1])), (int)(TS_TILE * (row / mesh.tiles[1]))},
+            mesh.tile_start[index], mesh.tile_start[index + 1]};
 }
 
-PHYSICS int tile_index()
+static __host__ __device__ unsigned count_tiles(const ts_mesh &mesh)
 {
-    return blockIdx.x + gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z);
+    return mesh.tiles[0] * mesh.tiles[1] * mesh.tiles[2];
 }
 
-template <int ORDER> PHYSICS int window_corner(int axis)
+template <int ORDER> PHYSICS int window_corner(const mesh_tile &tile, int axis)
 {
-    return tile_corner(axis) - (WINDOW - TS_TILE - ORDER + 1) / 2;
+    return tile.corner[axis] - (WINDOW - TS_TILE - ORDER + 1) / 2;
 }
 
 /* For a point less than a window outside the brick. */
@@ -36,7 +42,7 @@ PHYSICS int wrap_point(int point, int extent)
     return point;
 }
 
-template <int ORDER> PHYSICS stencil<ORDER> make_stencil(const ts_mesh &mesh, const ts_mesh_xyzq &xyzq)
+template <int ORDER> PHYSICS stencil<ORDER> make_stencil(const ts_mesh &mesh, const mesh_tile &tile, const ts_mesh_xyzq &xyzq)
 {
     stencil<ORDER> s;
     int place[3];
@@ -46,7 +52,7 @@ template <int ORDER> PHYSICS stencil<ORDER> make_stencil(const ts_mesh &mesh, co
         ts_real t;
         s.start[axis] = stencil_start(&mesh, axis, xyzq.fraction[axis], &t);
         spline_weights(ORDER, t, s.weight[axis], s.slope[axis]);
-        place[axis] = s.start[axis] - window_corner<ORDER>(axis);
+        place[axis] = s.start[axis] - window_corner<ORDER>(tile, axis);
         place[axis] += place[axis] < 0 ? mesh.extent[axis] : place[axis] >= mesh.extent[axis] ? -mesh.extent[axis] : 0;
         inside = inside && place[axis] <= WINDOW - ORDER;
     }
@@ -55,12 +61,12 @@ template <int ORDER> PHYSICS stencil<ORDER> make_stencil(const ts_mesh &mesh, co
 }
 
 /* Calls visit(window index, brick index) for this thread's line of the window along z. */
-template <int ORDER, typename F> PHYSICS void visit_window(const ts_mesh &mesh, F visit)
+template <int ORDER, typename F> PHYSICS void visit_window(const ts_mesh &mesh, const mesh_tile &tile, F visit)
 {
     const int x = threadIdx.x % WINDOW, y = threadIdx.x / WINDOW, plane = mesh.extent[0] * mesh.extent[1];
-    const int line = wrap_point(window_corner<ORDER>(0) + x, mesh.extent[0]) +
-                     mesh.extent[0] * wrap_point(window_corner<ORDER>(1) + y, mesh.extent[1]);
-    int z = wrap_point(window_corner<ORDER>(2), mesh.extent[2]);
+    const int line = wrap_point(window_corner<ORDER>(tile, 0) + x, mesh.extent[0]) +
+                     mesh.extent[0] * wrap_point(window_corner<ORDER>(tile, 1) + y, mesh.extent[1]);
+    int z = wrap_point(window_corner<ORDER>(tile, 2), mesh.extent[2]);
 #pragma unroll
     for (int k = 0; k < WINDOW; k++) {
         visit(x + WINDOW_ROW * y + WINDOW_PLANE * k, line + plane * z);
@@ -97,22 +103,23 @@ PHYSICS ts_real window_scale(const ts_mesh &mesh, int atoms)
 }
 
 template <int ORDER>
-static __global__ void __launch_bounds__(THREADS) spread_kernel(const __grid_constant__ ts_domain d)
+PHYSICS void spread_tile(const ts_domain &d, const mesh_tile &tile, window_charge *window)
 {
-    __shared__ window_charge window[WINDOW * WINDOW_PLANE];
     const ts_mesh &mesh = d.mesh;
-    const int first = mesh.tile_start[tile_index()], end = mesh.tile_start[tile_index() + 1];
+    const int first = tile.first_atom, end = tile.atoms_end;
     if (first == end)
         return;
     const ts_real scale = window_scale(mesh, end - first);
     const bool cannot_wrap =
         !TS_GPU_SUMS_INTEGERS || LARGEST_WEIGHT * mesh.largest_charge * scale * (end - first) < 0x1p31F;
     ts_mesh_xyzq xyzq = d.mesh_xyzq[min(first + (int)threadIdx.x, end - 1)];
-    visit_window<ORDER>(mesh, [&](int point, int) { window[point] = 0; });
+    visit_window<ORDER>(mesh, tile, [&](int point, int) { window[point] = 0; });
     __syncthreads();
     for (int atom = first + threadIdx.x; atom < end; atom += THREADS) {
-        const stencil<ORDER> s = make_stencil<ORDER>(mesh, xyzq);
-        if (s.in_window >= 0 && cannot_wrap)
+        const stencil<ORDER> s = make_stencil<ORDER>(mesh, tile, xyzq);
+        if (xyzq.charge == 0)
+            ;
+        else if (s.in_window >= 0 && cannot_wrap)
             spread_one<true>(s, scale * xyzq.charge, [&](int i, int j, int k, ts_real weight) {
                 atomicAdd(&window[s.in_window + i + WINDOW_ROW * j + WINDOW_PLANE * k],
                           BY_PRECISION(__float2int_rn(weight), ROUNDED_BY(mesh.charge_rounder, weight)));
@@ -126,7 +133,7 @@ static __global__ void __launch_bounds__(THREADS) spread_kernel(const __grid_con
     }
     __syncthreads();
     const ts_real unscale = 1 / scale;
-    visit_window<ORDER>(mesh, [&](int point, int in_brick) {
+    visit_window<ORDER>(mesh, tile, [&](int point, int in_brick) {
         if (window[point])
             atomicAdd(&mesh.charge[in_brick], unscale * window[point]);
     });
@@ -158,33 +165,35 @@ PHYSICS void gather_one(const stencil<ORDER> s, ts_real slope[3], F value)
     }
 }
 
-PHYSICS void clear_tile_charge(const ts_mesh &mesh)
+PHYSICS void clear_tile_charge(const ts_mesh &mesh, const mesh_tile &tile)
 {
-    const int x = tile_corner(0) + threadIdx.x % TS_TILE, y = tile_corner(1) + threadIdx.x / TS_TILE % TS_TILE;
+    const int x = tile.corner[0] + threadIdx.x % TS_TILE, y = tile.corner[1] + threadIdx.x / TS_TILE % TS_TILE;
 #pragma unroll
     for (int k = threadIdx.x / (TS_TILE * TS_TILE); k < TS_TILE; k += THREADS / (TS_TILE * TS_TILE))
-        if (x < mesh.extent[0] && y < mesh.extent[1] && tile_corner(2) + k < mesh.extent[2])
-            mesh.charge[x + mesh.extent[0] * (y + mesh.extent[1] * (tile_corner(2) + k))] = 0;
+        if (x < mesh.extent[0] && y < mesh.extent[1] && tile.corner[2] + k < mesh.extent[2])
+            mesh.charge[x + mesh.extent[0] * (y + mesh.extent[1] * (tile.corner[2] + k))] = 0;
 }
 
 template <int ORDER>
-static __global__ void __launch_bounds__(THREADS) gather_kernel(const __grid_constant__ ts_domain d)
+PHYSICS void gather_tile(const ts_domain &d, const mesh_tile &tile, ts_real *window)
 {
-    __shared__ ts_real window[WINDOW * WINDOW_PLANE];
     const ts_mesh &mesh = d.mesh;
-    const int first = mesh.tile_start[tile_index()], end = mesh.tile_start[tile_index() + 1];
+    const int first = tile.first_atom, end = tile.atoms_end;
+    start_after_last_kernel();
     /* A brick's margins are mostly empty. A whole mesh has no margins, so its loads need not wait for this test. */
     if (mesh.has_margins && first == end)
-        return clear_tile_charge(mesh);
-    visit_window<ORDER>(mesh, [&](int point, int in_brick) { window[point] = __ldg(&mesh.potential[in_brick]); });
+        return clear_tile_charge(mesh, tile);
+    visit_window<ORDER>(mesh, tile, [&](int point, int in_brick) { window[point] = __ldg(&mesh.potential[in_brick]); });
     ts_mesh_xyzq xyzq = d.mesh_xyzq[min(first + (int)threadIdx.x, end)];
     const ts_mesh_gradient gradient = *mesh.gradient;
-    clear_tile_charge(mesh);
+    clear_tile_charge(mesh, tile);
     __syncthreads();
     for (int atom = first + threadIdx.x; atom < end; atom += THREADS) {
-        const stencil<ORDER> s = make_stencil<ORDER>(mesh, xyzq);
+        const stencil<ORDER> s = make_stencil<ORDER>(mesh, tile, xyzq);
         ts_real slope[3] = {0, 0, 0};
-        if (s.in_window >= 0)
+        if (xyzq.charge == 0)
+            ;
+        else if (s.in_window >= 0)
             gather_one<true>(s, slope, [&](int i, int j, int k) {
                 return window[s.in_window + i + WINDOW_ROW * j + WINDOW_PLANE * k];
             });
@@ -198,22 +207,38 @@ static __global__ void __launch_bounds__(THREADS) gather_kernel(const __grid_con
     }
 }
 
-static void launch(ts_device *device, ts_stream stream, const ts_domain *d, void (*const by_order[])(ts_domain))
+template <int ORDER> static __global__ void __launch_bounds__(THREADS) spread_kernel(const __grid_constant__ ts_domain d)
 {
-    const dim3 tiles(d->mesh.tiles[0], d->mesh.tiles[1], d->mesh.tiles[2]);
-    by_order[d->mesh.order - TS_MIN_PME_ORDER]<<<tiles, THREADS, 0, device->stream[stream]>>>(*d);
+    __shared__ window_charge window[WINDOW * WINDOW_PLANE];
+    start_after_last_kernel();
+    for (unsigned tile = blockIdx.x; tile < count_tiles(d.mesh); tile += gridDim.x)
+        spread_tile<ORDER>(d, tile_at(d.mesh, tile), window);
+}
+
+template <int ORDER> static __global__ void __launch_bounds__(THREADS, ORDER > 5 ? 1 : BY_PRECISION(4, 1)) gather_kernel(const __grid_constant__ ts_domain d)
+{
+    __shared__ ts_real window[WINDOW * WINDOW_PLANE];
+    for (unsigned tile = blockIdx.x; tile < count_tiles(d.mesh); tile += gridDim.x) {
+        gather_tile<ORDER>(d, tile_at(d.mesh, tile), window);
+        __syncthreads();
+    }
+}
+
+static unsigned blocks_of(const ts_device *device, const ts_domain *d, int k)
+{
+    return min(count_tiles(d->mesh), (unsigned)(k * device->properties.multiProcessorCount));
 }
 
 void spread_charges(ts_device *device, ts_stream stream, const ts_domain *domain)
 {
     static void (*const KERNELS[])(ts_domain) = {spread_kernel<4>, spread_kernel<5>, spread_kernel<6>, spread_kernel<7>,
                                                  spread_kernel<8>};
-    launch(device, stream, domain, KERNELS);
+    launch_early(device, stream, domain, 8, KERNELS[domain->mesh.order - TS_MIN_PME_ORDER], blocks_of(device, domain, knob("SG", 1000)), THREADS, 0, *domain);
 }
 
 void gather_forces(ts_device *device, ts_stream stream, const ts_domain *domain)
 {
     static void (*const KERNELS[])(ts_domain) = {gather_kernel<4>, gather_kernel<5>, gather_kernel<6>, gather_kernel<7>,
                                                  gather_kernel<8>};
-    launch(device, stream, domain, KERNELS);
+    launch_early(device, stream, domain, 1, KERNELS[domain->mesh.order - TS_MIN_PME_ORDER], blocks_of(device, domain, knob("GG", 1000)), THREADS, 0, *domain);
 }

@@ -1,8 +1,9 @@
-/* The pair lists. A warp works on one cluster, whose row lists single images, one for each lane in turn.
+/* The pair lists. Each cluster has a row of single images, which its lanes take in turn: a warp, or a part of one where
+ * the rows are short.
  *
  * A row has three parts: masked images, which some of the cluster's atoms must skip; the others that have
  * Lennard-Jones; and the plain rest. In the searched list the plain part runs backwards from the row's end. In the
- * pruned list it follows at once, and far-away images fill the row up to whole warps. */
+ * pruned list it follows at once. */
 #ifndef TS_GPU_PAIR_LIST_CUH
 #define TS_GPU_PAIR_LIST_CUH
 
@@ -18,7 +19,11 @@ typedef struct ALIGNED_16 {
     int masked, with_lj, all;
 } row_counts;
 
-enum { SHELL_BANDS = 8 };
+#ifndef FEWL
+#define FEWL 8
+#endif
+/* Shells need a whole warp, and double precision gains little from fewer lanes. */
+enum { SHELL_BANDS = 8, FEW_LANES = TS_IS_REPRODUCIBLE ? 32 : BY_PRECISION(FEWL, 32) };
 
 /* See shells.cuh. */
 typedef struct {
@@ -33,15 +38,46 @@ typedef struct {
     shell_index *shell_indexes;
     int *busy; /* null for the home list */
     int row_length, mask_row_length, launched_rows;
+    int lanes; /* that suit a row: WARP or FEW_LANES */
+    int knobs;
     float inner_nm; /* where the shells begin */
     bool is_halo;
     bool admits; /* whether this pass moves images from the shells into the rows */
+    unsigned kept_types, type_places; /* in a row's shared memory; see pairs.cu */
 } pair_list;
 
-/* The row that block or warp `index` of a launch works on, or -1. */
-PHYSICS int row_at(const pair_list &list, unsigned index)
+/* Which of its warp's rows a lane has. */
+template <int LANES> PHYSICS int row_of_lane()
 {
-    return list.busy ? __ldg(list.busy + index) : (int)index;
+    return LANES == WARP ? 0 : threadIdx.x % WARP / LANES;
+}
+
+/* The lane's row, or -1, in a warp that has those of a launch from number `first` on. */
+template <int LANES> PHYSICS int row_at(const pair_list &list, int first)
+{
+    const int index = first + row_of_lane<LANES>();
+    return index >= list.launched_rows ? -1 : list.busy ? __ldg(list.busy + index) : index;
+}
+
+/* The largest of a number that each of the warp's rows has. */
+template <int LANES> PHYSICS int most_of_rows(int value)
+{
+#if __CUDA_ARCH__ >= 800
+    return LANES == WARP ? value : __reduce_max_sync(ALL_LANES, value);
+#else
+#pragma unroll
+    for (int distance = LANES; distance < WARP; distance *= 2)
+        value = max(value, __shfl_xor_sync(ALL_LANES, value, distance));
+    return value;
+#endif
+}
+
+/* A row is read once a pass, and its next images are soon needed. */
+PHYSICS ts_image load_image(const ts_image *from)
+{
+    ts_image image;
+    asm volatile("ld.global.cs.L2::128B.u32 %0, [%1];" : "=r"(image) : "l"(from));
+    return image;
 }
 
 static inline pair_list list_of(const ts_device *device, const ts_domain *d, ts_region region)
@@ -58,14 +94,22 @@ static inline pair_list list_of(const ts_device *device, const ts_domain *d, ts_
             s->row_length,
             s->mask_row_length,
             s->launched_rows,
+            s->has_short_rows ? (int)FEW_LANES : WARP,
+ knob("K", 0),
             (float)(ts_list_cutoff(&d->potential) + TS_THINNEST_BUFFER_NM),
             region == TS_HALO_PAIRS,
             false};
 }
 
 void prune_pairs(ts_device *device, ts_stream stream, const ts_domain *domain, const pair_list &list);
-void pass_over_general_pairs(ts_device *device, ts_stream stream, const ts_domain *domain, const pair_list &list,
-                             ts_pair_pass pass, bool tally);
+
+typedef struct {
+    void (*function)(ts_domain, pair_list);
+    int lanes;
+    size_t bytes_a_type; /* of shared memory, for each row */
+} row_kernel;
+
+row_kernel pick_general_kernel(const ts_domain *domain, const pair_list &list, ts_pair_pass pass, bool tally);
 
 /* Rows past the last cluster are empty. */
 static inline unsigned list_rows(const ts_domain *domain)
@@ -73,9 +117,16 @@ static inline unsigned list_rows(const ts_domain *domain)
     return domain->slot_capacity / TS_CLUSTER;
 }
 
-PHYSICS int lanes_before(unsigned vote)
+/* The votes of the lane's own row. */
+template <int LANES> PHYSICS unsigned row_ballot(bool is_true)
 {
-    return __popc(vote & ((1U << threadIdx.x % WARP) - 1));
+    const unsigned vote = __ballot_sync(ALL_LANES, is_true);
+    return LANES == WARP ? vote : vote >> row_of_lane<LANES>() * LANES & ((1U << LANES % WARP) - 1);
+}
+
+template <int LANES = WARP> PHYSICS int lanes_before(unsigned vote)
+{
+    return __popc(vote & ((1U << threadIdx.x % LANES) - 1));
 }
 
 /* A cluster's atoms as (-2 x, |x|^2), which takes three multiply-adds an atom to find a point's least distance. */
@@ -83,15 +134,15 @@ typedef struct {
     float4 atom[TS_CLUSTER];
 } cluster_probe;
 
-/* Lane a passes the position of atom a. */
-PHYSICS cluster_probe make_probe(float x, float y, float z)
+/* Each lane passes the position of its row's atom lane % TS_CLUSTER. */
+template <int LANES = WARP> PHYSICS cluster_probe make_probe(float x, float y, float z)
 {
     cluster_probe probe;
     const float norm = x * x + y * y + z * z;
 #pragma unroll
     for (int a = 0; a < TS_CLUSTER; a++)
-        probe.atom[a] = make_float4(__shfl_sync(ALL_LANES, -2 * x, a), __shfl_sync(ALL_LANES, -2 * y, a),
-                                    __shfl_sync(ALL_LANES, -2 * z, a), __shfl_sync(ALL_LANES, norm, a));
+        probe.atom[a] = make_float4(__shfl_sync(ALL_LANES, -2 * x, a, LANES), __shfl_sync(ALL_LANES, -2 * y, a, LANES),
+                                    __shfl_sync(ALL_LANES, -2 * z, a, LANES), __shfl_sync(ALL_LANES, norm, a, LANES));
     return probe;
 }
 
@@ -107,28 +158,28 @@ PHYSICS float least_distance2(const cluster_probe &probe, float x, float y, floa
 
 PHYSICS ts_xyzq load_xyzq(const ts_domain &d, int32_t slot)
 {
-    return load_read_only(d.xyzq + slot);
+    return load_read_only(element(d.xyzq, slot));
 }
 
-/* Fills a warp's table of what to add to an xyzq, under each shift, to get its displacement from `origin`. */
-PHYSICS void tabulate_shifts(const ts_domain &d, const ts_xyzq &origin, ts_xyzq *table)
+/* Fills a warp's table of what to add to an xyzq under each shift. With one row, that takes its `origin` off too. */
+template <int LANES> PHYSICS void tabulate_shifts(const ts_domain &d, const ts_xyzq &origin, ts_xyzq *table)
 {
     const int lane = threadIdx.x % WARP;
-    const ts_xyzq shift = load_read_only(d.shift + min(lane, (int)TS_FAR_SHIFT));
-    table[lane] = {{shift.x[0] - origin.x[0], shift.x[1] - origin.x[1], shift.x[2] - origin.x[2]}, 0};
+    ts_xyzq shift = load_read_only(d.shift + min(lane, (int)TS_FAR_SHIFT));
+#pragma unroll
+    for (int k = 0; k < 3; k++)
+        shift.x[k] -= LANES == WARP ? origin.x[k] : 0;
+    table[lane] = shift;
 }
 
-PHYSICS ts_xyzq shifted_xyzq(const ts_xyzq *table, ts_image image, const ts_xyzq &xyzq)
+template <int LANES>
+PHYSICS ts_xyzq from_origin(const ts_xyzq *table, const ts_xyzq &origin, ts_image image, ts_xyzq xyzq)
 {
-    const ts_xyzq offset = table[image_shift(image)];
-    return {{xyzq.x[0] + offset.x[0], xyzq.x[1] + offset.x[1], xyzq.x[2] + offset.x[2]}, xyzq.charge};
-}
-
-/* In xyzq units. */
-PHYSICS vec3 image_displacement(const ts_xyzq *table, ts_image image, const ts_xyzq &xyzq)
-{
-    const ts_xyzq shifted = shifted_xyzq(table, image, xyzq);
-    return vec((ts_signed_word)shifted.x[0], (ts_signed_word)shifted.x[1], (ts_signed_word)shifted.x[2]);
+    const ts_xyzq shift = table[image_shift(image)];
+#pragma unroll
+    for (int k = 0; k < 3; k++)
+        xyzq.x[k] += shift.x[k] - (LANES == WARP ? 0 : origin.x[k]);
+    return xyzq;
 }
 
 #endif

@@ -1,20 +1,62 @@
-/* The pair kernel for a regular potential, and the choice of kernel for a pass. */
+/* The pair kernel for Lennard-Jones and Coulomb forces from their formulas, and the choice of kernel for a pass. */
 #include "gpu/cluster.cuh"
 
-/* The padding avoids bank conflicts between the rows of the Lennard-Jones table. */
-enum { LJ_ROW = TS_CLUSTER + 2, MOST_TABLE_BYTES = 16 * 1024 };
-
+#ifndef NOPRED
+#define NOPRED 0
+#endif
 typedef enum { PLAIN, WITH_LJ, MASKED } row_part;
 
 /* A kernel's FORM is a ts_lj_form, where TS_LJ_SHIFT stands for every form without a switch, or ANY_FORM. */
 enum { ANY_FORM = -1 };
 
-/* A lane's state along a row. Images are loaded two iterations ahead, and their coordinates one. */
+/* Lennard-Jones ends where Coulomb pairs do, inside that, or at a cutoff for each pair of types. SOLE_TYPE is the first
+ * of these, with coefficients that need no looking up. */
+typedef enum { ONE_CUTOFF, SOLE_TYPE, SHORTER_CUTOFF, CUTOFFS_BY_PAIR } lj_kind;
+
+/* TERMS is 0 without electrostatics. */
+template <int TERMS_, int FORM_, lj_kind LJ_, bool TALLY_, int LANES_> struct variant {
+    static constexpr int TERMS = TERMS_, FORM = FORM_, LANES = LANES_;
+    static constexpr lj_kind LJ = LJ_;
+    static constexpr bool TALLY = TALLY_;
+};
+
+/* The atoms that have Lennard-Jones come first. In water they are seldom more than FEW_WITH_LJ. */
+enum { FEW_WITH_LJ = 4 };
+
+typedef struct ALIGNED_16 {
+    cluster_atom atom[TS_CLUSTER];
+    uint32_t lj_row[TS_CLUSTER]; /* where its type's pairs start in the tables */
+    uint32_t mask_bit[TS_CLUSTER];
+    int32_t slot[TS_CLUSTER];
+} sorted_cluster;
+
+/* The pairs of one type with a cluster's atoms. The padding avoids bank conflicts. */
+template <lj_kind LJ> struct ALIGNED_16 type_pairs {
+    ts_lj_coefficients lj[TS_CLUSTER];
+    ts_real cutoff2[(LJ == CUTOFFS_BY_PAIR) * TS_CLUSTER + 4];
+};
+
+/* A warp keeps at most so many type_pairs in shared memory. If that is not enough for all types, the most common ones
+ * stay, and each lane has one more for the image that it is at. */
+enum { MOST_TYPE_PAIRS = 40 };
+
+template <typename V> PHYSICS type_pairs<V::LJ> *pairs_by_type(const pair_list &list, int row)
+{
+    extern __shared__ uint4 shared[];
+    return (type_pairs<V::LJ> *)shared + row * list.type_places;
+}
+
+template <lj_kind LJ> PHYSICS void look_up(const ts_domain &d, uint32_t types, type_pairs<LJ> &pairs, int atom)
+{
+    pairs.lj[atom] = load_read_only(d.templates.lj + types);
+    if (LJ == CUTOFFS_BY_PAIR)
+        pairs.cutoff2[atom] = __ldg(&d.templates.lj_shapes[types].cutoff2);
+}
+
+/* A lane's state along a row. */
 typedef struct {
-    const ts_image *next;
-    ts_image image, next_image;
-    ts_xyzq xyzq;
-    int32_t lj_type;
+    row_cursor at;
+    uint32_t lj_type;
     int done, done32; /* done32 stops at the first pair whose force does not fit 32 bits */
     force32 force[TS_CLUSTER];
     ts_accumulator sum[TS_FORCE_SUMS];
@@ -26,69 +68,91 @@ typedef struct {
     int32_t force32_excess;
 } interaction;
 
-/* TERMS is 0 without electrostatics. CUTS_LJ ends Lennard-Jones at its own cutoff, inside Coulomb's. */
-template <int TERMS, int FORM, bool CUTS_LJ, row_part PART>
-PHYSICS interaction interact(const ts_domain &d, vec3 r, ts_real qq, ts_lj_coefficients lj, bool skipped)
+template <typename V>
+PHYSICS interaction interact(const ts_domain &d, vec3 r, ts_real qq, bool has_lj, const ts_lj_shape *by_pair, ts_real cutoff2, ts_lj_coefficients lj,
+                             bool skipped)
 {
     const ts_pair_potential &potential = d.potential;
     const ts_real r2 = squared_nm(r), inv_r = inverse_root(r2);
-    const bool counts = r2 < potential.cutoff2 && !skipped;
-    pair_term dispersion =
-        shaped_lennard_jones(FORM == ANY_FORM ? potential.lj_form : FORM, &potential.lj_shape, r2, inv_r,
-                             TERMS || FORM != TS_LJ_SHIFT ? inv_r * inv_r : 1 / r2, lj.six_c6, lj.twelve_c12);
-    if (CUTS_LJ && r2 >= potential.lj_shape.cutoff2)
-        dispersion = {0, 0};
-    pair_term coulomb = {0, 0};
-    if constexpr (TERMS > 0)
-        coulomb = screened_coulomb(&potential, TERMS, r2, inv_r, qq);
-    const ts_real force_over_r = PART == PLAIN ? coulomb.force_over_r
-                                 : TERMS       ? coulomb.force_over_r + dispersion.force_over_r
-                                               : dispersion.force_over_r;
-    const ts_real counted = counts ? force_over_r : 0;
-    return {counted, coulomb.energy, PART == PLAIN ? 0 : dispersion.energy, counts, force32_excess(d, counted, inv_r)};
+    pair_term dispersion = {0, 0}, coulomb = {0, 0};
+    if constexpr (V::TERMS > 0)
+        coulomb = screened_coulomb(&potential, V::TERMS, r2, inv_r, qq);
+    bool counts = r2 < potential.cutoff2;
+    if (has_lj) {
+        const ts_lj_shape *shape = V::LJ == CUTOFFS_BY_PAIR ? by_pair : &potential.lj_shape;
+        const bool is_reached = r2 < (V::LJ == CUTOFFS_BY_PAIR ? cutoff2 : shape->cutoff2);
+        dispersion =
+            shaped_lennard_jones(V::FORM == ANY_FORM ? potential.lj_form : V::FORM, shape, r2, inv_r,
+                                 V::TERMS || V::FORM != TS_LJ_SHIFT ? inv_r * inv_r : 1 / r2, lj.six_c6, lj.twelve_c12);
+        if (V::TERMS && V::LJ >= SHORTER_CUTOFF && !is_reached)
+            dispersion = {0, 0};
+        if (V::LJ == CUTOFFS_BY_PAIR && !counts)
+            coulomb = {0, 0};
+        counts = V::LJ != CUTOFFS_BY_PAIR ? counts : is_reached || (V::TERMS && counts);
+    }
+    counts = counts && !skipped;
+    const ts_real force_over_r = !has_lj    ? coulomb.force_over_r
+                                 : V::TERMS ? coulomb.force_over_r + dispersion.force_over_r
+                                            : dispersion.force_over_r;
+    return {force_over_r, coulomb.energy, dispersion.energy, counts,
+            force32_excess(d, counts ? force_over_r : 0, inv_r)};
 }
 
-PHYSICS void tally_interaction(const interaction &pair, vec3 r, row_walk &w)
+/* Only the first LJ_ATOMS of the cluster have Lennard-Jones in this part. */
+template <typename V, row_part PART, int LJ_ATOMS>
+PHYSICS void walk_part(const ts_domain &d, const pair_list &list, const row_view &row, const sorted_cluster &own, int end, row_walk &w)
 {
-    tally_item(w.sum, [&](ts_accumulator *sum) {
-        sum[TS_E_COULOMB] += pair.coulomb;
-        sum[TS_E_LJ] += pair.dispersion;
-        ADD_OUTER_PRODUCT(sum + TS_SUM_VIRIAL, r, times(pair.force_over_r, r));
-    });
-}
-
-template <int TERMS, int FORM, bool CUTS_LJ, bool TALLY, row_part PART>
-PHYSICS void walk_part(const ts_domain &d, const cluster_tables &tables, const ts_lj_coefficients *lj_table,
-                       const uint8_t *masks, const row_counts &counts, row_walk &w)
-{
-    const int end = PART == MASKED ? counts.masked : PART == WITH_LJ ? counts.with_lj : counts.all;
+    constexpr bool LOOKS_UP = PART == MASKED || (PART == WITH_LJ && V::LJ != SOLE_TYPE);
+    const ts_lj_coefficients sole =
+        PART == WITH_LJ && !LOOKS_UP ? load_read_only(d.templates.lj + 3 * TS_SOLE_TYPE) : ts_lj_coefficients{0, 0};
 #pragma unroll 1
-    for (; w.done < end; w.done += WARP) {
-        const cluster_place image = image_place(tables.shifts, w.image, w.xyzq);
-        const ts_real charge = w.xyzq.charge;
-        const ts_lj_coefficients *lj = lj_table + w.lj_type * LJ_ROW;
-        const int32_t slot = image_slot(w.image);
-        const unsigned mask = PART == MASKED && w.done + (int)threadIdx.x < end ? masks[w.done + threadIdx.x] : 0;
-        if (w.done + WARP < counts.all) {
-            w.image = w.next_image;
-            w.xyzq = load_xyzq(d, image_slot(w.image));
-            if (PART != PLAIN)
-                w.lj_type = __ldg(d.lj_type + image_slot(w.image));
-            w.next_image = __ldcs(w.next + w.done);
-        }
+    for (; w.done < end; w.done += V::LANES) {
+        const ts_real charge = w.at.xyzq.charge;
+        const uint32_t type = w.lj_type;
+        const int32_t slot = image_slot(w.at.image);
+        const unsigned mask = PART == MASKED ? mask_at(list, row, w.at.index) : 0;
+        const cluster_place image = take_image<V::LANES>(d, row, w.at);
+        if (LOOKS_UP)
+            w.lj_type = *element(d.lj_type, image_slot(w.at.image));
+        fence_loads();
+        const bool is_rare = LOOKS_UP && type >= list.kept_types;
+        auto &pairs = pairs_by_type<V>(list, row.in_block)[is_rare ? list.kept_types + threadIdx.x % V::LANES : type];
+        if (is_rare)
+#pragma unroll
+            for (int a = 0; a < LJ_ATOMS; a += 4) {
+                const uint4 rows = *(const uint4 *)&own.lj_row[a];
+#pragma unroll
+                for (int k = 0; k < 4; k++)
+                    look_up(d, (&rows.x)[k] + type, pairs, a + k);
+            }
         force32 total = NO_FORCE32;
         int32_t excess_signs = -1;
 #pragma unroll
         for (int a = 0; a < TS_CLUSTER; a++) {
-            const cluster_atom atom = reload(&tables.atom[a]);
+            if (a && a % FEN == 0)
+                fence_loads();
+            const uint32_t mask_bit = PART == MASKED && V::TERMS ? own.mask_bit[a] : 1U << a;
+            const cluster_atom atom = own.atom[a];
             const vec3 r = separation(atom.place, image);
-            const interaction pair = interact<TERMS, FORM, CUTS_LJ, PART>(
-                d, r, atom.charge * charge, PART == PLAIN ? ts_lj_coefficients{0, 0} : lj[a], mask >> a & 1);
-            add_pair32(d, pair.force_over_r, r, w.force[a], total);
+            const interaction pair =
+                interact<V>(d, r, atom.charge * charge, a < LJ_ATOMS, d.templates.lj_shapes + own.lj_row[a] + type,
+                            pairs.cutoff2[V::LJ == CUTOFFS_BY_PAIR ? a : 0], LOOKS_UP ? pairs.lj[a] : sole, mask & mask_bit);
+            if (a == 0 || NOPRED)
+                add_pair32(d, pair.counts ? pair.force_over_r : 0, r, w.force[a], total);
+            else
+                add_pair32_if(pair.counts, d, pair.force_over_r, r, w.force[a], total);
             excess_signs &= pair.force32_excess;
-            if (TALLY && pair.counts)
-                tally_interaction(pair, in_nm(r), w);
+            if (V::TALLY && pair.counts)
+                tally_item(w.sum, [&](ts_accumulator *sum) {
+                    if (V::TERMS)
+                        sum[TS_E_COULOMB] += pair.coulomb;
+                    if (a < LJ_ATOMS)
+                        sum[TS_E_LJ] += pair.dispersion;
+                    tally_pair_virial(sum, in_nm(r), pair.force_over_r);
+                });
         }
+        if (V::TALLY)
+            tally_image_virial(w.sum, image, total);
         const bool all_fit32 = !SUMS_INTEGERS || (excess_signs < 0 && w.done32 == w.done);
         w.done32 += all_fit32 ? WARP : 0;
         add_forces32<WARP>(d, slot, all_fit32 ? unbiased(d, total, TS_CLUSTER) : NO_FORCE32);
@@ -98,139 +162,142 @@ PHYSICS void walk_part(const ts_domain &d, const cluster_tables &tables, const t
 #if SUMS_INTEGERS
 /* A force that does not fit 32 bits corrupts a lane's sums, so the lane redoes its part of the row, pair by pair. The
  * images before `done32` have their forces already. */
-template <int TERMS, int FORM, bool CUTS_LJ>
-PHYSICS void walk_again(const ts_domain &d, const cluster_tables &tables, const ts_lj_coefficients *lj_table,
-                        const pair_list &list, int cluster, int done32)
+template <typename V>
+PHYSICS void walk_again(const ts_domain &d, const pair_list &list, const row_view &row, const sorted_cluster &own, int done32)
 {
-    const row_counts counts = list.pruned_counts[cluster];
 #pragma unroll 1
-    for (int i = threadIdx.x; i < counts.all; i += WARP) {
-        const ts_image image = list.pruned[(size_t)cluster * list.row_length + i];
+    for (int done = 0; done + (int)threadIdx.x < row.counts.all; done += WARP) {
+        const ts_image image = row.images[done + threadIdx.x];
         const ts_xyzq xyzq = load_xyzq(d, image_slot(image));
-        const ts_lj_coefficients *lj = lj_table + d.lj_type[image_slot(image)] * LJ_ROW;
-        const unsigned mask = i < counts.masked ? list.masks[(size_t)cluster * list.mask_row_length + i] : 0;
 #pragma unroll 1
         for (int a = 0; a < TS_CLUSTER; a++) {
-            const vec3 r = separation(tables.atom[a].place, image_place(tables.shifts, image, xyzq));
-            const interaction pair =
-                interact<TERMS, FORM, CUTS_LJ, MASKED>(d, r, tables.atom[a].charge * xyzq.charge, lj[a], mask >> a & 1);
+            const uint32_t types = own.lj_row[a] + d.lj_type[image_slot(image)];
+            const vec3 r = separation(own.atom[a].place, place_at(from_origin<WARP>(row.shifts, row.origin, image, xyzq)));
+            const interaction pair = interact<V>(d, r, own.atom[a].charge * xyzq.charge, true, d.templates.lj_shapes + types, V::LJ == CUTOFFS_BY_PAIR ? d.templates.lj_shapes[types].cutoff2 : 0,
+                                                 d.templates.lj[types], mask_at(list, row, done + threadIdx.x) & own.mask_bit[a]);
             if (pair.force32_excess >= 0) {
-                add_pair64(d, pair.force_over_r, r, cluster * TS_CLUSTER + a, image_slot(image));
+                add_pair64(d, pair.force_over_r, r, own.slot[a], image_slot(image));
                 continue;
             }
             force32 on_atom = NO_FORCE32, on_image = NO_FORCE32;
-            add_pair32(d, pair.force_over_r, r, on_atom, on_image);
-            add_force32(d, cluster * TS_CLUSTER + a, unbiased(d, on_atom, -1));
-            if (i >= done32)
+            add_pair32_if(pair.counts, d, pair.force_over_r, r, on_atom, on_image);
+            add_force32(d, own.slot[a], unbiased(d, on_atom, -1));
+            if (done >= done32)
                 add_force32(d, image_slot(image), unbiased(d, on_image, 1));
         }
     }
 }
 #endif
 
-template <int TERMS, int FORM, bool TALLY, bool CUTS_LJ = false>
-static __global__ void __launch_bounds__(WARP, TALLY ? RESIDENT_BLOCKS / 2 : RESIDENT_BLOCKS)
+/* Returns the most atoms with Lennard-Jones in any of the warp's clusters. Without Coulomb forces the others are put
+ * out of reach, and keep their places. */
+template <typename V> PHYSICS int sort_cluster(const ts_domain &d, const pair_list &list, const row_view &row, sorted_cluster &own)
+{
+    const int a = threadIdx.x % TS_CLUSTER;
+    const int32_t slot = row.cluster * TS_CLUSTER + a, type = __ldg(d.lj_type + slot);
+    const unsigned with_lj = row_ballot<V::LANES>(type > 0) & 0xFF;
+    const int before = __popc(with_lj & ((1U << a) - 1));
+    const int place = !V::TERMS ? a : type > 0 ? before : __popc(with_lj) + a - before;
+    own.atom[place] = load_cluster_atom(d, row, slot, V::TERMS ? type != TS_FILLER : type > 0);
+    const uint32_t lj_row = own.lj_row[place] = max(type, 0) * d.templates.n_lj_types;
+#pragma unroll 2
+    for (unsigned other = threadIdx.x % V::LANES / TS_CLUSTER; other < list.kept_types; other += V::LANES / TS_CLUSTER)
+        look_up(d, lj_row + other, pairs_by_type<V>(list, row.in_block)[other], place);
+    own.mask_bit[place] = 1U << a;
+    own.slot[place] = slot;
+    __syncwarp();
+    return most_of_rows<V::LANES>(__popc(with_lj));
+}
+
+template <typename V>
+static __global__ void __launch_bounds__(WARP * ROW_WARPS, (V::TALLY ? TALLYING_BLOCKS : RESIDENT_BLOCKS) / ROW_WARPS)
     pair_kernel(const __grid_constant__ ts_domain d, const pair_list list)
 {
-    __shared__ cluster_tables tables;
-    extern __shared__ ALIGNED_16 ts_lj_coefficients lj_table[]; /* by the image's type, then by atom */
-    const int cluster = row_at(list, blockIdx.x);
-    if (cluster < 0)
-        return;
-    const ts_image *row = list.pruned + (size_t)cluster * list.row_length + threadIdx.x;
-    const uint8_t *masks = list.masks + (size_t)cluster * list.mask_row_length;
-    const row_counts counts = complete_row(d, list, cluster);
-    row_walk w = {row + 2 * WARP, __ldcs(row), __ldcs(row + WARP)};
-    if (counts.all == 0)
-        return;
-    w.xyzq = load_xyzq(d, image_slot(w.image));
-    w.lj_type = __ldg(d.lj_type + image_slot(w.image));
-    const int types = d.templates.n_lj_types;
-    const ts_lj_coefficients *own_row = d.templates.lj + load_cluster(d, cluster * TS_CLUSTER, tables) * types;
-#pragma unroll 1
-    for (int other = threadIdx.x / TS_CLUSTER; other < types; other += LANES_AN_ATOM)
-        lj_table[other * LJ_ROW + threadIdx.x % TS_CLUSTER] = load_read_only(own_row + other);
-    __syncwarp();
+    __shared__ sorted_cluster clusters[ROW_WARPS * WARP / V::LANES];
+    sorted_cluster &own = clusters[row_in_block<V::LANES>()];
+    for_each_row<V::LANES, V::TALLY, TS_E_LJ>(d, list, V::TERMS > 0, [&](const row_view &row, row_cursor start, auto tally) {
+        row_walk w = {start, (uint32_t)__ldg(d.lj_type + image_slot(start.image))};
+#pragma unroll
+        for (int a = 0; a < TS_CLUSTER; a++)
+            w.force[a] = NO_FORCE32;
+        const int lj_atoms = sort_cluster<V>(d, list, row, own), lj_end = most_of_rows<V::LANES>(row.counts.with_lj);
+        walk_part<V, MASKED, TS_CLUSTER>(d, list, row, own, most_of_rows<V::LANES>(row.counts.masked), w);
+        if (V::TERMS && lj_atoms <= FEW_WITH_LJ && !(list.knobs & 1))
+            walk_part<V, WITH_LJ, FEW_WITH_LJ>(d, list, row, own, lj_end, w);
+        else
+            walk_part<V, WITH_LJ, TS_CLUSTER>(d, list, row, own, lj_end, w);
+        if constexpr (V::TERMS > 0)
+            walk_part<V, PLAIN, 0>(d, list, row, own, row.longest, w);
 
-    walk_part<TERMS, FORM, CUTS_LJ, TALLY, MASKED>(d, tables, lj_table, masks, counts, w);
-    walk_part<TERMS, FORM, CUTS_LJ, TALLY, WITH_LJ>(d, tables, lj_table, masks, counts, w);
-    if constexpr (TERMS > 0)
-        walk_part<TERMS, FORM, CUTS_LJ, TALLY, PLAIN>(d, tables, lj_table, masks, counts, w);
-    const bool overflowed32 = SUMS_INTEGERS && w.done32 < w.done;
+        const bool overflowed32 = SUMS_INTEGERS && w.done32 < w.done;
 #pragma unroll
-    for (int a = 0; a < TS_CLUSTER; a++)
-        w.force[a] = overflowed32 ? NO_FORCE32 : unbiased(d, w.force[a], -w.done / WARP);
-    add_cluster_forces(d, cluster, w.force);
-    if constexpr (TALLY) {
-        double sum[TS_FORCE_SUMS - TS_E_LJ];
-#pragma unroll
-        for (int k = TS_E_LJ; k < TS_FORCE_SUMS; k++)
-            sum[k - TS_E_LJ] = w.sum[k];
-        add_block_sums<TS_FORCE_SUMS - TS_E_LJ, WARP>(sum, &d.live->sum[TS_E_LJ]);
-    }
+        for (int a = 0; a < TS_CLUSTER; a++)
+            w.force[a] = overflowed32 ? NO_FORCE32 : unbiased(d, w.force[a], -w.done / WARP);
+        const int atom = atom_of_lane<V::LANES>();
+        const force32 force = add_cluster_forces<V::LANES>(d, own.slot[atom], w.force);
+        if (V::TALLY && is_first_of_atom<V::LANES>())
+            tally_atom_virial(w.sum, own.atom[atom].place, force);
+        tally(w.sum);
 #if SUMS_INTEGERS
-    if (overflowed32)
-        walk_again<TERMS, FORM, CUTS_LJ>(d, tables, lj_table, list, cluster, w.done32);
+        if (overflowed32)
+            walk_again<V>(d, list, row, own, w.done32);
 #endif
+    });
 }
 
-/* Rarer cases share an instance, which keeps the build short. */
-template <int TERMS> static auto pick_kernel(int form, bool tally)
+template <int TERMS, int FORM, lj_kind LJ, bool TALLY> static row_kernel long_rows()
+{
+    return {pair_kernel<variant<TERMS, FORM, LJ, TALLY, WARP>>, WARP, sizeof(type_pairs<LJ>)};
+}
+
+template <int TERMS, int FORM, lj_kind LJ, bool TALLY> static row_kernel any_rows(const pair_list &list)
+{
+    return list.lanes == WARP ? long_rows<TERMS, FORM, LJ, TALLY>()
+                              : row_kernel{pair_kernel<variant<TERMS, FORM, LJ, TALLY, FEW_LANES>>, FEW_LANES, sizeof(type_pairs<LJ>)};
+}
+
+/* Only the usual potentials have instances of their own, which keeps the build short. A shorter polynomial ends in
+ * zeros, so the longest serves the rest. */
+template <lj_kind LJ, bool TALLY> static row_kernel pick_with_coulomb([[maybe_unused]] const ts_pair_potential &potential,
+                                                                      [[maybe_unused]] const pair_list &list)
 {
 #ifndef TS_DOUBLE
-    if (!TS_IS_SWITCHED(form))
-        return tally ? pair_kernel<TERMS, TS_LJ_SHIFT, true> : pair_kernel<TERMS, TS_LJ_SHIFT, false>;
-    if constexpr (TERMS > 0) {
-        if (!tally && form == TS_LJ_FORCE_SWITCH)
-            return pair_kernel<TERMS, TS_LJ_FORCE_SWITCH, false>;
-        if (!tally && form == TS_LJ_CHARMM_FORCE_SWITCH)
-            return pair_kernel<TERMS, TS_LJ_CHARMM_FORCE_SWITCH, false>;
-        if (!tally && form == TS_LJ_CHARMM_SWITCH)
-            return pair_kernel<TERMS, TS_LJ_CHARMM_SWITCH, false>;
+    const int terms = potential.ewald_terms, form = potential.lj_form;
+    if (terms <= TS_EWALD_SHORT && !TS_IS_SWITCHED(form))
+        return LJ == ONE_CUTOFF ? any_rows<TS_EWALD_SHORT, TS_LJ_SHIFT, ONE_CUTOFF, TALLY>(list)
+                                : long_rows<TS_EWALD_SHORT, TS_LJ_SHIFT, LJ, TALLY>();
+    if constexpr (LJ == ONE_CUTOFF || (LJ == SHORTER_CUTOFF && !TALLY)) {
+        if (terms <= TS_EWALD_SHORT && form == TS_LJ_FORCE_SWITCH)
+            return long_rows<TS_EWALD_SHORT, TS_LJ_FORCE_SWITCH, LJ, TALLY>();
+        if (terms <= TS_EWALD_SHORT && form == TS_LJ_CHARMM_FORCE_SWITCH)
+            return long_rows<TS_EWALD_SHORT, TS_LJ_CHARMM_FORCE_SWITCH, LJ, TALLY>();
+        if (terms <= TS_EWALD_SHORT && form == TS_LJ_CHARMM_SWITCH)
+            return long_rows<TS_EWALD_SHORT, TS_LJ_CHARMM_SWITCH, LJ, TALLY>();
+        if (terms <= TS_EWALD_MEDIUM && !TS_IS_SWITCHED(form))
+            return long_rows<TS_EWALD_MEDIUM, TS_LJ_SHIFT, LJ, TALLY>();
     }
 #endif
-    return tally ? pair_kernel<TERMS, ANY_FORM, true> : pair_kernel<TERMS, ANY_FORM, false>;
+    return long_rows<TS_EWALD_LONG, ANY_FORM, LJ, TALLY>();
 }
 
-/* Only the forces of the usual potentials have instances of their own. A shorter polynomial ends in zeros, so the
- * longest serves the rest. */
-static auto pick_longer_coulomb_kernel([[maybe_unused]] int terms, [[maybe_unused]] int form, bool tally)
+template <bool TALLY> static row_kernel pick_kernel(const ts_domain *d, const pair_list &list)
 {
-    if (tally)
-        return pair_kernel<TS_EWALD_LONG, ANY_FORM, true, true>;
-#ifndef TS_DOUBLE
-    if (terms <= TS_EWALD_SHORT && !TS_IS_SWITCHED(form))
-        return pair_kernel<TS_EWALD_SHORT, TS_LJ_SHIFT, false, true>;
-    if (terms <= TS_EWALD_MEDIUM && !TS_IS_SWITCHED(form))
-        return pair_kernel<TS_EWALD_MEDIUM, TS_LJ_SHIFT, false, true>;
-    if (terms <= TS_EWALD_SHORT && form == TS_LJ_FORCE_SWITCH)
-        return pair_kernel<TS_EWALD_SHORT, TS_LJ_FORCE_SWITCH, false, true>;
-    if (terms <= TS_EWALD_SHORT && form == TS_LJ_CHARMM_FORCE_SWITCH)
-        return pair_kernel<TS_EWALD_SHORT, TS_LJ_CHARMM_FORCE_SWITCH, false, true>;
-#endif
-    return pair_kernel<TS_EWALD_LONG, ANY_FORM, false, true>;
-}
-
-/* Double precision always takes the longest Ewald polynomial. */
-static auto pick_kernel(const ts_pair_potential &potential, bool tally)
-{
-    if (TS_COULOMB_IS_LONGER(potential))
-        return pick_longer_coulomb_kernel(potential.ewald_terms, potential.lj_form, tally);
-    if (potential.ewald_terms == 0)
-        return pick_kernel<0>(potential.lj_form, tally);
-#ifndef TS_DOUBLE
-    if (potential.ewald_terms <= TS_EWALD_SHORT)
-        return pick_kernel<TS_EWALD_SHORT>(potential.lj_form, tally);
-    if (potential.ewald_terms <= TS_EWALD_MEDIUM)
-        return pick_kernel<TS_EWALD_MEDIUM>(potential.lj_form, tally);
-#endif
-    return pick_kernel<TS_EWALD_LONG>(potential.lj_form, tally);
+    const ts_pair_potential &potential = d->potential;
+    if (potential.ewald_terms)
+        return !potential.has_one_cutoff         ? pick_with_coulomb<CUTOFFS_BY_PAIR, TALLY>(potential, list)
+               : TS_COULOMB_IS_LONGER(potential) ? pick_with_coulomb<SHORTER_CUTOFF, TALLY>(potential, list)
+                                                 : pick_with_coulomb<ONE_CUTOFF, TALLY>(potential, list);
+    if (TS_IS_SWITCHED(potential.lj_form))
+        return potential.has_one_cutoff ? any_rows<0, ANY_FORM, ONE_CUTOFF, TALLY>(list)
+                                        : long_rows<0, ANY_FORM, CUTOFFS_BY_PAIR, TALLY>();
+    return !potential.has_one_cutoff  ? any_rows<0, TS_LJ_SHIFT, CUTOFFS_BY_PAIR, TALLY>(list)
+           : TS_IS_PURE(d->templates) ? any_rows<0, TS_LJ_SHIFT, SOLE_TYPE, TALLY>(list)
+                                      : any_rows<0, TS_LJ_SHIFT, ONE_CUTOFF, TALLY>(list);
 }
 
 void pass_over_pairs(ts_device *device, ts_stream stream, const ts_domain *d, ts_region region, ts_pair_pass pass,
                      bool prune, bool tally)
 {
-    const size_t table_bytes = d->templates.n_lj_types * LJ_ROW * sizeof(ts_lj_coefficients);
     pair_list list = list_of(device, d, region);
     if (list_rows(d) == 0 || list.launched_rows == 0 || device->error.status != TS_OK)
         return;
@@ -238,8 +305,15 @@ void pass_over_pairs(ts_device *device, ts_stream stream, const ts_domain *d, ts
         prune_pairs(device, stream, d, list);
     /* EAM's force pass uses the rows as its density pass left them. */
     list.admits = !prune && pass != TS_EAM_PAIRS;
-    if (pass == TS_ANALYTIC_PAIRS && TS_IS_REGULAR(d->potential) && table_bytes <= MOST_TABLE_BYTES)
-        pick_kernel(d->potential, tally)<<<list.launched_rows, WARP, table_bytes, device->stream[stream]>>>(*d, list);
-    else
-        pass_over_general_pairs(device, stream, d, list, pass, tally);
+    const row_kernel kernel = pass != TS_ANALYTIC_PAIRS || d->potential.is_interpolated
+                                  ? pick_general_kernel(d, list, pass, tally)
+                              : tally ? pick_kernel<true>(d, list)
+                                      : pick_kernel<false>(d, list);
+    tally = tally && pass != TS_DENSITIES && pass != TS_PAIRS_BY_ATOM;
+    const unsigned rows = WARP / kernel.lanes, blocks = blocks_for(list.launched_rows, ROW_WARPS * rows);
+    list.type_places = min(d->templates.n_lj_types, knob("MT", MOST_TYPE_PAIRS) / rows);
+    list.kept_types = list.type_places - (list.type_places < d->templates.n_lj_types ? kernel.lanes : 0);
+    if (knob("KT", -1) >= 0) list.kept_types = knob("KT", 0), list.type_places = list.kept_types + kernel.lanes;
+    launch_early(device, stream, d, 4, kernel.function, tally ? min(blocks, (unsigned)MOST_TALLYING_BLOCKS / ROW_WARPS) : blocks,
+                 dim3(WARP, ROW_WARPS), ROW_WARPS * rows * list.type_places * kernel.bytes_a_type, *d, list);
 }

@@ -20,23 +20,24 @@ PHYSICS void move_down(ts_image *to, const ts_image *from, int count)
 }
 
 /* With CUTS_LJ, Lennard-Jones ends `lj_shortfall_nm` before the lists' cutoff. */
-template <bool CUTS_LJ>
+template <bool CUTS_LJ, int LANES>
 static __global__ void __launch_bounds__(WARPS *WARP)
     prune_kernel(const __grid_constant__ ts_domain d, const pair_list list, float lj_shortfall_nm)
 {
     __shared__ ts_xyzq shifts[WARPS][WARP];
     __shared__ shell_bands bands[WARPS];
-    const int lane = threadIdx.x % WARP, warp = threadIdx.x / WARP;
-    const int index = blockIdx.x * WARPS + warp, cluster = index < list.launched_rows ? row_at(list, index) : -1;
-    if (cluster < 0)
+    const int lane = threadIdx.x % LANES, warp = threadIdx.x / WARP;
+    const int index = (blockIdx.x * WARPS + warp) * (WARP / LANES);
+    const int listed = row_at<LANES>(list, index), cluster = max(listed, 0);
+    if (LANES == WARP && listed < 0)
         return;
     const size_t start = (size_t)cluster * list.row_length;
-    const row_counts searched = list.searched_counts[cluster];
+    const row_counts searched = listed < 0 ? row_counts{} : list.searched_counts[cluster];
     const int plain = searched.all - searched.with_lj;
     const ts_image *from = list.searched + start;
-    prefetch(from, searched.with_lj);
-    prefetch(from + list.row_length - plain, plain);
-    const cluster_view view = view_cluster(d, cluster, shifts[warp]);
+    prefetch<LANES>(from, searched.with_lj);
+    prefetch<LANES>(from + list.row_length - plain, plain);
+    const cluster_view view = view_cluster<LANES>(d, cluster, shifts[warp]);
     if (TS_IS_REPRODUCIBLE)
         start_bands(bands[warp]);
 
@@ -46,14 +47,14 @@ static __global__ void __launch_bounds__(WARPS *WARP)
     ts_image *row = list.pruned + start;
     row_counts kept = {searched.masked, 0, searched.masked};
     const auto keep_near = [&](int, ts_image image, float distance2) {
-        const unsigned vote = __ballot_sync(ALL_LANES, distance2 < inner * inner);
+        const unsigned vote = row_ballot<LANES>(distance2 < inner * inner);
         if (distance2 < inner * inner)
-            row[kept.all + lanes_before(vote)] = image;
+            row[kept.all + lanes_before<LANES>(vote)] = image;
         else if (TS_IS_REPRODUCIBLE && distance2 < radius * radius)
             add_to_band(bands[warp], band_at((sqrtf(distance2) - inner) * bands_a_unit), image, list.shell + start);
         kept.all += __popc(vote);
     };
-    for (int i = lane; i < searched.masked; i += WARP)
+    for (int i = lane; i < searched.masked; i += LANES)
         row[i] = from[i];
     /* The images that become plain wait at the row's end, until the others have been counted. */
     const float lj_radius = radius - lj_shortfall_nm * TS_XYZ_PER_NM;
@@ -69,14 +70,15 @@ static __global__ void __launch_bounds__(WARPS *WARP)
         }
         keep_near(index, image, distance2);
     };
-    measure_images<BATCH>(d, view, from + searched.masked, 1, searched.with_lj - searched.masked, keep_with_lj);
+    measure_images<LANES, BATCH>(d, view, from + searched.masked, 1, searched.with_lj - searched.masked, keep_with_lj);
     kept.with_lj = kept.all;
     if constexpr (CUTS_LJ) {
         move_down(row + kept.all, row + list.row_length - waiting, waiting);
         kept.all += waiting;
     }
-    measure_images<BATCH>(d, view, from + list.row_length - 1, -1, plain, keep_near);
-    close_row(list, cluster, kept);
+    measure_images<LANES, BATCH>(d, view, from + list.row_length - 1, -1, plain, keep_near);
+    if (lane == 0 && listed >= 0)
+        list.pruned_counts[cluster] = kept;
     if (!TS_IS_REPRODUCIBLE)
         return;
     store_bands(bands[warp], view, list.shell + start, list.shell_indexes + cluster);
@@ -89,7 +91,8 @@ void prune_pairs(ts_device *device, ts_stream stream, const ts_domain *domain, c
     const ts_pair_potential &potential = domain->potential;
     const bool cuts_lj = TS_COULOMB_IS_LONGER(potential) && TS_IS_REGULAR(potential);
     const float lj_shortfall_nm = (float)(ts_list_cutoff(&potential) - sqrt((double)potential.lj_shape.cutoff2));
-    const auto kernel = cuts_lj ? prune_kernel<true> : prune_kernel<false>;
-    kernel<<<blocks_for(list.launched_rows, WARPS), WARPS * WARP, 0, device->stream[stream]>>>(*domain, list,
+    const int lanes = cuts_lj ? (int)WARP : knob("PL", list.lanes);
+    const auto kernel = cuts_lj ? prune_kernel<true, WARP> : lanes == WARP ? prune_kernel<false, WARP> : prune_kernel<false, FEW_LANES>;
+    kernel<<<blocks_for(list.launched_rows, WARPS * WARP / lanes), WARPS * WARP, 0, device->stream[stream]>>>(*domain, list,
                                                                                                lj_shortfall_nm);
 }

@@ -3,7 +3,10 @@
 
 #include <initializer_list>
 
-enum { MOST_SHARED_BYTES = 48 * 1024 };
+#ifndef OCCS
+#define OCCS 24
+#endif
+enum { MOST_SHARED_BYTES = 48 * 1024, LONGEST_SHORT_ROW = 160, ROWS_AN_SM = 100 };
 
 typedef struct {
     int needed_row, needed_mask_row; /* 0 where all rows fit */
@@ -240,7 +243,7 @@ PHYSICS row_counts fill_row(const ts_domain &d, const ts_layout &l, const pair_l
 
 /* A row that overflows is still counted in full, so that the host can enlarge the list. With `joined`, the halo's
  * counts, a home cluster that has halo images keeps all its images in the halo's row. */
-static __global__ void __launch_bounds__(WARP)
+static __global__ void __launch_bounds__(WARP, OCCS)
     search_kernel(const __grid_constant__ ts_domain d, const __grid_constant__ ts_layout l, const pair_list list,
                   const row_counts *joined, unsigned table_size, search_result *result)
 {
@@ -309,6 +312,19 @@ static void fit_launch(ts_device *device, list_storage *s, int needed, int rows)
     s->launched_rows = min(needed + needed / (s->busy.memory ? 32 : 128) + 8, rows);
 }
 
+/* Where rows are short, starting and ending one takes much of its time, so several share a warp. That needs enough of
+ * them to keep the GPU busy. The choice invalidates the graphs, so it stays near the border. */
+static void choose_lanes(ts_device *device, list_storage *s, const ts_layout *l, double listed)
+{
+    const double pruned = listed * pow(l->prune_radius_nm / l->search_radius_nm, 2) / max(s->launched_rows, 1);
+    const double slack = s->has_short_rows ? 1.1 : 1;
+    const bool has_short_rows = knob("SHORT",
+        pruned < slack * LONGEST_SHORT_ROW && slack * s->launched_rows > ROWS_AN_SM * device->properties.multiProcessorCount);
+    if (has_short_rows != s->has_short_rows)
+        forget_graphs(device);
+    s->has_short_rows = has_short_rows;
+}
+
 /* Two short rows take much longer than one long one. But what is in the halo's row cannot hide the halo's messages, so
  * rows are joined only where few are near it. Shells are of no use there. */
 static bool joins_rows(const ts_layout *l)
@@ -340,6 +356,7 @@ static int64_t search_region(ts_device *device, const ts_domain *d, const ts_lay
     }
     fit_launch(device, storage,
                region == TS_HALO_PAIRS || joins_rows(l) ? result.n_busy : l->zone_start[1] / TS_CLUSTER, list_rows(d));
+    choose_lanes(device, storage, l, (double)result.listed);
     return (int64_t)result.listed;
 }
 

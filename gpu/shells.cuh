@@ -86,12 +86,12 @@ PHYSICS row_counts complete_row(const ts_domain &d, const pair_list &list, int c
     __shared__ ts_xyzq shifts[WARP];
     const size_t start = (size_t)cluster * list.row_length;
     ts_image *row = list.pruned + start, *shell = list.shell + start;
-    prefetch(shell, 8 * WARP);
-    prefetch(row, 8 * WARP);
-    const cluster_view view = view_cluster(d, cluster, shifts);
+    prefetch<WARP>(shell, 8 * WARP);
+    prefetch<WARP>(row, 8 * WARP);
+    const cluster_view view = view_cluster<WARP>(d, cluster, shifts);
     const float inner = list.inner_nm * TS_XYZ_PER_NM;
     const int before = counts.all, tested = images_in_reach(d, list, list.shell_indexes[cluster], view.own);
-    measure_images<2>(d, view, shell, 1, tested, [&](int i, ts_image image, float distance2) {
+    measure_images<WARP, 2>(d, view, shell, 1, tested, [&](int i, ts_image image, float distance2) {
         const unsigned vote = __ballot_sync(ALL_LANES, distance2 < inner * inner);
         if (vote == 0)
             return;
@@ -106,8 +106,8 @@ PHYSICS row_counts complete_row(const ts_domain &d, const pair_list &list, int c
         counts.all += admitted;
         __syncwarp();
     });
-    if (counts.all > before)
-        close_row(list, cluster, counts);
+    if (counts.all > before && threadIdx.x == 0)
+        list.pruned_counts[cluster] = counts;
     __syncwarp();
 #endif
     return counts;

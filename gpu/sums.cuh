@@ -5,28 +5,77 @@
 #include "gpu/device.cuh"
 #include "src/physics/vectors.h"
 
-/* Every thread of a block of THREADS must call it. Each sum's carry lies TS_SUMS after it. */
+/* Sums each of N values over a run of LANES lanes, where both are powers of two. The first LANES / N lanes get the
+ * first sum, and so on. Each shuffle round halves the values that a lane holds, so eight cost little more than three. */
+template <int LANES, int N, typename T> PHYSICS T sum_over_lanes(T (&value)[N])
+{
+#pragma unroll
+    for (int distance = LANES / 2; distance; distance /= 2) {
+        const int left = distance / (LANES / N);
+        const bool upper = threadIdx.x & distance;
+#pragma unroll
+        for (int k = 0; k < (left ? left : 1); k++) {
+            const T low = value[k], high = value[k + left];
+            value[k] = (upper ? high : low) + __shfl_xor_sync(ALL_LANES, upper ? low : high, distance);
+        }
+    }
+    return value[0];
+}
+
+/* N totals over a warp, each kept by some of its lanes. Each sum's carry lies TS_SUMS after it. */
+template <int N> struct warp_sums {
+    static constexpr int PADDED = N <= 1 ? 1 : N <= 4 ? 4 : N <= 8 ? 8 : N <= 16 ? 16 : WARP;
+    static_assert(N <= WARP);
+    double word[TS_SUM_WORDS];
+
+    static __device__ int own_index()
+    {
+        return threadIdx.x % WARP / (WARP / PADDED);
+    }
+
+    static __device__ bool is_keeper()
+    {
+        return threadIdx.x % (WARP / PADDED) == 0 && own_index() < N;
+    }
+
+    /* The whole warp must call it. */
+    template <typename T> __device__ __forceinline__ void add(const T *sum)
+    {
+#pragma unroll
+        for (int w = 0; w < TS_SUM_WORDS; w++) {
+            T value[PADDED];
+#pragma unroll
+            for (int k = 0; k < PADDED; k++)
+                value[k] = k >= N ? 0 : TS_IS_REPRODUCIBLE ? word_of_sum(sum[k], w) : sum[k];
+            word[w] += sum_over_lanes<WARP, PADDED>(value);
+        }
+    }
+
+    __device__ void add_to(double *total) const
+    {
+#pragma unroll
+        for (int w = 0; w < TS_SUM_WORDS; w++)
+            if (is_keeper() && word[w] != 0)
+                atomicAdd(&total[w * TS_SUMS + own_index()], word[w]);
+    }
+};
+
+/* Every thread of a block of THREADS must call it. */
 template <int N, int THREADS> PHYSICS void add_block_sums(const double *sum, double *total)
 {
-    __shared__ double by_warp[TS_SUM_WORDS * N][THREADS / WARP];
-#pragma unroll
-    for (int k = 0; k < TS_SUM_WORDS * N; k++) {
-        double value = word_of_sum(sum[k % N], k / N);
-#pragma unroll
-        for (int distance = WARP / 2; distance; distance /= 2)
-            value += __shfl_xor_sync(ALL_LANES, value, distance);
-        if (threadIdx.x % WARP == 0)
-            by_warp[k][threadIdx.x / WARP] = value;
-    }
+    __shared__ warp_sums<N> by_thread[THREADS];
+    warp_sums<N> sums = {};
+    sums.add(sum);
+    by_thread[threadIdx.x] = sums;
     __syncthreads();
-    for (int k = threadIdx.x; k < TS_SUM_WORDS * N; k += THREADS) {
-        double value = 0;
+    if (threadIdx.x >= WARP)
+        return;
 #pragma unroll
-        for (int warp = 0; warp < THREADS / WARP; warp++)
-            value += by_warp[k][warp];
-        if (value != 0)
-            atomicAdd(&total[k / N * TS_SUMS + k % N], value);
-    }
+    for (int warp = 1; warp < THREADS / WARP; warp++)
+#pragma unroll
+        for (int w = 0; w < TS_SUM_WORDS; w++)
+            sums.word[w] += by_thread[warp * WARP + threadIdx.x].word[w];
+    sums.add_to(total);
 }
 
 /* Calls tally(sums) for one of a thread's many items. In a reproducible instance its part is rounded by itself. */

@@ -64,11 +64,13 @@ static void embed_atoms(force_step *step)
     pass_over_pairs(step, TS_HALO_PAIRS, TS_DENSITIES);
     on_halo(sim, ts_start_halo, TS_HALO_DENSITIES);
     on_halo(sim, ts_finish_halo, TS_HALO_DENSITIES);
-    p->backend->follow(p->device, TS_MAIN_STREAM, TS_HALO_STREAM);
+    if (sim->dd.layout.n_links)
+        p->backend->follow(p->device, TS_MAIN_STREAM, TS_HALO_STREAM);
     ts_enter_phase(sim, TS_PHASE_PAIRS);
     ts_run_step_kernel(&sim->dd, TS_MAIN_STREAM, step->tally ? TS_KERNEL_embed_and_tally_atoms : TS_KERNEL_embed_atoms,
                        (ts_launch){0}, sim->dd.domain.slot_capacity);
-    p->backend->follow(p->device, TS_HALO_STREAM, TS_MAIN_STREAM);
+    if (sim->dd.layout.n_links)
+        p->backend->follow(p->device, TS_HALO_STREAM, TS_MAIN_STREAM);
     on_halo(sim, ts_start_halo, TS_HALO_SLOPES);
 }
 
@@ -85,17 +87,20 @@ void ts_compute_forces(ts_simulation *sim, bool tally)
     const ts_processor *p = &sim->processor;
     const ts_domain *d = &sim->dd.domain;
     const bool prune = ts_prunes_at(sim, sim->step), eam = d->potential.tabulated == TS_EAM;
+    const bool prunes_again = prune && sim->step != sim->rebuilt_at;
+    const bool uses_halo_stream = sim->dd.layout.n_links || d->term_capacity || prunes_again || ts_modules_have_forces(sim);
     force_step step = {sim, tally, {prune, prune}};
     ts_note_step(sim->comm, sim->step);
     if (tally)
         ts_clear_sums(sim, 0, TS_SUM_MODULES + sim->modules.n_sums);
     /* A pruning resets the displacements, so they are measured before it. Otherwise only the pairs wait for that. */
-    if (TS_IS_REPRODUCIBLE && prune && sim->step != sim->rebuilt_at)
+    if (TS_IS_REPRODUCIBLE && prunes_again)
         ts_find_largest_displacement(sim);
     /* A branch without work would still cost a graph a change of queue. */
     if (sim->ewald.order)
         p->backend->follow(p->device, TS_MESH_STREAM, TS_MAIN_STREAM);
-    p->backend->follow(p->device, TS_HALO_STREAM, TS_MAIN_STREAM);
+    if (uses_halo_stream)
+        p->backend->follow(p->device, TS_HALO_STREAM, TS_MAIN_STREAM);
     ts_fabric_streams_have_met(&sim->dd.fabric);
 
     on_halo(sim, ts_start_halo, TS_HALO_POSITIONS);
@@ -115,7 +120,7 @@ void ts_compute_forces(ts_simulation *sim, bool tally)
     /* The mesh's waits follow all messages that are queued before them, so the forces come after. */
     on_mesh(sim, TS_PHASE_CONVOLVE, tally);
     on_halo(sim, ts_start_halo, TS_HALO_FORCES);
-    if (prune && sim->step != sim->rebuilt_at)
+    if (prunes_again)
         ts_run_step_kernel(&sim->dd, TS_HALO_STREAM, TS_KERNEL_measure_prune_displacement, (ts_launch){0},
                            d->atom_capacity);
     on_mesh(sim, TS_PHASE_GATHER, tally);
@@ -123,7 +128,8 @@ void ts_compute_forces(ts_simulation *sim, bool tally)
 
     if (sim->ewald.order)
         p->backend->follow(p->device, TS_MAIN_STREAM, TS_MESH_STREAM);
-    p->backend->follow(p->device, TS_MAIN_STREAM, TS_HALO_STREAM);
+    if (uses_halo_stream)
+        p->backend->follow(p->device, TS_MAIN_STREAM, TS_HALO_STREAM);
     ts_fabric_streams_have_met(&sim->dd.fabric);
     if (tally && d->has_sites)
         ts_run_on_groups(sim, TS_KERNEL_tally_site_forces, (ts_launch){0});

@@ -90,6 +90,14 @@ void ts_modules_start_velocities(ts_simulation *sim)
             m->hooks->after_drawing_velocities(m);
 }
 
+bool ts_modules_have_forces(const ts_simulation *sim)
+{
+    FOR_EACH_MODULE (m, sim)
+        if (m->hooks->add_forces)
+            return true;
+    return false;
+}
+
 void ts_modules_add_forces(ts_simulation *sim, ts_stream stream, bool tally)
 {
     sim->modules.stream = stream;

@@ -12,6 +12,7 @@ void ts_destroy_modules(ts_simulation *sim);
 ts_status ts_update_modules(ts_simulation *sim, ts_error *err);
 
 void ts_modules_start_velocities(ts_simulation *sim);
+bool ts_modules_have_forces(const ts_simulation *sim);
 void ts_modules_add_forces(ts_simulation *sim, ts_stream stream, bool tally);
 void ts_modules_before_move(ts_simulation *sim);
 void ts_modules_measure(ts_simulation *sim);

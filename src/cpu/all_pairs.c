@@ -7,7 +7,9 @@ static void walk_all_pairs(const ts_domain *domain, int32_t atom, bool tally, do
     all_pairs_walk walk = start_all_pairs_walk(domain, atom);
     for (int32_t id = 0; id < domain->n_all_atoms; id++)
         meet_all_pairs_atom(domain, &walk, id, domain->all_atoms[id], tally);
-    finish_all_pairs_walk(domain, &walk, atom, tally, sum);
+    add_slot_force(domain, domain->slot_of[atom], walk.force.x, walk.force.y, walk.force.z);
+    if (tally)
+        tally_all_pairs_walk(domain, &walk, atom, sum);
 }
 
 void ts_cpu_all_pairs_forces(ts_device *device, ts_stream stream, const ts_domain *domain, bool tally)

@@ -212,6 +212,7 @@ typedef struct {
 typedef struct {
     ts_live *live;
     int32_t atom_capacity, group_capacity, slot_capacity, term_capacity, sent_capacity, halo_capacity;
+    int32_t moving_term_capacity; /* without the rigid exclusions */
     uint64_t halo_signature, mesh_edition; /* which tell a graph that has captured other exchanges or transforms */
 
     /* By home atom */
@@ -219,6 +220,8 @@ typedef struct {
     ts_identity *identity;
     double *columns; /* a row of n_columns each; see atom_data.h */
     int32_t *slot_of;
+    ts_membership *membership;
+    int64_t *id_of; /* a copy for Langevin's noise, which so reads a quarter of the bytes */
     ts_mesh_xyzq *mesh_xyzq;
     ts_mesh_force *mesh_force;
     ts_xyzq *searched_at, *pruned_at;

@@ -45,18 +45,19 @@ ts_status ts_check_line_lengths(const int grid[3], const ts_settings *settings, 
     return ts_advise(err, "use a coarser pme.grid, or --device cpu");
 }
 
-static void choose_radices(ts_line_plan *plan)
+ts_line_plan ts_factorise_line(int length)
 {
-    const int rest = factor_without_butterfly(plan->length);
+    const int rest = factor_without_butterfly(length);
+    ts_line_plan plan = {.length = length, .ends_in_sums = rest > 1};
     int most = N_RADICES - 1;
-    const int fewest = factorise(plan->length / rest, most, plan->radix);
+    const int fewest = factorise(length / rest, most, plan.radix);
     /* Smaller radices keep more threads busy. */
     for (int i = most - 1; i > 0; i--)
-        most = factorise(plan->length / rest, i, plan->radix) == fewest ? i : most;
-    plan->n_radices = factorise(plan->length / rest, most, plan->radix);
-    plan->ends_in_sums = rest > 1;
-    if (plan->ends_in_sums)
-        plan->radix[plan->n_radices++] = rest;
+        most = factorise(length / rest, i, plan.radix) == fewest ? i : most;
+    plan.n_radices = factorise(length / rest, most, plan.radix);
+    if (plan.ends_in_sums)
+        plan.radix[plan.n_radices++] = rest;
+    return plan;
 }
 
 /* The digits of a butterfly's number, in the earlier stages' radices, are its frequency's in reverse. */
@@ -70,8 +71,9 @@ static int32_t frequency_of(const ts_line_plan *plan, int butterfly)
 
 ts_line_plan ts_plan_line(int length, ts_real *roots, int32_t *frequency)
 {
-    ts_line_plan plan = {.length = length, .roots = roots, .frequency = frequency};
-    choose_radices(&plan);
+    ts_line_plan plan = ts_factorise_line(length);
+    plan.roots = roots;
+    plan.frequency = frequency;
     for (int k = 0; k < length; k++, roots += 2) {
         roots[0] = (ts_real)cos(2 * TS_PI * k / length);
         roots[1] = (ts_real)-sin(2 * TS_PI * k / length);

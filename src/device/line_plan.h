@@ -51,6 +51,9 @@ bool ts_line_is_quick(int length);
 /* Refuses a mesh with a line that is too long, for a run that has no other transforms. */
 ts_status ts_check_line_lengths(const int grid[3], const struct ts_settings *settings, ts_error *err);
 
+/* A plan without its tables. */
+ts_line_plan ts_factorise_line(int length);
+
 /* Fills the host's `roots` and `frequency`, which have room for `length` entries. */
 ts_line_plan ts_plan_line(int length, ts_real *roots, int32_t *frequency);
 

@@ -15,6 +15,7 @@ typedef enum {
     TS_BONDS,
     TS_UREY_BRADLEYS,
     TS_SPECIAL_PAIRS,
+    TS_RIGID_EXCLUSIONS, /* special pairs at a fixed distance, whose forces the constraints cancel exactly */
     TS_TERM_CLASSES
 } ts_term_class;
 
@@ -30,16 +31,24 @@ typedef struct __attribute__((aligned(8))) {
     uint32_t kind : 32 - TS_SHAPE_BITS, shape : TS_SHAPE_BITS;
 } ts_update_group;
 
+/* A home atom's rigid group: its kind, and the atom's place in it. In a small bundle, which is one rigid group and its
+ * sites in TS_MAX_GROUP_ATOMS places, they are those of the bundle. */
+typedef struct {
+    uint32_t kind : 27, place : 3, is_site : 1, is_in_large_bundle : 1;
+} ts_membership;
+
 typedef struct {
     ts_real charge;
     int32_t lj_type;
-    int32_t group_kind, place_in_group;
+    int32_t group_kind, place_in_group; /* of its update group */
+    ts_membership membership;
     int32_t first_exclusion;             /* the next kind's is the end */
+    int32_t furthest_exclusion;          /* in IDs, either way */
     int32_t first_term[TS_TERM_CLASSES]; /* of the terms whose first atom this is; likewise */
 } ts_atom_kind;
 
 typedef struct ALIGNED_16 {
-    int32_t shape;
+    int32_t shape, rigid_shape; /* a small bundle has the latter, and what follows, from its rigid group */
     ts_real mass[TS_MAX_GROUP_ATOMS], inverse_mass[TS_MAX_GROUP_ATOMS], charge[TS_MAX_GROUP_ATOMS];
     ts_real length[TS_MAX_GROUP_ATOMS - 1];
     int32_t first_member, n_members, first_site, n_sites; /* of a bundle */

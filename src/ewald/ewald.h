@@ -46,6 +46,7 @@ ts_charge_sums ts_charge_sums_of(const ts_topology *topology);
 /* A back end's times for the parts of a step that the plan affects, in any one unit. */
 typedef struct {
     double per_stencil_point; /* spreading and gathering, for each atom and each of its order^3 points */
+    double fewest_atoms;      /* fewer take as long, where each has a thread */
     double per_mesh_point;    /* both transforms and the solve */
     double per_pair_term;     /* each pair inside the cutoff and each term of the polynomial */
     /* The time per point of a transform of this length, relative to the best lengths: 1 or more; 0 rules it out. */

@@ -26,9 +26,11 @@ void ts_ewald_polynomials(const ts_ewald_plan *plan, ts_pair_potential *potentia
         ts_split_powers(&split, series);
         for (int k = 0; k <= plan->terms; k++)
             series[k] /= (2 * k + 1) * ts_integer_power(plan->cutoff_nm, 2 * k + 1);
-        recentre(plan->terms, plan->cutoff_nm * plan->cutoff_nm / 2, series);
+        if (plan->terms > TS_EWALD_SHORT)
+            recentre(plan->terms, plan->cutoff_nm * plan->cutoff_nm / 2, series);
     }
     set_polynomials(series, plan->order > 0 ? plan->terms : 0, potential);
+    potential->half_cutoff2 = potential->ewald_terms > TS_EWALD_SHORT ? (ts_real)(plan->cutoff_nm * plan->cutoff_nm / 2) : 0;
     potential->has_mesh = plan->order > 0;
 }
 
@@ -42,7 +44,6 @@ static double reaction_field_polynomials(const ts_settings *settings, ts_pair_po
         const double k = (1 - ratio) / ((2 + ratio) * rc * rc * rc);
         series[0] = at_zero = 1 / rc + k * rc * rc;
         series[1] = -k;
-        recentre(1, rc * rc / 2, series);
     }
     set_polynomials(series, TS_EWALD_SHORT, potential);
     potential->has_mesh = false;
@@ -65,7 +66,6 @@ double ts_coulomb_polynomials(const ts_settings *settings, const ts_ewald_plan *
     const double rc = ts_coulomb_cutoff(settings, plan, charges);
     if (rc > settings->cutoff_nm) {
         potential->cutoff2 = (ts_real)(rc * rc);
-        potential->half_cutoff2 = (ts_real)(rc * rc / 2);
         potential->analytic_reach2 = REAL(fmax)(potential->analytic_reach2, potential->cutoff2);
     }
     if (plan->order)

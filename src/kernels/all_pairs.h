@@ -34,9 +34,13 @@ PHYSICS all_pairs_walk start_all_pairs_walk(const ts_domain *d, int32_t atom)
 
 PHYSICS bool is_excluded(const ts_domain *d, int64_t kind, int64_t id_offset)
 {
+    const ts_atom_kind *atom = &d->templates.atoms[kind];
+    const int32_t first = atom->first_exclusion, end = atom[1].first_exclusion;
+    if (id_offset > atom->furthest_exclusion || -id_offset > atom->furthest_exclusion)
+        return false;
     bool excluded = id_offset == 0;
-    for (int32_t e = d->templates.atoms[kind].first_exclusion; e < d->templates.atoms[kind + 1].first_exclusion; e++)
-        excluded = excluded || id_offset == d->templates.exclusions[e];
+    for (int32_t e = first; e < end; e++)
+        excluded |= id_offset == d->templates.exclusions[e];
     return excluded;
 }
 
@@ -54,14 +58,9 @@ PHYSICS void meet_all_pairs_atom(const ts_domain *d, all_pairs_walk *walk, int64
         tally_pair(TS_ANALYTIC_PAIRS, result, r, walk->sum);
 }
 
-/* Adds the walk's force to its atom, and with `tally` its half of the pairs' sums to `sum`. It touches no other atom.
- */
-PHYSICS void finish_all_pairs_walk(const ts_domain *d, const all_pairs_walk *walk, int32_t atom, bool tally,
-                                   double *sum)
+/* Adds the atom's half of the pairs' sums to `sum`. It touches no other atom. */
+PHYSICS void tally_all_pairs_walk(const ts_domain *d, const all_pairs_walk *walk, int32_t atom, double *sum)
 {
-    add_slot_force(d, d->slot_of[atom], walk->force.x, walk->force.y, walk->force.z);
-    if (!tally)
-        return;
     UNROLL
     for (int k = 0; k < TS_FORCE_SUMS; k++)
         sum[k] += walk->sum[k] / 2;

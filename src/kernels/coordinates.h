@@ -62,11 +62,20 @@ PHYSICS void publish_position(const ts_domain *d, const ts_box *reciprocal, int3
         d->mesh_xyzq[atom] = mesh_xyzq_at(d, reciprocal, position, charge);
 }
 
+PHYSICS ts_mesh_force mesh_force_on(const ts_domain *d, int32_t atom)
+{
+    const ts_mesh_force none = {{0, 0, 0, 0}};
+    return d->mesh.order ? d->mesh_force[atom] : none;
+}
+
+PHYSICS vec3 sum_of_forces(ts_force near, ts_mesh_force far)
+{
+    return vec(near.f[0] + far.f[0], near.f[1] + far.f[1], near.f[2] + far.f[2]);
+}
+
 PHYSICS vec3 total_force(const ts_domain *d, int32_t atom, int32_t slot)
 {
-    const ts_force near = slot_force(d, slot);
-    const ts_mesh_force none = {{0, 0, 0, 0}}, far = d->mesh.order ? d->mesh_force[atom] : none;
-    return vec(near.f[0] + far.f[0], near.f[1] + far.f[1], near.f[2] + far.f[2]);
+    return sum_of_forces(slot_force(d, slot), mesh_force_on(d, atom));
 }
 
 /* How many of the n ascending values are below `value`. */

@@ -128,15 +128,17 @@ PHYSICS pair_result meet_pair(ts_pair_pass pass, const ts_domain *d, pair_atom a
     return tabulated_pair(pass, d, a, b, r2);
 }
 
+PHYSICS int energy_term_of(ts_pair_pass pass)
+{
+    return pass == TS_ANALYTIC_PAIRS ? TS_E_LJ : pass == TS_EAM_PAIRS ? TS_E_EAM : TS_E_TABLE;
+}
+
 /* `sum` has TS_FORCE_SUMS entries, and `r` leads from one atom to the other. */
 PHYSICS void tally_pair(ts_pair_pass pass, pair_result result, vec3 r, double *sum)
 {
-    if (pass == TS_ANALYTIC_PAIRS) {
-        sum[TS_SUM_ENERGY + TS_E_LJ] += result.energy;
+    sum[TS_SUM_ENERGY + energy_term_of(pass)] += result.energy;
+    if (pass == TS_ANALYTIC_PAIRS)
         sum[TS_SUM_ENERGY + TS_E_COULOMB] += result.coulomb;
-    } else {
-        sum[TS_SUM_ENERGY + (pass == TS_EAM_PAIRS ? TS_E_EAM : TS_E_TABLE)] += result.energy;
-    }
     ADD_OUTER_PRODUCT(sum + TS_SUM_VIRIAL, r, times(result.force_over_r, r));
 }
 

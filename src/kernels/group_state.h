@@ -110,6 +110,11 @@ PHYSICS group_handle handle_of(const ts_domain *d, ts_update_group group)
     return handle;
 }
 
+PHYSICS vec3 velocity_of(const ts_motion *motion)
+{
+    return vec((ts_real)motion->velocity[0], (ts_real)motion->velocity[1], (ts_real)motion->velocity[2]);
+}
+
 PHYSICS void load_group(int shape, const ts_domain *d, group_handle group, group_state *g)
 {
     g->reciprocal = d->geometry->reciprocal;
@@ -123,9 +128,8 @@ PHYSICS void load_group(int shape, const ts_domain *d, group_handle group, group
     }
     UNROLL
     for (int i = 0; i < shape_atoms(shape); i++) {
-        const double *v = g->motion[i].velocity;
         g->r[i] = displacement(g->motion[i].position, g->motion[0].position);
-        g->v[i] = vec((ts_real)v[0], (ts_real)v[1], (ts_real)v[2]);
+        g->v[i] = velocity_of(&g->motion[i]);
         g->uses_force64[i] = has_force64(d, g->slot[i]);
         g->a[i] = times(g->kind->inverse_mass[i], total_force(d, g->first + i, g->slot[i]));
     }

@@ -116,6 +116,8 @@ PHYSICS void order_home_atoms(const ts_domain *d, const ts_layout *l, int32_t at
     const ts_mesh_force none = {{0, 0, 0, 0}};
     d->motion[atom] = motion;
     d->identity[atom] = identity;
+    d->id_of[atom] = identity.id;
+    d->membership[atom] = kind->membership;
     copy_columns(d, d->columns, atom, l->saved_columns, l->order[atom]);
     if (d->mesh.order) {
         d->mesh_xyzq[atom] = mesh_xyzq_at(d, &d->geometry->reciprocal, motion.position, kind->charge);

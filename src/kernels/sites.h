@@ -6,9 +6,15 @@
 #include "src/kernels/coordinates.h"
 #include "src/physics/virtual_sites.h"
 
-PHYSICS vec3 from_first_parent(const ts_domain *d, int32_t first, const ts_site_template *site, int parent)
+PHYSICS vec3 from_first_parent(const ts_motion *bundle, const ts_site_template *site, int parent)
 {
-    return displacement(d->motion[first + site->place[parent]].position, d->motion[first + site->place[1]].position);
+    return displacement(bundle[site->place[parent]].position, bundle[site->place[1]].position);
+}
+
+PHYSICS ts_force plus_force(ts_force force, vec3 more)
+{
+    const ts_force sum = {{force.f[0] + more.x, force.f[1] + more.y, force.f[2] + more.z, 0}};
+    return sum;
 }
 
 /* Spreads the sites' forces onto their parents and clears them, so a second call changes nothing. Under a strain a site
@@ -19,7 +25,7 @@ PHYSICS void pass_on_site_forces(const ts_domain *d, const ts_update_group_kind 
     for (int32_t s = 0; s < bundle->n_sites; s++) {
         const ts_site_template site = d->templates.sites[bundle->first_site + s];
         const int32_t atom = first + site.place[0], slot = d->slot_of[atom];
-        const vec3 rij = from_first_parent(d, first, &site, 2), rik = from_first_parent(d, first, &site, 3);
+        const vec3 rij = from_first_parent(d->motion + first, &site, 2), rik = from_first_parent(d->motion + first, &site, 3);
         const vec3 force = total_force(d, atom, slot);
         vec3 on_parent[3];
         spread_site_force(site.p, rij, rik, force, on_parent);
@@ -29,9 +35,7 @@ PHYSICS void pass_on_site_forces(const ts_domain *d, const ts_update_group_kind 
         UNROLL
         for (int k = 0; k < 3; k++) {
             const int32_t parent = d->slot_of[first + site.place[1 + k]];
-            const ts_force old = slot_force(d, parent),
-                           sum = {{old.f[0] + on_parent[k].x, old.f[1] + on_parent[k].y, old.f[2] + on_parent[k].z, 0}};
-            set_slot_force(d, parent, sum);
+            set_slot_force(d, parent, plus_force(slot_force(d, parent), on_parent[k]));
         }
         if (virial) {
             ADD_OUTER_PRODUCT(virial, rij, on_parent[1]);
@@ -41,6 +45,18 @@ PHYSICS void pass_on_site_forces(const ts_domain *d, const ts_update_group_kind 
     }
 }
 
+/* From the motions of its bundle's atoms. False if its parents give it no place. */
+PHYSICS bool find_site_motion(const ts_site_template *site, const ts_motion *bundle, ts_motion *motion)
+{
+    const vec3 offset = site_offset(site->p, from_first_parent(bundle, site, 2), from_first_parent(bundle, site, 3));
+    if (!(dot(offset, offset) < TS_WIDEST_TERM_NM))
+        return false;
+    *motion = bundle[site->place[1]];
+    displace(motion->position, offset);
+    motion->velocity[0] = motion->velocity[1] = motion->velocity[2] = 0;
+    return true;
+}
+
 /* The halo's width assumes a largest update group radius, so a bundle that exceeds it fails the step. */
 PHYSICS void place_sites(const ts_domain *d, const ts_update_group_kind *bundle, int32_t first)
 {
@@ -48,15 +64,11 @@ PHYSICS void place_sites(const ts_domain *d, const ts_update_group_kind *bundle,
     for (int32_t s = 0; s < bundle->n_sites; s++) {
         const ts_site_template site = d->templates.sites[bundle->first_site + s];
         const int32_t atom = first + site.place[0];
-        const vec3 offset =
-            site_offset(site.p, from_first_parent(d, first, &site, 2), from_first_parent(d, first, &site, 3));
-        if (!(dot(offset, offset) < TS_WIDEST_TERM_NM)) {
+        ts_motion motion;
+        if (!find_site_motion(&site, d->motion + first, &motion)) {
             d->live->failed_atom = d->identity[atom].id + 1;
             return;
         }
-        ts_motion motion = d->motion[first + site.place[1]];
-        displace(motion.position, offset);
-        motion.velocity[0] = motion.velocity[1] = motion.velocity[2] = 0;
         d->motion[atom] = motion;
         publish_position(d, &d->geometry->reciprocal, atom, d->slot_of[atom], motion.position, site.charge);
         clear_slot_force(d, d->slot_of[atom], true);

@@ -96,6 +96,7 @@ static void choose_grid(curve_compiler *c, int64_t type_pairs)
         c->first = end = 0;
         c->spacing = 1;
     }
+    if (getenv("COARSE")) c->spacing *= atof(getenv("COARSE"));
     c->spacing = fmax(c->spacing, end / MOST_RADIAL_PIECES);
     c->first -= ceil(c->first / c->spacing) * c->spacing;
     c->n_pieces = (int32_t)ceil((end - c->first) / c->spacing) + 1;

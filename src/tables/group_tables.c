@@ -2,6 +2,7 @@
 #include "src/tables/tables.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { NONE = -1, RECENT_GROUP_KINDS = 256 };
 
@@ -92,12 +93,15 @@ static ts_update_group add_group_of(const grouping *g, int32_t atom, int32_t fir
         kind.inverse_mass[i] = (ts_real)(1 / g->type->atoms[group->atom[i]].mass_amu);
         kind.charge[i] = g->atoms[group->atom[i]].charge;
     }
+    kind.rigid_shape = kind.shape;
     for (int k = 0; k < TS_MAX_GROUP_ATOMS - 1; k++)
         kind.length[k] = (ts_real)group->length_nm[k];
     const ts_update_group added = {g->tables->n_kinds - first, (uint32_t)find_group_kind(g->tables, &kind),
                                    (uint32_t)kind.shape};
-    for (int i = 0; i < group->n_atoms; i++)
+    for (int i = 0; i < group->n_atoms; i++) {
         append_atom(g, group->atom[i], added.kind, first);
+        g->atoms[group->atom[i]].membership = (ts_membership){.kind = added.kind, .place = (uint32_t)i};
+    }
     return added;
 }
 
@@ -117,6 +121,7 @@ static void add_site(const grouping *g, const ts_term *term, ts_update_group_kin
     ts_tables *tables = g->tables;
     ts_site_template *site = &tables->sites[bundle->first_site + bundle->n_sites++];
     append_atom(g, term->atom[0], 0, first);
+    g->atoms[term->atom[0]].membership.is_site = true;
     site->charge = g->atoms[term->atom[0]].charge;
     for (int k = 0; k < 4; k++) {
         site->place[k] = g->atoms[term->atom[k]].place_in_group;
@@ -125,6 +130,14 @@ static void add_site(const grouping *g, const ts_term *term, ts_update_group_kin
     const ts_update_group_kind *parents = &tables->groups[tables->members[bundle->first_member].kind];
     tables->bundle_radius_nm =
         fmax(tables->bundle_radius_nm, bundle->n_members > 1 ? TS_LOOSE_BUNDLE_NM : site_reach_nm(site, parents));
+}
+
+static void take_over(ts_update_group_kind *bundle, const ts_update_group_kind *rigid)
+{
+    bundle->rigid_shape = rigid->shape;
+    memcpy(bundle->mass, rigid->mass, sizeof rigid->mass);
+    memcpy(bundle->inverse_mass, rigid->inverse_mass, sizeof rigid->inverse_mass);
+    memcpy(bundle->length, rigid->length, sizeof rigid->length);
 }
 
 /* The ring is walked from a site's first parent, which tends to lie in the middle of the bundle. */
@@ -144,8 +157,19 @@ static void add_bundle(const grouping *g, int32_t start)
             add_site(g, &g->type->terms[TS_VIRTUAL_SITE][g->link[atom].site], &bundle, first);
     } while ((atom = g->link[atom].next) != start);
 
-    for (int32_t place = first; place < tables->n_kinds; place++)
-        g->atoms[tables->atom_order[place]].group_kind = tables->n_groups;
+    const bool is_small = bundle.n_members == 1 && tables->n_kinds - first <= TS_MAX_GROUP_ATOMS;
+    if (is_small)
+        take_over(&bundle, &tables->groups[tables->members[bundle.first_member].kind]);
+    for (int32_t place = 0; place < tables->n_kinds - first; place++) {
+        ts_atom_kind *member = &g->atoms[tables->atom_order[first + place]];
+        member->group_kind = tables->n_groups;
+        member->membership.is_in_large_bundle = !is_small;
+        if (is_small) {
+            member->membership.kind = (uint32_t)tables->n_groups;
+            member->membership.place = (uint32_t)place;
+            bundle.charge[place] = member->charge;
+        }
+    }
     tables->groups[tables->n_groups++] = bundle;
     tables->n_members += bundle.n_members;
     tables->n_sites += bundle.n_sites;

@@ -88,7 +88,6 @@ static ts_pair_potential potential_of(const ts_settings *settings, ts_interactio
     const double offset =
         settings->lj == TS_LJ_CHARMM_FORCE_SWITCH && cutoff > 0 ? pow(settings->switch_from_nm * cutoff, -3) : 0;
     return (ts_pair_potential){.cutoff2 = (ts_real)(cutoff * cutoff),
-                               .half_cutoff2 = isinf(cutoff) ? 0 : (ts_real)(cutoff * cutoff / 2),
                                .lj_form = (int)settings->lj,
                                .lj_shape = shape_of(settings, cutoff),
                                .offset_14 = {(ts_real)(offset / 6), (ts_real)(offset * offset / 12)},

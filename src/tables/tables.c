@@ -62,9 +62,13 @@ static void add_exclusions(ts_tables *tables, const ts_molecule_type *type, ts_a
         atoms[a].first_exclusion = tables->n_exclusions;
     }
     for (int32_t i = 0; i < type->n_terms[TS_EXCLUSION]; i++)
-        for (int end = 0; end < 2; end++)
-            tables->exclusions[--atoms[pairs[i].atom[end]].first_exclusion] =
-                pairs[i].atom[1 - end] - pairs[i].atom[end];
+        for (int end = 0; end < 2; end++) {
+            ts_atom_kind *atom = &atoms[pairs[i].atom[end]];
+            const int32_t offset = pairs[i].atom[1 - end] - pairs[i].atom[end];
+            tables->exclusions[--atom->first_exclusion] = offset;
+            if (abs(offset) > atom->furthest_exclusion)
+                atom->furthest_exclusion = abs(offset);
+        }
 }
 
 static int64_t count_records(const ts_tables *tables)

@@ -125,16 +125,15 @@ static bool merges(const listed_term *earlier, const listed_term *next)
 }
 
 /* Makes one record of the terms from listed[0] on that merge, and returns how many they were. */
-static int32_t add_record(ts_tables *tables, const listed_term *listed, int32_t n, const ts_atom_kind *atoms,
+static int32_t add_record(ts_tables *tables, ts_term_class term_class, const listed_term *listed, int32_t n, const ts_atom_kind *atoms,
                           ts_interactions on)
 {
-    const ts_term_class term_class = CLASS_OF[listed->kind];
     ts_term_parameters *p = &tables->parameters[tables->n_parameters];
     int32_t used = 0;
     do
         add_parameters(&listed[used++], atoms, on, p);
     while (used < n && merges(&listed[used - 1], &listed[used]));
-    if (term_class == TS_SPECIAL_PAIRS && p->p[0] == 0 && p->p[1] == 0 && p->p[2] == 0 && p->p[3] == 0)
+    if (term_class >= TS_SPECIAL_PAIRS && p->p[0] == 0 && p->p[1] == 0 && p->p[2] == 0 && p->p[3] == 0)
         return used;
 
     ts_term_template *record = &tables->terms[term_class][tables->n_terms[term_class]++];
@@ -146,20 +145,45 @@ static int32_t add_record(ts_tables *tables, const listed_term *listed, int32_t 
     }
     record->parameters = tables->n_parameters;
     tables->n_parameters += 1 + (term_class == TS_DIHEDRALS ? ((int)p->p[1] + 1) / 2 : 0);
-    if (term_class == TS_SPECIAL_PAIRS && tables->potential.has_weighted_pairs)
+    if (term_class >= TS_SPECIAL_PAIRS && tables->potential.has_weighted_pairs)
         tables->parameters[tables->n_parameters++] =
             (ts_term_parameters){{is_weighted(listed), (ts_real)atoms[listed->term.atom[0]].lj_type,
                                   (ts_real)atoms[listed->term.atom[1]].lj_type, 0}};
     return used;
 }
 
-static int32_t list_class(const ts_molecule_type *type, ts_term_class term_class, listed_term *listed)
+/* Numbers each atom's rigid group from 1. A virtual site counts to a water that holds all its parents. */
+static void number_rigid_groups(const ts_molecule_type *type, int32_t *group_of)
+{
+    for (int32_t g = 0; g < type->n_groups; g++)
+        for (int i = 0; i < type->groups[g].n_atoms; i++)
+            group_of[type->groups[g].atom[i]] = g + 1;
+    for (int32_t s = 0; s < type->n_terms[TS_VIRTUAL_SITE]; s++) {
+        const int32_t *atom = type->terms[TS_VIRTUAL_SITE][s].atom, group = group_of[atom[1]];
+        if (group && type->groups[group - 1].is_water && group_of[atom[2]] == group && group_of[atom[3]] == group)
+            group_of[atom[0]] = group;
+    }
+}
+
+static ts_term_class class_of(const ts_molecule_type *type, const int32_t *group_of, int kind, const int32_t *atom)
+{
+    if (kind != TS_EXCLUSION || !group_of[atom[0]] || group_of[atom[0]] != group_of[atom[1]])
+        return CLASS_OF[kind];
+    const ts_rigid_group *group = &type->groups[group_of[atom[0]] - 1];
+    return group->is_water || atom[0] == group->atom[0] || atom[1] == group->atom[0] ? TS_RIGID_EXCLUSIONS
+                                                                                     : TS_SPECIAL_PAIRS;
+}
+
+static int32_t list_class(const ts_molecule_type *type, const int32_t *group_of, ts_term_class term_class,
+                          listed_term *listed)
 {
     int32_t n = 0;
     for (int kind = 0; kind < TS_TERM_KINDS; kind++)
-        for (int32_t i = 0; CLASS_OF[kind] == term_class && i < type->n_terms[kind]; i++, n++) {
+        for (int32_t i = 0; (CLASS_OF[kind] == term_class || kind == TS_EXCLUSION) && i < type->n_terms[kind]; i++) {
+            if (class_of(type, group_of, kind, type->terms[kind][i].atom) != term_class)
+                continue;
             listed[n] = (listed_term){type->terms[kind][i], (ts_term_kind)kind, n};
-            int32_t *atom = listed[n].term.atom;
+            int32_t *atom = listed[n++].term.atom;
             if (TS_CLASS_ATOMS(term_class) == 2 && atom[0] > atom[1]) {
                 const int32_t higher = atom[0];
                 atom[0] = atom[1];
@@ -174,16 +198,19 @@ bool ts_tables_add_terms(ts_tables *tables, const ts_molecule_type *type, int32_
 {
     ts_atom_kind *atoms = &tables->atoms[first_kind];
     listed_term *listed = malloc(((size_t)ts_tables_parameter_bound(type) + 1) * sizeof *listed);
-    if (!listed)
-        return false;
-    for (int term_class = 0; term_class < TS_TERM_CLASSES; term_class++) {
-        const int32_t n = list_class(type, (ts_term_class)term_class, listed);
+    int32_t *group_of = calloc((size_t)type->n_atoms + 1, sizeof *group_of);
+    const bool has_room = listed && group_of;
+    if (has_room)
+        number_rigid_groups(type, group_of);
+    for (int term_class = 0; has_room && term_class < TS_TERM_CLASSES; term_class++) {
+        const int32_t n = list_class(type, group_of, (ts_term_class)term_class, listed);
         for (int32_t a = 0, i = 0; a <= type->n_atoms; a++) {
             atoms[a].first_term[term_class] = tables->n_terms[term_class];
             while (i < n && listed[i].term.atom[0] == a)
-                i += add_record(tables, &listed[i], n - i, atoms, on);
+                i += add_record(tables, (ts_term_class)term_class, &listed[i], n - i, atoms, on);
         }
     }
     free(listed);
-    return true;
+    free(group_of);
+    return has_room;
 }

@@ -1,0 +1,249 @@
+/* A whole mesh's convolution in three kernels, each of which reads and writes it once: planes forward, columns along z
+ * there and back, and planes back.
+ *
+ * Neighbouring points along x are taken as one complex number, which halves the mesh. A point of its transform and the
+ * opposite one give two modes of the real mesh. Forward levels decimate in frequency, and leave the points in shared
+ * memory with their digits reversed. The way back runs the same levels in reverse, on the conjugate. */
+#include "gpu/butterflies.cuh"
+#include "gpu/early_launch.cuh"
+#include "gpu/sums.cuh"
+#include "src/kernels/solve.h"
+
+#include <cuda_pipeline.h>
+
+enum { MOST_PLANE_THREADS = BY_PRECISION(1024, 512), MOST_COLUMN_THREADS = 256, COLUMNS = 8, LINES = 2 * COLUMNS };
+
+typedef struct {
+    ts_line_plan along[3];
+} mesh_plan;
+
+/* One axis's tables, in shared memory. */
+typedef struct {
+    complex_number *roots;
+    int *place; /* of each frequency */
+} axis_tables;
+
+typedef struct {
+    complex_number *points;
+    int count, line_stride, point_stride;
+} line_set;
+
+/* Several times quicker than an integer division, and exact below 2^20. */
+PHYSICS int quotient(int a, int b)
+{
+    return (int)__fdividef((float)a + 0.5F, (float)b);
+}
+
+PHYSICS complex_number conjugate(complex_number a)
+{
+    return {a.re, -a.im};
+}
+
+PHYSICS complex_number scaled(ts_real s, complex_number a)
+{
+    return {s * a.re, s * a.im};
+}
+
+PHYSICS complex_number root_of(int k, int length)
+{
+    complex_number root;
+    REAL(sincospi)((ts_real)(-2.0 * k / length), &root.im, &root.re);
+    return root;
+}
+
+template <typename T> PHYSICS void start_copy(T *to_shared, const T *from)
+{
+    __pipeline_memcpy_async(to_shared, from, sizeof(T));
+}
+
+PHYSICS void finish_copies()
+{
+    __pipeline_commit();
+    __pipeline_wait_prior(0);
+    __syncthreads();
+}
+
+PHYSICS void tabulate(const ts_line_plan &plan, axis_tables tables)
+{
+    for (int k = threadIdx.x; k < plan.length; k += blockDim.x) {
+        int place = 0;
+        for (int level = 0, digits = k; level < plan.n_radices; level++) {
+            const int rest = quotient(digits, plan.radix[level]);
+            place = (place - rest) * plan.radix[level] + digits;
+            digits = rest;
+        }
+        tables.roots[k] = root_of(k, plan.length);
+        tables.place[k] = place;
+    }
+}
+
+/* Works on runs of RADIX * `apart` points, of which a line has `runs`. */
+template <bool BACKWARD, int RADIX>
+PHYSICS void run_level(const line_set &lines, const complex_number *roots, int apart, int runs)
+{
+    for (int item = threadIdx.x; item < lines.count * runs * apart; item += blockDim.x) {
+        const int b = quotient(item, lines.count), run = quotient(b, apart), offset = b - run * apart;
+        const int step = apart * lines.point_stride;
+        complex_number x[RADIX], *points = lines.points + (item - b * lines.count) * lines.line_stride +
+                                           offset * lines.point_stride + run * RADIX * step;
+        const auto twiddle = [&] {
+#pragma unroll
+            for (int j = 1; j < RADIX; j++)
+                x[j] = x[j] * roots[j * offset * runs];
+        };
+#pragma unroll
+        for (int j = 0; j < RADIX; j++)
+            x[j] = points[j * step];
+        if (BACKWARD && apart > 1)
+            twiddle();
+        butterfly<RADIX>(x);
+        if (!BACKWARD && apart > 1)
+            twiddle();
+#pragma unroll
+        for (int j = 0; j < RADIX; j++)
+            points[j * step] = x[j];
+    }
+}
+
+template <bool BACKWARD>
+PHYSICS void transform(const ts_line_plan &plan, const line_set &lines, const complex_number *roots)
+{
+#define RUN_LEVEL(RADIX)                                       \
+    case RADIX:                                                \
+        run_level<BACKWARD, RADIX>(lines, roots, apart, runs); \
+        break;
+    for (int i = 0, done = 1; i < plan.n_radices; i++) {
+        const int radix = plan.radix[BACKWARD ? plan.n_radices - 1 - i : i], left = quotient(plan.length, done * radix);
+        const int apart = BACKWARD ? done : left, runs = BACKWARD ? left : done;
+        switch (radix) {
+            TS_BUTTERFLIES(RUN_LEVEL)
+        }
+        done *= radix;
+        __syncthreads();
+    }
+}
+
+/* Rows of an odd length avoid bank conflicts. */
+static size_t plane_bytes(const mesh_plan &plan)
+{
+    const size_t nx = plan.along[0].length, ny = plan.along[1].length;
+    return (nx | 1) * ny * sizeof(complex_number) + (nx + ny) * (sizeof(complex_number) + sizeof(int));
+}
+
+template <bool BACKWARD>
+static __global__ void __launch_bounds__(MOST_PLANE_THREADS)
+    plane_kernel(const __grid_constant__ mesh_plan plan, const complex_number *from, complex_number *to)
+{
+    extern __shared__ ALIGNED_16 complex_number points[];
+    const int nx = plan.along[0].length, ny = plan.along[1].length, row = nx | 1;
+    const axis_tables x = {points + row * ny, (int *)(points + row * ny + nx + ny)}, y = {x.roots + nx, x.place + nx};
+    const auto for_each_point = [&](bool is_spectrum, auto visit) {
+        for (int i = threadIdx.x; i < nx * ny; i += blockDim.x) {
+            const int j = quotient(i, nx), k = i - j * nx;
+            visit((size_t)blockIdx.x * nx * ny + i, points[is_spectrum ? y.place[j] * row + x.place[k] : j * row + k]);
+        }
+    };
+    let_next_kernel_start();
+    tabulate(plan.along[0], x);
+    tabulate(plan.along[1], y);
+    __syncthreads();
+    await_last_kernel();
+    for_each_point(BACKWARD, [&](size_t i, complex_number &point) { start_copy(&point, from + i); });
+    finish_copies();
+#pragma unroll 1
+    for (int axis = 0; axis < 2; axis++)
+        transform<BACKWARD>(plan.along[axis], axis ? line_set{points, nx, 1, row} : line_set{points, ny, row, 1},
+                            axis ? y.roots : x.roots);
+    for_each_point(!BACKWARD, [&](size_t i, complex_number &point) { to[i] = BACKWARD ? conjugate(point) : point; });
+}
+
+static size_t column_bytes(const mesh_plan &plan)
+{
+    return plan.along[2].length * (LINES * (sizeof(complex_number) + sizeof(ts_real)) + sizeof(complex_number) + sizeof(int));
+}
+
+PHYSICS int opposite(int k, int length)
+{
+    return k ? length - k : 0;
+}
+
+/* A block takes some columns, and after them their opposites. A column that is its own opposite is there twice. */
+template <bool TALLY>
+static __global__ void __launch_bounds__(MOST_COLUMN_THREADS, BY_PRECISION(4, 2))
+    column_kernel(const __grid_constant__ ts_domain d, const __grid_constant__ mesh_plan plan)
+{
+    extern __shared__ ALIGNED_16 complex_number points[];
+    const int nx = plan.along[0].length, ny = plan.along[1].length, nz = plan.along[2].length;
+    ts_real *weights = (ts_real *)(points + (LINES + 1) * nz);
+    const axis_tables z = {points + LINES * nz, (int *)(weights + LINES * nz)};
+    const int line = threadIdx.x % LINES, own = line % COLUMNS, number = blockIdx.x * COLUMNS + own;
+    const int column = min(number, nx * ny - 1), ky = quotient(column, nx), kx = column - ky * nx;
+    const int partner = opposite(ky, ny) * nx + opposite(kx, nx);
+    const bool exists = number == column && partner >= column;
+    complex_number *stored = (complex_number *)d.mesh.modes + (line < COLUMNS ? column : partner);
+    /* The two modes' places in the half spectrum, where the second is stored as its mirror image. */
+    const auto mode_of = [&](bool is_second, int kz) {
+        return is_second ? nx - kx + (nx + 1) * (opposite(ky, ny) + ny * opposite(kz, nz))
+                         : kx + (nx + 1) * (ky + ny * kz);
+    };
+    let_next_kernel_start();
+    tabulate(plan.along[2], z);
+    const complex_number turn = root_of(kx, 2 * nx);
+    await_last_kernel();
+    for (int i = threadIdx.x; i < LINES * nz; i += blockDim.x) {
+        start_copy(points + i, stored + i / LINES * nx * ny);
+        start_copy(weights + i, d.mesh.weight + mode_of(line >= COLUMNS, i / LINES));
+    }
+    finish_copies();
+    const line_set lines = {points, LINES, 1, LINES};
+    transform<false>(plan.along[2], lines, z.roots);
+
+    double sum[MODE_SUMS] = {0};
+    for (int kz = threadIdx.x / COLUMNS; kz < nz; kz += blockDim.x / COLUMNS) {
+        complex_number &a = points[z.place[kz] * LINES + own], &b = points[z.place[opposite(kz, nz)] * LINES + COLUMNS + own];
+        const complex_number even = scaled(0.5, a + conjugate(b)), odd = scaled(0.5, turn * times_minus_i(a - conjugate(b)));
+        complex_number mode[2] = {even + odd, even - odd};
+#pragma unroll
+        for (int m = 0; m < 2; m++) {
+            const ts_real power = mode[m].re * mode[m].re + mode[m].im * mode[m].im;
+            if (TALLY && exists)
+                tally_mode(&d, mode_of(m, kz), partner == column ? power : 2 * power, false, sum);
+            mode[m] = scaled(weights[kz * LINES + m * COLUMNS + own], mode[m]);
+        }
+        const complex_number difference = times_minus_i(conjugate(turn) * (mode[0] - mode[1]));
+        a = conjugate(mode[0] + mode[1] - difference);
+        b = mode[0] + mode[1] + difference;
+    }
+    __syncthreads();
+    transform<true>(plan.along[2], lines, z.roots);
+    if (exists && (line < COLUMNS || partner != column))
+        for (int i = threadIdx.x; i < LINES * nz; i += blockDim.x)
+            stored[i / LINES * nx * ny] = points[i];
+    if constexpr (TALLY)
+        add_block_sums<MODE_SUMS, MOST_COLUMN_THREADS>(sum, &d.live->sum[TS_SUM_ENERGY + TS_E_COULOMB]);
+}
+
+static int threads_for(int points, int most)
+{
+    return min((int)blocks_for(points, knob("PPT", 4) * WARP) * WARP, most);
+}
+
+bool convolve_mesh(ts_device *device, ts_stream stream, const ts_domain *d, bool tally)
+{
+    const int *grid = d->mesh.grid;
+    const mesh_plan plan = {{ts_factorise_line(grid[0] / 2), ts_factorise_line(grid[1]), ts_factorise_line(grid[2])}};
+    const size_t room = device->properties.sharedMemPerBlockOptin - 1024; /* for the sums */
+    if (grid[0] % 2 || plan.along[0].ends_in_sums || plan.along[1].ends_in_sums || plan.along[2].ends_in_sums ||
+        plane_bytes(plan) > room || column_bytes(plan) > room || knob("CUFFT", 0))
+        return false;
+    const int threads = threads_for(grid[0] / 2 * grid[1], knob("PT", MOST_PLANE_THREADS));
+    complex_number *modes = (complex_number *)d->mesh.modes;
+    launch_early(device, stream, d, 1, plane_kernel<false>, grid[2], threads, plane_bytes(plan), plan,
+                 (const complex_number *)d->mesh.charge, modes);
+    launch_early(device, stream, d, 1, tally ? column_kernel<true> : column_kernel<false>,
+                 blocks_for(grid[0] / 2 * (grid[1] / 2 + 1), COLUMNS),
+                 tally ? MOST_COLUMN_THREADS : threads_for(LINES * grid[2], MOST_COLUMN_THREADS), column_bytes(plan), *d, plan);
+    launch_early(device, stream, d, 1, plane_kernel<true>, grid[2], threads, plane_bytes(plan), plan,
+                 (const complex_number *)modes, (complex_number *)d->mesh.potential);
+    return true;
+}
