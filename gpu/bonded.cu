@@ -1,5 +1,5 @@
 /* Bonded terms and special pairs, one thread for each. The slowest class comes first. */
-#include "gpu/early_launch.cuh"
+#include "gpu/launches.cuh"
 #include "gpu/force_parts.cuh"
 #include "src/kernels/bonded.h"
 
@@ -28,7 +28,6 @@ PHYSICS void evaluate(const ts_domain &d, int32_t record, double *sum, F add)
 template <bool TALLY>
 static __global__ void __launch_bounds__(THREADS) bonded_kernel(const __grid_constant__ ts_domain d, int32_t terms)
 {
-    start_after_last_kernel();
     double sum[TS_FORCE_SUMS] = {0};
     constexpr ts_term_class LAST = TAKES_ALL(TALLY) ? TS_RIGID_EXCLUSIONS : TS_SPECIAL_PAIRS;
     for (int32_t first = blockIdx.x * THREADS; first < terms; first += gridDim.x * THREADS) {
@@ -54,5 +53,5 @@ void add_bonded_forces(ts_device *device, ts_stream stream, const ts_domain *dom
     const auto kernel = tally ? bonded_kernel<true> : bonded_kernel<false>;
     const int32_t terms = TAKES_ALL(tally) ? domain->term_capacity : domain->moving_term_capacity;
     if (terms)
-        launch_early(device, stream, domain, 16, kernel, min(blocks_for(terms, THREADS), (unsigned)knob("BG", 1000) * 132), THREADS, 0, *domain, terms);
+        kernel<<<blocks_beside_pairs(device, domain, blocks_for(terms, THREADS), knob("BT", 2) * THREADS), THREADS, 0, device->stream[stream]>>>(*domain, terms);
 }

@@ -1,38 +1,24 @@
-/* What the pair kernels share. A block is one warp, whose lanes share one row or several. Each lane takes one image at
+/* What the pair kernels share. A warp's lanes share one row or several. Each lane takes one image at
  * a time against all eight atoms, so the loop has no shuffles, and one atomic for each image. */
 #ifndef TS_GPU_CLUSTER_CUH
 #define TS_GPU_CLUSTER_CUH
 
-#include "gpu/early_launch.cuh"
 #include "gpu/force_parts.cuh"
 #include "gpu/shells.cuh"
 #include "gpu/sums.cuh"
 #include "src/kernels/general_pairs.h"
 
-#ifndef FEN
-#define FEN 8
-#endif
-#ifndef NW
-#define NW 1
-#endif
-enum { ROW_WARPS = TS_IS_REPRODUCIBLE ? 1 : NW };
-PHYSICS int warp_index() { return ROW_WARPS == 1 ? 0 : most_of_rows<1>(threadIdx.y); }
-template <int LANES> PHYSICS int row_in_block() { return warp_index() * (WARP / LANES) + row_of_lane<LANES>(); }
-#ifndef OCCB
-#define OCCB 32
-#define OCCT 24
-#endif
 /* Many warps with few registers hide latency better than few with many. Some GPUs hold only 16 blocks an SM. */
 #if (__CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000) && !defined(TS_DOUBLE)
-#define RESIDENT_BLOCKS (SUMS_INTEGERS ? 24 : OCCB)
+#define RESIDENT_WARPS (SUMS_INTEGERS ? 24 : 32)
 #else
-#define RESIDENT_BLOCKS BY_PRECISION(16, 8)
+#define RESIDENT_WARPS BY_PRECISION(16, 8)
 #endif
 
-#define TALLYING_BLOCKS (TS_IS_REPRODUCIBLE ? RESIDENT_BLOCKS / 2 : OCCT)
+#define TALLYING_WARPS (TS_IS_REPRODUCIBLE ? RESIDENT_WARPS / 2 : 24)
 
-/* Each block of a tallying pass adds to the same totals, which take one at a time. So a block takes several rows. */
-enum { MOST_TALLYING_BLOCKS = 16384 };
+/* Each warp of a tallying pass adds to the same totals, which take one at a time. So a warp takes several rows. */
+constexpr unsigned MOST_TALLYING_WARPS = 16384;
 
 /* A position relative to the cluster's first atom. Floats are rounded beyond 1 nm, which would make a separation depend
  * on the cluster, so reproducible runs keep integers. */
@@ -94,6 +80,17 @@ PHYSICS vec3 separation(cluster_place atom, cluster_place image)
     return plus_times(vec(-atom.x, -atom.y, -atom.z), 1 / TS_XYZ_PER_NM, vec(image.x, image.y, image.z));
 }
 #endif
+
+/* The reduction tells the compiler that all lanes agree. */
+template <int WARPS> PHYSICS int warp_in_block()
+{
+    return WARPS == 1 ? 0 : most_of_rows<1>(threadIdx.y);
+}
+
+template <int LANES, int WARPS> PHYSICS int row_in_block()
+{
+    return warp_in_block<WARPS>() * (WARP / LANES) + row_of_lane<LANES>();
+}
 
 /* A row as one of its lanes sees it. */
 typedef struct {
@@ -202,22 +199,21 @@ PHYSICS void tally_image_virial(ts_accumulator *sum, cluster_place place, force3
         ADD_OUTER_PRODUCT(sum + TS_SUM_VIRIAL, separation({0, 0, 0}, place), vec(f.x, f.y, f.z));
 }
 
-/* Calls walk(row, cursor, tally) for the block's rows, with their plain parts or without. That ends in tally(sums), of which
+/* Calls walk(row, cursor, tally) for the warp's rows, with their plain parts or without. That ends in tally(sums), of which
  * those from FIRST_SUM on count. */
-template <int LANES, bool TALLY, int FIRST_SUM, typename F>
+template <int LANES, int WARPS, bool TALLY, int FIRST_SUM, typename F>
 PHYSICS void for_each_row(const ts_domain &d, const pair_list &list, bool has_plain_part, F walk)
 {
     constexpr int ROWS = WARP / LANES, SUMS = TS_FORCE_SUMS - FIRST_SUM;
-    __shared__ ts_xyzq shifts_by_warp[ROW_WARPS][WARP];
-    ts_xyzq *shifts = shifts_by_warp[warp_index()];
-    start_after_last_kernel();
+    __shared__ ts_xyzq shifts_by_warp[WARPS][WARP];
+    ts_xyzq *shifts = shifts_by_warp[warp_in_block<WARPS>()];
     warp_sums<SUMS> totals = {};
-    int first = (blockIdx.x * ROW_WARPS + warp_index()) * ROWS;
+    int first = (blockIdx.x * WARPS + warp_in_block<WARPS>()) * ROWS;
     do {
         const int listed = row_at<LANES>(list, first), lane = threadIdx.x % LANES;
         if (ROWS == 1 && listed < 0)
             break;
-        row_view row = {max(listed, 0), complete_row(d, list, max(listed, 0)), row_in_block<LANES>()};
+        row_view row = {max(listed, 0), complete_row(d, list, max(listed, 0)), row_in_block<LANES, WARPS>()};
         row.images = list.pruned + (size_t)row.cluster * list.row_length;
         const ts_image unchecked[2] = {load_image(row.images + lane), load_image(row.images + lane + LANES)};
         row.origin = load_xyzq(d, row.cluster * TS_CLUSTER);
@@ -236,7 +232,7 @@ PHYSICS void for_each_row(const ts_domain &d, const pair_list &list, bool has_pl
                 if (TALLY)
                     totals.add(sum + FIRST_SUM);
             });
-    } while (TALLY && (first += gridDim.x * ROW_WARPS * ROWS) < list.launched_rows);
+    } while (TALLY && (first += gridDim.x * WARPS * ROWS) < list.launched_rows);
     if (TALLY)
         totals.add_to(d.live->sum + FIRST_SUM);
 }

@@ -5,13 +5,16 @@
  * opposite one give two modes of the real mesh. Forward levels decimate in frequency, and leave the points in shared
  * memory with their digits reversed. The way back runs the same levels in reverse, on the conjugate. */
 #include "gpu/butterflies.cuh"
-#include "gpu/early_launch.cuh"
+#include "gpu/launches.cuh"
 #include "gpu/sums.cuh"
 #include "src/kernels/solve.h"
 
 #include <cuda_pipeline.h>
 
 enum { MOST_PLANE_THREADS = BY_PRECISION(1024, 512), MOST_COLUMN_THREADS = 256, COLUMNS = 8, LINES = 2 * COLUMNS };
+
+/* A plane of so many complex points can do with a part of an SM. */
+enum { MOST_SHARING_POINTS = 6000 };
 
 typedef struct {
     ts_line_plan along[3];
@@ -225,7 +228,7 @@ static __global__ void __launch_bounds__(MOST_COLUMN_THREADS, BY_PRECISION(4, 2)
 
 static int threads_for(int points, int most)
 {
-    return min((int)blocks_for(points, knob("PPT", 4) * WARP) * WARP, most);
+    return min((int)blocks_for(points, 4 * WARP) * WARP, most);
 }
 
 bool convolve_mesh(ts_device *device, ts_stream stream, const ts_domain *d, bool tally)
@@ -234,16 +237,16 @@ bool convolve_mesh(ts_device *device, ts_stream stream, const ts_domain *d, bool
     const mesh_plan plan = {{ts_factorise_line(grid[0] / 2), ts_factorise_line(grid[1]), ts_factorise_line(grid[2])}};
     const size_t room = device->properties.sharedMemPerBlockOptin - 1024; /* for the sums */
     if (grid[0] % 2 || plan.along[0].ends_in_sums || plan.along[1].ends_in_sums || plan.along[2].ends_in_sums ||
-        plane_bytes(plan) > room || column_bytes(plan) > room || knob("CUFFT", 0))
+        plane_bytes(plan) > room || column_bytes(plan) > room)
         return false;
-    const int threads = threads_for(grid[0] / 2 * grid[1], knob("PT", MOST_PLANE_THREADS));
+    const int threads = threads_for(grid[0] / 2 * grid[1], shares_with_pairs(device, d) && grid[0] * grid[1] <= 2 * MOST_SHARING_POINTS ? MOST_COLUMN_THREADS : MOST_PLANE_THREADS);
     complex_number *modes = (complex_number *)d->mesh.modes;
-    launch_early(device, stream, d, 1, plane_kernel<false>, grid[2], threads, plane_bytes(plan), plan,
+    launch_early(device, stream, d, plane_kernel<false>, grid[2], threads, plane_bytes(plan), plan,
                  (const complex_number *)d->mesh.charge, modes);
-    launch_early(device, stream, d, 1, tally ? column_kernel<true> : column_kernel<false>,
+    launch_early(device, stream, d, tally ? column_kernel<true> : column_kernel<false>,
                  blocks_for(grid[0] / 2 * (grid[1] / 2 + 1), COLUMNS),
                  tally ? MOST_COLUMN_THREADS : threads_for(LINES * grid[2], MOST_COLUMN_THREADS), column_bytes(plan), *d, plan);
-    launch_early(device, stream, d, 1, plane_kernel<true>, grid[2], threads, plane_bytes(plan), plan,
+    launch_early(device, stream, d, plane_kernel<true>, grid[2], threads, plane_bytes(plan), plan,
                  (const complex_number *)modes, (complex_number *)d->mesh.potential);
     return true;
 }

@@ -1,6 +1,6 @@
 /* The step of integrate.h with a lane for each atom, so that a warp reads and writes whole lines of memory. The lane of
  * a rigid group's first atom works out the group's move. */
-#include "gpu/early_launch.cuh"
+#include "gpu/launches.cuh"
 #include "gpu/sums.cuh"
 #include "src/kernels/integrate.h"
 
@@ -227,7 +227,7 @@ template <system_kind SYSTEM>
 static void launch_for(ts_device *device, ts_stream stream, const ts_domain *d, const ts_launch *launch)
 {
     const auto kernel = d->dynamics.n_langevin ? integrator_kernel<true, SYSTEM> : integrator_kernel<false, SYSTEM>;
-    launch_early(device, stream, d, 2, kernel, blocks_for(d->atom_capacity, WARPS * ATOMS_A_WARP(SYSTEM)), THREADS, 0, *d, *launch);
+    launch_early(device, stream, d, kernel, blocks_for(d->atom_capacity, WARPS * ATOMS_A_WARP(SYSTEM)), THREADS, 0, *d, *launch);
 }
 
 void integrate(ts_device *device, ts_stream stream, const ts_domain *d, const ts_launch *launch)

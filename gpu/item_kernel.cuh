@@ -2,7 +2,7 @@
 #ifndef TS_GPU_ITEM_KERNEL_CUH
 #define TS_GPU_ITEM_KERNEL_CUH
 
-#include "gpu/early_launch.cuh"
+#include "gpu/launches.cuh"
 #include "gpu/sums.cuh"
 
 /* Small blocks spread a small system over the GPU. Each block adds to every sum, so many sums call for large ones. */

@@ -32,10 +32,10 @@ void launch_step_kernel(ts_device *device, ts_stream stream, ts_step_kernel kern
         void (*function)(ts_domain, ts_launch, int32_t);
         int threads;
     } KERNELS[] = {TS_STEP_KERNELS(LIST_STEP_KERNEL)};
-    if (kernel >= TS_KERNEL_leapfrog && kernel <= TS_KERNEL_free_leapfrog_langevin && !knob("OLDLF", 0))
+    if (kernel >= TS_KERNEL_leapfrog && kernel <= TS_KERNEL_free_leapfrog_langevin)
         return integrate(device, stream, domain, launch);
     const int threads = KERNELS[kernel].threads;
-    launch_early(device, stream, domain, 4, KERNELS[kernel].function, blocks_for(n, threads), threads, 0, *domain, *launch, n);
+    launch_early(device, stream, domain, KERNELS[kernel].function, blocks_for(n, threads), threads, 0, *domain, *launch, n);
 }
 
 void launch_module_kernel(ts_device *device, ts_stream stream, const ts_module_kernel *kernel, const ts_domain *domain,
@@ -43,5 +43,5 @@ void launch_module_kernel(ts_device *device, ts_stream stream, const ts_module_k
 {
     const int threads = THREADS_FOR(kernel->n_sums);
     const auto function = (void (*)(ts_domain, ts_launch, int32_t)) * kernel->gpu_function;
-    launch_early(device, stream, domain, 4, function, blocks_for(n, threads), threads, 0, *domain, *launch, n);
+    launch_early(device, stream, domain, function, blocks_for(n, threads), threads, 0, *domain, *launch, n);
 }

@@ -1,6 +1,6 @@
 /* Spreading and gathering. A block takes the atoms that were sorted into one tile, and keeps the mesh around the tile
  * in shared memory. Atoms that have left this window work on the mesh itself. */
-#include "gpu/early_launch.cuh"
+#include "gpu/launches.cuh"
 #include "src/kernels/stencil.h"
 #include "src/physics/splines.h"
 
@@ -117,14 +117,12 @@ PHYSICS void spread_tile(const ts_domain &d, const mesh_tile &tile, window_charg
     __syncthreads();
     for (int atom = first + threadIdx.x; atom < end; atom += THREADS) {
         const stencil<ORDER> s = make_stencil<ORDER>(mesh, tile, xyzq);
-        if (xyzq.charge == 0)
-            ;
-        else if (s.in_window >= 0 && cannot_wrap)
+        if (xyzq.charge != 0 && s.in_window >= 0 && cannot_wrap)
             spread_one<true>(s, scale * xyzq.charge, [&](int i, int j, int k, ts_real weight) {
                 atomicAdd(&window[s.in_window + i + WINDOW_ROW * j + WINDOW_PLANE * k],
                           BY_PRECISION(__float2int_rn(weight), ROUNDED_BY(mesh.charge_rounder, weight)));
             });
-        else
+        else if (xyzq.charge != 0)
             spread_one<false>(s, xyzq.charge, [&](int i, int j, int k, ts_real weight) {
                 atomicAdd(&mesh.charge[brick_index(&mesh, s.start, i, j, k)], ROUNDED_BY(mesh.charge_rounder, weight));
             });
@@ -191,9 +189,7 @@ PHYSICS void gather_tile(const ts_domain &d, const mesh_tile &tile, ts_real *win
     for (int atom = first + threadIdx.x; atom < end; atom += THREADS) {
         const stencil<ORDER> s = make_stencil<ORDER>(mesh, tile, xyzq);
         ts_real slope[3] = {0, 0, 0};
-        if (xyzq.charge == 0)
-            ;
-        else if (s.in_window >= 0)
+        if (s.in_window >= 0)
             gather_one<true>(s, slope, [&](int i, int j, int k) {
                 return window[s.in_window + i + WINDOW_ROW * j + WINDOW_PLANE * k];
             });
@@ -224,21 +220,22 @@ template <int ORDER> static __global__ void __launch_bounds__(THREADS, ORDER > 5
     }
 }
 
-static unsigned blocks_of(const ts_device *device, const ts_domain *d, int k)
+static void launch(ts_device *device, ts_stream stream, const ts_domain *d, void (*const by_order[])(ts_domain))
 {
-    return min(count_tiles(d->mesh), (unsigned)(k * device->properties.multiProcessorCount));
+    launch_early(device, stream, d, by_order[d->mesh.order - TS_MIN_PME_ORDER],
+                 blocks_beside_pairs(device, d, count_tiles(d->mesh), THREADS), THREADS, 0, *d);
 }
 
 void spread_charges(ts_device *device, ts_stream stream, const ts_domain *domain)
 {
     static void (*const KERNELS[])(ts_domain) = {spread_kernel<4>, spread_kernel<5>, spread_kernel<6>, spread_kernel<7>,
                                                  spread_kernel<8>};
-    launch_early(device, stream, domain, 8, KERNELS[domain->mesh.order - TS_MIN_PME_ORDER], blocks_of(device, domain, knob("SG", 1000)), THREADS, 0, *domain);
+    launch(device, stream, domain, KERNELS);
 }
 
 void gather_forces(ts_device *device, ts_stream stream, const ts_domain *domain)
 {
     static void (*const KERNELS[])(ts_domain) = {gather_kernel<4>, gather_kernel<5>, gather_kernel<6>, gather_kernel<7>,
                                                  gather_kernel<8>};
-    launch_early(device, stream, domain, 1, KERNELS[domain->mesh.order - TS_MIN_PME_ORDER], blocks_of(device, domain, knob("GG", 1000)), THREADS, 0, *domain);
+    launch(device, stream, domain, KERNELS);
 }

@@ -19,11 +19,8 @@ typedef struct ALIGNED_16 {
     int masked, with_lj, all;
 } row_counts;
 
-#ifndef FEWL
-#define FEWL 8
-#endif
 /* Shells need a whole warp, and double precision gains little from fewer lanes. */
-enum { SHELL_BANDS = 8, FEW_LANES = TS_IS_REPRODUCIBLE ? 32 : BY_PRECISION(FEWL, 32) };
+enum { SHELL_BANDS = 8, FEW_LANES = TS_IS_REPRODUCIBLE ? 32 : BY_PRECISION(8, 32) };
 
 /* See shells.cuh. */
 typedef struct {
@@ -39,7 +36,6 @@ typedef struct {
     int *busy; /* null for the home list */
     int row_length, mask_row_length, launched_rows;
     int lanes; /* that suit a row: WARP or FEW_LANES */
-    int knobs;
     float inner_nm; /* where the shells begin */
     bool is_halo;
     bool admits; /* whether this pass moves images from the shells into the rows */
@@ -95,7 +91,6 @@ static inline pair_list list_of(const ts_device *device, const ts_domain *d, ts_
             s->mask_row_length,
             s->launched_rows,
             s->has_short_rows ? (int)FEW_LANES : WARP,
- knob("K", 0),
             (float)(ts_list_cutoff(&d->potential) + TS_THINNEST_BUFFER_NM),
             region == TS_HALO_PAIRS,
             false};
@@ -105,7 +100,7 @@ void prune_pairs(ts_device *device, ts_stream stream, const ts_domain *domain, c
 
 typedef struct {
     void (*function)(ts_domain, pair_list);
-    int lanes;
+    int lanes, warps; /* of a row, and of a block */
     size_t bytes_a_type; /* of shared memory, for each row */
 } row_kernel;
 

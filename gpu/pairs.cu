@@ -1,9 +1,15 @@
 /* The pair kernel for Lennard-Jones and Coulomb forces from their formulas, and the choice of kernel for a pass. */
 #include "gpu/cluster.cuh"
 
-#ifndef NOPRED
-#define NOPRED 0
+#ifndef RW
+#define RW RESIDENT_WARPS
 #endif
+#ifndef SWT
+#define SWT 1
+#endif
+/* Of a block. Their clusters are neighbours, and find each other's images in the cache. Shells need a block each. */
+enum { WARPS = TS_IS_REPRODUCIBLE ? 1 : 4 };
+
 typedef enum { PLAIN, WITH_LJ, MASKED } row_part;
 
 /* A kernel's FORM is a ts_lj_form, where TS_LJ_SHIFT stands for every form without a switch, or ANY_FORM. */
@@ -30,26 +36,32 @@ typedef struct ALIGNED_16 {
     int32_t slot[TS_CLUSTER];
 } sorted_cluster;
 
-/* The pairs of one type with a cluster's atoms. The padding avoids bank conflicts. */
-template <lj_kind LJ> struct ALIGNED_16 type_pairs {
+/* The pairs of one type with a cluster's atoms. Each array has padding, against bank conflicts. */
+template <typename V> struct ALIGNED_16 type_pairs {
+    static constexpr bool HAS_SWITCH = V::FORM == TS_LJ_FORCE_SWITCH && SWT, HAS_CUTOFF = V::LJ == CUTOFFS_BY_PAIR;
     ts_lj_coefficients lj[TS_CLUSTER];
-    ts_real cutoff2[(LJ == CUTOFFS_BY_PAIR) * TS_CLUSTER + 4];
+    union {
+        force_switch switches[HAS_SWITCH * TS_CLUSTER + 2];
+        ts_real cutoff2[HAS_CUTOFF * TS_CLUSTER + 4];
+    };
 };
 
 /* A warp keeps at most so many type_pairs in shared memory. If that is not enough for all types, the most common ones
  * stay, and each lane has one more for the image that it is at. */
 enum { MOST_TYPE_PAIRS = 40 };
 
-template <typename V> PHYSICS type_pairs<V::LJ> *pairs_by_type(const pair_list &list, int row)
+template <typename V> PHYSICS type_pairs<V> *pairs_by_type(const pair_list &list, int row)
 {
     extern __shared__ uint4 shared[];
-    return (type_pairs<V::LJ> *)shared + row * list.type_places;
+    return (type_pairs<V> *)shared + row * list.type_places;
 }
 
-template <lj_kind LJ> PHYSICS void look_up(const ts_domain &d, uint32_t types, type_pairs<LJ> &pairs, int atom)
+template <typename V> PHYSICS void look_up(const ts_domain &d, uint32_t types, type_pairs<V> &pairs, int atom)
 {
-    pairs.lj[atom] = load_read_only(d.templates.lj + types);
-    if (LJ == CUTOFFS_BY_PAIR)
+    const ts_lj_coefficients lj = pairs.lj[atom] = load_read_only(d.templates.lj + types);
+    if (pairs.HAS_SWITCH)
+        pairs.switches[atom] = force_switch_of(&d.potential.lj_shape, lj.six_c6, lj.twelve_c12);
+    if (pairs.HAS_CUTOFF)
         pairs.cutoff2[atom] = __ldg(&d.templates.lj_shapes[types].cutoff2);
 }
 
@@ -68,9 +80,10 @@ typedef struct {
     int32_t force32_excess;
 } interaction;
 
+/* For the cluster's atom `a`. `types` is the pair's place in the tables. */
 template <typename V>
-PHYSICS interaction interact(const ts_domain &d, vec3 r, ts_real qq, bool has_lj, const ts_lj_shape *by_pair, ts_real cutoff2, ts_lj_coefficients lj,
-                             bool skipped)
+PHYSICS interaction interact(const ts_domain &d, vec3 r, ts_real qq, bool has_lj, const type_pairs<V> &pairs, int a,
+                             uint32_t types, bool skipped)
 {
     const ts_pair_potential &potential = d.potential;
     const ts_real r2 = squared_nm(r), inv_r = inverse_root(r2);
@@ -79,11 +92,13 @@ PHYSICS interaction interact(const ts_domain &d, vec3 r, ts_real qq, bool has_lj
         coulomb = screened_coulomb(&potential, V::TERMS, r2, inv_r, qq);
     bool counts = r2 < potential.cutoff2;
     if (has_lj) {
-        const ts_lj_shape *shape = V::LJ == CUTOFFS_BY_PAIR ? by_pair : &potential.lj_shape;
-        const bool is_reached = r2 < (V::LJ == CUTOFFS_BY_PAIR ? cutoff2 : shape->cutoff2);
-        dispersion =
-            shaped_lennard_jones(V::FORM == ANY_FORM ? potential.lj_form : V::FORM, shape, r2, inv_r,
-                                 V::TERMS || V::FORM != TS_LJ_SHIFT ? inv_r * inv_r : 1 / r2, lj.six_c6, lj.twelve_c12);
+        const ts_lj_shape *shape = pairs.HAS_CUTOFF ? d.templates.lj_shapes + types : &potential.lj_shape;
+        const bool is_reached = r2 < (pairs.HAS_CUTOFF ? pairs.cutoff2[a] : shape->cutoff2);
+        const int form = V::FORM == ANY_FORM ? potential.lj_form : pairs.HAS_SWITCH ? TS_LJ_SHIFT : V::FORM;
+        dispersion = shaped_lennard_jones(form, shape, r2, inv_r, V::TERMS || V::FORM != TS_LJ_SHIFT ? inv_r * inv_r : 1 / r2,
+                                          pairs.lj[a].six_c6, pairs.lj[a].twelve_c12);
+        if (pairs.HAS_SWITCH)
+            dispersion = force_switched(dispersion, shape, r2, inv_r, pairs.switches[a]);
         if (V::TERMS && V::LJ >= SHORTER_CUTOFF && !is_reached)
             dispersion = {0, 0};
         if (V::LJ == CUTOFFS_BY_PAIR && !counts)
@@ -103,8 +118,9 @@ template <typename V, row_part PART, int LJ_ATOMS>
 PHYSICS void walk_part(const ts_domain &d, const pair_list &list, const row_view &row, const sorted_cluster &own, int end, row_walk &w)
 {
     constexpr bool LOOKS_UP = PART == MASKED || (PART == WITH_LJ && V::LJ != SOLE_TYPE);
-    const ts_lj_coefficients sole =
-        PART == WITH_LJ && !LOOKS_UP ? load_read_only(d.templates.lj + 3 * TS_SOLE_TYPE) : ts_lj_coefficients{0, 0};
+    type_pairs<V> sole = {};
+    if (PART == WITH_LJ && !LOOKS_UP)
+        look_up(d, 3 * TS_SOLE_TYPE, sole, 0);
 #pragma unroll 1
     for (; w.done < end; w.done += V::LANES) {
         const ts_real charge = w.at.xyzq.charge;
@@ -129,15 +145,12 @@ PHYSICS void walk_part(const ts_domain &d, const pair_list &list, const row_view
         int32_t excess_signs = -1;
 #pragma unroll
         for (int a = 0; a < TS_CLUSTER; a++) {
-            if (a && a % FEN == 0)
-                fence_loads();
             const uint32_t mask_bit = PART == MASKED && V::TERMS ? own.mask_bit[a] : 1U << a;
             const cluster_atom atom = own.atom[a];
             const vec3 r = separation(atom.place, image);
             const interaction pair =
-                interact<V>(d, r, atom.charge * charge, a < LJ_ATOMS, d.templates.lj_shapes + own.lj_row[a] + type,
-                            pairs.cutoff2[V::LJ == CUTOFFS_BY_PAIR ? a : 0], LOOKS_UP ? pairs.lj[a] : sole, mask & mask_bit);
-            if (a == 0 || NOPRED)
+                interact<V>(d, r, atom.charge * charge, a < LJ_ATOMS, LOOKS_UP ? pairs : sole, LOOKS_UP ? a : 0, own.lj_row[a] + type, mask & mask_bit);
+            if (a == 0)
                 add_pair32(d, pair.counts ? pair.force_over_r : 0, r, w.force[a], total);
             else
                 add_pair32_if(pair.counts, d, pair.force_over_r, r, w.force[a], total);
@@ -173,8 +186,10 @@ PHYSICS void walk_again(const ts_domain &d, const pair_list &list, const row_vie
         for (int a = 0; a < TS_CLUSTER; a++) {
             const uint32_t types = own.lj_row[a] + d.lj_type[image_slot(image)];
             const vec3 r = separation(own.atom[a].place, place_at(from_origin<WARP>(row.shifts, row.origin, image, xyzq)));
-            const interaction pair = interact<V>(d, r, own.atom[a].charge * xyzq.charge, true, d.templates.lj_shapes + types, V::LJ == CUTOFFS_BY_PAIR ? d.templates.lj_shapes[types].cutoff2 : 0,
-                                                 d.templates.lj[types], mask_at(list, row, done + threadIdx.x) & own.mask_bit[a]);
+            type_pairs<V> pairs;
+            look_up(d, types, pairs, 0);
+            const interaction pair = interact<V>(d, r, own.atom[a].charge * xyzq.charge, true, pairs, 0, types,
+                                                 mask_at(list, row, done + threadIdx.x) & own.mask_bit[a]);
             if (pair.force32_excess >= 0) {
                 add_pair64(d, pair.force_over_r, r, own.slot[a], image_slot(image));
                 continue;
@@ -210,19 +225,19 @@ template <typename V> PHYSICS int sort_cluster(const ts_domain &d, const pair_li
 }
 
 template <typename V>
-static __global__ void __launch_bounds__(WARP * ROW_WARPS, (V::TALLY ? TALLYING_BLOCKS : RESIDENT_BLOCKS) / ROW_WARPS)
+static __global__ void __launch_bounds__(WARP * WARPS, (V::TALLY ? TALLYING_WARPS : RW) / WARPS)
     pair_kernel(const __grid_constant__ ts_domain d, const pair_list list)
 {
-    __shared__ sorted_cluster clusters[ROW_WARPS * WARP / V::LANES];
-    sorted_cluster &own = clusters[row_in_block<V::LANES>()];
-    for_each_row<V::LANES, V::TALLY, TS_E_LJ>(d, list, V::TERMS > 0, [&](const row_view &row, row_cursor start, auto tally) {
+    __shared__ sorted_cluster clusters[WARPS * WARP / V::LANES];
+    sorted_cluster &own = clusters[row_in_block<V::LANES, WARPS>()];
+    for_each_row<V::LANES, WARPS, V::TALLY, TS_E_LJ>(d, list, V::TERMS > 0, [&](const row_view &row, row_cursor start, auto tally) {
         row_walk w = {start, (uint32_t)__ldg(d.lj_type + image_slot(start.image))};
 #pragma unroll
         for (int a = 0; a < TS_CLUSTER; a++)
             w.force[a] = NO_FORCE32;
         const int lj_atoms = sort_cluster<V>(d, list, row, own), lj_end = most_of_rows<V::LANES>(row.counts.with_lj);
         walk_part<V, MASKED, TS_CLUSTER>(d, list, row, own, most_of_rows<V::LANES>(row.counts.masked), w);
-        if (V::TERMS && lj_atoms <= FEW_WITH_LJ && !(list.knobs & 1))
+        if (V::TERMS && V::FORM != ANY_FORM && lj_atoms <= FEW_WITH_LJ)
             walk_part<V, WITH_LJ, FEW_WITH_LJ>(d, list, row, own, lj_end, w);
         else
             walk_part<V, WITH_LJ, TS_CLUSTER>(d, list, row, own, lj_end, w);
@@ -245,15 +260,15 @@ static __global__ void __launch_bounds__(WARP * ROW_WARPS, (V::TALLY ? TALLYING_
     });
 }
 
-template <int TERMS, int FORM, lj_kind LJ, bool TALLY> static row_kernel long_rows()
+template <int TERMS, int FORM, lj_kind LJ, bool TALLY, int LANES = WARP> static row_kernel kernel_for()
 {
-    return {pair_kernel<variant<TERMS, FORM, LJ, TALLY, WARP>>, WARP, sizeof(type_pairs<LJ>)};
+    using V = variant<TERMS, FORM, LJ, TALLY, LANES>;
+    return {pair_kernel<V>, LANES, WARPS, sizeof(type_pairs<V>)};
 }
 
 template <int TERMS, int FORM, lj_kind LJ, bool TALLY> static row_kernel any_rows(const pair_list &list)
 {
-    return list.lanes == WARP ? long_rows<TERMS, FORM, LJ, TALLY>()
-                              : row_kernel{pair_kernel<variant<TERMS, FORM, LJ, TALLY, FEW_LANES>>, FEW_LANES, sizeof(type_pairs<LJ>)};
+    return list.lanes == WARP ? kernel_for<TERMS, FORM, LJ, TALLY>() : kernel_for<TERMS, FORM, LJ, TALLY, FEW_LANES>();
 }
 
 /* Only the usual potentials have instances of their own, which keeps the build short. A shorter polynomial ends in
@@ -265,19 +280,19 @@ template <lj_kind LJ, bool TALLY> static row_kernel pick_with_coulomb([[maybe_un
     const int terms = potential.ewald_terms, form = potential.lj_form;
     if (terms <= TS_EWALD_SHORT && !TS_IS_SWITCHED(form))
         return LJ == ONE_CUTOFF ? any_rows<TS_EWALD_SHORT, TS_LJ_SHIFT, ONE_CUTOFF, TALLY>(list)
-                                : long_rows<TS_EWALD_SHORT, TS_LJ_SHIFT, LJ, TALLY>();
+                                : kernel_for<TS_EWALD_SHORT, TS_LJ_SHIFT, LJ, TALLY>();
     if constexpr (LJ == ONE_CUTOFF || (LJ == SHORTER_CUTOFF && !TALLY)) {
         if (terms <= TS_EWALD_SHORT && form == TS_LJ_FORCE_SWITCH)
-            return long_rows<TS_EWALD_SHORT, TS_LJ_FORCE_SWITCH, LJ, TALLY>();
+            return kernel_for<TS_EWALD_SHORT, TS_LJ_FORCE_SWITCH, LJ, TALLY>();
         if (terms <= TS_EWALD_SHORT && form == TS_LJ_CHARMM_FORCE_SWITCH)
-            return long_rows<TS_EWALD_SHORT, TS_LJ_CHARMM_FORCE_SWITCH, LJ, TALLY>();
+            return kernel_for<TS_EWALD_SHORT, TS_LJ_CHARMM_FORCE_SWITCH, LJ, TALLY>();
         if (terms <= TS_EWALD_SHORT && form == TS_LJ_CHARMM_SWITCH)
-            return long_rows<TS_EWALD_SHORT, TS_LJ_CHARMM_SWITCH, LJ, TALLY>();
+            return kernel_for<TS_EWALD_SHORT, TS_LJ_CHARMM_SWITCH, LJ, TALLY>();
         if (terms <= TS_EWALD_MEDIUM && !TS_IS_SWITCHED(form))
-            return long_rows<TS_EWALD_MEDIUM, TS_LJ_SHIFT, LJ, TALLY>();
+            return kernel_for<TS_EWALD_MEDIUM, TS_LJ_SHIFT, LJ, TALLY>();
     }
 #endif
-    return long_rows<TS_EWALD_LONG, ANY_FORM, LJ, TALLY>();
+    return kernel_for<TS_EWALD_LONG, ANY_FORM, LJ, TALLY>();
 }
 
 template <bool TALLY> static row_kernel pick_kernel(const ts_domain *d, const pair_list &list)
@@ -289,7 +304,7 @@ template <bool TALLY> static row_kernel pick_kernel(const ts_domain *d, const pa
                                                  : pick_with_coulomb<ONE_CUTOFF, TALLY>(potential, list);
     if (TS_IS_SWITCHED(potential.lj_form))
         return potential.has_one_cutoff ? any_rows<0, ANY_FORM, ONE_CUTOFF, TALLY>(list)
-                                        : long_rows<0, ANY_FORM, CUTOFFS_BY_PAIR, TALLY>();
+                                        : kernel_for<0, ANY_FORM, CUTOFFS_BY_PAIR, TALLY>();
     return !potential.has_one_cutoff  ? any_rows<0, TS_LJ_SHIFT, CUTOFFS_BY_PAIR, TALLY>(list)
            : TS_IS_PURE(d->templates) ? any_rows<0, TS_LJ_SHIFT, SOLE_TYPE, TALLY>(list)
                                       : any_rows<0, TS_LJ_SHIFT, ONE_CUTOFF, TALLY>(list);
@@ -310,10 +325,9 @@ void pass_over_pairs(ts_device *device, ts_stream stream, const ts_domain *d, ts
                               : tally ? pick_kernel<true>(d, list)
                                       : pick_kernel<false>(d, list);
     tally = tally && pass != TS_DENSITIES && pass != TS_PAIRS_BY_ATOM;
-    const unsigned rows = WARP / kernel.lanes, blocks = blocks_for(list.launched_rows, ROW_WARPS * rows);
-    list.type_places = min(d->templates.n_lj_types, knob("MT", MOST_TYPE_PAIRS) / rows);
+    const unsigned rows = WARP / kernel.lanes, warps = blocks_for(list.launched_rows, rows);
+    list.type_places = min(d->templates.n_lj_types, MOST_TYPE_PAIRS / rows);
     list.kept_types = list.type_places - (list.type_places < d->templates.n_lj_types ? kernel.lanes : 0);
-    if (knob("KT", -1) >= 0) list.kept_types = knob("KT", 0), list.type_places = list.kept_types + kernel.lanes;
-    launch_early(device, stream, d, 4, kernel.function, tally ? min(blocks, (unsigned)MOST_TALLYING_BLOCKS / ROW_WARPS) : blocks,
-                 dim3(WARP, ROW_WARPS), ROW_WARPS * rows * list.type_places * kernel.bytes_a_type, *d, list);
+    kernel.function<<<blocks_for(tally ? min(warps, MOST_TALLYING_WARPS) : warps, kernel.warps), dim3(WARP, kernel.warps),
+                      kernel.warps * rows * list.type_places * kernel.bytes_a_type, device->stream[stream]>>>(*d, list);
 }

@@ -3,9 +3,13 @@
 
 #include <initializer_list>
 
-#ifndef OCCS
-#define OCCS 24
+/* Some GPUs hold only 16 blocks an SM. */
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+#define RESIDENT_BLOCKS BY_PRECISION(24, 16)
+#else
+#define RESIDENT_BLOCKS 16
 #endif
+
 enum { MOST_SHARED_BYTES = 48 * 1024, LONGEST_SHORT_ROW = 160, ROWS_AN_SM = 100 };
 
 typedef struct {
@@ -243,7 +247,7 @@ PHYSICS row_counts fill_row(const ts_domain &d, const ts_layout &l, const pair_l
 
 /* A row that overflows is still counted in full, so that the host can enlarge the list. With `joined`, the halo's
  * counts, a home cluster that has halo images keeps all its images in the halo's row. */
-static __global__ void __launch_bounds__(WARP, OCCS)
+static __global__ void __launch_bounds__(WARP, RESIDENT_BLOCKS)
     search_kernel(const __grid_constant__ ts_domain d, const __grid_constant__ ts_layout l, const pair_list list,
                   const row_counts *joined, unsigned table_size, search_result *result)
 {
@@ -318,8 +322,7 @@ static void choose_lanes(ts_device *device, list_storage *s, const ts_layout *l,
 {
     const double pruned = listed * pow(l->prune_radius_nm / l->search_radius_nm, 2) / max(s->launched_rows, 1);
     const double slack = s->has_short_rows ? 1.1 : 1;
-    const bool has_short_rows = knob("SHORT",
-        pruned < slack * LONGEST_SHORT_ROW && slack * s->launched_rows > ROWS_AN_SM * device->properties.multiProcessorCount);
+    const bool has_short_rows = pruned < slack * LONGEST_SHORT_ROW && slack * s->launched_rows > ROWS_AN_SM * device->properties.multiProcessorCount;
     if (has_short_rows != s->has_short_rows)
         forget_graphs(device);
     s->has_short_rows = has_short_rows;

@@ -8,7 +8,7 @@ void open_streams(ts_device *device)
     int low = 0, high = 0;
     succeeded(device, cudaDeviceGetStreamPriorityRange(&low, &high), "starting");
     /* The mesh's chain of short kernels is the longest path, and the halo's the next. */
-    const int priority[TS_STREAMS] = {low, high, knob("BP", 0) ? low : (low + high) / 2};
+    const int priority[TS_STREAMS] = {low, high, (low + high) / 2};
     for (int s = 0; s < TS_STREAMS; s++)
         succeeded(device, cudaStreamCreateWithPriority(&device->stream[s], cudaStreamNonBlocking, priority[s]),
                   "starting");

@@ -57,11 +57,20 @@ PHYSICS pair_term lennard_jones(PAIR_REAL inv_r2, PAIR_REAL six_c6, PAIR_REAL tw
 }
 
 /* GROMACS's force switch adds a t^2 + b t^3 to each force over its power, with t = r - from. */
-PHYSICS pair_term force_switched(pair_term term, const ts_lj_shape *s, PAIR_REAL r2, PAIR_REAL inv_r, PAIR_REAL six_c6,
-                                 PAIR_REAL twelve_c12)
+typedef struct {
+    PAIR_REAL a, b;
+} force_switch;
+
+PHYSICS force_switch force_switch_of(const ts_lj_shape *s, PAIR_REAL six_c6, PAIR_REAL twelve_c12)
+{
+    const force_switch sum = {twelve_c12 * s->a[1] - six_c6 * s->a[0], twelve_c12 * s->b[1] - six_c6 * s->b[0]};
+    return sum;
+}
+
+PHYSICS pair_term force_switched(pair_term term, const ts_lj_shape *s, PAIR_REAL r2, PAIR_REAL inv_r, force_switch by)
 {
     const PAIR_REAL minus_t = PAIR_LEAST(s->from - r2 * inv_r, PAIR_CONSTANT(0)), t2 = minus_t * minus_t;
-    const PAIR_REAL a = twelve_c12 * s->a[1] - six_c6 * s->a[0], b = twelve_c12 * s->b[1] - six_c6 * s->b[0];
+    const PAIR_REAL a = by.a, b = by.b;
     const pair_term switched = {term.energy + t2 * minus_t * (a * (ts_real)(1.0 / 3) - b * minus_t * (ts_real)0.25),
                                 term.force_over_r + (a - b * minus_t) * (t2 * inv_r)};
     return switched;
@@ -77,17 +86,17 @@ PHYSICS pair_term charmm_force_switched(const ts_lj_shape *s, int power, PAIR_RE
     return term;
 }
 
-/* The factor of a switch on the energy, and its -slope / r. GROMACS's is a quintic in r, and CHARMM's a cubic in r^2;
+/* The factor of a switch on the energy, and a twelfth of its -slope / r. GROMACS's is a quintic in r, and CHARMM's a cubic in r^2;
  * a[0] is one over the span of that variable. */
 PHYSICS pair_term energy_switch(int form, const ts_lj_shape *s, PAIR_REAL r2, PAIR_REAL inv_r)
 {
     if (form == TS_LJ_CHARMM_SWITCH) {
-        const PAIR_REAL left = PAIR_LEAST((s->cutoff2 - r2) * s->a[0], PAIR_CONSTANT(1));
-        const pair_term cubic = {left * left * (3 - 2 * left), 12 * s->a[0] * left * (1 - left)};
+        const PAIR_REAL left = PAIR_LEAST(s->cutoff2 * s->a[0] - r2 * s->a[0], PAIR_CONSTANT(1));
+        const pair_term cubic = {left * left * (3 - 2 * left), left * (s->a[0] - s->a[0] * left)};
         return cubic;
     }
     const PAIR_REAL left = PAIR_LEAST(1 - (r2 * inv_r - s->from) * s->a[0], PAIR_CONSTANT(1)), both = left * (1 - left);
-    const pair_term quintic = {left * left * left * (10 + left * (6 * left - 15)), 30 * s->a[0] * both * both * inv_r};
+    const pair_term quintic = {left * left * left * (10 + left * (6 * left - 15)), (ts_real)2.5 * s->a[0] * both * both * inv_r};
     return quintic;
 }
 
@@ -103,15 +112,18 @@ PHYSICS pair_term shaped_lennard_jones(int form, const ts_lj_shape *s, PAIR_REAL
             (twelve_c12 * push.force_over_r * inv_r3 - six_c6 * pull.force_over_r) * (inv_r3 * inv_r2)};
         return term;
     }
-    pair_term term = lennard_jones(inv_r2, six_c6, twelve_c12);
     if (form == TS_LJ_CHARMM_SWITCH || form == TS_LJ_POTENTIAL_SWITCH) {
+        /* The plain force times r, and twelve times the energy, have the factor r^-6 in common. */
+        const PAIR_REAL inv_r6 = inv_r2 * inv_r2 * inv_r2;
+        const PAIR_REAL force = MUL_ADD(twelve_c12, inv_r6, -six_c6), energy = force - six_c6;
         const pair_term factor = energy_switch(form, s, r2, inv_r);
-        const pair_term switched = {factor.energy * term.energy,
-                                    factor.energy * term.force_over_r + factor.force_over_r * term.energy};
+        const pair_term switched = {factor.energy * energy * (inv_r6 * (ts_real)(1.0 / 12)),
+                                    MUL_ADD(factor.energy, force * inv_r2, factor.force_over_r * energy) * inv_r6};
         return switched;
     }
+    pair_term term = lennard_jones(inv_r2, six_c6, twelve_c12);
     term.energy += six_c6 * s->offset[0] - twelve_c12 * s->offset[1];
-    return form == TS_LJ_FORCE_SWITCH ? force_switched(term, s, r2, inv_r, six_c6, twelve_c12) : term;
+    return form == TS_LJ_FORCE_SWITCH ? force_switched(term, s, r2, inv_r, force_switch_of(s, six_c6, twelve_c12)) : term;
 }
 
 /* A 1-4 pair has no cutoff, but under CHARMM's force switch it gets that form's energy offset. */

@@ -4,9 +4,17 @@
  * last point. */
 #include "src/tables/tables.h"
 
+#include <float.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { MOST_RADIAL_PIECES = 1 << 17, UNUSED = -1 };
+
+/* An EAM file may have many more points than its curves need, and then they miss the cache. In mixed precision every
+ * second point goes, while there are too many and the slopes change by little more than their rounding. They may change
+ * more where two formulas were joined, and freely in the core, where files have steps and pairs have hundreds of eV. */
+enum { CACHED_PIECES = 3000 };
+static const double RMS_SLOPE_ERROR = 4e-6, WORST_SLOPE_ERROR = 1e-4, CORE_NM = 0.06;
 
 typedef struct {
     ts_tables *tables;
@@ -77,12 +85,59 @@ static ts_embedding add_embedding(curve_compiler *c, int32_t index)
                           (ts_real)curve->level_for};
 }
 
+/* An error is taken as a part of the steepest slope that lies further out, or in the curve's outer half. */
+static bool follows_curve(const curve_compiler *c, const ts_curve *curve)
+{
+    double steepest = DBL_MIN, worst = 0, squares = 0, samples = 0;
+    for (int32_t piece = curve->n_pieces / 2; piece < curve->n_pieces; piece++)
+        steepest = fmax(steepest, fabs(c->model->pieces[curve->first_piece + piece].c[1]) / curve->spacing);
+    for (int32_t piece = c->n_pieces - 1; piece >= 0 && c->first + piece * c->spacing > CORE_NM; piece--) {
+        const ts_piece p = resample(c, curve, piece);
+        for (int quarter = 1; quarter < 4; quarter++) {
+            const double t = quarter / 4.0, x = c->first + (piece + t) * c->spacing;
+            if (x >= curve->cutoff_nm)
+                continue;
+            double exact[2];
+            sample(c->model, curve, x, x, exact);
+            steepest = fmax(steepest, fabs(exact[1]));
+            const double error = (((3 * t * p.c[3] + 2 * p.c[2]) * t + p.c[1]) / c->spacing - exact[1]) / steepest;
+            worst = fmax(worst, fabs(error));
+            squares += error * error;
+            samples++;
+        }
+    }
+    if (getenv("CURVES")) fprintf(stderr, "pieces: %g %g %g\n", c->spacing, worst, sqrt(squares/samples));
+    return worst <= WORST_SLOPE_ERROR && squares <= samples * RMS_SLOPE_ERROR * RMS_SLOPE_ERROR;
+}
+
+static int32_t radial_curve(const curve_compiler *c, int64_t type_pairs, int64_t i)
+{
+    return i < type_pairs ? c->model->pair[i] : c->model->density[i - type_pairs];
+}
+
+/* The grid keeps its point at `anchor`. */
+static void thin_out_grid(curve_compiler *c, int64_t type_pairs, double anchor, double end)
+{
+    while (c->n_pieces > CACHED_PIECES) {
+        curve_compiler coarser = *c;
+        coarser.spacing *= 2;
+        coarser.first = anchor - ceil(anchor / coarser.spacing) * coarser.spacing;
+        coarser.n_pieces = (int32_t)ceil((end - coarser.first) / coarser.spacing) + 1;
+        for (int64_t i = 0; i < 2 * type_pairs; i++) {
+            const int32_t index = radial_curve(c, type_pairs, i);
+            if (index != UNUSED && !follows_curve(&coarser, &c->model->curves[index]))
+                return;
+        }
+        *c = coarser;
+    }
+}
+
 static void choose_grid(curve_compiler *c, int64_t type_pairs)
 {
     double end = 0, level_from = INFINITY;
     c->first = c->spacing = INFINITY;
     for (int64_t i = 0; i < (c->model->kind == TS_EAM ? 2 : 1) * type_pairs; i++) {
-        const int32_t index = i < type_pairs ? c->model->pair[i] : c->model->density[i - type_pairs];
+        const int32_t index = radial_curve(c, type_pairs, i);
         if (index == UNUSED)
             continue;
         const ts_curve *curve = &c->model->curves[index];
@@ -96,10 +151,12 @@ static void choose_grid(curve_compiler *c, int64_t type_pairs)
         c->first = end = 0;
         c->spacing = 1;
     }
-    if (getenv("COARSE")) c->spacing *= atof(getenv("COARSE"));
     c->spacing = fmax(c->spacing, end / MOST_RADIAL_PIECES);
     c->first -= ceil(c->first / c->spacing) * c->spacing;
     c->n_pieces = (int32_t)ceil((end - c->first) / c->spacing) + 1;
+    if (c->model->kind == TS_EAM && BY_PRECISION(true, false))
+        thin_out_grid(c, type_pairs, fmin(level_from, end), end);
+    if (getenv("CURVES")) fprintf(stderr, "pieces %d\n", c->n_pieces);
     ts_pair_potential *potential = &c->tables->potential;
     potential->tabulated = c->model->kind;
     potential->radial = (ts_curve_grid){(ts_real)c->first, (ts_real)(1 / c->spacing),

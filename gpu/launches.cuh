@@ -1,0 +1,66 @@
+/* How a step's short kernels share the GPU with each other and with the pairs, which depends on the system's size. */
+#ifndef TS_GPU_LAUNCHES_CUH
+#define TS_GPU_LAUNCHES_CUH
+
+#include "gpu/device.cuh"
+
+/* A small system waits for a chain of kernels, so each starts while the last one runs. In a larger one their waiting
+ * blocks would keep the pairs out. There a kernel takes only a part of each SM, so that the pairs fill its gaps. In
+ * the largest, gaps hardly count, and kernels run best one after the other. */
+enum { SMALL_SYSTEM_ATOMS_AN_SM = 400, LARGE_SYSTEM_ATOMS_AN_SM = 3000, SHARING_THREADS_AN_SM = 512 };
+
+static inline bool has_atoms_up_to(const ts_device *device, const ts_domain *d, int atoms_an_sm)
+{
+    return d->halo_capacity == 0 && d->atom_capacity <= atoms_an_sm * device->properties.multiProcessorCount;
+}
+
+static inline bool shares_with_pairs(const ts_device *device, const ts_domain *d)
+{
+    return has_atoms_up_to(device, d, knob("LARGE", LARGE_SYSTEM_ATOMS_AN_SM));
+}
+
+/* For a kernel whose blocks can take several turns. */
+static inline unsigned blocks_beside_pairs(const ts_device *device, const ts_domain *d, unsigned turns, int threads)
+{
+    const unsigned share = SHARING_THREADS_AN_SM / threads * device->properties.multiProcessorCount;
+    return shares_with_pairs(device, d) ? min(turns, share) : turns;
+}
+
+PHYSICS void let_next_kernel_start()
+{
+#if __CUDA_ARCH__ >= 900
+    cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+
+/* A kernel of launch_early must call it, before it touches anything that earlier kernels use. */
+PHYSICS void await_last_kernel()
+{
+#if __CUDA_ARCH__ >= 900
+    cudaGridDependencySynchronize();
+#endif
+}
+
+PHYSICS void start_after_last_kernel()
+{
+    await_last_kernel();
+    let_next_kernel_start();
+}
+
+template <typename... Parameters, typename... Arguments>
+static void launch_early(ts_device *device, ts_stream stream, const ts_domain *d, void (*kernel)(Parameters...),
+                         unsigned blocks, int threads, size_t shared_bytes, const Arguments &...arguments)
+{
+    cudaFuncAttributes compiled = {};
+    succeeded(device, cudaFuncGetAttributes(&compiled, kernel), "launching a kernel");
+    if (shared_bytes > (size_t)compiled.maxDynamicSharedSizeBytes)
+        succeeded(device, cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)shared_bytes),
+                  "launching a kernel");
+    cudaLaunchAttribute early = {cudaLaunchAttributeProgrammaticStreamSerialization};
+    early.val.programmaticStreamSerializationAllowed = 1;
+    const bool is_early = compiled.ptxVersion >= 90 && has_atoms_up_to(device, d, knob("SMALL", SMALL_SYSTEM_ATOMS_AN_SM));
+    const cudaLaunchConfig_t launch = {blocks, dim3(threads), shared_bytes, device->stream[stream], &early, is_early};
+    succeeded(device, cudaLaunchKernelEx(&launch, kernel, arguments...), "launching a kernel");
+}
+
+#endif
