@@ -119,6 +119,7 @@ ts_status ts_decomposition_open(ts_decomposition *dd, const ts_box *box, ts_erro
     dd->halo_scalars = ts_new_exchange(dd, TS_HALO_STREAM, TS_TAG_HALO_SCALARS);
     dd->migrants.peers_vary = dd->halo_vectors.sizes_vary = dd->halo_scalars.sizes_vary = true;
     dd->bonded_reach_nm = TS_FIRST_BONDED_REACH_NM;
+    dd->crowding = 1;
     dd->domain.has_constraints = dd->totals.constraints > 0;
     dd->domain.frozen_offset_column = -1;
 

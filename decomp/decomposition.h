@@ -39,6 +39,8 @@ typedef struct {
     ts_live live;           /* as the last rebuild left it */
     int32_t n_saved;        /* entries of the saved state, with those that departed */
     double bonded_reach_nm; /* grows if a bonded term finds no rank that holds all its atoms */
+    double crowding;        /* the density that clusters are sized for, over the box's mean; 1 or more */
+    double outside_nm;      /* added to the search grids beyond an open box; grows as atoms leave it */
     int64_t listed;         /* entries of the pair lists, as the search counts them */
     double rebuilt_s;       /* the latest of the ranks' MPI_Wtime at the end of the last rebuild */
     ts_live *live_staging;

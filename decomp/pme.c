@@ -1,9 +1,11 @@
 #include "decomp/pme.h"
 
 #include "decomp/pencils.h"
+#include "decomp/zone_grids.h"
 #include "src/lists/list_schedule.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_SORTING_TILES = 600 }; /* along an axis, for the keys to fit 32 bits */
 
@@ -33,7 +35,7 @@ static void upload_influence(ts_pme *pme, const ts_ewald_plan *plan, ts_error *e
 /* Without PME, a tile is two clusters of a column, so that the atoms' order is nearly that of their slots. */
 static int sorting_length(const ts_decomposition *dd, int axis)
 {
-    const double cluster_nm = ts_cluster_edge(dd->totals.atoms / ts_box_volume(&dd->box));
+    const double cluster_nm = ts_cluster_edge(ts_local_density(dd));
     const double tiles = round(ts_box_width(&dd->box, axis) / cluster_nm / (axis ? 1 : 2));
     return TS_TILE * (int)fmin(fmax(tiles, 1), MOST_SORTING_TILES);
 }
@@ -50,23 +52,41 @@ static ts_real charge_rounder(const ts_decomposition *dd, const int grid[3])
 }
 #endif
 
-static void describe_mesh(ts_decomposition *dd, const ts_ewald_plan *plan)
+static void lay_brick(ts_decomposition *dd)
 {
     ts_mesh *mesh = &dd->domain.mesh;
-    mesh->order = plan->order;
-    mesh->has_margins = ts_is_distributed(dd);
-    mesh->largest_charge = (ts_real)(dd->totals.largest_charge * dd->tables->charge_unit);
-    for (int axis = 0; axis < 3; axis++)
-        mesh->grid[axis] = plan->order ? plan->grid[axis] : sorting_length(dd, axis);
-#ifdef TS_REPRODUCIBLE
-    mesh->charge_rounder = charge_rounder(dd, mesh->grid);
-#endif
     const ts_mesh_part brick = ts_brick_part(dd, dd->comm->rank);
     for (int axis = 0; axis < 3; axis++) {
         mesh->first[axis] = brick.first[axis];
         mesh->extent[axis] = brick.count[axis];
         mesh->tiles[axis] = (brick.count[axis] + TS_TILE - 1) / TS_TILE;
     }
+}
+
+void ts_fit_sorting_tiles(ts_decomposition *dd)
+{
+    ts_mesh *mesh = &dd->domain.mesh;
+    if (mesh->order)
+        return;
+    for (int axis = 0; axis < 3; axis++)
+        mesh->grid[axis] = sorting_length(dd, axis);
+    lay_brick(dd);
+}
+
+static void describe_mesh(ts_decomposition *dd, const ts_ewald_plan *plan)
+{
+    ts_mesh *mesh = &dd->domain.mesh;
+    mesh->order = plan->order;
+    mesh->has_margins = ts_is_distributed(dd);
+    mesh->largest_charge = (ts_real)(dd->totals.largest_charge * dd->tables->charge_unit);
+    ts_fit_sorting_tiles(dd);
+    if (!plan->order)
+        return;
+    memcpy(mesh->grid, plan->grid, sizeof mesh->grid);
+#ifdef TS_REPRODUCIBLE
+    mesh->charge_rounder = charge_rounder(dd, mesh->grid);
+#endif
+    lay_brick(dd);
     TS_RESERVE(dd->processor, mesh->tile_start, mesh->tiles[0] * mesh->tiles[1] * mesh->tiles[2] + 1);
 }
 

@@ -13,6 +13,9 @@ void ts_pme_destroy(ts_pme **pme);
  * order 0 gives a mesh that only sorts the atoms. */
 ts_status ts_pme_set_plan(ts_pme *pme, const ts_ewald_plan *plan, ts_error *err);
 
+/* Without PME, sizes the tiles that order the home atoms for the density around them. Not collective. */
+void ts_fit_sorting_tiles(ts_decomposition *dd);
+
 /* Updates the influence function for a box whose edges are within a few per cent of those that the plan was set for. */
 void ts_pme_follow_box(ts_pme *pme);
 

@@ -3,9 +3,9 @@
  * The ranks agree three times: that they have room for their migrants, that they have room for their halos, and at the
  * end. Ranks that map each other's memory also agree on that. In between, one that has failed skips its kernels. */
 #include "comm/totals.h"
+#include "decomp/bins.h"
 #include "decomp/halo.h"
 #include "decomp/migration.h"
-#include "decomp/zone_grids.h"
 
 static void scan_offsets(ts_decomposition *dd, int32_t n)
 {
@@ -25,29 +25,9 @@ static void order_home_atoms(ts_decomposition *dd, ts_error *err)
     ts_run_rebuild_kernel(dd, TS_KERNEL_key_by_tile, dd->n_saved);
     ts_sort_keys(dd, dd->n_saved, ((int64_t)n_tiles + 1) << TS_SHAPE_BITS);
     ts_run_rebuild_kernel(dd, TS_KERNEL_order_home_atoms, n_home);
-    ts_run_rebuild_kernel(dd, TS_KERNEL_find_tile_starts, n_tiles + 1);
+    ts_run_rebuild_kernel(dd, TS_KERNEL_find_tile_starts, dd->domain.mesh.order ? n_tiles + 1 : 0);
     scan_offsets(dd, flags);
     ts_run_rebuild_kernel(dd, TS_KERNEL_list_groups, flags + 1);
-}
-
-static void sort_into_bins(ts_decomposition *dd, double reach_nm, ts_error *err)
-{
-    ts_layout *l = &dd->layout;
-    const int32_t n_local = l->n_home + l->n_halo;
-    ts_plan_zone_grids(dd, reach_nm, err);
-    ts_reserve_keys(dd, n_local);
-    ts_reserve_offsets(dd, l->n_stacks);
-    TS_RESERVE(dd->processor, l->bin_start, l->n_bins + 1);
-    if (ts_has_failed(dd, err))
-        return;
-    ts_run_rebuild_kernel(dd, TS_KERNEL_key_by_bin, n_local);
-    ts_sort_keys(dd, n_local, (int64_t)l->n_bins << TS_SUB_BIN_BITS);
-    ts_run_rebuild_kernel(dd, TS_KERNEL_count_stack_slots, l->n_stacks);
-    scan_offsets(dd, l->n_stacks);
-    ts_run_rebuild_kernel(dd, TS_KERNEL_find_bin_starts, l->n_bins + 1);
-    ts_download(dd->processor, l->zone_start, l->borders, ((size_t)l->n_zones + 1) * sizeof *l->borders);
-    for (int zone = l->n_zones; zone < TS_ZONES; zone++)
-        l->zone_start[zone + 1] = l->zone_start[zone];
 }
 
 static void fill_slots(ts_decomposition *dd, ts_error *err)
@@ -109,7 +89,7 @@ static double make_lists(ts_decomposition *dd, double reach_nm, ts_error *err)
 {
     ts_processor *p = dd->processor;
     if (!ts_has_failed(dd, err))
-        sort_into_bins(dd, reach_nm, err);
+        ts_sort_into_bins(dd, reach_nm, err);
     ts_confirm_sent(dd);
     if (!ts_has_failed(dd, err))
         fill_slots(dd, err);

@@ -165,9 +165,10 @@ PHYSICS void search_columns(const ts_domain &d, const ts_layout &l, row_search &
         const float reach2 = radius * radius - dy * dy - dz * dz;
         int32_t first = 0, count = 0;
         if (column >= 0 && reach2 > 0) {
-            const int32_t *start = l.bin_start + grid.first_bin + grid.bins[0] * (y + grid.bins[1] * z);
-            first = max(start[bin_along(&grid, 0, low[0] - sqrtf(reach2))], first_listed_slot(s, zone, shift));
-            count = max(0, start[bin_along(&grid, 0, high[0] + sqrtf(reach2)) + 1] - first);
+            const int64_t start = first_bin_of_column(&grid, y, z);
+            first = max(first_slot_from(&l, start + bin_along(&grid, 0, low[0] - sqrtf(reach2))),
+                        first_listed_slot(s, zone, shift));
+            count = max(0, first_slot_from(&l, start + bin_along(&grid, 0, high[0] + sqrtf(reach2)) + 1) - first);
         }
         test_ranges(d, l, s, shift, offset, first, count);
     }

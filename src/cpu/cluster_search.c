@@ -135,13 +135,13 @@ static bool sweep_columns(cluster_search *c, const ts_zone_grid *grid, const ts_
     for (int32_t z = first_z; z <= last_z; z++) {
         const float left2 = radius * radius - gap2_to_bin(grid, 2, z, bounds, z_nm);
         for (int32_t y = first_y; y <= last_y; y++) {
-            const int32_t *column = &layout->bin_start[grid->first_bin + grid->bins[0] * (y + grid->bins[1] * z)];
+            const int64_t column = first_bin_of_column(grid, y, z);
             const float reach2 = left2 - gap2_to_bin(grid, 1, y, bounds, y_nm);
-            if (column[grid->bins[0]] <= first_listed || reach2 < 0)
+            if (reach2 < 0 || first_slot_from(layout, column + grid->bins[0]) <= first_listed)
                 continue;
             const float reach = sqrtf(reach2);
-            const int32_t first = column[bin_along(grid, 0, bounds->low[0] - reach)];
-            const int32_t end = column[bin_along(grid, 0, bounds->high[0] + reach) + 1];
+            const int32_t first = first_slot_from(layout, column + bin_along(grid, 0, bounds->low[0] - reach));
+            const int32_t end = first_slot_from(layout, column + bin_along(grid, 0, bounds->high[0] + reach) + 1);
             if (end > first_listed && !sweep_slots(c, first > first_listed ? first : first_listed, end))
                 return false;
         }

@@ -181,7 +181,7 @@ typedef struct {
     int grid[3], first[3], extent[3];
     bool has_margins;    /* around the domain */
     int tiles[3];        /* tile t starts at brick point TS_TILE * t; numbered x fastest */
-    int32_t *tile_start; /* the home atoms that were sorted into each tile; they may have left it since */
+    int32_t *tile_start; /* under PME, the home atoms that were sorted into each tile; they may have left it since */
     const ts_mesh_gradient *gradient;
     ts_real largest_charge;
 #ifdef TS_REPRODUCIBLE

@@ -19,6 +19,8 @@
     X(find_link_borders)      \
     X(pack_halo_atoms)        \
     X(key_by_bin)             \
+    X(key_by_high_bits)       \
+    X(list_sorted_bins)       \
     X(count_stack_slots)      \
     X(find_bin_starts)        \
     X(fill_slots)             \

@@ -8,7 +8,12 @@
 
 #include "src/device/domain.h"
 
-enum { TS_ZONES = 8, TS_SUB_BIN_BITS = 3 };
+enum {
+    TS_ZONES = 8,
+    TS_SUB_BIN_BITS = 3,
+    TS_LOW_KEY_BITS = 24, /* that the first of a sparse grid's two sorts takes */
+    TS_DENSITY_SAMPLES = 256
+};
 
 /* Columns along x over one zone, in Cartesian coordinates from the layout's origin. A column is cut into stacks, each
  * padded on its own, which bounds a cluster's length. Atoms outside the grid count to its outermost bins.
@@ -20,9 +25,15 @@ typedef struct {
     bool guarded[3];      /* see below */
     int32_t bins[3];      /* along x, then columns along y and z */
     int32_t stack_bins;   /* divides bins[0] */
-    int32_t first_bin;    /* bin (x, y, z) is first_bin + x + bins[0] (y + bins[1] z) */
     int32_t first_stack;
+    int64_t first_bin; /* bin (x, y, z) is first_bin + x + bins[0] (y + bins[1] z) */
 } ts_zone_grid;
+
+/* What the host reads once the atoms are in their bins. */
+typedef struct {
+    int32_t zone_start[TS_ZONES + 1];
+    float density[TS_DENSITY_SAMPLES]; /* around some of the atoms; negative for one in a guard */
+} ts_bin_summary;
 
 /* Home atoms go to a neighbour if their fractional coordinates are all below `limit`. */
 typedef struct {
@@ -63,9 +74,14 @@ typedef struct {
     int32_t n_shapes, shapes[TS_SHAPES];
 
     int32_t n_term_slots; /* all slots, or 0 where the system has no bonded terms */
-    int32_t n_home, n_sent, n_halo, n_links, n_zones, n_bins, n_stacks;
+    int32_t n_home, n_sent, n_halo, n_links, n_zones;
     int32_t zone_start[TS_ZONES + 1]; /* in slots */
     ts_zone_grid grid[TS_ZONES];
+
+    /* Grids that are nearly empty are sparse. They keep nothing by bin or by stack: each sorted atom stands for both,
+     * and a bin is looked up in `sorted_bins`. */
+    bool is_sparse;
+    int32_t n_bins, n_stacks, n_density_samples;
 
     /* The state at the last rebuild, from which an interval can be redone */
     ts_motion *saved_motion;
@@ -80,7 +96,11 @@ typedef struct {
     const ts_halo_link *links;
     ts_halo_atom *sent_atoms, *halo_atoms;
 
-    int32_t *bin_start; /* n_bins + 1: the first slot at or after each bin. Ranges may hold fillers */
+    int32_t *bin_start;   /* n_bins + 1: the first slot at or after each bin. Ranges may hold fillers */
+    int32_t *stack_start; /* n_stacks + 1: the first sorted atom of each stack */
+    int32_t *low_order;   /* `order` after a sparse grid's first sort */
+    int64_t *sorted_bins;
+    ts_bin_summary *bin_summary;
     ts_place *place;
     int64_t *slot_id;
     int32_t *id_head, *id_next; /* slots chained by ID & id_mask; -1 ends a chain */

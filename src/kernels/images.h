@@ -80,6 +80,25 @@ PHYSICS int32_t bin_along(const ts_zone_grid *grid, int axis, float x)
     return (int32_t)(bin < 0 ? 0 : bin > last ? last : bin);
 }
 
+PHYSICS int64_t first_bin_of_column(const ts_zone_grid *grid, int32_t y, int32_t z)
+{
+    return grid->first_bin + grid->bins[0] * (y + (int64_t)grid->bins[1] * z);
+}
+
+/* How many atoms of a sparse grid lie in earlier bins. */
+PHYSICS int32_t sparse_atoms_before(const ts_layout *layout, int64_t bin)
+{
+    int32_t low = 0, n = layout->n_bins;
+    for (; n > 1; n -= n / 2)
+        low += layout->sorted_bins[low + n / 2] < bin ? n / 2 : 0;
+    return low + (n > 0 && layout->sorted_bins[low] < bin);
+}
+
+PHYSICS int32_t first_slot_from(const ts_layout *layout, int64_t bin)
+{
+    return layout->bin_start[layout->is_sparse ? sparse_atoms_before(layout, bin) : bin];
+}
+
 /* The image of atom `id` that is bonded to `slot`, which is the nearest one, or TS_NO_IMAGE if it is not here. */
 PHYSICS ts_image bonded_image(const ts_layout *layout, int32_t slot, int64_t id)
 {
