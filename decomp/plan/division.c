@@ -39,6 +39,16 @@ static ts_status check_parallel_keys(const ts_settings *settings, bool has_mesh,
     return TS_OK;
 }
 
+/* A mesh needs the atoms near their tiles. Otherwise a list may be wide as long as one rank needs no halo for it, and
+ * the halos of several stay thin. */
+static double widest_list_nm(const ts_workload *work, int ranks)
+{
+    double width_nm = work->has_mesh ? 0 : INFINITY;
+    for (int axis = 0; axis < 3; axis++)
+        width_nm = fmin(width_nm, ts_box_width(&work->box, axis));
+    return width_nm * (ranks > 1 || work->settings->loopback ? 0.1 / cbrt(ranks) : 0.4);
+}
+
 ts_list_system ts_list_system_of(const ts_workload *work, const ts_pair_potential *potential, int ranks)
 {
     return (ts_list_system){.totals = &work->totals,
@@ -47,6 +57,7 @@ ts_list_system ts_list_system_of(const ts_workload *work, const ts_pair_potentia
                             .volume_nm3 = ts_box_volume(&work->box),
                             .timestep_ps = work->settings->timestep_ps,
                             .kt_kj_mol = work->kt_kj_mol,
+                            .widest_nm = widest_list_nm(work, ranks),
                             .ranks = ranks,
                             .period = work->list_period};
 }

@@ -139,8 +139,7 @@ enum {
     TS_SUM_HEAT = TS_SUM_MODULES + 128, /* the heat and work that single atoms have been given; never cleared */
     TS_SUM_SEARCH_DISPLACEMENT,         /* moments of the displacements since the last search, and between prunings */
     TS_SUM_PRUNE_DISPLACEMENT = TS_SUM_SEARCH_DISPLACEMENT + TS_DISPLACEMENT_MOMENTS,
-    TS_SUM_STRAYS =
-        TS_SUM_PRUNE_DISPLACEMENT + TS_DISPLACEMENT_MOMENTS, /* atoms that went further than displacement_limit_nm */
+    TS_SUM_STRAYS = TS_SUM_PRUNE_DISPLACEMENT + TS_DISPLACEMENT_MOMENTS, /* atoms that went further than they may */
     TS_SUMS,
     TS_SUM_WORDS = 1 + TS_IS_REPRODUCIBLE, /* a system's totals outgrow a double of quanta, so each has a carry */
     TS_FORCE_SUMS = TS_SUM_KINETIC,
@@ -158,7 +157,7 @@ typedef struct {
     int32_t term_start[TS_TERM_CLASSES + 1]; /* a running count over the classes */
     int32_t n_foreign_terms;
     int32_t outside_tables; /* set once a distance or density has been */
-    ts_real prune_radius_nm;
+    ts_real search_radius_nm, prune_radius_nm;
     ts_real lj_scale;                              /* for the 1-4 pairs; the table of type pairs has it in already */
     int64_t step;                                  /* of the first of the steps now queued */
     int64_t failed_atom;                           /* 1 + the ID of an atom whose step could not be taken, or 0 */
@@ -202,7 +201,7 @@ typedef struct {
 
 typedef struct {
     double timestep_ps;
-    ts_real displacement_limit_nm; /* how far any atom may go between rebuilds */
+    ts_real displacement_limit_nm; /* how far any atom may go between prunings; under PME, between rebuilds */
     ts_real group_radius_nm;       /* how far any may be from the first of its update group */
     uint64_t seed;
     const ts_heat_bath *langevin[TS_MAX_LANGEVIN_BATHS]; /* which act within the integrator */

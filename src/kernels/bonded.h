@@ -53,6 +53,7 @@ PHYSICS void publish_counts(const ts_domain *d, const ts_layout *l, int32_t item
     live->n_home_slots = l->zone_start[1];
     live->n_slots = l->zone_start[TS_ZONES];
     live->n_foreign_terms = 0;
+    live->search_radius_nm = l->search_radius_nm;
     live->prune_radius_nm = l->prune_radius_nm;
     for (int term_class = 0; term_class <= TS_TERM_CLASSES; term_class++)
         live->term_start[term_class] = l->offsets[(int64_t)term_class * l->n_term_slots];

@@ -24,6 +24,9 @@ static const double LONGEST_IN_SPREADS = 6, ROOM_FOR_LONGEST = 1.15;
  * Lennard-Jones liquid. The stiffness, kT over an atom's squared vibration amplitude, is copper's. */
 static const double FREE_PATH = 0.06, METAL_STIFFNESS_KJ_MOL = 1600, MELTING_SWING = 0.1;
 
+/* Bounds the memory of a list that outlasts the displacement limit. */
+static const double WIDEST_IN_CUTOFFS = 3.5;
+
 /* Without lists, the limit only serves to notice a blow-up. */
 static const double UNLISTED_DISPLACEMENT_NM = 10;
 
@@ -147,24 +150,31 @@ static double cost_a_step(const ts_list_schedule *s, const int every[TS_LIST_LEV
            (c->search * searched + c->rebuild_atom * s->atoms_a_rank + c->rebuild_latency) / every[TS_SEARCHED];
 }
 
-/* Seven standard deviations leave room for the fastest of a billion atoms. */
-static bool is_short_enough(const ts_list_schedule *s, int steps)
+/* How much further than the limit an atom may get. Seven standard deviations leave room for the fastest of a billion.
+ */
+static double excess_displacement(const ts_list_schedule *s, int steps)
 {
     const ts_displacement moved = predict_displacement(s, steps);
-    return steps == 1 || (steps <= s->longest && 7 * moved.spread_nm[TS_BY_CHARGE] <= s->displacement_limit_nm &&
-                          7 * moved.spread_nm[TS_BY_TYPE] <= s->displacement_limit_nm);
+    const double longest_nm = 7 * fmax(moved.spread_nm[TS_BY_CHARGE], moved.spread_nm[TS_BY_TYPE]);
+    return steps > 1 ? fmax(longest_nm - s->displacement_limit_nm, 0) : 0;
 }
 
+/* A searched list may outlast the limit if it is thicker than the pruned one by the excess of two atoms. The drift
+ * alone would allow a thinner one, but a pair that is missed for long may end up in each other's cores. */
 static void plan(ts_list_schedule *s)
 {
-    double prune_radius[N_INTERVALS], least = INFINITY;
+    double prune_radius[N_INTERVALS], excess[N_INTERVALS], least = INFINITY;
     const int present[TS_LIST_LEVELS] = {s->every[TS_SEARCHED], s->every[TS_PRUNED]};
-    for (int i = 0; i < N_INTERVALS && is_short_enough(s, INTERVALS[i]); i++) {
+    for (int i = 0; i < N_INTERVALS && INTERVALS[i] <= s->longest; i++) {
         const double search_radius = needed_radius(s, TS_SEARCHED, INTERVALS[i]);
+        excess[i] = excess_displacement(s, INTERVALS[i]);
         prune_radius[i] = needed_radius(s, TS_PRUNED, INTERVALS[i]);
-        for (int j = 0; j <= i; j++) {
+        for (int j = 0; j <= i && excess[j] == 0; j++) {
             const int every[TS_LIST_LEVELS] = {INTERVALS[i], INTERVALS[j]};
-            const double radius[TS_LIST_LEVELS] = {fmax(search_radius, prune_radius[j]), prune_radius[j]};
+            const double radius[TS_LIST_LEVELS] = {fmax(search_radius, prune_radius[j] + 2 * excess[i]),
+                                                   prune_radius[j]};
+            if (excess[i] > 0 && radius[TS_SEARCHED] > s->widest_nm)
+                continue;
             /* New intervals need new CUDA graphs, so they have to be clearly better. */
             const double cost =
                 cost_a_step(s, every, radius) * (every[0] == present[0] && every[1] == present[1] ? 0.99 : 1);
@@ -199,11 +209,13 @@ ts_list_schedule ts_list_schedule_start(const ts_list_system *system, const ts_l
                           .density = totals->atoms / system->volume_nm3,
                           .atoms_a_rank = totals->atoms / system->ranks,
                           .period = system->period,
+
                           .longest = TS_LONGEST_INTERVAL};
     s.edge_nm[TS_BY_CHARGE] = s.cutoff_nm;
     s.edge_nm[TS_BY_TYPE] = ts_list_cutoff(&system->tables->potential);
     /* The limit sets the margins of the mesh's bricks, which a longer Coulomb cutoff should not widen. */
     s.displacement_limit_nm = s.cutoff_nm > 0 ? 0.6 * s.edge_nm[TS_BY_TYPE] : UNLISTED_DISPLACEMENT_NM;
+    s.widest_nm = fmin(system->widest_nm, WIDEST_IN_CUTOFFS * s.cutoff_nm);
     tabulate_missed_energy(&s, system);
     /* Assume free flight at thermal speed until displacements have been measured. */
     const double flight_nm = first_flight_nm(system);

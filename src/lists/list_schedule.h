@@ -28,11 +28,12 @@ typedef struct {
 typedef struct {
     int every[TS_LIST_LEVELS];
     double radius_nm[TS_LIST_LEVELS];
-    double displacement_limit_nm;
+    double displacement_limit_nm; /* see ts_dynamics */
 
     ts_list_costs costs;
     double cutoff_nm;              /* the longest; 0 where there are no pair lists */
     double edge_nm[TS_WEIGHTINGS]; /* where Coulomb pairs end, and where the others do */
+    double widest_nm;              /* as in ts_list_system */
     double timestep_ps, density, atoms, atoms_a_rank;
     double crowding; /* the local density at the atoms, divided by the mean; 1 or more */
     double missed_energy[TS_WEIGHTINGS][TS_DEPTH_SAMPLES]; /* per atom, of the pairs in each shell inside the edge */
@@ -47,6 +48,7 @@ typedef struct {
     const ts_tables *tables;
     const ts_pair_potential *potential; /* the tables', with the run's Coulomb potential */
     double volume_nm3, timestep_ps, kt_kj_mol;
+    double widest_nm; /* the radius that a list may take to outlast the displacement limit; 0 if none may */
     int ranks, period;
 } ts_list_system;
 
