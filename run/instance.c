@@ -46,6 +46,7 @@ static ts_plan plan_of(const ts_simulation *sim)
     plan.border_moves = sim->balancing.balance.moves;
     plan.pair_imbalance = sim->balancing.pair_imbalance;
     plan.time_imbalance = sim->balancing.time_imbalance;
+    plan.list_entries_an_atom = sim->balancing.list_entries / dd->totals.atoms;
     plan.couple_every = ts_coupling_interval(sim);
     plan.redone_intervals = sim->redone_intervals;
     plan.has_converged = sim->has_converged;

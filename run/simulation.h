@@ -44,6 +44,7 @@ typedef struct {
     double expected_force_error;                 /* kJ/mol/nm */
     int search_every, prune_every, couple_every; /* 0 for no fixed interval */
     double search_radius_nm, prune_radius_nm;
+    double list_entries_an_atom; /* of the last run's last search; 0 before */
     int64_t redone_intervals;
     bool has_converged;             /* a minimisation has met its tolerance, */
     double largest_force_kj_mol_nm; /* and how far it has come */

@@ -117,6 +117,8 @@ static json_t *describe_plan(const ts_plan *plan, ts_unit_system units)
     json_object_set_new(out, "peer_wait", json_string(plan->peer_wait));
     json_object_set_new(out, "hardware", json_string(plan->hardware));
     json_object_set_new(out, "threads", json_integer(plan->threads));
+    if (plan->list_entries_an_atom > 0)
+        json_object_set_new(out, "list_entries_an_atom", json_real(plan->list_entries_an_atom));
     json_object_set_new(out, "redone_intervals", json_integer(plan->redone_intervals));
     json_object_set_new(out, "couple_every", json_integer(plan->couple_every));
     json_object_set_new(out, "device_bytes", json_integer((json_int_t)plan->device_bytes));

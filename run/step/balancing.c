@@ -97,6 +97,8 @@ ts_status ts_balance_load(ts_simulation *sim, ts_error *err)
 
 void ts_note_imbalance(ts_simulation *sim)
 {
+    sim->balancing.list_entries = (double)sim->dd.listed;
+    ts_comm_sum(sim->comm, &sim->balancing.list_entries, 1);
     sim->balancing.pair_imbalance = ts_imbalance(sim->comm, pair_count(sim));
     sim->balancing.time_imbalance = ts_imbalance(sim->comm, sim->clock.own_seconds);
 }

@@ -107,7 +107,7 @@ typedef struct {
     bool is_measuring;
     int64_t due; /* the step at which either ends */
     int rest_steps;
-    double pair_imbalance, time_imbalance; /* at the end of the last run */
+    double pair_imbalance, time_imbalance, list_entries; /* at the end of the last run */
 } ts_balancing;
 
 struct ts_simulation {

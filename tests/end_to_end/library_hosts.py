@@ -52,6 +52,16 @@ def run_and_save(device, file, settings, stretches, result, checkpoint=None):
                 sim.write_checkpoint(checkpoint)
 
 
+def measure_pressures(device, file, settings, frames, result):
+    """The diagonal of each frame's pressure, from lists that are made for it."""
+    saved, pressures = np.load(frames), []
+    with Simulation(file, settings, device) as sim:
+        for positions, velocities in zip(saved["position"], saved["velocity"], strict=True):
+            sim.set_state(positions, velocities)
+            pressures.append(np.diag(sim.report().pressure_tensor))
+    np.savez(result, pressures=pressures)
+
+
 def set_and_save(device, file, settings, state, steps, result):
     with Simulation(file, settings, device) as sim:
         sim.set_state(**np.load(state))
