@@ -3,7 +3,7 @@
 #include "src/lists/pair_strength.h"
 
 static const int INTERVALS[] = {1, 2, 4, 5, 10, 20, 40, 50, TS_LONGEST_INTERVAL};
-enum { N_INTERVALS = sizeof INTERVALS / sizeof *INTERVALS, CALM_INTERVALS_TO_LENGTHEN = 50 };
+enum { N_INTERVALS = sizeof INTERVALS / sizeof *INTERVALS, CALM_INTERVALS_TO_LENGTHEN = 50, MOST_RELAPSES = 6 };
 
 /* Only this fraction of the pairs just beyond the radius is unlisted; the rest are listed for another atom of their
  * cluster. */
@@ -25,7 +25,7 @@ static const double LONGEST_IN_SPREADS = 6, ROOM_FOR_LONGEST = 1.15;
 static const double FREE_PATH = 0.06, METAL_STIFFNESS_KJ_MOL = 1600, MELTING_SWING = 0.1;
 
 /* Bounds the memory of a list that outlasts the displacement limit. */
-static const double WIDEST_IN_CUTOFFS = 3.5;
+static const double WIDEST_IN_CUTOFFS = 4;
 
 /* Without lists, the limit only serves to notice a blow-up. */
 static const double UNLISTED_DISPLACEMENT_NM = 10;
@@ -150,13 +150,13 @@ static double cost_a_step(const ts_list_schedule *s, const int every[TS_LIST_LEV
            (c->search * searched + c->rebuild_atom * s->atoms_a_rank + c->rebuild_latency) / every[TS_SEARCHED];
 }
 
-/* How much further than the limit an atom may get. Seven standard deviations leave room for the fastest of a billion.
- */
+/* How much further than the limit an atom may get. Within seven standard deviations the limit is seldom passed. A list
+ * that is sized for the fastest atom allows for eight, since a melt's tails are longer than a Gaussian's. */
 static double excess_displacement(const ts_list_schedule *s, int steps)
 {
     const ts_displacement moved = predict_displacement(s, steps);
-    const double longest_nm = 7 * fmax(moved.spread_nm[TS_BY_CHARGE], moved.spread_nm[TS_BY_TYPE]);
-    return steps > 1 ? fmax(longest_nm - s->displacement_limit_nm, 0) : 0;
+    const double spread_nm = fmax(moved.spread_nm[TS_BY_CHARGE], moved.spread_nm[TS_BY_TYPE]);
+    return steps > 1 && 7 * spread_nm > s->displacement_limit_nm ? 8 * spread_nm - s->displacement_limit_nm : 0;
 }
 
 /* A searched list may outlast the limit if it is thicker than the pruned one by the excess of two atoms. The drift
@@ -301,7 +301,7 @@ bool ts_list_schedule_review(ts_list_schedule *s, const ts_list_record *record)
 
     for (int level = 0; level < TS_LIST_LEVELS; level++)
         changed |= learn(&s->expected[level], measured[level], held ? HEADROOM : SLACK);
-    if (held && s->longest < TS_LONGEST_INTERVAL && ++s->calm_intervals == CALM_INTERVALS_TO_LENGTHEN) {
+    if (held && s->longest < TS_LONGEST_INTERVAL && ++s->calm_intervals >= CALM_INTERVALS_TO_LENGTHEN << s->relapses) {
         s->longest *= 2;
         s->calm_intervals = 0;
         changed = true;
@@ -313,6 +313,8 @@ bool ts_list_schedule_review(ts_list_schedule *s, const ts_list_record *record)
 
 void ts_list_schedule_shorten(ts_list_schedule *s, int steps)
 {
+    s->relapses = steps == s->failed_steps && steps > 1 ? s->relapses + (s->relapses < MOST_RELAPSES) : 0;
+    s->failed_steps = steps;
     s->longest = steps > 1 ? steps / 2 : 1;
     s->calm_intervals = 0;
     plan(s);

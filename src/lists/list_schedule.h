@@ -41,6 +41,8 @@ typedef struct {
     int period;         /* the search interval must divide this, unless it is 0 */
     int longest;        /* the longest interval allowed; lowered when an atom moves too far */
     int calm_intervals; /* good intervals since `longest` last changed */
+    int failed_steps;   /* of the last interval that was shortened */
+    int relapses;       /* further failures at that length, as of a vapour's fast atoms; each doubles the wait */
 } ts_list_schedule;
 
 typedef struct {

@@ -124,7 +124,7 @@ def test_a_droplet_that_leaves_its_open_box_keeps_its_clusters(simulate, ranks):
     """Clusters of one atom would list four times as much."""
     rng = np.random.default_rng(2)
     resting = replace(DROPLET, velocities=rng.normal(scale=0.1, size=DROPLET.positions.shape))
-    flying = replace(resting, velocities=resting.velocities + (10, -10, 10))
+    flying = replace(resting, velocities=np.add(resting.velocities, (10, -10, 10)))
     settings = OPEN | {"dynamics.timestep": "5 fs", "dynamics.com_motion": "keep"}
     still, gone = simulate(resting, 200, 200, settings), simulate(flying, 200, 200, settings, ranks=ranks)
     np.testing.assert_allclose(gone.positions - (10, -10, 10), still.positions, rtol=0, atol=1e-4)
