@@ -99,7 +99,8 @@ typedef struct {
     int in_block;
     const ts_image *images;
     int longest; /* of the warp's rows */
-    ts_xyzq origin;
+    ts_xyzq origin, own; /* the latter of atom lane % TS_CLUSTER, as is the type */
+    int32_t own_type;
     const ts_xyzq *shifts;
 } row_view;
 
@@ -136,10 +137,9 @@ PHYSICS unsigned mask_at(const pair_list &list, const row_view &row, int index)
     return index < row.counts.masked ? list.masks[(size_t)row.cluster * list.mask_row_length + index] : 0;
 }
 
-PHYSICS cluster_atom load_cluster_atom(const ts_domain &d, const row_view &row, int32_t slot, bool acts)
+PHYSICS cluster_atom own_atom(const row_view &row, bool acts)
 {
-    const ts_xyzq own = load_xyzq(d, slot);
-    return {acts ? atom_place(own, row.origin) : FILLER_PLACE, {own.charge}};
+    return {acts ? atom_place(row.own, row.origin) : FILLER_PLACE, {row.own.charge}};
 }
 
 template <int LANES> PHYSICS int atom_of_lane()
@@ -217,9 +217,11 @@ PHYSICS void for_each_row(const ts_domain &d, const pair_list &list, bool has_pl
         row.images = list.pruned + (size_t)row.cluster * list.row_length;
         const ts_image unchecked[2] = {load_image(row.images + lane), load_image(row.images + lane + LANES)};
         row.origin = load_xyzq(d, row.cluster * TS_CLUSTER);
+        row.own = d.xyzq[row.cluster * TS_CLUSTER + lane % TS_CLUSTER];
+        row.own_type = d.lj_type[row.cluster * TS_CLUSTER + lane % TS_CLUSTER];
+        asm volatile("prefetch.global.L1 [%0];" ::"l"(list.masks + (size_t)row.cluster * list.mask_row_length));
         row.shifts = shifts;
-        if (TALLY)
-            __syncwarp();
+        fence_loads();
         tabulate_shifts<LANES>(d, row.origin, shifts);
         if (listed < 0)
             row.counts = {0, 0, 0};
@@ -227,7 +229,7 @@ PHYSICS void for_each_row(const ts_domain &d, const pair_list &list, bool has_pl
         row.longest = most_of_rows<LANES>(row.counts.all);
         row_cursor cursor = {lane, lane < row.counts.all ? unchecked[0] : 0, lane + LANES < row.counts.all ? unchecked[1] : 0};
         cursor.xyzq = load_xyzq(d, image_slot(cursor.image));
-        if (row.longest > 0)
+        if (ROWS > 1 || row.longest > 0)
             walk(row, cursor, [&](const auto *sum) {
                 if (TALLY)
                     totals.add(sum + FIRST_SUM);

@@ -18,6 +18,7 @@ enum { MOST_SHARING_POINTS = 6000 };
 
 typedef struct {
     ts_line_plan along[3];
+    bool rehearses; /* on whatever is in shared memory, which fetches the code while the last kernel still runs */
 } mesh_plan;
 
 /* One axis's tables, in shared memory. */
@@ -150,13 +151,18 @@ static __global__ void __launch_bounds__(MOST_PLANE_THREADS)
     tabulate(plan.along[0], x);
     tabulate(plan.along[1], y);
     __syncthreads();
-    await_last_kernel();
-    for_each_point(BACKWARD, [&](size_t i, complex_number &point) { start_copy(&point, from + i); });
-    finish_copies();
 #pragma unroll 1
-    for (int axis = 0; axis < 2; axis++)
-        transform<BACKWARD>(plan.along[axis], axis ? line_set{points, nx, 1, row} : line_set{points, ny, row, 1},
-                            axis ? y.roots : x.roots);
+    for (int rehearses = plan.rehearses; rehearses >= 0; rehearses--) {
+        if (!rehearses) {
+            await_last_kernel();
+            for_each_point(BACKWARD, [&](size_t i, complex_number &point) { start_copy(&point, from + i); });
+            finish_copies();
+        }
+#pragma unroll 1
+        for (int axis = 0; axis < 2; axis++)
+            transform<BACKWARD>(plan.along[axis], axis ? line_set{points, nx, 1, row} : line_set{points, ny, row, 1},
+                                axis ? y.roots : x.roots);
+    }
     for_each_point(!BACKWARD, [&](size_t i, complex_number &point) { to[i] = BACKWARD ? conjugate(point) : point; });
 }
 
@@ -192,16 +198,20 @@ static __global__ void __launch_bounds__(MOST_COLUMN_THREADS, BY_PRECISION(4, 2)
     let_next_kernel_start();
     tabulate(plan.along[2], z);
     const complex_number turn = root_of(kx, 2 * nx);
+    double sum[MODE_SUMS] = {0};
+#pragma unroll 1
+    for (int rehearses = TALLY ? 0 : plan.rehearses; rehearses >= 0; rehearses--) {
+    if (!rehearses) {
     await_last_kernel();
     for (int i = threadIdx.x; i < LINES * nz; i += blockDim.x) {
         start_copy(points + i, stored + i / LINES * nx * ny);
         start_copy(weights + i, d.mesh.weight + mode_of(line >= COLUMNS, i / LINES));
     }
+    }
     finish_copies();
     const line_set lines = {points, LINES, 1, LINES};
     transform<false>(plan.along[2], lines, z.roots);
 
-    double sum[MODE_SUMS] = {0};
     for (int kz = threadIdx.x / COLUMNS; kz < nz; kz += blockDim.x / COLUMNS) {
         complex_number &a = points[z.place[kz] * LINES + own], &b = points[z.place[opposite(kz, nz)] * LINES + COLUMNS + own];
         const complex_number even = scaled(0.5, a + conjugate(b)), odd = scaled(0.5, turn * times_minus_i(a - conjugate(b)));
@@ -219,6 +229,7 @@ static __global__ void __launch_bounds__(MOST_COLUMN_THREADS, BY_PRECISION(4, 2)
     }
     __syncthreads();
     transform<true>(plan.along[2], lines, z.roots);
+    }
     if (exists && (line < COLUMNS || partner != column))
         for (int i = threadIdx.x; i < LINES * nz; i += blockDim.x)
             stored[i / LINES * nx * ny] = points[i];
@@ -234,7 +245,7 @@ static int threads_for(int points, int most)
 bool convolve_mesh(ts_device *device, ts_stream stream, const ts_domain *d, bool tally)
 {
     const int *grid = d->mesh.grid;
-    const mesh_plan plan = {{ts_factorise_line(grid[0] / 2), ts_factorise_line(grid[1]), ts_factorise_line(grid[2])}};
+    const mesh_plan plan = {{ts_factorise_line(grid[0] / 2), ts_factorise_line(grid[1]), ts_factorise_line(grid[2])}, is_small(device, d) && device->properties.major >= 9};
     const size_t room = device->properties.sharedMemPerBlockOptin - 1024; /* for the sums */
     if (grid[0] % 2 || plan.along[0].ends_in_sums || plan.along[1].ends_in_sums || plan.along[2].ends_in_sums ||
         plane_bytes(plan) > room || column_bytes(plan) > room)

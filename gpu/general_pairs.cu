@@ -88,7 +88,7 @@ static __global__ void __launch_bounds__(WARP, PASS == TS_PAIRS_BY_ATOM ? 8 : TA
         const int32_t first_slot = row.cluster * TS_CLUSTER;
         pair_atom other = load_image_atom<PASS>(d, at.image, at.xyzq);
         const int a = threadIdx.x % TS_CLUSTER;
-        cluster_atom own = load_cluster_atom(d, row, first_slot + a, d.lj_type[first_slot + a] != TS_FILLER);
+        cluster_atom own = own_atom(row, row.own_type != TS_FILLER);
         if (!PURE)
             tables.own[a] = load_pair_atom(PASS, &d, first_slot + a, own.charge);
         if (PURE && PASS == TS_EAM_PAIRS)

@@ -14,9 +14,14 @@ static inline bool has_atoms_up_to(const ts_device *device, const ts_domain *d, 
     return d->halo_capacity == 0 && d->atom_capacity <= atoms_an_sm * device->properties.multiProcessorCount;
 }
 
+static inline bool is_small(const ts_device *device, const ts_domain *d)
+{
+    return has_atoms_up_to(device, d, SMALL_SYSTEM_ATOMS_AN_SM);
+}
+
 static inline bool shares_with_pairs(const ts_device *device, const ts_domain *d)
 {
-    return has_atoms_up_to(device, d, knob("LARGE", LARGE_SYSTEM_ATOMS_AN_SM));
+    return has_atoms_up_to(device, d, LARGE_SYSTEM_ATOMS_AN_SM);
 }
 
 /* For a kernel whose blocks can take several turns. */
@@ -58,7 +63,7 @@ static void launch_early(ts_device *device, ts_stream stream, const ts_domain *d
                   "launching a kernel");
     cudaLaunchAttribute early = {cudaLaunchAttributeProgrammaticStreamSerialization};
     early.val.programmaticStreamSerializationAllowed = 1;
-    const bool is_early = compiled.ptxVersion >= 90 && has_atoms_up_to(device, d, knob("SMALL", SMALL_SYSTEM_ATOMS_AN_SM));
+    const bool is_early = compiled.ptxVersion >= 90 && is_small(device, d);
     const cudaLaunchConfig_t launch = {blocks, dim3(threads), shared_bytes, device->stream[stream], &early, is_early};
     succeeded(device, cudaLaunchKernelEx(&launch, kernel, arguments...), "launching a kernel");
 }

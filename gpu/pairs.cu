@@ -1,9 +1,6 @@
 /* The pair kernel for Lennard-Jones and Coulomb forces from their formulas, and the choice of kernel for a pass. */
 #include "gpu/cluster.cuh"
 
-#ifndef RW
-#define RW RESIDENT_WARPS
-#endif
 #ifndef SWT
 #define SWT 1
 #endif
@@ -209,11 +206,11 @@ PHYSICS void walk_again(const ts_domain &d, const pair_list &list, const row_vie
 template <typename V> PHYSICS int sort_cluster(const ts_domain &d, const pair_list &list, const row_view &row, sorted_cluster &own)
 {
     const int a = threadIdx.x % TS_CLUSTER;
-    const int32_t slot = row.cluster * TS_CLUSTER + a, type = __ldg(d.lj_type + slot);
+    const int32_t slot = row.cluster * TS_CLUSTER + a, type = row.own_type;
     const unsigned with_lj = row_ballot<V::LANES>(type > 0) & 0xFF;
     const int before = __popc(with_lj & ((1U << a) - 1));
     const int place = !V::TERMS ? a : type > 0 ? before : __popc(with_lj) + a - before;
-    own.atom[place] = load_cluster_atom(d, row, slot, V::TERMS ? type != TS_FILLER : type > 0);
+    own.atom[place] = own_atom(row, V::TERMS ? type != TS_FILLER : type > 0);
     const uint32_t lj_row = own.lj_row[place] = max(type, 0) * d.templates.n_lj_types;
 #pragma unroll 2
     for (unsigned other = threadIdx.x % V::LANES / TS_CLUSTER; other < list.kept_types; other += V::LANES / TS_CLUSTER)
@@ -225,7 +222,7 @@ template <typename V> PHYSICS int sort_cluster(const ts_domain &d, const pair_li
 }
 
 template <typename V>
-static __global__ void __launch_bounds__(WARP * WARPS, (V::TALLY ? TALLYING_WARPS : RW) / WARPS)
+static __global__ void __launch_bounds__(WARP * WARPS, (V::TALLY ? TALLYING_WARPS : RESIDENT_WARPS) / WARPS)
     pair_kernel(const __grid_constant__ ts_domain d, const pair_list list)
 {
     __shared__ sorted_cluster clusters[WARPS * WARP / V::LANES];

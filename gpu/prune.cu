@@ -3,11 +3,7 @@
  * Lennard-Jones cannot reach before the next pruning join the row's plain part. */
 #include "gpu/shells.cuh"
 
-#ifndef PW
-#define PW 4
-#define PB 4
-#endif
-enum { WARPS = TS_IS_REPRODUCIBLE ? 2 : PW, BATCH = PB };
+enum { WARPS = 2, BATCH = 4 };
 
 /* Moves `count` images towards the row's start, where the two stretches may overlap. */
 PHYSICS void move_down(ts_image *to, const ts_image *from, int count)

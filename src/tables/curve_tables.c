@@ -5,7 +5,6 @@
 #include "src/tables/tables.h"
 
 #include <float.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 enum { MOST_RADIAL_PIECES = 1 << 17, UNUSED = -1 };
@@ -14,7 +13,7 @@ enum { MOST_RADIAL_PIECES = 1 << 17, UNUSED = -1 };
  * second point goes, while there are too many and the slopes change by little more than their rounding. They may change
  * more where two formulas were joined, and freely in the core, where files have steps and pairs have hundreds of eV. */
 enum { CACHED_PIECES = 3000 };
-static const double RMS_SLOPE_ERROR = 4e-6, WORST_SLOPE_ERROR = 1e-4, CORE_NM = 0.06;
+static const double RMS_SLOPE_ERROR = 1e-5, WORST_SLOPE_ERROR = 5e-4, CORE_NM = 0.06;
 
 typedef struct {
     ts_tables *tables;
@@ -106,7 +105,6 @@ static bool follows_curve(const curve_compiler *c, const ts_curve *curve)
             samples++;
         }
     }
-    if (getenv("CURVES")) fprintf(stderr, "pieces: %g %g %g\n", c->spacing, worst, sqrt(squares/samples));
     return worst <= WORST_SLOPE_ERROR && squares <= samples * RMS_SLOPE_ERROR * RMS_SLOPE_ERROR;
 }
 
@@ -156,7 +154,6 @@ static void choose_grid(curve_compiler *c, int64_t type_pairs)
     c->n_pieces = (int32_t)ceil((end - c->first) / c->spacing) + 1;
     if (c->model->kind == TS_EAM && BY_PRECISION(true, false))
         thin_out_grid(c, type_pairs, fmin(level_from, end), end);
-    if (getenv("CURVES")) fprintf(stderr, "pieces %d\n", c->n_pieces);
     ts_pair_potential *potential = &c->tables->potential;
     potential->tabulated = c->model->kind;
     potential->radial = (ts_curve_grid){(ts_real)c->first, (ts_real)(1 / c->spacing),
