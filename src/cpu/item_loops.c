@@ -21,7 +21,14 @@ TS_STEP_KERNELS(TS_DEFINE_ITEM_LOOP)
 #define REBUILD_ROW(name) loop_##name,
 static rebuild_loop *const rebuild_loops[] = {TS_REBUILD_KERNELS(REBUILD_ROW)};
 
-#define STEP_ROW(name, first_sum, sums, ordered) {loop_##name, first_sum, sums, ordered},
+/* The SIMD form's move_groups stands in for these, so their scalar loops are left out. */
+#define HAS_SIMD_LOOP(kernel)                                                                 \
+    ((kernel) == TS_KERNEL_leapfrog || (kernel) == TS_KERNEL_leapfrog_langevin ||             \
+     (kernel) == TS_KERNEL_rigid_leapfrog || (kernel) == TS_KERNEL_rigid_leapfrog_langevin || \
+     (kernel) == TS_KERNEL_free_leapfrog_langevin)
+
+#define STEP_ROW(name, first_sum, sums, ordered) \
+    {HAS_SIMD_LOOP(TS_KERNEL_##name) ? NULL : loop_##name, first_sum, sums, ordered},
 static const struct {
     ts_item_loop *loop;
     int first_sum, n_sums;
@@ -61,43 +68,21 @@ void ts_cpu_rebuild_kernel(ts_device *device, ts_rebuild_kernel kernel, const ts
         keep_link_starts(device, layout);
 }
 
-/* Groups are listed shape by shape, and waters come last. */
-static int32_t first_water(const ts_domain *domain, int32_t first, int32_t end)
-{
-    while (first < end && domain->groups[first].shape != TS_SHAPE_WATER)
-        first++;
-    return first;
-}
-
-/* The step of waters is the one item kernel with a SIMD form. */
-static void run_items(const ts_device *device, ts_item_loop *loop, const ts_domain *domain, const ts_launch *launch,
-                      int32_t first, int32_t end, double *sums)
-{
-    if (loop != loop_rigid_leapfrog) {
-        loop(domain, launch, first, end, sums);
-        return;
-    }
-    const int32_t live_end = end < domain->live->n_groups ? end : domain->live->n_groups;
-    const int32_t waters = first_water(domain, first, live_end);
-    loop_rigid_leapfrog(domain, launch, first, waters, sums);
-    device->simd->items->move_waters(domain, waters, live_end);
-}
-
 static void distribute_items(const ts_device *device, ts_item_loop *loop, const ts_domain *domain,
                              const ts_launch *launch, int32_t start, int32_t end)
 {
     if (end - start <= LONGEST_BLOCK) {
-        run_items(device, loop, domain, launch, start, end, device->workers[0].sum);
+        loop(domain, launch, start, end, device->workers[0].sum);
         return;
     }
     /* Free atoms all cost the same, and one run of them for each worker is mostly what its pairs left in its cache. */
-    const bool is_even = loop == loop_free_leapfrog || loop == loop_free_leapfrog_langevin;
+    const bool is_even = loop == loop_free_leapfrog ||
+                         (loop == device->simd->items->move_groups && !domain->has_constraints && !domain->has_sites);
     const int32_t length = is_even ? domain->live->n_groups / device->n_workers + 1 : block_length(device, end - start);
     const int64_t turn = (int64_t)length * device->n_workers;
     FOR_EACH_WORKER (w)
         for (int64_t first = start + (int64_t)length * w; first < end; first += turn)
-            run_items(device, loop, domain, launch, (int32_t)first, block_end(first, length, end),
-                      device->workers[w].sum);
+            loop(domain, launch, (int32_t)first, block_end(first, length, end), device->workers[w].sum);
 }
 
 void ts_cpu_step_kernel(ts_device *device, ts_stream stream, ts_step_kernel kernel, const ts_domain *domain,
@@ -106,7 +91,9 @@ void ts_cpu_step_kernel(ts_device *device, ts_stream stream, ts_step_kernel kern
     (void)stream;
     if (has_failed(device))
         return;
-    if (!step_loops[kernel].is_ordered)
+    if (HAS_SIMD_LOOP(kernel))
+        distribute_items(device, device->simd->items->move_groups, domain, launch, 0, n);
+    else if (!step_loops[kernel].is_ordered)
         distribute_items(device, step_loops[kernel].loop, domain, launch, 0, n);
     else if (kernel == TS_KERNEL_terms_by_atom)
         ts_cpu_terms_by_atom(device, domain, launch);

@@ -1,12 +1,15 @@
 /* Runs the pair kernels over each worker's lists. */
-#include "src/cpu/general_pairs.h"
+#include "src/cpu/pairs_by_atom.h"
 #include "src/cpu/slot_sums.h"
 #include "src/cpu/type_pairs.h"
 
-static bool has_simd_kernel(const ts_pair_potential *potential)
+static ts_cluster_kernel *analytic_kernel(const ts_simd_form *simd, const ts_pair_potential *potential)
 {
-    return TS_IS_REGULAR(*potential) ||
-           (!potential->is_interpolated && !potential->ewald_terms && !TS_IS_SWITCHED(potential->lj_form));
+    if (potential->is_interpolated)
+        return simd->add_interpolated_forces;
+    if (!potential->has_one_cutoff)
+        return simd->add_own_cutoff_forces;
+    return TS_COULOMB_IS_LONGER(*potential) ? simd->add_longer_coulomb_forces : simd->add_pair_forces;
 }
 
 typedef struct {
@@ -24,13 +27,10 @@ static void run_cluster(const ts_simd_form *simd, const list_walk *walk, const t
     const ts_pair_pass pass = walk->pass;
     if (walk->prune)
         simd->prune(job, chunk, list);
-    if (pass == TS_PAIRS_BY_ATOM || (pass == TS_ANALYTIC_PAIRS && !has_simd_kernel(&job->domain->potential))) {
-        ts_meet_general_pairs(simd, job, chunk, list, pass, walk->tally);
+    if (pass == TS_PAIRS_BY_ATOM) {
+        ts_add_pairs_by_atom(simd, job, chunk, list);
     } else if (pass == TS_ANALYTIC_PAIRS) {
-        if (TS_COULOMB_IS_LONGER(job->domain->potential))
-            simd->add_longer_coulomb_forces(job, chunk, list);
-        else
-            simd->add_pair_forces(job, chunk, list);
+        analytic_kernel(simd, &job->domain->potential)(job, chunk, list);
         if (walk->tally)
             simd->tally_pairs(job, chunk, list);
     } else {
@@ -63,7 +63,7 @@ void ts_cpu_pair_forces(ts_device *device, ts_stream stream, const ts_domain *do
     list_walk walk = {.list = &device->pairs[region], .pass = pass, .prune = prune, .tally = tally};
     if (walk.list->n_chunks == 0 || has_failed(device))
         return;
-    if (pass != TS_PAIRS_BY_ATOM && !ts_cpu_type_pairs(device, &domain->templates, pass, &walk.type_pairs))
+    if (pass != TS_PAIRS_BY_ATOM && !ts_cpu_type_pairs(device, domain, pass, &walk.type_pairs))
         return;
     ts_cpu_sum_by_slot(device, domain, array_of(pass), (ts_slot_work)region, run_chunks, &walk);
     if (tally)

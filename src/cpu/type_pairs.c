@@ -1,13 +1,12 @@
 #include "src/cpu/type_pairs.h"
 
+#include <string.h>
+
 static void describe_lennard_jones(const ts_templates *templates, size_t pair, ts_pair_value value[TS_PAIR_COLUMNS])
 {
-    const ts_lj_coefficients lj = templates->lj[pair];
-    const ts_lj_shape *shape = &templates->lj_shapes[pair];
-    value[TS_OWN_CUTOFF2].real = shape->cutoff2;
-    value[TS_SIX_C6].real = lj.six_c6;
-    value[TS_TWELVE_C12].real = lj.twelve_c12;
-    value[TS_ENERGY_OFFSET].real = lj.six_c6 * shape->offset[0] - lj.twelve_c12 * shape->offset[1];
+    value[TS_SIX_C6].real = templates->lj[pair].six_c6;
+    value[TS_TWELVE_C12].real = templates->lj[pair].twelve_c12;
+    memcpy(&value[TS_OWN_SHAPE], lj_shape_of(templates, (int32_t)pair), sizeof(ts_lj_shape));
 }
 
 static void describe_curves(const ts_templates *templates, size_t pair, ts_pair_value value[TS_PAIR_COLUMNS])
@@ -20,16 +19,22 @@ static void describe_curves(const ts_templates *templates, size_t pair, ts_pair_
         value[TS_DENSITY_CURVE + end].integer = curves->density_at[end];
 }
 
-bool ts_cpu_type_pairs(ts_device *device, const ts_templates *templates, ts_pair_pass pass, ts_type_pairs *pairs)
+bool ts_cpu_type_pairs(ts_device *device, const ts_domain *domain, ts_pair_pass pass, ts_type_pairs *pairs)
 {
+    const ts_templates *templates = &domain->templates;
     const bool of_curves = pass != TS_ANALYTIC_PAIRS;
     const size_t n = (size_t)templates->n_lj_types, stride = round_up(n, TS_ROW_MULTIPLE);
-    if (!ts_cpu_reserve(device, &device->type_pairs[of_curves], TS_PAIR_COLUMNS * n * stride * sizeof(ts_pair_value),
+    const size_t columns = of_curves                          ? TS_CURVE_COLUMNS
+                           : domain->potential.has_one_cutoff ? TS_OWN_SHAPE
+                                                              : TS_PAIR_COLUMNS;
+    *pairs = (ts_type_pairs){.stride = stride, .n_types = templates->n_lj_types};
+    if (!of_curves && templates->n_lj_types > device->simd->most_permuted_types)
+        return true;
+    if (!ts_cpu_reserve(device, &device->type_pairs[of_curves], columns * n * stride * sizeof(ts_pair_value),
                         "the table of type pairs"))
         return false;
     ts_pair_value *values = device->type_pairs[of_curves].data;
-    *pairs = (ts_type_pairs){.stride = stride, .n_types = templates->n_lj_types};
-    for (size_t column = 0; column < TS_PAIR_COLUMNS; column++)
+    for (size_t column = 0; column < columns; column++)
         pairs->column[column] = values + column * n * stride;
     if (device->has_type_pairs[of_curves])
         return true;
@@ -38,7 +43,7 @@ bool ts_cpu_type_pairs(ts_device *device, const ts_templates *templates, ts_pair
         for (size_t j = 0; j < n; j++) {
             ts_pair_value value[TS_PAIR_COLUMNS] = {{0}};
             (of_curves ? describe_curves : describe_lennard_jones)(templates, i * n + j, value);
-            for (size_t column = 0; column < TS_PAIR_COLUMNS; column++)
+            for (size_t column = 0; column < columns; column++)
                 values[(column * n + i) * stride + j] = value[column];
         }
     device->has_type_pairs[of_curves] = true;

@@ -5,6 +5,6 @@
 #include "src/cpu/device.h"
 
 /* The table for the pass's potential. It is rebuilt after each search, since `lj_scale` changes just before one. */
-bool ts_cpu_type_pairs(ts_device *, const ts_templates *, ts_pair_pass, ts_type_pairs *);
+bool ts_cpu_type_pairs(ts_device *, const ts_domain *, ts_pair_pass, ts_type_pairs *);
 
 #endif

@@ -91,14 +91,21 @@ typedef struct {
     const int32_t *exclusions; /* ID offsets; each pair is listed from both its ends */
     const ts_term_template *terms[TS_TERM_CLASSES];
     const ts_term_parameters *parameters;
-    const ts_lj_coefficients *lj;       /* n_lj_types squared; row and column 0 are zeros */
-    const ts_lj_shape *lj_shapes;       /* likewise */
-    const ts_pair_curves *pair_curves;  /* likewise */
+    const ts_lj_coefficients *lj;       /* n_lj_types squared, and one spare; row and column 0 are zeros */
+    const ts_lj_shape *lj_shapes;       /* n_lj_types squared, or one if it is shared; see lj_shape_of */
+    const ts_pair_curves *pair_curves;  /* n_lj_types squared */
     const ts_embedding *embeddings;     /* by type */
     const ts_real *displacement_weight; /* by type: how much its atoms' motion matters to the lists */
     const ts_piece *pieces, *radial_tables;
     int32_t n_lj_types;
     int32_t most_exclusions; /* of one atom */
+    bool shares_lj_shape;    /* as where all pairs have one cutoff */
 } ts_templates;
+
+/* `types` is the pair's index in `lj`. */
+PHYSICS const ts_lj_shape *lj_shape_of(const ts_templates *templates, int32_t types)
+{
+    return &templates->lj_shapes[templates->shares_lj_shape ? 0 : types];
+}
 
 #endif

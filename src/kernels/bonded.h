@@ -105,7 +105,7 @@ PHYSICS const ts_lj_shape *weighted_shape(const ts_pair_potential *potential, co
 {
     if (!templates || !potential->has_weighted_pairs || p[1].p[0] == 0)
         return NULL;
-    return &templates->lj_shapes[(int32_t)p[1].p[1] * templates->n_lj_types + (int32_t)p[1].p[2]];
+    return lj_shape_of(templates, (int32_t)p[1].p[1] * templates->n_lj_types + (int32_t)p[1].p[2]);
 }
 
 /* Sets the forces, and the energies that the class has. Without `templates`, a special pair is a plain 1-4 pair, from

@@ -62,10 +62,10 @@ PHYSICS pair_result analytic_pair(const ts_domain *d, pair_atom a, pair_atom b, 
     const ts_lj_coefficients lj = d->templates.lj[types];
     if (d->templates.radial_tables && r2 < TS_MOST_TABULATED_R2)
         return interpolated_pair(d, lj, a.charge * b.charge, r2);
-    const ts_lj_shape *shape = &d->templates.lj_shapes[types];
+    const ts_lj_shape *shape = lj_shape_of(&d->templates, types);
     const ts_real inv_r = inverse_root(r2);
     pair_result result = {0, 0, 0, {0, 0}};
-    if (r2 < shape->cutoff2) {
+    if (r2 < shape->cutoff2 && (lj.six_c6 != 0 || lj.twelve_c12 != 0)) {
         const pair_term term =
             shaped_lennard_jones(potential->lj_form, shape, r2, inv_r, inv_r * inv_r, lj.six_c6, lj.twelve_c12);
         result.energy = term.energy;

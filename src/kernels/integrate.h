@@ -3,7 +3,7 @@
 #define TS_KERNELS_INTEGRATE_H
 
 #include "src/kernels/group_state.h"
-#include "src/physics/random.h"
+#include "src/kernels/langevin_noise.h"
 
 /* Moves the group by `move` as far as the constraints allow, and changes its velocities by `kick` and by what they
  * took away. `settled` is that correction where the caller has it, or null. A group that cannot be moved stays, and is
@@ -69,43 +69,53 @@ PHYSICS ts_heat_bath langevin_bath_of(const ts_domain *d, int32_t atom)
     return bath;
 }
 
-/* BAOAB: friction and noise act half way through the drift. */
-PHYSICS void leapfrog_langevin_group(int shape, const ts_domain *d, const ts_launch *launch, group_handle group,
-                                     double *heat)
+PHYSICS vec3 thermal_noise(const ts_domain *d, const ts_launch *launch, const ts_heat_bath *bath, int32_t atom,
+                           ts_real inverse_mass)
 {
-    const ts_dynamics *dynamics = &d->dynamics;
-    const ts_real dt = (ts_real)dynamics->timestep_ps;
     const int64_t step = d->live->step + launch->step_offset;
-    const ts_heat_bath langevin = langevin_bath_of(d, group.first_atom);
-    const ts_real noise_variance = (ts_real)kt_at(&langevin.kt, step) * langevin.noise_fraction;
-    group_state g;
+    return langevin_noise(d->dynamics.seed, step, d->identity[atom].id, noise_variance_of(bath, step) * inverse_mass);
+}
+
+/* BAOAB: friction and noise act half way through the drift. Returns the heat that they give. */
+PHYSICS double plan_langevin_step(int shape, ts_real dt, ts_real friction, const group_state *g, const vec3 *noise,
+                                  vec3 *move, vec3 *kick)
+{
     constraint_frame frame = {{{0, 0, 0}}, {{0}}};
-    vec3 kick[TS_MAX_GROUP_ATOMS], thermal_kick[TS_MAX_GROUP_ATOMS], move[TS_MAX_GROUP_ATOMS];
-    load_group(shape, d, group, &g);
+    vec3 v[TS_MAX_GROUP_ATOMS], thermal_kick[TS_MAX_GROUP_ATOMS];
+    UNROLL
+    for (int i = 0; i < shape_atoms(shape); i++)
+        kick[i] = times(dt, g->a[i]);
+    build_frame(shape, g->kind, g->r, &frame);
+    project_velocities(shape, g->kind, &frame, g->v, kick);
     UNROLL
     for (int i = 0; i < shape_atoms(shape); i++) {
-        const vec3 noise =
-            gaussian_vector(random_bits(dynamics->seed, FOR_LANGEVIN, step, d->identity[g.first + i].id));
-        thermal_kick[i] = times(REAL(sqrt)(noise_variance * g.kind->inverse_mass[i]), noise);
-        kick[i] = times(dt, g.a[i]);
+        v[i] = plus(g->v[i], kick[i]);
+        thermal_kick[i] = plus_times(noise[i], -friction, v[i]);
     }
-    build_frame(shape, g.kind, g.r, &frame);
-    project_velocities(shape, g.kind, &frame, g.v, kick);
-    UNROLL
-    for (int i = 0; i < shape_atoms(shape); i++) {
-        g.v[i] = plus(g.v[i], kick[i]);
-        thermal_kick[i] = plus_times(thermal_kick[i], -langevin.friction, g.v[i]);
-    }
-    project_velocities(shape, g.kind, &frame, g.v, thermal_kick);
+    project_velocities(shape, g->kind, &frame, v, thermal_kick);
     ts_real gained = 0;
     UNROLL
     for (int i = 0; i < shape_atoms(shape); i++) {
-        const vec3 mean = plus_times(g.v[i], (ts_real)0.5, thermal_kick[i]);
-        gained += g.kind->mass[i] * dot(mean, thermal_kick[i]);
+        const vec3 mean = plus_times(v[i], (ts_real)0.5, thermal_kick[i]);
+        gained += g->kind->mass[i] * dot(mean, thermal_kick[i]);
         move[i] = times(dt, mean);
         kick[i] = plus(kick[i], thermal_kick[i]);
     }
-    *heat += QUANTISED(TS_HEAT_QUANTUM, gained);
+    return QUANTISED(TS_HEAT_QUANTUM, gained);
+}
+
+PHYSICS void leapfrog_langevin_group(int shape, const ts_domain *d, const ts_launch *launch, group_handle group,
+                                     double *heat)
+{
+    const ts_real dt = (ts_real)d->dynamics.timestep_ps;
+    const ts_heat_bath bath = langevin_bath_of(d, group.first_atom);
+    group_state g;
+    vec3 noise[TS_MAX_GROUP_ATOMS], kick[TS_MAX_GROUP_ATOMS], move[TS_MAX_GROUP_ATOMS];
+    load_group(shape, d, group, &g);
+    UNROLL
+    for (int i = 0; i < shape_atoms(shape); i++)
+        noise[i] = thermal_noise(d, launch, &bath, g.first + i, g.kind->inverse_mass[i]);
+    *heat += plan_langevin_step(shape, dt, bath.friction, &g, noise, move, kick);
     drift(shape, d, &g, move, kick, NULL, 1 / dt);
 }
 INTEGRATOR_KERNELS(leapfrog_langevin)

@@ -121,27 +121,33 @@ PHYSICS void find_holding_multipliers(int shape, const constraint_frame *frame, 
     solve_multipliers(shape, frame, multiplier);
 }
 
+/* One iteration of SHAKE. True if the lengths were right before it. */
+PHYSICS bool shake_once(int shape, const ts_update_group_kind *kind, const constraint_frame *frame, const vec3 *moved,
+                        vec3 *correction)
+{
+    ts_real multiplier[MAX_CONSTRAINTS] = {0};
+    int wrong = 0;
+    UNROLL
+    for (int k = 0; k < shape_constraints(shape); k++) {
+        const vec3 r = plus(across(shape, k, moved), across(shape, k, correction));
+        const ts_real length2 = kind->length[k] * kind->length[k];
+        multiplier[k] = (length2 - dot(r, r)) / 2;
+        const bool is_close = REAL(fabs)(multiplier[k]) < (ts_real)BY_PRECISION(1e-6, 1e-13) * length2;
+        wrong += is_close ? 0 : frame->factor[k][k] != 0;
+    }
+    solve_multipliers(shape, frame, multiplier);
+    apply_multipliers(shape, kind, frame, multiplier, correction);
+    return wrong == 0;
+}
+
 /* Matrix SHAKE: the corrections along the old bonds that give `moved` the right lengths. False if it diverges. */
 PHYSICS bool shake(int shape, const ts_update_group_kind *kind, const vec3 *old, const vec3 *moved, vec3 *correction)
 {
     constraint_frame frame;
     build_frame(shape, kind, old, &frame);
-    for (int iteration = 0; iteration < MAX_SHAKE_ITERATIONS; iteration++) {
-        ts_real multiplier[MAX_CONSTRAINTS] = {0};
-        bool close = true;
-        UNROLL
-        for (int k = 0; k < shape_constraints(shape); k++) {
-            const vec3 r = plus(across(shape, k, moved), across(shape, k, correction));
-            const ts_real length2 = kind->length[k] * kind->length[k];
-            multiplier[k] = (length2 - dot(r, r)) / 2;
-            close = close && (REAL(fabs)(multiplier[k]) < (ts_real)BY_PRECISION(1e-6, 1e-13) * length2 ||
-                              frame.factor[k][k] == 0);
-        }
-        solve_multipliers(shape, &frame, multiplier);
-        apply_multipliers(shape, kind, &frame, multiplier, correction);
-        if (close)
+    for (int iteration = 0; iteration < MAX_SHAKE_ITERATIONS; iteration++)
+        if (shake_once(shape, kind, &frame, moved, correction))
             return true;
-    }
     return false;
 }
 

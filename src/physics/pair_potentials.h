@@ -4,7 +4,8 @@
  * L and -L'/r are polynomials in u = r^2 - cutoff^2 / 2. A reaction field is another such L, and plain Coulomb has
  * none.
  *
- * A SIMD includer first defines PAIR_REAL as its vector type, PAIR_LEAST as the lesser of two, and PAIR_CONSTANT. */
+ * A SIMD includer first defines PAIR_REAL as its vector type, PAIR_SHAPE as a shape of those, PAIR_LEAST as the lesser
+ * of two, and PAIR_CONSTANT. */
 #ifndef TS_PHYSICS_PAIR_POTENTIALS_H
 #define TS_PHYSICS_PAIR_POTENTIALS_H
 
@@ -12,6 +13,7 @@
 
 #ifndef PAIR_REAL
 #define PAIR_REAL ts_real
+#define PAIR_SHAPE ts_lj_shape
 #define PAIR_LEAST lesser
 #define PAIR_CONSTANT(value) (value)
 #endif
@@ -57,7 +59,7 @@ PHYSICS pair_term lennard_jones(PAIR_REAL inv_r2, PAIR_REAL six_c6, PAIR_REAL tw
 }
 
 /* GROMACS's force switch adds a t^2 + b t^3 to each force over its power, with t = r - from. */
-PHYSICS pair_term force_switched(pair_term term, const ts_lj_shape *s, PAIR_REAL r2, PAIR_REAL inv_r, PAIR_REAL six_c6,
+PHYSICS pair_term force_switched(pair_term term, const PAIR_SHAPE *s, PAIR_REAL r2, PAIR_REAL inv_r, PAIR_REAL six_c6,
                                  PAIR_REAL twelve_c12)
 {
     const PAIR_REAL minus_t = PAIR_LEAST(s->from - r2 * inv_r, PAIR_CONSTANT(0)), t2 = minus_t * minus_t;
@@ -69,9 +71,9 @@ PHYSICS pair_term force_switched(pair_term term, const ts_lj_shape *s, PAIR_REAL
 
 /* CHARMM's force switch, for one power x^2 of 1/r. Inside x = offset the energy is x^2 and a constant, and beyond it
  * (a x - b)^2 / a. Returns half its slope by x as the force, which is the lesser of the two branches'. */
-PHYSICS pair_term charmm_force_switched(const ts_lj_shape *s, int power, PAIR_REAL x)
+PHYSICS pair_term charmm_force_switched(const PAIR_SHAPE *s, int power, PAIR_REAL x)
 {
-    const PAIR_REAL capped = PAIR_LEAST(x, PAIR_CONSTANT(s->offset[power])), root = s->a[power] * capped - s->b[power];
+    const PAIR_REAL capped = PAIR_LEAST(x, s->offset[power]), root = s->a[power] * capped - s->b[power];
     const pair_term term = {root * root / s->a[power] + (x - capped) * (x + capped),
                             PAIR_LEAST(x, s->a[power] * x - s->b[power])};
     return term;
@@ -79,7 +81,7 @@ PHYSICS pair_term charmm_force_switched(const ts_lj_shape *s, int power, PAIR_RE
 
 /* The factor of a switch on the energy, and its -slope / r. GROMACS's is a quintic in r, and CHARMM's a cubic in r^2;
  * a[0] is one over the span of that variable. */
-PHYSICS pair_term energy_switch(int form, const ts_lj_shape *s, PAIR_REAL r2, PAIR_REAL inv_r)
+PHYSICS pair_term energy_switch(int form, const PAIR_SHAPE *s, PAIR_REAL r2, PAIR_REAL inv_r)
 {
     if (form == TS_LJ_CHARMM_SWITCH) {
         const PAIR_REAL left = PAIR_LEAST((s->cutoff2 - r2) * s->a[0], PAIR_CONSTANT(1));
@@ -92,7 +94,7 @@ PHYSICS pair_term energy_switch(int form, const ts_lj_shape *s, PAIR_REAL r2, PA
 }
 
 /* For a pair inside the shape's cutoff. Where `form` is a constant, only its own operations are left. */
-PHYSICS pair_term shaped_lennard_jones(int form, const ts_lj_shape *s, PAIR_REAL r2, PAIR_REAL inv_r, PAIR_REAL inv_r2,
+PHYSICS pair_term shaped_lennard_jones(int form, const PAIR_SHAPE *s, PAIR_REAL r2, PAIR_REAL inv_r, PAIR_REAL inv_r2,
                                        PAIR_REAL six_c6, PAIR_REAL twelve_c12)
 {
     if (form == TS_LJ_CHARMM_FORCE_SWITCH) {

@@ -1,53 +1,28 @@
-/* The pair potentials for unit coefficients, as tables of r^2. Each octave of r^2 is cut into equal cubic pieces, so
- * the bits of r^2 give the piece and the offset in it, and the relative error is the same at every distance. Forces and
- * energies have a table each. */
+/* The pair potentials for unit coefficients, as tables of r^2. */
 #ifndef TS_PHYSICS_RADIAL_TABLES_H
 #define TS_PHYSICS_RADIAL_TABLES_H
 
 #include "src/physics/curve_potentials.h"
+#include "src/physics/radial_grid.h"
 
 #include <string.h>
-
-typedef enum {
-    TS_SCREENED_COULOMB,
-    TS_SHAPED_R6,
-    TS_SHAPED_R12,
-    TS_COULOMB_14,
-    TS_R6_14,
-    TS_R12_14,
-    TS_EXCLUDED_FRACTION,
-    TS_RADIAL_TABLES
-} ts_radial_table;
-
-/* From 0.004 nm, where r^-14 nearly overflows, to beyond the widest term. */
-enum {
-    TS_FIRST_OCTAVE = -16,
-    TS_OCTAVES = 30,
-    TS_PIECE_BITS = BY_PRECISION(6, 9),
-    TS_RADIAL_PIECES = TS_OCTAVES << TS_PIECE_BITS
-};
-
-#define TS_MOST_TABULATED_R2 ((ts_real)(1 << (TS_FIRST_OCTAVE + TS_OCTAVES)))
-#define TS_LEAST_TABULATED_R2 ((ts_real)1 / (1 << -TS_FIRST_OCTAVE))
 
 /* Distances outside the tables are clamped to their ends. */
 PHYSICS curve_place locate_radially(ts_real r2)
 {
-    const int mantissa = BY_PRECISION(23, 52), below_piece = mantissa - TS_PIECE_BITS;
-    const ts_word first = (ts_word)(BY_PRECISION(127, 1023) + TS_FIRST_OCTAVE) << mantissa;
-    const ts_word last = first + ((ts_word)TS_OCTAVES << mantissa) - 1, piece = (ts_word)1 << below_piece;
+    const ts_word first = TS_FIRST_RADIAL_BITS, last = TS_LAST_RADIAL_BITS, piece = (ts_word)1 << TS_BITS_IN_A_PIECE;
     ts_word bits;
     memcpy(&bits, &r2, sizeof bits);
     bits = (bits < first ? first : bits > last ? last : bits) - first;
-    const curve_place place = {(uint32_t)(bits >> below_piece), (ts_real)(bits & (piece - 1)) * (1 / (ts_real)piece)};
+    const curve_place place = {(uint32_t)(bits >> TS_BITS_IN_A_PIECE),
+                               (ts_real)(bits & (piece - 1)) * (1 / (ts_real)piece)};
     return place;
 }
 
-/* A table's forces come first, and then its energies. */
 PHYSICS pair_term interpolate(const ts_piece *tables, ts_radial_table table, curve_place place, ts_real coefficient)
 {
-    const pair_term term = {coefficient * curve_at(tables, (2 * (int)table + 1) * TS_RADIAL_PIECES, place).value,
-                            coefficient * curve_at(tables, 2 * (int)table * TS_RADIAL_PIECES, place).value};
+    const pair_term term = {coefficient * curve_at(tables, first_radial_piece(table, true), place).value,
+                            coefficient * curve_at(tables, first_radial_piece(table, false), place).value};
     return term;
 }
 

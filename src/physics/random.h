@@ -4,6 +4,8 @@
 
 #include "src/physics/vectors.h"
 
+#include <string.h>
+
 #define R123_USE_SSE 0
 #include <Random123/philox.h>
 
@@ -23,19 +25,49 @@ PHYSICS ts_real uniform(uint32_t bits)
     return (ts_real)bits * (ts_real)0x1p-32 + (ts_real)0x1p-33;
 }
 
+#if !defined(__CUDACC__) && !defined(TS_DOUBLE)
+/* The C library's functions would stop a compiler from vectorising. These series are as good as single precision. */
+PHYSICS float logarithm(float x)
+{
+    const int32_t root_of_half = 0x3F3504F3, exponent_bits = -(1 << 23);
+    int32_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    const int32_t octaves = (bits - root_of_half) & exponent_bits;
+    bits -= octaves;
+    memcpy(&x, &bits, sizeof x);
+    const float s = (x - 1) / (x + 1), s2 = s * s;
+    return (float)octaves * (0.693147181F * 0x1p-23F) +
+           s * (2 + s2 * (2.0F / 3 + s2 * (2.0F / 5 + s2 * (2.0F / 7 + s2 * (2.0F / 9)))));
+}
+
+/* A whole turn is 2^32. */
+PHYSICS void point_on_circle(uint32_t angle, float *cosine, float *sine)
+{
+    const uint32_t quadrant = (angle + (1U << 29)) >> 30;
+    const float x = (float)(int32_t)(angle - (quadrant << 30)) * (float)(TS_PI * 0x1p-31), x2 = x * x;
+    const float c = 1 + x2 * (-1.0F / 2 + x2 * (1.0F / 24 + x2 * (-1.0F / 720 + x2 * (1.0F / 40320))));
+    const float s = x + x * x2 * (-1.0F / 6 + x2 * (1.0F / 120 + x2 * (-1.0F / 5040 + x2 * (1.0F / 362880))));
+    *cosine = (quadrant & 1 ? -s : c) * (quadrant & 2 ? -1.0F : 1.0F);
+    *sine = (quadrant & 1 ? c : s) * (quadrant & 2 ? -1.0F : 1.0F);
+}
+#endif
+
 /* Box and Muller's transform. */
 PHYSICS void gaussian_pair(uint32_t radial, uint32_t angular, ts_real *first, ts_real *second)
 {
-    const ts_real angle = (ts_real)(int32_t)angular * (ts_real)(TS_PI * 0x1p-31);
-#if defined(__CUDACC__) && !defined(TS_DOUBLE)
-    const ts_real radius = REAL(sqrt)(REAL(fmax)(0, -2 * __logf(uniform(radial))));
-    *first = radius * __cosf(angle);
-    *second = radius * __sinf(angle);
+#ifdef TS_DOUBLE
+    const double angle = (int32_t)angular * (TS_PI * 0x1p-31), radius = sqrt(-2 * log(uniform(radial)));
+    const double cosine = cos(angle), sine = sin(angle);
+#elif defined(__CUDACC__)
+    const float angle = (float)(int32_t)angular * (float)(TS_PI * 0x1p-31);
+    const float radius = sqrtf(fmaxf(0, -2 * __logf(uniform(radial)))), cosine = __cosf(angle), sine = __sinf(angle);
 #else
-    const ts_real radius = REAL(sqrt)(-2 * REAL(log)(uniform(radial)));
-    *first = radius * REAL(cos)(angle);
-    *second = radius * REAL(sin)(angle);
+    const float radius = sqrtf(-2 * logarithm(uniform(radial)));
+    float cosine, sine;
+    point_on_circle(angular, &cosine, &sine);
 #endif
+    *first = radius * cosine;
+    *second = radius * sine;
 }
 
 PHYSICS vec3 gaussian_vector(philox4x32_ctr_t bits)

@@ -37,16 +37,23 @@ static double strongest_force(const ts_tables *tables, const ts_totals *totals, 
                 tables->largest_lj_scale * (lj.six_c6 * pow(r_nm, -7) + lj.twelve_c12 * pow(r_nm, -13)));
 }
 
+static ts_lj_coefficients largest_coefficients(const ts_tables *tables)
+{
+    ts_lj_coefficients most = {0, 0};
+    for (int32_t pair = 0; pair < tables->n_lj_types * tables->n_lj_types; pair++) {
+        const ts_real six_c6 = REAL(fabs)(tables->lj[pair].six_c6),
+                      twelve_c12 = REAL(fabs)(tables->lj[pair].twelve_c12);
+        most.six_c6 = six_c6 > most.six_c6 ? six_c6 : most.six_c6;
+        most.twelve_c12 = twelve_c12 > most.twelve_c12 ? twelve_c12 : most.twelve_c12;
+    }
+    return most;
+}
+
 /* An atom's sum along one axis, if all its 32-bit pair forces within the cutoff pulled the same way. */
-static double most_pair_sum(const ts_tables *tables, const ts_totals *totals, double reach_nm, double atoms_per_nm3,
-                            double limit)
+static double most_pair_sum(const ts_tables *tables, const ts_totals *totals, ts_lj_coefficients lj, double reach_nm,
+                            double atoms_per_nm3, double limit)
 {
     enum { SHELLS = 256 };
-    ts_lj_coefficients lj = {0, 0};
-    for (int32_t pair = 0; pair < tables->n_lj_types * tables->n_lj_types; pair++) {
-        lj.six_c6 = REAL(fmax)(lj.six_c6, REAL(fabs)(tables->lj[pair].six_c6));
-        lj.twelve_c12 = REAL(fmax)(lj.twelve_c12, REAL(fabs)(tables->lj[pair].twelve_c12));
-    }
     const double width_nm = reach_nm / SHELLS;
     double sum = 0;
     for (int shell = 0; shell < SHELLS && width_nm > 0; shell++) {
@@ -90,8 +97,9 @@ ts_force32_scale ts_choose_force32_scale(const ts_tables *tables, const ts_pair_
     const double reach_nm = ts_list_cutoff(potential);
     const double quantum = choose_quantum(tables, &totals, reach_nm, settings), room = ROOM_IN_QUANTA * quantum;
     const double atoms_per_nm3 = fmax(DENSEST_ATOMS_PER_NM3, 2 * crowding.most_atoms_per_nm3);
+    const ts_lj_coefficients lj = largest_coefficients(tables);
     double pair_limit = 0x1.Fp21 * quantum;
-    while (most_pair_sum(tables, &totals, reach_nm, atoms_per_nm3, pair_limit) > room)
+    while (most_pair_sum(tables, &totals, lj, reach_nm, atoms_per_nm3, pair_limit) > room)
         pair_limit *= 0.875;
     return (ts_force32_scale){.quantum = (float)quantum,
                               .pair_limit = (float)pair_limit,

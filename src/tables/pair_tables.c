@@ -1,4 +1,5 @@
 /* The tables by pair of types, and the constants of the pair potentials. */
+#include "src/base/hash.h"
 #include "src/tables/tables.h"
 
 #include <stdlib.h>
@@ -13,21 +14,39 @@ static bool same_lj_row(const ts_lj_pair *row, const ts_lj_pair *other, int64_t 
     return true;
 }
 
+static uint64_t hash_of_row(const ts_lj_pair *row, int64_t n)
+{
+    uint64_t hash = TS_EMPTY_HASH;
+    for (int64_t j = 0; j < n; j++) {
+        const double mixture = row[j].c6 + 3 * row[j].c12 + 0.0; /* the last term turns -0 into 0 */
+        hash = ts_hash_bytes(hash, &mixture, sizeof mixture);
+    }
+    return hash;
+}
+
 /* Types that interact with nothing become type 0, which pair kernels skip. Others merge only if all their pairs agree.
  */
-static void number_types(ts_tables *tables, const ts_topology *topology, bool lj)
+static bool number_types(ts_tables *tables, const ts_topology *topology, bool lj)
 {
     const int64_t n = topology->n_lj_types;
+    uint64_t *hash = calloc((size_t)n + 1, sizeof *hash);
+    if (!hash)
+        return false;
     tables->n_lj_types = 1;
     for (int64_t i = 0; i < n; i++) {
-        int64_t twin = 0;
-        while (twin < i && !same_lj_row(&topology->lj[i * n], &topology->lj[twin * n], n))
-            twin++;
-        if (topology->tabulated.kind != TS_NOT_TABULATED)
+        const ts_lj_pair *row = &topology->lj[i * n];
+        if (topology->tabulated.kind != TS_NOT_TABULATED) {
             tables->new_type[i] = tables->n_lj_types++;
-        else if (lj && !same_lj_row(&topology->lj[i * n], NULL, n))
+        } else if (lj && !same_lj_row(row, NULL, n)) {
+            hash[i] = hash_of_row(row, n);
+            int64_t twin = 0;
+            while (twin < i && !(hash[twin] == hash[i] && same_lj_row(row, &topology->lj[twin * n], n)))
+                twin++;
             tables->new_type[i] = twin < i ? tables->new_type[twin] : tables->n_lj_types++;
+        }
     }
+    free(hash);
+    return true;
 }
 
 /* The constants for r^-power, as entry k of the shape's arrays. */
@@ -62,24 +81,67 @@ static ts_lj_shape shape_of(const ts_settings *settings, double cutoff_nm)
     return shape;
 }
 
+static bool interacts(const ts_lj_pair *lj)
+{
+    return lj->c6 != 0 || lj->c12 != 0;
+}
+
+static double cutoff_of(const ts_lj_pair *lj, const ts_settings *settings)
+{
+    return lj->cutoff_nm > 0 && !isinf(settings->cutoff_nm) ? lj->cutoff_nm : settings->cutoff_nm;
+}
+
+/* The coefficients, and what their cutoffs mean for the potential. */
 static void add_lj_pairs(ts_tables *tables, const ts_topology *topology, const ts_settings *settings)
 {
-    ts_pair_potential *potential = &tables->potential;
     const int64_t n = topology->n_lj_types;
-    for (int64_t pair = 0; pair < n * n; pair++) {
-        const ts_lj_pair *lj = &topology->lj[pair];
-        const int32_t i = tables->new_type[pair / n], j = tables->new_type[pair % n];
-        if (!i || !j || (lj->c6 == 0 && lj->c12 == 0))
-            continue;
-        const double cutoff = lj->cutoff_nm > 0 && !isinf(settings->cutoff_nm) ? lj->cutoff_nm : settings->cutoff_nm;
-        const int64_t entry = (int64_t)i * tables->n_lj_types + j;
-        tables->lj[entry] = (ts_lj_coefficients){(ts_real)(6 * lj->c6), (ts_real)(12 * lj->c12)};
-        tables->lj_shapes[entry] = shape_of(settings, cutoff);
-        potential->analytic_reach2 = REAL(fmax)(potential->analytic_reach2, tables->lj_shapes[entry].cutoff2);
-        const double unshaped = TS_IS_SWITCHED(settings->lj) ? settings->switch_from_nm : cutoff;
-        potential->unshaped_reach2 = REAL(fmin)(potential->unshaped_reach2, (ts_real)(unshaped * unshaped));
-        potential->has_one_cutoff = potential->has_one_cutoff && tables->lj_shapes[entry].cutoff2 == potential->cutoff2;
+    double shortest = INFINITY, longest = -1;
+    for (int64_t i = 0; i < n; i++) {
+        ts_lj_coefficients *row = &tables->lj[(int64_t)tables->new_type[i] * tables->n_lj_types];
+        for (int64_t j = 0; j < n; j++) {
+            const ts_lj_pair *lj = &topology->lj[i * n + j];
+            if (!interacts(lj))
+                continue;
+            row[tables->new_type[j]] = (ts_lj_coefficients){(ts_real)(6 * lj->c6), (ts_real)(12 * lj->c12)};
+            const double cutoff = cutoff_of(lj, settings);
+            shortest = cutoff < shortest ? cutoff : shortest;
+            longest = cutoff > longest ? cutoff : longest;
+        }
     }
+    if (longest < 0)
+        return;
+    ts_pair_potential *potential = &tables->potential;
+    const double unshaped = TS_IS_SWITCHED(settings->lj) ? settings->switch_from_nm : shortest;
+    potential->analytic_reach2 = REAL(fmax)(potential->analytic_reach2, (ts_real)(longest * longest));
+    potential->unshaped_reach2 = REAL(fmin)(potential->unshaped_reach2, (ts_real)(unshaped * unshaped));
+    potential->has_one_cutoff =
+        (ts_real)(shortest * shortest) == potential->cutoff2 && (ts_real)(longest * longest) == potential->cutoff2;
+}
+
+static bool add_lj_shapes(ts_tables *tables, const ts_topology *topology, const ts_settings *settings)
+{
+    const size_t types = (size_t)tables->n_lj_types, n = (size_t)topology->n_lj_types;
+    tables->lj_shapes = calloc(tables->potential.has_one_cutoff ? 1 : types * types, sizeof *tables->lj_shapes);
+    if (!tables->lj_shapes)
+        return false;
+    ts_lj_shape shape = tables->potential.lj_shape;
+    if (tables->potential.has_one_cutoff) {
+        *tables->lj_shapes = shape;
+        return true;
+    }
+    double cutoff_nm = settings->cutoff_nm;
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j < n; j++) {
+            const ts_lj_pair *lj = &topology->lj[i * n + j];
+            if (!interacts(lj))
+                continue;
+            if (cutoff_of(lj, settings) != cutoff_nm) {
+                cutoff_nm = cutoff_of(lj, settings);
+                shape = shape_of(settings, cutoff_nm);
+            }
+            tables->lj_shapes[(size_t)tables->new_type[i] * types + (size_t)tables->new_type[j]] = shape;
+        }
+    return true;
 }
 
 static ts_pair_potential potential_of(const ts_settings *settings, ts_interactions on)
@@ -111,23 +173,28 @@ bool ts_tables_add_pairs(ts_tables *tables, const ts_topology *topology, const t
 {
     const size_t most = (size_t)topology->n_lj_types + 1;
     tables->new_type = calloc(most, sizeof *tables->new_type);
-    tables->lj = calloc(most * most, sizeof *tables->lj);
-    tables->lj_shapes = calloc(most * most, sizeof *tables->lj_shapes);
     tables->displacement_weight = calloc(most, sizeof *tables->displacement_weight);
-    if (!tables->new_type || !tables->lj || !tables->lj_shapes || !tables->displacement_weight)
+    if (!tables->new_type || !tables->displacement_weight || !number_types(tables, topology, on.lj))
+        return false;
+    tables->lj = calloc((size_t)tables->n_lj_types * (size_t)tables->n_lj_types + 1, sizeof *tables->lj);
+    if (!tables->lj)
         return false;
     tables->potential = potential_of(settings, on);
     tables->potential.has_weighted_pairs = has_weighted_pairs(topology);
     tables->largest_lj_scale = fmax(settings->lj_scale.from, settings->lj_scale.to);
-    number_types(tables, topology, on.lj);
     if (on.lj)
         add_lj_pairs(tables, topology, settings);
-    return topology->tabulated.kind == TS_NOT_TABULATED || ts_tables_add_curves(tables, topology);
+    return add_lj_shapes(tables, topology, settings) &&
+           (topology->tabulated.kind == TS_NOT_TABULATED || ts_tables_add_curves(tables, topology));
 }
 
 void ts_upload_lj_coefficients(const ts_tables *tables, double scale, ts_processor *processor, ts_templates *templates)
 {
-    const size_t n = (size_t)tables->n_lj_types * (size_t)tables->n_lj_types;
+    const size_t n = (size_t)tables->n_lj_types * (size_t)tables->n_lj_types + 1;
+    if (scale == 1) {
+        ts_upload(processor, &templates->lj, tables->lj, n * sizeof *tables->lj);
+        return;
+    }
     ts_lj_coefficients *scaled = calloc(n, sizeof *scaled);
     processor->out_of_memory = processor->out_of_memory || !scaled;
     for (size_t pair = 0; scaled && pair < n; pair++)

@@ -143,7 +143,8 @@ void ts_tables_upload(const ts_tables *tables, ts_processor *processor, ts_templ
               (size_t)tables->n_parameters * sizeof *tables->parameters);
     ts_upload(processor, &templates->members, tables->members, (size_t)tables->n_members * sizeof *tables->members);
     ts_upload(processor, &templates->sites, tables->sites, (size_t)tables->n_sites * sizeof *tables->sites);
-    ts_upload(processor, &templates->lj_shapes, tables->lj_shapes, lj_types * lj_types * sizeof(ts_lj_shape));
+    ts_upload(processor, &templates->lj_shapes, tables->lj_shapes,
+              (tables->potential.has_one_cutoff ? 1 : lj_types * lj_types) * sizeof(ts_lj_shape));
     ts_upload(processor, &templates->displacement_weight, tables->displacement_weight, lj_types * sizeof(ts_real));
     if (tables->potential.tabulated != TS_NOT_TABULATED) {
         ts_upload(processor, &templates->pair_curves, tables->pair_curves,
@@ -152,5 +153,6 @@ void ts_tables_upload(const ts_tables *tables, ts_processor *processor, ts_templ
         ts_upload(processor, &templates->pieces, tables->pieces, (size_t)tables->n_pieces * sizeof(ts_piece));
     }
     templates->n_lj_types = tables->n_lj_types;
+    templates->shares_lj_shape = tables->potential.has_one_cutoff;
     templates->most_exclusions = tables->most_exclusions;
 }

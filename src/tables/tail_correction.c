@@ -27,7 +27,7 @@ static ts_tail tail_of_shape(const ts_settings *settings, const ts_lj_shape *sha
     const double from = TS_IS_SWITCHED(form) ? shape->from : cutoff, width = (cutoff - from) / PANELS;
     const double shift = taken_away(form, shape, from);
     double inside = shift * pow(from, 3) / 3;
-    for (int panel = 0; panel < PANELS; panel++)
+    for (int panel = 0; width > 0 && panel < PANELS; panel++)
         for (int side = -1; side <= 1; side += 2) {
             const double r = from + width * (panel + 0.5 + side / sqrt(12)); /* Gauss's two points */
             inside += width / 2 * r * r * taken_away(form, shape, r);
@@ -46,9 +46,10 @@ ts_tail ts_tail_of(const ts_tables *tables, const ts_settings *settings, double 
             tables->type_fraction[pair / n] * tables->type_fraction[pair % n] * tables->lj[pair].six_c6 / 6;
         if (c6 == 0)
             continue;
-        if (tables->lj_shapes[pair].cutoff2 != unit_cutoff2)
-            unit = tail_of_shape(settings, &tables->lj_shapes[pair]);
-        unit_cutoff2 = tables->lj_shapes[pair].cutoff2;
+        const ts_lj_shape *shape = &tables->lj_shapes[tables->potential.has_one_cutoff ? 0 : pair];
+        if (shape->cutoff2 != unit_cutoff2)
+            unit = tail_of_shape(settings, shape);
+        unit_cutoff2 = shape->cutoff2;
         sum.energy_nm3 += atoms * atoms * c6 * unit.energy_nm3;
         sum.virial_nm3 += atoms * atoms * c6 * unit.virial_nm3;
         sum.constant += atoms * c6 * unit.constant;

@@ -6,7 +6,7 @@
 #include "tests/unit/cpu_fixture.h"
 
 /* Atoms sit near the points of a lattice, and each row of it along x is a chain with its next neighbours excluded. */
-enum { ROW = 7, ATOMS = ROW * ROW * ROW, TYPES = 40, BINS_X = 4, COLUMNS = 3, MOST_SLOTS = 1024 };
+enum { ROW = 7, ATOMS = ROW * ROW * ROW, TYPES = 140, BINS_X = 4, COLUMNS = 3, MOST_SLOTS = 1024 };
 enum { ZONE_BINS = BINS_X * COLUMNS * COLUMNS };
 
 typedef struct {
@@ -26,7 +26,7 @@ static struct {
     int32_t lj_type[MOST_SLOTS], id_next[MOST_SLOTS], id_head[MOST_SLOTS], bin_start[TS_ZONES * ZONE_BINS + 1];
     ts_atom_kind kinds[ROW + 1];
     int32_t exclusions[2 * ROW];
-    ts_lj_coefficients lj[TYPES * TYPES];
+    ts_lj_coefficients lj[TYPES * TYPES + 1];
     ts_lj_shape lj_shapes[TYPES * TYPES];
     ts_real density[MOST_SLOTS], embedding_slope[MOST_SLOTS];
     ts_pair_curves pair_curves[TYPES * TYPES];
@@ -143,6 +143,18 @@ static void make_slots(const scene *s)
         world.bin_start[bin + 1] = world.layout.zone_start[bin / ZONE_BINS + 1] = slot;
     }
     world.live.n_slots = slot;
+}
+
+/* TYPES are more than any form permutes. */
+static void keep_types(int n)
+{
+    world.domain.templates.n_lj_types = n;
+    for (int pair = 0; pair < n * n; pair++) {
+        world.lj[pair] = world.lj[pair / n * TYPES + pair % n];
+        world.lj_shapes[pair] = world.lj_shapes[pair / n * TYPES + pair % n];
+    }
+    for (int32_t slot = 0; slot < world.live.n_slots; slot++)
+        world.lj_type[slot] %= n;
 }
 
 static void make_world(const scene *s)

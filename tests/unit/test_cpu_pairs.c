@@ -1,6 +1,9 @@
 /* The CPU back end's search, pruning and pair kernels, against a sum over all pairs of images. */
 #include "tests/unit/cpu_pair_world.h"
 
+#include "src/kernels/general_pairs.h"
+#include "src/tables/tables.h"
+
 typedef struct {
     double force[MOST_SLOTS][3], density[MOST_SLOTS], by_atom[MOST_SLOTS][TS_PER_ATOM], sum[TS_FORCE_SUMS];
 } reference;
@@ -19,10 +22,20 @@ static double power_series(const ts_real *coefficient, int terms, double u)
     return sum;
 }
 
+/* The end-to-end tests check these formulas themselves. */
+static pair_values scalar_values(int32_t i, int32_t j, double r2)
+{
+    const pair_atom a = {world.xyzq[i].charge, 0, world.lj_type[i]}, b = {world.xyzq[j].charge, 0, world.lj_type[j]};
+    const pair_result pair = analytic_pair(&world.domain, a, b, (ts_real)r2);
+    return (pair_values){{[TS_E_LJ] = pair.energy, [TS_E_COULOMB] = pair.coulomb}, .force_over_r = pair.force_over_r};
+}
+
 static pair_values analytic_values(int32_t i, int32_t j, double r2)
 {
     const ts_pair_potential *potential = &world.domain.potential;
-    const int types = world.lj_type[i] * TYPES + world.lj_type[j];
+    if (potential->is_interpolated || TS_IS_SWITCHED(potential->lj_form))
+        return scalar_values(i, j, r2);
+    const int types = world.lj_type[i] * world.domain.templates.n_lj_types + world.lj_type[j];
     const ts_lj_coefficients lj = r2 < world.lj_shapes[types].cutoff2 ? world.lj[types] : (ts_lj_coefficients){0, 0};
     const double qq = (double)world.xyzq[i].charge * world.xyzq[j].charge, u = r2 - potential->half_cutoff2;
     const double pull = lj.six_c6 * pow(r2, -3), push = lj.twelve_c12 * pow(r2, -6);
@@ -88,7 +101,7 @@ static void add_half_pair(int32_t i, int32_t j, int shift)
         d[k] = xyz_distance(world.xyzq[j].x[k] + world.shift[shift].x[k], world.xyzq[i].x[k]);
         r2 += d[k] * d[k];
     }
-    if (r2 >= world.domain.potential.cutoff2 || is_excluded(i, j, r2))
+    if (r2 >= pass_reach2(TS_PAIRS_BY_ATOM, &world.domain) || is_excluded(i, j, r2))
         return;
     const pair_values pair =
         world.domain.potential.tabulated == TS_EAM ? metal_values(i, j, r2) : analytic_values(i, j, r2);
@@ -189,6 +202,7 @@ static void expect_passes(void)
 static void expect_all_pairs(scene s)
 {
     make_world(&s);
+    keep_types(40);
     expect_passes();
 }
 
@@ -225,6 +239,41 @@ static void pairs_of_types_keep_their_own_cutoffs(void **state)
         for (int pair = 0; pair < TYPES * TYPES; pair++)
             world.lj_shapes[pair].cutoff2 /= (ts_real)(1 + (pair / TYPES + pair % TYPES) % 3 * 8);
         expect_passes();
+        keep_types(20);
+        expect_passes();
+    }
+}
+
+/* Some of the pairs' cutoffs are longer than Coulomb's, and some shorter. */
+static void pairs_of_types_keep_their_own_switches(void **state)
+{
+    (void)state;
+    for (int form = TS_LJ_CHARMM_SWITCH; form <= TS_LJ_CHARMM_FORCE_SWITCH; form++) {
+        make_world(&whole_and_zoned[form % 2]);
+        ts_pair_potential *potential = &world.domain.potential;
+        potential->has_one_cutoff = false;
+        potential->lj_form = form;
+        potential->cutoff2 /= 2;
+        for (int pair = 0; pair < TYPES * TYPES; pair++) {
+            const ts_real k = (ts_real)(1 + (pair / TYPES + pair % TYPES) % 3);
+            world.lj_shapes[pair] =
+                (ts_lj_shape){potential->analytic_reach2 / k, 0.25F, {k, 1 + k}, {2 + k, 3 + k}, {40 + k, 1600 + k}};
+        }
+        keep_types(form <= TS_LJ_POTENTIAL_SWITCH ? TYPES : 20);
+        expect_passes();
+    }
+}
+
+static void each_lane_interpolates_in_its_own_piece(void **state)
+{
+    (void)state;
+    for (int k = 0; k < COUNT(whole_and_zoned); k++) {
+        make_world(&whole_and_zoned[k]);
+        ts_processor processor = {.backend = cpu, .device = open_cpu(0, 1)};
+        world.domain.potential.is_interpolated = true;
+        ts_upload_radial_tables(&world.domain.potential, &processor, &world.domain.templates);
+        expect_passes();
+        ts_processor_close(&processor);
     }
 }
 
@@ -316,6 +365,8 @@ int main(void)
         cmocka_unit_test(only_the_bonded_image_is_excluded),
         cmocka_unit_test(zones_that_share_no_bit_pair_up),
         cmocka_unit_test(pairs_of_types_keep_their_own_cutoffs),
+        cmocka_unit_test(pairs_of_types_keep_their_own_switches),
+        cmocka_unit_test(each_lane_interpolates_in_its_own_piece),
         cmocka_unit_test(an_alloy_gets_its_densities_and_embedding_forces),
         cmocka_unit_test(a_pure_metal_gets_its_densities_and_embedding_forces),
         cmocka_unit_test(the_search_counts_the_unmasked_entries),

@@ -169,8 +169,11 @@ ts_status ts_data_check_pairs(const ts_data_file *file, ts_error *err)
 
 static const ts_data_pair *given_pair(const ts_data_file *file, int32_t a, int32_t b)
 {
+    const ts_data_pair *pairs = file->pairs.items;
+    if (file->pairs.count == file->header.n_types[TS_DATA_ATOMS]) /* a row for each type, in order */
+        return a == b ? &pairs[a] : NULL;
     const ts_data_pair key = {.type = {a < b ? a : b, a < b ? b : a}};
-    return bsearch(&key, file->pairs.items, (size_t)file->pairs.count, sizeof key, compare_types);
+    return bsearch(&key, pairs, (size_t)file->pairs.count, sizeof key, compare_types);
 }
 
 static double mix_lengths(ts_mixing mixing, double a, double b)

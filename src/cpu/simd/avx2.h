@@ -8,6 +8,7 @@
 #define ITEM_FORM ts_avx2_items
 #define FORM_NAME "avx2"
 #define LANES 8
+#define MOST_PERMUTED_TYPES 32
 #define ROW_LANES 8
 #include "src/cpu/simd/lane_masks.h"
 
@@ -42,6 +43,7 @@ PHYSICS simd_real look_up(const void *words, int32_t n, simd_int index)
 {
     const uint32_t *row = words;
     simd_real found = _mm256_permutevar8x32_ps(load_reals(row), (__m256i)index);
+#pragma GCC unroll 1 /* unrolled, its masks would be prepared for short rows too */
     for (int32_t first = LANES; first < n; first += LANES) {
         const simd_real later = _mm256_permutevar8x32_ps(load_reals(row + first), (__m256i)index);
         found = _mm256_blendv_ps(later, found, (__m256)(index - first));

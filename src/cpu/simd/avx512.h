@@ -8,6 +8,7 @@
 #define ITEM_FORM ts_avx512_items
 #define FORM_NAME "avx512"
 #define LANES 16
+#define MOST_PERMUTED_TYPES 128
 #define ROW_LANES 8
 #include "src/cpu/simd/vectors.h"
 
@@ -59,6 +60,7 @@ PHYSICS simd_real look_up(const void *words, int32_t n, simd_int index)
 {
     const uint32_t *row = words;
     simd_real found = _mm512_permutex2var_ps(load_reals(row), (__m512i)index, load_reals(row + LANES));
+#pragma GCC unroll 1 /* unrolled, its masks would be prepared for short rows too */
     for (int32_t first = 2 * LANES; first < n; first += 2 * LANES) {
         const simd_real later =
             _mm512_permutex2var_ps(load_reals(row + first), (__m512i)index, load_reals(row + first + LANES));

@@ -30,8 +30,9 @@ typedef struct {
 enum { TS_ROW_MULTIPLE = 2 * TS_MAX_LANES };
 
 /* The columns of the two tables that are indexed by pairs of types. */
-enum { TS_OWN_CUTOFF2, TS_SIX_C6, TS_TWELVE_C12, TS_ENERGY_OFFSET };
-enum { TS_CURVES_CUTOFF2, TS_PAIR_CURVE, TS_SHORTEST2, TS_DENSITY_CURVE /* one for each atom */, TS_PAIR_COLUMNS = 5 };
+enum { TS_SIX_C6, TS_TWELVE_C12, TS_OWN_SHAPE, TS_SHAPE_COLUMNS = sizeof(ts_lj_shape) / sizeof(ts_real) };
+enum { TS_CURVES_CUTOFF2, TS_PAIR_CURVE, TS_SHORTEST2, TS_DENSITY_CURVE /* one for each atom */, TS_CURVE_COLUMNS = 5 };
+enum { TS_PAIR_COLUMNS = TS_OWN_SHAPE + TS_SHAPE_COLUMNS };
 
 typedef union {
     ts_real real;
@@ -84,22 +85,24 @@ PHYSICS ts_bands bands_of_rows(const ts_padded_brick *brick, int first, int n)
     return ((ts_bands)2 << ((first + n - 1) >> brick->band_shift)) - ((ts_bands)1 << (first >> brick->band_shift));
 }
 
+typedef void ts_cluster_kernel(const ts_force_job *, const ts_list_chunk *, const ts_cluster_list *);
+
 /* These are compiled separately, since they use the scalar instances of the pair potentials. */
 typedef struct {
     void (*add_term_forces)(const ts_force_job *, const ts_term_list *);
-    void (*move_waters)(const ts_domain *, int32_t first_group, int32_t end);
+    ts_item_loop *move_groups; /* any of the integrator's kernels */
 } ts_item_form;
 
 typedef struct {
     const char *name;
     const ts_item_form *items;
+    int32_t most_permuted_types; /* with more, Lennard-Jones needs no columns; see lane_coefficients.h */
     void (*sweep)(const ts_search_slots *, int32_t first, int32_t end, ts_sweep *);
     void (*prune)(const ts_force_job *, const ts_list_chunk *, ts_cluster_list *); /* in the chunk's order */
     void (*find_close_pairs)(const ts_force_job *, const ts_cluster_list *, ts_entries, int32_t n, ts_real reach2,
                              ts_close_pairs *);
-    void (*add_pair_forces)(const ts_force_job *, const ts_list_chunk *, const ts_cluster_list *);
-    void (*add_longer_coulomb_forces)(const ts_force_job *, const ts_list_chunk *, const ts_cluster_list *);
-    void (*tally_pairs)(const ts_force_job *, const ts_list_chunk *, const ts_cluster_list *); /* adds only to sums */
+    ts_cluster_kernel *add_pair_forces, *add_longer_coulomb_forces, *add_own_cutoff_forces, *add_interpolated_forces;
+    ts_cluster_kernel *tally_pairs; /* adds only to sums */
     void (*add_curve_pairs)(ts_pair_pass, const ts_force_job *, const ts_list_chunk *, const ts_cluster_list *);
     void (*tally_curve_pairs)(ts_pair_pass, const ts_force_job *, const ts_list_chunk *, const ts_cluster_list *);
     void (*spread)(const ts_domain *, const ts_padded_brick *, int32_t first_atom, int32_t end);

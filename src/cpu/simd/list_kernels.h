@@ -1,4 +1,4 @@
-/* The distance tests of the search, of pruning, and for the potentials that take one pair at a time. */
+/* The distance tests of the search, of pruning, and for per-atom values, which take one pair at a time. */
 #ifndef TS_CPU_SIMD_LIST_KERNELS_H
 #define TS_CPU_SIMD_LIST_KERNELS_H
 

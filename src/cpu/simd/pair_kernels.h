@@ -3,17 +3,21 @@
 #ifndef TS_CPU_SIMD_PAIR_KERNELS_H
 #define TS_CPU_SIMD_PAIR_KERNELS_H
 
-#include "src/cpu/simd/tiles.h"
+#include "src/cpu/simd/lane_coefficients.h"
+#include "src/cpu/simd/radial_look_ups.h"
 #include "src/physics/pair_potentials.h"
 
-/* A batch has NO_LJ or SOME_LJ. For its rows, SOME_LJ is replaced by the kind that the run's potential needs. */
-typedef enum { NO_LJ, SOME_LJ, PLAIN_LJ, SWITCHED_LJ, LJ_WITH_OWN_CUTOFFS } lj_kind;
+/* A batch has NO_LJ or SOME_LJ. For its rows, SOME_LJ is replaced by the kind that the run's potential needs.
+ * SWITCHED_LJ serves any switch, but GROMACS's force switch is common enough to have its own. */
+typedef enum { NO_LJ, SOME_LJ, PLAIN_LJ, FORCE_SWITCHED_LJ, SWITCHED_LJ } lj_kind;
 
 /* What an instance computes. Always a constant, so that the rest is compiled away. */
 typedef struct {
-    int ewald_terms; /* 0 without electrostatics */
-    bool tally;      /* energies and the virial, in place of forces */
-    bool cuts_lj;    /* at its own cutoff, inside Coulomb's */
+    int ewald_terms;  /* 0 without electrostatics */
+    bool tally;       /* energies and the virial, in place of forces */
+    bool cuts_lj;     /* at a cutoff that is not Coulomb's */
+    bool own_cutoffs; /* for each pair of types */
+    bool interpolates;
     bool masked;
     lj_kind lj;
 } pair_variant;
@@ -21,8 +25,8 @@ typedef struct {
 typedef struct {
     image_batch images;
     lane_sums force[4];
-    int32_t row_type; /* the type that the coefficients below are for; rows of one type are adjacent */
-    simd_real six_c6, twelve_c12, cutoff2, energy_offset;
+    int32_t row_type; /* the type that the coefficients are for; rows of one type are adjacent */
+    lane_coefficients lj;
 } batch_state;
 
 /* The compiler drops the inverse that a potential does not use. */
@@ -43,30 +47,27 @@ PHYSICS row_distances measure_row(const cluster_atoms *cluster, int row, const i
     return apart;
 }
 
-PHYSICS void load_coefficients(pair_variant variant, const ts_force_job *job, int32_t type, batch_state *batch)
+PHYSICS pair_term dispersion(pair_variant variant, const ts_domain *domain, const lane_coefficients *lj,
+                             const lane_shape *shape, const row_distances *apart, const radial_places *places)
 {
-    if (type == batch->row_type)
-        return;
-    batch->row_type = type;
-    batch->six_c6 = pair_values(job, TS_SIX_C6, type, &batch->images);
-    batch->twelve_c12 = pair_values(job, TS_TWELVE_C12, type, &batch->images);
-    if (variant.lj == LJ_WITH_OWN_CUTOFFS) {
-        batch->cutoff2 = pair_values(job, TS_OWN_CUTOFF2, type, &batch->images);
-        batch->energy_offset = pair_values(job, TS_ENERGY_OFFSET, type, &batch->images);
+    if (variant.interpolates) {
+        const pair_term pull = interpolate_lanes(domain->templates.radial_tables, TS_SHAPED_R6, places, lj->six_c6);
+        const pair_term push =
+            interpolate_lanes(domain->templates.radial_tables, TS_SHAPED_R12, places, lj->twelve_c12);
+        return (pair_term){pull.energy + push.energy, pull.force_over_r + push.force_over_r};
     }
+    const bool needs_root = variant.ewald_terms || variant.lj != PLAIN_LJ;
+    const simd_real inv_r = apart->inv_r, inv_r2 = needs_root ? inv_r * inv_r : apart->inv_r2;
+    const int form = variant.lj == PLAIN_LJ            ? TS_LJ_SHIFT
+                     : variant.lj == FORCE_SWITCHED_LJ ? TS_LJ_FORCE_SWITCH
+                                                       : domain->potential.lj_form;
+    return shaped_lennard_jones(form, shape, apart->r2, inv_r, inv_r2, lj->six_c6, lj->twelve_c12);
 }
 
-PHYSICS pair_term dispersion(pair_variant variant, const ts_pair_potential *potential, const batch_state *batch,
-                             const row_distances *apart)
+PHYSICS pair_term term_within(simd_real cutoff2, simd_real r2, pair_term term)
 {
-    const bool needs_root = variant.ewald_terms || variant.lj == SWITCHED_LJ;
-    const simd_real r2 = apart->r2, inv_r = apart->inv_r, inv_r2 = needs_root ? inv_r * inv_r : apart->inv_r2;
-    if (variant.lj != LJ_WITH_OWN_CUTOFFS)
-        return shaped_lennard_jones(variant.lj == SWITCHED_LJ ? potential->lj_form : TS_LJ_SHIFT, &potential->lj_shape,
-                                    r2, inv_r, inv_r2, batch->six_c6, batch->twelve_c12);
-    pair_term term = lennard_jones(inv_r2, batch->six_c6, batch->twelve_c12);
-    term.energy += batch->energy_offset;
-    return term;
+    const simd_mask is_inside = is_less(r2, cutoff2);
+    return (pair_term){where(is_inside, term.energy), where(is_inside, term.force_over_r)};
 }
 
 /* Lanes that do not interact may overflow or divide by zero; only the results are masked. */
@@ -74,22 +75,35 @@ PHYSICS void meet_row(pair_variant variant, const ts_force_job *job, const clust
                       row_distances apart, batch_state *batch, cluster_sums *sums)
 {
     const ts_pair_potential *potential = &job->domain->potential;
-    if (variant.lj != NO_LJ)
-        load_coefficients(variant, job, cluster->types[cluster->rows.atom[row]], batch);
-    const simd_real r2 = apart.r2, inv_r = apart.inv_r;
-    const simd_real cutoff2 = variant.lj == LJ_WITH_OWN_CUTOFFS ? batch->cutoff2 : broadcast(potential->cutoff2);
-    const simd_mask interacts = lanes_in_reach(cluster, row, &batch->images, variant.masked, r2, cutoff2);
+    const int32_t type = cluster->types[cluster->rows.atom[row]];
+    if (variant.lj != NO_LJ && type != batch->row_type) {
+        batch->row_type = type;
+        look_up_coefficients(variant.own_cutoffs, job, type, &batch->images, &batch->lj);
+    }
+    const bool has_own_cutoffs = variant.own_cutoffs && variant.lj != NO_LJ;
+    const lane_shape shape = has_own_cutoffs ? batch->lj.shape : shape_in_all_lanes(&potential->lj_shape);
+    const simd_real r2 = apart.r2, reach2 = !has_own_cutoffs      ? broadcast(potential->cutoff2)
+                                            : variant.ewald_terms ? broadcast(potential->analytic_reach2)
+                                                                  : shape.cutoff2;
+    const simd_mask interacts = lanes_in_reach(cluster, row, &batch->images, variant.masked, r2, reach2);
+    radial_places places;
+    if (variant.interpolates)
+        place_radially(r2, &places);
 
     pair_term coulomb = {{0}, {0}}, lj = {{0}, {0}};
-    if (variant.ewald_terms)
-        coulomb = screened_coulomb(potential, variant.ewald_terms, r2, inv_r, batch->images.x[3] * cluster->x[row][3]);
+    if (variant.ewald_terms) {
+        const simd_real qq = batch->images.x[3] * cluster->x[row][3];
+        coulomb = variant.interpolates
+                      ? interpolate_lanes(job->domain->templates.radial_tables, TS_SCREENED_COULOMB, &places, qq)
+                      : screened_coulomb(potential, variant.ewald_terms, r2, apart.inv_r, qq);
+        if (has_own_cutoffs)
+            coulomb = term_within(broadcast(potential->cutoff2), r2, coulomb);
+    }
     simd_real force_over_r = coulomb.force_over_r;
     if (variant.lj != NO_LJ) {
-        lj = dispersion(variant, potential, batch, &apart);
-        if (variant.cuts_lj) {
-            const simd_mask has_lj = is_less(r2, broadcast(potential->lj_shape.cutoff2));
-            lj = (pair_term){where(has_lj, lj.energy), where(has_lj, lj.force_over_r)};
-        }
+        lj = dispersion(variant, job->domain, &batch->lj, &shape, &apart, &places);
+        if (variant.cuts_lj)
+            lj = term_within(shape.cutoff2, r2, lj);
         force_over_r = variant.ewald_terms ? force_over_r + lj.force_over_r : lj.force_over_r;
     }
     force_over_r = where(interacts, force_over_r);
@@ -136,14 +150,15 @@ PHYSICS void meet_batch(pair_variant variant, const ts_force_job *job, const clu
     const bool has_lj = variant.lj != NO_LJ;
     batch_state batch;
     batch.row_type = TS_FILLER;
-    batch.six_c6 = batch.twelve_c12 = batch.cutoff2 = batch.energy_offset = broadcast(0);
+    batch.lj = (lane_coefficients){0};
     batch.force[0] = batch.force[1] = batch.force[2] = batch.force[3] = (lane_sums){0};
     batch.images = *images;
     drop_padding(&batch.images, end - first);
-    if (has_lj && TS_IS_SWITCHED(potential->lj_form))
+    const bool has_own_instance = variant.ewald_terms && !variant.cuts_lj && !variant.tally;
+    if (has_lj && has_own_instance && potential->lj_form == TS_LJ_FORCE_SWITCH)
+        meet_lj_rows(variant, FORCE_SWITCHED_LJ, job, cluster, &batch, sums);
+    else if (has_lj && !variant.interpolates && TS_IS_SWITCHED(potential->lj_form))
         meet_lj_rows(variant, SWITCHED_LJ, job, cluster, &batch, sums);
-    else if (has_lj && !variant.ewald_terms && !potential->has_one_cutoff)
-        meet_lj_rows(variant, LJ_WITH_OWN_CUTOFFS, job, cluster, &batch, sums);
     else if (has_lj)
         meet_lj_rows(variant, PLAIN_LJ, job, cluster, &batch, sums);
     variant.lj = NO_LJ;
@@ -155,9 +170,10 @@ PHYSICS void meet_batch(pair_variant variant, const ts_force_job *job, const clu
         add_each_lane(batch.force, entries.offset + first, job->domain->force);
 }
 
-PHYSICS void meet_list(int ewald_terms, bool tally, bool cuts_lj, const ts_force_job *job, const ts_list_chunk *chunk,
+PHYSICS void meet_list(pair_variant variant, const ts_force_job *job, const ts_list_chunk *chunk,
                        const ts_cluster_list *list)
 {
+    const bool tally = variant.tally;
     const ts_entries entries = entries_from(&chunk->pruned, list->pruned.first);
     const int32_t lj_end = list->pruned.lj_end, end = list->pruned.end;
     /* Energies are seldom asked for, so one slower instance serves them. */
@@ -172,51 +188,86 @@ PHYSICS void meet_list(int ewald_terms, bool tally, bool cuts_lj, const ts_force
     clear_sums(tally, &sums);
 
     int32_t e = 0;
+    variant.lj = SOME_LJ;
+    variant.masked = true;
     for (; e < masked_end; e += LANES)
-        meet_batch((pair_variant){ewald_terms, tally, cuts_lj, true, SOME_LJ}, job, &cluster, entries, e, end, &images,
-                   &sums);
+        meet_batch(variant, job, &cluster, entries, e, end, &images, &sums);
+    variant.masked = false;
     for (; !tally && e < lj_end; e += LANES)
-        meet_batch((pair_variant){ewald_terms, tally, cuts_lj, false, SOME_LJ}, job, &cluster, entries, e, end, &images,
-                   &sums);
-    for (; !tally && ewald_terms && e < end; e += LANES)
-        meet_batch((pair_variant){ewald_terms, tally, cuts_lj, false, NO_LJ}, job, &cluster, entries, e, end, &images,
-                   &sums);
+        meet_batch(variant, job, &cluster, entries, e, end, &images, &sums);
+    variant.lj = NO_LJ;
+    for (; !tally && variant.ewald_terms && e < end; e += LANES)
+        meet_batch(variant, job, &cluster, entries, e, end, &images, &sums);
     store_sums(tally, TS_E_LJ, job, list, &sums);
 }
 
 /* The tally's one instance serves a longer Coulomb cutoff too. */
-PHYSICS void meet_list_under_potential(bool tally, const ts_force_job *job, const ts_list_chunk *chunk,
-                                       const ts_cluster_list *list)
+PHYSICS void meet_regular_list(bool tally, const ts_force_job *job, const ts_list_chunk *chunk,
+                               const ts_cluster_list *list)
 {
     const int terms = job->domain->potential.ewald_terms;
     if (terms == 0)
-        meet_list(0, tally, false, job, chunk, list);
+        meet_list((pair_variant){.tally = tally}, job, chunk, list);
     else if (terms <= TS_EWALD_SHORT)
-        meet_list(TS_EWALD_SHORT, tally, tally, job, chunk, list);
+        meet_list((pair_variant){TS_EWALD_SHORT, tally, .cuts_lj = tally}, job, chunk, list);
     else if (terms <= TS_EWALD_MEDIUM)
-        meet_list(TS_EWALD_MEDIUM, tally, tally, job, chunk, list);
+        meet_list((pair_variant){TS_EWALD_MEDIUM, tally, .cuts_lj = tally}, job, chunk, list);
     else
-        meet_list(TS_EWALD_LONG, tally, tally, job, chunk, list);
+        meet_list((pair_variant){TS_EWALD_LONG, tally, .cuts_lj = tally}, job, chunk, list);
 }
 
 static void add_pair_forces(const ts_force_job *restrict job, const ts_list_chunk *chunk, const ts_cluster_list *list)
 {
-    meet_list_under_potential(false, job, chunk, list);
+    meet_regular_list(false, job, chunk, list);
 }
 
 /* The medium polynomial shares the long one's instance, which keeps the build short. */
-static void add_longer_coulomb_forces(const ts_force_job *restrict job, const ts_list_chunk *chunk,
+PHYSICS void add_forces_of_two_ranges(bool own_cutoffs, const ts_force_job *job, const ts_list_chunk *chunk,
                                       const ts_cluster_list *list)
 {
     if (job->domain->potential.ewald_terms <= TS_EWALD_SHORT)
-        meet_list(TS_EWALD_SHORT, false, true, job, chunk, list);
+        meet_list((pair_variant){TS_EWALD_SHORT, .cuts_lj = true, .own_cutoffs = own_cutoffs}, job, chunk, list);
     else
-        meet_list(TS_EWALD_LONG, false, true, job, chunk, list);
+        meet_list((pair_variant){TS_EWALD_LONG, .cuts_lj = true, .own_cutoffs = own_cutoffs}, job, chunk, list);
+}
+
+static void add_longer_coulomb_forces(const ts_force_job *restrict job, const ts_list_chunk *chunk,
+                                      const ts_cluster_list *list)
+{
+    add_forces_of_two_ranges(false, job, chunk, list);
+}
+
+static void add_own_cutoff_forces(const ts_force_job *restrict job, const ts_list_chunk *chunk,
+                                  const ts_cluster_list *list)
+{
+    if (job->domain->potential.ewald_terms)
+        add_forces_of_two_ranges(true, job, chunk, list);
+    else
+        meet_list((pair_variant){.own_cutoffs = true}, job, chunk, list);
+}
+
+static void add_interpolated_forces(const ts_force_job *restrict job, const ts_list_chunk *chunk,
+                                    const ts_cluster_list *list)
+{
+    if (job->domain->potential.ewald_terms)
+        meet_list((pair_variant){TS_EWALD_LONG, .cuts_lj = true, .interpolates = true}, job, chunk, list);
+    else
+        meet_list((pair_variant){.interpolates = true}, job, chunk, list);
 }
 
 static void tally_pairs(const ts_force_job *restrict job, const ts_list_chunk *chunk, const ts_cluster_list *list)
 {
-    meet_list_under_potential(true, job, chunk, list);
+    const ts_pair_potential *potential = &job->domain->potential;
+    if (potential->is_interpolated && potential->ewald_terms)
+        meet_list((pair_variant){TS_EWALD_LONG, true, .cuts_lj = true, .interpolates = true}, job, chunk, list);
+    else if (potential->is_interpolated)
+        meet_list((pair_variant){.tally = true, .interpolates = true}, job, chunk, list);
+    else if (!potential->has_one_cutoff && potential->ewald_terms)
+        meet_list((pair_variant){TS_EWALD_LONG, true, .cuts_lj = true, .own_cutoffs = true}, job, chunk, list);
+    else if (!potential->has_one_cutoff)
+        meet_list((pair_variant){.tally = true, .own_cutoffs = true}, job, chunk, list);
+    else
+        meet_regular_list(true, job, chunk, list);
 }
 
 #endif

@@ -9,6 +9,7 @@
 #define ITEM_FORM ts_portable_items
 #define FORM_NAME "portable"
 #define LANES 4
+#define MOST_PERMUTED_TYPES 64
 #define ROW_LANES 4
 #include "src/cpu/simd/lane_masks.h"
 

@@ -45,7 +45,7 @@ PHYSICS bool load_torsion_series(const ts_term_parameters *parameters, const ts_
         const simd_int has_entry = multiplicity > (ts_real)(2 * entry - 2);
         const simd_int bytes = load_ints(batch) + (has_entry & entry * (int)sizeof *parameters);
         ts_word offset[LANES];
-        memcpy(offset, &bytes, sizeof bytes);
+        store_offsets(&offset, bytes);
         load_components(parameters, offset, t->p[entry]);
         UNROLL
         for (int k = 0; k < 4; k++)

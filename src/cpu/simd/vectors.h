@@ -1,4 +1,4 @@
-/* The vector types of a form, whose file defines LANES and ROW_LANES first. It then supplies:
+/* The vector types of a form, whose file defines LANES, ROW_LANES and MOST_PERMUTED_TYPES first. It then supplies:
  *
  *   simd_mask                   a truth value for each lane
  *   is_less(a, b)               lanes with a < b
@@ -42,6 +42,14 @@ DEFINE_LOAD(load_row, simd_row)
 PHYSICS void store_reals(void *to, simd_real v)
 {
     memcpy(to, &v, sizeof v);
+}
+
+/* For words that scalar code reads next. Left to itself, a compiler extracts each from the register, which is slower.
+ */
+PHYSICS void store_offsets(ts_word (*to)[LANES], simd_int v)
+{
+    memcpy(to, &v, sizeof v);
+    __asm__("" : "+m"(*to));
 }
 
 PHYSICS simd_real broadcast(ts_real value)

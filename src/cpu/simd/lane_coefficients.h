@@ -1,0 +1,61 @@
+/* The Lennard-Jones parameters of each lane's pair with a cluster atom of one type. A short row of the table is
+ * permuted in registers. That costs in proportion to its length, so from a long one each lane fetches its own entry. */
+#ifndef TS_CPU_SIMD_LANE_COEFFICIENTS_H
+#define TS_CPU_SIMD_LANE_COEFFICIENTS_H
+
+#include "src/cpu/simd/tiles.h"
+
+/* As ts_lj_shape. */
+typedef struct {
+    simd_real cutoff2, from, a[2], b[2], offset[2];
+} lane_shape;
+
+typedef struct {
+    simd_real six_c6, twelve_c12;
+    lane_shape shape;
+} lane_coefficients;
+
+PHYSICS lane_shape shape_in_all_lanes(const ts_lj_shape *s)
+{
+    return (lane_shape){broadcast(s->cutoff2),
+                        broadcast(s->from),
+                        {broadcast(s->a[0]), broadcast(s->a[1])},
+                        {broadcast(s->b[0]), broadcast(s->b[1])},
+                        {broadcast(s->offset[0]), broadcast(s->offset[1])}};
+}
+
+/* The first four reals of each lane's entry in a row. */
+PHYSICS void fetch_entries(const void *row, size_t entry_bytes, const image_batch *images, simd_real value[4])
+{
+    ts_word bytes[LANES];
+    store_offsets(&bytes, (images->tags >> TS_TAG_TYPE_AT) * (int)entry_bytes);
+    load_components(row, bytes, value);
+}
+
+/* `with_shapes` is a constant. */
+PHYSICS void look_up_coefficients(bool with_shapes, const ts_force_job *job, int32_t type, const image_batch *images,
+                                  lane_coefficients *found)
+{
+    const ts_templates *templates = &job->domain->templates;
+    simd_real lj[4], shape[TS_SHAPE_COLUMNS];
+    if (__builtin_expect(job->type_pairs.n_types <= MOST_PERMUTED_TYPES, true)) {
+        lj[0] = pair_values(job, TS_SIX_C6, type, images);
+        lj[1] = pair_values(job, TS_TWELVE_C12, type, images);
+        UNROLL
+        for (int k = 0; k < with_shapes * TS_SHAPE_COLUMNS; k++)
+            shape[k] = pair_values(job, TS_OWN_SHAPE + k, type, images);
+    } else {
+        const size_t row = (size_t)type * (size_t)templates->n_lj_types;
+        fetch_entries(&templates->lj[row], sizeof(ts_lj_coefficients), images, lj);
+        UNROLL
+        for (int k = 0; k < with_shapes * TS_SHAPE_COLUMNS; k += 4)
+            fetch_entries((const ts_real *)&templates->lj_shapes[row] + k, sizeof(ts_lj_shape), images, shape + k);
+    }
+    found->six_c6 = lj[0];
+    found->twelve_c12 = lj[1];
+    if (with_shapes)
+        found->shape =
+            (lane_shape){shape[0], shape[1], {shape[2], shape[3]}, {shape[4], shape[5]}, {shape[6], shape[7]}};
+}
+
+#endif
