@@ -109,7 +109,7 @@ static const char *look_alike_at(const char *text)
 ts_status ts_refuse_look_alikes(const char *line, const ts_origin *origin, ts_error *err)
 {
     for (; *line; line++)
-        if (look_alike_at(line))
+        if ((*line < ' ' || *line > '~') && look_alike_at(line))
             return TS_REFUSE(err, origin, "this line holds %s; retype it as plain ASCII", look_alike_at(line));
     return TS_OK;
 }

@@ -91,6 +91,19 @@ static int compare_pairs(const void *left, const void *right)
     return a[0] != b[0] ? a[0] - b[0] : a[1] - b[1];
 }
 
+/* Pairs found from bonds come by their lower atom, and then only each atom's few need sorting. */
+static void sort_pairs(ts_term *pairs, size_t n)
+{
+    bool is_by_atom = true;
+    for (size_t p = 1; p < n; p++)
+        is_by_atom = is_by_atom && pairs[p - 1].atom[0] <= pairs[p].atom[0];
+    for (size_t first = 0, end = 0; first < n; first = end) {
+        while (end < n && (!is_by_atom || pairs[end].atom[0] == pairs[first].atom[0]))
+            end++;
+        qsort(pairs + first, end - first, sizeof *pairs, compare_pairs);
+    }
+}
+
 void ts_sort_exclusions(ts_molecule_type *molecule)
 {
     ts_term *pairs = molecule->terms[TS_EXCLUSION];
@@ -100,7 +113,7 @@ void ts_sort_exclusions(ts_molecule_type *molecule)
     for (size_t p = 0; p < n_pairs; p++)
         if (pairs[p].atom[0] > pairs[p].atom[1])
             pairs[p] = (ts_term){.atom = {pairs[p].atom[1], pairs[p].atom[0]}};
-    qsort(pairs, n_pairs, sizeof *pairs, compare_pairs);
+    sort_pairs(pairs, n_pairs);
     int32_t kept = 0;
     for (size_t p = 0; p < n_pairs; p++)
         if (pairs[p].atom[0] != pairs[p].atom[1] && (kept == 0 || compare_pairs(&pairs[p], &pairs[kept - 1]) != 0))

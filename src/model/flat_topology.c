@@ -2,6 +2,7 @@
  * Two molecules share a type if they differ in nothing but an offset of their atoms and of their residue numbers. */
 #include "src/model/flat_topology.h"
 
+#include "src/base/hash.h"
 #include "src/model/rigid_groups.h"
 #include "src/model/term_index.h"
 
@@ -76,34 +77,21 @@ static bool same_molecule(const finder *find, atom_run a, atom_run b)
     return true;
 }
 
-/* FNV-1a, but eight bytes at a time. */
-static uint64_t mix(uint64_t hash, const void *bytes, size_t n)
-{
-    const char *next = bytes;
-    for (uint64_t word; n >= sizeof word; n -= sizeof word, next += sizeof word) {
-        memcpy(&word, next, sizeof word);
-        hash = (hash ^ hash >> 32 ^ word) * 0x100000001b3;
-    }
-    for (size_t i = 0; i < n; i++)
-        hash = (hash ^ (unsigned char)next[i]) * 0x100000001b3;
-    return hash;
-}
-
 static uint64_t hash_molecule(const finder *find, atom_run run)
 {
     const ts_atom_template *atoms = find->whole->atoms;
-    uint64_t hash = 0xcbf29ce484222325;
+    uint64_t hash = TS_EMPTY_HASH;
     for (const ts_atom_template *atom = atoms + run.first; atom < atoms + run.end; atom++) {
         const double numbers[] = {atom->mass_amu, atom->charge_e, atom->lj_type,
                                   (double)atom->residue_number - atoms[run.first].residue_number};
-        hash = mix(mix(hash, numbers, sizeof numbers), atom->name, strlen(atom->name));
-        hash = mix(mix(hash, atom->residue, strlen(atom->residue)), atom->type, strlen(atom->type));
+        hash = ts_hash_bytes(ts_hash_bytes(hash, numbers, sizeof numbers), atom->name, strlen(atom->name));
+        hash = ts_hash_bytes(ts_hash_bytes(hash, atom->residue, strlen(atom->residue)), atom->type, strlen(atom->type));
     }
     for (ts_term_kind kind = 0; kind < TS_TERM_KINDS; kind++) {
         const int32_t n_terms = count_terms(find, run, kind);
         for (int32_t t = 0; t < n_terms; t += 1 + n_terms / HASHED_TERMS) {
             const ts_term term = term_of(find, run, kind, t);
-            hash = mix(mix(hash, term.atom, sizeof term.atom), term.p, sizeof term.p);
+            hash = ts_hash_bytes(ts_hash_bytes(hash, term.atom, sizeof term.atom), term.p, sizeof term.p);
         }
     }
     return hash;

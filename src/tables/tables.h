@@ -8,6 +8,8 @@
 /* How far the atoms of a bundle may be from its first, where no constraints bound that. */
 #define TS_LOOSE_BUNDLE_NM 0.5
 
+enum { TS_KNOWN_PARAMETERS = 65521 };
+
 /* The host's copy of ts_templates, with the lengths of its arrays. */
 typedef struct {
     int32_t *first_kind; /* of each molecule type */
@@ -20,7 +22,7 @@ typedef struct {
     ts_term_template *terms[TS_TERM_CLASSES];
     ts_term_parameters *parameters;
     ts_lj_coefficients *lj;
-    ts_lj_shape *lj_shapes;
+    ts_lj_shape *lj_shapes; /* only one if the potential has one cutoff */
     ts_real *displacement_weight;
     ts_pair_curves *pair_curves;
     ts_embedding *embeddings;
@@ -34,7 +36,8 @@ typedef struct {
     double bundle_radius_nm;
     int32_t n_members, n_sites;
     int32_t n_kinds, n_groups, n_exclusions, n_terms[TS_TERM_CLASSES], n_parameters, n_lj_types, most_exclusions;
-    int64_t system_terms; /* records that all ranks together must own */
+    int64_t system_terms;                          /* records that all ranks together must own */
+    int32_t known_parameters[TS_KNOWN_PARAMETERS]; /* by their hash: where a record's parameters were last put */
 } ts_tables;
 
 /* Which pair forces are on. */

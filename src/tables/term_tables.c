@@ -1,4 +1,5 @@
 /* Bonded terms for the tables: sorted by their first atom, and merged where they act on the same atoms. */
+#include "src/base/hash.h"
 #include "src/tables/tables.h"
 
 #include <stdlib.h>
@@ -153,37 +154,74 @@ static int32_t add_record(ts_tables *tables, const listed_term *listed, int32_t 
     return used;
 }
 
-static int32_t list_class(const ts_molecule_type *type, ts_term_class term_class, listed_term *listed)
+/* Appends each of the class's terms to its first atom's run, which ends at end[atom]. Without `listed` it only counts.
+ */
+static void deal_terms(const ts_molecule_type *type, ts_term_class term_class, int32_t *end, listed_term *listed)
 {
-    int32_t n = 0;
     for (int kind = 0; kind < TS_TERM_KINDS; kind++)
-        for (int32_t i = 0; CLASS_OF[kind] == term_class && i < type->n_terms[kind]; i++, n++) {
-            listed[n] = (listed_term){type->terms[kind][i], (ts_term_kind)kind, n};
-            int32_t *atom = listed[n].term.atom;
-            if (TS_CLASS_ATOMS(term_class) == 2 && atom[0] > atom[1]) {
-                const int32_t higher = atom[0];
-                atom[0] = atom[1];
-                atom[1] = higher;
-            }
+        for (int32_t i = 0; CLASS_OF[kind] == term_class && i < type->n_terms[kind]; i++) {
+            const ts_term *term = &type->terms[kind][i];
+            const bool is_reversed = TS_CLASS_ATOMS(term_class) == 2 && term->atom[0] > term->atom[1];
+            const int32_t n = end[term->atom[is_reversed]]++;
+            if (!listed)
+                continue;
+            listed[n] = (listed_term){*term, (ts_term_kind)kind, n};
+            listed[n].term.atom[0] = term->atom[is_reversed];
+            listed[n].term.atom[1] = term->atom[!is_reversed];
         }
-    qsort(listed, (size_t)n, sizeof *listed, compare_terms);
-    return n;
+}
+
+/* Sorted atom by atom, since one sort of a large molecule's terms takes seconds. */
+static int32_t list_class(const ts_molecule_type *type, ts_term_class term_class, int32_t *end, listed_term *listed)
+{
+    memset(end, 0, ((size_t)type->n_atoms + 1) * sizeof *end);
+    deal_terms(type, term_class, end + 1, NULL);
+    for (int32_t a = 0; a < type->n_atoms; a++)
+        end[a + 1] += end[a];
+    deal_terms(type, term_class, end, listed);
+    for (int32_t a = 0, first = 0; a < type->n_atoms; first = end[a++])
+        if (end[a] - first > 1)
+            qsort(listed + first, (size_t)(end[a] - first), sizeof *listed, compare_terms);
+    return end[type->n_atoms];
+}
+
+/* Lets the newest record, whose parameters start at `first`, use an earlier copy of them. A force field has few
+ * different ones, so the table of any protein then stays in the cache. */
+static void share_parameters(ts_tables *tables, ts_term_class term_class, int32_t first)
+{
+    ts_term_parameters *own = &tables->parameters[first];
+    const int32_t n = tables->n_parameters - first;
+    if (n == 0)
+        return;
+    const size_t bytes = (size_t)n * sizeof *own;
+    int32_t *known = &tables->known_parameters[ts_hash_bytes(TS_EMPTY_HASH, own, bytes) % TS_KNOWN_PARAMETERS];
+    if (*known + n > first || memcmp(&tables->parameters[*known], own, bytes) != 0) {
+        *known = first;
+        return;
+    }
+    tables->terms[term_class][tables->n_terms[term_class] - 1].parameters = *known;
+    tables->n_parameters = first;
+    memset(own, 0, bytes);
 }
 
 bool ts_tables_add_terms(ts_tables *tables, const ts_molecule_type *type, int32_t first_kind, ts_interactions on)
 {
     ts_atom_kind *atoms = &tables->atoms[first_kind];
     listed_term *listed = malloc(((size_t)ts_tables_parameter_bound(type) + 1) * sizeof *listed);
-    if (!listed)
-        return false;
-    for (int term_class = 0; term_class < TS_TERM_CLASSES; term_class++) {
-        const int32_t n = list_class(type, (ts_term_class)term_class, listed);
+    int32_t *end = malloc(((size_t)type->n_atoms + 1) * sizeof *end);
+    const bool has_room = listed && end;
+    for (int term_class = 0; has_room && term_class < TS_TERM_CLASSES; term_class++) {
+        const int32_t n = list_class(type, (ts_term_class)term_class, end, listed);
         for (int32_t a = 0, i = 0; a <= type->n_atoms; a++) {
             atoms[a].first_term[term_class] = tables->n_terms[term_class];
-            while (i < n && listed[i].term.atom[0] == a)
+            while (i < n && listed[i].term.atom[0] == a) {
+                const int32_t first_parameter = tables->n_parameters;
                 i += add_record(tables, &listed[i], n - i, atoms, on);
+                share_parameters(tables, (ts_term_class)term_class, first_parameter);
+            }
         }
     }
     free(listed);
-    return true;
+    free(end);
+    return has_room;
 }

@@ -150,7 +150,9 @@ static ts_status read_lines(ts_gmx_draft *draft, ts_gmx_molecule *molecule, ts_w
 {
     const kept_line *lines = molecule->lines.items;
     for (int32_t l = 0; l < molecule->lines.count; l++) {
-        words->origin = ts_origin_at(text_at(molecule, lines[l].file), lines[l].number);
+        if (l == 0 || lines[l].file != lines[l - 1].file)
+            words->origin = ts_origin_at(text_at(molecule, lines[l].file), 0);
+        words->origin.line = lines[l].number;
         TS_TRY(ts_refuse_look_alikes(text_at(molecule, lines[l].text), &words->origin, err));
         TS_TRY(ts_words_split(words, text_at(molecule, lines[l].text), err));
         draft->leap_order = lines[l].leap_order;

@@ -6,6 +6,7 @@
 #include "io/formats/text.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +18,8 @@ typedef struct {
     ts_line_handler handle;
     void *context;
     json_t *macros;
-    json_t *unused; /* those from the settings that the topology has not mentioned yet */
+    json_t *unused;                   /* those from the settings that the topology has not mentioned yet */
+    bool begins_macro[UCHAR_MAX + 1]; /* whether one with a value has ever begun with this character */
     ts_list expanded;
     int64_t macro_bytes; /* of the values put into all lines so far */
     int include_depth;
@@ -55,6 +57,8 @@ static ts_status define_macro(preprocessor *pre, const char *name, const char *v
 {
     if (json_object_set_new_nocheck(pre->macros, name, json_string_nocheck(value)) != 0)
         return ts_out_of_memory(err, "the macros");
+    if (*value)
+        pre->begins_macro[(unsigned char)*name] = true;
     return TS_OK;
 }
 
@@ -231,8 +235,18 @@ static ts_status obey(preprocessor *pre, source *file, char *rest, ts_error *err
     return TS_OK;
 }
 
-static ts_status pass_on(preprocessor *pre, const char *line, const ts_origin *origin, ts_error *err)
+/* Most lines of a large topology are numbers alone. */
+static bool may_have_macro(const preprocessor *pre, const char *line)
 {
+    while (*line && !pre->begins_macro[(unsigned char)*line])
+        line++;
+    return *line;
+}
+
+static ts_status pass_on(preprocessor *pre, char *line, const ts_origin *origin, ts_error *err)
+{
+    if (!may_have_macro(pre, line))
+        return pre->handle(pre->context, line, origin, pre->macros, err);
     pre->expanded.count = 0;
     TS_TRY(expand(pre, line, 0, origin, err));
     TS_TRY(ts_list_append(&pre->expanded, "", 1, 1, err));
