@@ -39,7 +39,7 @@ typedef struct {
     float inner_nm; /* where the shells begin */
     bool is_halo;
     bool admits; /* whether this pass moves images from the shells into the rows */
-    unsigned kept_types, type_places; /* in a row's shared memory; see pairs.cu */
+    unsigned filled_types, placed_types, type_places; /* in a row's shared memory; see pairs.cu */
 } pair_list;
 
 /* Which of its warp's rows a lane has. */

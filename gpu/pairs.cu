@@ -43,8 +43,8 @@ template <typename V> struct ALIGNED_16 type_pairs {
     };
 };
 
-/* A warp keeps at most so many type_pairs in shared memory. If that is not enough for all types, the most common ones
- * stay, and each lane has one more for the image that it is at. */
+/* A warp has so many type_pairs in shared memory at most. Those of the commonest types are filled at the start of a row,
+ * and the others by each lane that meets one. If there is no room for all types, each lane has a place for that. */
 enum { MOST_TYPE_PAIRS = 40 };
 
 template <typename V> PHYSICS type_pairs<V> *pairs_by_type(const pair_list &list, int row)
@@ -128,8 +128,8 @@ PHYSICS void walk_part(const ts_domain &d, const pair_list &list, const row_view
         if (LOOKS_UP)
             w.lj_type = *element(d.lj_type, image_slot(w.at.image));
         fence_loads();
-        const bool is_rare = LOOKS_UP && type >= list.kept_types;
-        auto &pairs = pairs_by_type<V>(list, row.in_block)[is_rare ? list.kept_types + threadIdx.x % V::LANES : type];
+        const bool is_rare = LOOKS_UP && type >= list.filled_types;
+        auto &pairs = pairs_by_type<V>(list, row.in_block)[type >= list.placed_types ? list.placed_types + threadIdx.x % V::LANES : type];
         if (is_rare)
 #pragma unroll
             for (int a = 0; a < LJ_ATOMS; a += 4) {
@@ -213,7 +213,7 @@ template <typename V> PHYSICS int sort_cluster(const ts_domain &d, const pair_li
     own.atom[place] = own_atom(row, V::TERMS ? type != TS_FILLER : type > 0);
     const uint32_t lj_row = own.lj_row[place] = max(type, 0) * d.templates.n_lj_types;
 #pragma unroll 2
-    for (unsigned other = threadIdx.x % V::LANES / TS_CLUSTER; other < list.kept_types; other += V::LANES / TS_CLUSTER)
+    for (unsigned other = threadIdx.x % V::LANES / TS_CLUSTER; other < list.filled_types; other += V::LANES / TS_CLUSTER)
         look_up(d, lj_row + other, pairs_by_type<V>(list, row.in_block)[other], place);
     own.mask_bit[place] = 1U << a;
     own.slot[place] = slot;
@@ -324,7 +324,8 @@ void pass_over_pairs(ts_device *device, ts_stream stream, const ts_domain *d, ts
     tally = tally && pass != TS_DENSITIES && pass != TS_PAIRS_BY_ATOM;
     const unsigned rows = WARP / kernel.lanes, warps = blocks_for(list.launched_rows, rows);
     list.type_places = min(d->templates.n_lj_types, MOST_TYPE_PAIRS / rows);
-    list.kept_types = list.type_places - (list.type_places < d->templates.n_lj_types ? kernel.lanes : 0);
+    list.placed_types = list.type_places - (list.type_places < d->templates.n_lj_types ? kernel.lanes : 0);
+    list.filled_types = min(list.placed_types, d->templates.is_mostly_solvent && !knob("EAGER", 0) ? TS_SOLVENT_TYPES : UINT_MAX);
     kernel.function<<<blocks_for(tally ? min(warps, MOST_TALLYING_WARPS) : warps, kernel.warps), dim3(WARP, kernel.warps),
                       kernel.warps * rows * list.type_places * kernel.bytes_a_type, device->stream[stream]>>>(*d, list);
 }

@@ -3,7 +3,7 @@
 #define TS_KERNELS_INTEGRATE_H
 
 #include "src/kernels/group_state.h"
-#include "src/physics/random.h"
+#include "src/kernels/langevin_noise.h"
 
 /* What the constraints add to the group's move. False if they cannot be met. */
 PHYSICS bool constrain_move(int shape, const group_state *g, const vec3 *move, vec3 *correction)
@@ -84,9 +84,7 @@ PHYSICS vec3 thermal_noise(const ts_domain *d, const ts_launch *launch, const ts
                            ts_real inverse_mass)
 {
     const int64_t step = d->live->step + launch->step_offset;
-    const ts_real variance = (ts_real)kt_at(&bath->kt, step) * bath->noise_fraction;
-    return times(REAL(sqrt)(variance * inverse_mass),
-                 gaussian_vector(random_bits(d->dynamics.seed, FOR_LANGEVIN, step, id)));
+    return langevin_noise(d->dynamics.seed, step, id, noise_variance_of(bath, step) * inverse_mass);
 }
 
 /* BAOAB: friction and noise act half way through the drift. Returns the heat that they give. */
