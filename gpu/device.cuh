@@ -12,7 +12,7 @@ extern "C" {
 #include "gpu/backend.h"
 }
 
-enum { WARP = 32, MAX_GRAPHS = 32 };
+enum { WARP = 32, MAX_GRAPHS = 96 };
 #define ALL_LANES 0xFFFFFFFFU
 
 typedef struct __align__(2 * sizeof(ts_real))

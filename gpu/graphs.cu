@@ -23,18 +23,27 @@ cudaGraphExec_t end_stream_capture(ts_device *device, ts_stream stream)
     return runnable;
 }
 
-void forget_graphs(ts_device *device)
+/* The graphs are kept in the order of their last use, the latest first. */
+static void forget_oldest_graph(ts_device *device)
 {
-    for (const captured_steps *c = device->graphs; c < device->graphs + device->n_graphs; c++)
-        if (c->graph)
-            cudaGraphExecDestroy(c->graph);
-        else
-            destroy_script(c->with_tasks);
-    device->n_graphs = 0;
+    const captured_steps &oldest = device->graphs[--device->n_graphs];
+    if (oldest.graph)
+        cudaGraphExecDestroy(oldest.graph);
+    else
+        destroy_script(oldest.with_tasks);
 }
 
-static void launch(ts_device *device, const captured_steps &steps)
+void forget_graphs(ts_device *device)
 {
+    while (device->n_graphs)
+        forget_oldest_graph(device);
+}
+
+/* Puts the steps first, ahead of the `n_newer` that were before them. */
+static void launch(ts_device *device, captured_steps steps, int n_newer)
+{
+    memmove(device->graphs + 1, device->graphs, (size_t)n_newer * sizeof steps);
+    device->graphs[0] = steps;
     device->has_launched_graph = true;
     if (steps.graph)
         succeeded(device, cudaGraphLaunch(steps.graph, device->stream[TS_MAIN_STREAM]), "launching steps");
@@ -50,7 +59,7 @@ bool replay_graph(ts_device *device, const ts_domain *domain, uint64_t key)
     }
     for (int i = 0; i < device->n_graphs; i++)
         if (device->graphs[i].key == key) {
-            launch(device, device->graphs[i]);
+            launch(device, device->graphs[i], i);
             return true;
         }
     return false;
@@ -59,7 +68,7 @@ bool replay_graph(ts_device *device, const ts_domain *domain, uint64_t key)
 void begin_graph(ts_device *device, bool with_tasks)
 {
     if (device->n_graphs == MAX_GRAPHS)
-        forget_graphs(device);
+        forget_oldest_graph(device);
     if (with_tasks)
         begin_script(device);
     else
@@ -72,5 +81,5 @@ void end_graph(ts_device *device, uint64_t key)
     if (!steps.with_tasks)
         steps.graph = end_stream_capture(device, TS_MAIN_STREAM);
     if (steps.graph || steps.with_tasks)
-        launch(device, device->graphs[device->n_graphs++] = steps);
+        launch(device, steps, device->n_graphs++);
 }

@@ -38,7 +38,7 @@ typedef struct {
     double pair_imbalance, time_imbalance; /* the busiest rank's over the mean, as the last run left them; 0 before */
     const char *solve_order, *transport, *pair_kernel, *precision;
     const char *peer_wait; /* what waits for a peer's flag: "kernel", "stream", or "none" */
-    int64_t host_waits;    /* of this rank between rebuilds, in steps that give no output and are not timed by phase */
+    int64_t host_waits;    /* of this rank between rebuilds, in steps with no frame, checkpoint or timing by phase */
     ts_ewald_plan ewald;
     double coulomb_cutoff_nm;                    /* 0 without Coulomb forces, and infinite for all pairs */
     double expected_force_error;                 /* kJ/mol/nm */

@@ -87,8 +87,6 @@ void ts_compute_forces(ts_simulation *sim, bool tally)
     const bool prune = ts_prunes_at(sim, sim->step), eam = d->potential.tabulated == TS_EAM;
     force_step step = {sim, tally, {prune, prune}};
     ts_note_step(sim->comm, sim->step);
-    if (tally)
-        ts_clear_sums(sim, 0, TS_SUM_MODULES + sim->modules.n_sums);
     /* A pruning resets the displacements, so they are measured before it. Otherwise only the pairs wait for that. */
     if (TS_IS_REPRODUCIBLE && prune && sim->step != sim->rebuilt_at)
         ts_find_largest_displacement(sim);

@@ -4,7 +4,8 @@
 
 #include "run/step/state.h"
 
-/* Queues those of sim->step. With `tally` it also sums the energies and the virial. */
+/* Queues those of sim->step. With `tally` it also sums the energies and the virial, which the caller must then
+ * close or drop; see log.h. */
 void ts_compute_forces(ts_simulation *sim, bool tally);
 
 #endif

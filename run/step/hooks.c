@@ -118,21 +118,14 @@ void ts_modules_measure(ts_simulation *sim)
             m->hooks->measure(m);
 }
 
-bool ts_module_is_due(const ts_simulation *sim, int64_t step)
-{
-    FOR_EACH_MODULE (m, sim)
-        if (is_due(m, step))
-            return true;
-    return false;
-}
+_Static_assert(TS_MAX_SECTIONS <= 64, "each section has a bit");
 
-int ts_modules_period(const ts_simulation *sim)
+uint64_t ts_modules_due(const ts_simulation *sim, int64_t step)
 {
-    int period = 1;
+    uint64_t due = 0;
     FOR_EACH_MODULE (m, sim)
-        for (const int before = period; m->every && period % m->every;)
-            period += before;
-    return period;
+        due = due << 1 | is_due(m, step);
+    return due;
 }
 
 int ts_coupling_interval(const ts_simulation *sim)

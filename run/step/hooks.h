@@ -16,11 +16,10 @@ void ts_modules_add_forces(ts_simulation *sim, ts_stream stream, bool tally);
 void ts_modules_before_move(ts_simulation *sim);
 void ts_modules_measure(ts_simulation *sim);
 
-/* Whether any `before_move` is due at a step. */
-bool ts_module_is_due(const ts_simulation *sim, int64_t step);
+/* A bit for each section whose `before_move` is due at a step. */
+uint64_t ts_modules_due(const ts_simulation *sim, int64_t step);
 
-/* The steps after which `before_move` is due as before; and the fewest between two sums over the ranks, or 0. */
-int ts_modules_period(const ts_simulation *sim);
+/* The fewest steps between two sums over the ranks, or 0. */
 int ts_coupling_interval(const ts_simulation *sim);
 
 /* Adds their tallies to the energy terms of a report, and to `virial`. */

@@ -1,6 +1,7 @@
 #include "run/step/intervals.h"
 
 #include "comm/totals.h"
+#include "run/step/log.h"
 #include "run/step/phases.h"
 #include "run/step/queue.h"
 
@@ -46,6 +47,7 @@ double ts_root_of_bits(int32_t bits)
 static ts_status read_totals(ts_simulation *sim, ts_live *live, double *listed, ts_error *err)
 {
     enum { LISTED = TS_SUM_WORDS * TS_SUMS };
+    ts_send_for_log(sim);
     ts_download(&sim->processor, live, sim->dd.domain.live, sizeof *live);
     ts_fabric_abort_if_stuck(&sim->dd.fabric);
     ts_has_failed(&sim->dd, err);
@@ -57,6 +59,7 @@ static ts_status read_totals(ts_simulation *sim, ts_live *live, double *listed, 
     TS_TRY(ts_agree_on_totals(sim->comm, sums, LISTED + 1, flags, sizeof flags / sizeof *flags, err));
     memcpy(live->sum, sums, sizeof live->sum);
     take_in_carries(live->sum, TS_SUMS);
+    ts_read_log(sim, live);
     *listed = sums[LISTED];
     sim->failed_id = (int64_t)flags[0] - 1;
     live->largest_force2 = (int32_t)flags[2];

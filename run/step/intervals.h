@@ -13,7 +13,7 @@ ts_status ts_start_interval(ts_simulation *sim, ts_error *err);
  * it does if an atom could not be moved, which failed_id then names; after a single step that is a blow-up. */
 ts_status ts_end_interval(ts_simulation *sim, ts_verdict *verdict, ts_error *err);
 
-/* Sets failed_id to an atom that could not be moved, or to -1. */
+/* Also reads the log. Sets failed_id to an atom that could not be moved, or to -1. */
 ts_status ts_read_sums(ts_simulation *sim, ts_live *live, ts_error *err);
 
 /* Of a largest square in ts_live. */

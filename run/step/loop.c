@@ -6,6 +6,7 @@
 #include "run/step/changes.h"
 #include "run/step/forces.h"
 #include "run/step/intervals.h"
+#include "run/step/log.h"
 #include "run/step/measure.h"
 #include "run/step/minimiser.h"
 #include "run/step/output.h"
@@ -14,18 +15,29 @@
 #include "run/step/steps.h"
 #include "run/step/stopping.h"
 
-/* A step that gives output, or that follows a change between intervals. */
+/* Any other step can be queued. */
+static bool needs_host(const ts_simulation *sim, ts_step_plan plan)
+{
+    return plan.frame || plan.checkpoint || plan.is_last || sim->changes.awaits_measurement;
+}
+
 static ts_status take_observed_step(ts_simulation *sim, ts_step_plan plan, ts_error *err)
 {
     const bool measures = plan.report || plan.checkpoint || sim->changes.awaits_measurement;
+    const bool by_atom = plan.frame && ts_frames_have_per_atom(sim);
+    const bool tallies = measures || by_atom || (plan.frame && ts_frames_have(sim, TS_FIELD_FORCE));
     ts_report report;
     ts_live live;
-    if (plan.frame && ts_frames_have_per_atom(sim))
+    if (plan.is_last && !measures && !plan.frame)
+        return TS_OK;
+    if (by_atom)
         TS_TRY(ts_compute_forces_by_atom(sim, err));
     else
-        ts_compute_forces(sim, measures || (plan.frame && ts_frames_have(sim, TS_FIELD_FORCE)));
+        ts_compute_forces(sim, tallies);
     if (measures)
         TS_TRY(ts_measure(sim, &report, &live, err));
+    else if (tallies)
+        ts_drop_tally(sim);
     ts_fabric_drain(&sim->dd.fabric);
     TS_TRY(ts_hold_output(sim, plan, &report, &live, err));
     if (!plan.is_last)
@@ -41,10 +53,10 @@ static ts_status run_interval(ts_simulation *sim, ts_output_schedule *schedule, 
         ts_ask_to_stop(sim, schedule);
         const ts_step_plan plan = ts_plan_step(schedule, sim->step);
         *finished = plan.is_last;
-        if (plan.report || plan.frame || plan.checkpoint || sim->changes.awaits_measurement)
+        if (needs_host(sim, plan))
             TS_TRY(take_observed_step(sim, plan, err));
-        else if (!plan.is_last)
-            ts_take_plain_steps(sim, ts_next_event(schedule, sim->step, sim->lists.every[TS_SEARCHED]));
+        else
+            ts_queue_steps(sim, schedule, ts_next_event(schedule, sim->step, sim->lists.every[TS_SEARCHED]));
     } while (!*finished && sim->step % sim->lists.every[TS_SEARCHED]);
     return TS_OK;
 }

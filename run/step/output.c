@@ -3,8 +3,8 @@
 #include "decomp/slices.h"
 #include "run/step/blame.h"
 #include "run/step/hooks.h"
-#include "run/step/measure.h"
 #include "run/step/per_atom.h"
+#include "run/step/reports.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -32,7 +32,6 @@ int64_t ts_next_event(const ts_output_schedule *schedule, int64_t step, int64_t 
     const ts_observer *o = schedule->observer;
     int64_t next = earlier_of(schedule->last, step, every);
     next = earlier_of(next, step, ts_asks_between_rebuilds(schedule) ? schedule->ask_every : 0);
-    next = earlier_of(next, step, o->report_every);
     next = earlier_of(next, step, o->frame ? o->frame_every : 0);
     return earlier_of(next, step, o->checkpoint_every);
 }

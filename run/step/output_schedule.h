@@ -21,7 +21,7 @@ typedef struct {
 
 ts_step_plan ts_plan_step(const ts_output_schedule *schedule, int64_t step);
 
-/* The next step that needs more than its forces and its move, or the next multiple of `every`. */
+/* The next step for which the host may have to wait, or the next multiple of `every`. */
 int64_t ts_next_event(const ts_output_schedule *schedule, int64_t step, int64_t every);
 void ts_poll(ts_output_schedule *schedule, int64_t step);
 

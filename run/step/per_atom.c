@@ -3,6 +3,7 @@
 #include "decomp/slices.h"
 #include "run/step/forces.h"
 #include "run/step/intervals.h"
+#include "run/step/log.h"
 #include "run/step/potentials.h"
 
 /* One convolution for each value, from one spreading. The mesh forces stay as they are. */
@@ -74,5 +75,6 @@ ts_status ts_engine_per_atom(ts_simulation *sim, double *values, ts_error *err)
 {
     TS_TRY(ts_start_interval(sim, err));
     TS_TRY(ts_compute_forces_by_atom(sim, err));
+    ts_drop_tally(sim);
     return ts_collect_per_atom(sim, values, err);
 }

@@ -3,7 +3,11 @@
 void ts_set_pair_potential(ts_simulation *sim)
 {
     ts_domain *d = &sim->dd.domain;
-    sim->field_self_kj_mol = ts_coulomb_polynomials(sim->settings, &sim->ewald, &sim->work.charges, &d->potential);
+    const ts_box unit_box = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+    double unused[TS_TENSOR];
+    sim->self_kj_mol = ts_coulomb_polynomials(sim->settings, &sim->ewald, &sim->work.charges, &d->potential) +
+                       ts_ewald_constant_terms(&sim->ewald, &unit_box, &(ts_charge_sums){.sum_squares = 1}, unused);
+    sim->background_kj_nm3_mol = ts_ewald_constant_terms(&sim->ewald, &unit_box, &(ts_charge_sums){.sum = 1}, unused);
     /* The formulas are the faster on every processor that has been timed. */
     d->potential.is_interpolated = sim->settings->pair_kernel == TS_PAIR_KERNEL_TABLE;
     if (d->potential.is_interpolated)
@@ -29,8 +33,9 @@ double ts_tail_energy(const ts_simulation *sim, double *diagonal_virial)
 double ts_constant_coulomb(const ts_simulation *sim, const ts_charge_sums *charges, double virial[TS_TENSOR])
 {
     const double epsilon = sim->settings->epsilon_r;
-    const ts_charge_sums screened = {.sum = charges->sum / sqrt(epsilon),
-                                     .sum_squares = charges->sum_squares / epsilon};
-    return ts_ewald_constant_terms(&sim->ewald, &sim->dd.box, &screened, virial) +
-           sim->field_self_kj_mol * screened.sum_squares;
+    const double background =
+        sim->background_kj_nm3_mol * charges->sum * charges->sum / (epsilon * ts_box_volume(&sim->dd.box));
+    for (int k = 0; k < TS_TENSOR; k++)
+        virial[k] = k <= TS_ZZ ? background : 0;
+    return sim->self_kj_mol * charges->sum_squares / epsilon + background;
 }

@@ -10,7 +10,8 @@ void ts_run_on_groups(ts_simulation *sim, ts_step_kernel kernel, ts_launch launc
 /* Raises the device's records of the largest displacements. */
 void ts_find_largest_displacement(ts_simulation *sim);
 
-/* Those from `first` up to `end`, with their carries. */
-void ts_clear_sums(ts_simulation *sim, int first, int end);
+/* Of the three forms of a kernel on groups, the leanest that suits the system. */
+ts_step_kernel ts_leanest(const ts_simulation *sim, ts_step_kernel general, ts_step_kernel rigid, ts_step_kernel free);
+#define TS_LEANEST(sim, name) ts_leanest(sim, TS_KERNEL_##name, TS_KERNEL_rigid_##name, TS_KERNEL_free_##name)
 
 #endif

@@ -8,6 +8,7 @@
 #include "run/step/freedoms.h"
 #include "run/step/hooks.h"
 #include "run/step/intervals.h"
+#include "run/step/log.h"
 #include "run/step/minimiser.h"
 #include "run/step/output.h"
 #include "run/step/planning.h"
@@ -133,6 +134,7 @@ static ts_status set_up_forces(ts_simulation *sim, const ts_module *const *modul
     restore_state(sim, start);
     ts_set_lj_scale(sim, sim->settings->lj_scale.from);
     TS_TRY(ts_create_modules(sim, modules, err));
+    ts_open_log(sim);
     sim->degrees_of_freedom =
         ts_total_over_group(sim, 0).degrees_of_freedom - (ts_effects_of(sim->settings).breaks_momentum ? 0 : 3);
     TS_TRY(ts_divide_atoms_evenly(sim, slice, err));

@@ -34,6 +34,22 @@ typedef struct {
     int64_t released_checkpoint; /* the step of the latest */
 } ts_held_output;
 
+/* What has been queued for the device's log since the host last read it. */
+typedef enum { TS_LOGGED_REPORT, TS_LOGGED_FOR_CALLER } ts_logged_kind;
+
+typedef struct {
+    ts_logged_kind kind;
+    int64_t step;
+} ts_log_entry;
+
+enum { TS_LOG_ENTRIES = TS_LONGEST_INTERVAL + 1 };
+
+typedef struct {
+    ts_log_entry entries[TS_LOG_ENTRIES];
+    int n_entries, length;
+    double *numbers; /* staging memory */
+} ts_log;
+
 /* Modules change the box or the potential between two intervals. Measuring before and after gives the work done. */
 typedef struct {
     int every; /* 0 for never */
@@ -96,7 +112,7 @@ typedef struct {
     ts_phase phase;
     double since, seconds[TS_PHASES];
     int64_t steps, sampled_steps;
-    int64_t host_waits;            /* in steps that are not sampled and give no output */
+    int64_t host_waits;            /* in steps that are not sampled and give no frame or checkpoint */
     int64_t samples_until;         /* steps are sampled until their count has passed this */
     double own_since, own_seconds; /* of pairs and bonded terms, in which a rank waits for no other */
 } ts_phase_clock;
@@ -120,7 +136,7 @@ struct ts_simulation {
     ts_decomposition dd;
     ts_pme *pme;
     ts_ewald_plan ewald;
-    double field_self_kj_mol; /* of a unit charge in a reaction field */
+    double self_kj_mol, background_kj_nm3_mol; /* Coulomb's constant terms, for a unit charge */
     double lj_scale;
     ts_tail tail;
     double corner[3]; /* of the first slice, for output */
@@ -139,6 +155,7 @@ struct ts_simulation {
     bool redoing, has_warned_of_tables, has_converged;
     double largest_force_kj_mol_nm;
     int product_exponent; /* for the minimiser's sums */
+    ts_log log;
     ts_held_output held;
     double *by_slot; /* on the device, for per-atom values */
     ts_phase_clock clock;

@@ -3,26 +3,20 @@
 
 #include "run/step/forces.h"
 #include "run/step/hooks.h"
+#include "run/step/log.h"
 #include "run/step/phases.h"
 #include "run/step/queue.h"
 
 /* Steps are queued in runs that end at multiples of this, so that a few graphs serve a whole simulation. */
-enum { RUN_STEPS = 20, RUNS_A_SAMPLE = 1000 };
+enum { RUN_STEPS = 20, SHORTEST_RUN = 5, RUNS_A_SAMPLE = 1000 };
 
 static ts_step_kernel integrator(const ts_simulation *sim)
 {
-    const ts_domain *d = &sim->dd.domain;
-    const bool langevin = d->dynamics.n_langevin > 0;
-    if (d->has_sites || d->frozen_group)
-        return langevin ? TS_KERNEL_leapfrog_langevin : TS_KERNEL_leapfrog;
-    if (d->has_constraints)
-        return langevin ? TS_KERNEL_rigid_leapfrog_langevin : TS_KERNEL_rigid_leapfrog;
-    return langevin ? TS_KERNEL_free_leapfrog_langevin : TS_KERNEL_free_leapfrog;
+    return sim->dd.domain.dynamics.n_langevin ? TS_LEANEST(sim, leapfrog_langevin) : TS_LEANEST(sim, leapfrog);
 }
 
 static void advance(ts_simulation *sim)
 {
-    ts_enter_phase(sim, TS_PHASE_INTEGRATE);
     ts_modules_before_move(sim);
     ts_run_on_groups(sim, integrator(sim), (ts_launch){.step_offset = sim->steps_ahead});
     ts_enter_phase(sim, TS_NO_PHASE);
@@ -39,33 +33,46 @@ static void update_step_counter(ts_simulation *sim)
 
 void ts_finish_step(ts_simulation *sim)
 {
+    ts_enter_phase(sim, TS_PHASE_INTEGRATE);
     advance(sim);
     update_step_counter(sim);
     sim->clock.steps++;
 }
 
-static void queue_steps(ts_simulation *sim, int64_t end)
+static int uses_of_tally(const ts_output_schedule *schedule, int64_t step)
+{
+    return ts_plan_step(schedule, step).report ? TS_FOR_REPORT : 0;
+}
+
+static void queue_steps(ts_simulation *sim, const ts_output_schedule *schedule, int64_t end)
 {
     while (sim->step < end) {
-        ts_compute_forces(sim, false);
+        const int uses = uses_of_tally(schedule, sim->step);
+        ts_compute_forces(sim, uses);
+        ts_enter_phase(sim, TS_PHASE_INTEGRATE);
+        if (uses)
+            ts_close_tally(sim, uses);
         advance(sim);
     }
     update_step_counter(sim);
 }
 
-/* A key for all that differs between runs of steps: whether it follows a rebuild, which of its steps prune and which
- * have a module due, and where the first of the latter lies in the modules' period. */
-static uint64_t describe_steps(const ts_simulation *sim, int64_t end)
+static uint64_t hash_in(uint64_t key, uint64_t value)
 {
-    enum { PERIOD_BITS = 16 };
-    uint64_t key = 2U | (sim->step == sim->rebuilt_at);
-    int64_t first_due = -1;
+    key = (key ^ value) * 0x9E3779B97F4A7C15U;
+    return key ^ key >> 32;
+}
+
+/* A key for all that differs between runs of steps: whether it follows a rebuild, and for each step the modules that
+ * are due, whether it prunes, and what it tallies for. */
+static uint64_t describe_steps(const ts_simulation *sim, const ts_output_schedule *schedule, int64_t end)
+{
+    uint64_t key = hash_in(2, sim->step == sim->rebuilt_at);
     for (int64_t step = sim->step; step < end; step++) {
-        const bool is_due = ts_module_is_due(sim, step);
-        key = key << 2 | (uint64_t)ts_prunes_at(sim, step) << 1 | is_due;
-        first_due = is_due && first_due < 0 ? step : first_due;
+        key = hash_in(key, ts_modules_due(sim, step));
+        key = hash_in(key, (uint64_t)uses_of_tally(schedule, step) << 1 | ts_prunes_at(sim, step));
     }
-    return key << PERIOD_BITS | (uint64_t)(first_due < 0 ? 0 : first_due % ts_modules_period(sim));
+    return key;
 }
 
 /* With many ranks, all-pairs mode sums the atoms through the host. */
@@ -82,18 +89,38 @@ static bool has_host_tasks(const ts_simulation *sim)
            !ts_pme_is_queued(sim->pme) || !ts_rank_sums_are_queued(&sim->modules.rank_sums);
 }
 
-/* A host that has tasks goes from stretch to stretch anyway, so it needs only single steps. A long graph
- * takes a while to launch, so after a rebuild the device gets one step to work on first. */
-static void replay_steps(ts_simulation *sim, int64_t end)
+/* The next step whose report would give a graph one of too many patterns, or `end` if that is earlier. */
+static int64_t next_stray_report(const ts_output_schedule *schedule, int64_t step, int64_t end)
+{
+    const int64_t every = schedule->observer->report_every;
+    if (every % RUN_STEPS == 0 || TS_LONGEST_INTERVAL % every == 0)
+        return end;
+    const int64_t ahead = (every - step % every) % every;
+    return ahead < end - step ? step + ahead : end;
+}
+
+/* Graphs have few lengths, since they start at or just after a round step and end at the next. A long one takes a while
+ * to launch, so after a rebuild the device gets one step to work on first. */
+static int64_t end_of_graph(const ts_simulation *sim, const ts_output_schedule *schedule, int64_t end)
+{
+    const int64_t step = sim->step, limit = next_stray_report(schedule, step, end);
+    for (int length = RUN_STEPS; length >= SHORTEST_RUN && step != sim->rebuilt_at; length /= 2)
+        if (step % length <= 1 && step - step % length + length <= limit)
+            return step - step % length + length;
+    return step + 1;
+}
+
+/* A host that has tasks goes from stretch to stretch anyway, so it needs only single steps. */
+static void replay_steps(ts_simulation *sim, const ts_output_schedule *schedule, int64_t end)
 {
     const ts_processor *p = &sim->processor;
     const bool with_tasks = has_host_tasks(sim);
     while (sim->step < end) {
-        const int64_t last = with_tasks || sim->step == sim->rebuilt_at ? sim->step + 1 : end;
-        const uint64_t key = describe_steps(sim, last);
+        const int64_t last = with_tasks ? sim->step + 1 : end_of_graph(sim, schedule, end);
+        const uint64_t key = describe_steps(sim, schedule, last);
         if (!p->backend->replay(p->device, &sim->dd.domain, key)) {
             p->backend->begin_capture(p->device, with_tasks);
-            queue_steps(sim, last);
+            queue_steps(sim, schedule, last);
             p->backend->end_capture(p->device, key);
         }
         sim->step = last;
@@ -105,18 +132,21 @@ static int64_t count_waits(const ts_processor *p)
     return p->backend->count_waits ? p->backend->count_waits(p->device) : 0;
 }
 
-void ts_take_plain_steps(ts_simulation *sim, int64_t end)
+void ts_queue_steps(ts_simulation *sim, const ts_output_schedule *schedule, int64_t end)
 {
     ts_phase_clock *clock = &sim->clock;
     const int64_t run = sim->step / RUN_STEPS, waits_before = count_waits(&sim->processor);
     end = end < (run + 1) * RUN_STEPS ? end : (run + 1) * RUN_STEPS;
+    for (int64_t step = sim->step; step < end; step++)
+        if (uses_of_tally(schedule, step) & TS_FOR_REPORT)
+            ts_expect_in_log(sim, TS_LOGGED_REPORT, step);
     clock->steps += end - sim->step;
     clock->sampling = clock->always || clock->sampled_steps <= clock->samples_until || run % RUNS_A_SAMPLE == 0;
     clock->sampled_steps += clock->sampling ? end - sim->step : 0;
     if (clock->sampling || !can_be_captured(sim))
-        queue_steps(sim, end);
+        queue_steps(sim, schedule, end);
     else
-        replay_steps(sim, end);
+        replay_steps(sim, schedule, end);
     clock->host_waits += clock->sampling ? 0 : count_waits(&sim->processor) - waits_before;
     clock->sampling = false;
 }

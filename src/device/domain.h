@@ -130,7 +130,8 @@ typedef struct {
  */
 enum { TS_CHARGE_D2, TS_CHARGE_D4, TS_TYPE_D2, TS_TYPE_D4, TS_DISPLACEMENT_MOMENTS };
 
-/* Sums that kernels add to, in 64 bits. Each kernel's run of them is contiguous. */
+/* Sums that kernels add to, in 64 bits. Each kernel's run of them is contiguous. Those before TS_SUM_HEAT are a step's
+ * tally, and are zeros between steps. */
 enum {
     TS_SUM_ENERGY = 0, /* plus a ts_energy_term */
     TS_SUM_VIRIAL = TS_ENERGY_TERMS,
@@ -169,6 +170,7 @@ typedef struct {
     double sum[TS_SUM_WORDS * TS_SUMS];  /* the sums, and then their carries */
     int32_t largest_prune_displacement2; /* with largest_displacement2, for lists that may miss no pair */
     int32_t recent_displacement2;        /* the largest since a GPU's last pruning */
+    int32_t log_length;
 } ts_live;
 
 typedef struct ALIGNED_16 {
@@ -211,6 +213,7 @@ typedef struct {
 
 typedef struct {
     ts_live *live;
+    double *log; /* see tally_log.h */
     int32_t atom_capacity, group_capacity, slot_capacity, term_capacity, sent_capacity, halo_capacity;
     uint64_t halo_signature, mesh_edition; /* which tell a graph that has captured other exchanges or transforms */
 

@@ -48,7 +48,7 @@ typedef struct {
     int32_t step_offset; /* from live->step */
     bool by_id;          /* export to the place of an atom's ID, and not of its index */
     int component;       /* of the per-atom values; for probe_slope, see there */
-    int width;           /* of the columns to export, or of the sums to add over the ranks */
+    int width;           /* of the columns to export, or of the sums to log or add over the ranks */
     void *buffer;
     double growth[3], speeding[3]; /* the relative changes of positions and velocities with the box */
     ts_descent descent;
@@ -103,6 +103,9 @@ typedef struct {
     X(free_leapfrog_langevin, TS_SUM_HEAT, 1, false)                                             \
     X(count_steps, 0, 0, false)                                                                  \
     X(observe_motion, TS_SUM_VIRIAL, 2 * TS_TENSOR, false)                                       \
+    X(rigid_observe_motion, TS_SUM_VIRIAL, 2 * TS_TENSOR, false)                                 \
+    X(free_observe_motion, TS_SUM_KINETIC, TS_TENSOR, false)                                     \
+    X(close_tally, 0, 0, false)                                                                  \
     X(follow_box, 0, 0, false)                                                                   \
     X(probe_slope, TS_SUM_VIRIAL, TS_TENSOR + 3, false)                                          \
     X(descend, 0, 0, false)                                                                      \

@@ -17,5 +17,6 @@
 #include "src/kernels/rank_sums.h"
 #include "src/kernels/slots.h"
 #include "src/kernels/solve.h"
+#include "src/kernels/tally.h"
 
 #endif

@@ -20,6 +20,13 @@ PHYSICS void export_vector(const ts_domain *d, const ts_launch *launch, int32_t 
     out[2] = v.z;
 }
 
+PHYSICS void add_kinetic_tensor(int shape, const synchronous_group *g, double sum[TS_TENSOR])
+{
+    UNROLL
+    for (int i = 0; i < shape_atoms(shape); i++)
+        ADD_OUTER_PRODUCT(sum, g->v[i], times(g->state.kind->mass[i], g->v[i]));
+}
+
 /* Sums the constraint virial and m v v. */
 PHYSICS void observe_motion_group(int shape, const ts_domain *d, const ts_launch *launch, group_handle group,
                                   double *sum)
@@ -27,12 +34,21 @@ PHYSICS void observe_motion_group(int shape, const ts_domain *d, const ts_launch
     (void)launch;
     synchronous_group g;
     load_synchronous_group(shape, d, group, &g);
-    UNROLL
-    for (int i = 0; i < shape_atoms(shape); i++)
-        ADD_OUTER_PRODUCT(sum + TS_TENSOR, g.v[i], times(g.state.kind->mass[i], g.v[i]));
+    add_kinetic_tensor(shape, &g, sum + TS_TENSOR);
     add_rigid_virial(shape, d, &g.state, &g.frame, g.v, sum);
 }
-GROUP_KERNEL(observe_motion, false)
+FREQUENT_KERNELS(observe_motion, false)
+
+/* Free atoms have only m v v. */
+PHYSICS void free_observe_motion(const ts_domain *d, const ts_launch *launch, int32_t item, double *sum)
+{
+    (void)launch;
+    if (item >= d->live->n_groups)
+        return;
+    synchronous_group g;
+    load_synchronous_group(1, d, handle_of(d, d->groups[item]), &g);
+    add_kinetic_tensor(1, &g, sum);
+}
 
 /* Those of sites are left as they are. */
 PHYSICS void export_velocities_group(int shape, const ts_domain *d, const ts_launch *launch, group_handle group,
