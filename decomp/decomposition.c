@@ -1,27 +1,13 @@
 #include "decomp/decomposition.h"
 
 #include "decomp/partition.h"
+#include "src/device/box_forms.h"
 
 #include <stdlib.h>
 
-/* With box vectors in whole units of xyzq, wrapping an atom and shifting its xyzq give the same bits. */
-enum { LATTICE_QUANTUM = TS_IS_REPRODUCIBLE ? 1 << TS_XYZ_DROPPED_BITS : 1 };
-
 ts_cell ts_cell_of(const ts_box *box, const bool periodic[3])
 {
-    const ts_box reciprocal = ts_box_reciprocal(box);
-    const bool is_tilted = box->vector[1][0] != 0 || box->vector[2][0] != 0 || box->vector[2][1] != 0;
-    ts_cell cell = {.sure_distance2 = INFINITY};
-    for (int axis = 0; axis < 3; axis++) {
-        cell.periodic[axis] = periodic[axis];
-        if (is_tilted && periodic[axis])
-            cell.sure_distance2 = REAL(fmin)(cell.sure_distance2, (ts_real)pow(ts_box_width(box, axis) / 2, 2));
-        for (int k = 0; k < 3; k++) {
-            cell.vector[axis][k] = (ts_real)box->vector[axis][k];
-            cell.reciprocal[axis][k] = (ts_real)reciprocal.vector[axis][k];
-        }
-    }
-    return cell;
+    return geometry_of(box, periodic).cell;
 }
 
 static void centre_layout(ts_decomposition *dd)
@@ -51,27 +37,25 @@ void ts_set_domains(ts_decomposition *dd, const int count[3], const double *bord
     centre_layout(dd);
 }
 
+void ts_note_box(ts_decomposition *dd, const ts_box *box)
+{
+    dd->geometry = geometry_of(box, dd->settings->periodic);
+    dd->box = dd->geometry.box;
+    dd->layout.cell = dd->geometry.cell;
+    centre_layout(dd);
+}
+
 void ts_set_box(ts_decomposition *dd, const ts_box *box)
 {
     ts_domain *d = &dd->domain;
-    ts_layout *l = &dd->layout;
-    ts_geometry *g = &dd->geometry;
-    dd->box = *box;
-    g->reciprocal = ts_box_reciprocal(box);
-    g->cell = l->cell = ts_cell_of(box, dd->settings->periodic);
-    for (int k = 0; k < 3; k++) {
+    ts_note_box(dd, box);
+    for (int k = 0; k < 3; k++)
         d->periodic[k] = dd->settings->periodic[k];
-        for (int axis = 0; axis < 3; axis++)
-            g->lattice[axis][k] =
-                llround(box->vector[axis][k] * TS_POSITIONS_PER_NM / LATTICE_QUANTUM) * LATTICE_QUANTUM;
-    }
-    centre_layout(dd);
-    ts_upload(dd->processor, &d->geometry, g, sizeof *g);
+    const ts_geometry with_former[2] = {dd->geometry, dd->geometry};
+    ts_upload(dd->processor, &d->geometry, with_former, sizeof with_former);
     ts_xyzq shift[TS_SHIFTS + 1] = {[TS_FAR_SHIFT] = {{0, (ts_word)128 << TS_XYZ_BITS, 0}, 0}};
     for (int s = 0; s < TS_SHIFTS; s++)
-        for (int axis = 0; axis < 3; axis++)
-            for (int k = 0; k < 3; k++)
-                shift[s].x[k] += (ts_word)TS_SHIFT_COUNT(s, axis) * TS_XYZ_OF(g->lattice[axis][k]);
+        shift[s] = lattice_shift(&dd->geometry, s);
     ts_upload(dd->processor, &d->shift, shift, sizeof shift);
 }
 

@@ -28,7 +28,7 @@ typedef struct {
     ts_tables *tables;
     ts_totals totals;
     int pencils[2];
-    ts_box box;
+    ts_box box;           /* which lags behind the device's until the log is read */
     ts_geometry geometry; /* the host's copy */
     ts_domain_grid grid;
     double *borders; /* the grid's, with room for those of any other */
@@ -58,6 +58,9 @@ ts_cell ts_cell_of(const ts_box *box, const bool periodic[3]);
 
 /* Leaves the atoms where they are. A rebuild must follow. */
 void ts_set_box(ts_decomposition *dd, const ts_box *box);
+
+/* For a box that the device has already. */
+void ts_note_box(ts_decomposition *dd, const ts_box *box);
 
 /* The borders are as ts_domain_grid has them, or NULL. A new plan for the mesh and a rebuild must follow. */
 void ts_set_domains(ts_decomposition *dd, const int count[3], const double *borders);

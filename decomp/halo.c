@@ -2,6 +2,7 @@
 
 #include "comm/delivery.h"
 #include "decomp/migration.h"
+#include "src/device/box_forms.h"
 
 #include <string.h>
 
@@ -18,9 +19,9 @@ static void plan_links(const ts_decomposition *dd, const ts_halo_shape *halo, li
         plan->link[i] = (ts_halo_link){.zone = link.zone};
         for (int axis = 0; axis < 3; axis++) {
             plan->link[i].limit[axis] = link.limit[axis];
-            for (int k = 0; k < 3; k++)
-                plan->link[i].shift[k] += link.boxes[axis] * dd->geometry.lattice[axis][k];
+            plan->link[i].boxes.along[axis] = (int16_t)link.boxes[axis];
         }
+        lattice_vector(&dd->geometry, plan->link[i].boxes, plan->link[i].shift);
         plan->to[i] = link.to == TS_NO_DOMAIN ? TS_NO_RANK : link.to;
         plan->from[i] = link.from == TS_NO_DOMAIN ? TS_NO_RANK : link.from;
     }
@@ -78,6 +79,7 @@ static void make_room(ts_decomposition *dd, const link_plan *plan, ts_error *err
     ts_fit_capacity(&dd->domain.halo_capacity, l->n_halo);
     TS_RESERVE(dd->processor, dd->domain.sent_slot, l->n_sent);
     TS_RESERVE(dd->processor, dd->domain.sent_shift, l->n_sent);
+    TS_RESERVE(dd->processor, dd->domain.sent_boxes, l->n_sent);
     TS_RESERVE(dd->processor, dd->domain.halo_slot, n_halo);
     ts_exchange_reserve(&dd->halo_atoms);
     ts_exchange_reserve(&dd->halo_vectors);

@@ -1,6 +1,7 @@
 #include "decomp/pme.h"
 
 #include "decomp/pencils.h"
+#include "src/device/box_forms.h"
 #include "src/lists/list_schedule.h"
 
 #include <stdlib.h>
@@ -9,7 +10,6 @@ enum { MOST_SORTING_TILES = 600 }; /* along an axis, for the keys to fit 32 bits
 
 struct ts_pme {
     ts_decomposition *dd;
-    ts_ewald_plan plan;
     ts_influence influence, *device_influence; /* the tables of both are on the device */
     ts_pencils pencils;
 };
@@ -24,6 +24,8 @@ static void upload_influence(ts_pme *pme, const ts_ewald_plan *plan, ts_error *e
     TS_RESERVE(p, mesh->weight, modes);
     TS_RESERVE(p, mesh->slope, modes);
     if (ts_influence_create(plan, &pme->dd->box, &mesh->spectrum, &tables, err) == TS_OK) {
+        pme->influence.kappa_per_m = tables.kappa_per_m;
+        pme->influence.n_samples = tables.n_samples;
         ts_upload(p, &pme->influence.samples, tables.samples, (size_t)tables.n_samples * sizeof *tables.samples);
         ts_upload(p, &pme->influence.modes, tables.modes, (size_t)tables.n_modes * sizeof *tables.modes);
     }
@@ -85,7 +87,6 @@ ts_status ts_pme_create(ts_decomposition *dd, ts_pme **out, ts_error *err)
 ts_status ts_pme_set_plan(ts_pme *pme, const ts_ewald_plan *plan, ts_error *err)
 {
     ts_decomposition *dd = pme->dd;
-    pme->plan = *plan;
     dd->domain.mesh_edition++;
     describe_mesh(dd, plan);
     if (plan->order)
@@ -103,17 +104,24 @@ void ts_pme_follow_box(ts_pme *pme)
     ts_mesh *mesh = &dd->domain.mesh;
     if (mesh->order == 0)
         return;
-    ts_mesh_gradient gradient = {{{0}}};
-    for (int axis = 0; axis < 3; axis++)
-        for (int k = 0; k < 3; k++)
-            gradient.of[axis][k] = (ts_real)(mesh->grid[axis] * dd->geometry.reciprocal.vector[axis][k]);
+    const ts_mesh_gradient gradient = mesh_gradient_of(&dd->geometry, mesh->grid);
     ts_upload(dd->processor, &mesh->gradient, &gradient, sizeof gradient);
-    ts_influence_set_box(&pme->influence, &pme->plan, &dd->box);
+    fit_influence_to_box(&pme->influence, mesh->grid, &dd->box);
     ts_upload(dd->processor, &pme->device_influence, &pme->influence, sizeof pme->influence);
-    const int *count = mesh->spectrum.count;
     if (!dd->processor->out_of_memory)
-        ts_run_step_kernel(dd, TS_MAIN_STREAM, TS_KERNEL_weigh_modes, (ts_launch){.buffer = pme->device_influence},
-                           count[0] * count[1] * count[2]);
+        ts_pme_weigh_modes(pme, TS_MAIN_STREAM);
+}
+
+void *ts_pme_influence(const ts_pme *pme)
+{
+    return pme->device_influence;
+}
+
+void ts_pme_weigh_modes(ts_pme *pme, ts_stream stream)
+{
+    const int *count = pme->dd->domain.mesh.spectrum.count;
+    ts_run_step_kernel(pme->dd, stream, TS_KERNEL_weigh_modes, (ts_launch){.buffer = pme->device_influence},
+                       count[0] * count[1] * count[2]);
 }
 
 void ts_pme_destroy(ts_pme **pme)

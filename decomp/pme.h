@@ -16,6 +16,10 @@ ts_status ts_pme_set_plan(ts_pme *pme, const ts_ewald_plan *plan, ts_error *err)
 /* Updates the influence function for a box whose edges are within a few per cent of those that the plan was set for. */
 void ts_pme_follow_box(ts_pme *pme);
 
+/* For a box that the device changes: its kernel fits this ts_influence to the box, and then the modes are weighed. */
+void *ts_pme_influence(const ts_pme *pme);
+void ts_pme_weigh_modes(ts_pme *pme, ts_stream stream);
+
 /* As ts_exchange_traffic and ts_exchange_is_queued. */
 double ts_pme_traffic(const ts_pme *pme);
 bool ts_pme_is_queued(const ts_pme *pme);

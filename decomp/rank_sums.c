@@ -3,7 +3,7 @@
 /* Each level costs two latencies, and each child a message. */
 enum { CHILDREN = 16 };
 enum { CHILD_SIDE, PARENT_SIDE };
-enum { MESSAGE_BYTES = sizeof(double) * TS_SUM_WORDS * (TS_SUM_HEAT - TS_SUM_MODULES) };
+enum { MESSAGE_BYTES = sizeof(double) * TS_SUM_WORDS * TS_SUM_HEAT };
 
 static int parent_of(int rank)
 {

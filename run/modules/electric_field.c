@@ -143,6 +143,11 @@ static void add_forces(ts_active_module *m, bool tally)
     ts_launch_forces(m, tally ? &push_charges_and_tally_kernel : &push_charges_kernel);
 }
 
+static void add_work_of_strain(ts_active_module *m)
+{
+    ts_launch_work(m, &add_field_work_of_strain_kernel);
+}
+
 static void add_work(ts_active_module *m)
 {
     ts_launch_work(m, &add_field_work_kernel);
@@ -174,6 +179,7 @@ const ts_module ts_electric_field_module = {
     .update = update,
     .add_forces = add_forces,
     .before_move = add_work,
+    .after_box_change = add_work_of_strain,
     .measure = measure,
     .report = report_work,
 };

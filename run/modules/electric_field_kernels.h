@@ -87,4 +87,20 @@ PHYSICS void sum_pending_field_work(const ts_domain *d, const ts_launch *launch,
 }
 TS_MODULE_KERNEL(sum_pending_field_work, 1)
 
+/* The virial leaves out the net charges, on which a change of the box works all the same. */
+PHYSICS void add_field_work_of_strain(const ts_domain *d, const ts_launch *launch, int32_t atom, double *sum)
+{
+    const field_parameters *p = (const field_parameters *)launch->parameters;
+    const ts_box_change *change = &d->live->change;
+    if (atom >= d->live->n_home || !change->is_pending)
+        return;
+    const field_charges q = p->by_kind[d->identity[atom].kind];
+    double r[3], work = 0;
+    unwrapped_position(d, atom, r);
+    for (int k = 0; k < 3; k++)
+        work -= p->force_kj_mol_nm[k] * r[k] * change->growth[k] / (1 + change->growth[k]);
+    *sum += QUANTISED(TS_HEAT_QUANTUM, p->now * (q.charge_e - q.dipole_charge_e) * work);
+}
+TS_MODULE_KERNEL(add_field_work_of_strain, 1)
+
 #endif

@@ -25,9 +25,9 @@ static ts_status create(ts_active_module *m, ts_error *err)
     return TS_OK;
 }
 
-static void between_intervals(ts_active_module *m, const ts_report *now, ts_box_change *change)
+static void between_intervals(ts_active_module *m, const ts_report *now)
 {
-    (void)now, (void)change;
+    (void)now;
     follow_ramp(m);
 }
 

@@ -1,5 +1,6 @@
 /* Imposed strain: an edge of the box has the length L0 (1 + rate t). Atoms are carried along, and keep their
  * velocities. */
+#include "run/modules/strain_kernels.h"
 #include "run/step/services.h"
 
 /* Of one change */
@@ -40,7 +41,7 @@ static ts_status check(ts_section *section, ts_settings *settings, ts_error *err
 {
     const double *rate = ((const strain_options *)ts_options_of(settings, section))->rate_per_ps;
     ts_effects *effects = &section->effects;
-    *effects = (ts_effects){.steps_between_changes = INFINITY};
+    *effects = (ts_effects){.steps_between_box_changes = INFINITY};
     for (int axis = 0; axis < 3; axis++) {
         if (rate[axis] == 0)
             continue;
@@ -48,8 +49,8 @@ static ts_status check(ts_section *section, ts_settings *settings, ts_error *err
             return ts_refuse_option(settings, section, "rate", TS_NO_TIME_PASSES, err);
         TS_TRY(check_axis(settings, axis, err));
         effects->acts = effects->strains[axis] = true;
-        effects->steps_between_changes =
-            fmin(effects->steps_between_changes, LARGEST_STRAIN / fabs(rate[axis] * settings->timestep_ps));
+        effects->steps_between_box_changes =
+            fmin(effects->steps_between_box_changes, LARGEST_STRAIN / fabs(rate[axis] * settings->timestep_ps));
         const double steps_to_nothing = -1 / (rate[axis] * settings->timestep_ps);
         if (steps_to_nothing > 0 && (!effects->limit || steps_to_nothing < effects->limiting_step)) {
             effects->limit = NO_BOX[axis];
@@ -62,12 +63,17 @@ static ts_status check(ts_section *section, ts_settings *settings, ts_error *err
     return TS_OK;
 }
 
-static void stretch_box(ts_active_module *m, const ts_report *now, ts_box_change *change)
+static void update(ts_active_module *m)
 {
-    const double *rate = ((const strain_options *)m->options)->rate_per_ps;
-    const double then_ps = now->time_ps - m->sim->changes.every * m->sim->settings->timestep_ps;
+    strain_parameters *p = m->parameters;
+    p->every = m->sim->box.every;
     for (int k = 0; k < 3; k++)
-        change->length_factor[k] *= (1 + rate[k] * now->time_ps) / (1 + rate[k] * then_ps);
+        p->strain_a_step[k] = ((const strain_options *)m->options)->rate_per_ps[k] * m->sim->settings->timestep_ps;
+}
+
+static void stretch_box(ts_active_module *m)
+{
+    ts_launch_once(m, &ask_for_strain_kernel, 0);
 }
 
 const ts_module ts_strain_module = {
@@ -75,6 +81,8 @@ const ts_module ts_strain_module = {
     .title = "box",
     .keys = KEYS,
     .options_bytes = sizeof(strain_options),
+    .parameter_bytes = sizeof(strain_parameters),
     .check = check,
-    .between_intervals = stretch_box,
+    .update = update,
+    .before_box_change = stretch_box,
 };

@@ -175,6 +175,12 @@ static int coupling_interval(const thermostat_parameters *p, double timestep_ps)
     return p->method == LANGEVIN ? 0 : ts_round_interval(p->time_ps / (COUPLINGS_IN_TAU * timestep_ps));
 }
 
+static bool keeps_drift(const ts_active_module *m)
+{
+    const thermostat_parameters *p = m->parameters;
+    return !m->section->is_named && p->conserves_momentum && !p->removes_drift;
+}
+
 static ts_status create(ts_active_module *m, ts_error *err)
 {
     const ts_settings *s = m->sim->settings;
@@ -200,7 +206,10 @@ static ts_status create(ts_active_module *m, ts_error *err)
         TS_TRY(ts_claim_device_state(m, "chain_velocity", CHAIN_LINKS, &p->chain_velocity_per_ps, err));
     if (p->method == LANGEVIN)
         TS_TRY(ts_add_langevin_bath(m, err));
-    return ts_claim_sums(m, MOTION_SUMS, err);
+    TS_TRY(ts_claim_sums(m, MOTION_SUMS, err));
+    if (keeps_drift(m))
+        ts_declare_drift(m);
+    return TS_OK;
 }
 
 static void update(ts_active_module *m)
@@ -241,12 +250,6 @@ static void give_exact_temperature(ts_active_module *m)
 static void couple(ts_active_module *m)
 {
     rescale(m, 0);
-}
-
-static bool keeps_drift(const ts_active_module *m)
-{
-    const thermostat_parameters *p = m->parameters;
-    return !m->section->is_named && p->conserves_momentum && !p->removes_drift;
 }
 
 static void measure(ts_active_module *m)

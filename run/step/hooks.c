@@ -51,7 +51,9 @@ ts_status ts_create_modules(ts_simulation *sim, const ts_module *const *table, t
     TS_TRY(ts_decomposition_agree(&sim->dd, err));
     if (sim->comm->size > 1)
         TS_TRY(ts_rank_sums_open(&sim->modules.rank_sums, &sim->dd, err));
+    sim->dd.domain.dynamics.n_module_terms = sim->modules.n_sums / TS_PER_ATOM;
     FOR_EACH_MODULE (m, sim) {
+        m->first_state = sim->modules.n_device_numbers;
         if (m->hooks->create)
             m->hooks->create(m, err);
         TS_TRY(ts_decomposition_agree(&sim->dd, err));
@@ -157,21 +159,32 @@ void ts_modules_report(const ts_simulation *sim, const double *sum, ts_report *r
             m->hooks->report(m, sum + m->first_sum, report);
 }
 
-ts_box_change ts_modules_between_intervals(ts_simulation *sim, const ts_report *now)
+void ts_modules_before_box_change(ts_simulation *sim)
 {
-    ts_box_change change = {.length_factor = {1, 1, 1}};
     FOR_EACH_MODULE (m, sim)
-        if (m->hooks->between_intervals)
-            m->hooks->between_intervals(m, now, &change);
-    ts_comm_broadcast(sim->comm, &change, sizeof change); /* Nodes may round differently. */
-    return change;
+        if (m->hooks->before_box_change)
+            m->hooks->before_box_change(m);
 }
 
-void ts_modules_after_change(ts_simulation *sim, const ts_report *before, const ts_report *after)
+void ts_modules_after_box_change(ts_simulation *sim)
 {
     FOR_EACH_MODULE (m, sim)
-        if (m->hooks->after_change)
-            m->hooks->after_change(m, before, after);
+        if (m->hooks->after_box_change)
+            m->hooks->after_box_change(m);
+}
+
+void ts_modules_review_state(ts_simulation *sim, const ts_live *live)
+{
+    FOR_EACH_MODULE (m, sim)
+        if (m->hooks->review_state)
+            m->hooks->review_state(m, live->module_state + m->first_state);
+}
+
+void ts_modules_between_intervals(ts_simulation *sim, const ts_report *now)
+{
+    FOR_EACH_MODULE (m, sim)
+        if (m->hooks->between_intervals)
+            m->hooks->between_intervals(m, now);
 }
 
 void ts_modules_after_replacement(ts_simulation *sim, const ts_report *now)

@@ -26,8 +26,10 @@ int ts_coupling_interval(const ts_simulation *sim);
 void ts_add_module_tallies(const ts_simulation *sim, const double *sum, ts_report *report, double virial[TS_TENSOR]);
 void ts_modules_report(const ts_simulation *sim, const double *sum, ts_report *report);
 
-ts_box_change ts_modules_between_intervals(ts_simulation *sim, const ts_report *now);
-void ts_modules_after_change(ts_simulation *sim, const ts_report *before, const ts_report *after);
+void ts_modules_before_box_change(ts_simulation *sim);
+void ts_modules_after_box_change(ts_simulation *sim);
+void ts_modules_review_state(ts_simulation *sim, const ts_live *live);
+void ts_modules_between_intervals(ts_simulation *sim, const ts_report *now);
 
 void ts_modules_after_replacement(ts_simulation *sim, const ts_report *now);
 

@@ -1,6 +1,8 @@
 #include "run/step/intervals.h"
 
 #include "comm/totals.h"
+#include "run/step/box.h"
+#include "run/step/hooks.h"
 #include "run/step/log.h"
 #include "run/step/phases.h"
 #include "run/step/queue.h"
@@ -14,6 +16,7 @@ ts_status ts_start_interval(ts_simulation *sim, ts_error *err)
     ts_enter_phase(sim, TS_NO_PHASE);
     sim->rebuilt_at = sim->step;
     sim->redoing = false;
+    ts_note_listed_box(sim);
     return err->status;
 }
 
@@ -83,7 +86,8 @@ static bool review_lists(ts_simulation *sim, int steps, const ts_live *live, dou
         steps,
         &live->sum[TS_SUM_SEARCH_DISPLACEMENT],
         listed,
-        {ts_root_of_bits(live->largest_displacement2), ts_root_of_bits(live->largest_prune_displacement2)}};
+        {ts_root_of_bits(live->largest_displacement2), ts_root_of_bits(live->largest_prune_displacement2)},
+        {sim->box.squeeze[TS_SEARCHED], sim->box.squeeze[TS_PRUNED]}};
     const bool held = !strayed && ts_list_schedule_review(&sim->lists, &record);
     if (strayed || (!held && sim->redoing))
         ts_list_schedule_shorten(&sim->lists, steps);
@@ -97,7 +101,16 @@ static bool review_lists(ts_simulation *sim, int steps, const ts_live *live, dou
     return review.held;
 }
 
-ts_status ts_end_interval(ts_simulation *sim, ts_verdict *verdict, ts_error *err)
+static ts_status go_back(ts_simulation *sim, ts_error *err)
+{
+    sim->step = sim->rebuilt_at;
+    if (sim->box.every)
+        ts_install_box(sim, &sim->box.at_rebuild);
+    ts_note_listed_box(sim);
+    return ts_rewind(&sim->dd, ts_search_radius(&sim->lists), sim->lists.radius_nm[TS_PRUNED], err);
+}
+
+ts_status ts_end_interval(ts_simulation *sim, bool has_last_forces, ts_verdict *verdict, ts_error *err)
 {
     const int steps = (int)(sim->step - sim->rebuilt_at);
     *verdict = TS_HELD;
@@ -110,12 +123,20 @@ ts_status ts_end_interval(ts_simulation *sim, ts_verdict *verdict, ts_error *err
     ts_run_step_kernel(&sim->dd, TS_MAIN_STREAM, TS_KERNEL_measure_displacement, (ts_launch){0},
                        sim->dd.domain.atom_capacity);
     TS_TRY(read_totals(sim, &live, &listed, err));
-    if (review_lists(sim, steps, &live, listed, sim->failed_id >= 0))
+    if (ts_must_go_back_for_mesh(sim, has_last_forces)) {
+        *verdict = TS_REWOUND;
+        return go_back(sim, err);
+    }
+    if (review_lists(sim, steps, &live, listed, sim->failed_id >= 0)) {
+        /* Nodes may round differently, and the log had the first rank's box. */
+        if (!TS_IS_REPRODUCIBLE && sim->box.every && sim->comm->size > 1)
+            ts_install_box(sim, &sim->dd.box);
+        ts_modules_review_state(sim, &live);
         return TS_OK;
+    }
 
     sim->redoing = true;
     *verdict = sim->failed_id < 0 ? TS_REWOUND : steps > 1 ? TS_ATOM_FAILED : TS_BLEW_UP;
     sim->redone_intervals++;
-    sim->step = sim->rebuilt_at;
-    return ts_rewind(&sim->dd, ts_search_radius(&sim->lists), sim->lists.radius_nm[TS_PRUNED], err);
+    return go_back(sim, err);
 }

@@ -10,8 +10,9 @@ typedef enum { TS_HELD, TS_REWOUND, TS_ATOM_FAILED, TS_BLEW_UP } ts_verdict;
 ts_status ts_start_interval(ts_simulation *sim, ts_error *err);
 
 /* Verifies the steps since the rebuild. If their lists did not hold, it goes back to the rebuild with better ones. So
- * it does if an atom could not be moved, which failed_id then names; after a single step that is a blow-up. */
-ts_status ts_end_interval(ts_simulation *sim, ts_verdict *verdict, ts_error *err);
+ * it does if an atom could not be moved, which failed_id then names; after a single step that is a blow-up.
+ * With `has_last_forces`, the step that the interval ends at has been evaluated too. */
+ts_status ts_end_interval(ts_simulation *sim, bool has_last_forces, ts_verdict *verdict, ts_error *err);
 
 /* Also reads the log. Sets failed_id to an atom that could not be moved, or to -1. */
 ts_status ts_read_sums(ts_simulation *sim, ts_live *live, ts_error *err);

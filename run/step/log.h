@@ -14,10 +14,11 @@ void ts_close_tally(ts_simulation *sim, int uses);
 void ts_drop_tally(ts_simulation *sim);
 
 /* Tells the host of an entry that has been queued or replayed. */
-void ts_expect_in_log(ts_simulation *sim, ts_logged_kind kind, int64_t step);
+void ts_expect_in_log(ts_simulation *sim, ts_log_entry entry);
 
 /* The first queues the log's copy to the host. The second is collective, once that has arrived, and empties the log: it
- * holds the reports for output, and puts the sums of a row for the caller into `live`. */
+ * holds the reports for output, brings the host's box up to date, and puts the sums of a row for the caller into
+ * `live`. */
 void ts_send_for_log(ts_simulation *sim);
 void ts_read_log(ts_simulation *sim, ts_live *live);
 

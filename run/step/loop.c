@@ -3,6 +3,7 @@
 #include "comm/watchdog.h"
 #include "run/step/balancing.h"
 #include "run/step/blame.h"
+#include "run/step/box.h"
 #include "run/step/changes.h"
 #include "run/step/forces.h"
 #include "run/step/intervals.h"
@@ -23,7 +24,8 @@ static bool needs_host(const ts_simulation *sim, ts_step_plan plan)
 
 static ts_status take_observed_step(ts_simulation *sim, ts_step_plan plan, ts_error *err)
 {
-    const bool measures = plan.report || plan.checkpoint || sim->changes.awaits_measurement;
+    const int box_uses = ts_box_uses_of_tally(sim, sim->step) & (plan.is_last ? TS_AFTER_BOX_CHANGE : TS_FOR_BOX);
+    const bool measures = plan.report || plan.checkpoint || sim->changes.awaits_measurement || box_uses;
     const bool by_atom = plan.frame && ts_frames_have_per_atom(sim);
     const bool tallies = measures || by_atom || (plan.frame && ts_frames_have(sim, TS_FIELD_FORCE));
     ts_report report;
@@ -35,9 +37,11 @@ static ts_status take_observed_step(ts_simulation *sim, ts_step_plan plan, ts_er
     else
         ts_compute_forces(sim, tallies);
     if (measures)
-        TS_TRY(ts_measure(sim, &report, &live, err));
+        TS_TRY(ts_measure(sim, box_uses, &report, &live, err));
     else if (tallies)
         ts_drop_tally(sim);
+    if (!measures && sim->box.every)
+        TS_TRY(ts_read_sums(sim, &live, err)); /* for the frame's box */
     ts_fabric_drain(&sim->dd.fabric);
     TS_TRY(ts_hold_output(sim, plan, &report, &live, err));
     if (!plan.is_last)
@@ -48,6 +52,7 @@ static ts_status take_observed_step(ts_simulation *sim, ts_step_plan plan, ts_er
 /* Runs to the next rebuild, or through the output of the last step. Sets *finished in that case. */
 static ts_status run_interval(ts_simulation *sim, ts_output_schedule *schedule, bool *finished, ts_error *err)
 {
+    const int64_t end = ts_end_of_interval(sim);
     do {
         ts_note_step(sim->comm, sim->step); /* Steps that a graph replays note none. */
         ts_ask_to_stop(sim, schedule);
@@ -56,8 +61,8 @@ static ts_status run_interval(ts_simulation *sim, ts_output_schedule *schedule, 
         if (needs_host(sim, plan))
             TS_TRY(take_observed_step(sim, plan, err));
         else
-            ts_queue_steps(sim, schedule, ts_next_event(schedule, sim->step, sim->lists.every[TS_SEARCHED]));
-    } while (!*finished && sim->step % sim->lists.every[TS_SEARCHED]);
+            ts_queue_steps(sim, schedule, ts_next_event(schedule, sim->step, end));
+    } while (!*finished && sim->step < end);
     return TS_OK;
 }
 
@@ -67,11 +72,6 @@ static bool is_worth_saving(const ts_simulation *sim, const ts_output_schedule *
 {
     return schedule->observer->checkpoint &&
            sim->step - sim->held.released_checkpoint > (int64_t)2 * TS_LONGEST_INTERVAL;
-}
-
-static bool change_is_due(const ts_simulation *sim)
-{
-    return sim->changes.every && sim->step % sim->changes.every == 0;
 }
 
 /* An interval that did not hold has been rewound, with new lists, and is run again. */
@@ -86,7 +86,7 @@ static ts_status run_dynamics(ts_simulation *sim, ts_output_schedule *schedule, 
             TS_TRY(ts_start_interval(sim, err));
         }
         TS_TRY(run_interval(sim, schedule, &finished, err));
-        TS_TRY(ts_end_interval(sim, &verdict, err));
+        TS_TRY(ts_end_interval(sim, finished, &verdict, err));
         if (verdict != TS_HELD)
             ts_drop_output(sim);
         if (verdict == TS_BLEW_UP)
@@ -94,7 +94,7 @@ static ts_status run_dynamics(ts_simulation *sim, ts_output_schedule *schedule, 
         if (verdict == TS_ATOM_FAILED && is_worth_saving(sim, schedule))
             schedule->asked_checkpoint = sim->step;
         TS_TRY(ts_release_output(sim, schedule->observer, err));
-        if (verdict == TS_HELD && !finished && change_is_due(sim))
+        if (verdict == TS_HELD && !finished)
             TS_TRY(ts_make_changes(sim, err));
     }
     return TS_OK;

@@ -84,7 +84,7 @@ static ts_status measure_slope(ts_simulation *sim, bool by_atom, ts_report *repo
         TS_TRY(ts_compute_forces_by_atom(sim, err));
     else
         ts_compute_forces(sim, true);
-    TS_TRY(ts_measure(sim, report, live, err));
+    TS_TRY(ts_measure(sim, 0, report, live, err));
     sim->largest_force_kj_mol_nm = report->largest_force_kj_mol_nm = ts_root_of_bits(live->largest_force2);
     return TS_OK;
 }

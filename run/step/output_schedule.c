@@ -27,10 +27,10 @@ bool ts_asks_between_rebuilds(const ts_output_schedule *schedule)
     return schedule->observer->wants_to_stop && schedule->ask_every < TS_LONGEST_INTERVAL;
 }
 
-int64_t ts_next_event(const ts_output_schedule *schedule, int64_t step, int64_t every)
+int64_t ts_next_event(const ts_output_schedule *schedule, int64_t step, int64_t limit)
 {
     const ts_observer *o = schedule->observer;
-    int64_t next = earlier_of(schedule->last, step, every);
+    int64_t next = schedule->last < limit ? schedule->last : limit;
     next = earlier_of(next, step, ts_asks_between_rebuilds(schedule) ? schedule->ask_every : 0);
     next = earlier_of(next, step, o->frame ? o->frame_every : 0);
     return earlier_of(next, step, o->checkpoint_every);

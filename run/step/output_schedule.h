@@ -21,8 +21,8 @@ typedef struct {
 
 ts_step_plan ts_plan_step(const ts_output_schedule *schedule, int64_t step);
 
-/* The next step for which the host may have to wait, or the next multiple of `every`. */
-int64_t ts_next_event(const ts_output_schedule *schedule, int64_t step, int64_t every);
+/* The next step for which the host may have to wait, or `limit` if that is earlier. */
+int64_t ts_next_event(const ts_output_schedule *schedule, int64_t step, int64_t limit);
 void ts_poll(ts_output_schedule *schedule, int64_t step);
 
 /* Whether the observer is asked between rebuilds if it wants to stop. */

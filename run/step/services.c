@@ -90,6 +90,11 @@ ts_status ts_add_langevin_bath(ts_active_module *m, ts_error *err)
     return TS_OK;
 }
 
+void ts_declare_drift(ts_active_module *m)
+{
+    m->sim->dd.domain.dynamics.drift_sum = m->first_sum;
+}
+
 static void launch_items(ts_active_module *m, const ts_module_kernel *kernel, int first_sum, int variant, int32_t n)
 {
     ts_simulation *sim = m->sim;

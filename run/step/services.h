@@ -17,12 +17,16 @@ ts_status ts_claim_sums(ts_active_module *m, int n, ts_error *err);
 
 /* State is checkpointed as "section/what", and starts as zeros or as a checkpoint had it. It must be the same on every
  * rank. That on the device goes back with a redone interval. That on the host does not, so only `between_intervals`
- * and `after_change` may change it. */
+ * may change it. */
 ts_status ts_claim_device_state(ts_active_module *m, const char *what, int length, double **on_device, ts_error *err);
 ts_status ts_claim_host_state(ts_active_module *m, const char *what, int length, double *values, ts_error *err);
 
 /* The section's parameters begin with a ts_heat_bath, whose friction and noise the integrator is to apply. */
 ts_status ts_add_langevin_bath(ts_active_module *m, ts_error *err);
+
+/* The first three of the section's sums, as its `measure` leaves them, are the momentum of a drift of the whole system
+ * that is no pressure. */
+void ts_declare_drift(ts_active_module *m);
 
 /* For the hooks that queue kernels. The items are the home atoms, unless the name says otherwise. */
 

@@ -93,7 +93,7 @@ static ts_status prepare_first_step(ts_simulation *sim, bool random, bool veloci
 static void restore_state(ts_simulation *sim, const ts_start *start)
 {
     const ts_live live = {.step = start->step, .heat = QUANTISED(TS_HEAT_QUANTUM, start->state.heat_kj_mol)};
-    sim->step = sim->held.released_checkpoint = start->step;
+    sim->step = sim->box.renewed_at = sim->held.released_checkpoint = start->step;
     for (int axis = 0; axis < 3; axis++)
         if (sim->state.mesh_checked_at_nm[axis] == 0)
             sim->state.mesh_checked_at_nm[axis] = sim->dd.box.vector[axis][axis];
@@ -108,13 +108,15 @@ static void plan_steps(ts_simulation *sim)
     if (s->method == TS_MINIMIZE)
         ts_schedule_descent(&sim->lists);
     ts_comm_broadcast(sim->comm, &sim->lists, sizeof sim->lists);
+    sim->box.every = ts_box_interval(s);
     sim->changes.every = sim->work.list_period;
     for (int k = 0; k < 3; k++)
         sim->dd.domain.origin[k] = -sim->corner[k];
     sim->dd.domain.dynamics = (ts_dynamics){.timestep_ps = s->method == TS_DYNAMICS ? s->timestep_ps : 0,
                                             .displacement_limit_nm = (ts_real)sim->lists.displacement_limit_nm,
                                             .group_radius_nm = (ts_real)sim->dd.totals.group_radius_nm,
-                                            .seed = (uint64_t)s->seed ^ sim->state.stage_key};
+                                            .seed = (uint64_t)s->seed ^ sim->state.stage_key,
+                                            .mass_amu = sim->dd.totals.mass_amu};
 }
 
 static ts_status set_up_forces(ts_simulation *sim, const ts_module *const *modules, const ts_slice *slice,

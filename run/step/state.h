@@ -35,14 +35,15 @@ typedef struct {
 } ts_held_output;
 
 /* What has been queued for the device's log since the host last read it. */
-typedef enum { TS_LOGGED_REPORT, TS_LOGGED_FOR_CALLER } ts_logged_kind;
+typedef enum { TS_LOGGED_REPORT, TS_LOGGED_FOR_CALLER, TS_LOGGED_BOX } ts_logged_kind;
 
 typedef struct {
     ts_logged_kind kind;
     int64_t step;
+    bool is_total; /* a row whose tally the device has summed over the ranks */
 } ts_log_entry;
 
-enum { TS_LOG_ENTRIES = TS_LONGEST_INTERVAL + 1 };
+enum { TS_LOG_ENTRIES = 2 * TS_LONGEST_INTERVAL + 1 };
 
 typedef struct {
     ts_log_entry entries[TS_LOG_ENTRIES];
@@ -50,12 +51,21 @@ typedef struct {
     double *numbers; /* staging memory */
 } ts_log;
 
-/* Modules change the box or the potential between two intervals. Measuring before and after gives the work done. */
+/* What the host knows of the changes that the device makes to the box. */
+typedef struct {
+    int every; /* 0 for never */
+    ts_box at_rebuild, at_pruning;
+    double squeeze[TS_LIST_LEVELS]; /* see ts_list_record */
+    int64_t outgrown_at;            /* the interval's first step whose box needs a new mesh, or 0 */
+    int64_t renewed_at, stop_at;    /* the mesh's last renewal, and a step that ends an interval for the next, or 0 */
+} ts_changing_box;
+
+/* The host changes the potential or the mesh between two intervals. Measuring before and after gives the work done. */
 typedef struct {
     int every; /* 0 for never */
     bool awaits_measurement, has_warned_of_mesh;
     ts_report before;
-    double work_kj_mol;
+    double heat_before_kj_mol, work_kj_mol;
 } ts_changes;
 
 /* One section of a module, at work. */
@@ -75,6 +85,7 @@ struct ts_active_module {
     void *device_parameters;
     int term, logged_value; /* places in a report, or -1 */
     int first_sum, n_sums;
+    int first_state; /* of its numbers in live->module_state */
 };
 
 /* The first of the sums that hold the energy and the virial of a module's term. */
@@ -141,6 +152,7 @@ struct ts_simulation {
     ts_tail tail;
     double corner[3]; /* of the first slice, for output */
     ts_list_schedule lists;
+    ts_changing_box box;
     ts_changes changes;
     ts_balancing balancing;
     ts_active_modules modules;

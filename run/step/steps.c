@@ -1,6 +1,7 @@
 /* Coupling and integration, and the queueing of whole steps. */
 #include "run/step/steps.h"
 
+#include "run/step/box.h"
 #include "run/step/forces.h"
 #include "run/step/hooks.h"
 #include "run/step/log.h"
@@ -19,6 +20,8 @@ static void advance(ts_simulation *sim)
 {
     ts_modules_before_move(sim);
     ts_run_on_groups(sim, integrator(sim), (ts_launch){.step_offset = sim->steps_ahead});
+    if (ts_box_changes_after(sim, sim->step))
+        ts_queue_box_change(sim, false);
     ts_enter_phase(sim, TS_NO_PHASE);
     sim->step++;
     sim->steps_ahead++;
@@ -31,23 +34,30 @@ static void update_step_counter(ts_simulation *sim)
     sim->steps_ahead = 0;
 }
 
+static void expect_box_after(ts_simulation *sim, int64_t step)
+{
+    if (ts_box_changes_after(sim, step))
+        ts_expect_in_log(sim, (ts_log_entry){.kind = TS_LOGGED_BOX, .step = step + 1});
+}
+
 void ts_finish_step(ts_simulation *sim)
 {
+    expect_box_after(sim, sim->step);
     ts_enter_phase(sim, TS_PHASE_INTEGRATE);
     advance(sim);
     update_step_counter(sim);
     sim->clock.steps++;
 }
 
-static int uses_of_tally(const ts_output_schedule *schedule, int64_t step)
+static int uses_of_tally(const ts_simulation *sim, const ts_output_schedule *schedule, int64_t step)
 {
-    return ts_plan_step(schedule, step).report ? TS_FOR_REPORT : 0;
+    return (ts_plan_step(schedule, step).report ? TS_FOR_REPORT : 0) | ts_box_uses_of_tally(sim, step);
 }
 
 static void queue_steps(ts_simulation *sim, const ts_output_schedule *schedule, int64_t end)
 {
     while (sim->step < end) {
-        const int uses = uses_of_tally(schedule, sim->step);
+        const int uses = uses_of_tally(sim, schedule, sim->step);
         ts_compute_forces(sim, uses);
         ts_enter_phase(sim, TS_PHASE_INTEGRATE);
         if (uses)
@@ -64,13 +74,13 @@ static uint64_t hash_in(uint64_t key, uint64_t value)
 }
 
 /* A key for all that differs between runs of steps: whether it follows a rebuild, and for each step the modules that
- * are due, whether it prunes, and what it tallies for. */
+ * are due, what it tallies for, and whether it prunes. */
 static uint64_t describe_steps(const ts_simulation *sim, const ts_output_schedule *schedule, int64_t end)
 {
     uint64_t key = hash_in(2, sim->step == sim->rebuilt_at);
     for (int64_t step = sim->step; step < end; step++) {
         key = hash_in(key, ts_modules_due(sim, step));
-        key = hash_in(key, (uint64_t)uses_of_tally(schedule, step) << 1 | ts_prunes_at(sim, step));
+        key = hash_in(key, (uint64_t)uses_of_tally(sim, schedule, step) << 1 | ts_prunes_at(sim, step));
     }
     return key;
 }
@@ -132,14 +142,22 @@ static int64_t count_waits(const ts_processor *p)
     return p->backend->count_waits ? p->backend->count_waits(p->device) : 0;
 }
 
+static void expect_log_of_steps(ts_simulation *sim, const ts_output_schedule *schedule, int64_t end)
+{
+    for (int64_t step = sim->step; step < end; step++) {
+        const int uses = uses_of_tally(sim, schedule, step);
+        if (uses & TS_FOR_REPORT)
+            ts_expect_in_log(sim, (ts_log_entry){TS_LOGGED_REPORT, step, uses & TS_FOR_BOX});
+        expect_box_after(sim, step);
+    }
+}
+
 void ts_queue_steps(ts_simulation *sim, const ts_output_schedule *schedule, int64_t end)
 {
     ts_phase_clock *clock = &sim->clock;
     const int64_t run = sim->step / RUN_STEPS, waits_before = count_waits(&sim->processor);
     end = end < (run + 1) * RUN_STEPS ? end : (run + 1) * RUN_STEPS;
-    for (int64_t step = sim->step; step < end; step++)
-        if (uses_of_tally(schedule, step) & TS_FOR_REPORT)
-            ts_expect_in_log(sim, TS_LOGGED_REPORT, step);
+    expect_log_of_steps(sim, schedule, end);
     clock->steps += end - sim->step;
     clock->sampling = clock->always || clock->sampled_steps <= clock->samples_until || run % RUNS_A_SAMPLE == 0;
     clock->sampled_steps += clock->sampling ? end - sim->step : 0;

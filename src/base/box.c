@@ -2,24 +2,18 @@
 
 #include "src/base/constants.h"
 #include "src/base/vector3.h"
+#include "src/physics/reciprocal.h"
 
 #include <math.h>
 
 ts_box ts_box_reciprocal(const ts_box *box)
 {
-    const double volume = ts_box_volume(box);
-    ts_box reciprocal;
-    for (int d = 0; d < 3; d++) {
-        ts_cross3(box->vector[(d + 1) % 3], box->vector[(d + 2) % 3], reciprocal.vector[d]);
-        for (int k = 0; k < 3; k++)
-            reciprocal.vector[d][k] /= volume;
-    }
-    return reciprocal;
+    return reciprocal_of(box);
 }
 
 double ts_box_volume(const ts_box *box)
 {
-    return box->vector[0][0] * box->vector[1][1] * box->vector[2][2];
+    return volume_of(box);
 }
 
 void ts_box_point(const ts_box *box, const double fraction[3], double point_nm[3])

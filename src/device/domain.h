@@ -95,10 +95,14 @@ typedef struct {
 
 /* The box in the forms that kernels need. It lives on the device, so that a captured graph outlasts a change of it. */
 typedef struct {
-    ts_box reciprocal;
+    ts_box box, reciprocal;
     int64_t lattice[3][3]; /* in fixed point */
     ts_cell cell;
 } ts_geometry;
+
+typedef struct {
+    int16_t along[3];
+} ts_lattice_counts;
 
 /* An atom in all-pairs mode. All words, so that the ranks can merge their rosters by adding them. */
 typedef struct ALIGNED_16 {
@@ -135,8 +139,9 @@ enum { TS_CHARGE_D2, TS_CHARGE_D4, TS_TYPE_D2, TS_TYPE_D4, TS_DISPLACEMENT_MOMEN
 enum {
     TS_SUM_ENERGY = 0, /* plus a ts_energy_term */
     TS_SUM_VIRIAL = TS_ENERGY_TERMS,
-    TS_SUM_KINETIC = TS_SUM_VIRIAL + TS_TENSOR,  /* the tensor m v v */
-    TS_SUM_MODULES = TS_SUM_KINETIC + TS_TENSOR, /* that modules claim */
+    TS_SUM_KINETIC = TS_SUM_VIRIAL + TS_TENSOR,       /* the tensor m v v */
+    TS_SUM_INNER_VIRIAL = TS_SUM_KINETIC + TS_TENSOR, /* the part of xx, yy and zz that lies within rigid groups */
+    TS_SUM_MODULES = TS_SUM_INNER_VIRIAL + 3,         /* that modules claim */
     TS_SUM_HEAT = TS_SUM_MODULES + 128, /* the heat and work that single atoms have been given; never cleared */
     TS_SUM_SEARCH_DISPLACEMENT,         /* moments of the displacements since the last search, and between prunings */
     TS_SUM_PRUNE_DISPLACEMENT = TS_SUM_SEARCH_DISPLACEMENT + TS_DISPLACEMENT_MOMENTS,
@@ -149,6 +154,25 @@ enum {
 };
 
 enum { TS_MODULE_STATE = 96, TS_MAX_LANGEVIN_BATHS = 8 };
+
+/* The logarithms of the factors for each axis: of lengths, and of the velocities of the rigid groups' centres. */
+typedef struct {
+    double strain[3], speeding[3];
+} ts_scaling;
+
+/* A change of the box; see src/kernels/box_change.h. */
+typedef struct {
+    ts_scaling asked, made;            /* modules add to the first, and it becomes the second */
+    double growth[3], speed_growth[3]; /* the factors less 1 */
+    ts_box next_box;
+    double pressure_before_bar[3], working_virial_before[3];
+    bool is_pending; /* it has been made, and its outcome is not measured yet */
+} ts_box_change;
+
+/* The energy and each diagonal virial that go as 1 / volume and are in no kernel's virial, times the volume. */
+typedef struct {
+    double energy_nm3, virial_nm3;
+} ts_volume_terms;
 
 /* What changes between rebuilds or steps. It lives on the device, so that a captured graph stays valid, and goes back
  * with a redone interval. */
@@ -171,6 +195,8 @@ typedef struct {
     int32_t largest_prune_displacement2; /* with largest_displacement2, for lists that may miss no pair */
     int32_t recent_displacement2;        /* the largest since a GPU's last pruning */
     int32_t log_length;
+    ts_volume_terms volume_terms;
+    ts_box_change change;
 } ts_live;
 
 typedef struct ALIGNED_16 {
@@ -184,7 +210,7 @@ typedef struct {
     bool has_margins;    /* around the domain */
     int tiles[3];        /* tile t starts at brick point TS_TILE * t; numbered x fastest */
     int32_t *tile_start; /* the home atoms that were sorted into each tile; they may have left it since */
-    const ts_mesh_gradient *gradient;
+    ts_mesh_gradient *gradient;
     ts_real largest_charge;
 #ifdef TS_REPRODUCIBLE
     ts_real charge_rounder; /* see quanta.h */
@@ -209,6 +235,9 @@ typedef struct {
     uint64_t seed;
     const ts_heat_bath *langevin[TS_MAX_LANGEVIN_BATHS]; /* which act within the integrator */
     int32_t n_langevin;
+    int32_t n_module_terms; /* each has an energy and a virial, from TS_SUM_MODULES on */
+    int32_t drift_sum;      /* where a tally has the momentum of a drift that is no pressure, or 0 */
+    double mass_amu;
 } ts_dynamics;
 
 typedef struct {
@@ -242,6 +271,7 @@ typedef struct {
     /* By halo entry */
     int32_t *sent_slot, *halo_slot;
     ts_xyzq *sent_shift;
+    ts_lattice_counts *sent_boxes; /* that make up the shift */
 
     /* By ID, in all-pairs mode */
     ts_all_pairs_atom *all_atoms;
@@ -257,8 +287,8 @@ typedef struct {
     ts_force32_scale scale32;
     ts_mesh mesh;
     ts_dynamics dynamics;
-    const ts_geometry *geometry;
-    const ts_xyzq *shift; /* the lattice shifts, and the far one */
+    ts_geometry *geometry; /* followed by the one before the last change of the box */
+    ts_xyzq *shift;        /* the lattice shifts, and the far one */
 } ts_domain;
 
 #define TS_FILLER (-1)

@@ -50,14 +50,13 @@ typedef struct {
     int component;       /* of the per-atom values; for probe_slope, see there */
     int width;           /* of the columns to export, or of the sums to log or add over the ranks */
     void *buffer;
-    double growth[3], speeding[3]; /* the relative changes of positions and velocities with the box */
     ts_descent descent;
 
     /* For a module's kernel */
     void *parameters;  /* its section's, in the device's memory */
     uint32_t group;    /* the bit of that section's atoms, or 0 */
     int32_t first_sum; /* where its sums go in live->sum */
-    int32_t variant;   /* means what the module likes */
+    int32_t variant;   /* means what the kernel likes */
 } ts_launch;
 
 /* A CPU's loop over a kernel's items from `first` up to `end`. */
@@ -102,11 +101,15 @@ typedef struct {
     X(free_leapfrog, 0, 0, false)                                                                \
     X(free_leapfrog_langevin, TS_SUM_HEAT, 1, false)                                             \
     X(count_steps, 0, 0, false)                                                                  \
-    X(observe_motion, TS_SUM_VIRIAL, 2 * TS_TENSOR, false)                                       \
-    X(rigid_observe_motion, TS_SUM_VIRIAL, 2 * TS_TENSOR, false)                                 \
+    X(observe_motion, TS_SUM_VIRIAL, 2 * TS_TENSOR + 3, false)                                   \
+    X(rigid_observe_motion, TS_SUM_VIRIAL, 2 * TS_TENSOR + 3, false)                             \
     X(free_observe_motion, TS_SUM_KINETIC, TS_TENSOR, false)                                     \
     X(close_tally, 0, 0, false)                                                                  \
-    X(follow_box, 0, 0, false)                                                                   \
+    X(take_next_box, 0, 0, false)                                                                \
+    X(renew_halo_shifts, 0, 0, false)                                                            \
+    X(follow_box_with_sites, TS_SUM_HEAT, 1, false)                                              \
+    X(rigid_follow_box, TS_SUM_HEAT, 1, false)                                                   \
+    X(free_follow_box, TS_SUM_HEAT, 1, false)                                                    \
     X(probe_slope, TS_SUM_VIRIAL, TS_TENSOR + 3, false)                                          \
     X(descend, 0, 0, false)                                                                      \
     X(find_largest_displacement, 0, 0, false)                                                    \

@@ -27,8 +27,9 @@ typedef struct {
 /* Home atoms go to a neighbour if their fractional coordinates are all below `limit`. */
 typedef struct {
     double limit[3];
-    int64_t shift[3]; /* added to their positions */
-    int32_t zone;     /* that they have there */
+    int64_t shift[3];        /* added to their positions */
+    int32_t zone;            /* that they have there */
+    ts_lattice_counts boxes; /* that make up the shift */
 } ts_halo_link;
 
 /* Its row of columns follows it, padded to the alignment. */

@@ -81,7 +81,6 @@ double ts_ewald_constant_terms(const ts_ewald_plan *plan, const ts_box *box, con
  */
 ts_status ts_influence_create(const ts_ewald_plan *plan, const ts_box *box, const ts_spectrum *block,
                               ts_influence *influence, ts_error *err);
-void ts_influence_set_box(ts_influence *influence, const ts_ewald_plan *plan, const ts_box *box);
 void ts_influence_release(ts_influence *influence);
 
 #endif

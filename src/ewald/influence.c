@@ -17,20 +17,11 @@ static ts_axis_mode axis_mode_of(int order, int length, int index)
     return (ts_axis_mode){frequency, aliases.mean, aliases.variance, gain};
 }
 
-void ts_influence_set_box(ts_influence *influence, const ts_ewald_plan *plan, const ts_box *box)
-{
-    const ts_mesh_metric metric = ts_mesh_metric_of(plan->grid, box);
-    for (int d = 0; d < 3; d++)
-        for (int e = 0; e < 3; e++)
-            influence->metric[d][e] = metric.product[d][e];
-    influence->prefactor = 1 / (TS_PI * ts_box_volume(box));
-    influence->kappa_per_m = 2 * TS_PI * plan->cutoff_nm;
-}
-
 ts_status ts_influence_create(const ts_ewald_plan *plan, const ts_box *box, const ts_spectrum *block,
                               ts_influence *influence, ts_error *err)
 {
-    ts_influence_set_box(influence, plan, box);
+    fit_influence_to_box(influence, plan->grid, box);
+    influence->kappa_per_m = 2 * TS_PI * plan->cutoff_nm;
     double longest_m = 0;
     for (int d = 0; d < 3; d++)
         longest_m += SPARE_RANGE * sqrt(influence->metric[d][d]) / 2;

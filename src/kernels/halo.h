@@ -2,6 +2,7 @@
 #ifndef TS_KERNELS_HALO_H
 #define TS_KERNELS_HALO_H
 
+#include "src/device/box_forms.h"
 #include "src/device/kernel_list.h"
 #include "src/device/layout.h"
 #include "src/kernels/atomics.h"
@@ -36,6 +37,18 @@ PHYSICS void pack_halo_atoms(const ts_domain *d, const ts_layout *l, int32_t ite
     l->sent_atoms[entry] = sent;
     d->sent_slot[entry] = atom;
     d->sent_shift[entry] = xyzq_at(link->shift, 0);
+    d->sent_boxes[entry] = link->boxes;
+}
+
+/* After a change of the box. */
+PHYSICS void renew_halo_shifts(const ts_domain *d, const ts_launch *launch, int32_t entry, double *sum)
+{
+    (void)launch, (void)sum;
+    if (entry >= d->live->n_sent)
+        return;
+    int64_t shift[3];
+    lattice_vector(d->geometry, d->sent_boxes[entry], shift);
+    d->sent_shift[entry] = xyzq_at(shift, 0);
 }
 
 PHYSICS void resolve_sent_slots(const ts_domain *d, const ts_layout *l, int32_t entry)

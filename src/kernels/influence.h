@@ -52,7 +52,8 @@ PHYSICS void weigh_modes(const ts_domain *d, const ts_launch *launch, int32_t mo
             alias_m2 += product * (along[i].mean * along[j].mean + (i == j ? along[i].variance : 0));
         }
     }
-    const double kappa = influence->kappa_per_m * sqrt(m2);
+    /* A box may shrink past the samples before the host has given it a new mesh. */
+    const double kappa = fmin(influence->kappa_per_m * sqrt(m2), (influence->n_samples - 1.5) / TS_SAMPLES_PER_KAPPA);
     const ts_split_sample s = split_at(influence->samples, kappa);
     d->mesh.weight[mode] = m2 > 0 ? (ts_real)(scale / alias_m2 * s.value) : 0;
     d->mesh.slope[mode] = m2 > 0 ? (ts_real)(scale / alias_m2 * (kappa * s.slope / 2 - s.value) / m2) : 0;

@@ -3,6 +3,7 @@
 #define TS_KERNELS_OBSERVE_H
 
 #include "src/kernels/atomics.h"
+#include "src/kernels/group_centre.h"
 #include "src/kernels/images.h"
 #include "src/kernels/rigid_virial.h"
 #include "src/model/frame.h"
@@ -27,15 +28,39 @@ PHYSICS void add_kinetic_tensor(int shape, const synchronous_group *g, double su
         ADD_OUTER_PRODUCT(sum, g->v[i], times(g->state.kind->mass[i], g->v[i]));
 }
 
-/* Sums the constraint virial and m v v. */
+/* The virial of the forces on a group's atoms about its centre, along each axis. */
+PHYSICS vec3 virial_about_centre(int shape, const ts_domain *d, group_handle group, const group_state *g)
+{
+    const group_centre centre = centre_of(shape, d, group, g->motion);
+    const double *c = centre.from_first_nm;
+    vec3 virial = vec(0, 0, 0);
+    UNROLL
+    for (int i = 0; i < shape_atoms(shape); i++) {
+        const vec3 arm = minus(g->r[i], vec((ts_real)c[0], (ts_real)c[1], (ts_real)c[2]));
+        const vec3 force = total_force(d, g->first + i, g->slot[i]);
+        virial = plus(virial, vec(arm.x * force.x, arm.y * force.y, arm.z * force.z));
+    }
+    return virial;
+}
+
+/* Sums the constraint virial and m v v, and with `launch->variant` the inner virial. */
 PHYSICS void observe_motion_group(int shape, const ts_domain *d, const ts_launch *launch, group_handle group,
                                   double *sum)
 {
-    (void)launch;
     synchronous_group g;
     load_synchronous_group(shape, d, group, &g);
     add_kinetic_tensor(shape, &g, sum + TS_TENSOR);
-    add_rigid_virial(shape, d, &g.state, &g.frame, g.v, sum);
+    double rigid[TS_TENSOR] = {0}, *inner = sum + (TS_SUM_INNER_VIRIAL - TS_SUM_VIRIAL);
+    add_rigid_virial(shape, d, &g.state, &g.frame, g.v, rigid);
+    UNROLL
+    for (int k = 0; k < TS_TENSOR; k++)
+        sum[k] += rigid[k];
+    if (!launch->variant)
+        return;
+    const vec3 of_forces = virial_about_centre(shape, d, group, &g.state);
+    inner[0] += rigid[TS_XX] + of_forces.x;
+    inner[1] += rigid[TS_YY] + of_forces.y;
+    inner[2] += rigid[TS_ZZ] + of_forces.z;
 }
 FREQUENT_KERNELS(observe_motion, false)
 

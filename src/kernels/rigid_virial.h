@@ -43,7 +43,7 @@ PHYSICS void add_rigid_virial(int shape, const ts_domain *d, const group_state *
     UNROLL
     for (int k = 0; k < shape_constraints(shape); k++)
         ADD_OUTER_PRODUCT(virial, frame->r[k], times(multiplier[k], frame->r[k]));
-    if (d->frozen_group)
+    if (g->may_be_frozen && d->frozen_group)
         add_frozen_virial(shape, d, g, frame, multiplier, virial);
 }
 

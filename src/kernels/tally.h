@@ -2,8 +2,8 @@
 #ifndef TS_KERNELS_TALLY_H
 #define TS_KERNELS_TALLY_H
 
-#include "src/device/kernel_list.h"
 #include "src/device/tally_log.h"
+#include "src/kernels/box_change.h"
 
 /* A GPU's thread would wait for each load in turn if stores came between them. */
 PHYSICS void copy_in_batches(double *to, const double *from, int n)
@@ -40,6 +40,10 @@ PHYSICS void log_tally(const ts_domain *d, int width)
 PHYSICS void close_tally(const ts_domain *d, const ts_launch *launch, int32_t item, double *unused)
 {
     (void)item, (void)unused;
+    if (launch->variant & TS_AFTER_BOX_CHANGE)
+        count_box_work(d);
+    if (launch->variant & TS_BEFORE_BOX_CHANGE)
+        prepare_box_change(d);
     if (launch->variant & TS_FOR_REPORT)
         log_tally(d, launch->width);
     for (int word = 0; word < TS_SUM_WORDS; word++)

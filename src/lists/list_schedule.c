@@ -102,6 +102,12 @@ static double needed_radius(const ts_list_schedule *s, int level, int steps)
     return s->cutoff_nm + thick;
 }
 
+/* A box that shrinks takes the listed distances with it. */
+static double room_for_squeeze(const ts_list_schedule *s, int level, int steps)
+{
+    return steps > 1 ? 1 / (1 - fmin(steps * s->planned_squeeze[level], 0.5)) : 1;
+}
+
 double ts_search_radius(const ts_list_schedule *s)
 {
     return s->cutoff_nm > 0 ? s->radius_nm[TS_SEARCHED] : 0;
@@ -160,8 +166,9 @@ static void plan(ts_list_schedule *s)
     double prune_radius[N_INTERVALS], least = INFINITY;
     const int present[TS_LIST_LEVELS] = {s->every[TS_SEARCHED], s->every[TS_PRUNED]};
     for (int i = 0; i < N_INTERVALS && is_short_enough(s, INTERVALS[i]); i++) {
-        const double search_radius = needed_radius(s, TS_SEARCHED, INTERVALS[i]);
-        prune_radius[i] = needed_radius(s, TS_PRUNED, INTERVALS[i]);
+        const double search_radius =
+            needed_radius(s, TS_SEARCHED, INTERVALS[i]) * room_for_squeeze(s, TS_SEARCHED, INTERVALS[i]);
+        prune_radius[i] = needed_radius(s, TS_PRUNED, INTERVALS[i]) * room_for_squeeze(s, TS_PRUNED, INTERVALS[i]);
         for (int j = 0; j <= i; j++) {
             const int every[TS_LIST_LEVELS] = {INTERVALS[i], INTERVALS[j]};
             const double radius[TS_LIST_LEVELS] = {fmax(search_radius, prune_radius[j]), prune_radius[j]};
@@ -251,7 +258,7 @@ static bool lists_held(const ts_list_schedule *s, const ts_list_record *record, 
 {
     double total_drift = 0;
     for (int level = 0; level < TS_LIST_LEVELS && s->cutoff_nm > 0; level++) {
-        const double buffer_nm = s->radius_nm[level] - s->cutoff_nm;
+        const double buffer_nm = s->radius_nm[level] * (1 - record->squeeze[level]) - s->cutoff_nm;
         if (TS_IS_REPRODUCIBLE && s->every[level] > 1 && sure_buffer(record->longest_nm[level]) > buffer_nm + 1e-9)
             return false;
         if (!TS_IS_REPRODUCIBLE && measured[level].steps > 1)
@@ -276,11 +283,28 @@ static bool learn(ts_displacement *expected, ts_displacement measured, double he
     return changed;
 }
 
+/* A barostat's squeeze comes and goes, so the plan follows a fading maximum. True if it has to change. */
+static bool learn_squeeze(ts_list_schedule *s, const ts_list_record *record)
+{
+    static const double MEMORY = 0.95, ROOM = 1.25, NEGLIGIBLE = 1e-6;
+    bool changed = false;
+    for (int level = 0; level < TS_LIST_LEVELS; level++) {
+        const double now = record->squeeze[level] / fmin(record->steps, s->every[level]);
+        const double recent = s->recent_squeeze[level] = fmax(now, MEMORY * s->recent_squeeze[level]);
+        if (recent > s->planned_squeeze[level] || 3 * recent + NEGLIGIBLE < s->planned_squeeze[level]) {
+            s->planned_squeeze[level] = ROOM * recent;
+            changed = true;
+        }
+    }
+    return changed;
+}
+
 bool ts_list_schedule_review(ts_list_schedule *s, const ts_list_record *record)
 {
     const double crowding = measured_crowding(s, record->listed);
     bool changed = crowding > s->crowding || SLACK * SLACK * crowding < s->crowding;
     s->crowding = changed ? SLACK * crowding : s->crowding;
+    changed |= learn_squeeze(s, record);
     const ts_displacement measured[TS_LIST_LEVELS] = {measured_displacement(s, record, TS_SEARCHED),
                                                       measured_displacement(s, record, TS_PRUNED)};
     const bool held = lists_held(s, record, measured);

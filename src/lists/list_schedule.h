@@ -37,6 +37,7 @@ typedef struct {
     double crowding; /* the local density at the atoms, divided by the mean; 1 or more */
     double missed_energy[TS_WEIGHTINGS][TS_DEPTH_SAMPLES]; /* per atom, of the pairs in each shell inside the edge */
     ts_displacement expected[TS_LIST_LEVELS];
+    double recent_squeeze[TS_LIST_LEVELS], planned_squeeze[TS_LIST_LEVELS]; /* a step; see ts_list_record */
     int period;         /* the search interval must divide this, unless it is 0 */
     int longest;        /* the longest interval allowed; lowered when an atom moves too far */
     int calm_intervals; /* good intervals since `longest` last changed */
@@ -70,6 +71,7 @@ typedef struct {
     const double *moments;             /* the sums from TS_SUM_SEARCH_DISPLACEMENT on */
     double listed;                     /* entries */
     double longest_nm[TS_LIST_LEVELS]; /* largest displacement at any step; reproducible runs only */
+    double squeeze[TS_LIST_LEVELS];    /* the largest part by which a box edge had shrunk under a list */
 } ts_list_record;
 
 /* Plans the next interval. False if this one's buffers were too thin, so that it must be redone. */

@@ -46,6 +46,12 @@ ts_status ts_refuse_option(const ts_settings *settings, const ts_section *sectio
                      ts_option_name(settings, section, option), cause_and_remedy);
 }
 
+/* 0 stands for none. */
+static double least_given(double a, double b)
+{
+    return a > 0 && b > 0 ? fmin(a, b) : fmax(a, b);
+}
+
 ts_effects ts_effects_of(const ts_settings *settings)
 {
     ts_effects all = {0};
@@ -67,9 +73,8 @@ ts_effects ts_effects_of(const ts_settings *settings)
             all.limit = own->limit;
             all.limiting_step = own->limiting_step;
         }
-        if (own->steps_between_changes > 0 &&
-            (all.steps_between_changes == 0 || own->steps_between_changes < all.steps_between_changes))
-            all.steps_between_changes = own->steps_between_changes;
+        all.steps_between_box_changes = least_given(all.steps_between_box_changes, own->steps_between_box_changes);
+        all.steps_between_changes = least_given(all.steps_between_changes, own->steps_between_changes);
     }
     return all;
 }
@@ -89,10 +94,22 @@ int ts_round_interval(double most_steps)
     return *interval;
 }
 
+static int interval_of(const ts_settings *settings, double most_steps)
+{
+    return most_steps > 0 && settings->method == TS_DYNAMICS ? ts_round_interval(most_steps) : 0;
+}
+
+int ts_box_interval(const ts_settings *settings)
+{
+    const double steps = ts_effects_of(settings).steps_between_box_changes;
+    return steps > 0 && settings->began_in_format_2 ? ts_change_interval(settings) : interval_of(settings, steps);
+}
+
 int ts_change_interval(const ts_settings *settings)
 {
-    const double steps = ts_effects_of(settings).steps_between_changes;
-    return steps > 0 && settings->method == TS_DYNAMICS ? ts_round_interval(steps) : 0;
+    const ts_effects all = ts_effects_of(settings);
+    return interval_of(settings, least_given(all.steps_between_changes,
+                                             settings->began_in_format_2 ? all.steps_between_box_changes : 0));
 }
 
 double ts_lj_scale_at(const ts_settings *settings, int64_t step)

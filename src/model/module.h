@@ -10,12 +10,6 @@
 typedef struct ts_scope ts_scope;                 /* io/selections/selections.h */
 typedef struct ts_active_module ts_active_module; /* run/step/services.h */
 
-/* What the modules ask of the box between two intervals. It starts as ones and zeros. */
-typedef struct {
-    double length_factor[3];
-    double velocity_change[3]; /* relative, of each rigid group's centre of mass */
-} ts_box_change;
-
 /* Any hook may be null. Each is called on every rank, and those after `check_system` only for a section that acts. */
 struct ts_module {
     const char *name;   /* in headings such as [restraints backbone], and in checkpoints */
@@ -48,10 +42,18 @@ struct ts_module {
     /* Completes the report of a step from the module's own sums over the whole system. It changes no state. */
     void (*report)(const ts_active_module *, const double *sums, ts_report *);
 
-    /* Every ts_change_interval steps, with no interval left to redo: the first makes or asks for a change, and the
-     * second sees what came of it. The work of the change is kept out of the conserved energy. */
-    void (*between_intervals)(ts_active_module *, const ts_report *now, ts_box_change *);
-    void (*after_change)(ts_active_module *, const ts_report *before, const ts_report *after);
+    /* These two only queue kernels too, which may read the step's tally through src/kernels/box_change.h. The first
+     * comes a step before each multiple of ts_box_interval, and adds to live->change.asked. The second comes at the
+     * multiple, and may come again there: only while live->change.is_pending is there an outcome to see. */
+    void (*before_box_change)(ts_active_module *);
+    void (*after_box_change)(ts_active_module *);
+
+    /* The host looks at the section's state on the device, after an interval that will not be redone. */
+    void (*review_state)(ts_active_module *, const double *state);
+
+    /* A change by the host, every ts_change_interval steps, with no interval left to redo. It costs a rebuild and an
+     * evaluation of the forces. Its work is kept out of the conserved energy. */
+    void (*between_intervals)(ts_active_module *, const ts_report *now);
 
     /* When the library's host replaces the atoms' state: the first brings the section's columns into line with new
      * positions or a new box, and the second sees the outcome. */
@@ -87,7 +89,8 @@ bool ts_changes_box(const ts_settings *settings);
 /* The longest round number of steps, up to 100, that is no more than `most_steps`, or 1. Each divides 100. */
 int ts_round_interval(double most_steps);
 
-/* The steps between two calls of `between_intervals`, or 0 for never. */
+/* The steps between two changes of the box, and between two calls of `between_intervals`; 0 for never. */
+int ts_box_interval(const ts_settings *settings);
 int ts_change_interval(const ts_settings *settings);
 
 /* Where a ramp of lj_scale stands at a step. It moves at each change, and reaches its end at the run's last. */

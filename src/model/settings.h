@@ -65,7 +65,8 @@ typedef struct {
     bool holds_atoms, holds_temperature;
     bool follows_temperature;           /* of the key dynamics.temperature, at every step */
     bool holds_pressure[3], strains[3]; /* by changing the box along that axis */
-    double steps_between_changes;       /* the most that its `between_intervals` can bear, or 0 */
+    double steps_between_box_changes;   /* the most that it can bear, or 0 */
+    double steps_between_changes;       /* likewise, for its `between_intervals` */
     const char *ramped_key;             /* of a value that spans the run's steps */
     double limiting_step;               /* that a run must stay short of, */
     const char *limit;                  /* and why; null if there is none */

@@ -22,7 +22,7 @@ static ts_tail tail_of_shape(const ts_settings *settings, const ts_lj_shape *sha
     enum { PANELS = 128 };
     const double cutoff = sqrt((double)shape->cutoff2), beyond = -2 * TS_PI / (3 * pow(cutoff, 3));
     if (settings->lj == TS_LJ_TRUNCATE || settings->tail_covers == TS_TAIL_BEYOND_CUTOFF)
-        return (ts_tail){beyond, 2 * beyond, 0};
+        return (ts_tail){beyond, 2 * beyond, 0, settings->lj == TS_LJ_TRUNCATE ? beyond : 0};
     const int form = (int)settings->lj;
     const double from = TS_IS_SWITCHED(form) ? shape->from : cutoff, width = (cutoff - from) / PANELS;
     const double shift = taken_away(form, shape, from);
@@ -33,7 +33,7 @@ static ts_tail tail_of_shape(const ts_settings *settings, const ts_lj_shape *sha
             inside += width / 2 * r * r * taken_away(form, shape, r);
         }
     const double all = beyond - 2 * TS_PI * inside;
-    return (ts_tail){all, all, shift / 2};
+    return (ts_tail){all, all, shift / 2, 0};
 }
 
 ts_tail ts_tail_of(const ts_tables *tables, const ts_settings *settings, double atoms)
@@ -41,7 +41,8 @@ ts_tail ts_tail_of(const ts_tables *tables, const ts_settings *settings, double 
     const int32_t n = tables->n_lj_types;
     ts_tail sum = {0}, unit = {0};
     ts_real unit_cutoff2 = 0;
-    for (int32_t pair = 0; settings->tail_correction && pair < n * n; pair++) {
+    const bool is_needed = settings->tail_correction || settings->lj == TS_LJ_TRUNCATE;
+    for (int32_t pair = 0; is_needed && pair < n * n; pair++) {
         const double c6 =
             tables->type_fraction[pair / n] * tables->type_fraction[pair % n] * tables->lj[pair].six_c6 / 6;
         if (c6 == 0)
@@ -52,6 +53,7 @@ ts_tail ts_tail_of(const ts_tables *tables, const ts_settings *settings, double 
         sum.energy_nm3 += atoms * atoms * c6 * unit.energy_nm3;
         sum.virial_nm3 += atoms * atoms * c6 * unit.virial_nm3;
         sum.constant += atoms * c6 * unit.constant;
+        sum.step_nm3 += atoms * atoms * c6 * unit.step_nm3;
     }
-    return sum;
+    return settings->tail_correction ? sum : (ts_tail){.step_nm3 = sum.step_nm3};
 }

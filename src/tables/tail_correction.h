@@ -8,6 +8,7 @@
  * All are in kJ/mol, and before lj_scale. */
 typedef struct {
     double energy_nm3, virial_nm3, constant;
+    double step_nm3; /* likewise, the part of the pairs' own energy that is a plain cutoff's step, and has no virial */
 } ts_tail;
 
 ts_tail ts_tail_of(const ts_tables *tables, const ts_settings *settings, double atoms);

@@ -58,9 +58,8 @@ static void count_step(ts_active_module *m)
     ts_launch_once(m, &count_call_kernel, 0);
 }
 
-static void count_change(ts_active_module *m, const ts_report *now, ts_box_change *change)
+static void count_change(ts_active_module *m, const ts_report *now)
 {
-    (void)change;
     *(double *)m->self += (double)now->step;
 }
 

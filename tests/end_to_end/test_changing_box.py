@@ -1,8 +1,10 @@
 """The barostats, imposed strain and the ramp of the Lennard-Jones scale."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from harness import ROOT, energy_log, report, run_peptide, summary, tessera
+from harness import PEPTIDE, ROOT, energy_log, report, run_peptide, summary, tessera
 from simulations import BAR, BOLTZMANN, BOX, MIXTURE, NO_FORCES, TEMPERATURE, constraints_of, thermostat
 from systems import ARGON, WATER, scattered
 
@@ -28,31 +30,32 @@ def slope_of_log_ratio(first, second):
     return fit[1], np.sqrt(np.linalg.inv(curvature)[1, 1])
 
 
-def test_volumes_at_two_pressures_differ_as_boltzmann_says(simulate):
-    """Rows are two relaxation times apart. The barostat is slow, or the fluid's own noise would hide a wrong one."""
+@pytest.mark.parametrize(("change_every", "steps", "row_every"), [(10, 200000, 400), (1, 50000, 100)])
+def test_volumes_at_two_pressures_differ_as_boltzmann_says(simulate, change_every, steps, row_every):
+    """Rows are two relaxation times apart. Only a slow barostat shows a fault that the fluid's own noise can hide."""
     fluid, pressures = scattered(1.3 * np.eye(3), (ARGON,) * 24, seed=1, gap=0.3), (1500, 2100)
     common = thermostat("langevin", 0.3) | {"dynamics.timestep": "10 fs"}
-    volumes = [
-        simulate(fluid, 200000, 400, common | barostat("isotropic", p, 2.5, 2e-4) | {"dynamics.seed": p}).log["volume"][
-            5:
-        ]
-        for p in pressures
-    ]
+    baths = [barostat("isotropic", p, change_every / 4, 2e-4) | {"dynamics.seed": p} for p in pressures]
+    volumes = [simulate(fluid, steps, row_every, common | bath).log["volume"][5:] for bath in baths]
     slope, error = slope_of_log_ratio(*volumes)
     assert error < 0.1 * abs(slope)
     assert slope == pytest.approx(-np.ptp(pressures) / (BAR * KT), abs=4 * error)
 
 
 @pytest.mark.parametrize(
-    ("kind", "pressure"),
-    [("isotropic", "100"), ("semi-isotropic", "none none 100"), ("semi-isotropic", "100 100 none")],
+    ("kind", "pressure", "change_every"),
+    [
+        ("isotropic", "100", 10),
+        ("semi-isotropic", "none none 100", 10),
+        ("semi-isotropic", "100 100 none", 10),
+        ("isotropic", "100", 1),
+        ("semi-isotropic", "none none 100", 2),
+    ],
 )
-def test_an_ideal_gas_of_rigid_molecules_has_the_exact_volumes(simulate, kind, pressure):
+def test_an_ideal_gas_of_rigid_molecules_has_the_exact_volumes(simulate, kind, pressure, change_every):
     gas = scattered(BOX, (WATER,) * 30, seed=3)
-    settings = (
-        NO_FORCES | thermostat("langevin", 0.02) | barostat(kind, pressure, 1.2, 0.01) | {"dynamics.timestep": "4 fs"}
-    )
-    end = simulate(gas, 100000, 1000, settings)
+    settings = NO_FORCES | thermostat("langevin", 0.02) | barostat(kind, pressure, 0.12 * change_every, 0.01)
+    end = simulate(gas, 100000, 100 * change_every, settings | {"dynamics.timestep": "4 fs"})
     reduced = end.log["volume"][1:] * 100 / (BAR * KT)
     assert reduced.mean() == pytest.approx(31, abs=4 * np.sqrt(31 / len(reduced)))
     assert reduced.var() == pytest.approx(31, rel=4 * np.sqrt(2.2 / len(reduced)))
@@ -104,6 +107,39 @@ def test_the_work_is_accounted_for_and_the_end_is_a_fresh_start_s(simulate, devi
     )
     assert fresh["energy"]["lj"] == pytest.approx(end.log["lj"][-1], rel=1e-5)
     assert fresh["energy"]["potential"] == pytest.approx(end.log["potential"][-1], abs=0.2)
+
+
+@pytest.mark.parametrize(
+    ("change_every", "more"),
+    [(1, {}), (2, {"forces.lj": "truncate", "forces.electric_field": "0 0 2 V/nm", "dynamics.frozen": "index 1"})],
+)
+def test_frequent_changes_neither_add_to_the_error_in_conserved_nor_hide_it(simulate, change_every, more):
+    settings = thermostat("bussi", 0.1) | {"dynamics.timestep": "1 fs", "forces.tail_correction": "yes"} | more
+    fixed = simulate(MIXTURE, 600, 1, settings).log
+    shrinking = simulate(MIXTURE, 600, 1, settings | barostat("anisotropic", 1000, change_every / 40, 4e-5)).log
+    assert shrinking["volume"][-1] < 0.7 * MIXTURE.volume()
+    for measure in (np.ptp, lambda conserved: np.diff(conserved).std()):
+        assert measure(shrinking["conserved"]) == pytest.approx(measure(fixed["conserved"]), rel=0.5)
+
+
+@pytest.mark.parametrize(("reproducible", "ranks"), [("no", 1), ("yes", 2)])
+def test_lists_keep_the_pairs_that_a_compression_brings_within_the_cutoff(simulate, device, reproducible, ranks):
+    """The steps are too short for any atom to move by itself, so only the strain asks for a buffer."""
+    fluid = scattered(BOX, (ARGON,) * 200, seed=1, gap=0.3)
+    settings = {"dynamics.reproducible": reproducible, "forces.lj": "truncate", "dynamics.timestep": "1e-3 fs"}
+    still = replace(fluid, velocities=np.zeros_like(fluid.positions))
+    end = simulate(still, 39, 39, settings | {"dynamics.strain_rate": "-240 -240 -240 /ps"}, ranks=ranks)
+    assert end.plan["search_every"] > 1
+    settings["system.coordinates"] = end.folder / "checkpoint.h5"
+    fresh = report("energy", end.folder.parent / "s.ini", settings=settings, device=device)
+    assert end.log["lj"][-1] == pytest.approx(fresh["energy"]["lj"], abs=1e-3)
+
+
+def test_neither_a_barostat_nor_reports_cost_a_rebuild_or_a_wait(device):
+    settings = barostat("isotropic", 1, 0.25, 4.5e-5) | {"output.energy_every": 3}
+    plain, found = (report("bench", PEPTIDE, "--steps=300", device=device, settings=s) for s in ({}, settings))
+    assert found["plan"]["search_every"] >= max(plain["plan"]["search_every"] / 2, 20)
+    assert found["host_waits"]["most"] == 0
 
 
 @pytest.mark.parametrize("name", ["nose-hoover", "bussi"])

@@ -144,6 +144,20 @@ def test_redone_intervals_and_other_outputs_change_no_bit(device, tmp_path):
     assert summary(tmp_path / "whole")["plan"]["redone_intervals"] > 0
 
 
+@pytest.mark.parametrize("change_every", [1, 10])
+def test_a_restart_on_either_side_of_a_change_of_the_box_changes_no_bit(change_every, device, tmp_path):
+    """The box shrinks fast, so that the mesh is renewed within intervals and at a part's last step."""
+    run_file = write_input(MIXTURE, tmp_path)
+    settings = HOT | AT_PRESSURE | thermostat("bussi", 0.05) | {"dynamics.reproducible": "yes", "dynamics.seed": 3}
+    settings |= {"dynamics.barostat_time": f"{25 * change_every} fs", "dynamics.pressure": "20000 bar"}
+    tessera("run", run_file, "--out", tmp_path / "whole", settings=settings | {"dynamics.steps": 70}, device=device)
+    for steps, ranks in ((9, 1), (10, 2), (11, 1), (29, 1), (30, 1), (40, 1), (70, 3)):
+        how = {"settings": settings | {"dynamics.steps": steps, "output.energy_every": 3}, "ranks": ranks}
+        tessera("run", run_file, "--out", tmp_path / "parts", "--restart=auto", device=device, **how)
+    assert energy_log(tmp_path / "whole")["volume"][-1] < 0.95 * MIXTURE.volume()
+    assert_same_bits(tmp_path / "parts", tmp_path / "whole", ["checkpoint.h5"])
+
+
 @pytest.mark.parametrize("prepare", [peptide_at_pressure_under_langevin, eam_alloy, copper_from_a_lattice])
 @pytest.mark.parametrize("form", ["portable", "avx2"])
 def test_narrower_simd_forms_keep_their_own_bits(form, prepare, tmp_path):

@@ -61,7 +61,7 @@ static void scatter_atoms(const ts_mesh *mesh, reference *expected)
 static void expect_spread_and_gather(ts_device *device, ts_mesh mesh)
 {
     static reference expected;
-    const ts_mesh_gradient gradient = {{{2, 0.5F, -0.25F}, {0, 3, 0.75F}, {0, 0, 1.5F}}};
+    ts_mesh_gradient gradient = {{{2, 0.5F, -0.25F}, {0, 3, 0.75F}, {0, 0, 1.5F}}};
     mesh.gradient = &gradient;
     mesh.charge = charge;
     mesh.potential = potential;

@@ -283,7 +283,7 @@ static void the_roster_gives_each_atom_all_its_pairs(void **state)
     static ts_all_pairs_atom all_atoms[ATOMS];
     static ts_identity identity[ATOMS];
     static ts_atom_kind kinds[2 * ATOMS]; /* each atom's own, and the one that ends its exclusions */
-    static const ts_geometry open_space = {.cell.sure_distance2 = INFINITY};
+    static ts_geometry open_space = {.cell.sure_distance2 = INFINITY};
     make_world(&(scene){1, 0, {false, false, false}, 2.0, INFINITY});
     world.domain.potential.half_cutoff2 = 0;
     for (int id = 0; id < ATOMS; id++) {
