@@ -19,6 +19,10 @@ void ts_fit_sorting_tiles(ts_decomposition *dd);
 /* Updates the influence function for a box whose edges are within a few per cent of those that the plan was set for. */
 void ts_pme_follow_box(ts_pme *pme);
 
+/* For a box that the device changes: its kernel fits this ts_influence to the box, and then the modes are weighed. */
+void *ts_pme_influence(const ts_pme *pme);
+void ts_pme_weigh_modes(ts_pme *pme, ts_stream stream);
+
 /* As ts_exchange_traffic and ts_exchange_is_queued. */
 double ts_pme_traffic(const ts_pme *pme);
 bool ts_pme_is_queued(const ts_pme *pme);

@@ -91,8 +91,6 @@ void ts_compute_forces(ts_simulation *sim, bool tally)
     const bool uses_halo_stream = sim->dd.layout.n_links || d->term_capacity || prunes_again || ts_modules_have_forces(sim);
     force_step step = {sim, tally, {prune, prune}};
     ts_note_step(sim->comm, sim->step);
-    if (tally)
-        ts_clear_sums(sim, 0, TS_SUM_MODULES + sim->modules.n_sums);
     /* A pruning resets the displacements, so they are measured before it. Otherwise only the pairs wait for that. */
     if (TS_IS_REPRODUCIBLE && prunes_again)
         ts_find_largest_displacement(sim);

@@ -51,7 +51,9 @@ ts_status ts_create_modules(ts_simulation *sim, const ts_module *const *table, t
     TS_TRY(ts_decomposition_agree(&sim->dd, err));
     if (sim->comm->size > 1)
         TS_TRY(ts_rank_sums_open(&sim->modules.rank_sums, &sim->dd, err));
+    sim->dd.domain.dynamics.n_module_terms = sim->modules.n_sums / TS_PER_ATOM;
     FOR_EACH_MODULE (m, sim) {
+        m->first_state = sim->modules.n_device_numbers;
         if (m->hooks->create)
             m->hooks->create(m, err);
         TS_TRY(ts_decomposition_agree(&sim->dd, err));
@@ -126,21 +128,14 @@ void ts_modules_measure(ts_simulation *sim)
             m->hooks->measure(m);
 }
 
-bool ts_module_is_due(const ts_simulation *sim, int64_t step)
-{
-    FOR_EACH_MODULE (m, sim)
-        if (is_due(m, step))
-            return true;
-    return false;
-}
+_Static_assert(TS_MAX_SECTIONS <= 64, "each section has a bit");
 
-int ts_modules_period(const ts_simulation *sim)
+uint64_t ts_modules_due(const ts_simulation *sim, int64_t step)
 {
-    int period = 1;
+    uint64_t due = 0;
     FOR_EACH_MODULE (m, sim)
-        for (const int before = period; m->every && period % m->every;)
-            period += before;
-    return period;
+        due = due << 1 | is_due(m, step);
+    return due;
 }
 
 int ts_coupling_interval(const ts_simulation *sim)
@@ -172,21 +167,32 @@ void ts_modules_report(const ts_simulation *sim, const double *sum, ts_report *r
             m->hooks->report(m, sum + m->first_sum, report);
 }
 
-ts_box_change ts_modules_between_intervals(ts_simulation *sim, const ts_report *now)
+void ts_modules_before_box_change(ts_simulation *sim)
 {
-    ts_box_change change = {.length_factor = {1, 1, 1}};
     FOR_EACH_MODULE (m, sim)
-        if (m->hooks->between_intervals)
-            m->hooks->between_intervals(m, now, &change);
-    ts_comm_broadcast(sim->comm, &change, sizeof change); /* Nodes may round differently. */
-    return change;
+        if (m->hooks->before_box_change)
+            m->hooks->before_box_change(m);
 }
 
-void ts_modules_after_change(ts_simulation *sim, const ts_report *before, const ts_report *after)
+void ts_modules_after_box_change(ts_simulation *sim)
 {
     FOR_EACH_MODULE (m, sim)
-        if (m->hooks->after_change)
-            m->hooks->after_change(m, before, after);
+        if (m->hooks->after_box_change)
+            m->hooks->after_box_change(m);
+}
+
+void ts_modules_review_state(ts_simulation *sim, const ts_live *live)
+{
+    FOR_EACH_MODULE (m, sim)
+        if (m->hooks->review_state)
+            m->hooks->review_state(m, live->module_state + m->first_state);
+}
+
+void ts_modules_between_intervals(ts_simulation *sim, const ts_report *now)
+{
+    FOR_EACH_MODULE (m, sim)
+        if (m->hooks->between_intervals)
+            m->hooks->between_intervals(m, now);
 }
 
 void ts_modules_after_replacement(ts_simulation *sim, const ts_report *now)

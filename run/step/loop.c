@@ -3,9 +3,11 @@
 #include "comm/watchdog.h"
 #include "run/step/balancing.h"
 #include "run/step/blame.h"
+#include "run/step/box.h"
 #include "run/step/changes.h"
 #include "run/step/forces.h"
 #include "run/step/intervals.h"
+#include "run/step/log.h"
 #include "run/step/measure.h"
 #include "run/step/minimiser.h"
 #include "run/step/output.h"
@@ -14,18 +16,32 @@
 #include "run/step/steps.h"
 #include "run/step/stopping.h"
 
-/* A step that gives output, or that follows a change between intervals. */
+/* Any other step can be queued. */
+static bool needs_host(const ts_simulation *sim, ts_step_plan plan)
+{
+    return plan.frame || plan.checkpoint || plan.is_last || sim->changes.awaits_measurement;
+}
+
 static ts_status take_observed_step(ts_simulation *sim, ts_step_plan plan, ts_error *err)
 {
-    const bool measures = plan.report || plan.checkpoint || sim->changes.awaits_measurement;
+    const int box_uses = ts_box_uses_of_tally(sim, sim->step) & (plan.is_last ? TS_AFTER_BOX_CHANGE : TS_FOR_BOX);
+    const bool measures = plan.report || plan.checkpoint || sim->changes.awaits_measurement || box_uses;
+    const bool by_atom = plan.frame && ts_frames_have_per_atom(sim);
+    const bool tallies = measures || by_atom || (plan.frame && ts_frames_have(sim, TS_FIELD_FORCE));
     ts_report report;
     ts_live live;
-    if (plan.frame && ts_frames_have_per_atom(sim))
+    if (plan.is_last && !measures && !plan.frame)
+        return TS_OK;
+    if (by_atom)
         TS_TRY(ts_compute_forces_by_atom(sim, err));
     else
-        ts_compute_forces(sim, measures || (plan.frame && ts_frames_have(sim, TS_FIELD_FORCE)));
+        ts_compute_forces(sim, tallies);
     if (measures)
-        TS_TRY(ts_measure(sim, &report, &live, err));
+        TS_TRY(ts_measure(sim, box_uses, &report, &live, err));
+    else if (tallies)
+        ts_drop_tally(sim);
+    if (!measures && sim->box.every)
+        TS_TRY(ts_read_sums(sim, &live, err)); /* for the frame's box */
     ts_fabric_drain(&sim->dd.fabric);
     TS_TRY(ts_hold_output(sim, plan, &report, &live, err));
     if (!plan.is_last)
@@ -36,16 +52,17 @@ static ts_status take_observed_step(ts_simulation *sim, ts_step_plan plan, ts_er
 /* Runs to the next rebuild, or through the output of the last step. Sets *finished in that case. */
 static ts_status run_interval(ts_simulation *sim, ts_output_schedule *schedule, bool *finished, ts_error *err)
 {
+    const int64_t end = ts_end_of_interval(sim);
     do {
         ts_note_step(sim->comm, sim->step); /* Steps that a graph replays note none. */
         ts_ask_to_stop(sim, schedule);
         const ts_step_plan plan = ts_plan_step(schedule, sim->step);
         *finished = plan.is_last;
-        if (plan.report || plan.frame || plan.checkpoint || sim->changes.awaits_measurement)
+        if (needs_host(sim, plan))
             TS_TRY(take_observed_step(sim, plan, err));
-        else if (!plan.is_last)
-            ts_take_plain_steps(sim, ts_next_event(schedule, sim->step, sim->lists.every[TS_SEARCHED]));
-    } while (!*finished && sim->step % sim->lists.every[TS_SEARCHED]);
+        else
+            ts_queue_steps(sim, schedule, ts_next_event(schedule, sim->step, end));
+    } while (!*finished && sim->step < end);
     return TS_OK;
 }
 
@@ -55,11 +72,6 @@ static bool is_worth_saving(const ts_simulation *sim, const ts_output_schedule *
 {
     return schedule->observer->checkpoint &&
            sim->step - sim->held.released_checkpoint > (int64_t)2 * TS_LONGEST_INTERVAL;
-}
-
-static bool change_is_due(const ts_simulation *sim)
-{
-    return sim->changes.every && sim->step % sim->changes.every == 0;
 }
 
 /* An interval that did not hold has been rewound, with new lists, and is run again. */
@@ -74,7 +86,7 @@ static ts_status run_dynamics(ts_simulation *sim, ts_output_schedule *schedule, 
             TS_TRY(ts_start_interval(sim, err));
         }
         TS_TRY(run_interval(sim, schedule, &finished, err));
-        TS_TRY(ts_end_interval(sim, &verdict, err));
+        TS_TRY(ts_end_interval(sim, finished, &verdict, err));
         if (verdict != TS_HELD)
             ts_drop_output(sim);
         if (verdict == TS_BLEW_UP)
@@ -82,7 +94,7 @@ static ts_status run_dynamics(ts_simulation *sim, ts_output_schedule *schedule, 
         if (verdict == TS_ATOM_FAILED && is_worth_saving(sim, schedule))
             schedule->asked_checkpoint = sim->step;
         TS_TRY(ts_release_output(sim, schedule->observer, err));
-        if (verdict == TS_HELD && !finished && change_is_due(sim))
+        if (verdict == TS_HELD && !finished)
             TS_TRY(ts_make_changes(sim, err));
     }
     return TS_OK;

@@ -34,12 +34,38 @@ typedef struct {
     int64_t released_checkpoint; /* the step of the latest */
 } ts_held_output;
 
-/* Modules change the box or the potential between two intervals. Measuring before and after gives the work done. */
+/* What has been queued for the device's log since the host last read it. */
+typedef enum { TS_LOGGED_REPORT, TS_LOGGED_FOR_CALLER, TS_LOGGED_BOX } ts_logged_kind;
+
+typedef struct {
+    ts_logged_kind kind;
+    int64_t step;
+    bool is_total; /* a row whose tally the device has summed over the ranks */
+} ts_log_entry;
+
+enum { TS_LOG_ENTRIES = 2 * TS_LONGEST_INTERVAL + 1 };
+
+typedef struct {
+    ts_log_entry entries[TS_LOG_ENTRIES];
+    int n_entries, length;
+    double *numbers; /* staging memory */
+} ts_log;
+
+/* What the host knows of the changes that the device makes to the box. */
+typedef struct {
+    int every; /* 0 for never */
+    ts_box at_rebuild, at_pruning;
+    double squeeze[TS_LIST_LEVELS]; /* see ts_list_record */
+    int64_t outgrown_at;            /* the interval's first step whose box needs a new mesh, or 0 */
+    int64_t renewed_at, stop_at;    /* the mesh's last renewal, and a step that ends an interval for the next, or 0 */
+} ts_changing_box;
+
+/* The host changes the potential or the mesh between two intervals. Measuring before and after gives the work done. */
 typedef struct {
     int every; /* 0 for never */
     bool awaits_measurement, has_warned_of_mesh;
     ts_report before;
-    double work_kj_mol;
+    double heat_before_kj_mol, work_kj_mol;
 } ts_changes;
 
 /* One section of a module, at work. */
@@ -59,6 +85,7 @@ struct ts_active_module {
     void *device_parameters;
     int term, logged_value; /* places in a report, or -1 */
     int first_sum, n_sums;
+    int first_state; /* of its numbers in live->module_state */
 };
 
 /* The first of the sums that hold the energy and the virial of a module's term. */
@@ -96,7 +123,7 @@ typedef struct {
     ts_phase phase;
     double since, seconds[TS_PHASES];
     int64_t steps, sampled_steps;
-    int64_t host_waits;            /* in steps that are not sampled and give no output */
+    int64_t host_waits;            /* in steps that are not sampled and give no frame or checkpoint */
     int64_t samples_until;         /* steps are sampled until their count has passed this */
     double own_since, own_seconds; /* of pairs and bonded terms, in which a rank waits for no other */
 } ts_phase_clock;
@@ -120,11 +147,12 @@ struct ts_simulation {
     ts_decomposition dd;
     ts_pme *pme;
     ts_ewald_plan ewald;
-    double field_self_kj_mol; /* of a unit charge in a reaction field */
+    double self_kj_mol, background_kj_nm3_mol; /* Coulomb's constant terms, for a unit charge */
     double lj_scale;
     ts_tail tail;
     double corner[3]; /* of the first slice, for output */
     ts_list_schedule lists;
+    ts_changing_box box;
     ts_changes changes;
     ts_balancing balancing;
     ts_active_modules modules;
@@ -139,6 +167,7 @@ struct ts_simulation {
     bool redoing, has_warned_of_tables, has_converged;
     double largest_force_kj_mol_nm;
     int product_exponent; /* for the minimiser's sums */
+    ts_log log;
     ts_held_output held;
     double *by_slot; /* on the device, for per-atom values */
     ts_phase_clock clock;

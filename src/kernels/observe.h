@@ -3,6 +3,7 @@
 #define TS_KERNELS_OBSERVE_H
 
 #include "src/kernels/atomics.h"
+#include "src/kernels/group_centre.h"
 #include "src/kernels/images.h"
 #include "src/kernels/rigid_virial.h"
 #include "src/model/frame.h"
@@ -20,19 +21,59 @@ PHYSICS void export_vector(const ts_domain *d, const ts_launch *launch, int32_t 
     out[2] = v.z;
 }
 
-/* Sums the constraint virial and m v v. */
+PHYSICS void add_kinetic_tensor(int shape, const synchronous_group *g, double sum[TS_TENSOR])
+{
+    UNROLL
+    for (int i = 0; i < shape_atoms(shape); i++)
+        ADD_OUTER_PRODUCT(sum, g->v[i], times(g->state.kind->mass[i], g->v[i]));
+}
+
+/* The virial of the forces on a group's atoms about its centre, along each axis. */
+PHYSICS vec3 virial_about_centre(int shape, const ts_domain *d, group_handle group, const group_state *g)
+{
+    const group_centre centre = centre_of(shape, d, group, g->motion);
+    const double *c = centre.from_first_nm;
+    vec3 virial = vec(0, 0, 0);
+    UNROLL
+    for (int i = 0; i < shape_atoms(shape); i++) {
+        const vec3 arm = minus(g->r[i], vec((ts_real)c[0], (ts_real)c[1], (ts_real)c[2]));
+        const vec3 force = total_force(d, g->first + i, g->slot[i]);
+        virial = plus(virial, vec(arm.x * force.x, arm.y * force.y, arm.z * force.z));
+    }
+    return virial;
+}
+
+/* Sums the constraint virial and m v v, and with `launch->variant` the inner virial. */
 PHYSICS void observe_motion_group(int shape, const ts_domain *d, const ts_launch *launch, group_handle group,
                                   double *sum)
 {
-    (void)launch;
     synchronous_group g;
     load_synchronous_group(shape, d, group, &g);
+    add_kinetic_tensor(shape, &g, sum + TS_TENSOR);
+    double rigid[TS_TENSOR] = {0}, *inner = sum + (TS_SUM_INNER_VIRIAL - TS_SUM_VIRIAL);
+    add_rigid_virial(shape, d, &g.state, &g.frame, g.v, rigid);
     UNROLL
-    for (int i = 0; i < shape_atoms(shape); i++)
-        ADD_OUTER_PRODUCT(sum + TS_TENSOR, g.v[i], times(g.state.kind->mass[i], g.v[i]));
-    add_rigid_virial(shape, d, &g.state, &g.frame, g.v, sum);
+    for (int k = 0; k < TS_TENSOR; k++)
+        sum[k] += rigid[k];
+    if (!launch->variant)
+        return;
+    const vec3 of_forces = virial_about_centre(shape, d, group, &g.state);
+    inner[0] += rigid[TS_XX] + of_forces.x;
+    inner[1] += rigid[TS_YY] + of_forces.y;
+    inner[2] += rigid[TS_ZZ] + of_forces.z;
 }
-GROUP_KERNEL(observe_motion, false)
+FREQUENT_KERNELS(observe_motion, false)
+
+/* Free atoms have only m v v. */
+PHYSICS void free_observe_motion(const ts_domain *d, const ts_launch *launch, int32_t item, double *sum)
+{
+    (void)launch;
+    if (item >= d->live->n_groups)
+        return;
+    synchronous_group g;
+    load_synchronous_group(1, d, handle_of(d, d->groups[item]), &g);
+    add_kinetic_tensor(1, &g, sum);
+}
 
 /* Those of sites are left as they are. */
 PHYSICS void export_velocities_group(int shape, const ts_domain *d, const ts_launch *launch, group_handle group,
