@@ -6,7 +6,7 @@
 #include "tests/unit/cpu_fixture.h"
 
 /* Atoms sit near the points of a lattice, and each row of it along x is a chain with its next neighbours excluded. */
-enum { ROW = 7, ATOMS = ROW * ROW * ROW, TYPES = 140, BINS_X = 4, COLUMNS = 3, MOST_SLOTS = 1024 };
+enum { ROW = 7, ATOMS = ROW * ROW * ROW, TYPES = 260, BINS_X = 4, COLUMNS = 3, MOST_SLOTS = 1024 };
 enum { ZONE_BINS = BINS_X * COLUMNS * COLUMNS };
 
 typedef struct {

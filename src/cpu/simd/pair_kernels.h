@@ -77,8 +77,9 @@ PHYSICS void meet_row(pair_variant variant, const ts_force_job *job, const clust
     const ts_pair_potential *potential = &job->domain->potential;
     const int32_t type = cluster->types[cluster->rows.atom[row]];
     if (variant.lj != NO_LJ && type != batch->row_type) {
-        batch->row_type = type;
-        look_up_coefficients(variant.own_cutoffs, job, type, &batch->images, &batch->lj);
+        const bool is_whole =
+            look_up_coefficients(variant.own_cutoffs, job, type, &batch->images, apart.r2, &batch->lj);
+        batch->row_type = is_whole ? type : TS_FILLER;
     }
     const bool has_own_cutoffs = variant.own_cutoffs && variant.lj != NO_LJ;
     const lane_shape shape = has_own_cutoffs ? batch->lj.shape : shape_in_all_lanes(&potential->lj_shape);
