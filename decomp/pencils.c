@@ -76,6 +76,12 @@ static void create_transform(ts_pencils *pencils, int axis, ts_transform_shape s
     p->out_of_memory = p->out_of_memory || !pencils->transform[axis];
 }
 
+static void create_whole_transform(ts_pencils *pencils)
+{
+    const int *grid = pencils->dd->domain.mesh.grid;
+    create_transform(pencils, 0, (ts_transform_shape){true, 3, {grid[0], grid[1], grid[2]}, 1});
+}
+
 static void plan_lines(ts_pencils *pencils, int axis)
 {
     ts_processor *p = pencils->dd->processor;
@@ -164,6 +170,8 @@ void ts_pencils_plan(ts_pencils *pencils, ts_error *err)
     for (int distribution = 0; distribution < TS_MESH_DISTRIBUTIONS; distribution++)
         pencils->mine[distribution] = part_of(dd, (ts_mesh_distribution)distribution, dd->comm->rank);
     pencils->is_fused = fuses(dd, err);
+    const ts_processor *p = dd->processor;
+    pencils->is_convolved_whole = !ts_uses_pencils(dd) && p->backend->can_convolve && p->backend->can_convolve(p->device, mesh->grid);
     ts_check_count((double)ts_mesh_part_size(&pencils->mine[TS_BRICKS]), INT32_MAX, "mesh points", err);
     if (ts_agree(dd->comm, err) != TS_OK)
         return;
@@ -174,8 +182,8 @@ void ts_pencils_plan(ts_pencils *pencils, ts_error *err)
     mesh->potential = pencils->potential.memory;
     if (ts_uses_pencils(dd))
         plan_moves(pencils, err);
-    else
-        create_transform(pencils, 0, (ts_transform_shape){true, 3, {mesh->grid[0], mesh->grid[1], mesh->grid[2]}, 1});
+    else if (!pencils->is_convolved_whole)
+        create_whole_transform(pencils);
     describe_spectrum(pencils, ts_uses_pencils(dd) ? TS_Z_PENCILS : TS_X_PENCILS, mesh);
 }
 
@@ -251,6 +259,8 @@ static void return_from_z_pencils(ts_pencils *pencils)
 void ts_pencils_forward(ts_pencils *pencils)
 {
     if (!ts_uses_pencils(pencils->dd)) {
+        if (!pencils->transform[0])
+            create_whole_transform(pencils);
         transform(pencils, 0, TS_FROM_REALS, NULL);
         return;
     }

@@ -16,6 +16,7 @@ typedef struct {
     ts_transform *transform[3]; /* along each axis */
     bool is_fused;              /* with the transposes; `lines` then replaces `transform` */
     ts_line_plan lines[3];
+    bool is_convolved_whole; /* by the back end, so that only values by atom need `transform` */
 } ts_pencils;
 
 /* `pencils` starts zeroed. */

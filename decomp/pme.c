@@ -171,9 +171,10 @@ bool ts_pme_is_queued(const ts_pme *pme)
 void ts_pme_convolve(ts_pme *pme, ts_step_kernel solver, ts_launch launch)
 {
     const ts_processor *p = pme->dd->processor;
-    if (solver != TS_KERNEL_solve_modes_by_atom && !ts_uses_pencils(pme->dd) && p->backend->convolve &&
-        p->backend->convolve(p->device, TS_MESH_STREAM, &pme->dd->domain, solver == TS_KERNEL_solve_and_tally_modes))
+    if (solver != TS_KERNEL_solve_modes_by_atom && pme->pencils.is_convolved_whole) {
+        p->backend->convolve(p->device, TS_MESH_STREAM, &pme->dd->domain, solver == TS_KERNEL_solve_and_tally_modes);
         return;
+    }
     if (solver == TS_KERNEL_solve_modes && pme->pencils.is_fused) {
         ts_pencils_convolve(&pme->pencils);
         return;

@@ -71,8 +71,8 @@ static void list_terms(ts_decomposition *dd, ts_error *err)
     ts_run_rebuild_kernel(dd, TS_KERNEL_count_terms, sources);
     scan_offsets(dd, sources);
     ts_run_rebuild_kernel(dd, TS_KERNEL_publish_counts, 1);
-    /* A rank without a halo has all the terms, at every rebuild. */
-    if (!ts_is_distributed(dd) && dd->live.term_start[TS_TERM_CLASSES])
+    /* One rank's counts stay the same, unless a thin box gives it a halo. */
+    if (!ts_is_distributed(dd) && dd->layout.n_halo + dd->live.n_halo == 0 && dd->live.term_start[TS_TERM_CLASSES])
         memcpy(start, dd->live.term_start, sizeof start);
     else if (sources)
         ts_download(p, start, d->live->term_start, sizeof start);

@@ -238,6 +238,7 @@ const ts_backend *ts_gpu_backend(void)
         .destroy_transform = destroy_transform,
         .transform = run_transform,
         .transform_lines = transform_lines,
+        .can_convolve = can_convolve,
         .convolve = convolve_mesh,
         .move_blocks = move_blocks,
         .export_memory = export_memory,

@@ -15,7 +15,10 @@
 #define RESIDENT_WARPS BY_PRECISION(16, 8)
 #endif
 
-#define TALLYING_WARPS (TS_IS_REPRODUCIBLE ? RESIDENT_WARPS / 2 : 24)
+#define TALLYING_WARPS (TS_IS_REPRODUCIBLE ? RESIDENT_WARPS / 2 : BY_PRECISION(RESIDENT_WARPS * 3 / 4, RESIDENT_WARPS))
+
+/* Of a block. Their clusters are neighbours, and find each other's images in the cache. Shells need a block each. */
+enum { NEIGHBOURING_WARPS = TS_IS_REPRODUCIBLE ? 1 : 4 };
 
 /* Each warp of a tallying pass adds to the same totals, which take one at a time. So a warp takes several rows. */
 constexpr unsigned MOST_TALLYING_WARPS = 16384;
@@ -81,12 +84,6 @@ PHYSICS vec3 separation(cluster_place atom, cluster_place image)
 }
 #endif
 
-/* The reduction tells the compiler that all lanes agree. */
-template <int WARPS> PHYSICS int warp_in_block()
-{
-    return WARPS == 1 ? 0 : most_of_rows<1>(threadIdx.y);
-}
-
 template <int LANES, int WARPS> PHYSICS int row_in_block()
 {
     return warp_in_block<WARPS>() * (WARP / LANES) + row_of_lane<LANES>();
@@ -123,13 +120,6 @@ template <int LANES> PHYSICS cluster_place take_image(const ts_domain &d, const 
     if (c.index < row.counts.all - LANES)
         c.next_image = load_image(element(row.images, c.index) + LANES);
     return place_at(r);
-}
-
-/* No load moves across it. The compiler would otherwise put off those for the next turn, which need the time, and keep
- * the cluster in 32 registers. */
-PHYSICS void fence_loads()
-{
-    __syncwarp();
 }
 
 PHYSICS unsigned mask_at(const pair_list &list, const row_view &row, int index)

@@ -242,14 +242,22 @@ static int threads_for(int points, int most)
     return min((int)blocks_for(points, 4 * WARP) * WARP, most);
 }
 
-bool convolve_mesh(ts_device *device, ts_stream stream, const ts_domain *d, bool tally)
+static mesh_plan plan_for(const int grid[3], bool rehearses)
+{
+    return {{ts_factorise_line(grid[0] / 2), ts_factorise_line(grid[1]), ts_factorise_line(grid[2])}, rehearses};
+}
+
+bool can_convolve(const ts_device *device, const int grid[3])
+{
+    const mesh_plan plan = plan_for(grid, false);
+    return grid[0] % 2 == 0 && !plan.along[0].ends_in_sums && !plan.along[1].ends_in_sums && !plan.along[2].ends_in_sums &&
+           max(plane_bytes(plan), column_bytes(plan)) <= most_shared_bytes(device);
+}
+
+void convolve_mesh(ts_device *device, ts_stream stream, const ts_domain *d, bool tally)
 {
     const int *grid = d->mesh.grid;
-    const mesh_plan plan = {{ts_factorise_line(grid[0] / 2), ts_factorise_line(grid[1]), ts_factorise_line(grid[2])}, is_small(device, d) && device->properties.major >= 9};
-    const size_t room = device->properties.sharedMemPerBlockOptin - 1024; /* for the sums */
-    if (grid[0] % 2 || plan.along[0].ends_in_sums || plan.along[1].ends_in_sums || plan.along[2].ends_in_sums ||
-        plane_bytes(plan) > room || column_bytes(plan) > room)
-        return false;
+    const mesh_plan plan = plan_for(grid, starts_early(device, d));
     const int threads = threads_for(grid[0] / 2 * grid[1], shares_with_pairs(device, d) && grid[0] * grid[1] <= 2 * MOST_SHARING_POINTS ? MOST_COLUMN_THREADS : MOST_PLANE_THREADS);
     complex_number *modes = (complex_number *)d->mesh.modes;
     launch_early(device, stream, d, plane_kernel<false>, grid[2], threads, plane_bytes(plan), plan,
@@ -259,5 +267,4 @@ bool convolve_mesh(ts_device *device, ts_stream stream, const ts_domain *d, bool
                  tally ? MOST_COLUMN_THREADS : threads_for(LINES * grid[2], MOST_COLUMN_THREADS), column_bytes(plan), *d, plan);
     launch_early(device, stream, d, plane_kernel<true>, grid[2], threads, plane_bytes(plan), plan,
                  (const complex_number *)modes, (complex_number *)d->mesh.potential);
-    return true;
 }

@@ -49,6 +49,7 @@ typedef struct {
     uint64_t key;
     cudaGraphExec_t graph;
     script *with_tasks;
+    bool is_outdated;
 } captured_steps;
 
 struct ts_device {
@@ -59,7 +60,7 @@ struct ts_device {
     ts_error error;
     int64_t waits;
 
-    bool flushes_remote_writes;
+    bool flushes_remote_writes, can_start_early; /* see launches.cuh */
     void *nccl;
 
     work_array library_scratch, identity_order, buckets, search_result;
@@ -116,9 +117,9 @@ void await_event(ts_device *device, ts_stream stream, ts_event *event);
 bool has_passed(ts_device *device, ts_event *event);
 void run_host_task(ts_device *device, ts_stream stream, ts_host_task task);
 
-/* The second gives null for no work, and after a failure. */
+/* The second gives null for no work, and after a failure. It reuses or destroys `outdated`. */
 void begin_stream_capture(ts_device *device, ts_stream stream);
-cudaGraphExec_t end_stream_capture(ts_device *device, ts_stream stream);
+cudaGraphExec_t end_stream_capture(ts_device *device, ts_stream stream, cudaGraphExec_t outdated = NULL);
 
 void begin_script(ts_device *device);
 void script_record(ts_device *device, ts_stream stream, ts_event *event);
@@ -128,6 +129,7 @@ script *end_script(ts_device *device);
 void play_script(ts_device *device, const script *steps);
 void destroy_script(script *steps);
 
+void outdate_graphs(ts_device *device);
 void forget_graphs(ts_device *device);
 bool replay_graph(ts_device *device, const ts_domain *domain, uint64_t key);
 void begin_graph(ts_device *device, bool with_tasks);
@@ -155,7 +157,8 @@ ts_transform *create_transform(ts_device *device, const ts_transform_shape *shap
 void destroy_transform(ts_device *device, ts_transform **transform);
 void run_transform(ts_device *device, ts_stream stream, ts_transform *transform, bool forward, ts_real *from,
                    ts_real *to);
-bool convolve_mesh(ts_device *device, ts_stream stream, const ts_domain *domain, bool tally);
+bool can_convolve(const ts_device *device, const int grid[3]);
+void convolve_mesh(ts_device *device, ts_stream stream, const ts_domain *domain, bool tally);
 void transform_lines(ts_device *device, ts_stream stream, const ts_line_pass *pass);
 void move_blocks(ts_device *device, ts_stream stream, const ts_block_list *list);
 

@@ -33,33 +33,49 @@ template <int LANES> PHYSICS void prefetch(const ts_image *images, int count)
         asm volatile("prefetch.global.L2 [%0];" ::"l"(images + first));
 }
 
-/* Goes through `count` images, in steps of `direction`, and has the whole warp call visit(index, image, squared
- * distance in xyzq units). The loads of a batch are in flight together. */
+/* Goes through `count` images, and has the whole warp call visit(index, image, position from the cluster's origin in
+ * xyzq units). Past the end that is out of reach. A batch's loads are in flight together, with the next one's images. */
 template <int LANES, int BATCH, typename F>
-PHYSICS void measure_images(const ts_domain &d, const cluster_view &view, const ts_image *images, int direction,
-                            int count, F visit)
+PHYSICS void visit_images(const ts_domain &d, const cluster_view &view, const ts_image *images, int count, F visit)
 {
-    const int lane = threadIdx.x % LANES, longest = most_of_rows<LANES>(count);
-    for (int base = 0; base < longest; base += BATCH * LANES) {
+    const int longest = most_of_rows<LANES>(count);
+    int index = threadIdx.x % LANES;
+    ts_image next[BATCH] = {};
+    const auto load_images = [&](int first) {
+        const ts_image *from = element(images, first);
+#pragma unroll
+        for (int b = 0; b < BATCH; b++)
+            if (first < count - b * LANES)
+                next[b] = __ldcs(from + b * LANES);
+    };
+    load_images(index);
+    for (int base = 0; base < longest; base += BATCH * LANES, index += BATCH * LANES) {
         ts_image image[BATCH];
         ts_xyzq xyzq[BATCH];
 #pragma unroll
         for (int b = 0; b < BATCH; b++) {
-            const int index = base + b * LANES + lane;
-            image[b] = LANES == WARP ? __ldcs(images + direction * min(index, count - 1)) : index < count ? __ldcs(images + direction * index) : 0;
+            image[b] = next[b];
+            xyzq[b] = *element(d.xyzq, image_slot(image[b]));
         }
-#pragma unroll
-        for (int b = 0; b < BATCH; b++)
-            xyzq[b] = load_xyzq(d, image_slot(image[b]));
+        load_images(index + BATCH * LANES);
+        fence_loads();
 #pragma unroll
         for (int b = 0; b < BATCH && base + b * LANES < longest; b++) {
-            const int index = base + b * LANES + lane;
             const ts_xyzq r = from_origin<LANES>(view.shifts, view.origin, image[b], xyzq[b]);
-            const float distance2 =
-                least_distance2(view.probe, (ts_signed_word)r.x[0], (ts_signed_word)r.x[1], (ts_signed_word)r.x[2]);
-            visit(index, image[b], index < count ? distance2 : INFINITY);
+            visit(index + b * LANES, image[b],
+                  make_float3((ts_signed_word)r.x[0], index < count - b * LANES ? (ts_signed_word)r.x[1] : 128 * (float)TS_XYZ_PER_NM,
+                              (ts_signed_word)r.x[2]));
         }
     }
+}
+
+/* The same, with the squared distance to the cluster in place of the position. */
+template <int LANES, int BATCH, typename F>
+PHYSICS void measure_images(const ts_domain &d, const cluster_view &view, const ts_image *images, int count, F visit)
+{
+    visit_images<LANES, BATCH>(d, view, images, count, [&](int index, ts_image image, float3 r) {
+        visit(index, image, least_distance2(view.probe, r.x, r.y, r.z));
+    });
 }
 
 /* Out of every atom's reach. */

@@ -1,6 +1,12 @@
 /* The passes over the pair lists that go through general_pairs.h: EAM, tables of either kind, and per-atom values. */
 #include "gpu/cluster.cuh"
 
+/* Of a block. A warp of several rows has neighbours enough. */
+#ifndef GT
+#define GT 0
+#endif
+template <int LANES> constexpr int WARPS = LANES == WARP ? NEIGHBOURING_WARPS : 1;
+
 template <ts_pair_pass PASS> PHYSICS pair_atom load_image_atom(const ts_domain &d, ts_image image, const ts_xyzq &xyzq)
 {
     return load_pair_atom(PASS, &d, image_slot(image), xyzq.charge);
@@ -79,12 +85,12 @@ PHYSICS void meet_cluster(const ts_domain &d, const ts_pair_curves &curves, cons
 }
 
 template <ts_pair_pass PASS, bool TALLY, bool PURE, int LANES>
-static __global__ void __launch_bounds__(WARP, PASS == TS_PAIRS_BY_ATOM ? 8 : TALLY ? TALLYING_WARPS : RESIDENT_WARPS)
+static __global__ void __launch_bounds__(WARPS<LANES> * WARP, (PASS == TS_PAIRS_BY_ATOM ? 8 : TALLY && (GT || !PURE || TS_IS_REPRODUCIBLE) ? TALLYING_WARPS : RESIDENT_WARPS) / WARPS<LANES>)
     general_kernel(const __grid_constant__ ts_domain d, const pair_list list)
 {
-    __shared__ cluster_tables clusters[WARP / LANES];
-    cluster_tables &tables = clusters[row_of_lane<LANES>()];
-    for_each_row<LANES, 1, TALLY, 0>(d, list, true, [&](const row_view &row, row_cursor at, auto tally) {
+    __shared__ cluster_tables clusters[WARPS<LANES> * WARP / LANES];
+    cluster_tables &tables = clusters[row_in_block<LANES, WARPS<LANES>>()];
+    for_each_row<LANES, WARPS<LANES>, TALLY, 0>(d, list, true, [&](const row_view &row, row_cursor at, auto tally) {
         const int32_t first_slot = row.cluster * TS_CLUSTER;
         pair_atom other = load_image_atom<PASS>(d, at.image, at.xyzq);
         const int a = threadIdx.x % TS_CLUSTER;
@@ -126,8 +132,8 @@ static __global__ void __launch_bounds__(WARP, PASS == TS_PAIRS_BY_ATOM ? 8 : TA
 
 template <ts_pair_pass PASS, bool TALLY, bool PURE> static row_kernel any_rows(const pair_list &list)
 {
-    return list.lanes == WARP ? row_kernel{general_kernel<PASS, TALLY, PURE, WARP>, WARP, 1}
-                              : row_kernel{general_kernel<PASS, TALLY, PURE, FEW_LANES>, FEW_LANES, 1};
+    return list.lanes == WARP ? row_kernel{general_kernel<PASS, TALLY, PURE, WARP>, WARP, WARPS<WARP>}
+                              : row_kernel{general_kernel<PASS, TALLY, PURE, FEW_LANES>, FEW_LANES, WARPS<FEW_LANES>};
 }
 
 template <ts_pair_pass PASS> static row_kernel pick_kernel(const ts_domain *d, const pair_list &list, bool tally)
@@ -144,5 +150,5 @@ row_kernel pick_general_kernel(const ts_domain *d, const pair_list &list, ts_pai
            : pass == TS_EAM_PAIRS    ? pick_kernel<TS_EAM_PAIRS>(d, list, tally)
            : pass == TS_TABLE_PAIRS  ? pick_kernel<TS_TABLE_PAIRS>(d, list, tally)
            : pass == TS_DENSITIES    ? pick_kernel<TS_DENSITIES>(d, list, tally)
-                                     : row_kernel{general_kernel<TS_PAIRS_BY_ATOM, false, false, WARP>, WARP, 1};
+                                     : row_kernel{general_kernel<TS_PAIRS_BY_ATOM, false, false, WARP>, WARP, WARPS<WARP>};
 }

@@ -4,13 +4,6 @@
 #include "gpu/sums.cuh"
 #include "src/kernels/integrate.h"
 
-#ifndef IB
-#define IB 6
-#endif
-#ifdef NOCS
-#define __ldcs(p) (*(p))
-#define __stcs(p, v) (*(p) = (v))
-#endif
 enum { WARPS = 4, THREADS = WARPS * WARP, PIECES_A_MOTION = sizeof(ts_motion) / sizeof(uint4) };
 
 /* What a system has besides free atoms: rigid groups, and then also virtual sites or frozen atoms. */
@@ -204,7 +197,7 @@ PHYSICS const ts_update_group_kind *bundle_at(const ts_domain &d, int32_t atom)
 }
 
 template <bool LANGEVIN, system_kind SYSTEM>
-static __global__ void __launch_bounds__(THREADS, BY_PRECISION((SYSTEM == FREE ? 10 : IB) - LANGEVIN, SYSTEM == FREE ? 6 : 3))
+static __global__ void __launch_bounds__(THREADS, SYSTEM == FREE ? BY_PRECISION(8, 6) : BY_PRECISION(6 - LANGEVIN, 3))
     integrator_kernel(const __grid_constant__ ts_domain d, const __grid_constant__ ts_launch launch)
 {
     __shared__ warp_board boards[WARPS];

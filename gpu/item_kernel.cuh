@@ -6,7 +6,7 @@
 #include "gpu/sums.cuh"
 
 /* Small blocks spread a small system over the GPU. Each block adds to every sum, so many sums call for large ones. */
-#define THREADS_FOR(sums) ((sums) > 1 ? 256 : 64)
+#define THREADS_FOR(sums) ((sums) > 1 ? 256 : (sums) > 0 ? 128 : 64)
 
 #define DEFINE_ITEM_KERNEL(name, first_sum, sums, ...)                                                          \
     static __global__ void __launch_bounds__(THREADS_FOR(sums))                                                 \

@@ -7,6 +7,7 @@
         name##_kernel(const __grid_constant__ ts_domain d, const __grid_constant__ ts_layout l, int32_t n) \
     {                                                                                                      \
         const unsigned item = blockIdx.x * blockDim.x + threadIdx.x;                                       \
+        start_after_last_kernel(); \
         if (item < (unsigned)n)                                                                            \
             name(&d, &l, (int32_t)item);                                                                   \
     }
@@ -22,7 +23,12 @@ void launch_rebuild_kernel(ts_device *device, ts_rebuild_kernel kernel, const ts
 {
     static void (*const KERNELS[])(ts_domain, ts_layout, int32_t) = {TS_REBUILD_KERNELS(LIST_REBUILD_KERNEL)};
     const int threads = THREADS_FOR(0);
-    KERNELS[kernel]<<<blocks_for(n, threads), threads, 0, device->stream[TS_MAIN_STREAM]>>>(*domain, *layout, n);
+    launch_early(device, TS_MAIN_STREAM, domain, KERNELS[kernel], blocks_for(n, threads), threads, 0, *domain, *layout, n);
+}
+
+static int threads_for(const ts_device *device, int most, int32_t n)
+{
+    return n < most * device->properties.multiProcessorCount ? THREADS_FOR(0) : most;
 }
 
 void launch_step_kernel(ts_device *device, ts_stream stream, ts_step_kernel kernel, const ts_domain *domain,
@@ -34,14 +40,14 @@ void launch_step_kernel(ts_device *device, ts_stream stream, ts_step_kernel kern
     } KERNELS[] = {TS_STEP_KERNELS(LIST_STEP_KERNEL)};
     if (kernel >= TS_KERNEL_leapfrog && kernel <= TS_KERNEL_free_leapfrog_langevin)
         return integrate(device, stream, domain, launch);
-    const int threads = KERNELS[kernel].threads;
+    const int threads = threads_for(device, KERNELS[kernel].threads, n);
     launch_early(device, stream, domain, KERNELS[kernel].function, blocks_for(n, threads), threads, 0, *domain, *launch, n);
 }
 
 void launch_module_kernel(ts_device *device, ts_stream stream, const ts_module_kernel *kernel, const ts_domain *domain,
                           const ts_launch *launch, int32_t n)
 {
-    const int threads = THREADS_FOR(kernel->n_sums);
+    const int threads = threads_for(device, THREADS_FOR(kernel->n_sums), n);
     const auto function = (void (*)(ts_domain, ts_launch, int32_t)) * kernel->gpu_function;
     launch_early(device, stream, domain, function, blocks_for(n, threads), threads, 0, *domain, *launch, n);
 }

@@ -14,9 +14,9 @@ static inline bool has_atoms_up_to(const ts_device *device, const ts_domain *d, 
     return d->halo_capacity == 0 && d->atom_capacity <= atoms_an_sm * device->properties.multiProcessorCount;
 }
 
-static inline bool is_small(const ts_device *device, const ts_domain *d)
+static inline bool starts_early(const ts_device *device, const ts_domain *d)
 {
-    return has_atoms_up_to(device, d, SMALL_SYSTEM_ATOMS_AN_SM);
+    return device->can_start_early && has_atoms_up_to(device, d, SMALL_SYSTEM_ATOMS_AN_SM);
 }
 
 static inline bool shares_with_pairs(const ts_device *device, const ts_domain *d)
@@ -52,19 +52,25 @@ PHYSICS void start_after_last_kernel()
     let_next_kernel_start();
 }
 
+/* Of a block's dynamic shared memory. Both leave room for its sums. */
+enum { UNASKED_SHARED_BYTES = 40 * 1024 };
+
+static inline size_t most_shared_bytes(const ts_device *device)
+{
+    return device->properties.sharedMemPerBlockOptin - 8 * 1024;
+}
+
 template <typename... Parameters, typename... Arguments>
 static void launch_early(ts_device *device, ts_stream stream, const ts_domain *d, void (*kernel)(Parameters...),
                          unsigned blocks, int threads, size_t shared_bytes, const Arguments &...arguments)
 {
-    cudaFuncAttributes compiled = {};
-    succeeded(device, cudaFuncGetAttributes(&compiled, kernel), "launching a kernel");
-    if (shared_bytes > (size_t)compiled.maxDynamicSharedSizeBytes)
-        succeeded(device, cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)shared_bytes),
+    if (shared_bytes > UNASKED_SHARED_BYTES)
+        succeeded(device,
+                  cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)most_shared_bytes(device)),
                   "launching a kernel");
     cudaLaunchAttribute early = {cudaLaunchAttributeProgrammaticStreamSerialization};
     early.val.programmaticStreamSerializationAllowed = 1;
-    const bool is_early = compiled.ptxVersion >= 90 && is_small(device, d);
-    const cudaLaunchConfig_t launch = {blocks, dim3(threads), shared_bytes, device->stream[stream], &early, is_early};
+    const cudaLaunchConfig_t launch = {blocks, dim3(threads), shared_bytes, device->stream[stream], &early, starts_early(device, d)};
     succeeded(device, cudaLaunchKernelEx(&launch, kernel, arguments...), "launching a kernel");
 }
 

@@ -30,7 +30,7 @@ typedef struct {
 
 typedef struct {
     ts_image *searched, *pruned, *shell;
-    uint8_t *masks; /* bit a: atom a skips the image */
+    uint8_t *searched_masks, *masks; /* bit a: atom a skips the image. The two differ in short rows alone */
     row_counts *searched_counts, *pruned_counts;
     shell_index *shell_indexes;
     int *busy; /* null for the home list */
@@ -39,7 +39,7 @@ typedef struct {
     float inner_nm; /* where the shells begin */
     bool is_halo;
     bool admits; /* whether this pass moves images from the shells into the rows */
-    unsigned filled_types, placed_types, type_places; /* in a row's shared memory; see pairs.cu */
+    unsigned kept_types, type_places; /* in a row's shared memory; see pairs.cu */
 } pair_list;
 
 /* Which of its warp's rows a lane has. */
@@ -68,6 +68,19 @@ template <int LANES> PHYSICS int most_of_rows(int value)
 #endif
 }
 
+/* The reduction tells the compiler that all lanes agree. */
+template <int WARPS> PHYSICS int warp_in_block()
+{
+    return WARPS == 1 ? 0 : most_of_rows<1>(threadIdx.y);
+}
+
+/* No load moves across it. The compiler would otherwise put off those for later turns, which need the time, and keep
+ * a cluster in 32 registers. */
+PHYSICS void fence_loads()
+{
+    __syncwarp();
+}
+
 /* A row is read once a pass, and its next images are soon needed. */
 PHYSICS ts_image load_image(const ts_image *from)
 {
@@ -79,10 +92,12 @@ PHYSICS ts_image load_image(const ts_image *from)
 static inline pair_list list_of(const ts_device *device, const ts_domain *d, ts_region region)
 {
     const list_storage *s = &device->lists[region];
+    const bool is_short = FEW_LANES < 32 && s->has_short_rows && !TS_COULOMB_IS_LONGER(d->potential);
     return {(ts_image *)s->searched.memory,
             (ts_image *)s->pruned.memory,
             (ts_image *)s->shell.memory,
             (uint8_t *)s->masks.memory,
+            (uint8_t *)s->masks.memory + (is_short ? s->masks.bytes / 2 : 0),
             (row_counts *)s->searched_counts.memory,
             (row_counts *)s->pruned_counts.memory,
             (shell_index *)s->shell_indexes.memory,
@@ -90,7 +105,7 @@ static inline pair_list list_of(const ts_device *device, const ts_domain *d, ts_
             s->row_length,
             s->mask_row_length,
             s->launched_rows,
-            s->has_short_rows ? (int)FEW_LANES : WARP,
+            is_short ? (int)FEW_LANES : WARP,
             (float)(ts_list_cutoff(&d->potential) + TS_THINNEST_BUFFER_NM),
             region == TS_HALO_PAIRS,
             false};
@@ -141,13 +156,16 @@ template <int LANES = WARP> PHYSICS cluster_probe make_probe(float x, float y, f
     return probe;
 }
 
-PHYSICS float least_distance2(const cluster_probe &probe, float x, float y, float z)
+/* To the atoms that the mask does not skip. */
+PHYSICS float least_distance2(const cluster_probe &probe, float x, float y, float z, unsigned mask = 0)
 {
     float least = INFINITY;
 #pragma unroll
-    for (int a = 0; a < TS_CLUSTER; a++)
-        least =
-            fminf(least, fmaf(probe.atom[a].x, x, fmaf(probe.atom[a].y, y, fmaf(probe.atom[a].z, z, probe.atom[a].w))));
+    for (int a = 0; a < TS_CLUSTER; a++) {
+        const float4 atom = probe.atom[a];
+        const float part = mask & 1U << a ? INFINITY : fmaf(atom.x, x, fmaf(atom.y, y, fmaf(atom.z, z, atom.w)));
+        least = a ? fminf(least, part) : part;
+    }
     return fmaf(x, x, fmaf(y, y, fmaf(z, z, least)));
 }
 

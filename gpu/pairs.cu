@@ -1,11 +1,13 @@
 /* The pair kernel for Lennard-Jones and Coulomb forces from their formulas, and the choice of kernel for a pass. */
 #include "gpu/cluster.cuh"
 
+#ifndef SKIPU
+#define SKIPU 1
+#endif
 #ifndef SWT
 #define SWT 1
 #endif
-/* Of a block. Their clusters are neighbours, and find each other's images in the cache. Shells need a block each. */
-enum { WARPS = TS_IS_REPRODUCIBLE ? 1 : 4 };
+enum { WARPS = NEIGHBOURING_WARPS };
 
 typedef enum { PLAIN, WITH_LJ, MASKED } row_part;
 
@@ -13,7 +15,7 @@ typedef enum { PLAIN, WITH_LJ, MASKED } row_part;
 enum { ANY_FORM = -1 };
 
 /* Lennard-Jones ends where Coulomb pairs do, inside that, or at a cutoff for each pair of types. SOLE_TYPE is the first
- * of these, with coefficients that need no looking up. */
+ * of these, with coefficients that need no looking up; but a shell puts plain images among those with the type. */
 typedef enum { ONE_CUTOFF, SOLE_TYPE, SHORTER_CUTOFF, CUTOFFS_BY_PAIR } lj_kind;
 
 /* TERMS is 0 without electrostatics. */
@@ -43,8 +45,8 @@ template <typename V> struct ALIGNED_16 type_pairs {
     };
 };
 
-/* A warp has so many type_pairs in shared memory at most. Those of the commonest types are filled at the start of a row,
- * and the others by each lane that meets one. If there is no room for all types, each lane has a place for that. */
+/* A warp keeps at most so many type_pairs in shared memory. If that is not enough for all types, the commonest stay, and
+ * each lane has one more for the image that it is at. */
 enum { MOST_TYPE_PAIRS = 40 };
 
 template <typename V> PHYSICS type_pairs<V> *pairs_by_type(const pair_list &list, int row)
@@ -128,8 +130,8 @@ PHYSICS void walk_part(const ts_domain &d, const pair_list &list, const row_view
         if (LOOKS_UP)
             w.lj_type = *element(d.lj_type, image_slot(w.at.image));
         fence_loads();
-        const bool is_rare = LOOKS_UP && type >= list.filled_types;
-        auto &pairs = pairs_by_type<V>(list, row.in_block)[type >= list.placed_types ? list.placed_types + threadIdx.x % V::LANES : type];
+        const bool is_rare = LOOKS_UP && type >= list.kept_types;
+        auto &pairs = pairs_by_type<V>(list, row.in_block)[is_rare ? list.kept_types + threadIdx.x % V::LANES : type];
         if (is_rare)
 #pragma unroll
             for (int a = 0; a < LJ_ATOMS; a += 4) {
@@ -142,6 +144,9 @@ PHYSICS void walk_part(const ts_domain &d, const pair_list &list, const row_view
         int32_t excess_signs = -1;
 #pragma unroll
         for (int a = 0; a < TS_CLUSTER; a++) {
+            /* Such as the oxygens of a four-site water */
+            if (SKIPU && PART == WITH_LJ && a == LJ_ATOMS && !SUMS_INTEGERS && !__any_sync(ALL_LANES, charge != 0))
+                break;
             const uint32_t mask_bit = PART == MASKED && V::TERMS ? own.mask_bit[a] : 1U << a;
             const cluster_atom atom = own.atom[a];
             const vec3 r = separation(atom.place, image);
@@ -213,7 +218,7 @@ template <typename V> PHYSICS int sort_cluster(const ts_domain &d, const pair_li
     own.atom[place] = own_atom(row, V::TERMS ? type != TS_FILLER : type > 0);
     const uint32_t lj_row = own.lj_row[place] = max(type, 0) * d.templates.n_lj_types;
 #pragma unroll 2
-    for (unsigned other = threadIdx.x % V::LANES / TS_CLUSTER; other < list.filled_types; other += V::LANES / TS_CLUSTER)
+    for (unsigned other = threadIdx.x % V::LANES / TS_CLUSTER; other < list.kept_types; other += V::LANES / TS_CLUSTER)
         look_up(d, lj_row + other, pairs_by_type<V>(list, row.in_block)[other], place);
     own.mask_bit[place] = 1U << a;
     own.slot[place] = slot;
@@ -303,7 +308,7 @@ template <bool TALLY> static row_kernel pick_kernel(const ts_domain *d, const pa
         return potential.has_one_cutoff ? any_rows<0, ANY_FORM, ONE_CUTOFF, TALLY>(list)
                                         : kernel_for<0, ANY_FORM, CUTOFFS_BY_PAIR, TALLY>();
     return !potential.has_one_cutoff  ? any_rows<0, TS_LJ_SHIFT, CUTOFFS_BY_PAIR, TALLY>(list)
-           : TS_IS_PURE(d->templates) ? any_rows<0, TS_LJ_SHIFT, SOLE_TYPE, TALLY>(list)
+           : TS_IS_PURE(d->templates) && !TS_IS_REPRODUCIBLE ? any_rows<0, TS_LJ_SHIFT, SOLE_TYPE, TALLY>(list)
                                       : any_rows<0, TS_LJ_SHIFT, ONE_CUTOFF, TALLY>(list);
 }
 
@@ -324,8 +329,7 @@ void pass_over_pairs(ts_device *device, ts_stream stream, const ts_domain *d, ts
     tally = tally && pass != TS_DENSITIES && pass != TS_PAIRS_BY_ATOM;
     const unsigned rows = WARP / kernel.lanes, warps = blocks_for(list.launched_rows, rows);
     list.type_places = min(d->templates.n_lj_types, MOST_TYPE_PAIRS / rows);
-    list.placed_types = list.type_places - (list.type_places < d->templates.n_lj_types ? kernel.lanes : 0);
-    list.filled_types = min(list.placed_types, d->templates.is_mostly_solvent && !knob("EAGER", 0) ? TS_SOLVENT_TYPES : UINT_MAX);
+    list.kept_types = list.type_places - (list.type_places < d->templates.n_lj_types ? kernel.lanes : 0);
     kernel.function<<<blocks_for(tally ? min(warps, MOST_TALLYING_WARPS) : warps, kernel.warps), dim3(WARP, kernel.warps),
                       kernel.warps * rows * list.type_places * kernel.bytes_a_type, device->stream[stream]>>>(*d, list);
 }

@@ -1,9 +1,13 @@
-/* Pruning: from the searched list, the images that are now within the pruning radius. Masked images all stay.
+/* Pruning: from the searched list, the images that are now within the pruning radius. Masked images all stay in a
+ * long row, where they are a small part.
  * A reproducible instance puts those beyond the cutoff into a shell. Under a longer Coulomb cutoff, images that
  * Lennard-Jones cannot reach before the next pruning join the row's plain part. */
 #include "gpu/shells.cuh"
 
-enum { WARPS = 2, BATCH = 4 };
+#ifndef PB
+#define PB 4
+#endif
+enum { WARPS = 2, BATCH = PB };
 
 /* Moves `count` images towards the row's start, where the two stretches may overlap. */
 PHYSICS void move_down(ts_image *to, const ts_image *from, int count)
@@ -26,7 +30,7 @@ static __global__ void __launch_bounds__(WARPS *WARP)
 {
     __shared__ ts_xyzq shifts[WARPS][WARP];
     __shared__ shell_bands bands[WARPS];
-    const int lane = threadIdx.x % LANES, warp = threadIdx.x / WARP;
+    const int lane = threadIdx.x % LANES, warp = warp_in_block<WARPS>();
     const int index = (blockIdx.x * WARPS + warp) * (WARP / LANES);
     const int listed = row_at<LANES>(list, index), cluster = max(listed, 0);
     if (LANES == WARP && listed < 0)
@@ -49,13 +53,29 @@ static __global__ void __launch_bounds__(WARPS *WARP)
     const auto keep_near = [&](int, ts_image image, float distance2) {
         const unsigned vote = row_ballot<LANES>(distance2 < inner * inner);
         if (distance2 < inner * inner)
-            row[kept.all + lanes_before<LANES>(vote)] = image;
+            *element(row, kept.all + lanes_before<LANES>(vote)) = image;
         else if (TS_IS_REPRODUCIBLE && distance2 < radius * radius)
             add_to_band(bands[warp], band_at((sqrtf(distance2) - inner) * bands_a_unit), image, list.shell + start);
         kept.all += __popc(vote);
     };
-    for (int i = lane; i < searched.masked; i += LANES)
-        row[i] = from[i];
+    if constexpr (LANES == WARP) {
+        for (int i = lane; i < searched.masked; i += WARP)
+            row[i] = from[i];
+    } else {
+        const size_t masks = (size_t)cluster * list.mask_row_length;
+        kept.all = 0;
+        visit_images<LANES, 1>(d, view, from, searched.masked, [&](int i, ts_image image, float3 r) {
+            const uint8_t mask = i < searched.masked ? list.searched_masks[masks + i] : 0;
+            const bool is_near = least_distance2(view.probe, r.x, r.y, r.z, mask) < radius * radius;
+            const unsigned vote = row_ballot<LANES>(is_near);
+            if (is_near) {
+                row[kept.all + lanes_before<LANES>(vote)] = image;
+                list.masks[masks + kept.all + lanes_before<LANES>(vote)] = mask;
+            }
+            kept.all += __popc(vote);
+        });
+        kept.masked = kept.all;
+    }
     /* The images that become plain wait at the row's end, until the others have been counted. */
     const float lj_radius = radius - lj_shortfall_nm * TS_XYZ_PER_NM;
     int waiting = 0;
@@ -70,13 +90,13 @@ static __global__ void __launch_bounds__(WARPS *WARP)
         }
         keep_near(index, image, distance2);
     };
-    measure_images<LANES, BATCH>(d, view, from + searched.masked, 1, searched.with_lj - searched.masked, keep_with_lj);
+    measure_images<LANES, BATCH>(d, view, from + searched.masked, searched.with_lj - searched.masked, keep_with_lj);
     kept.with_lj = kept.all;
     if constexpr (CUTS_LJ) {
         move_down(row + kept.all, row + list.row_length - waiting, waiting);
         kept.all += waiting;
     }
-    measure_images<LANES, BATCH>(d, view, from + list.row_length - 1, -1, plain, keep_near);
+    measure_images<LANES, BATCH>(d, view, from + list.row_length - plain, plain, keep_near);
     if (lane == 0 && listed >= 0)
         list.pruned_counts[cluster] = kept;
     if (!TS_IS_REPRODUCIBLE)
@@ -91,8 +111,7 @@ void prune_pairs(ts_device *device, ts_stream stream, const ts_domain *domain, c
     const ts_pair_potential &potential = domain->potential;
     const bool cuts_lj = TS_COULOMB_IS_LONGER(potential) && TS_IS_REGULAR(potential);
     const float lj_shortfall_nm = (float)(ts_list_cutoff(&potential) - sqrt((double)potential.lj_shape.cutoff2));
-    const int lanes = cuts_lj ? (int)WARP : list.lanes;
-    const auto kernel = cuts_lj ? prune_kernel<true, WARP> : lanes == WARP ? prune_kernel<false, WARP> : prune_kernel<false, FEW_LANES>;
-    kernel<<<blocks_for(list.launched_rows, WARPS * WARP / lanes), WARPS * WARP, 0, device->stream[stream]>>>(*domain, list,
+    const auto kernel = cuts_lj ? prune_kernel<true, WARP> : list.lanes == WARP ? prune_kernel<false, WARP> : prune_kernel<false, FEW_LANES>;
+    kernel<<<blocks_for(list.launched_rows, WARPS * WARP / list.lanes), dim3(WARP, WARPS), 0, device->stream[stream]>>>(*domain, list,
                                                                                                lj_shortfall_nm);
 }

@@ -237,7 +237,7 @@ PHYSICS row_counts fill_row(const ts_domain &d, const ts_layout &l, const pair_l
 {
     s.with_lj = s.plain = 0;
     find_skipped(d, l, s, kind);
-    list_skipped(s, list.masks + (size_t)blockIdx.x * list.mask_row_length, list.mask_row_length);
+    list_skipped(s, list.searched_masks + (size_t)blockIdx.x * list.mask_row_length, list.mask_row_length);
     const int masked = s.with_lj;
     for (int zone = 0; zone < l.n_zones; zone++)
         for (unsigned shifts = shifts_into(l, s, zone); shifts; shifts &= shifts - 1)
@@ -294,10 +294,10 @@ static int with_room_to_spare(int length)
 /* The pair kernel reads ahead, past the end of the last row. */
 static bool fit_storage(ts_device *device, list_storage *s, ts_region region, size_t rows)
 {
-    const size_t entries = rows * s->row_length + 4 * WARP, masks = rows * s->mask_row_length + WARP;
+    const size_t entries = rows * s->row_length + 4 * WARP, masks = 2 * (rows * s->mask_row_length + WARP);
     if (entries * sizeof(ts_image) > s->searched.bytes || masks > s->masks.bytes ||
         rows * sizeof(row_counts) > s->searched_counts.bytes)
-        forget_graphs(device);
+        outdate_graphs(device);
     return grow(device, &s->busy, region == TS_HALO_PAIRS ? rows * sizeof(int) : 0) &&
            grow(device, &s->shell, TS_IS_REPRODUCIBLE * entries * sizeof(ts_image)) &&
            grow(device, &s->shell_indexes, TS_IS_REPRODUCIBLE * rows * sizeof(shell_index)) &&
@@ -313,7 +313,7 @@ static void fit_launch(ts_device *device, list_storage *s, int needed, int rows)
 {
     if (s->launched_rows >= needed && s->launched_rows <= min(needed + needed / 4 + 16, rows))
         return;
-    forget_graphs(device);
+    outdate_graphs(device);
     s->launched_rows = min(needed + needed / (s->busy.memory ? 32 : 128) + 8, rows);
 }
 
@@ -325,7 +325,7 @@ static void choose_lanes(ts_device *device, list_storage *s, const ts_layout *l,
     const double slack = s->has_short_rows ? 1.1 : 1;
     const bool has_short_rows = pruned < slack * LONGEST_SHORT_ROW && slack * s->launched_rows > ROWS_AN_SM * device->properties.multiProcessorCount;
     if (has_short_rows != s->has_short_rows)
-        forget_graphs(device);
+        outdate_graphs(device);
     s->has_short_rows = has_short_rows;
 }
 
@@ -354,7 +354,7 @@ static int64_t search_region(ts_device *device, const ts_domain *d, const ts_lay
         if (!succeeded(device, cudaStreamSynchronize(stream), "searching") ||
             (!result.needed_row && !result.needed_mask_row))
             break;
-        forget_graphs(device);
+        outdate_graphs(device);
         storage->row_length = max(storage->row_length, with_room_to_spare(result.needed_row));
         storage->mask_row_length = max(storage->mask_row_length, with_room_to_spare(result.needed_mask_row));
     }

@@ -91,7 +91,7 @@ PHYSICS row_counts complete_row(const ts_domain &d, const pair_list &list, int c
     const cluster_view view = view_cluster<WARP>(d, cluster, shifts);
     const float inner = list.inner_nm * TS_XYZ_PER_NM;
     const int before = counts.all, tested = images_in_reach(d, list, list.shell_indexes[cluster], view.own);
-    measure_images<WARP, 2>(d, view, shell, 1, tested, [&](int i, ts_image image, float distance2) {
+    measure_images<WARP, 2>(d, view, shell, tested, [&](int i, ts_image image, float distance2) {
         const unsigned vote = __ballot_sync(ALL_LANES, distance2 < inner * inner);
         if (vote == 0)
             return;

@@ -85,8 +85,8 @@ static void sort_few_keys(ts_device *device, const ts_layout *l, int32_t n, int 
 
 void sort_keys(ts_device *device, const ts_layout *l, int32_t n, int bits)
 {
-    /* Several ranks also sort by owner, which would put most keys into one bucket. */
-    if (n <= FEW_KEYS && l->domains[0] * l->domains[1] * l->domains[2] == 1 && !l->loopback)
+    /* Several ranks also sort by owner, and a sparse grid has few bins in use: both would crowd a bucket. */
+    if (n <= FEW_KEYS && l->domains[0] * l->domains[1] * l->domains[2] == 1 && !l->loopback && !l->is_sparse)
         return sort_few_keys(device, l, n, bits);
     const cudaStream_t stream = device->stream[TS_MAIN_STREAM];
     work_array *identity = &device->identity_order, *scratch = &device->library_scratch;

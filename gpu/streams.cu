@@ -3,8 +3,15 @@
 
 #include <stdlib.h>
 
+static __global__ void do_nothing()
+{
+}
+
 void open_streams(ts_device *device)
 {
+    cudaFuncAttributes compiled = {};
+    succeeded(device, cudaFuncGetAttributes(&compiled, do_nothing), "starting");
+    device->can_start_early = compiled.ptxVersion >= 90;
     int low = 0, high = 0;
     succeeded(device, cudaDeviceGetStreamPriorityRange(&low, &high), "starting");
     /* The mesh's chain of short kernels is the longest path, and the halo's the next. */

@@ -7,19 +7,20 @@
 
 /* Sums each of N values over a run of LANES lanes, where both are powers of two. The first LANES / N lanes get the
  * first sum, and so on. Each shuffle round halves the values that a lane holds, so eight cost little more than three. */
-template <int LANES, int N, typename T> PHYSICS T sum_over_lanes(T (&value)[N])
+template <int LANES, int N, typename T> PHYSICS T sum_over_lanes(const T (&value)[N])
 {
+    if constexpr (LANES == 1) {
+        return value[0];
+    } else {
+        const bool upper = threadIdx.x & LANES / 2;
+        T half[(N + 1) / 2];
 #pragma unroll
-    for (int distance = LANES / 2; distance; distance /= 2) {
-        const int left = distance / (LANES / N);
-        const bool upper = threadIdx.x & distance;
-#pragma unroll
-        for (int k = 0; k < (left ? left : 1); k++) {
-            const T low = value[k], high = value[k + left];
-            value[k] = (upper ? high : low) + __shfl_xor_sync(ALL_LANES, upper ? low : high, distance);
+        for (int k = 0; k < (N + 1) / 2; k++) {
+            const T low = value[k], high = value[k + N / 2];
+            half[k] = (upper ? high : low) + __shfl_xor_sync(ALL_LANES, upper ? low : high, LANES / 2);
         }
+        return sum_over_lanes<LANES / 2>(half);
     }
-    return value[0];
 }
 
 /* N totals over a warp, each kept by some of its lanes. Each sum's carry lies TS_SUMS after it. */
@@ -60,7 +61,7 @@ template <int N> struct warp_sums {
     }
 };
 
-/* Every thread of a block of THREADS must call it. */
+/* Every thread of a block of up to THREADS must call it. */
 template <int N, int THREADS> PHYSICS void add_block_sums(const double *sum, double *total)
 {
     __shared__ warp_sums<N> by_thread[THREADS];
@@ -71,7 +72,7 @@ template <int N, int THREADS> PHYSICS void add_block_sums(const double *sum, dou
     if (threadIdx.x >= WARP)
         return;
 #pragma unroll
-    for (int warp = 1; warp < THREADS / WARP; warp++)
+    for (int warp = 1; warp < THREADS / WARP && warp < blockDim.x / WARP; warp++)
 #pragma unroll
         for (int w = 0; w < TS_SUM_WORDS; w++)
             sums.word[w] += by_thread[warp * WARP + threadIdx.x].word[w];

@@ -39,14 +39,15 @@ static ts_status check_parallel_keys(const ts_settings *settings, bool has_mesh,
     return TS_OK;
 }
 
-/* A mesh needs the atoms near their tiles. Otherwise a list may be wide as long as one rank needs no halo for it, and
+/* A rank's brick of a mesh needs the atoms near their places. Otherwise a list may be wide as long as one rank needs no halo for it, and
  * the halos of several stay thin. */
 static double widest_list_nm(const ts_workload *work, int ranks)
 {
-    double width_nm = work->has_mesh ? 0 : INFINITY;
+    const bool has_halo = ranks > 1 || work->settings->loopback;
+    double width_nm = work->has_mesh && has_halo ? 0 : INFINITY;
     for (int axis = 0; axis < 3; axis++)
         width_nm = fmin(width_nm, ts_box_width(&work->box, axis));
-    return width_nm * (ranks > 1 || work->settings->loopback ? 0.1 / cbrt(ranks) : 0.4);
+    return width_nm * (has_halo ? 0.1 / cbrt(ranks) : 0.4);
 }
 
 ts_list_system ts_list_system_of(const ts_workload *work, const ts_pair_potential *potential, int ranks)

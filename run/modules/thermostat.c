@@ -223,15 +223,16 @@ static void update(ts_active_module *m)
     p->interval_in_tau = m->every * step_in_tau;
 }
 
-static bool is_lean(const ts_active_module *m)
+static void launch_leanest(ts_active_module *m, const ts_module_kernel *general, const ts_module_kernel *rigid,
+                           const ts_module_kernel *free)
 {
     const ts_domain *d = &m->sim->dd.domain;
-    return !d->has_sites && !d->frozen_group;
+    ts_launch_on_update_groups(m, d->has_sites || d->frozen_group ? general : d->has_constraints ? rigid : free);
 }
 
 static void sum_motion(ts_active_module *m)
 {
-    ts_launch_on_update_groups(m, is_lean(m) ? &rigid_sum_momenta_kernel : &sum_momenta_kernel);
+    launch_leanest(m, &sum_momenta_kernel, &rigid_sum_momenta_kernel, &free_sum_momenta_kernel);
 }
 
 static void rescale(ts_active_module *m, int variant)
@@ -239,7 +240,7 @@ static void rescale(ts_active_module *m, int variant)
     sum_motion(m);
     ts_sum_over_ranks(m);
     ts_launch_once(m, &draw_velocity_scale_kernel, variant);
-    ts_launch_on_update_groups(m, is_lean(m) ? &rigid_scale_velocities_kernel : &scale_velocities_kernel);
+    launch_leanest(m, &scale_velocities_kernel, &rigid_scale_velocities_kernel, &free_scale_velocities_kernel);
 }
 
 static void give_exact_temperature(ts_active_module *m)

@@ -48,8 +48,10 @@ PHYSICS void sum_momenta_group(int shape, const ts_domain *d, const ts_launch *l
     }
 }
 FREQUENT_KERNELS(sum_momenta, false)
+FREE_KERNEL(sum_momenta)
 TS_MODULE_KERNEL(sum_momenta, MOTION_SUMS)
 TS_MODULE_KERNEL(rigid_sum_momenta, MOTION_SUMS)
+TS_MODULE_KERNEL(free_sum_momenta, MOTION_SUMS)
 
 /* In a reproducible instance the chain is a whole number of quanta, so that it survives the change of units. */
 PHYSICS double advance_chain(const thermostat_parameters *p, double thermal, double kt)
@@ -112,7 +114,9 @@ PHYSICS void scale_velocities_group(int shape, const ts_domain *d, const ts_laun
     }
 }
 FREQUENT_KERNELS(scale_velocities, false)
+FREE_KERNEL(scale_velocities)
 TS_MODULE_KERNEL(scale_velocities, 0)
 TS_MODULE_KERNEL(rigid_scale_velocities, 0)
+TS_MODULE_KERNEL(free_scale_velocities, 0)
 
 #endif

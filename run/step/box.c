@@ -17,21 +17,14 @@ int ts_box_uses_of_tally(const ts_simulation *sim, int64_t step)
 
 void ts_queue_box_change(ts_simulation *sim, bool is_between_steps)
 {
-    const ts_processor *p = &sim->processor;
     ts_decomposition *dd = &sim->dd;
     ts_run_step_kernel(dd, TS_MAIN_STREAM, TS_KERNEL_take_next_box, (ts_launch){.buffer = ts_pme_influence(sim->pme)},
                        TS_SHIFTS);
-    if (sim->ewald.order) {
-        p->backend->follow(p->device, TS_MESH_STREAM, TS_MAIN_STREAM);
-        ts_pme_weigh_modes(sim->pme, TS_MESH_STREAM);
-    }
     if (dd->layout.n_links)
         ts_run_step_kernel(dd, TS_MAIN_STREAM, TS_KERNEL_renew_halo_shifts, (ts_launch){0}, dd->domain.sent_capacity);
     ts_run_on_groups(
         sim, ts_leanest(sim, TS_KERNEL_follow_box_with_sites, TS_KERNEL_rigid_follow_box, TS_KERNEL_free_follow_box),
         (ts_launch){.variant = is_between_steps});
-    if (sim->ewald.order)
-        p->backend->follow(p->device, TS_MAIN_STREAM, TS_MESH_STREAM);
 }
 
 void ts_note_listed_box(ts_simulation *sim)

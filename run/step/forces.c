@@ -2,6 +2,8 @@
 
 #include "comm/watchdog.h"
 #include "decomp/halo.h"
+#include "run/step/box.h"
+#include "src/device/tally_log.h"
 #include "run/step/hooks.h"
 #include "run/step/phases.h"
 #include "run/step/queue.h"
@@ -54,6 +56,15 @@ static void on_mesh(ts_simulation *sim, ts_phase phase, bool tally)
                                                                              &sim->dd.domain);
 }
 
+/* After a change of the box. An idle halo stream does it beside the spreading. */
+static void weigh_modes(ts_simulation *sim)
+{
+    const ts_stream stream = ts_is_distributed(&sim->dd) ? TS_MESH_STREAM : TS_HALO_STREAM;
+    ts_pme_weigh_modes(sim->pme, stream);
+    if (stream != TS_MESH_STREAM)
+        sim->processor.backend->follow(sim->processor.device, TS_MESH_STREAM, stream);
+}
+
 /* EAM's first pass. It takes in the halo's positions, and starts to send out the F' that the second needs. */
 static void embed_atoms(force_step *step)
 {
@@ -88,7 +99,8 @@ void ts_compute_forces(ts_simulation *sim, bool tally)
     const ts_domain *d = &sim->dd.domain;
     const bool prune = ts_prunes_at(sim, sim->step), eam = d->potential.tabulated == TS_EAM;
     const bool prunes_again = prune && sim->step != sim->rebuilt_at;
-    const bool uses_halo_stream = sim->dd.layout.n_links || d->term_capacity || prunes_again || ts_modules_have_forces(sim);
+    const bool has_new_mesh_box = sim->ewald.order && ts_box_uses_of_tally(sim, sim->step) & TS_AFTER_BOX_CHANGE;
+    const bool uses_halo_stream = has_new_mesh_box || sim->dd.layout.n_links || d->term_capacity || prunes_again || ts_modules_have_forces(sim);
     force_step step = {sim, tally, {prune, prune}};
     ts_note_step(sim->comm, sim->step);
     /* A pruning resets the displacements, so they are measured before it. Otherwise only the pairs wait for that. */
@@ -103,6 +115,8 @@ void ts_compute_forces(ts_simulation *sim, bool tally)
 
     on_halo(sim, ts_start_halo, TS_HALO_POSITIONS);
     on_mesh(sim, TS_PHASE_SPREAD, tally);
+    if (has_new_mesh_box)
+        weigh_modes(sim);
     if (TS_IS_REPRODUCIBLE && !prune)
         ts_find_largest_displacement(sim);
     if (eam)

@@ -99,7 +99,7 @@ static bool has_host_tasks(const ts_simulation *sim)
            !ts_pme_is_queued(sim->pme) || !ts_rank_sums_are_queued(&sim->modules.rank_sums);
 }
 
-/* The next step whose report would give a graph one of too many patterns, or `end` if that is earlier. */
+/* The next step whose report would give a long graph one of too many patterns, or `end` if that is earlier. */
 static int64_t next_stray_report(const ts_output_schedule *schedule, int64_t step, int64_t end)
 {
     const int64_t every = schedule->observer->report_every;
@@ -115,7 +115,7 @@ static int64_t end_of_graph(const ts_simulation *sim, const ts_output_schedule *
 {
     const int64_t step = sim->step, limit = next_stray_report(schedule, step, end);
     for (int length = RUN_STEPS; length >= SHORTEST_RUN && step != sim->rebuilt_at; length /= 2)
-        if (step % length <= 1 && step - step % length + length <= limit)
+        if (step % length <= 1 && step - step % length + length <= (length > SHORTEST_RUN ? limit : end))
             return step - step % length + length;
     return step + 1;
 }

@@ -148,8 +148,9 @@ typedef struct {
     void (*destroy_transform)(ts_device *, ts_transform **);
     void (*transform)(ts_device *, ts_stream, ts_transform *, bool forward, ts_real *from, ts_real *to);
     void (*transform_lines)(ts_device *, ts_stream, const ts_line_pass *); /* see line_plan.h; may be null */
-    /* From a whole mesh's charges to its potential. False for a mesh that it does not take; may be null. */
-    bool (*convolve)(ts_device *, ts_stream, const ts_domain *, bool tally);
+    /* From a whole mesh's charges to its potential, for the grids that the first takes. Both may be null. */
+    bool (*can_convolve)(const ts_device *, const int grid[3]);
+    void (*convolve)(ts_device *, ts_stream, const ts_domain *, bool tally);
     void (*move_blocks)(ts_device *, ts_stream, const ts_block_list *);
 
     /* Null where ranks cannot reach each other's memory. A false or null result leaves no failure in the device. */

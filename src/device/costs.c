@@ -38,6 +38,7 @@ const ts_costs ts_gpu_costs = {
     .ewald = {.per_stencil_point = 1.5e-6,
               .fewest_atoms = 3e4,
               .per_mesh_point = 3e-5,
+              .odd_x = 10,
               .per_pair_term = 1e-7,
               .length_penalty = cufft_length_penalty},
     .lists = {.prune = 0.5,

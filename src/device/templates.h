@@ -72,8 +72,6 @@ typedef struct {
     int32_t parameters;
 } ts_term_template;
 
-enum { TS_SOLVENT_TYPES = 4 };
-
 /* Under EAM no atom has type 0, so those of a pure metal all have the next, and kernels need not ask. */
 enum { TS_SOLE_TYPE = 1 };
 #define TS_IS_PURE(tables) ((tables).n_lj_types == TS_SOLE_TYPE + 1)
@@ -110,7 +108,6 @@ typedef struct {
     const ts_piece *pieces, *radial_tables;
     int32_t n_lj_types;
     int32_t most_exclusions; /* of one atom */
-    bool is_mostly_solvent;  /* most atoms have one of the first TS_SOLVENT_TYPES */
     bool shares_lj_shape;    /* as where all pairs have one cutoff */
 } ts_templates;
 

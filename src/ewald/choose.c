@@ -111,7 +111,8 @@ static double mesh_cost(const problem *p, const int32_t grid[3])
     double penalty = 0;
     for (int d = 0; d < 3; d++)
         penalty += fmax(p->costs->length_penalty(grid[d]), 1) / 3;
-    return p->costs->per_mesh_point * mesh_points(grid) * penalty;
+    const double odd = grid[0] % 2 ? p->costs->odd_x : 0;
+    return p->costs->per_mesh_point * mesh_points(grid) * penalty + odd;
 }
 
 static double particle_cost(const problem *p, const ts_ewald_plan *plan)

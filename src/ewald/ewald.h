@@ -48,6 +48,7 @@ typedef struct {
     double per_stencil_point; /* spreading and gathering, for each atom and each of its order^3 points */
     double fewest_atoms;      /* fewer take as long, where each has a thread */
     double per_mesh_point;    /* both transforms and the solve */
+    double odd_x;             /* once, for an odd number of points along x */
     double per_pair_term;     /* each pair inside the cutoff and each term of the polynomial */
     /* The time per point of a transform of this length, relative to the best lengths: 1 or more; 0 rules it out. */
     double (*length_penalty)(int length);

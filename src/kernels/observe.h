@@ -155,7 +155,7 @@ PHYSICS void find_largest_displacement(const ts_domain *d, const ts_launch *laun
 }
 
 /* Before each pruning. Sums the moments of the displacements since the last one, and counts the atoms past a limit.
- * Where no mesh needs them near their places, two atoms may share what the searched list has beyond the pruned. */
+ * Where no brick of a mesh needs them near their places, two atoms may share what the searched list has beyond the pruned. */
 PHYSICS void measure_prune_displacement(const ts_domain *d, const ts_launch *launch, int32_t atom, double *sum)
 {
     (void)launch;
@@ -164,7 +164,7 @@ PHYSICS void measure_prune_displacement(const ts_domain *d, const ts_launch *lau
     const int32_t slot = d->slot_of[atom];
     const ts_real limit = d->dynamics.displacement_limit_nm;
     const ts_real spare = (d->live->search_radius_nm - d->live->prune_radius_nm) / 2;
-    const ts_real furthest = d->mesh.order || spare < 0 ? limit : limit + spare;
+    const ts_real furthest = (d->mesh.order && d->mesh.has_margins) || spare < 0 ? limit : limit + spare;
     add_displacement_moments(d, slot, d->pruned_at[atom], sum);
     sum[TS_DISPLACEMENT_MOMENTS] += squared_displacement(d->xyzq[slot], d->searched_at[atom]) > furthest * furthest ||
                                     squared_displacement(d->xyzq[slot], d->pruned_at[atom]) > limit * limit;

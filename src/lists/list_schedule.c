@@ -81,6 +81,9 @@ static ts_displacement predict_displacement(const ts_list_schedule *s, int steps
             power = fmin(1, fmax(0.5, log(far->spread_nm[w] / near->spread_nm[w]) / log(far->steps / near->steps)));
         const ts_displacement *from = steps >= far->steps ? far : near;
         moved.spread_nm[w] = from->spread_nm[w] * pow(steps / from->steps, power);
+        /* One level alone does not tell the power, and in a solid a shorter time may give the same displacement. */
+        if (far->steps == near->steps && !TS_IS_REPRODUCIBLE)
+            moved.spread_nm[w] = fmax(moved.spread_nm[w], fmin(from->spread_nm[w], steps * s->flight_nm));
     }
     return moved;
 }
@@ -224,7 +227,7 @@ ts_list_schedule ts_list_schedule_start(const ts_list_system *system, const ts_l
     s.widest_nm = fmin(system->widest_nm, WIDEST_IN_CUTOFFS * s.cutoff_nm);
     tabulate_missed_energy(&s, system);
     /* Assume free flight at thermal speed until displacements have been measured. */
-    const double flight_nm = first_flight_nm(system);
+    const double flight_nm = s.flight_nm = first_flight_nm(system);
     s.expected[TS_SEARCHED] = s.expected[TS_PRUNED] = (ts_displacement){1, {flight_nm, flight_nm}};
     plan(&s);
     return s;

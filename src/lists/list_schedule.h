@@ -35,6 +35,7 @@ typedef struct {
     double edge_nm[TS_WEIGHTINGS]; /* where Coulomb pairs end, and where the others do */
     double widest_nm;              /* as in ts_list_system */
     double timestep_ps, density, atoms, atoms_a_rank;
+    double flight_nm; /* in one step at thermal speed */
     double crowding; /* the local density at the atoms, divided by the mean; 1 or more */
     double missed_energy[TS_WEIGHTINGS][TS_DEPTH_SAMPLES]; /* per atom, of the pairs in each shell inside the edge */
     ts_displacement expected[TS_LIST_LEVELS];

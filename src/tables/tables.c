@@ -134,14 +134,6 @@ void ts_tables_destroy(ts_tables **tables)
     *tables = NULL;
 }
 
-static bool is_mostly_solvent(const ts_tables *tables)
-{
-    double fraction = 0;
-    for (int32_t type = 0; type < TS_SOLVENT_TYPES && type < tables->n_lj_types; type++)
-        fraction += tables->type_fraction[type];
-    return fraction > 0.75;
-}
-
 void ts_tables_upload(const ts_tables *tables, ts_processor *processor, ts_templates *templates)
 {
     const size_t lj_types = (size_t)tables->n_lj_types;
@@ -165,7 +157,6 @@ void ts_tables_upload(const ts_tables *tables, ts_processor *processor, ts_templ
         ts_upload(processor, &templates->pieces, tables->pieces, (size_t)tables->n_pieces * sizeof(ts_piece));
     }
     templates->n_lj_types = tables->n_lj_types;
-    templates->is_mostly_solvent = is_mostly_solvent(tables);
     templates->shares_lj_shape = tables->potential.has_one_cutoff;
     templates->most_exclusions = tables->most_exclusions;
 }
