@@ -171,7 +171,8 @@ void ts_pencils_plan(ts_pencils *pencils, ts_error *err)
         pencils->mine[distribution] = part_of(dd, (ts_mesh_distribution)distribution, dd->comm->rank);
     pencils->is_fused = fuses(dd, err);
     const ts_processor *p = dd->processor;
-    pencils->is_convolved_whole = !ts_uses_pencils(dd) && p->backend->can_convolve && p->backend->can_convolve(p->device, mesh->grid);
+    pencils->is_convolved_whole =
+        !ts_uses_pencils(dd) && p->backend->can_convolve && p->backend->can_convolve(p->device, mesh->grid);
     ts_check_count((double)ts_mesh_part_size(&pencils->mine[TS_BRICKS]), INT32_MAX, "mesh points", err);
     if (ts_agree(dd->comm, err) != TS_OK)
         return;

@@ -68,7 +68,7 @@ static void list_terms(ts_decomposition *dd, ts_error *err)
     ts_processor *p = dd->processor;
     const int32_t sources = TS_TERM_CLASSES * dd->layout.n_term_slots;
     int32_t start[TS_TERM_CLASSES + 1] = {0};
-    ts_run_rebuild_kernel(dd, TS_KERNEL_count_terms, sources);
+    ts_run_rebuild_kernel(dd, TS_KERNEL_count_terms, dd->layout.n_term_slots);
     scan_offsets(dd, sources);
     ts_run_rebuild_kernel(dd, TS_KERNEL_publish_counts, 1);
     /* One rank's counts stay the same, unless a thin box gives it a halo. */

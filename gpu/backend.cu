@@ -56,7 +56,8 @@ static void close_device(ts_device **handle)
         for (work_array *array : {&list.searched, &list.pruned, &list.shell, &list.shell_indexes, &list.masks,
                                   &list.searched_counts, &list.pruned_counts, &list.busy})
             release(device, array->memory);
-    for (work_array *array : {&device->library_scratch, &device->identity_order, &device->buckets, &device->search_result})
+    for (work_array *array :
+         {&device->library_scratch, &device->identity_order, &device->buckets, &device->search_result})
         release(device, array->memory);
     close_streams(device);
     free(device);

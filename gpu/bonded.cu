@@ -1,6 +1,6 @@
 /* Bonded terms and special pairs, one thread for each. The slowest class comes first. */
-#include "gpu/launches.cuh"
 #include "gpu/force_parts.cuh"
+#include "gpu/launches.cuh"
 #include "src/kernels/bonded.h"
 
 enum { THREADS = 128 };
@@ -31,14 +31,14 @@ static __global__ void __launch_bounds__(THREADS) bonded_kernel(const __grid_con
     double sum[TS_FORCE_SUMS] = {0};
     constexpr ts_term_class LAST = TAKES_ALL(TALLY) ? TS_RIGID_EXCLUSIONS : TS_SPECIAL_PAIRS;
     for (int32_t first = blockIdx.x * THREADS; first < terms; first += gridDim.x * THREADS) {
-    const int32_t record = first + threadIdx.x;
-    int32_t slots[TS_MAX_TERM_ATOMS] = {}, atoms = 0;
-    vec3 forces[TS_MAX_TERM_ATOMS] = {};
-    evaluate<LAST, TALLY>(d, record, sum,
-                          [&](int k, int32_t slot, vec3 f) { slots[k] = slot, forces[k] = f, atoms++; });
+        const int32_t record = first + threadIdx.x;
+        int32_t slots[TS_MAX_TERM_ATOMS] = {}, atoms = 0;
+        vec3 forces[TS_MAX_TERM_ATOMS] = {};
+        evaluate<LAST, TALLY>(d, record, sum,
+                              [&](int k, int32_t slot, vec3 f) { slots[k] = slot, forces[k] = f, atoms++; });
 #pragma unroll
-    for (int k = 0; k < TS_MAX_TERM_ATOMS && __any_sync(ALL_LANES, k < atoms); k++)
-        add_term_forces<THREADS>(d, slots[k], forces[k]);
+        for (int k = 0; k < TS_MAX_TERM_ATOMS && __any_sync(ALL_LANES, k < atoms); k++)
+            add_term_forces<THREADS>(d, slots[k], forces[k]);
     }
     if constexpr (TALLY)
         add_block_sums<TS_FORCE_SUMS, THREADS>(sum, d.live->sum);
@@ -49,5 +49,6 @@ void add_bonded_forces(ts_device *device, ts_stream stream, const ts_domain *dom
     const auto kernel = tally ? bonded_kernel<true> : bonded_kernel<false>;
     const int32_t terms = TAKES_ALL(tally) ? domain->term_capacity : domain->moving_term_capacity;
     if (terms)
-        kernel<<<blocks_beside_pairs(device, domain, blocks_for(terms, THREADS), 2 * THREADS), THREADS, 0, device->stream[stream]>>>(*domain, terms);
+        kernel<<<blocks_beside_pairs(device, domain, blocks_for(terms, THREADS), 2 * THREADS), THREADS, 0,
+                 device->stream[stream]>>>(*domain, terms);
 }

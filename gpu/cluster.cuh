@@ -95,7 +95,7 @@ typedef struct {
     row_counts counts;
     int in_block;
     const ts_image *images;
-    int longest; /* of the warp's rows */
+    int longest;         /* of the warp's rows */
     ts_xyzq origin, own; /* the latter of atom lane % TS_CLUSTER, as is the type */
     int32_t own_type;
     const ts_xyzq *shifts;
@@ -189,8 +189,8 @@ PHYSICS void tally_image_virial(ts_accumulator *sum, cluster_place place, force3
         ADD_OUTER_PRODUCT(sum + TS_SUM_VIRIAL, separation({0, 0, 0}, place), vec(f.x, f.y, f.z));
 }
 
-/* Calls walk(row, cursor, tally) for the warp's rows, with their plain parts or without. That ends in tally(sums), of which
- * those from FIRST_SUM on count. */
+/* Calls walk(row, cursor, tally) for the warp's rows, with their plain parts or without. That ends in tally(sums), of
+ * which those from FIRST_SUM on count. */
 template <int LANES, int WARPS, bool TALLY, int FIRST_SUM, typename F>
 PHYSICS void for_each_row(const ts_domain &d, const pair_list &list, bool has_plain_part, F walk)
 {
@@ -217,7 +217,8 @@ PHYSICS void for_each_row(const ts_domain &d, const pair_list &list, bool has_pl
             row.counts = {0, 0, 0};
         row.counts.all = has_plain_part ? row.counts.all : row.counts.with_lj;
         row.longest = most_of_rows<LANES>(row.counts.all);
-        row_cursor cursor = {lane, lane < row.counts.all ? unchecked[0] : 0, lane + LANES < row.counts.all ? unchecked[1] : 0};
+        row_cursor cursor = {lane, lane < row.counts.all ? unchecked[0] : 0,
+                             lane + LANES < row.counts.all ? unchecked[1] : 0};
         cursor.xyzq = load_xyzq(d, image_slot(cursor.image));
         if (ROWS > 1 || row.longest > 0)
             walk(row, cursor, [&](const auto *sum) {

@@ -168,7 +168,8 @@ static __global__ void __launch_bounds__(MOST_PLANE_THREADS)
 
 static size_t column_bytes(const mesh_plan &plan)
 {
-    return plan.along[2].length * (LINES * (sizeof(complex_number) + sizeof(ts_real)) + sizeof(complex_number) + sizeof(int));
+    return plan.along[2].length *
+           (LINES * (sizeof(complex_number) + sizeof(ts_real)) + sizeof(complex_number) + sizeof(int));
 }
 
 PHYSICS int opposite(int k, int length)
@@ -201,34 +202,36 @@ static __global__ void __launch_bounds__(MOST_COLUMN_THREADS, BY_PRECISION(4, 2)
     double sum[MODE_SUMS] = {0};
 #pragma unroll 1
     for (int rehearses = TALLY ? 0 : plan.rehearses; rehearses >= 0; rehearses--) {
-    if (!rehearses) {
-    await_last_kernel();
-    for (int i = threadIdx.x; i < LINES * nz; i += blockDim.x) {
-        start_copy(points + i, stored + i / LINES * nx * ny);
-        start_copy(weights + i, d.mesh.weight + mode_of(line >= COLUMNS, i / LINES));
-    }
-    }
-    finish_copies();
-    const line_set lines = {points, LINES, 1, LINES};
-    transform<false>(plan.along[2], lines, z.roots);
-
-    for (int kz = threadIdx.x / COLUMNS; kz < nz; kz += blockDim.x / COLUMNS) {
-        complex_number &a = points[z.place[kz] * LINES + own], &b = points[z.place[opposite(kz, nz)] * LINES + COLUMNS + own];
-        const complex_number even = scaled(0.5, a + conjugate(b)), odd = scaled(0.5, turn * times_minus_i(a - conjugate(b)));
-        complex_number mode[2] = {even + odd, even - odd};
-#pragma unroll
-        for (int m = 0; m < 2; m++) {
-            const ts_real power = mode[m].re * mode[m].re + mode[m].im * mode[m].im;
-            if (TALLY && exists)
-                tally_mode(&d, mode_of(m, kz), partner == column ? power : 2 * power, false, sum);
-            mode[m] = scaled(weights[kz * LINES + m * COLUMNS + own], mode[m]);
+        if (!rehearses) {
+            await_last_kernel();
+            for (int i = threadIdx.x; i < LINES * nz; i += blockDim.x) {
+                start_copy(points + i, stored + i / LINES * nx * ny);
+                start_copy(weights + i, d.mesh.weight + mode_of(line >= COLUMNS, i / LINES));
+            }
         }
-        const complex_number difference = times_minus_i(conjugate(turn) * (mode[0] - mode[1]));
-        a = conjugate(mode[0] + mode[1] - difference);
-        b = mode[0] + mode[1] + difference;
-    }
-    __syncthreads();
-    transform<true>(plan.along[2], lines, z.roots);
+        finish_copies();
+        const line_set lines = {points, LINES, 1, LINES};
+        transform<false>(plan.along[2], lines, z.roots);
+
+        for (int kz = threadIdx.x / COLUMNS; kz < nz; kz += blockDim.x / COLUMNS) {
+            complex_number &a = points[z.place[kz] * LINES + own],
+                           &b = points[z.place[opposite(kz, nz)] * LINES + COLUMNS + own];
+            const complex_number even = scaled(0.5, a + conjugate(b)),
+                                 odd = scaled(0.5, turn * times_minus_i(a - conjugate(b)));
+            complex_number mode[2] = {even + odd, even - odd};
+#pragma unroll
+            for (int m = 0; m < 2; m++) {
+                const ts_real power = mode[m].re * mode[m].re + mode[m].im * mode[m].im;
+                if (TALLY && exists)
+                    tally_mode(&d, mode_of(m, kz), partner == column ? power : 2 * power, false, sum);
+                mode[m] = scaled(weights[kz * LINES + m * COLUMNS + own], mode[m]);
+            }
+            const complex_number difference = times_minus_i(conjugate(turn) * (mode[0] - mode[1]));
+            a = conjugate(mode[0] + mode[1] - difference);
+            b = mode[0] + mode[1] + difference;
+        }
+        __syncthreads();
+        transform<true>(plan.along[2], lines, z.roots);
     }
     if (exists && (line < COLUMNS || partner != column))
         for (int i = threadIdx.x; i < LINES * nz; i += blockDim.x)
@@ -250,21 +253,25 @@ static mesh_plan plan_for(const int grid[3], bool rehearses)
 bool can_convolve(const ts_device *device, const int grid[3])
 {
     const mesh_plan plan = plan_for(grid, false);
-    return grid[0] % 2 == 0 && !plan.along[0].ends_in_sums && !plan.along[1].ends_in_sums && !plan.along[2].ends_in_sums &&
-           max(plane_bytes(plan), column_bytes(plan)) <= most_shared_bytes(device);
+    return grid[0] % 2 == 0 && !plan.along[0].ends_in_sums && !plan.along[1].ends_in_sums &&
+           !plan.along[2].ends_in_sums && max(plane_bytes(plan), column_bytes(plan)) <= most_shared_bytes(device);
 }
 
 void convolve_mesh(ts_device *device, ts_stream stream, const ts_domain *d, bool tally)
 {
     const int *grid = d->mesh.grid;
     const mesh_plan plan = plan_for(grid, starts_early(device, d));
-    const int threads = threads_for(grid[0] / 2 * grid[1], shares_with_pairs(device, d) && grid[0] * grid[1] <= 2 * MOST_SHARING_POINTS ? MOST_COLUMN_THREADS : MOST_PLANE_THREADS);
+    const int threads =
+        threads_for(grid[0] / 2 * grid[1], shares_with_pairs(device, d) && grid[0] * grid[1] <= 2 * MOST_SHARING_POINTS
+                                               ? MOST_COLUMN_THREADS
+                                               : MOST_PLANE_THREADS);
     complex_number *modes = (complex_number *)d->mesh.modes;
     launch_early(device, stream, d, plane_kernel<false>, grid[2], threads, plane_bytes(plan), plan,
                  (const complex_number *)d->mesh.charge, modes);
     launch_early(device, stream, d, tally ? column_kernel<true> : column_kernel<false>,
                  blocks_for(grid[0] / 2 * (grid[1] / 2 + 1), COLUMNS),
-                 tally ? MOST_COLUMN_THREADS : threads_for(LINES * grid[2], MOST_COLUMN_THREADS), column_bytes(plan), *d, plan);
+                 tally ? MOST_COLUMN_THREADS : threads_for(LINES * grid[2], MOST_COLUMN_THREADS), column_bytes(plan),
+                 *d, plan);
     launch_early(device, stream, d, plane_kernel<true>, grid[2], threads, plane_bytes(plan), plan,
                  (const complex_number *)modes, (complex_number *)d->mesh.potential);
 }

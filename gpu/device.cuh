@@ -107,7 +107,6 @@ template <typename T> PHYSICS T *element(T *array, uint32_t index)
     return address;
 }
 
-static inline int knob(const char *n, int v) { return getenv(n) ? atoi(getenv(n)) : v; }
 void open_streams(ts_device *device);
 void close_streams(ts_device *device);
 void wait_for(ts_device *device, ts_stream stream);

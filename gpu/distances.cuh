@@ -21,7 +21,7 @@ template <int LANES> PHYSICS cluster_view view_cluster(const ts_domain &d, int c
     __syncwarp();
     return {origin, own,
             make_probe<LANES>((ts_signed_word)(own.x[0] - origin.x[0]), (ts_signed_word)(own.x[1] - origin.x[1]),
-                       (ts_signed_word)(own.x[2] - origin.x[2])),
+                              (ts_signed_word)(own.x[2] - origin.x[2])),
             shifts};
 }
 
@@ -34,7 +34,8 @@ template <int LANES> PHYSICS void prefetch(const ts_image *images, int count)
 }
 
 /* Goes through `count` images, and has the whole warp call visit(index, image, position from the cluster's origin in
- * xyzq units). Past the end that is out of reach. A batch's loads are in flight together, with the next one's images. */
+ * xyzq units). Past the end that is out of reach. A batch's loads are in flight together, with the next one's images.
+ */
 template <int LANES, int BATCH, typename F>
 PHYSICS void visit_images(const ts_domain &d, const cluster_view &view, const ts_image *images, int count, F visit)
 {
@@ -63,7 +64,8 @@ PHYSICS void visit_images(const ts_domain &d, const cluster_view &view, const ts
         for (int b = 0; b < BATCH && base + b * LANES < longest; b++) {
             const ts_xyzq r = from_origin<LANES>(view.shifts, view.origin, image[b], xyzq[b]);
             visit(index + b * LANES, image[b],
-                  make_float3((ts_signed_word)r.x[0], index < count - b * LANES ? (ts_signed_word)r.x[1] : 128 * (float)TS_XYZ_PER_NM,
+                  make_float3((ts_signed_word)r.x[0],
+                              index < count - b * LANES ? (ts_signed_word)r.x[1] : 128 * (float)TS_XYZ_PER_NM,
                               (ts_signed_word)r.x[2]));
         }
     }

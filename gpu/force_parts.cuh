@@ -90,7 +90,8 @@ PHYSICS force_part part_of_force(const ts_domain &, ts_real force_over_r, ts_rea
 /* Atomics nearly saturate the L2 cache, so the zero forces of images in the buffer or the padding are skipped. */
 template <int> PHYSICS void add_forces32(const ts_domain &d, int32_t slot, force32 f)
 {
-    if (f.x != 0 || f.y != 0 || f.z != 0)
+    if (BY_PRECISION((__float_as_uint(f.x) | __float_as_uint(f.y) | __float_as_uint(f.z)) & INT32_MAX,
+                     f.x != 0 || f.y != 0 || f.z != 0))
         add_summed_slot_force(&d, slot, f.x, f.y, f.z);
 }
 
@@ -100,9 +101,11 @@ template <int THREADS> PHYSICS void add_term_forces(const ts_domain &d, int32_t 
     const int lane = threadIdx.x % WARP;
     const bool is_first = __shfl_up_sync(ALL_LANES, slot, 1) != slot || lane % TS_CLUSTER == 0;
     const int followers = __ffs(__ballot_sync(ALL_LANES, is_first) >> 1 >> lane | 1U << (WARP - 1 - lane)) - 1;
-    force32 sum = {(force_part)QUANTISED(TS_QUANTUM, f.x), (force_part)QUANTISED(TS_QUANTUM, f.y), (force_part)QUANTISED(TS_QUANTUM, f.z)};
+    force32 sum = {(force_part)QUANTISED(TS_QUANTUM, f.x), (force_part)QUANTISED(TS_QUANTUM, f.y),
+                   (force_part)QUANTISED(TS_QUANTUM, f.z)};
     for (int distance = 1; __any_sync(ALL_LANES, followers >= distance); distance *= 2) {
-        const force32 next = {__shfl_down_sync(ALL_LANES, sum.x, distance), __shfl_down_sync(ALL_LANES, sum.y, distance),
+        const force32 next = {__shfl_down_sync(ALL_LANES, sum.x, distance),
+                              __shfl_down_sync(ALL_LANES, sum.y, distance),
                               __shfl_down_sync(ALL_LANES, sum.z, distance)};
         if (followers >= distance)
             sum = {sum.x + next.x, sum.y + next.y, sum.z + next.z};

@@ -2,9 +2,6 @@
 #include "gpu/cluster.cuh"
 
 /* Of a block. A warp of several rows has neighbours enough. */
-#ifndef GT
-#define GT 0
-#endif
 template <int LANES> constexpr int WARPS = LANES == WARP ? NEIGHBOURING_WARPS : 1;
 
 template <ts_pair_pass PASS> PHYSICS pair_atom load_image_atom(const ts_domain &d, ts_image image, const ts_xyzq &xyzq)
@@ -36,8 +33,8 @@ template <bool PURE> PHYSICS ts_pair_curves sole_curves(const ts_domain &d)
 
 template <ts_pair_pass PASS, bool TALLY, bool PURE>
 PHYSICS void meet_cluster(const ts_domain &d, const ts_pair_curves &curves, const cluster_tables &tables,
-                          int32_t first_slot, int32_t slot, cluster_place place, pair_atom other,
-                          unsigned mask, cluster_sums &sums)
+                          int32_t first_slot, int32_t slot, cluster_place place, pair_atom other, unsigned mask,
+                          cluster_sums &sums)
 {
     force32 force = {0, 0, 0};
     ts_accumulator density = 0;
@@ -69,11 +66,11 @@ PHYSICS void meet_cluster(const ts_domain &d, const ts_pair_curves &curves, cons
             }
             if (TALLY)
                 tally_item(sums.sum, [&](ts_accumulator *sum) {
- sum[energy_term_of(PASS)] += result.energy;
- if (PASS == TS_ANALYTIC_PAIRS)
- sum[TS_E_COULOMB] += result.coulomb;
- tally_pair_virial(sum, in_nm(r), result.force_over_r);
- });
+                    sum[energy_term_of(PASS)] += result.energy;
+                    if (PASS == TS_ANALYTIC_PAIRS)
+                        sum[TS_E_COULOMB] += result.coulomb;
+                    tally_pair_virial(sum, in_nm(r), result.force_over_r);
+                });
         }
     }
     if (TALLY)
@@ -85,7 +82,11 @@ PHYSICS void meet_cluster(const ts_domain &d, const ts_pair_curves &curves, cons
 }
 
 template <ts_pair_pass PASS, bool TALLY, bool PURE, int LANES>
-static __global__ void __launch_bounds__(WARPS<LANES> * WARP, (PASS == TS_PAIRS_BY_ATOM ? 8 : TALLY && (GT || !PURE || TS_IS_REPRODUCIBLE) ? TALLYING_WARPS : RESIDENT_WARPS) / WARPS<LANES>)
+static __global__ void __launch_bounds__(WARPS<LANES> *WARP,
+                                         (PASS == TS_PAIRS_BY_ATOM                 ? 8
+                                          : TALLY && (!PURE || TS_IS_REPRODUCIBLE) ? TALLYING_WARPS
+                                                                                   : RESIDENT_WARPS) /
+                                             WARPS<LANES>)
     general_kernel(const __grid_constant__ ts_domain d, const pair_list list)
 {
     __shared__ cluster_tables clusters[WARPS<LANES> * WARP / LANES];
@@ -150,5 +151,5 @@ row_kernel pick_general_kernel(const ts_domain *d, const pair_list &list, ts_pai
            : pass == TS_EAM_PAIRS    ? pick_kernel<TS_EAM_PAIRS>(d, list, tally)
            : pass == TS_TABLE_PAIRS  ? pick_kernel<TS_TABLE_PAIRS>(d, list, tally)
            : pass == TS_DENSITIES    ? pick_kernel<TS_DENSITIES>(d, list, tally)
-                                     : row_kernel{general_kernel<TS_PAIRS_BY_ATOM, false, false, WARP>, WARP, WARPS<WARP>};
+                                  : row_kernel{general_kernel<TS_PAIRS_BY_ATOM, false, false, WARP>, WARP, WARPS<WARP>};
 }

@@ -6,8 +6,8 @@
 
 enum { WARPS = 4, THREADS = WARPS * WARP, PIECES_A_MOTION = sizeof(ts_motion) / sizeof(uint4) };
 
-/* What a system has besides free atoms: rigid groups, and then also virtual sites or frozen atoms. */
-typedef enum { FREE, RIGID, GENERAL } system_kind;
+/* What a system has besides free atoms: rigid groups, then also small bundles, and then large ones or frozen atoms. */
+typedef enum { FREE, RIGID, WITH_SITES, GENERAL } system_kind;
 
 /* A warp takes the update groups that start among so many atoms. Its other lanes are for the rest of the last. */
 #define ATOMS_A_WARP(system) ((system) == FREE ? WARP : WARP + 1 - TS_MAX_GROUP_ATOMS)
@@ -106,7 +106,8 @@ PHYSICS ts_force share_site_forces(const ts_domain &d, const ts_update_group_kin
     for (const ts_site_template *site = sites; site < sites + n_sites; site++) {
         vec3 on_parent[3];
         spread_site_force(site->p, from_first_parent(board.motion + first, site, 2),
-                          from_first_parent(board.motion + first, site, 3), board.a[first + site->place[0]].of, on_parent);
+                          from_first_parent(board.motion + first, site, 3), board.a[first + site->place[0]].of,
+                          on_parent);
 #pragma unroll
         for (int k = 0; k < 3; k++)
             near = site->place[1 + k] == place ? plus_force(near, on_parent[k]) : near;
@@ -142,7 +143,7 @@ PHYSICS void move_atoms(const ts_domain &d, const ts_launch &launch, int32_t own
 
     board.motion[lane] = motion;
     __syncwarp();
-    if (SYSTEM == GENERAL && d.has_sites)
+    if (SYSTEM >= WITH_SITES && d.has_sites)
         near = share_site_forces(d, is_own ? kind : NULL, leader, near, far, board);
     ts_heat_bath bath = {};
     if (LANGEVIN) {
@@ -172,10 +173,11 @@ PHYSICS void move_atoms(const ts_domain &d, const ts_launch &launch, int32_t own
     displace(motion.position, move);
     add_velocity(&motion, board.velocity_change[lane].of);
     board.motion[lane] = motion;
-    if (SYSTEM == GENERAL && d.has_sites) {
+    if (SYSTEM >= WITH_SITES && d.has_sites) {
         __syncwarp();
         if (moves && member.is_site) {
-            moves = find_site_motion(d.templates.sites + kind->first_site + place - atoms, board.motion + leader, &motion);
+            moves =
+                find_site_motion(d.templates.sites + kind->first_site + place - atoms, board.motion + leader, &motion);
             board.motion[lane] = motion;
             if (!moves)
                 d.live->failed_atom = d.identity[atom].id + 1;
@@ -205,7 +207,8 @@ static __global__ void __launch_bounds__(THREADS, SYSTEM == FREE ? BY_PRECISION(
     const int lane = threadIdx.x % WARP, warp = threadIdx.x / WARP;
     const int32_t owned = (blockIdx.x * WARPS + warp) * ATOMS_A_WARP(SYSTEM);
     const ts_update_group_kind *bundle =
-        SYSTEM == GENERAL && d.has_sites && lane < ATOMS_A_WARP(SYSTEM) ? bundle_at(d, owned + lane) : NULL;
+        SYSTEM == GENERAL && d.templates.has_large_bundles && lane < ATOMS_A_WARP(SYSTEM) ? bundle_at(d, owned + lane)
+                                                                                          : NULL;
     int last_start = 0; /* of this lane's rigid groups, from `owned` */
     if (bundle) {
         pass_on_site_forces(&d, bundle, owned + lane, NULL);
@@ -227,12 +230,14 @@ template <system_kind SYSTEM>
 static void launch_for(ts_device *device, ts_stream stream, const ts_domain *d, const ts_launch *launch)
 {
     const auto kernel = d->dynamics.n_langevin ? integrator_kernel<true, SYSTEM> : integrator_kernel<false, SYSTEM>;
-    launch_early(device, stream, d, kernel, blocks_for(d->atom_capacity, WARPS * ATOMS_A_WARP(SYSTEM)), THREADS, 0, *d, *launch);
+    launch_early(device, stream, d, kernel, blocks_for(d->atom_capacity, WARPS * ATOMS_A_WARP(SYSTEM)), THREADS, 0, *d,
+                 *launch);
 }
 
 void integrate(ts_device *device, ts_stream stream, const ts_domain *d, const ts_launch *launch)
 {
-    (d->has_sites || d->frozen_group ? launch_for<GENERAL>
-     : d->has_constraints            ? launch_for<RIGID>
-                                     : launch_for<FREE>)(device, stream, d, launch);
+    (d->templates.has_large_bundles || d->frozen_group ? launch_for<GENERAL>
+     : d->has_sites                                    ? launch_for<WITH_SITES>
+     : d->has_constraints                              ? launch_for<RIGID>
+                                                       : launch_for<FREE>)(device, stream, d, launch);
 }

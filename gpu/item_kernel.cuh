@@ -13,7 +13,7 @@
         name##_kernel(const __grid_constant__ ts_domain d, const __grid_constant__ ts_launch launch, int32_t n) \
     {                                                                                                           \
         const unsigned item = blockIdx.x * blockDim.x + threadIdx.x;                                            \
-        start_after_last_kernel(); \
+        start_after_last_kernel();                                                                              \
         double sum[(sums) + 1] = {0};                                                                           \
         if (item < (unsigned)n)                                                                                 \
             name(&d, &launch, (int32_t)item, sum);                                                              \

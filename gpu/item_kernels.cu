@@ -7,13 +7,13 @@
         name##_kernel(const __grid_constant__ ts_domain d, const __grid_constant__ ts_layout l, int32_t n) \
     {                                                                                                      \
         const unsigned item = blockIdx.x * blockDim.x + threadIdx.x;                                       \
-        start_after_last_kernel(); \
+        start_after_last_kernel();                                                                         \
         if (item < (unsigned)n)                                                                            \
             name(&d, &l, (int32_t)item);                                                                   \
     }
 TS_REBUILD_KERNELS(DEFINE_REBUILD_KERNEL)
 
-TS_STEP_KERNELS(DEFINE_ITEM_KERNEL)
+TS_ITEM_KERNELS(DEFINE_ITEM_KERNEL)
 
 #define LIST_REBUILD_KERNEL(name) name##_kernel,
 #define LIST_STEP_KERNEL(name, first_sum, sums, ordered) {name##_kernel, THREADS_FOR(sums)},
@@ -23,7 +23,8 @@ void launch_rebuild_kernel(ts_device *device, ts_rebuild_kernel kernel, const ts
 {
     static void (*const KERNELS[])(ts_domain, ts_layout, int32_t) = {TS_REBUILD_KERNELS(LIST_REBUILD_KERNEL)};
     const int threads = THREADS_FOR(0);
-    launch_early(device, TS_MAIN_STREAM, domain, KERNELS[kernel], blocks_for(n, threads), threads, 0, *domain, *layout, n);
+    launch_early(device, TS_MAIN_STREAM, domain, KERNELS[kernel], blocks_for(n, threads), threads, 0, *domain, *layout,
+                 n);
 }
 
 static int threads_for(const ts_device *device, int most, int32_t n)
@@ -37,11 +38,12 @@ void launch_step_kernel(ts_device *device, ts_stream stream, ts_step_kernel kern
     static const struct {
         void (*function)(ts_domain, ts_launch, int32_t);
         int threads;
-    } KERNELS[] = {TS_STEP_KERNELS(LIST_STEP_KERNEL)};
-    if (kernel >= TS_KERNEL_leapfrog && kernel <= TS_KERNEL_free_leapfrog_langevin)
+    } KERNELS[] = {TS_ITEM_KERNELS(LIST_STEP_KERNEL)};
+    if (kernel >= sizeof KERNELS / sizeof *KERNELS)
         return integrate(device, stream, domain, launch);
     const int threads = threads_for(device, KERNELS[kernel].threads, n);
-    launch_early(device, stream, domain, KERNELS[kernel].function, blocks_for(n, threads), threads, 0, *domain, *launch, n);
+    launch_early(device, stream, domain, KERNELS[kernel].function, blocks_for(n, threads), threads, 0, *domain, *launch,
+                 n);
 }
 
 void launch_module_kernel(ts_device *device, ts_stream stream, const ts_module_kernel *kernel, const ts_domain *domain,

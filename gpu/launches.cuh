@@ -65,12 +65,14 @@ static void launch_early(ts_device *device, ts_stream stream, const ts_domain *d
                          unsigned blocks, int threads, size_t shared_bytes, const Arguments &...arguments)
 {
     if (shared_bytes > UNASKED_SHARED_BYTES)
-        succeeded(device,
-                  cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)most_shared_bytes(device)),
-                  "launching a kernel");
+        succeeded(
+            device,
+            cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)most_shared_bytes(device)),
+            "launching a kernel");
     cudaLaunchAttribute early = {cudaLaunchAttributeProgrammaticStreamSerialization};
     early.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t launch = {blocks, dim3(threads), shared_bytes, device->stream[stream], &early, starts_early(device, d)};
+    const cudaLaunchConfig_t launch = {blocks, dim3(threads),          shared_bytes, device->stream[stream],
+                                       &early, starts_early(device, d)};
     succeeded(device, cudaLaunchKernelEx(&launch, kernel, arguments...), "launching a kernel");
 }
 

@@ -19,8 +19,10 @@ typedef struct {
 PHYSICS mesh_tile tile_at(const ts_mesh &mesh, unsigned index)
 {
     const unsigned row = index / mesh.tiles[0];
-    return {{(int)(TS_TILE * (index % mesh.tiles[0])), (int)(TS_TILE * (row % mesh.tiles[1])), (int)(TS_TILE * (row / mesh.tiles[1]))},
-            mesh.tile_start[index], mesh.tile_start[index + 1]};
+    return {{(int)(TS_TILE * (index % mesh.tiles[0])), (int)(TS_TILE * (row % mesh.tiles[1])),
+             (int)(TS_TILE * (row / mesh.tiles[1]))},
+            mesh.tile_start[index],
+            mesh.tile_start[index + 1]};
 }
 
 static __host__ __device__ unsigned count_tiles(const ts_mesh &mesh)
@@ -42,7 +44,8 @@ PHYSICS int wrap_point(int point, int extent)
     return point;
 }
 
-template <int ORDER> PHYSICS stencil<ORDER> make_stencil(const ts_mesh &mesh, const mesh_tile &tile, const ts_mesh_xyzq &xyzq)
+template <int ORDER>
+PHYSICS stencil<ORDER> make_stencil(const ts_mesh &mesh, const mesh_tile &tile, const ts_mesh_xyzq &xyzq)
 {
     stencil<ORDER> s;
     int place[3];
@@ -102,8 +105,7 @@ PHYSICS ts_real window_scale(const ts_mesh &mesh, int atoms)
 #endif
 }
 
-template <int ORDER>
-PHYSICS void spread_tile(const ts_domain &d, const mesh_tile &tile, window_charge *window)
+template <int ORDER> PHYSICS void spread_tile(const ts_domain &d, const mesh_tile &tile, window_charge *window)
 {
     const ts_mesh &mesh = d.mesh;
     const int first = tile.first_atom, end = tile.atoms_end;
@@ -172,8 +174,7 @@ PHYSICS void clear_tile_charge(const ts_mesh &mesh, const mesh_tile &tile)
             mesh.charge[x + mesh.extent[0] * (y + mesh.extent[1] * (tile.corner[2] + k))] = 0;
 }
 
-template <int ORDER>
-PHYSICS void gather_tile(const ts_domain &d, const mesh_tile &tile, ts_real *window)
+template <int ORDER> PHYSICS void gather_tile(const ts_domain &d, const mesh_tile &tile, ts_real *window)
 {
     const ts_mesh &mesh = d.mesh;
     const int first = tile.first_atom, end = tile.atoms_end;
@@ -203,7 +204,8 @@ PHYSICS void gather_tile(const ts_domain &d, const mesh_tile &tile, ts_real *win
     }
 }
 
-template <int ORDER> static __global__ void __launch_bounds__(THREADS) spread_kernel(const __grid_constant__ ts_domain d)
+template <int ORDER>
+static __global__ void __launch_bounds__(THREADS) spread_kernel(const __grid_constant__ ts_domain d)
 {
     __shared__ window_charge window[WINDOW * WINDOW_PLANE];
     start_after_last_kernel();
@@ -211,7 +213,9 @@ template <int ORDER> static __global__ void __launch_bounds__(THREADS) spread_ke
         spread_tile<ORDER>(d, tile_at(d.mesh, tile), window);
 }
 
-template <int ORDER> static __global__ void __launch_bounds__(THREADS, ORDER > 5 ? 1 : BY_PRECISION(4, 1)) gather_kernel(const __grid_constant__ ts_domain d)
+template <int ORDER>
+static __global__ void __launch_bounds__(THREADS, ORDER > 5 ? 1 : BY_PRECISION(4, 1))
+    gather_kernel(const __grid_constant__ ts_domain d)
 {
     __shared__ ts_real window[WINDOW * WINDOW_PLANE];
     for (unsigned tile = blockIdx.x; tile < count_tiles(d.mesh); tile += gridDim.x) {

@@ -35,10 +35,10 @@ typedef struct {
     shell_index *shell_indexes;
     int *busy; /* null for the home list */
     int row_length, mask_row_length, launched_rows;
-    int lanes; /* that suit a row: WARP or FEW_LANES */
+    int lanes;      /* that suit a row: WARP or FEW_LANES */
     float inner_nm; /* where the shells begin */
     bool is_halo;
-    bool admits; /* whether this pass moves images from the shells into the rows */
+    bool admits;                      /* whether this pass moves images from the shells into the rows */
     unsigned kept_types, type_places; /* in a row's shared memory; see pairs.cu */
 } pair_list;
 
@@ -115,7 +115,7 @@ void prune_pairs(ts_device *device, ts_stream stream, const ts_domain *domain, c
 
 typedef struct {
     void (*function)(ts_domain, pair_list);
-    int lanes, warps; /* of a row, and of a block */
+    int lanes, warps;    /* of a row, and of a block */
     size_t bytes_a_type; /* of shared memory, for each row */
 } row_kernel;
 

@@ -1,12 +1,6 @@
 /* The pair kernel for Lennard-Jones and Coulomb forces from their formulas, and the choice of kernel for a pass. */
 #include "gpu/cluster.cuh"
 
-#ifndef SKIPU
-#define SKIPU 1
-#endif
-#ifndef SWT
-#define SWT 1
-#endif
 enum { WARPS = NEIGHBOURING_WARPS };
 
 typedef enum { PLAIN, WITH_LJ, MASKED } row_part;
@@ -37,7 +31,7 @@ typedef struct ALIGNED_16 {
 
 /* The pairs of one type with a cluster's atoms. Each array has padding, against bank conflicts. */
 template <typename V> struct ALIGNED_16 type_pairs {
-    static constexpr bool HAS_SWITCH = V::FORM == TS_LJ_FORCE_SWITCH && SWT, HAS_CUTOFF = V::LJ == CUTOFFS_BY_PAIR;
+    static constexpr bool HAS_SWITCH = V::FORM == TS_LJ_FORCE_SWITCH, HAS_CUTOFF = V::LJ == CUTOFFS_BY_PAIR;
     ts_lj_coefficients lj[TS_CLUSTER];
     union {
         force_switch switches[HAS_SWITCH * TS_CLUSTER + 2];
@@ -45,8 +39,8 @@ template <typename V> struct ALIGNED_16 type_pairs {
     };
 };
 
-/* A warp keeps at most so many type_pairs in shared memory. If that is not enough for all types, the commonest stay, and
- * each lane has one more for the image that it is at. */
+/* A warp keeps at most so many type_pairs in shared memory. If that is not enough for all types, the commonest stay,
+ * and each lane has one more for the image that it is at. */
 enum { MOST_TYPE_PAIRS = 40 };
 
 template <typename V> PHYSICS type_pairs<V> *pairs_by_type(const pair_list &list, int row)
@@ -94,8 +88,9 @@ PHYSICS interaction interact(const ts_domain &d, vec3 r, ts_real qq, bool has_lj
         const ts_lj_shape *shape = pairs.HAS_CUTOFF ? d.templates.lj_shapes + types : &potential.lj_shape;
         const bool is_reached = r2 < (pairs.HAS_CUTOFF ? pairs.cutoff2[a] : shape->cutoff2);
         const int form = V::FORM == ANY_FORM ? potential.lj_form : pairs.HAS_SWITCH ? TS_LJ_SHIFT : V::FORM;
-        dispersion = shaped_lennard_jones(form, shape, r2, inv_r, V::TERMS || V::FORM != TS_LJ_SHIFT ? inv_r * inv_r : 1 / r2,
-                                          pairs.lj[a].six_c6, pairs.lj[a].twelve_c12);
+        dispersion =
+            shaped_lennard_jones(form, shape, r2, inv_r, V::TERMS || V::FORM != TS_LJ_SHIFT ? inv_r * inv_r : 1 / r2,
+                                 pairs.lj[a].six_c6, pairs.lj[a].twelve_c12);
         if (pairs.HAS_SWITCH)
             dispersion = force_switched(dispersion, shape, r2, inv_r, pairs.switches[a]);
         if (V::TERMS && V::LJ >= SHORTER_CUTOFF && !is_reached)
@@ -114,7 +109,8 @@ PHYSICS interaction interact(const ts_domain &d, vec3 r, ts_real qq, bool has_lj
 
 /* Only the first LJ_ATOMS of the cluster have Lennard-Jones in this part. */
 template <typename V, row_part PART, int LJ_ATOMS>
-PHYSICS void walk_part(const ts_domain &d, const pair_list &list, const row_view &row, const sorted_cluster &own, int end, row_walk &w)
+PHYSICS void walk_part(const ts_domain &d, const pair_list &list, const row_view &row, const sorted_cluster &own,
+                       int end, row_walk &w)
 {
     constexpr bool LOOKS_UP = PART == MASKED || (PART == WITH_LJ && V::LJ != SOLE_TYPE);
     type_pairs<V> sole = {};
@@ -144,14 +140,14 @@ PHYSICS void walk_part(const ts_domain &d, const pair_list &list, const row_view
         int32_t excess_signs = -1;
 #pragma unroll
         for (int a = 0; a < TS_CLUSTER; a++) {
-            /* Such as the oxygens of a four-site water */
-            if (SKIPU && PART == WITH_LJ && a == LJ_ATOMS && !SUMS_INTEGERS && !__any_sync(ALL_LANES, charge != 0))
+            /* Images without a charge, such as the oxygens of four-site waters, have nothing more to do. */
+            if (PART == WITH_LJ && a == LJ_ATOMS && !SUMS_INTEGERS && !__any_sync(ALL_LANES, charge != 0))
                 break;
             const uint32_t mask_bit = PART == MASKED && V::TERMS ? own.mask_bit[a] : 1U << a;
             const cluster_atom atom = own.atom[a];
             const vec3 r = separation(atom.place, image);
-            const interaction pair =
-                interact<V>(d, r, atom.charge * charge, a < LJ_ATOMS, LOOKS_UP ? pairs : sole, LOOKS_UP ? a : 0, own.lj_row[a] + type, mask & mask_bit);
+            const interaction pair = interact<V>(d, r, atom.charge * charge, a < LJ_ATOMS, LOOKS_UP ? pairs : sole,
+                                                 LOOKS_UP ? a : 0, own.lj_row[a] + type, mask & mask_bit);
             if (a == 0)
                 add_pair32(d, pair.counts ? pair.force_over_r : 0, r, w.force[a], total);
             else
@@ -178,7 +174,8 @@ PHYSICS void walk_part(const ts_domain &d, const pair_list &list, const row_view
 /* A force that does not fit 32 bits corrupts a lane's sums, so the lane redoes its part of the row, pair by pair. The
  * images before `done32` have their forces already. */
 template <typename V>
-PHYSICS void walk_again(const ts_domain &d, const pair_list &list, const row_view &row, const sorted_cluster &own, int done32)
+PHYSICS void walk_again(const ts_domain &d, const pair_list &list, const row_view &row, const sorted_cluster &own,
+                        int done32)
 {
 #pragma unroll 1
     for (int done = 0; done + (int)threadIdx.x < row.counts.all; done += WARP) {
@@ -187,7 +184,8 @@ PHYSICS void walk_again(const ts_domain &d, const pair_list &list, const row_vie
 #pragma unroll 1
         for (int a = 0; a < TS_CLUSTER; a++) {
             const uint32_t types = own.lj_row[a] + d.lj_type[image_slot(image)];
-            const vec3 r = separation(own.atom[a].place, place_at(from_origin<WARP>(row.shifts, row.origin, image, xyzq)));
+            const vec3 r =
+                separation(own.atom[a].place, place_at(from_origin<WARP>(row.shifts, row.origin, image, xyzq)));
             type_pairs<V> pairs;
             look_up(d, types, pairs, 0);
             const interaction pair = interact<V>(d, r, own.atom[a].charge * xyzq.charge, true, pairs, 0, types,
@@ -208,7 +206,8 @@ PHYSICS void walk_again(const ts_domain &d, const pair_list &list, const row_vie
 
 /* Returns the most atoms with Lennard-Jones in any of the warp's clusters. Without Coulomb forces the others are put
  * out of reach, and keep their places. */
-template <typename V> PHYSICS int sort_cluster(const ts_domain &d, const pair_list &list, const row_view &row, sorted_cluster &own)
+template <typename V>
+PHYSICS int sort_cluster(const ts_domain &d, const pair_list &list, const row_view &row, sorted_cluster &own)
 {
     const int a = threadIdx.x % TS_CLUSTER;
     const int32_t slot = row.cluster * TS_CLUSTER + a, type = row.own_type;
@@ -227,39 +226,41 @@ template <typename V> PHYSICS int sort_cluster(const ts_domain &d, const pair_li
 }
 
 template <typename V>
-static __global__ void __launch_bounds__(WARP * WARPS, (V::TALLY ? TALLYING_WARPS : RESIDENT_WARPS) / WARPS)
+static __global__ void __launch_bounds__(WARP *WARPS, (V::TALLY ? TALLYING_WARPS : RESIDENT_WARPS) / WARPS)
     pair_kernel(const __grid_constant__ ts_domain d, const pair_list list)
 {
     __shared__ sorted_cluster clusters[WARPS * WARP / V::LANES];
     sorted_cluster &own = clusters[row_in_block<V::LANES, WARPS>()];
-    for_each_row<V::LANES, WARPS, V::TALLY, TS_E_LJ>(d, list, V::TERMS > 0, [&](const row_view &row, row_cursor start, auto tally) {
-        row_walk w = {start, (uint32_t)__ldg(d.lj_type + image_slot(start.image))};
+    for_each_row<V::LANES, WARPS, V::TALLY, TS_E_LJ>(
+        d, list, V::TERMS > 0, [&](const row_view &row, row_cursor start, auto tally) {
+            row_walk w = {start, (uint32_t)__ldg(d.lj_type + image_slot(start.image))};
 #pragma unroll
-        for (int a = 0; a < TS_CLUSTER; a++)
-            w.force[a] = NO_FORCE32;
-        const int lj_atoms = sort_cluster<V>(d, list, row, own), lj_end = most_of_rows<V::LANES>(row.counts.with_lj);
-        walk_part<V, MASKED, TS_CLUSTER>(d, list, row, own, most_of_rows<V::LANES>(row.counts.masked), w);
-        if (V::TERMS && V::FORM != ANY_FORM && lj_atoms <= FEW_WITH_LJ)
-            walk_part<V, WITH_LJ, FEW_WITH_LJ>(d, list, row, own, lj_end, w);
-        else
-            walk_part<V, WITH_LJ, TS_CLUSTER>(d, list, row, own, lj_end, w);
-        if constexpr (V::TERMS > 0)
-            walk_part<V, PLAIN, 0>(d, list, row, own, row.longest, w);
+            for (int a = 0; a < TS_CLUSTER; a++)
+                w.force[a] = NO_FORCE32;
+            const int lj_atoms = sort_cluster<V>(d, list, row, own),
+                      lj_end = most_of_rows<V::LANES>(row.counts.with_lj);
+            walk_part<V, MASKED, TS_CLUSTER>(d, list, row, own, most_of_rows<V::LANES>(row.counts.masked), w);
+            if (V::TERMS && V::FORM != ANY_FORM && lj_atoms <= FEW_WITH_LJ)
+                walk_part<V, WITH_LJ, FEW_WITH_LJ>(d, list, row, own, lj_end, w);
+            else
+                walk_part<V, WITH_LJ, TS_CLUSTER>(d, list, row, own, lj_end, w);
+            if constexpr (V::TERMS > 0)
+                walk_part<V, PLAIN, 0>(d, list, row, own, row.longest, w);
 
-        const bool overflowed32 = SUMS_INTEGERS && w.done32 < w.done;
+            const bool overflowed32 = SUMS_INTEGERS && w.done32 < w.done;
 #pragma unroll
-        for (int a = 0; a < TS_CLUSTER; a++)
-            w.force[a] = overflowed32 ? NO_FORCE32 : unbiased(d, w.force[a], -w.done / WARP);
-        const int atom = atom_of_lane<V::LANES>();
-        const force32 force = add_cluster_forces<V::LANES>(d, own.slot[atom], w.force);
-        if (V::TALLY && is_first_of_atom<V::LANES>())
-            tally_atom_virial(w.sum, own.atom[atom].place, force);
-        tally(w.sum);
+            for (int a = 0; a < TS_CLUSTER; a++)
+                w.force[a] = overflowed32 ? NO_FORCE32 : unbiased(d, w.force[a], -w.done / WARP);
+            const int atom = atom_of_lane<V::LANES>();
+            const force32 force = add_cluster_forces<V::LANES>(d, own.slot[atom], w.force);
+            if (V::TALLY && is_first_of_atom<V::LANES>())
+                tally_atom_virial(w.sum, own.atom[atom].place, force);
+            tally(w.sum);
 #if SUMS_INTEGERS
-        if (overflowed32)
-            walk_again<V>(d, list, row, own, w.done32);
+            if (overflowed32)
+                walk_again<V>(d, list, row, own, w.done32);
 #endif
-    });
+        });
 }
 
 template <int TERMS, int FORM, lj_kind LJ, bool TALLY, int LANES = WARP> static row_kernel kernel_for()
@@ -275,8 +276,9 @@ template <int TERMS, int FORM, lj_kind LJ, bool TALLY> static row_kernel any_row
 
 /* Only the usual potentials have instances of their own, which keeps the build short. A shorter polynomial ends in
  * zeros, so the longest serves the rest. */
-template <lj_kind LJ, bool TALLY> static row_kernel pick_with_coulomb([[maybe_unused]] const ts_pair_potential &potential,
-                                                                      [[maybe_unused]] const pair_list &list)
+template <lj_kind LJ, bool TALLY>
+static row_kernel pick_with_coulomb([[maybe_unused]] const ts_pair_potential &potential,
+                                    [[maybe_unused]] const pair_list &list)
 {
 #ifndef TS_DOUBLE
     const int terms = potential.ewald_terms, form = potential.lj_form;
@@ -307,9 +309,9 @@ template <bool TALLY> static row_kernel pick_kernel(const ts_domain *d, const pa
     if (TS_IS_SWITCHED(potential.lj_form))
         return potential.has_one_cutoff ? any_rows<0, ANY_FORM, ONE_CUTOFF, TALLY>(list)
                                         : kernel_for<0, ANY_FORM, CUTOFFS_BY_PAIR, TALLY>();
-    return !potential.has_one_cutoff  ? any_rows<0, TS_LJ_SHIFT, CUTOFFS_BY_PAIR, TALLY>(list)
+    return !potential.has_one_cutoff                         ? any_rows<0, TS_LJ_SHIFT, CUTOFFS_BY_PAIR, TALLY>(list)
            : TS_IS_PURE(d->templates) && !TS_IS_REPRODUCIBLE ? any_rows<0, TS_LJ_SHIFT, SOLE_TYPE, TALLY>(list)
-                                      : any_rows<0, TS_LJ_SHIFT, ONE_CUTOFF, TALLY>(list);
+                                                             : any_rows<0, TS_LJ_SHIFT, ONE_CUTOFF, TALLY>(list);
 }
 
 void pass_over_pairs(ts_device *device, ts_stream stream, const ts_domain *d, ts_region region, ts_pair_pass pass,
@@ -330,6 +332,7 @@ void pass_over_pairs(ts_device *device, ts_stream stream, const ts_domain *d, ts
     const unsigned rows = WARP / kernel.lanes, warps = blocks_for(list.launched_rows, rows);
     list.type_places = min(d->templates.n_lj_types, MOST_TYPE_PAIRS / rows);
     list.kept_types = list.type_places - (list.type_places < d->templates.n_lj_types ? kernel.lanes : 0);
-    kernel.function<<<blocks_for(tally ? min(warps, MOST_TALLYING_WARPS) : warps, kernel.warps), dim3(WARP, kernel.warps),
-                      kernel.warps * rows * list.type_places * kernel.bytes_a_type, device->stream[stream]>>>(*d, list);
+    kernel
+        .function<<<blocks_for(tally ? min(warps, MOST_TALLYING_WARPS) : warps, kernel.warps), dim3(WARP, kernel.warps),
+                    kernel.warps * rows * list.type_places * kernel.bytes_a_type, device->stream[stream]>>>(*d, list);
 }

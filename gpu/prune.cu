@@ -4,10 +4,7 @@
  * Lennard-Jones cannot reach before the next pruning join the row's plain part. */
 #include "gpu/shells.cuh"
 
-#ifndef PB
-#define PB 4
-#endif
-enum { WARPS = 2, BATCH = PB };
+enum { WARPS = 2, BATCH = 4 };
 
 /* Moves `count` images towards the row's start, where the two stretches may overlap. */
 PHYSICS void move_down(ts_image *to, const ts_image *from, int count)
@@ -111,7 +108,9 @@ void prune_pairs(ts_device *device, ts_stream stream, const ts_domain *domain, c
     const ts_pair_potential &potential = domain->potential;
     const bool cuts_lj = TS_COULOMB_IS_LONGER(potential) && TS_IS_REGULAR(potential);
     const float lj_shortfall_nm = (float)(ts_list_cutoff(&potential) - sqrt((double)potential.lj_shape.cutoff2));
-    const auto kernel = cuts_lj ? prune_kernel<true, WARP> : list.lanes == WARP ? prune_kernel<false, WARP> : prune_kernel<false, FEW_LANES>;
-    kernel<<<blocks_for(list.launched_rows, WARPS * WARP / list.lanes), dim3(WARP, WARPS), 0, device->stream[stream]>>>(*domain, list,
-                                                                                               lj_shortfall_nm);
+    const auto kernel = cuts_lj              ? prune_kernel<true, WARP>
+                        : list.lanes == WARP ? prune_kernel<false, WARP>
+                                             : prune_kernel<false, FEW_LANES>;
+    kernel<<<blocks_for(list.launched_rows, WARPS * WARP / list.lanes), dim3(WARP, WARPS), 0, device->stream[stream]>>>(
+        *domain, list, lj_shortfall_nm);
 }

@@ -323,7 +323,8 @@ static void choose_lanes(ts_device *device, list_storage *s, const ts_layout *l,
 {
     const double pruned = listed * pow(l->prune_radius_nm / l->search_radius_nm, 2) / max(s->launched_rows, 1);
     const double slack = s->has_short_rows ? 1.1 : 1;
-    const bool has_short_rows = pruned < slack * LONGEST_SHORT_ROW && slack * s->launched_rows > ROWS_AN_SM * device->properties.multiProcessorCount;
+    const bool has_short_rows = pruned < slack * LONGEST_SHORT_ROW &&
+                                slack * s->launched_rows > ROWS_AN_SM * device->properties.multiProcessorCount;
     if (has_short_rows != s->has_short_rows)
         outdate_graphs(device);
     s->has_short_rows = has_short_rows;

@@ -52,7 +52,8 @@ static __global__ void fill_buckets(const uint32_t *keys, int32_t n, int shift, 
         b->start[k] = k < BUCKETS ? start[k / SHARE][k % SHARE] : n;
     const int32_t i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n)
-        b->entry[start[(keys[i] >> shift) / SHARE][(keys[i] >> shift) % SHARE] + b->arrival[i]] = (uint64_t)keys[i] << 32 | i;
+        b->entry[start[(keys[i] >> shift) / SHARE][(keys[i] >> shift) % SHARE] + b->arrival[i]] =
+            (uint64_t)keys[i] << 32 | i;
 }
 
 static __global__ void rank_in_buckets(int32_t n, int shift, buckets *b, uint32_t *sorted_keys, int32_t *order)

@@ -6,7 +6,8 @@
 #include "src/physics/vectors.h"
 
 /* Sums each of N values over a run of LANES lanes, where both are powers of two. The first LANES / N lanes get the
- * first sum, and so on. Each shuffle round halves the values that a lane holds, so eight cost little more than three. */
+ * first sum, and so on. Each shuffle round halves the values that a lane holds, so eight cost little more than three.
+ */
 template <int LANES, int N, typename T> PHYSICS T sum_over_lanes(const T (&value)[N])
 {
     if constexpr (LANES == 1) {

@@ -39,8 +39,8 @@ static ts_status check_parallel_keys(const ts_settings *settings, bool has_mesh,
     return TS_OK;
 }
 
-/* A rank's brick of a mesh needs the atoms near their places. Otherwise a list may be wide as long as one rank needs no halo for it, and
- * the halos of several stay thin. */
+/* A rank's brick of a mesh needs the atoms near their places. Otherwise a list may be wide as long as one rank needs no
+ * halo for it, and the halos of several stay thin. */
 static double widest_list_nm(const ts_workload *work, int ranks)
 {
     const bool has_halo = ranks > 1 || work->settings->loopback;

@@ -3,10 +3,10 @@
 #include "comm/watchdog.h"
 #include "decomp/halo.h"
 #include "run/step/box.h"
-#include "src/device/tally_log.h"
 #include "run/step/hooks.h"
 #include "run/step/phases.h"
 #include "run/step/queue.h"
+#include "src/device/tally_log.h"
 
 /* The first pass over a region's list in a step prunes it, if that is due. */
 typedef struct {
@@ -100,7 +100,8 @@ void ts_compute_forces(ts_simulation *sim, bool tally)
     const bool prune = ts_prunes_at(sim, sim->step), eam = d->potential.tabulated == TS_EAM;
     const bool prunes_again = prune && sim->step != sim->rebuilt_at;
     const bool has_new_mesh_box = sim->ewald.order && ts_box_uses_of_tally(sim, sim->step) & TS_AFTER_BOX_CHANGE;
-    const bool uses_halo_stream = has_new_mesh_box || sim->dd.layout.n_links || d->term_capacity || prunes_again || ts_modules_have_forces(sim);
+    const bool uses_halo_stream =
+        has_new_mesh_box || sim->dd.layout.n_links || d->term_capacity || prunes_again || ts_modules_have_forces(sim);
     force_step step = {sim, tally, {prune, prune}};
     ts_note_step(sim->comm, sim->step);
     /* A pruning resets the displacements, so they are measured before it. Otherwise only the pairs wait for that. */

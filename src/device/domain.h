@@ -243,7 +243,7 @@ typedef struct {
     ts_live *live;
     double *log; /* see tally_log.h */
     int32_t atom_capacity, group_capacity, slot_capacity, term_capacity, sent_capacity, halo_capacity;
-    int32_t moving_term_capacity; /* without the rigid exclusions */
+    int32_t moving_term_capacity;          /* without the rigid exclusions */
     uint64_t halo_signature, mesh_edition; /* which tell a graph that has captured other exchanges or transforms */
 
     /* By home atom */

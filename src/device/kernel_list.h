@@ -75,7 +75,7 @@ typedef struct {
  * sum[0 .. sums - 1], which the back end adds to live->sum[first sum ...]. Items of an ordered kernel add to shared
  * places through atomics.h, so each has a loop of its own in a CPU's item_loops.c. Items past the live count do
  * nothing. */
-#define TS_STEP_KERNELS(X)                                                                       \
+#define TS_ITEM_KERNELS(X)                                                                       \
     X(pack_halo_positions, 0, 0, false)                                                          \
     X(unpack_halo_positions, 0, 0, false)                                                        \
     X(pack_halo_forces, 0, 0, false)                                                             \
@@ -96,12 +96,6 @@ typedef struct {
     X(gather_by_atom, 0, 0, false)                                                               \
     X(solve_modes, 0, 0, false)                                                                  \
     X(solve_and_tally_modes, TS_SUM_ENERGY + TS_E_COULOMB, 7, false)                             \
-    X(leapfrog, 0, 0, false)                                                                     \
-    X(leapfrog_langevin, TS_SUM_HEAT, 1, false)                                                  \
-    X(rigid_leapfrog, 0, 0, false)                                                               \
-    X(rigid_leapfrog_langevin, TS_SUM_HEAT, 1, false)                                            \
-    X(free_leapfrog, 0, 0, false)                                                                \
-    X(free_leapfrog_langevin, TS_SUM_HEAT, 1, false)                                             \
     X(count_steps, 0, 0, false)                                                                  \
     X(observe_motion, TS_SUM_VIRIAL, 2 * TS_TENSOR + 3, false)                                   \
     X(rigid_observe_motion, TS_SUM_VIRIAL, 2 * TS_TENSOR + 3, false)                             \
@@ -127,6 +121,17 @@ typedef struct {
     X(export_frame, 0, 0, false)                                                                 \
     X(export_velocities, 0, 0, false)                                                            \
     X(export_forces, 0, 0, false)
+
+/* Likewise, but a GPU has a kernel of its own for them. */
+#define TS_INTEGRATOR_KERNELS(X)                      \
+    X(leapfrog, 0, 0, false)                          \
+    X(leapfrog_langevin, TS_SUM_HEAT, 1, false)       \
+    X(rigid_leapfrog, 0, 0, false)                    \
+    X(rigid_leapfrog_langevin, TS_SUM_HEAT, 1, false) \
+    X(free_leapfrog, 0, 0, false)                     \
+    X(free_leapfrog_langevin, TS_SUM_HEAT, 1, false)
+
+#define TS_STEP_KERNELS(X) TS_ITEM_KERNELS(X) TS_INTEGRATOR_KERNELS(X)
 
 #define TS_KERNEL_ID(name, ...) TS_KERNEL_##name,
 #define TS_REBUILD_KERNEL_ID(name) TS_KERNEL_##name,

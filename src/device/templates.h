@@ -108,7 +108,8 @@ typedef struct {
     const ts_piece *pieces, *radial_tables;
     int32_t n_lj_types;
     int32_t most_exclusions; /* of one atom */
-    bool shares_lj_shape;    /* as where all pairs have one cutoff */
+    bool has_large_bundles;
+    bool shares_lj_shape; /* as where all pairs have one cutoff */
 } ts_templates;
 
 /* `types` is the pair's index in `lj`. */

@@ -119,7 +119,8 @@ static double particle_cost(const problem *p, const ts_ewald_plan *plan)
 {
     const double atoms = p->charges->atoms, sphere = 4 * TS_PI / 3 * pow(plan->cutoff_nm, 3);
     const double pairs = atoms * atoms * sphere / (2 * ts_box_volume(p->box));
-    return p->costs->per_stencil_point * fmax(atoms, p->costs->fewest_atoms) * pow(plan->order, 3) + p->costs->per_pair_term * pairs * plan->terms;
+    return p->costs->per_stencil_point * fmax(atoms, p->costs->fewest_atoms) * pow(plan->order, 3) +
+           p->costs->per_pair_term * pairs * plan->terms;
 }
 
 /* A somewhat finer mesh may transform faster. */

@@ -32,14 +32,18 @@ PHYSICS uint32_t *term_record(const ts_domain *d, ts_term_class term_class, int3
     return d->terms + word;
 }
 
-/* An item is a class and a slot. */
-PHYSICS void count_terms(const ts_domain *d, const ts_layout *l, int32_t item)
+/* The counts of one class follow those of the last. */
+PHYSICS void count_terms(const ts_domain *d, const ts_layout *l, int32_t slot)
 {
-    const int32_t n_slots = l->n_term_slots, term_class = item / n_slots;
-    const int32_t kind = l->place[item % n_slots].kind;
+    const int32_t kind = l->place[slot].kind;
     const ts_atom_kind *atoms = d->templates.atoms;
-    l->offsets[item] =
-        kind == TS_FILLER ? 0 : atoms[kind + 1].first_term[term_class] - atoms[kind].first_term[term_class];
+    int32_t count[TS_TERM_CLASSES];
+    UNROLL
+    for (int c = 0; c < TS_TERM_CLASSES; c++)
+        count[c] = kind == TS_FILLER ? 0 : atoms[kind + 1].first_term[c] - atoms[kind].first_term[c];
+    UNROLL
+    for (int c = 0; c < TS_TERM_CLASSES; c++)
+        l->offsets[c * l->n_term_slots + slot] = count[c];
 }
 
 /* One item. */

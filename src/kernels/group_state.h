@@ -96,11 +96,11 @@ PHYSICS ts_update_group_kind kind_as_frozen(const ts_domain *d, ts_update_group 
     }
 
 /* And free_name, for those without constraints either. */
-#define FREE_KERNEL(name) \
+#define FREE_KERNEL(name)                                                                            \
     PHYSICS void free_##name(const ts_domain *d, const ts_launch *launch, int32_t item, double *sum) \
-    { \
-        if (item < d->live->n_groups) \
-            name##_group(1, d, launch, handle_of(d, d->groups[item]), sum); \
+    {                                                                                                \
+        if (item < d->live->n_groups)                                                                \
+            name##_group(1, d, launch, handle_of(d, d->groups[item]), sum);                          \
     }
 
 #define INTEGRATOR_KERNELS(name) FREQUENT_KERNELS(name, true) FREE_KERNEL(name)

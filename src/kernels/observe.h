@@ -155,7 +155,8 @@ PHYSICS void find_largest_displacement(const ts_domain *d, const ts_launch *laun
 }
 
 /* Before each pruning. Sums the moments of the displacements since the last one, and counts the atoms past a limit.
- * Where no brick of a mesh needs them near their places, two atoms may share what the searched list has beyond the pruned. */
+ * Where no brick of a mesh needs them near their places, two atoms may share what the searched list has beyond the
+ * pruned. */
 PHYSICS void measure_prune_displacement(const ts_domain *d, const ts_launch *launch, int32_t atom, double *sum)
 {
     (void)launch;

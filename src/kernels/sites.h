@@ -25,7 +25,8 @@ PHYSICS void pass_on_site_forces(const ts_domain *d, const ts_update_group_kind 
     for (int32_t s = 0; s < bundle->n_sites; s++) {
         const ts_site_template site = d->templates.sites[bundle->first_site + s];
         const int32_t atom = first + site.place[0], slot = d->slot_of[atom];
-        const vec3 rij = from_first_parent(d->motion + first, &site, 2), rik = from_first_parent(d->motion + first, &site, 3);
+        const vec3 rij = from_first_parent(d->motion + first, &site, 2),
+                   rik = from_first_parent(d->motion + first, &site, 3);
         const vec3 force = total_force(d, atom, slot);
         vec3 on_parent[3];
         spread_site_force(site.p, rij, rik, force, on_parent);

@@ -175,7 +175,8 @@ static void plan(ts_list_schedule *s)
     double prune_radius[N_INTERVALS], excess[N_INTERVALS], least = INFINITY;
     const int present[TS_LIST_LEVELS] = {s->every[TS_SEARCHED], s->every[TS_PRUNED]};
     for (int i = 0; i < N_INTERVALS && INTERVALS[i] <= s->longest; i++) {
-        const double search_radius = needed_radius(s, TS_SEARCHED, INTERVALS[i]) * room_for_squeeze(s, TS_SEARCHED, INTERVALS[i]);
+        const double search_radius =
+            needed_radius(s, TS_SEARCHED, INTERVALS[i]) * room_for_squeeze(s, TS_SEARCHED, INTERVALS[i]);
         excess[i] = excess_displacement(s, INTERVALS[i]);
         prune_radius[i] = needed_radius(s, TS_PRUNED, INTERVALS[i]) * room_for_squeeze(s, TS_PRUNED, INTERVALS[i]);
         for (int j = 0; j <= i && excess[j] == 0; j++) {

@@ -36,7 +36,7 @@ typedef struct {
     double widest_nm;              /* as in ts_list_system */
     double timestep_ps, density, atoms, atoms_a_rank;
     double flight_nm; /* in one step at thermal speed */
-    double crowding; /* the local density at the atoms, divided by the mean; 1 or more */
+    double crowding;  /* the local density at the atoms, divided by the mean; 1 or more */
     double missed_energy[TS_WEIGHTINGS][TS_DEPTH_SAMPLES]; /* per atom, of the pairs in each shell inside the edge */
     ts_displacement expected[TS_LIST_LEVELS];
     double recent_squeeze[TS_LIST_LEVELS], planned_squeeze[TS_LIST_LEVELS]; /* a step; see ts_list_record */

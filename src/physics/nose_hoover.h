@@ -10,12 +10,25 @@
  * large system hardly feels its bath. */
 enum { CHAIN_LINKS = 3 };
 
+/* A large system far from its bath takes hundreds of parts, on one thread of a GPU. This series is exact to rounding,
+ * and its terms do not wait for each other. */
+PHYSICS double exp_near_zero(double x)
+{
+    if (!(fabs(x) < 0.125))
+        return exp(x);
+    const double x2 = x * x, x4 = x2 * x2;
+    const double low = x + x2 * (1.0 / 2 + x * (1.0 / 6));
+    const double middle = (1.0 / 24 + x * (1.0 / 120)) + x2 * (1.0 / 720 + x * (1.0 / 5040));
+    const double high = (1.0 / 40320 + x * (1.0 / 362880)) + x2 * (1.0 / 3628800);
+    return 1 + (low + x4 * (middle + x4 * high));
+}
+
 /* Pushes a link by the excess of the energy before it, between two halves of the drag of the link after it. */
 PHYSICS void kick_link(double *velocity, int link, double heat_ratio, double freedoms, double time)
 {
     const double before = link > 0 ? velocity[link - 1] * velocity[link - 1] : 0;
     const double push = (link == 0 ? heat_ratio : link == 1 ? freedoms * before : before) - 1;
-    const double drag = link + 1 < CHAIN_LINKS ? exp(-velocity[link + 1] * time / 2) : 1;
+    const double drag = link + 1 < CHAIN_LINKS ? exp_near_zero(-velocity[link + 1] * time / 2) : 1;
     velocity[link] = (velocity[link] * drag + push * time) * drag;
 }
 
@@ -33,7 +46,7 @@ PHYSICS double chain_scale(double *velocity, double kinetic, double kt, double f
     for (int part = 0; part < parts; part++) {
         for (int link = CHAIN_LINKS - 1; link >= 0; link--)
             kick_link(velocity, link, ratio * scale * scale, freedoms, time / parts / 2);
-        scale *= exp(-velocity[0] * time / parts);
+        scale *= exp_near_zero(-velocity[0] * time / parts);
         for (int link = 0; link < CHAIN_LINKS; link++)
             kick_link(velocity, link, ratio * scale * scale, freedoms, time / parts / 2);
     }

@@ -1,8 +1,8 @@
 /* Lennard-Jones and the short-range part of the Ewald sum.
  *
  * The mesh gives every pair the smooth potential qq L(r), so that pairs inside the cutoff add qq (1/r - L).
- * L and -L'/r are polynomials in u = r^2 - cutoff^2 / 2; short ones lose no digits in u = r^2. A reaction field is another such L, and plain Coulomb has
- * none.
+ * L and -L'/r are polynomials in u = r^2 - cutoff^2 / 2; short ones lose no digits in u = r^2. A reaction field is
+ * another such L, and plain Coulomb has none.
  *
  * A SIMD includer first defines PAIR_REAL as its vector type, PAIR_SHAPE as a shape of those, PAIR_LEAST as the lesser
  * of two, and PAIR_CONSTANT. */
@@ -88,17 +88,28 @@ PHYSICS pair_term charmm_force_switched(const PAIR_SHAPE *s, int power, PAIR_REA
     return term;
 }
 
-/* The factor of a switch on the energy, and a twelfth of its -slope / r. GROMACS's is a quintic in r, and CHARMM's a cubic in r^2;
- * a[0] is one over the span of that variable. */
+/* For a number that is not negative. A GPU's multiply-add does it for nothing. */
+PHYSICS PAIR_REAL at_most_one(PAIR_REAL x)
+{
+#if defined(__CUDACC__) && !defined(TS_DOUBLE)
+    return __saturatef(x);
+#else
+    return PAIR_LEAST(x, PAIR_CONSTANT(1));
+#endif
+}
+
+/* The factor of a switch on the energy, and a twelfth of its -slope / r. GROMACS's is a quintic in r, and CHARMM's a
+ * cubic in r^2; a[0] is one over the span of that variable. */
 PHYSICS pair_term energy_switch(int form, const PAIR_SHAPE *s, PAIR_REAL r2, PAIR_REAL inv_r)
 {
     if (form == TS_LJ_CHARMM_SWITCH) {
-        const PAIR_REAL left = PAIR_LEAST(s->cutoff2 * s->a[0] - r2 * s->a[0], PAIR_CONSTANT(1));
+        const PAIR_REAL left = at_most_one(s->cutoff2 * s->a[0] - r2 * s->a[0]);
         const pair_term cubic = {left * left * (3 - 2 * left), left * (s->a[0] - s->a[0] * left)};
         return cubic;
     }
-    const PAIR_REAL left = PAIR_LEAST(1 - (r2 * inv_r - s->from) * s->a[0], PAIR_CONSTANT(1)), both = left * (1 - left);
-    const pair_term quintic = {left * left * left * (10 + left * (6 * left - 15)), (ts_real)2.5 * s->a[0] * both * both * inv_r};
+    const PAIR_REAL left = at_most_one(1 - (r2 * inv_r - s->from) * s->a[0]), both = left * (1 - left);
+    const pair_term quintic = {left * left * left * (10 + left * (6 * left - 15)),
+                               (ts_real)2.5 * s->a[0] * both * both * inv_r};
     return quintic;
 }
 
@@ -125,7 +136,8 @@ PHYSICS pair_term shaped_lennard_jones(int form, const PAIR_SHAPE *s, PAIR_REAL 
     }
     pair_term term = lennard_jones(inv_r2, six_c6, twelve_c12);
     term.energy += six_c6 * s->offset[0] - twelve_c12 * s->offset[1];
-    return form == TS_LJ_FORCE_SWITCH ? force_switched(term, s, r2, inv_r, force_switch_of(s, six_c6, twelve_c12)) : term;
+    return form == TS_LJ_FORCE_SWITCH ? force_switched(term, s, r2, inv_r, force_switch_of(s, six_c6, twelve_c12))
+                                      : term;
 }
 
 /* A 1-4 pair has no cutoff, but under CHARMM's force switch it gets that form's energy offset. */

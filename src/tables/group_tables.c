@@ -158,6 +158,7 @@ static void add_bundle(const grouping *g, int32_t start)
     } while ((atom = g->link[atom].next) != start);
 
     const bool is_small = bundle.n_members == 1 && tables->n_kinds - first <= TS_MAX_GROUP_ATOMS;
+    tables->has_large_bundles = tables->has_large_bundles || !is_small;
     if (is_small)
         take_over(&bundle, &tables->groups[tables->members[bundle.first_member].kind]);
     for (int32_t place = 0; place < tables->n_kinds - first; place++) {

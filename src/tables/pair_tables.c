@@ -32,7 +32,8 @@ typedef struct {
 static int commonest_first(const void *left, const void *right)
 {
     const counted_type *a = left, *b = right;
-    return a->atoms != b->atoms ? (a->atoms < b->atoms) - (a->atoms > b->atoms) : (a->type > b->type) - (a->type < b->type);
+    return a->atoms != b->atoms ? (a->atoms < b->atoms) - (a->atoms > b->atoms)
+                                : (a->type > b->type) - (a->type < b->type);
 }
 
 static void sort_types(const ts_topology *topology, counted_type *types)

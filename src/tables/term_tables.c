@@ -126,8 +126,8 @@ static bool merges(const listed_term *earlier, const listed_term *next)
 }
 
 /* Makes one record of the terms from listed[0] on that merge, and returns how many they were. */
-static int32_t add_record(ts_tables *tables, ts_term_class term_class, const listed_term *listed, int32_t n, const ts_atom_kind *atoms,
-                          ts_interactions on)
+static int32_t add_record(ts_tables *tables, ts_term_class term_class, const listed_term *listed, int32_t n,
+                          const ts_atom_kind *atoms, ts_interactions on)
 {
     ts_term_parameters *p = &tables->parameters[tables->n_parameters];
     int32_t used = 0;
@@ -177,7 +177,8 @@ static ts_term_class class_of(const ts_molecule_type *type, const int32_t *group
 
 /* Appends each of the class's terms to its first atom's run, which ends at end[atom]. Without `listed` it only counts.
  */
-static void deal_terms(const ts_molecule_type *type, const int32_t *group_of, ts_term_class term_class, int32_t *end, listed_term *listed)
+static void deal_terms(const ts_molecule_type *type, const int32_t *group_of, ts_term_class term_class, int32_t *end,
+                       listed_term *listed)
 {
     for (int kind = 0; kind < TS_TERM_KINDS; kind++)
         for (int32_t i = 0; (CLASS_OF[kind] == term_class || kind == TS_EXCLUSION) && i < type->n_terms[kind]; i++) {
@@ -195,7 +196,8 @@ static void deal_terms(const ts_molecule_type *type, const int32_t *group_of, ts
 }
 
 /* Sorted atom by atom, since one sort of a large molecule's terms takes seconds. */
-static int32_t list_class(const ts_molecule_type *type, const int32_t *group_of, ts_term_class term_class, int32_t *end, listed_term *listed)
+static int32_t list_class(const ts_molecule_type *type, const int32_t *group_of, ts_term_class term_class, int32_t *end,
+                          listed_term *listed)
 {
     memset(end, 0, ((size_t)type->n_atoms + 1) * sizeof *end);
     deal_terms(type, group_of, term_class, end + 1, NULL);
