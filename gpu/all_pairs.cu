@@ -35,5 +35,5 @@ void add_all_pairs_forces(ts_device *device, ts_stream stream, const ts_domain *
 {
     const auto kernel = tally ? all_pairs_kernel<true> : all_pairs_kernel<false>;
     if (d->atom_capacity)
-        launch_early(device, stream, d, kernel, d->atom_capacity, THREADS, 0, *d);
+        launch_early(device, stream, starts_early(device, d), kernel, d->atom_capacity, THREADS, 0, *d);
 }

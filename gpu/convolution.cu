@@ -266,12 +266,12 @@ void convolve_mesh(ts_device *device, ts_stream stream, const ts_domain *d, bool
                                                ? MOST_COLUMN_THREADS
                                                : MOST_PLANE_THREADS);
     complex_number *modes = (complex_number *)d->mesh.modes;
-    launch_early(device, stream, d, plane_kernel<false>, grid[2], threads, plane_bytes(plan), plan,
-                 (const complex_number *)d->mesh.charge, modes);
-    launch_early(device, stream, d, tally ? column_kernel<true> : column_kernel<false>,
+    launch_early(device, stream, starts_early(device, d), plane_kernel<false>, grid[2], threads, plane_bytes(plan),
+                 plan, (const complex_number *)d->mesh.charge, modes);
+    launch_early(device, stream, starts_early(device, d), tally ? column_kernel<true> : column_kernel<false>,
                  blocks_for(grid[0] / 2 * (grid[1] / 2 + 1), COLUMNS),
                  tally ? MOST_COLUMN_THREADS : threads_for(LINES * grid[2], MOST_COLUMN_THREADS), column_bytes(plan),
                  *d, plan);
-    launch_early(device, stream, d, plane_kernel<true>, grid[2], threads, plane_bytes(plan), plan,
+    launch_early(device, stream, starts_early(device, d), plane_kernel<true>, grid[2], threads, plane_bytes(plan), plan,
                  (const complex_number *)modes, (complex_number *)d->mesh.potential);
 }

@@ -23,8 +23,8 @@ void launch_rebuild_kernel(ts_device *device, ts_rebuild_kernel kernel, const ts
 {
     static void (*const KERNELS[])(ts_domain, ts_layout, int32_t) = {TS_REBUILD_KERNELS(LIST_REBUILD_KERNEL)};
     const int threads = THREADS_FOR(0);
-    launch_early(device, TS_MAIN_STREAM, domain, KERNELS[kernel], blocks_for(n, threads), threads, 0, *domain, *layout,
-                 n);
+    launch_early(device, TS_MAIN_STREAM, may_start_early(device, domain), KERNELS[kernel], blocks_for(n, threads),
+                 threads, 0, *domain, *layout, n);
 }
 
 static int threads_for(const ts_device *device, int most, int32_t n)
@@ -42,8 +42,8 @@ void launch_step_kernel(ts_device *device, ts_stream stream, ts_step_kernel kern
     if (kernel >= sizeof KERNELS / sizeof *KERNELS)
         return integrate(device, stream, domain, launch);
     const int threads = threads_for(device, KERNELS[kernel].threads, n);
-    launch_early(device, stream, domain, KERNELS[kernel].function, blocks_for(n, threads), threads, 0, *domain, *launch,
-                 n);
+    launch_early(device, stream, starts_early(device, domain), KERNELS[kernel].function, blocks_for(n, threads),
+                 threads, 0, *domain, *launch, n);
 }
 
 void launch_module_kernel(ts_device *device, ts_stream stream, const ts_module_kernel *kernel, const ts_domain *domain,
@@ -51,5 +51,6 @@ void launch_module_kernel(ts_device *device, ts_stream stream, const ts_module_k
 {
     const int threads = threads_for(device, THREADS_FOR(kernel->n_sums), n);
     const auto function = (void (*)(ts_domain, ts_launch, int32_t)) * kernel->gpu_function;
-    launch_early(device, stream, domain, function, blocks_for(n, threads), threads, 0, *domain, *launch, n);
+    launch_early(device, stream, starts_early(device, domain), function, blocks_for(n, threads), threads, 0, *domain,
+                 *launch, n);
 }

@@ -14,6 +14,12 @@ static inline bool has_atoms_up_to(const ts_device *device, const ts_domain *d, 
     return d->halo_capacity == 0 && d->atom_capacity <= atoms_an_sm * device->properties.multiProcessorCount;
 }
 
+/* Where no other stream has work that its waiting blocks could hold up. */
+static inline bool may_start_early(const ts_device *device, const ts_domain *d)
+{
+    return device->can_start_early && d->halo_capacity == 0;
+}
+
 static inline bool starts_early(const ts_device *device, const ts_domain *d)
 {
     return device->can_start_early && has_atoms_up_to(device, d, SMALL_SYSTEM_ATOMS_AN_SM);
@@ -61,7 +67,7 @@ static inline size_t most_shared_bytes(const ts_device *device)
 }
 
 template <typename... Parameters, typename... Arguments>
-static void launch_early(ts_device *device, ts_stream stream, const ts_domain *d, void (*kernel)(Parameters...),
+static void launch_early(ts_device *device, ts_stream stream, bool is_early, void (*kernel)(Parameters...),
                          unsigned blocks, int threads, size_t shared_bytes, const Arguments &...arguments)
 {
     if (shared_bytes > UNASKED_SHARED_BYTES)
@@ -71,8 +77,7 @@ static void launch_early(ts_device *device, ts_stream stream, const ts_domain *d
             "launching a kernel");
     cudaLaunchAttribute early = {cudaLaunchAttributeProgrammaticStreamSerialization};
     early.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t launch = {blocks, dim3(threads),          shared_bytes, device->stream[stream],
-                                       &early, starts_early(device, d)};
+    const cudaLaunchConfig_t launch = {blocks, dim3(threads), shared_bytes, device->stream[stream], &early, is_early};
     succeeded(device, cudaLaunchKernelEx(&launch, kernel, arguments...), "launching a kernel");
 }
 

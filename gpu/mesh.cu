@@ -226,7 +226,7 @@ static __global__ void __launch_bounds__(THREADS, ORDER > 5 ? 1 : BY_PRECISION(4
 
 static void launch(ts_device *device, ts_stream stream, const ts_domain *d, void (*const by_order[])(ts_domain))
 {
-    launch_early(device, stream, d, by_order[d->mesh.order - TS_MIN_PME_ORDER],
+    launch_early(device, stream, starts_early(device, d), by_order[d->mesh.order - TS_MIN_PME_ORDER],
                  blocks_beside_pairs(device, d, count_tiles(d->mesh), THREADS), THREADS, 0, *d);
 }
 

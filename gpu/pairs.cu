@@ -226,7 +226,8 @@ PHYSICS int sort_cluster(const ts_domain &d, const pair_list &list, const row_vi
 }
 
 template <typename V>
-static __global__ void __launch_bounds__(WARP *WARPS, (V::TALLY ? TALLYING_WARPS : RESIDENT_WARPS) / WARPS)
+static __global__ void
+__launch_bounds__(WARP *WARPS, (V::TALLY && (V::TERMS || TS_IS_REPRODUCIBLE) ? TALLYING_WARPS : RESIDENT_WARPS) / WARPS)
     pair_kernel(const __grid_constant__ ts_domain d, const pair_list list)
 {
     __shared__ sorted_cluster clusters[WARPS * WARP / V::LANES];

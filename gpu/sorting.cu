@@ -21,7 +21,7 @@ static bool grow_generously(ts_device *device, work_array *array, size_t bytes)
 
 /* CUB's sort takes six launches and 35 us however few the keys. Up to FEW_KEYS are instead put into buckets by their
  * top bits, and each then finds its rank in its bucket. */
-enum { FEW_KEYS = 1 << 16, BUCKET_BITS = 12, BUCKETS = 1 << BUCKET_BITS, BUCKET_THREADS = 512 };
+enum { FEW_KEYS = 1 << 18, BUCKET_BITS = 12, BUCKETS = 1 << BUCKET_BITS, BUCKET_THREADS = 512 };
 
 typedef struct {
     int32_t count[BUCKETS]; /* zeros between sorts */

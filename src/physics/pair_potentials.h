@@ -88,26 +88,29 @@ PHYSICS pair_term charmm_force_switched(const PAIR_SHAPE *s, int power, PAIR_REA
     return term;
 }
 
-/* For a number that is not negative. A GPU's multiply-add does it for nothing. */
-PHYSICS PAIR_REAL at_most_one(PAIR_REAL x)
+/* a b + c but at most 1, where that is not negative. A GPU does it in one instruction. */
+PHYSICS PAIR_REAL capped_at_one(PAIR_REAL a, PAIR_REAL b, PAIR_REAL c)
 {
 #if defined(__CUDACC__) && !defined(TS_DOUBLE)
-    return __saturatef(x);
+    asm("fma.rn.ftz.sat.f32 %0, %0, %1, %2;" : "+f"(a) : "f"(b), "f"(c));
+    return a;
 #else
-    return PAIR_LEAST(x, PAIR_CONSTANT(1));
+    return PAIR_LEAST(a * b + c, PAIR_CONSTANT(1));
 #endif
 }
 
 /* The factor of a switch on the energy, and a twelfth of its -slope / r. GROMACS's is a quintic in r, and CHARMM's a
- * cubic in r^2; a[0] is one over the span of that variable. */
+ * cubic in r^2; a[0] is one over the span of that variable, and b[0] twice the span. */
 PHYSICS pair_term energy_switch(int form, const PAIR_SHAPE *s, PAIR_REAL r2, PAIR_REAL inv_r)
 {
+    const PAIR_REAL one = PAIR_CONSTANT(1);
     if (form == TS_LJ_CHARMM_SWITCH) {
-        const PAIR_REAL left = at_most_one(s->cutoff2 * s->a[0] - r2 * s->a[0]);
-        const pair_term cubic = {left * left * (3 - 2 * left), left * (s->a[0] - s->a[0] * left)};
+        const PAIR_REAL left = capped_at_one(r2, -s->a[0] * one, s->cutoff2 * s->a[0] * one);
+        const PAIR_REAL slope = left * (s->a[0] - s->a[0] * left);
+        const pair_term cubic = {left * (left + s->b[0] * slope), slope};
         return cubic;
     }
-    const PAIR_REAL left = at_most_one(1 - (r2 * inv_r - s->from) * s->a[0]), both = left * (1 - left);
+    const PAIR_REAL left = capped_at_one(r2 * inv_r - s->from, -s->a[0] * one, one), both = left * (1 - left);
     const pair_term quintic = {left * left * left * (10 + left * (6 * left - 15)),
                                (ts_real)2.5 * s->a[0] * both * both * inv_r};
     return quintic;

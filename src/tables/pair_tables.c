@@ -95,6 +95,7 @@ static void shape_power(ts_lj_form form, double from, double cutoff, int k, ts_l
         shape->offset[k] = (ts_real)at_from;
     } else if (TS_IS_SWITCHED(form)) {
         shape->a[k] = (ts_real)(1 / (form == TS_LJ_CHARMM_SWITCH ? span * (cutoff + from) : span));
+        shape->b[k] = 2 / shape->a[k];
     }
 }
 
