@@ -230,7 +230,7 @@ template <system_kind SYSTEM>
 static void launch_for(ts_device *device, ts_stream stream, const ts_domain *d, const ts_launch *launch)
 {
     const auto kernel = d->dynamics.n_langevin ? integrator_kernel<true, SYSTEM> : integrator_kernel<false, SYSTEM>;
-    launch_early(device, stream, may_start_early(device, d), kernel,
+    launch_early(device, stream, starts_early(device, d), kernel,
                  blocks_for(d->atom_capacity, WARPS * ATOMS_A_WARP(SYSTEM)), THREADS, 0, *d, *launch);
 }
 

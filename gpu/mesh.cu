@@ -190,11 +190,11 @@ template <int ORDER> PHYSICS void gather_tile(const ts_domain &d, const mesh_til
     for (int atom = first + threadIdx.x; atom < end; atom += THREADS) {
         const stencil<ORDER> s = make_stencil<ORDER>(mesh, tile, xyzq);
         ts_real slope[3] = {0, 0, 0};
-        if (s.in_window >= 0)
+        if (xyzq.charge != 0 && s.in_window >= 0)
             gather_one<true>(s, slope, [&](int i, int j, int k) {
                 return window[s.in_window + i + WINDOW_ROW * j + WINDOW_PLANE * k];
             });
-        else
+        else if (xyzq.charge != 0)
             gather_one<false>(s, slope, [&](int i, int j, int k) {
                 return __ldg(&mesh.potential[brick_index(&mesh, s.start, i, j, k)]);
             });

@@ -30,7 +30,7 @@ void ts_ewald_polynomials(const ts_ewald_plan *plan, ts_pair_potential *potentia
             recentre(plan->terms, plan->cutoff_nm * plan->cutoff_nm / 2, series);
     }
     set_polynomials(series, plan->order > 0 ? plan->terms : 0, potential);
-    potential->half_cutoff2 =
+    potential->series_centre2 =
         potential->ewald_terms > TS_EWALD_SHORT ? (ts_real)(plan->cutoff_nm * plan->cutoff_nm / 2) : 0;
     potential->has_mesh = plan->order > 0;
 }

@@ -25,9 +25,10 @@ typedef struct ALIGNED_16 {
 } ts_lj_shape;
 
 typedef struct {
-    ts_real cutoff2, half_cutoff2;      /* Coulomb's, which may be longer than lj_shape's; the same without Coulomb */
-    int ewald_terms;                    /* 0 without electrostatics */
-    ts_real ewald_force[TS_EWALD_LONG]; /* ewald_terms coefficients, lowest power first, then zeros */
+    ts_real cutoff2;        /* Coulomb's, which may be longer than lj_shape's; the same without Coulomb */
+    ts_real series_centre2; /* the r^2 about which the polynomials are taken: half of cutoff2, or 0 for short ones */
+    int ewald_terms;        /* 0 without electrostatics */
+    ts_real ewald_force[TS_EWALD_LONG];      /* ewald_terms coefficients, lowest power first, then zeros */
     ts_real ewald_energy[TS_EWALD_LONG + 1]; /* one more */
     bool has_mesh;                           /* which gives pairs beyond the cutoff all of 1/r */
 

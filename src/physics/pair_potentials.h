@@ -1,8 +1,8 @@
 /* Lennard-Jones and the short-range part of the Ewald sum.
  *
  * The mesh gives every pair the smooth potential qq L(r), so that pairs inside the cutoff add qq (1/r - L).
- * L and -L'/r are polynomials in u = r^2 - cutoff^2 / 2; short ones lose no digits in u = r^2. A reaction field is
- * another such L, and plain Coulomb has none.
+ * L and -L'/r are polynomials in u = r^2 - series_centre2. A reaction field is another such L, and plain Coulomb has
+ * none.
  *
  * A SIMD includer first defines PAIR_REAL as its vector type, PAIR_SHAPE as a shape of those, PAIR_LEAST as the lesser
  * of two, and PAIR_CONSTANT. */
@@ -35,7 +35,7 @@ PHYSICS PAIR_REAL polynomial(const ts_real *coefficient, int terms, PAIR_REAL u)
 /* What the mesh gives a pair of unit charges inside the cutoff. */
 PHYSICS pair_term mesh_part(const ts_pair_potential *potential, int terms, PAIR_REAL r2)
 {
-    const PAIR_REAL u = terms == TS_EWALD_SHORT ? r2 : r2 - potential->half_cutoff2;
+    const PAIR_REAL u = terms == TS_EWALD_SHORT ? r2 : r2 - potential->series_centre2;
     const pair_term term = {polynomial(potential->ewald_energy, terms + 1, u),
                             polynomial(potential->ewald_force, terms, u)};
     return term;

@@ -63,7 +63,7 @@ static void make_forces(const scene *s)
                                             .most_exclusions = 2};
     const ts_real cutoff2 = (ts_real)(s->cutoff_nm * s->cutoff_nm);
     world.domain.potential = (ts_pair_potential){.cutoff2 = cutoff2,
-                                                 .half_cutoff2 = cutoff2 / 2,
+                                                 .series_centre2 = s->ewald_terms > TS_EWALD_SHORT ? cutoff2 / 2 : 0,
                                                  .lj_shape = {.cutoff2 = cutoff2, .offset = {3, 5}},
                                                  .ewald_terms = s->ewald_terms,
                                                  .has_one_cutoff = true,

@@ -254,7 +254,7 @@ static coulomb_result mesh_ewald(const charge_system *system, const ts_ewald_pla
 {
     coulomb_result result = {0};
     add_mesh(system, plan, &result);
-    ts_pair_potential potential = {.half_cutoff2 = (ts_real)(plan->cutoff_nm * plan->cutoff_nm / 2)};
+    ts_pair_potential potential = {0};
     ts_ewald_polynomials(plan, &potential);
     add_pairs(system, plan->cutoff_nm, polynomial_law, &potential, &result);
     const ts_charge_sums sums = sums_of(system);

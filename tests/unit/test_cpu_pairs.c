@@ -37,7 +37,7 @@ static pair_values analytic_values(int32_t i, int32_t j, double r2)
         return scalar_values(i, j, r2);
     const int types = world.lj_type[i] * world.domain.templates.n_lj_types + world.lj_type[j];
     const ts_lj_coefficients lj = r2 < world.lj_shapes[types].cutoff2 ? world.lj[types] : (ts_lj_coefficients){0, 0};
-    const double qq = (double)world.xyzq[i].charge * world.xyzq[j].charge, u = r2 - potential->half_cutoff2;
+    const double qq = (double)world.xyzq[i].charge * world.xyzq[j].charge, u = r2 - potential->series_centre2;
     const double pull = lj.six_c6 * pow(r2, -3), push = lj.twelve_c12 * pow(r2, -6);
     const double lj_shift =
         (double)lj.six_c6 * potential->lj_shape.offset[0] - (double)lj.twelve_c12 * potential->lj_shape.offset[1];
@@ -334,7 +334,7 @@ static void the_roster_gives_each_atom_all_its_pairs(void **state)
     static ts_atom_kind kinds[2 * ATOMS]; /* each atom's own, and the one that ends its exclusions */
     static ts_geometry open_space = {.cell.sure_distance2 = INFINITY};
     make_world(&(scene){1, 0, {false, false, false}, 2.0, INFINITY});
-    world.domain.potential.half_cutoff2 = 0;
+    world.domain.potential.series_centre2 = 0;
     for (int id = 0; id < ATOMS; id++) {
         const int32_t slot = world.id_head[id];
         identity[id] = (ts_identity){.id = id, .kind = 2 * id};

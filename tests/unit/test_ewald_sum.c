@@ -203,7 +203,7 @@ static void prolate_pair_term_vanishes_smoothly_at_the_cutoff(void **state)
         for (int i = 0; i < 9; i++) {
             const ts_ewald_plan plan = {
                 .order = order, .terms = terms[i % 3], .cutoff_nm = 1, .bandwidth = bandwidths[i / 3]};
-            ts_pair_potential potential = {.half_cutoff2 = 0.5F};
+            ts_pair_potential potential = {0};
             ts_ewald_polynomials(&plan, &potential);
             const pair_term term = screened_coulomb(&potential, potential.ewald_terms, 1, 1, 1);
             ASSERT_NEAR(term.energy, 0, rounding_at_cutoff(potential.ewald_energy, potential.ewald_terms + 1));
