@@ -184,13 +184,13 @@ static void virial_is_the_derivative_of_the_energy_by_strain(void **state)
         }
 }
 
-/* Of a polynomial's value at a cutoff of 1, where u = 1/2. In double precision most of it comes from turning
- * the Legendre series into powers. */
-static double rounding_at_cutoff(const ts_real *coefficient, int terms)
+/* Of a polynomial's value at a cutoff of 1, where u is 1/2, or 1 for a short one. In double precision most of it comes
+ * from turning the Legendre series into powers. */
+static double rounding_at_cutoff(const ts_real *coefficient, int terms, double u)
 {
     double size = 0;
     for (int k = 0; k < terms; k++)
-        size += ldexp(REAL(fabs)(coefficient[k]), -k);
+        size += REAL(fabs)(coefficient[k]) * pow(u, k);
     return 2 * BY_PRECISION(FLT_EPSILON, 1e-13) * size;
 }
 
@@ -206,8 +206,9 @@ static void prolate_pair_term_vanishes_smoothly_at_the_cutoff(void **state)
             ts_pair_potential potential = {0};
             ts_ewald_polynomials(&plan, &potential);
             const pair_term term = screened_coulomb(&potential, potential.ewald_terms, 1, 1, 1);
-            ASSERT_NEAR(term.energy, 0, rounding_at_cutoff(potential.ewald_energy, potential.ewald_terms + 1));
-            ASSERT_NEAR(term.force_over_r, 0, rounding_at_cutoff(potential.ewald_force, potential.ewald_terms));
+            const double u = 1 - potential.series_centre2;
+            ASSERT_NEAR(term.energy, 0, rounding_at_cutoff(potential.ewald_energy, potential.ewald_terms + 1, u));
+            ASSERT_NEAR(term.force_over_r, 0, rounding_at_cutoff(potential.ewald_force, potential.ewald_terms, u));
         }
 }
 

@@ -1,0 +1,104 @@
+"""Where a system's size or kind chooses other kernels or tables, the results stay the same."""
+
+import itertools
+
+import numpy as np
+import pytest
+from harness import PEPTIDE, energy_log, report, run_peptide, saved_state, tessera
+
+MELT = "[system]\ntopology = s.data\nunits = lj\n[forces]\ncutoff = 2.5\nlj = shift\ncoulomb = none\n"
+MOTION = "[dynamics]\nconstraints = none\ntimestep = 0.002\ntemperature = 1\nvelocities = random\nseed = 1\n"
+
+
+def write_dimers(folder, cells, spacing, n_types, cutoffs_by_pair=False):
+    """Bonded pairs on a shaken cubic lattice. The last of several types has no Lennard-Jones."""
+    rng = np.random.default_rng(1)
+    points = (np.array(list(itertools.product(*map(range, cells)))) + 0.5) * spacing
+    points += rng.uniform(-0.05, 0.05, points.shape)
+    types = rng.permutation(len(points)) % n_types + 1
+    pairs = [
+        f"{i} {j} {0 if j == n_types > 1 else rng.uniform(0.8, 1.2)} {rng.uniform(0.9, 1)}"
+        + (f" {rng.uniform(1.5, 2.5)}" if cutoffs_by_pair else "")
+        for i, j in itertools.combinations_with_replacement(range(1, n_types + 1), 2)
+    ]
+    sections = {
+        "Masses": [f"{t + 1} 1" for t in range(n_types)],
+        "PairIJ Coeffs # lj/cut": pairs,
+        "Bond Coeffs # harmonic": [f"1 200 {spacing}"],
+        "Atoms # bond": [f"{i + 1} {i // 2 + 1} {types[i]} {x} {y} {z}" for i, (x, y, z) in enumerate(points)],
+        "Bonds": [f"{i + 1} 1 {2 * i + 1} {2 * i + 2}" for i in range(len(points) // 2)],
+    }
+    head = [f"{len(points)} atoms", f"{len(points) // 2} bonds", f"{n_types} atom types", "1 bond types"]
+    head += [f"0 {n * spacing} {axis}lo {axis}hi" for n, axis in zip(cells, "xyz", strict=True)]
+    body = "".join(f"\n{name}\n\n" + "\n".join(rows) + "\n" for name, rows in sections.items())
+    (folder / "s.data").write_text("dimers\n\n" + "\n".join(head) + "\n" + body)
+    (folder / "s.ini").write_text(MELT + MOTION)
+    return folder / "s.ini"
+
+
+def assert_same_forces(folder, run_file, one, other, tolerance):
+    """`one` and `other` are keywords for `report`."""
+    results = []
+    for how in (one, other):
+        result = report("energy", run_file, "--forces", folder / "forces", **how)
+        results.append((np.loadtxt(folder / "forces"), result))
+    (found, result), (expected, reference) = results
+    np.testing.assert_allclose(found, expected, rtol=0, atol=tolerance * np.abs(expected).max())
+    assert result["energy"]["potential"] == pytest.approx(reference["energy"]["potential"], rel=tolerance)
+    np.testing.assert_allclose(
+        result["virial"], reference["virial"], rtol=0, atol=tolerance * np.abs(reference["virial"]).max()
+    )
+
+
+@pytest.mark.parametrize("copies", ["1 1 1", "5 5 5"], ids=["a warp a row", "four rows a warp"])
+@pytest.mark.parametrize(("n_types", "cutoffs_by_pair"), [(1, False), (2, False), (4, True), (60, False), (60, True)])
+def test_a_gpu_has_the_forces_of_a_cpu_for_any_types_and_rows(tmp_path, gpu, copies, n_types, cutoffs_by_pair):
+    run_file = write_dimers(tmp_path, (10, 10, 10), 1.1, n_types, cutoffs_by_pair)
+    how = [{"device": device, "settings": {"system.replicate": copies}} for device in (gpu, "cpu")]
+    assert_same_forces(tmp_path, run_file, *how, tolerance=2e-5)
+
+
+@pytest.mark.parametrize("grid", ["8 8 8", "24 21 25", "20 30 9", "21 24 24", "22 26 24", "256 256 16"])
+def test_a_gpu_has_the_forces_of_a_cpu_on_any_mesh(tmp_path, gpu, grid):
+    """An odd edge along x, factors above 7 and the largest planes take the library's transforms."""
+    settings = {"pme.grid": grid, "pme.order": 4, "pme.alpha": "3.1 /nm"}
+    how = [{"device": device, "settings": settings} for device in (gpu, "cpu")]
+    assert_same_forces(tmp_path, PEPTIDE, *how, tolerance=2e-5)
+
+
+def test_steps_that_tally_move_the_atoms_as_the_others_do(tmp_path, device):
+    """On a GPU only the former have the forces that constraints cancel."""
+    for every in (1, 40):
+        run_peptide(tmp_path / str(every), 40, settings={"output.energy_every": every}, device=device)
+    np.testing.assert_allclose(saved_state(tmp_path / "1")[0], saved_state(tmp_path / "40")[0], rtol=0, atol=1e-4)
+
+
+def test_bonded_terms_are_counted_anew_where_one_rank_is_its_own_halo(tmp_path, device):
+    run_file = write_dimers(tmp_path, (2, 10, 10), 1.2, 1)
+    settings = {"dynamics.steps": 2000, "output.energy_every": 100}
+    tessera("run", run_file, "--out", tmp_path / "out", settings=settings, device=device)
+    log = energy_log(tmp_path / "out")
+    assert np.ptp(log["conserved"]) < 0.01 * np.mean(log["kinetic"])
+
+
+@pytest.mark.parametrize("ripple", [0, 1e-3], ids=["smooth", "rippled"])
+def test_an_eam_file_with_many_points_keeps_its_forces(tmp_path, device, ripple):
+    """Mixed precision may thin the points out, but not those that a ripple needs."""
+    points, cutoff = 12000, 5.0
+    r, density = np.linspace(0, cutoff, points), np.linspace(0, 50, points)
+    fade = (1 - r / cutoff) ** 4
+    pair = 50 * np.exp(-1.5 * r) * fade * (1 + ripple * np.sin(1500 * r))
+    head = f"\n\n\n1 Cu\n{points} {density[1]} {points} {r[1]} {cutoff}\n29 63.55 3.615 fcc\n"
+    numbers = np.concatenate([-np.sqrt(1 + density), 20 * fade, r * pair])
+    (tmp_path / "s.eam.alloy").write_text(head + "\n".join(map(repr, numbers.tolist())) + "\n")
+    rng = np.random.default_rng(1)
+    sites = np.array([p for p in itertools.product(range(8), repeat=3) if sum(p) % 2 == 0]) * 1.8
+    atoms = [f"{i + 1} 1 {x} {y} {z}" for i, (x, y, z) in enumerate(sites + rng.uniform(0, 0.4, sites.shape))]
+    box = "".join(f"0 14.4 {axis}lo {axis}hi\n" for axis in "xyz")
+    body = "\nMasses\n\n1 63.55\n\nAtoms # atomic\n\n" + "\n".join(atoms) + "\n"
+    (tmp_path / "s.data").write_text(f"copper\n\n{len(atoms)} atoms\n1 atom types\n{box}{body}")
+    run_file = tmp_path / "s.ini"
+    run_file.write_text("[system]\ntopology = s.data\nunits = metal\n[forces]\neam = s.eam.alloy\nelements = Cu\n")
+    how = [{"device": device, "settings": {"forces.precision": precision}} for precision in ("mixed", "double")]
+    # A distance is rounded to 3e-7 A, which the ripple's curvature turns into force.
+    assert_same_forces(tmp_path, run_file, *how, tolerance=1e-3 if ripple else 2e-5)
