@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from harness import PEPTIDE, energy_log, report, run_peptide, saved_state, tessera
 
-MELT = "[system]\ntopology = s.data\nunits = lj\n[forces]\ncutoff = 2.5\nlj = shift\ncoulomb = none\n"
+MELT = "[system]\ntopology = s.data\nunits = lj\n[forces]\nlj = shift\ncoulomb = none\n"
 MOTION = "[dynamics]\nconstraints = none\ntimestep = 0.002\ntemperature = 1\nvelocities = random\nseed = 1\n"
 
 
@@ -17,7 +17,7 @@ def write_dimers(folder, cells, spacing, n_types, cutoffs_by_pair=False):
     points += rng.uniform(-0.05, 0.05, points.shape)
     types = rng.permutation(len(points)) % n_types + 1
     pairs = [
-        f"{i} {j} {0 if j == n_types > 1 else rng.uniform(0.8, 1.2)} {rng.uniform(0.9, 1)}"
+        f"{i} {j} {0 if j == n_types > 1 else rng.uniform(0.8, 1.2)} {rng.uniform(0.75, 0.85)}"
         + (f" {rng.uniform(1.5, 2.5)}" if cutoffs_by_pair else "")
         for i, j in itertools.combinations_with_replacement(range(1, n_types + 1), 2)
     ]
@@ -32,7 +32,7 @@ def write_dimers(folder, cells, spacing, n_types, cutoffs_by_pair=False):
     head += [f"0 {n * spacing} {axis}lo {axis}hi" for n, axis in zip(cells, "xyz", strict=True)]
     body = "".join(f"\n{name}\n\n" + "\n".join(rows) + "\n" for name, rows in sections.items())
     (folder / "s.data").write_text("dimers\n\n" + "\n".join(head) + "\n" + body)
-    (folder / "s.ini").write_text(MELT + MOTION)
+    (folder / "s.ini").write_text(MELT + ("" if cutoffs_by_pair else "cutoff = 2.5\n") + MOTION)
     return folder / "s.ini"
 
 
@@ -74,7 +74,7 @@ def test_steps_that_tally_move_the_atoms_as_the_others_do(tmp_path, device):
 
 
 def test_bonded_terms_are_counted_anew_where_one_rank_is_its_own_halo(tmp_path, device):
-    run_file = write_dimers(tmp_path, (2, 10, 10), 1.2, 1)
+    run_file = write_dimers(tmp_path, (3, 10, 10), 0.9, 1)
     settings = {"dynamics.steps": 2000, "output.energy_every": 100}
     tessera("run", run_file, "--out", tmp_path / "out", settings=settings, device=device)
     log = energy_log(tmp_path / "out")
