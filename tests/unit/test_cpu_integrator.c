@@ -15,6 +15,7 @@ typedef struct {
 
 static moving_parts now, start, expected;
 static ts_identity identity[MOST_ATOMS];
+static int64_t id_of[MOST_ATOMS];
 static int32_t slot_of[MOST_ATOMS];
 static ts_update_group groups[GROUPS];
 static ts_update_group_kind kinds[TS_SHAPES];
@@ -25,6 +26,7 @@ static const double ARMS[TS_MAX_GROUP_ATOMS][3] = {{0, 0, 0}, {1, 0, 0}, {0, 1, 
 static void add_atom(int32_t atom, const double *arm, uint32_t group_mask)
 {
     identity[atom] = (ts_identity){.id = 7 * (int64_t)atom, .group_mask = group_mask};
+    id_of[atom] = identity[atom].id;
     slot_of[atom] = MOST_ATOMS - 1 - atom;
     for (int k = 0; k < 3; k++) {
         start.motion[atom].position[k] = llround(BOND_NM * arm[k] * TS_POSITIONS_PER_NM);
@@ -39,7 +41,7 @@ static ts_domain make_domain(bool has_baths)
     static const ts_update_group members[] = {{0, TS_SHAPE_WATER, TS_SHAPE_WATER}, {3, 1, 1}};
     static const ts_site_template site = {.place = {4, 0, 1, 3}, .p = {0.25F, 0.5F}};
     static const ts_heat_bath warm = {{3, 0.01, 100}, 0.1F, 0.19F, WARM}, cold = {{1, 0, 0}, 0.2F, 0.36F, COLD};
-    static const ts_geometry geometry;
+    static ts_geometry geometry;
     for (int shape = 0; shape < TS_SHAPE_BUNDLE; shape++) {
         const ts_real bond = (ts_real)BOND_NM, third = shape == TS_SHAPE_WATER ? (ts_real)(BOND_NM * sqrt(2)) : bond;
         kinds[shape] =
@@ -57,6 +59,7 @@ static ts_domain make_domain(bool has_baths)
     return (ts_domain){.live = &now.live,
                        .motion = now.motion,
                        .identity = identity,
+                       .id_of = id_of,
                        .slot_of = slot_of,
                        .groups = groups,
                        .xyzq = now.xyzq,
