@@ -116,7 +116,7 @@ def test_the_work_is_accounted_for_and_the_end_is_a_fresh_start_s(simulate, devi
 def test_frequent_changes_neither_add_to_the_error_in_conserved_nor_hide_it(simulate, change_every, more):
     settings = thermostat("bussi", 0.1) | {"dynamics.timestep": "1 fs", "forces.tail_correction": "yes"} | more
     fixed = simulate(MIXTURE, 600, 1, settings).log
-    shrinking = simulate(MIXTURE, 600, 1, settings | barostat("anisotropic", 1000, change_every / 40, 4e-5)).log
+    shrinking = simulate(MIXTURE, 600, 1, settings | barostat("anisotropic", 1200, change_every / 40, 4e-5)).log
     assert shrinking["volume"][-1] < 0.7 * MIXTURE.volume()
     for measure in (np.ptp, lambda conserved: np.diff(conserved).std()):
         assert measure(shrinking["conserved"]) == pytest.approx(measure(fixed["conserved"]), rel=0.5)

@@ -117,7 +117,8 @@ def test_steps_between_reports_have_the_same_lennard_jones_forces(simulate, form
     system = scattered(2.6 * np.eye(3), (FAINT,) + (ARGON,) * 120, seed=8, gap=0.36)
     settings = lj_settings(form) | {"dynamics.timestep": "1 fs", "dynamics.temperature": "0.1 K"}
     plain = simulate(system, 40, 40, settings | {"forces.coulomb": "none"})
-    long = simulate(system, 40, 40, settings | LONG | {"pme.accuracy": {4: 5e-10, 10: 5e-12}[terms]})
+    mesh = {4: {"pme.accuracy": 5e-10}, 10: {"pme.accuracy": 5e-12, "pme.order": 7}}[terms]
+    long = simulate(system, 40, 40, settings | LONG | mesh)
     assert long.plan["pme"]["polynomial_terms"] == terms
     # One pair just beyond the cutoff would add 7e-5 nm/ps.
     np.testing.assert_allclose(long.velocities, plain.velocities, rtol=0, atol=2e-5)

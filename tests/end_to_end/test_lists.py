@@ -111,7 +111,8 @@ def test_empty_space_takes_no_list_entries_and_no_memory(simulate, shape, ranks)
     """A minimisation's lists have a fixed radius."""
     snug, vast, settings = SHAPES[shape]
     minimise = {"dynamics.method": "minimize"}
-    expected, found = simulate(snug, 1, 1, minimise).plan, simulate(vast, 1, 1, minimise | settings, ranks=ranks).plan
+    expected = simulate(snug, 1, 1, minimise, ranks=ranks).plan
+    found = simulate(vast, 1, 1, minimise | settings, ranks=ranks).plan
     assert found["list_entries_an_atom"] < 1.25 * expected["list_entries_an_atom"]
     bins_of_a_gpu = 2e6  # It keeps so many bytes of empty ones to save a second sort.
     assert found["device_bytes"] - bins_of_a_gpu < 2 * expected["device_bytes"] * len(vast.molecules) / len(

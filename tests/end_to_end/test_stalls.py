@@ -99,8 +99,14 @@ def stalled_step(result, rank, seconds):
     return int(message.removeprefix(start).split(",")[0])
 
 
+def last_checkpoint(folder):
+    """A rank may stop after it has renamed the last one, and before the next is in its place."""
+    newest = folder / "checkpoint.h5"
+    return newest if newest.exists() else folder / "checkpoint.previous.h5"
+
+
 def assert_restarts(folder):
-    assert report("inspect", folder / "checkpoint.h5")["whole"]
+    assert report("inspect", last_checkpoint(folder))["whole"]
     assert_continues_without_a_seam(folder)
 
 
@@ -111,7 +117,7 @@ def test_a_stopped_rank_ends_the_job(ranks, stopped, speaker, how, timeout_s, tm
         os.kill(pids[stopped], signal.SIGSTOP)
         result = finish(process, status=3)
     assert stalled_step(result, speaker, timeout_s + TURN_S * speaker) > 250
-    assert saved_step(tmp_path / "checkpoint.h5") > 0
+    assert saved_step(last_checkpoint(tmp_path)) > 0
     assert_restarts(tmp_path)
 
 
