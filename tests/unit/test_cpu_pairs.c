@@ -334,13 +334,13 @@ static void the_roster_gives_each_atom_all_its_pairs(void **state)
     static ts_atom_kind kinds[2 * ATOMS]; /* each atom's own, and the one that ends its exclusions */
     static ts_geometry open_space = {.cell.sure_distance2 = INFINITY};
     make_world(&(scene){1, 0, {false, false, false}, 2.0, INFINITY});
-    world.domain.potential.series_centre2 = 0;
     for (int id = 0; id < ATOMS; id++) {
         const int32_t slot = world.id_head[id];
         identity[id] = (ts_identity){.id = id, .kind = 2 * id};
         all_atoms[id].kind = identity[id].kind;
         memcpy(&kinds[all_atoms[id].kind], &world.kinds[id % ROW], 2 * sizeof *kinds);
         kinds[all_atoms[id].kind].lj_type = world.lj_type[slot];
+        kinds[all_atoms[id].kind].furthest_exclusion = ROW;
         for (int d = 0; d < 3; d++)
             all_atoms[id].position[d] =
                 llround(xyz_distance(world.xyzq[slot].x[d], world.xyzq[0].x[d]) * TS_POSITIONS_PER_NM);

@@ -174,7 +174,7 @@ static double strained_energy(const ts_ewald_plan *plan, int a, int b, double st
 static void virial_is_the_derivative_of_the_energy_by_strain(void **state)
 {
     (void)state;
-    const double strain = 1e-3;
+    const double strain = 2e-3; /* a smaller step leaves mostly the rounding of the energies */
     const ts_ewald_plan plan = plan_of(&ions, 5e-5, 5, 0);
     const coulomb_result result = mesh_ewald(ions.system, &plan);
     for (int b = 0; b < 3; b++)
