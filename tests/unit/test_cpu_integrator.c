@@ -68,7 +68,12 @@ static ts_domain make_domain(bool has_baths)
                        .has_constraints = true,
                        .has_sites = true,
                        .templates = {.groups = kinds, .members = members, .sites = &site},
-                       .dynamics = {0.002, 0.5F, 0.5F, 11, {&warm, &cold}, has_baths ? 2 : 0},
+                       .dynamics = {.timestep_ps = 0.002,
+                                    .displacement_limit_nm = 0.5F,
+                                    .group_radius_nm = 0.5F,
+                                    .seed = 11,
+                                    .langevin = {&warm, &cold},
+                                    .n_langevin = has_baths ? 2 : 0},
                        .geometry = &geometry};
 }
 
