@@ -90,8 +90,27 @@ template <bool UNROLLED, int ORDER, typename F> PHYSICS void spread_one(const st
                 add(i, j, k, charge * s.weight[2][k] * s.weight[1][j] * s.weight[0][i]);
 }
 
-/* Shared memory has native atomic addition for integers, but not for floats. */
-typedef decltype(BY_PRECISION(0, 0.0)) window_charge;
+/* Shared memory has native atomic addition only for integers of 32 bits. Double precision takes two, with a carry. */
+typedef struct {
+    uint32_t word[BY_PRECISION(1, 2)][WINDOW * WINDOW_PLANE];
+} charge_window;
+
+PHYSICS void add_to_window(charge_window &window, int point, ts_real units)
+{
+#ifdef TS_DOUBLE
+    const uint64_t whole = __double2ll_rn(units);
+    const uint32_t before = atomicAdd(&window.word[0][point], (uint32_t)whole);
+    atomicAdd(&window.word[1][point], (uint32_t)((whole + before) >> 32));
+#else
+    atomicAdd(&window.word[0][point], __float2int_rn(units));
+#endif
+}
+
+PHYSICS ts_signed_word window_units(const charge_window &window, int point)
+{
+    return window.word[0][point] + BY_PRECISION(0, (uint64_t)window.word[BY_PRECISION(0, 1)][point] << 32);
+}
+
 #define LARGEST_WEIGHT 0.3F
 
 /* Integer units for each unit of charge. A reproducible run counts in its quanta. Otherwise the scale avoids overflow
@@ -99,13 +118,13 @@ typedef decltype(BY_PRECISION(0, 0.0)) window_charge;
 PHYSICS ts_real window_scale(const ts_mesh &mesh, int atoms)
 {
 #ifdef TS_REPRODUCIBLE
-    return BY_PRECISION(__fdiv_rn(0x1.8p23F, mesh.charge_rounder), 1);
+    return BY_PRECISION(__fdiv_rn(0x1.8p23F, mesh.charge_rounder), 0x1.8p52 / mesh.charge_rounder);
 #else
-    return BY_PRECISION(0x1p31F / (LARGEST_WEIGHT * mesh.largest_charge * atoms), 1);
+    return BY_PRECISION(0x1p31F, 0x1p63) / (LARGEST_WEIGHT * mesh.largest_charge * atoms);
 #endif
 }
 
-template <int ORDER> PHYSICS void spread_tile(const ts_domain &d, const mesh_tile &tile, window_charge *window)
+template <int ORDER> PHYSICS void spread_tile(const ts_domain &d, const mesh_tile &tile, charge_window &window)
 {
     const ts_mesh &mesh = d.mesh;
     const int first = tile.first_atom, end = tile.atoms_end;
@@ -115,14 +134,16 @@ template <int ORDER> PHYSICS void spread_tile(const ts_domain &d, const mesh_til
     const bool cannot_wrap =
         !TS_GPU_SUMS_INTEGERS || LARGEST_WEIGHT * mesh.largest_charge * scale * (end - first) < 0x1p31F;
     ts_mesh_xyzq xyzq = d.mesh_xyzq[min(first + (int)threadIdx.x, end - 1)];
-    visit_window<ORDER>(mesh, tile, [&](int point, int) { window[point] = 0; });
+    visit_window<ORDER>(mesh, tile, [&](int point, int) {
+        for (auto &words : window.word)
+            words[point] = 0;
+    });
     __syncthreads();
     for (int atom = first + threadIdx.x; atom < end; atom += THREADS) {
         const stencil<ORDER> s = make_stencil<ORDER>(mesh, tile, xyzq);
         if (xyzq.charge != 0 && s.in_window >= 0 && cannot_wrap)
             spread_one<true>(s, scale * xyzq.charge, [&](int i, int j, int k, ts_real weight) {
-                atomicAdd(&window[s.in_window + i + WINDOW_ROW * j + WINDOW_PLANE * k],
-                          BY_PRECISION(__float2int_rn(weight), ROUNDED_BY(mesh.charge_rounder, weight)));
+                add_to_window(window, s.in_window + i + WINDOW_ROW * j + WINDOW_PLANE * k, weight);
             });
         else if (xyzq.charge != 0)
             spread_one<false>(s, xyzq.charge, [&](int i, int j, int k, ts_real weight) {
@@ -134,8 +155,8 @@ template <int ORDER> PHYSICS void spread_tile(const ts_domain &d, const mesh_til
     __syncthreads();
     const ts_real unscale = 1 / scale;
     visit_window<ORDER>(mesh, tile, [&](int point, int in_brick) {
-        if (window[point])
-            atomicAdd(&mesh.charge[in_brick], unscale * window[point]);
+        if (const ts_signed_word units = window_units(window, point))
+            atomicAdd(&mesh.charge[in_brick], unscale * units);
     });
 }
 
@@ -207,7 +228,7 @@ template <int ORDER> PHYSICS void gather_tile(const ts_domain &d, const mesh_til
 template <int ORDER>
 static __global__ void __launch_bounds__(THREADS) spread_kernel(const __grid_constant__ ts_domain d)
 {
-    __shared__ window_charge window[WINDOW * WINDOW_PLANE];
+    __shared__ charge_window window;
     start_after_last_kernel();
     for (unsigned tile = blockIdx.x; tile < count_tiles(d.mesh); tile += gridDim.x)
         spread_tile<ORDER>(d, tile_at(d.mesh, tile), window);
