@@ -111,6 +111,7 @@ ts_status ts_decomposition_open(ts_decomposition *dd, const ts_box *box, ts_erro
     TS_RESERVE(dd->processor, dd->domain.live, 1);
     TS_RESERVE(dd->processor, l->borders, dd->comm->size + TS_MAX_LINKS + 1);
     ts_tables_upload(dd->tables, dd->processor, &dd->domain.templates);
+    l->puts_lj_first = !dd->processor->backend->shares_host_memory && dd->domain.templates.often_lacks_lj;
     list_shapes(dd);
     dd->domain.has_sites = dd->tables->n_sites > 0;
     dd->domain.potential = dd->tables->potential;

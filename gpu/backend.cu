@@ -54,7 +54,7 @@ static void close_device(ts_device **handle)
     forget_graphs(device);
     for (list_storage &list : device->lists)
         for (work_array *array : {&list.searched, &list.pruned, &list.shell, &list.shell_indexes, &list.masks,
-                                  &list.searched_counts, &list.pruned_counts, &list.busy})
+                                  &list.searched_counts, &list.pruned_counts, &list.order})
             release(device, array->memory);
     for (work_array *array :
          {&device->library_scratch, &device->identity_order, &device->buckets, &device->search_result})

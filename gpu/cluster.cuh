@@ -12,13 +12,13 @@
 #if (__CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000) && !defined(TS_DOUBLE)
 #define RESIDENT_WARPS (SUMS_INTEGERS ? 24 : 32)
 #else
-#define RESIDENT_WARPS BY_PRECISION(16, 8)
+#define RESIDENT_WARPS BY_PRECISION(16, 12)
 #endif
 
-#define TALLYING_WARPS (TS_IS_REPRODUCIBLE ? RESIDENT_WARPS / 2 : BY_PRECISION(RESIDENT_WARPS * 3 / 4, RESIDENT_WARPS))
+#define TALLYING_WARPS (SUMS_INTEGERS ? RESIDENT_WARPS / 2 : BY_PRECISION(RESIDENT_WARPS * 3 / 4, 8))
 
-/* Of a block. Their clusters are neighbours, and find each other's images in the cache. Shells need a block each. */
-enum { NEIGHBOURING_WARPS = TS_IS_REPRODUCIBLE ? 1 : 4 };
+/* Of a block. Their clusters are neighbours, and find each other's images in the cache. */
+enum { NEIGHBOURING_WARPS = 4 };
 
 /* Each warp of a tallying pass adds to the same totals, which take one at a time. So a warp takes several rows. */
 constexpr unsigned MOST_TALLYING_WARPS = 16384;
@@ -95,7 +95,7 @@ typedef struct {
     row_counts counts;
     int in_block;
     const ts_image *images;
-    int longest;         /* of the warp's rows */
+    row_counts longest;  /* of the warp's rows */
     ts_xyzq origin, own; /* the latter of atom lane % TS_CLUSTER, as is the type */
     int32_t own_type;
     const ts_xyzq *shifts;
@@ -132,39 +132,58 @@ PHYSICS cluster_atom own_atom(const row_view &row, bool acts)
     return {acts ? atom_place(row.own, row.origin) : FILLER_PLACE, {row.own.charge}};
 }
 
+PHYSICS int half_of_lane()
+{
+    return threadIdx.x % 2;
+}
+
+/* From a lane's values for an atom of either half, the sum of two lanes' for that of its own half. */
+template <typename T> PHYSICS T folded(T of_first, T of_second)
+{
+    return (half_of_lane() ? of_second : of_first) +
+           __shfl_xor_sync(ALL_LANES, half_of_lane() ? of_first : of_second, 1);
+}
+
+PHYSICS force32 folded(force32 of_first, force32 of_second)
+{
+    return {folded(of_first.x, of_second.x), folded(of_first.y, of_second.y), folded(of_first.z, of_second.z)};
+}
+
+/* Which atom a lane gets from sum_by_atom. */
 template <int LANES> PHYSICS int atom_of_lane()
 {
-    return threadIdx.x % LANES / (LANES / TS_CLUSTER);
+    return half_of_lane() * HALF_CLUSTER + threadIdx.x % LANES / (LANES / HALF_CLUSTER);
 }
 
-template <int LANES> PHYSICS bool is_first_of_atom()
+/* Among the lanes that get the same atom. */
+template <int LANES> PHYSICS int rank_of_lane()
 {
-    return threadIdx.x % (LANES / TS_CLUSTER) == 0;
+    return threadIdx.x % (LANES / HALF_CLUSTER) / 2;
 }
 
-/* Sums each atom's values over the row's lanes. A lane gets the sum of atom_of_lane. */
+/* Sums the values of each atom of a half over the row's lanes that have that half. */
 template <int LANES, typename F> PHYSICS auto sum_by_atom(F value_of)
 {
-    decltype(value_of(0)) value[TS_CLUSTER];
+    decltype(value_of(0)) value[HALF_CLUSTER];
 #pragma unroll
-    for (int a = 0; a < TS_CLUSTER; a++)
+    for (int a = 0; a < HALF_CLUSTER; a++)
         value[a] = value_of(a);
-    return sum_over_lanes<LANES>(value);
+    return sum_over_lanes<LANES, 2>(value);
 }
 
-/* `slot` is that of atom_of_lane, whose force it returns. */
+/* Takes the forces on the lane's half. `slot` is that of atom_of_lane, whose force it returns. */
 template <int LANES> PHYSICS force32 add_cluster_forces(const ts_domain &d, int32_t slot, const force32 *force)
 {
     const force32 f = {sum_by_atom<LANES>([&](int a) { return force[a].x; }),
                        sum_by_atom<LANES>([&](int a) { return force[a].y; }),
                        sum_by_atom<LANES>([&](int a) { return force[a].z; })};
 #if SUMS_INTEGERS
-    const int part = threadIdx.x % (LANES / TS_CLUSTER);
+    const int part = rank_of_lane<LANES>();
     if (part < 2)
         add_force32_word(d, slot, part, part ? f.z : f.x, part ? 0 : f.y);
 #else
-    if (is_first_of_atom<LANES>())
-        add_forces32<WARP>(d, slot, f);
+    if (rank_of_lane<LANES>() == 0)
+        add_force32(d, slot, f);
 #endif
     return f;
 }
@@ -189,10 +208,10 @@ PHYSICS void tally_image_virial(ts_accumulator *sum, cluster_place place, force3
         ADD_OUTER_PRODUCT(sum + TS_SUM_VIRIAL, separation({0, 0, 0}, place), vec(f.x, f.y, f.z));
 }
 
-/* Calls walk(row, cursor, tally) for the warp's rows, with their plain parts or without. That ends in tally(sums), of
+/* Calls walk(row, cursor, tally) for the warp's rows. That ends in tally(sums), of
  * which those from FIRST_SUM on count. */
 template <int LANES, int WARPS, bool TALLY, int FIRST_SUM, typename F>
-PHYSICS void for_each_row(const ts_domain &d, const pair_list &list, bool has_plain_part, F walk)
+PHYSICS void for_each_row(const ts_domain &d, const pair_list &list, F walk)
 {
     constexpr int ROWS = WARP / LANES, SUMS = TS_FORCE_SUMS - FIRST_SUM;
     __shared__ ts_xyzq shifts_by_warp[WARPS][WARP];
@@ -203,7 +222,7 @@ PHYSICS void for_each_row(const ts_domain &d, const pair_list &list, bool has_pl
         const int listed = row_at<LANES>(list, first), lane = threadIdx.x % LANES;
         if (ROWS == 1 && listed < 0)
             break;
-        row_view row = {max(listed, 0), complete_row(d, list, max(listed, 0)), row_in_block<LANES, WARPS>()};
+        row_view row = {max(listed, 0), complete_row(d, list, max(listed, 0), shifts), row_in_block<LANES, WARPS>()};
         row.images = list.pruned + (size_t)row.cluster * list.row_length;
         const ts_image unchecked[2] = {load_image(row.images + lane), load_image(row.images + lane + LANES)};
         row.origin = load_xyzq(d, row.cluster * TS_CLUSTER);
@@ -214,13 +233,17 @@ PHYSICS void for_each_row(const ts_domain &d, const pair_list &list, bool has_pl
         fence_loads();
         tabulate_shifts<LANES>(d, row.origin, shifts);
         if (listed < 0)
-            row.counts = {0, 0, 0};
-        row.counts.all = has_plain_part ? row.counts.all : row.counts.with_lj;
-        row.longest = most_of_rows<LANES>(row.counts.all);
+            row.counts = {};
+        /* Even of one row, since the reduction frees a register in each lane. */
+        row.longest = {most_of_rows<1>(row.counts.masked), most_of_rows<1>(row.counts.with_lj),
+                       most_of_rows<1>(MAY_HAVE_HALVES ? row.counts.whole : row.counts.all),
+                       most_of_rows<1>(row.counts.all)};
+        if (ROWS == 1)
+            row.counts = row.longest;
         row_cursor cursor = {lane, lane < row.counts.all ? unchecked[0] : 0,
                              lane + LANES < row.counts.all ? unchecked[1] : 0};
         cursor.xyzq = load_xyzq(d, image_slot(cursor.image));
-        if (ROWS > 1 || row.longest > 0)
+        if (ROWS > 1 || row.longest.all > 0)
             walk(row, cursor, [&](const auto *sum) {
                 if (TALLY)
                     totals.add(sum + FIRST_SUM);

@@ -30,9 +30,10 @@ typedef struct {
 /* One row for each cluster; see pair_list.cuh. */
 typedef struct {
     work_array searched, pruned, shell, shell_indexes, masks, searched_counts, pruned_counts;
-    work_array busy; /* of the halo's rows, the few that are not empty, and then -1 */
-    int row_length, mask_row_length, launched_rows;
-    bool has_short_rows;
+    work_array
+        order; /* of the halo's rows, the few that are not empty, and then -1; of the home rows, the long first */
+    int row_length, mask_row_length, launched_rows, long_row;
+    bool has_short_rows, has_long_rows;
 } list_storage;
 
 struct ts_event {

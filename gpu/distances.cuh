@@ -71,12 +71,12 @@ PHYSICS void visit_images(const ts_domain &d, const cluster_view &view, const ts
     }
 }
 
-/* The same, with the squared distance to the cluster in place of the position. */
+/* The same, with the squared distances to the cluster in place of the position. */
 template <int LANES, int BATCH, typename F>
 PHYSICS void measure_images(const ts_domain &d, const cluster_view &view, const ts_image *images, int count, F visit)
 {
     visit_images<LANES, BATCH>(d, view, images, count, [&](int index, ts_image image, float3 r) {
-        visit(index, image, least_distance2(view.probe, r.x, r.y, r.z));
+        visit(index, image, distances2_to_halves(view.probe, r.x, r.y, r.z));
     });
 }
 

@@ -51,13 +51,13 @@ PHYSICS void add_force32(const ts_domain &d, int32_t slot, force32 f)
 template <int THREADS> PHYSICS void add_forces32(const ts_domain &d, int32_t slot, force32 f)
 {
     __shared__ int4 staged[THREADS];
-    const int lane = threadIdx.x % WARP, word = lane % 2;
+    const int thread = threadIdx.x + WARP * threadIdx.y, lane = threadIdx.x % WARP, word = lane % 2;
     __syncwarp();
-    staged[threadIdx.x] = make_int4(f.x, f.y, f.z, slot);
+    staged[thread] = make_int4(f.x, f.y, f.z, slot);
     __syncwarp();
 #pragma unroll
     for (int turn = 0; turn < 2; turn++) {
-        const int4 from = staged[(THREADS > WARP ? threadIdx.x - lane : 0) + turn * (WARP / 2) + lane / 2];
+        const int4 from = staged[thread - lane + turn * (WARP / 2) + lane / 2];
         add_force32_word(d, from.w, word, word ? from.z : from.x, word ? 0 : from.y);
     }
 }
@@ -88,11 +88,34 @@ PHYSICS force_part part_of_force(const ts_domain &, ts_real force_over_r, ts_rea
 }
 
 /* Atomics nearly saturate the L2 cache, so the zero forces of images in the buffer or the padding are skipped. */
-template <int> PHYSICS void add_forces32(const ts_domain &d, int32_t slot, force32 f)
+PHYSICS void add_force32(const ts_domain &d, int32_t slot, force32 f)
 {
     if (BY_PRECISION((__float_as_uint(f.x) | __float_as_uint(f.y) | __float_as_uint(f.z)) & INT32_MAX,
                      f.x != 0 || f.y != 0 || f.z != 0))
         add_summed_slot_force(&d, slot, f.x, f.y, f.z);
+}
+
+/* The whole warp must call it. Doubles have no vector atomic, so neighbouring lanes add a slot's three in one memory
+ * transaction. */
+template <int THREADS> PHYSICS void add_forces32(const ts_domain &d, int32_t slot, force32 f)
+{
+#ifdef TS_DOUBLE
+    __shared__ force32 forces[THREADS];
+    __shared__ int32_t slots[THREADS];
+    const unsigned lane = threadIdx.x % WARP, first = threadIdx.x + WARP * threadIdx.y - lane;
+    __syncwarp();
+    forces[first + lane] = f;
+    slots[first + lane] = slot;
+    __syncwarp();
+#pragma unroll
+    for (unsigned i = lane; i < lane + 3 * WARP; i += WARP) {
+        const double part = (&forces[first].x)[i];
+        if (part != 0)
+            atomicAdd(&element(d.force, slots[first + i / 3])->f[i % 3], part);
+    }
+#else
+    add_force32(d, slot, f);
+#endif
 }
 
 /* The whole warp must call it. Neighbouring terms often share an atom, and then one lane adds their sum. */
@@ -110,8 +133,7 @@ template <int THREADS> PHYSICS void add_term_forces(const ts_domain &d, int32_t 
         if (followers >= distance)
             sum = {sum.x + next.x, sum.y + next.y, sum.z + next.z};
     }
-    if (is_first)
-        add_forces32<THREADS>(d, slot, sum);
+    add_forces32<THREADS>(d, slot, is_first ? sum : NO_FORCE32);
 }
 #endif
 

@@ -1,6 +1,8 @@
 /* The passes over the pair lists that go through general_pairs.h: EAM, tables of either kind, and per-atom values. */
 #include "gpu/cluster.cuh"
 
+#include <cuda/std/type_traits>
+
 /* Of a block. A warp of several rows has neighbours enough. */
 template <int LANES> constexpr int WARPS = LANES == WARP ? NEIGHBOURING_WARPS : 1;
 
@@ -31,7 +33,8 @@ template <bool PURE> PHYSICS ts_pair_curves sole_curves(const ts_domain &d)
     return curves;
 }
 
-template <ts_pair_pass PASS, bool TALLY, bool PURE>
+/* With all of its ATOMS, or with those of the lane's half, whose sums then come first. */
+template <ts_pair_pass PASS, bool TALLY, bool PURE, int ATOMS>
 PHYSICS void meet_cluster(const ts_domain &d, const ts_pair_curves &curves, const cluster_tables &tables,
                           int32_t first_slot, int32_t slot, cluster_place place, pair_atom other, unsigned mask,
                           cluster_sums &sums)
@@ -39,7 +42,8 @@ PHYSICS void meet_cluster(const ts_domain &d, const ts_pair_curves &curves, cons
     force32 force = {0, 0, 0};
     ts_accumulator density = 0;
 #pragma unroll
-    for (int a = 0; a < TS_CLUSTER; a++) {
+    for (int k = 0; k < ATOMS; k++) {
+        const int a = k + (ATOMS == TS_CLUSTER ? 0 : half_of_lane() * HALF_CLUSTER);
         const cluster_atom atom = tables.atom[a];
         const vec3 r = separation(atom.place, place);
         const ts_real r2 = squared_nm(r);
@@ -53,13 +57,13 @@ PHYSICS void meet_cluster(const ts_domain &d, const ts_pair_curves &curves, cons
             pair_by_atom(&d, first_slot + a, slot, in_nm(r));
         } else if constexpr (PASS == TS_DENSITIES) {
             const pair_result result = meet();
-            sums.density[a] += QUANTISED(TS_DENSITY_QUANTUM, result.density[0]);
+            sums.density[k] += QUANTISED(TS_DENSITY_QUANTUM, result.density[0]);
             density += QUANTISED(TS_DENSITY_QUANTUM, result.density[1]);
         } else {
             const pair_result result = meet();
             if (force32_excess(d, result.force_over_r, inverse_root(r2 + TINY_SQUARE)) < 0) {
-                add_pair32(d, result.force_over_r, r, sums.force[a], force);
-                sums.force[a] = unbiased(d, sums.force[a], -1);
+                add_pair32(d, result.force_over_r, r, sums.force[k], force);
+                sums.force[k] = unbiased(d, sums.force[k], -1);
                 force = unbiased(d, force, 1);
             } else {
                 add_pair64(d, result.force_over_r, r, first_slot + a, slot);
@@ -78,7 +82,7 @@ PHYSICS void meet_cluster(const ts_domain &d, const ts_pair_curves &curves, cons
     if (density != 0)
         atomicAdd(&d.density[slot], density);
     if constexpr (PASS != TS_DENSITIES && PASS != TS_PAIRS_BY_ATOM)
-        add_forces32<WARP>(d, slot, force);
+        add_forces32<WARP * NEIGHBOURING_WARPS>(d, slot, force);
 }
 
 template <ts_pair_pass PASS, bool TALLY, bool PURE, int LANES>
@@ -91,7 +95,7 @@ static __global__ void __launch_bounds__(WARPS<LANES> *WARP,
 {
     __shared__ cluster_tables clusters[WARPS<LANES> * WARP / LANES];
     cluster_tables &tables = clusters[row_in_block<LANES, WARPS<LANES>>()];
-    for_each_row<LANES, WARPS<LANES>, TALLY, 0>(d, list, true, [&](const row_view &row, row_cursor at, auto tally) {
+    for_each_row<LANES, WARPS<LANES>, TALLY, 0>(d, list, [&](const row_view &row, row_cursor at, auto tally) {
         const int32_t first_slot = row.cluster * TS_CLUSTER;
         pair_atom other = load_image_atom<PASS>(d, at.image, at.xyzq);
         const int a = threadIdx.x % TS_CLUSTER;
@@ -104,27 +108,40 @@ static __global__ void __launch_bounds__(WARPS<LANES> *WARP,
         __syncwarp();
 
         const ts_pair_curves curves = sole_curves<PURE>(d);
-        const int masked = most_of_rows<LANES>(row.counts.masked);
         cluster_sums sums = {};
+        int done = 0;
+        const auto walk = [&](auto atoms, int end) {
 #pragma unroll 1
-        for (int done = 0; done < row.longest; done += LANES) {
-            const int32_t slot = image_slot(at.image);
-            const pair_atom atom = other;
-            const unsigned mask = done < masked ? mask_at(list, row, at.index) : 0;
-            const cluster_place place = take_image<LANES>(d, row, at);
-            other = load_image_atom<PASS>(d, at.image, at.xyzq);
-            fence_loads();
-            meet_cluster<PASS, TALLY, PURE>(d, curves, tables, first_slot, slot, place, atom, mask, sums);
+            for (; done < end; done += LANES) {
+                const int32_t slot = image_slot(at.image);
+                const pair_atom atom = other;
+                const unsigned mask =
+                    atoms == TS_CLUSTER && done < row.longest.masked ? mask_at(list, row, at.index) : 0;
+                const cluster_place place = take_image<LANES>(d, row, at);
+                other = load_image_atom<PASS>(d, at.image, at.xyzq);
+                fence_loads();
+                meet_cluster<PASS, TALLY, PURE, atoms>(d, curves, tables, first_slot, slot, place, atom, mask, sums);
+            }
+        };
+        walk(cuda::std::integral_constant<int, TS_CLUSTER>(), row.longest.whole);
+#pragma unroll
+        for (int k = 0; k < HALF_CLUSTER; k++) {
+            if (PASS == TS_DENSITIES)
+                sums.density[k] = folded(sums.density[k], sums.density[k + HALF_CLUSTER]);
+            else
+                sums.force[k] = folded(sums.force[k], sums.force[k + HALF_CLUSTER]);
         }
+        if constexpr (MAY_HAVE_HALVES)
+            walk(cuda::std::integral_constant<int, HALF_CLUSTER>(), row.longest.all);
 
         const int atom = atom_of_lane<LANES>();
         if constexpr (PASS == TS_DENSITIES) {
             const ts_accumulator density = sum_by_atom<LANES>([&](int k) { return sums.density[k]; });
-            if (is_first_of_atom<LANES>() && density != 0)
+            if (rank_of_lane<LANES>() == 0 && density != 0)
                 atomicAdd(&d.density[first_slot + atom], density);
         } else if constexpr (PASS != TS_PAIRS_BY_ATOM) {
             const force32 force = add_cluster_forces<LANES>(d, first_slot + atom, sums.force);
-            if (TALLY && is_first_of_atom<LANES>())
+            if (TALLY && rank_of_lane<LANES>() == 0)
                 tally_atom_virial(sums.sum, tables.atom[atom].place, force);
         }
         tally(sums.sum);

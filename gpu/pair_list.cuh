@@ -3,7 +3,7 @@
  *
  * A row has three parts: masked images, which some of the cluster's atoms must skip; the others that have
  * Lennard-Jones; and the plain rest. In the searched list the plain part runs backwards from the row's end. In the
- * pruned list it follows at once. */
+ * pruned list it follows at once, and images near only half of the cluster come last; see halves.cuh. */
 #ifndef TS_GPU_PAIR_LIST_CUH
 #define TS_GPU_PAIR_LIST_CUH
 
@@ -14,10 +14,14 @@ extern "C" {
 #include "src/lists/reach.h"
 }
 
-/* Running counts: `with_lj` includes the masked images, and `all` both. */
+/* Running counts: each includes those before it. `whole` ends the images that meet the whole cluster. */
 typedef struct ALIGNED_16 {
-    int masked, with_lj, all;
+    int masked, with_lj, whole, all;
 } row_counts;
+
+/* A shell's images join a row at any step, and would have to join its halves too. */
+constexpr bool MAY_HAVE_HALVES = !TS_IS_REPRODUCIBLE;
+enum { HALF_CLUSTER = TS_CLUSTER / 2 };
 
 /* Shells need a whole warp, and double precision gains little from fewer lanes. */
 enum { SHELL_BANDS = 8, FEW_LANES = TS_IS_REPRODUCIBLE ? 32 : BY_PRECISION(8, 32) };
@@ -33,26 +37,19 @@ typedef struct {
     uint8_t *searched_masks, *masks; /* bit a: atom a skips the image. The two differ in short rows alone */
     row_counts *searched_counts, *pruned_counts;
     shell_index *shell_indexes;
-    int *busy; /* null for the home list */
+    const int *order; /* of the rows in a launch; null for their own */
     int row_length, mask_row_length, launched_rows;
     int lanes;      /* that suit a row: WARP or FEW_LANES */
     float inner_nm; /* where the shells begin */
-    bool is_halo;
-    bool admits;                      /* whether this pass moves images from the shells into the rows */
-    unsigned kept_types, type_places; /* in a row's shared memory; see pairs.cu */
+    bool is_halo, has_halves;
+    bool admits;                                /* whether this pass moves images from the shells into the rows */
+    unsigned lj_types, kept_types, type_places; /* all, and in a row's shared memory; see pairs.cu */
 } pair_list;
 
 /* Which of its warp's rows a lane has. */
 template <int LANES> PHYSICS int row_of_lane()
 {
     return LANES == WARP ? 0 : threadIdx.x % WARP / LANES;
-}
-
-/* The lane's row, or -1, in a warp that has those of a launch from number `first` on. */
-template <int LANES> PHYSICS int row_at(const pair_list &list, int first)
-{
-    const int index = first + row_of_lane<LANES>();
-    return index >= list.launched_rows ? -1 : list.busy ? __ldg(list.busy + index) : index;
 }
 
 /* The largest of a number that each of the warp's rows has. */
@@ -66,6 +63,13 @@ template <int LANES> PHYSICS int most_of_rows(int value)
         value = max(value, __shfl_xor_sync(ALL_LANES, value, distance));
     return value;
 #endif
+}
+
+/* The lane's row, or -1, in a warp that has those of a launch from number `first` on. */
+template <int LANES> PHYSICS int row_at(const pair_list &list, int first)
+{
+    const int index = first + row_of_lane<LANES>();
+    return index >= list.launched_rows ? -1 : list.order ? __ldg(list.order + index) : index;
 }
 
 /* The reduction tells the compiler that all lanes agree. */
@@ -89,6 +93,15 @@ PHYSICS ts_image load_image(const ts_image *from)
     return image;
 }
 
+/* Halves scatter the images' atomics. That costs more than it saves where a row has a plain part, and in short rows
+ * but for the slower pairs from tables. */
+static inline bool gains_from_halves(const ts_domain *d, bool is_short)
+{
+    const ts_pair_potential &p = d->potential;
+    const bool is_all_with_lj = !d->templates.often_lacks_lj && p.has_one_cutoff && !TS_COULOMB_IS_LONGER(p);
+    return MAY_HAVE_HALVES && (is_short ? p.analytic_reach2 == 0 : !p.ewald_terms || is_all_with_lj);
+}
+
 static inline pair_list list_of(const ts_device *device, const ts_domain *d, ts_region region)
 {
     const list_storage *s = &device->lists[region];
@@ -101,14 +114,16 @@ static inline pair_list list_of(const ts_device *device, const ts_domain *d, ts_
             (row_counts *)s->searched_counts.memory,
             (row_counts *)s->pruned_counts.memory,
             (shell_index *)s->shell_indexes.memory,
-            (int *)s->busy.memory,
+            region == TS_HALO_PAIRS || s->has_long_rows ? (int *)s->order.memory : NULL,
             s->row_length,
             s->mask_row_length,
             s->launched_rows,
             is_short ? (int)FEW_LANES : WARP,
             (float)(ts_list_cutoff(&d->potential) + TS_THINNEST_BUFFER_NM),
             region == TS_HALO_PAIRS,
-            false};
+            gains_from_halves(d, is_short),
+            false,
+            (unsigned)d->templates.n_lj_types};
 }
 
 void prune_pairs(ts_device *device, ts_stream stream, const ts_domain *domain, const pair_list &list);
@@ -156,17 +171,27 @@ template <int LANES = WARP> PHYSICS cluster_probe make_probe(float x, float y, f
     return probe;
 }
 
+typedef struct {
+    float half[2];
+} half_distances2;
+
 /* To the atoms that the mask does not skip. */
-PHYSICS float least_distance2(const cluster_probe &probe, float x, float y, float z, unsigned mask = 0)
+PHYSICS half_distances2 distances2_to_halves(const cluster_probe &probe, float x, float y, float z, unsigned mask = 0)
 {
-    float least = INFINITY;
+    float least[2] = {INFINITY, INFINITY};
 #pragma unroll
     for (int a = 0; a < TS_CLUSTER; a++) {
         const float4 atom = probe.atom[a];
         const float part = mask & 1U << a ? INFINITY : fmaf(atom.x, x, fmaf(atom.y, y, fmaf(atom.z, z, atom.w)));
-        least = a ? fminf(least, part) : part;
+        least[a / HALF_CLUSTER] = a % HALF_CLUSTER ? fminf(least[a / HALF_CLUSTER], part) : part;
     }
-    return fmaf(x, x, fmaf(y, y, fmaf(z, z, least)));
+    const float norm = fmaf(x, x, fmaf(y, y, z * z));
+    return {{least[0] + norm, least[1] + norm}};
+}
+
+PHYSICS float least_of(half_distances2 to)
+{
+    return fminf(to.half[0], to.half[1]);
 }
 
 PHYSICS ts_xyzq load_xyzq(const ts_domain &d, int32_t slot)

@@ -3,20 +3,20 @@
 
 enum { WARPS = NEIGHBOURING_WARPS };
 
-typedef enum { PLAIN, WITH_LJ, MASKED } row_part;
+typedef enum { PLAIN, WITH_LJ, MASKED, HALVES } row_part;
 
 /* A kernel's FORM is a ts_lj_form, where TS_LJ_SHIFT stands for every form without a switch, or ANY_FORM. */
 enum { ANY_FORM = -1 };
 
 /* Lennard-Jones ends where Coulomb pairs do, inside that, or at a cutoff for each pair of types. SOLE_TYPE is the first
- * of these, with coefficients that need no looking up; but a shell puts plain images among those with the type. */
+ * of these, with coefficients that need no looking up. */
 typedef enum { ONE_CUTOFF, SOLE_TYPE, SHORTER_CUTOFF, CUTOFFS_BY_PAIR } lj_kind;
 
 /* TERMS is 0 without electrostatics. */
-template <int TERMS_, int FORM_, lj_kind LJ_, bool TALLY_, int LANES_> struct variant {
+template <int TERMS_, int FORM_, lj_kind LJ_, bool TALLY_, int LANES_, bool HALVES_, bool RARE_> struct variant {
     static constexpr int TERMS = TERMS_, FORM = FORM_, LANES = LANES_;
     static constexpr lj_kind LJ = LJ_;
-    static constexpr bool TALLY = TALLY_;
+    static constexpr bool TALLY = TALLY_, HAS_HALVES = HALVES_, HAS_RARE_TYPES = RARE_;
 };
 
 /* The atoms that have Lennard-Jones come first. In water they are seldom more than FEW_WITH_LJ. */
@@ -25,9 +25,7 @@ enum { FEW_WITH_LJ = 4 };
 typedef struct ALIGNED_16 {
     cluster_atom atom[TS_CLUSTER];
     uint32_t lj_row[TS_CLUSTER]; /* where its type's pairs start in the tables */
-    uint32_t mask_bit[TS_CLUSTER];
-    int32_t slot[TS_CLUSTER];
-} sorted_cluster;
+} own_cluster;
 
 /* The pairs of one type with a cluster's atoms. Each array has padding, against bank conflicts. */
 template <typename V> struct ALIGNED_16 type_pairs {
@@ -73,13 +71,26 @@ typedef struct {
     int32_t force32_excess;
 } interaction;
 
+/* The library's double precision makes the same correction of third order, but tests for zero and infinity first. */
+PHYSICS ts_real inverse_root_of_distance2(ts_real r2)
+{
+#ifdef TS_DOUBLE
+    double guess;
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(r2));
+    const double error = fma(-r2, guess * guess, 1);
+    return fma(fma(error, 0.375, 0.5), guess * error, guess);
+#else
+    return inverse_root(r2);
+#endif
+}
+
 /* For the cluster's atom `a`. `types` is the pair's place in the tables. */
 template <typename V>
 PHYSICS interaction interact(const ts_domain &d, vec3 r, ts_real qq, bool has_lj, const type_pairs<V> &pairs, int a,
                              uint32_t types, bool skipped)
 {
     const ts_pair_potential &potential = d.potential;
-    const ts_real r2 = squared_nm(r), inv_r = inverse_root(r2);
+    const ts_real r2 = squared_nm(r), inv_r = inverse_root_of_distance2(r2);
     pair_term dispersion = {0, 0}, coulomb = {0, 0};
     if constexpr (V::TERMS > 0)
         coulomb = screened_coulomb(&potential, V::TERMS, r2, inv_r, qq);
@@ -109,12 +120,14 @@ PHYSICS interaction interact(const ts_domain &d, vec3 r, ts_real qq, bool has_lj
 
 /* Only the first LJ_ATOMS of the cluster have Lennard-Jones in this part. */
 template <typename V, row_part PART, int LJ_ATOMS>
-PHYSICS void walk_part(const ts_domain &d, const pair_list &list, const row_view &row, const sorted_cluster &own,
-                       int end, row_walk &w)
+PHYSICS void walk_part(const ts_domain &d, const pair_list &list, const row_view &row, const own_cluster &own, int end,
+                       row_walk &w)
 {
-    constexpr bool LOOKS_UP = PART == MASKED || (PART == WITH_LJ && V::LJ != SOLE_TYPE);
+    constexpr bool LOOKS_UP = PART == MASKED || (PART != PLAIN && V::LJ != SOLE_TYPE);
+    constexpr int ATOMS = PART == HALVES ? HALF_CLUSTER : TS_CLUSTER;
+    const int first = PART == HALVES ? half_of_lane() * HALF_CLUSTER : 0;
     type_pairs<V> sole = {};
-    if (PART == WITH_LJ && !LOOKS_UP)
+    if (PART != PLAIN && !LOOKS_UP)
         look_up(d, 3 * TS_SOLE_TYPE, sole, 0);
 #pragma unroll 1
     for (; w.done < end; w.done += V::LANES) {
@@ -126,28 +139,28 @@ PHYSICS void walk_part(const ts_domain &d, const pair_list &list, const row_view
         if (LOOKS_UP)
             w.lj_type = *element(d.lj_type, image_slot(w.at.image));
         fence_loads();
-        const bool is_rare = LOOKS_UP && type >= list.kept_types;
+        const bool is_rare = V::HAS_RARE_TYPES && LOOKS_UP && type >= list.kept_types;
         auto &pairs = pairs_by_type<V>(list, row.in_block)[is_rare ? list.kept_types + threadIdx.x % V::LANES : type];
         if (is_rare)
 #pragma unroll
             for (int a = 0; a < LJ_ATOMS; a += 4) {
-                const uint4 rows = *(const uint4 *)&own.lj_row[a];
+                const uint4 rows = *(const uint4 *)&own.lj_row[first + a];
 #pragma unroll
                 for (int k = 0; k < 4; k++)
-                    look_up(d, (&rows.x)[k] + type, pairs, a + k);
+                    look_up(d, (&rows.x)[k] + type, pairs, first + a + k);
             }
         force32 total = NO_FORCE32;
         int32_t excess_signs = -1;
 #pragma unroll
-        for (int a = 0; a < TS_CLUSTER; a++) {
+        for (int a = 0; a < ATOMS; a++) {
             /* Images without a charge, such as the oxygens of four-site waters, have nothing more to do. */
-            if (PART == WITH_LJ && a == LJ_ATOMS && !SUMS_INTEGERS && !__any_sync(ALL_LANES, charge != 0))
+            if (PART != PLAIN && a == LJ_ATOMS && !SUMS_INTEGERS && !__any_sync(ALL_LANES, charge != 0))
                 break;
-            const uint32_t mask_bit = PART == MASKED && V::TERMS ? own.mask_bit[a] : 1U << a;
-            const cluster_atom atom = own.atom[a];
+            const cluster_atom atom = own.atom[first + a];
             const vec3 r = separation(atom.place, image);
-            const interaction pair = interact<V>(d, r, atom.charge * charge, a < LJ_ATOMS, LOOKS_UP ? pairs : sole,
-                                                 LOOKS_UP ? a : 0, own.lj_row[a] + type, mask & mask_bit);
+            const interaction pair =
+                interact<V>(d, r, atom.charge * charge, a < LJ_ATOMS, LOOKS_UP ? pairs : sole, LOOKS_UP ? first + a : 0,
+                            own.lj_row[first + a] + type, mask & 1U << a);
             if (a == 0)
                 add_pair32(d, pair.counts ? pair.force_over_r : 0, r, w.force[a], total);
             else
@@ -166,7 +179,7 @@ PHYSICS void walk_part(const ts_domain &d, const pair_list &list, const row_view
             tally_image_virial(w.sum, image, total);
         const bool all_fit32 = !SUMS_INTEGERS || (excess_signs < 0 && w.done32 == w.done);
         w.done32 += all_fit32 ? WARP : 0;
-        add_forces32<WARP>(d, slot, all_fit32 ? unbiased(d, total, TS_CLUSTER) : NO_FORCE32);
+        add_forces32<WARP * WARPS>(d, slot, all_fit32 ? unbiased(d, total, TS_CLUSTER) : NO_FORCE32);
     }
 }
 
@@ -174,7 +187,7 @@ PHYSICS void walk_part(const ts_domain &d, const pair_list &list, const row_view
 /* A force that does not fit 32 bits corrupts a lane's sums, so the lane redoes its part of the row, pair by pair. The
  * images before `done32` have their forces already. */
 template <typename V>
-PHYSICS void walk_again(const ts_domain &d, const pair_list &list, const row_view &row, const sorted_cluster &own,
+PHYSICS void walk_again(const ts_domain &d, const pair_list &list, const row_view &row, const own_cluster &own,
                         int done32)
 {
 #pragma unroll 1
@@ -189,14 +202,14 @@ PHYSICS void walk_again(const ts_domain &d, const pair_list &list, const row_vie
             type_pairs<V> pairs;
             look_up(d, types, pairs, 0);
             const interaction pair = interact<V>(d, r, own.atom[a].charge * xyzq.charge, true, pairs, 0, types,
-                                                 mask_at(list, row, done + threadIdx.x) & own.mask_bit[a]);
+                                                 mask_at(list, row, done + threadIdx.x) & 1U << a);
             if (pair.force32_excess >= 0) {
-                add_pair64(d, pair.force_over_r, r, own.slot[a], image_slot(image));
+                add_pair64(d, pair.force_over_r, r, row.cluster * TS_CLUSTER + a, image_slot(image));
                 continue;
             }
             force32 on_atom = NO_FORCE32, on_image = NO_FORCE32;
             add_pair32_if(pair.counts, d, pair.force_over_r, r, on_atom, on_image);
-            add_force32(d, own.slot[a], unbiased(d, on_atom, -1));
+            add_force32(d, row.cluster * TS_CLUSTER + a, unbiased(d, on_atom, -1));
             if (done >= done32)
                 add_force32(d, image_slot(image), unbiased(d, on_image, 1));
         }
@@ -204,25 +217,17 @@ PHYSICS void walk_again(const ts_domain &d, const pair_list &list, const row_vie
 }
 #endif
 
-/* Returns the most atoms with Lennard-Jones in any of the warp's clusters. Without Coulomb forces the others are put
- * out of reach, and keep their places. */
+/* Without Coulomb forces the atoms that have no Lennard-Jones are put out of reach. */
 template <typename V>
-PHYSICS int sort_cluster(const ts_domain &d, const pair_list &list, const row_view &row, sorted_cluster &own)
+PHYSICS void load_cluster(const ts_domain &d, const pair_list &list, const row_view &row, own_cluster &own)
 {
     const int a = threadIdx.x % TS_CLUSTER;
-    const int32_t slot = row.cluster * TS_CLUSTER + a, type = row.own_type;
-    const unsigned with_lj = row_ballot<V::LANES>(type > 0) & 0xFF;
-    const int before = __popc(with_lj & ((1U << a) - 1));
-    const int place = !V::TERMS ? a : type > 0 ? before : __popc(with_lj) + a - before;
-    own.atom[place] = own_atom(row, V::TERMS ? type != TS_FILLER : type > 0);
-    const uint32_t lj_row = own.lj_row[place] = max(type, 0) * d.templates.n_lj_types;
+    own.atom[a] = own_atom(row, V::TERMS ? row.own_type != TS_FILLER : row.own_type > 0);
+    const uint32_t lj_row = own.lj_row[a] = max(row.own_type, 0) * d.templates.n_lj_types;
 #pragma unroll 2
     for (unsigned other = threadIdx.x % V::LANES / TS_CLUSTER; other < list.kept_types; other += V::LANES / TS_CLUSTER)
-        look_up(d, lj_row + other, pairs_by_type<V>(list, row.in_block)[other], place);
-    own.mask_bit[place] = 1U << a;
-    own.slot[place] = slot;
+        look_up(d, lj_row + other, pairs_by_type<V>(list, row.in_block)[other], a);
     __syncwarp();
-    return most_of_rows<V::LANES>(__popc(with_lj));
 }
 
 template <typename V>
@@ -230,74 +235,92 @@ static __global__ void
 __launch_bounds__(WARP *WARPS, (V::TALLY && (V::TERMS || TS_IS_REPRODUCIBLE) ? TALLYING_WARPS : RESIDENT_WARPS) / WARPS)
     pair_kernel(const __grid_constant__ ts_domain d, const pair_list list)
 {
-    __shared__ sorted_cluster clusters[WARPS * WARP / V::LANES];
-    sorted_cluster &own = clusters[row_in_block<V::LANES, WARPS>()];
-    for_each_row<V::LANES, WARPS, V::TALLY, TS_E_LJ>(
-        d, list, V::TERMS > 0, [&](const row_view &row, row_cursor start, auto tally) {
-            row_walk w = {start, (uint32_t)__ldg(d.lj_type + image_slot(start.image))};
+    __shared__ own_cluster clusters[WARPS * WARP / V::LANES];
+    own_cluster &own = clusters[row_in_block<V::LANES, WARPS>()];
+    for_each_row<V::LANES, WARPS, V::TALLY, TS_E_LJ>(d, list, [&](const row_view &row, row_cursor start, auto tally) {
+        row_walk w = {start, (uint32_t)__ldg(d.lj_type + image_slot(start.image))};
 #pragma unroll
-            for (int a = 0; a < TS_CLUSTER; a++)
-                w.force[a] = NO_FORCE32;
-            const int lj_atoms = sort_cluster<V>(d, list, row, own),
-                      lj_end = most_of_rows<V::LANES>(row.counts.with_lj);
-            walk_part<V, MASKED, TS_CLUSTER>(d, list, row, own, most_of_rows<V::LANES>(row.counts.masked), w);
-            if (V::TERMS && V::FORM != ANY_FORM && lj_atoms <= FEW_WITH_LJ)
-                walk_part<V, WITH_LJ, FEW_WITH_LJ>(d, list, row, own, lj_end, w);
-            else
-                walk_part<V, WITH_LJ, TS_CLUSTER>(d, list, row, own, lj_end, w);
-            if constexpr (V::TERMS > 0)
-                walk_part<V, PLAIN, 0>(d, list, row, own, row.longest, w);
+        for (int a = 0; a < TS_CLUSTER; a++)
+            w.force[a] = NO_FORCE32;
+        load_cluster<V>(d, list, row, own);
+        const bool has_few_with_lj =
+            V::TERMS && !V::HAS_HALVES && V::FORM != ANY_FORM &&
+            !__any_sync(ALL_LANES, row.own_type > 0 && threadIdx.x % TS_CLUSTER >= FEW_WITH_LJ);
+        walk_part<V, MASKED, TS_CLUSTER>(d, list, row, own, row.longest.masked, w);
+        if (has_few_with_lj)
+            walk_part<V, WITH_LJ, FEW_WITH_LJ>(d, list, row, own, row.longest.with_lj, w);
+        else
+            walk_part<V, WITH_LJ, TS_CLUSTER>(d, list, row, own, row.longest.with_lj, w);
+        if constexpr (V::TERMS > 0 && !V::HAS_HALVES)
+            walk_part<V, PLAIN, 0>(d, list, row, own, row.longest.whole, w);
 
-            const bool overflowed32 = SUMS_INTEGERS && w.done32 < w.done;
+        const bool overflowed32 = SUMS_INTEGERS && w.done32 < w.done;
 #pragma unroll
-            for (int a = 0; a < TS_CLUSTER; a++)
-                w.force[a] = overflowed32 ? NO_FORCE32 : unbiased(d, w.force[a], -w.done / WARP);
-            const int atom = atom_of_lane<V::LANES>();
-            const force32 force = add_cluster_forces<V::LANES>(d, own.slot[atom], w.force);
-            if (V::TALLY && is_first_of_atom<V::LANES>())
-                tally_atom_virial(w.sum, own.atom[atom].place, force);
-            tally(w.sum);
+        for (int a = 0; a < TS_CLUSTER; a++)
+            w.force[a] = overflowed32 ? NO_FORCE32 : unbiased(d, w.force[a], -w.done / WARP);
+#pragma unroll
+        for (int a = 0; a < HALF_CLUSTER; a++)
+            w.force[a] = folded(w.force[a], w.force[a + HALF_CLUSTER]);
+        if (V::HAS_HALVES)
+            walk_part<V, HALVES, HALF_CLUSTER>(d, list, row, own, row.longest.all, w);
+        const int atom = atom_of_lane<V::LANES>();
+        const force32 force = add_cluster_forces<V::LANES>(d, row.cluster * TS_CLUSTER + atom, w.force);
+        if (V::TALLY && rank_of_lane<V::LANES>() == 0)
+            tally_atom_virial(w.sum, own.atom[atom].place, force);
+        tally(w.sum);
 #if SUMS_INTEGERS
-            if (overflowed32)
-                walk_again<V>(d, list, row, own, w.done32);
+        if (overflowed32)
+            walk_again<V>(d, list, row, own, w.done32);
 #endif
-        });
+    });
 }
 
-template <int TERMS, int FORM, lj_kind LJ, bool TALLY, int LANES = WARP> static row_kernel kernel_for()
+/* Spare registers are so few that the usual steps gain from an instance without the rare types' code. */
+template <int TERMS, int FORM, lj_kind LJ, bool TALLY, int LANES, bool HALVES>
+static row_kernel instance_for(const pair_list &list)
 {
-    using V = variant<TERMS, FORM, LJ, TALLY, LANES>;
-    return {pair_kernel<V>, LANES, WARPS, sizeof(type_pairs<V>)};
+    using V = variant<TERMS, FORM, LJ, TALLY, LANES, HALVES, true>;
+    using LEAN = variant<TERMS, FORM, LJ, TALLY, LANES, HALVES, TALLY || FORM == ANY_FORM || BY_PRECISION(false, true)>;
+    return {list.lj_types > MOST_TYPE_PAIRS / (WARP / LANES) ? pair_kernel<V> : pair_kernel<LEAN>, LANES, WARPS,
+            sizeof(type_pairs<V>)};
+}
+
+template <int TERMS, int FORM, lj_kind LJ, bool TALLY> static row_kernel kernel_for(const pair_list &list)
+{
+    constexpr bool HALVES = MAY_HAVE_HALVES && (LJ == ONE_CUTOFF || !TERMS);
+    return list.has_halves ? instance_for<TERMS, FORM, LJ, TALLY, WARP, HALVES>(list) : instance_for < TERMS, FORM, LJ,
+           TALLY, WARP, HALVES && !TERMS > (list);
 }
 
 template <int TERMS, int FORM, lj_kind LJ, bool TALLY> static row_kernel any_rows(const pair_list &list)
 {
-    return list.lanes == WARP ? kernel_for<TERMS, FORM, LJ, TALLY>() : kernel_for<TERMS, FORM, LJ, TALLY, FEW_LANES>();
+    if constexpr ((int)FEW_LANES < WARP)
+        if (list.lanes == FEW_LANES)
+            return instance_for<TERMS, FORM, LJ, TALLY, FEW_LANES, false>(list);
+    return kernel_for<TERMS, FORM, LJ, TALLY>(list);
 }
 
 /* Only the usual potentials have instances of their own, which keeps the build short. A shorter polynomial ends in
  * zeros, so the longest serves the rest. */
 template <lj_kind LJ, bool TALLY>
-static row_kernel pick_with_coulomb([[maybe_unused]] const ts_pair_potential &potential,
-                                    [[maybe_unused]] const pair_list &list)
+static row_kernel pick_with_coulomb(const ts_pair_potential &potential, const pair_list &list)
 {
-#ifndef TS_DOUBLE
     const int terms = potential.ewald_terms, form = potential.lj_form;
     if (terms <= TS_EWALD_SHORT && !TS_IS_SWITCHED(form))
         return LJ == ONE_CUTOFF ? any_rows<TS_EWALD_SHORT, TS_LJ_SHIFT, ONE_CUTOFF, TALLY>(list)
-                                : kernel_for<TS_EWALD_SHORT, TS_LJ_SHIFT, LJ, TALLY>();
-    if constexpr (LJ == ONE_CUTOFF || (LJ == SHORTER_CUTOFF && !TALLY)) {
+                                : kernel_for<TS_EWALD_SHORT, TS_LJ_SHIFT, LJ, TALLY>(list);
+    if constexpr ((LJ == ONE_CUTOFF && BY_PRECISION(true, !TALLY)) ||
+                  (LJ == SHORTER_CUTOFF && BY_PRECISION(!TALLY, false))) {
         if (terms <= TS_EWALD_SHORT && form == TS_LJ_FORCE_SWITCH)
-            return kernel_for<TS_EWALD_SHORT, TS_LJ_FORCE_SWITCH, LJ, TALLY>();
+            return kernel_for<TS_EWALD_SHORT, TS_LJ_FORCE_SWITCH, LJ, TALLY>(list);
         if (terms <= TS_EWALD_SHORT && form == TS_LJ_CHARMM_FORCE_SWITCH)
-            return kernel_for<TS_EWALD_SHORT, TS_LJ_CHARMM_FORCE_SWITCH, LJ, TALLY>();
+            return kernel_for<TS_EWALD_SHORT, TS_LJ_CHARMM_FORCE_SWITCH, LJ, TALLY>(list);
         if (terms <= TS_EWALD_SHORT && form == TS_LJ_CHARMM_SWITCH)
-            return kernel_for<TS_EWALD_SHORT, TS_LJ_CHARMM_SWITCH, LJ, TALLY>();
+            return kernel_for<TS_EWALD_SHORT, TS_LJ_CHARMM_SWITCH, LJ, TALLY>(list);
         if (terms <= TS_EWALD_MEDIUM && !TS_IS_SWITCHED(form))
-            return kernel_for<TS_EWALD_MEDIUM, TS_LJ_SHIFT, LJ, TALLY>();
+            return kernel_for<TS_EWALD_MEDIUM, TS_LJ_SHIFT, LJ, TALLY>(list);
     }
-#endif
-    return kernel_for<TS_EWALD_LONG, ANY_FORM, LJ, TALLY>();
+    return kernel_for<TS_EWALD_LONG, ANY_FORM, LJ, TALLY>(list);
 }
 
 template <bool TALLY> static row_kernel pick_kernel(const ts_domain *d, const pair_list &list)
@@ -309,10 +332,10 @@ template <bool TALLY> static row_kernel pick_kernel(const ts_domain *d, const pa
                                                  : pick_with_coulomb<ONE_CUTOFF, TALLY>(potential, list);
     if (TS_IS_SWITCHED(potential.lj_form))
         return potential.has_one_cutoff ? any_rows<0, ANY_FORM, ONE_CUTOFF, TALLY>(list)
-                                        : kernel_for<0, ANY_FORM, CUTOFFS_BY_PAIR, TALLY>();
-    return !potential.has_one_cutoff                         ? any_rows<0, TS_LJ_SHIFT, CUTOFFS_BY_PAIR, TALLY>(list)
-           : TS_IS_PURE(d->templates) && !TS_IS_REPRODUCIBLE ? any_rows<0, TS_LJ_SHIFT, SOLE_TYPE, TALLY>(list)
-                                                             : any_rows<0, TS_LJ_SHIFT, ONE_CUTOFF, TALLY>(list);
+                                        : kernel_for<0, ANY_FORM, CUTOFFS_BY_PAIR, TALLY>(list);
+    return !potential.has_one_cutoff  ? any_rows<0, TS_LJ_SHIFT, CUTOFFS_BY_PAIR, TALLY>(list)
+           : TS_IS_PURE(d->templates) ? any_rows<0, TS_LJ_SHIFT, SOLE_TYPE, TALLY>(list)
+                                      : any_rows<0, TS_LJ_SHIFT, ONE_CUTOFF, TALLY>(list);
 }
 
 void pass_over_pairs(ts_device *device, ts_stream stream, const ts_domain *d, ts_region region, ts_pair_pass pass,
@@ -331,8 +354,8 @@ void pass_over_pairs(ts_device *device, ts_stream stream, const ts_domain *d, ts
                                       : pick_kernel<false>(d, list);
     tally = tally && pass != TS_DENSITIES && pass != TS_PAIRS_BY_ATOM;
     const unsigned rows = WARP / kernel.lanes, warps = blocks_for(list.launched_rows, rows);
-    list.type_places = min(d->templates.n_lj_types, MOST_TYPE_PAIRS / rows);
-    list.kept_types = list.type_places - (list.type_places < d->templates.n_lj_types ? kernel.lanes : 0);
+    list.type_places = min(list.lj_types, MOST_TYPE_PAIRS / rows);
+    list.kept_types = list.type_places - (list.type_places < list.lj_types ? kernel.lanes : 0);
     kernel
         .function<<<blocks_for(tally ? min(warps, MOST_TALLYING_WARPS) : warps, kernel.warps), dim3(WARP, kernel.warps),
                     kernel.warps * rows * list.type_places * kernel.bytes_a_type, device->stream[stream]>>>(*d, list);

@@ -2,6 +2,7 @@
  * long row, where they are a small part.
  * A reproducible instance puts those beyond the cutoff into a shell. Under a longer Coulomb cutoff, images that
  * Lennard-Jones cannot reach before the next pruning join the row's plain part. */
+#include "gpu/halves.cuh"
 #include "gpu/shells.cuh"
 
 enum { WARPS = 2, BATCH = 4 };
@@ -21,12 +22,13 @@ PHYSICS void move_down(ts_image *to, const ts_image *from, int count)
 }
 
 /* With CUTS_LJ, Lennard-Jones ends `lj_shortfall_nm` before the lists' cutoff. */
-template <bool CUTS_LJ, int LANES>
+template <bool CUTS_LJ, int LANES, bool HALVES>
 static __global__ void __launch_bounds__(WARPS *WARP)
     prune_kernel(const __grid_constant__ ts_domain d, const pair_list list, float lj_shortfall_nm)
 {
     __shared__ ts_xyzq shifts[WARPS][WARP];
     __shared__ shell_bands bands[WARPS];
+    __shared__ half_images<HALVES ? LANES : 1> halves_by_row[WARPS][WARP / LANES];
     const int lane = threadIdx.x % LANES, warp = warp_in_block<WARPS>();
     const int index = (blockIdx.x * WARPS + warp) * (WARP / LANES);
     const int listed = row_at<LANES>(list, index), cluster = max(listed, 0);
@@ -34,7 +36,7 @@ static __global__ void __launch_bounds__(WARPS *WARP)
         return;
     const size_t start = (size_t)cluster * list.row_length;
     const row_counts searched = listed < 0 ? row_counts{} : list.searched_counts[cluster];
-    const int plain = searched.all - searched.with_lj;
+    const int plain = d.potential.ewald_terms ? searched.all - searched.with_lj : 0;
     const ts_image *from = list.searched + start;
     prefetch<LANES>(from, searched.with_lj);
     prefetch<LANES>(from + list.row_length - plain, plain);
@@ -46,8 +48,11 @@ static __global__ void __launch_bounds__(WARPS *WARP)
     const float inner = TS_IS_REPRODUCIBLE ? list.inner_nm * TS_XYZ_PER_NM : radius;
     const float bands_a_unit = TS_IS_REPRODUCIBLE ? bands_per_nm(d, list) / TS_XYZ_PER_NM : 0;
     ts_image *row = list.pruned + start;
-    row_counts kept = {searched.masked, 0, searched.masked};
-    const auto keep_near = [&](int, ts_image image, float distance2) {
+    row_counts kept = {searched.masked, 0, 0, searched.masked};
+    auto &halves = halves_by_row[warp][row_of_lane<LANES>()];
+    int for_half[2] = {0, 0};
+    const float out_of_reach = radius + HALF_MARGIN_IN_BUFFERS * (radius - list.inner_nm * TS_XYZ_PER_NM);
+    const auto keep_near = [&](ts_image image, float distance2) {
         const unsigned vote = row_ballot<LANES>(distance2 < inner * inner);
         if (distance2 < inner * inner)
             *element(row, kept.all + lanes_before<LANES>(vote)) = image;
@@ -63,7 +68,7 @@ static __global__ void __launch_bounds__(WARPS *WARP)
         kept.all = 0;
         visit_images<LANES, 1>(d, view, from, searched.masked, [&](int i, ts_image image, float3 r) {
             const uint8_t mask = i < searched.masked ? list.searched_masks[masks + i] : 0;
-            const bool is_near = least_distance2(view.probe, r.x, r.y, r.z, mask) < radius * radius;
+            const bool is_near = least_of(distances2_to_halves(view.probe, r.x, r.y, r.z, mask)) < radius * radius;
             const unsigned vote = row_ballot<LANES>(is_near);
             if (is_near) {
                 row[kept.all + lanes_before<LANES>(vote)] = image;
@@ -76,7 +81,11 @@ static __global__ void __launch_bounds__(WARPS *WARP)
     /* The images that become plain wait at the row's end, until the others have been counted. */
     const float lj_radius = radius - lj_shortfall_nm * TS_XYZ_PER_NM;
     int waiting = 0;
-    const auto keep_with_lj = [&](int index, ts_image image, float distance2) {
+    const auto keep_with_lj = [&](int, ts_image image, half_distances2 to) {
+        float distance2 = least_of(to);
+        if constexpr (HALVES)
+            if (keep_for_half(halves, for_half, image, to, radius * radius, out_of_reach * out_of_reach))
+                distance2 = INFINITY;
         if constexpr (CUTS_LJ) {
             const bool waits = distance2 >= lj_radius * lj_radius && distance2 < inner * inner;
             const unsigned vote = __ballot_sync(ALL_LANES, waits);
@@ -85,7 +94,7 @@ static __global__ void __launch_bounds__(WARPS *WARP)
                 row[list.row_length - waiting + lanes_before(vote)] = image;
             distance2 = waits ? INFINITY : distance2;
         }
-        keep_near(index, image, distance2);
+        keep_near(image, distance2);
     };
     measure_images<LANES, BATCH>(d, view, from + searched.masked, searched.with_lj - searched.masked, keep_with_lj);
     kept.with_lj = kept.all;
@@ -93,7 +102,12 @@ static __global__ void __launch_bounds__(WARPS *WARP)
         move_down(row + kept.all, row + list.row_length - waiting, waiting);
         kept.all += waiting;
     }
-    measure_images<LANES, BATCH>(d, view, from + list.row_length - plain, plain, keep_near);
+    if constexpr (HALVES)
+        append_halves(halves, for_half, row, kept);
+    else
+        measure_images<LANES, BATCH>(d, view, from + list.row_length - plain, plain,
+                                     [&](int, ts_image image, half_distances2 to) { keep_near(image, least_of(to)); });
+    kept.whole = HALVES ? kept.with_lj : kept.all;
     if (lane == 0 && listed >= 0)
         list.pruned_counts[cluster] = kept;
     if (!TS_IS_REPRODUCIBLE)
@@ -108,9 +122,12 @@ void prune_pairs(ts_device *device, ts_stream stream, const ts_domain *domain, c
     const ts_pair_potential &potential = domain->potential;
     const bool cuts_lj = TS_COULOMB_IS_LONGER(potential) && TS_IS_REGULAR(potential);
     const float lj_shortfall_nm = (float)(ts_list_cutoff(&potential) - sqrt((double)potential.lj_shape.cutoff2));
-    const auto kernel = cuts_lj              ? prune_kernel<true, WARP>
-                        : list.lanes == WARP ? prune_kernel<false, WARP>
-                                             : prune_kernel<false, FEW_LANES>;
+    const auto kernel =
+        cuts_lj ? prune_kernel<true, WARP, false>
+        : list.lanes == WARP
+            ? (list.has_halves ? prune_kernel<false, WARP, MAY_HAVE_HALVES> : prune_kernel<false, WARP, false>)
+        : list.has_halves ? prune_kernel<false, FEW_LANES, MAY_HAVE_HALVES>
+                          : prune_kernel<false, FEW_LANES, false>;
     kernel<<<blocks_for(list.launched_rows, WARPS * WARP / list.lanes), dim3(WARP, WARPS), 0, device->stream[stream]>>>(
         *domain, list, lj_shortfall_nm);
 }

@@ -10,11 +10,19 @@
 #define RESIDENT_BLOCKS 16
 #endif
 
-enum { MOST_SHARED_BYTES = 48 * 1024, LONGEST_SHORT_ROW = 160, ROWS_AN_SM = 100 };
+enum {
+    MOST_SHARED_BYTES = 48 * 1024,
+    LONGEST_SHORT_ROW = 160,
+    ROWS_AN_SM = 100,
+    WARPS_AN_SM = 32,
+    NUMBERING_THREADS = 256
+};
+constexpr double LONG_ROW_IN_MEANS = 1.4;
 
 typedef struct {
     int needed_row, needed_mask_row; /* 0 where all rows fit */
     int n_busy; /* rows of the halo that are not empty; or of the home list, up to the last of those */
+    int n_long;
     unsigned long long listed;
 } search_result;
 
@@ -136,16 +144,18 @@ PHYSICS void test_ranges(const ts_domain &d, const ts_layout &l, row_search &s, 
         for (int step = WARP / 2; step; step /= 2)
             range += __shfl_sync(ALL_LANES, end, range + step - 1) <= item ? step : 0;
         const int32_t slot = item + __shfl_sync(ALL_LANES, to_slot, range), lj_type = d.lj_type[slot];
+        const bool is_plain = lj_type == 0 && (d.templates.often_lacks_lj || !d.potential.ewald_terms);
         const ts_place place = l.place[slot];
         const ts_image image = make_image(slot, shift);
-        const bool listed = least_distance2(s.probe, place.x[0] + offset[0], place.x[1] + offset[1],
-                                            place.x[2] + offset[2]) < l.search_radius_nm * l.search_radius_nm &&
-                            base + lane < total && lj_type != TS_FILLER && !is_skipped(s.skipped, image);
-        const unsigned with_lj = __ballot_sync(ALL_LANES, listed && lj_type),
-                       plain = __ballot_sync(ALL_LANES, listed && !lj_type);
-        const int rank = lj_type ? s.with_lj + lanes_before(with_lj) : s.plain + lanes_before(plain);
+        const bool listed =
+            least_of(distances2_to_halves(s.probe, place.x[0] + offset[0], place.x[1] + offset[1],
+                                          place.x[2] + offset[2])) < l.search_radius_nm * l.search_radius_nm &&
+            base + lane < total && lj_type != TS_FILLER && !is_skipped(s.skipped, image);
+        const unsigned with_lj = __ballot_sync(ALL_LANES, listed && !is_plain),
+                       plain = __ballot_sync(ALL_LANES, listed && is_plain);
+        const int rank = is_plain ? s.plain + lanes_before(plain) : s.with_lj + lanes_before(with_lj);
         if (listed && rank < s.row_length)
-            s.row[lj_type ? rank : s.row_length - 1 - rank] = image;
+            s.row[is_plain ? s.row_length - 1 - rank : rank] = image;
         s.with_lj += __popc(with_lj);
         s.plain += __popc(plain);
     }
@@ -173,9 +183,11 @@ PHYSICS void search_columns(const ts_domain &d, const ts_layout &l, row_search &
         int32_t first = 0, count = 0;
         if (column >= 0 && reach2 > 0) {
             const int64_t start = first_bin_of_column(&grid, y, z);
-            first = max(first_slot_from(&l, start + bin_along(&grid, 0, low[0] - sqrtf(reach2))),
-                        first_listed_slot(s, zone, shift));
-            count = max(0, first_slot_from(&l, start + bin_along(&grid, 0, high[0] + sqrtf(reach2)) + 1) - first);
+            const int32_t from = first_slot_from(&l, start + bin_along(&grid, 0, low[0] - sqrtf(reach2))),
+                          end = first_slot_from(&l, start + bin_along(&grid, 0, high[0] + sqrtf(reach2)) + 1),
+                          in_order = l.puts_lj_first && from < end ? TS_CLUSTER : 1;
+            first = max(from & -in_order, first_listed_slot(s, zone, shift));
+            count = max(0, ((end + in_order - 1) & -in_order) - first);
         }
         test_ranges(d, l, s, shift, offset, first, count);
     }
@@ -243,18 +255,41 @@ PHYSICS row_counts fill_row(const ts_domain &d, const ts_layout &l, const pair_l
         for (unsigned shifts = shifts_into(l, s, zone); shifts; shifts &= shifts - 1)
             search_columns(d, l, s, zone, __ffs(shifts) - 1);
     __syncwarp();
-    return {masked, s.with_lj, s.with_lj + s.plain};
+    return {masked, s.with_lj, s.with_lj + s.plain, s.with_lj + s.plain};
+}
+
+/* Rows that are much longer than the rest, as at the slanted faces of a triclinic cell, would keep the whole GPU
+ * waiting if they came last. So they trade places with rows of the first wave. */
+typedef struct {
+    int *order;
+    int longer_than, first_wave;
+} row_ordering;
+
+PHYSICS void move_to_first_wave(const row_ordering &by, int row, search_result *result)
+{
+    const int place = atomicAdd(&result->n_long, 1);
+    if (place < by.first_wave) {
+        by.order[place] = row;
+        by.order[row] = place;
+    }
+}
+
+static __global__ void number_rows_kernel(int *order, int n)
+{
+    const int row = blockIdx.x * blockDim.x + threadIdx.x;
+    if (row < n)
+        order[row] = row;
 }
 
 /* A row that overflows is still counted in full, so that the host can enlarge the list. With `joined`, the halo's
  * counts, a home cluster that has halo images keeps all its images in the halo's row. */
 static __global__ void __launch_bounds__(WARP, RESIDENT_BLOCKS)
     search_kernel(const __grid_constant__ ts_domain d, const __grid_constant__ ts_layout l, const pair_list list,
-                  const row_counts *joined, unsigned table_size, search_result *result)
+                  const row_counts *joined, unsigned table_size, const row_ordering ordering, search_result *result)
 {
     extern __shared__ unsigned shared[];
     row_search s = {!list.is_halo, list.is_halo, (int32_t)blockIdx.x * TS_CLUSTER};
-    row_counts counts = {0, 0, 0};
+    row_counts counts = {};
     if (s.first_slot < l.zone_start[list.is_halo ? TS_ZONES / 2 : 1] &&
         (list.is_halo || !joined || joined[blockIdx.x].all == 0)) {
         const ts_place place = l.place[s.first_slot + threadIdx.x % TS_CLUSTER];
@@ -276,9 +311,11 @@ static __global__ void __launch_bounds__(WARP, RESIDENT_BLOCKS)
     if (counts.all == 0)
         return;
     atomicAdd(&result->listed, (unsigned long long)(counts.all - counts.masked));
-    if (list.busy)
-        list.busy[atomicAdd(&result->n_busy, 1)] = blockIdx.x;
-    if (!list.busy && joined)
+    if (list.is_halo)
+        ordering.order[atomicAdd(&result->n_busy, 1)] = blockIdx.x;
+    else if (counts.all > ordering.longer_than && blockIdx.x >= ordering.first_wave)
+        move_to_first_wave(ordering, blockIdx.x, result);
+    if (!list.is_halo && joined)
         atomicMax(&result->n_busy, blockIdx.x + 1);
     if (counts.all > list.row_length)
         atomicMax(&result->needed_row, counts.all);
@@ -292,13 +329,13 @@ static int with_room_to_spare(int length)
 }
 
 /* The pair kernel reads ahead, past the end of the last row. */
-static bool fit_storage(ts_device *device, list_storage *s, ts_region region, size_t rows)
+static bool fit_storage(ts_device *device, list_storage *s, size_t rows)
 {
     const size_t entries = rows * s->row_length + 4 * WARP, masks = 2 * (rows * s->mask_row_length + WARP);
     if (entries * sizeof(ts_image) > s->searched.bytes || masks > s->masks.bytes ||
         rows * sizeof(row_counts) > s->searched_counts.bytes)
         outdate_graphs(device);
-    return grow(device, &s->busy, region == TS_HALO_PAIRS ? rows * sizeof(int) : 0) &&
+    return grow(device, &s->order, rows * sizeof(int)) &&
            grow(device, &s->shell, TS_IS_REPRODUCIBLE * entries * sizeof(ts_image)) &&
            grow(device, &s->shell_indexes, TS_IS_REPRODUCIBLE * rows * sizeof(shell_index)) &&
            grow(device, &s->searched, entries * sizeof(ts_image)) &&
@@ -309,12 +346,12 @@ static bool fit_storage(ts_device *device, list_storage *s, ts_region region, si
 
 /* Changes the number of launched rows only rarely, since each change invalidates the graphs. A row that is
  * empty still takes a fifth of the time of a short one. */
-static void fit_launch(ts_device *device, list_storage *s, int needed, int rows)
+static void fit_launch(ts_device *device, list_storage *s, ts_region region, int needed, int rows)
 {
     if (s->launched_rows >= needed && s->launched_rows <= min(needed + needed / 4 + 16, rows))
         return;
     outdate_graphs(device);
-    s->launched_rows = min(needed + needed / (s->busy.memory ? 32 : 128) + 8, rows);
+    s->launched_rows = min(needed + needed / (region == TS_HALO_PAIRS ? 32 : 128) + 8, rows);
 }
 
 /* Where rows are short, starting and ending one takes much of its time, so several share a warp. That needs enough of
@@ -337,20 +374,30 @@ static bool joins_rows(const ts_layout *l)
     return l->n_links && !TS_IS_REPRODUCIBLE && l->n_halo < l->n_home / 4;
 }
 
+static int first_wave(const ts_device *device, const list_storage *s)
+{
+    return WARPS_AN_SM * device->properties.multiProcessorCount * (s->has_short_rows ? WARP / FEW_LANES : 1);
+}
+
 static int64_t search_region(ts_device *device, const ts_domain *d, const ts_layout *l, ts_region region,
                              unsigned table_size)
 {
     const cudaStream_t stream = device->stream[TS_MAIN_STREAM];
     list_storage *storage = &device->lists[region];
-    search_result result = {0, 0, 0, 0};
-    while (fit_storage(device, storage, region, list_rows(d)) && grow(device, &device->search_result, sizeof result)) {
+    search_result result = {};
+    while (fit_storage(device, storage, list_rows(d)) && grow(device, &device->search_result, sizeof result)) {
         search_result *on_gpu = (search_result *)device->search_result.memory;
         succeeded(device, cudaMemsetAsync(on_gpu, 0, sizeof result, stream), "searching");
-        if (storage->busy.memory)
-            succeeded(device, cudaMemsetAsync(storage->busy.memory, -1, storage->busy.bytes, stream), "searching");
+        const row_ordering ordering = {(int *)storage->order.memory, storage->long_row ? storage->long_row : INT_MAX,
+                                       first_wave(device, storage)};
+        if (region == TS_HALO_PAIRS)
+            succeeded(device, cudaMemsetAsync(ordering.order, -1, storage->order.bytes, stream), "searching");
+        else if ((int)list_rows(d) > ordering.first_wave || storage->has_long_rows)
+            number_rows_kernel<<<blocks_for(list_rows(d), NUMBERING_THREADS), NUMBERING_THREADS, 0, stream>>>(
+                ordering.order, list_rows(d));
         search_kernel<<<list_rows(d), WARP, 2 * table_size * sizeof(unsigned), stream>>>(
             *d, *l, list_of(device, d, region),
-            joins_rows(l) ? list_of(device, d, TS_HALO_PAIRS).searched_counts : NULL, table_size, on_gpu);
+            joins_rows(l) ? list_of(device, d, TS_HALO_PAIRS).searched_counts : NULL, table_size, ordering, on_gpu);
         succeeded(device, cudaMemcpyAsync(&result, on_gpu, sizeof result, cudaMemcpyDefault, stream), "searching");
         if (!succeeded(device, cudaStreamSynchronize(stream), "searching") ||
             (!result.needed_row && !result.needed_mask_row))
@@ -359,9 +406,13 @@ static int64_t search_region(ts_device *device, const ts_domain *d, const ts_lay
         storage->row_length = max(storage->row_length, with_room_to_spare(result.needed_row));
         storage->mask_row_length = max(storage->mask_row_length, with_room_to_spare(result.needed_mask_row));
     }
-    fit_launch(device, storage,
+    fit_launch(device, storage, region,
                region == TS_HALO_PAIRS || joins_rows(l) ? result.n_busy : l->zone_start[1] / TS_CLUSTER, list_rows(d));
     choose_lanes(device, storage, l, (double)result.listed);
+    if (result.n_long && !storage->has_long_rows)
+        outdate_graphs(device);
+    storage->has_long_rows = storage->has_long_rows || result.n_long;
+    storage->long_row = (int)(LONG_ROW_IN_MEANS * result.listed / max(storage->launched_rows, 1));
     return (int64_t)result.listed;
 }
 

@@ -76,14 +76,14 @@ PHYSICS int images_in_reach(const ts_domain &d, const pair_list &list, const she
 }
 
 /* Moves the shell's images that are now inside the cutoff into the row, and returns the row's counts. They join those
- * with Lennard-Jones, and the plain ones that they displace go to the row's end. For blocks of one warp. */
-PHYSICS row_counts complete_row(const ts_domain &d, const pair_list &list, int cluster)
+ * with Lennard-Jones, and the plain ones that they displace go to the row's end. `shifts` is as in view_cluster. */
+PHYSICS row_counts complete_row(const ts_domain &d, const pair_list &list, int cluster,
+                                [[maybe_unused]] ts_xyzq *shifts)
 {
     row_counts counts = list.pruned_counts[cluster];
 #ifdef TS_REPRODUCIBLE
     if (!list.admits)
         return counts;
-    __shared__ ts_xyzq shifts[WARP];
     const size_t start = (size_t)cluster * list.row_length;
     ts_image *row = list.pruned + start, *shell = list.shell + start;
     prefetch<WARP>(shell, 8 * WARP);
@@ -91,7 +91,8 @@ PHYSICS row_counts complete_row(const ts_domain &d, const pair_list &list, int c
     const cluster_view view = view_cluster<WARP>(d, cluster, shifts);
     const float inner = list.inner_nm * TS_XYZ_PER_NM;
     const int before = counts.all, tested = images_in_reach(d, list, list.shell_indexes[cluster], view.own);
-    measure_images<WARP, 2>(d, view, shell, tested, [&](int i, ts_image image, float distance2) {
+    measure_images<WARP, 2>(d, view, shell, tested, [&](int i, ts_image image, half_distances2 to) {
+        const float distance2 = least_of(to);
         const unsigned vote = __ballot_sync(ALL_LANES, distance2 < inner * inner);
         if (vote == 0)
             return;

@@ -5,12 +5,13 @@
 #include "gpu/device.cuh"
 #include "src/physics/vectors.h"
 
-/* Sums each of N values over a run of LANES lanes, where both are powers of two. The first LANES / N lanes get the
- * first sum, and so on. Each shuffle round halves the values that a lane holds, so eight cost little more than three.
+/* Sums each of N values over those of a run of LANES lanes that are APART; all are powers of two. The first LANES / N
+ * lanes get the first sum, and so on. Each shuffle round halves the values that a lane holds, so eight cost little more
+ * than three.
  */
-template <int LANES, int N, typename T> PHYSICS T sum_over_lanes(const T (&value)[N])
+template <int LANES, int APART = 1, int N, typename T> PHYSICS T sum_over_lanes(const T (&value)[N])
 {
-    if constexpr (LANES == 1) {
+    if constexpr (LANES == APART) {
         return value[0];
     } else {
         const bool upper = threadIdx.x & LANES / 2;
@@ -20,7 +21,7 @@ template <int LANES, int N, typename T> PHYSICS T sum_over_lanes(const T (&value
             const T low = value[k], high = value[k + N / 2];
             half[k] = (upper ? high : low) + __shfl_xor_sync(ALL_LANES, upper ? low : high, LANES / 2);
         }
-        return sum_over_lanes<LANES / 2>(half);
+        return sum_over_lanes<LANES / 2, APART>(half);
     }
 }
 
@@ -49,7 +50,7 @@ template <int N> struct warp_sums {
 #pragma unroll
             for (int k = 0; k < PADDED; k++)
                 value[k] = k >= N ? 0 : TS_IS_REPRODUCIBLE ? word_of_sum(sum[k], w) : sum[k];
-            word[w] += sum_over_lanes<WARP, PADDED>(value);
+            word[w] += sum_over_lanes<WARP>(value);
         }
     }
 

@@ -66,7 +66,8 @@ typedef struct {
     int32_t domains[3], rank;
     const double *domain_borders; /* fractional; domains[axis] + 1 for each axis in turn */
     bool loopback;
-    bool wraps[3]; /* the axes along which images are shifts, not halo atoms */
+    bool puts_lj_first; /* in each cluster, so that only whole clusters are in the order of their bins */
+    bool wraps[3];      /* the axes along which images are shifts, not halo atoms */
     int64_t origin[3];
     ts_cell cell;
     float search_radius_nm, prune_radius_nm;

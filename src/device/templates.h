@@ -109,6 +109,7 @@ typedef struct {
     int32_t n_lj_types;
     int32_t most_exclusions; /* of one atom */
     bool has_large_bundles;
+    bool often_lacks_lj;  /* so many atoms are of type 0, as in most waters, that a GPU lists them apart */
     bool shares_lj_shape; /* as where all pairs have one cutoff */
 } ts_templates;
 

@@ -212,6 +212,31 @@ PHYSICS void set_slot(const ts_domain *d, const ts_layout *l, int32_t slot, ts_x
     l->place[slot] = place;
 }
 
+PHYSICS bool has_lj(const ts_domain *d, const ts_layout *l, int32_t sorted)
+{
+    const int32_t local = l->order[sorted];
+    const int32_t kind = local < l->n_home ? d->identity[local].kind : l->halo_atoms[local - l->n_home].kind;
+    return d->templates.atoms[kind].lj_type != 0;
+}
+
+/* Moves a cluster's atoms with Lennard-Jones ahead of the others. A GPU lists the two kinds apart, and so finds more
+ * neighbours of a list side by side in memory. `slot` and `end` are those of slot_of_sorted. */
+PHYSICS int32_t slot_with_lj_first(const ts_domain *d, const ts_layout *l, const ts_zone_grid *grid, int32_t sorted,
+                                   int32_t slot, int32_t end)
+{
+    int32_t moved = slot;
+    if (has_lj(d, l, sorted)) {
+        for (int32_t before = 1; before <= slot % TS_CLUSTER; before++)
+            moved -= !has_lj(d, l, sorted - before);
+        return moved;
+    }
+    while (end % TS_CLUSTER) {
+        moved += has_lj(d, l, ++sorted);
+        slot_of_sorted(l, grid, sorted, &end);
+    }
+    return moved;
+}
+
 /* An item is a local atom in sorted order. The last of a stack also writes the fillers, at its own position. */
 PHYSICS void fill_slots(const ts_domain *d, const ts_layout *l, int32_t sorted)
 {
@@ -219,7 +244,9 @@ PHYSICS void fill_slots(const ts_domain *d, const ts_layout *l, int32_t sorted)
     const ts_halo_atom atom = local_atom(d, l, local);
     const ts_atom_kind *kind = &d->templates.atoms[atom.kind];
     int32_t end;
-    const int32_t slot = slot_of_sorted(l, &l->grid[atom.zone], sorted, &end);
+    const int32_t along_x = slot_of_sorted(l, &l->grid[atom.zone], sorted, &end);
+    const int32_t slot =
+        l->puts_lj_first ? slot_with_lj_first(d, l, &l->grid[atom.zone], sorted, along_x, end) : along_x;
     ts_xyzq xyzq = xyzq_at(atom.position, kind->charge);
     ts_place place = place_of(l, &atom);
     set_slot(d, l, slot, xyzq, place, kind->lj_type);
@@ -235,7 +262,7 @@ PHYSICS void fill_slots(const ts_domain *d, const ts_layout *l, int32_t sorted)
 
     xyzq.charge = 0;
     place.kind = TS_FILLER;
-    for (int32_t filler = slot + 1; filler < end; filler++)
+    for (int32_t filler = along_x + 1; filler < end; filler++)
         set_slot(d, l, filler, xyzq, place, TS_FILLER);
 }
 

@@ -157,6 +157,7 @@ void ts_tables_upload(const ts_tables *tables, ts_processor *processor, ts_templ
         ts_upload(processor, &templates->pieces, tables->pieces, (size_t)tables->n_pieces * sizeof(ts_piece));
     }
     templates->n_lj_types = tables->n_lj_types;
+    templates->often_lacks_lj = tables->type_fraction[0] > 0.2;
     templates->has_large_bundles = tables->has_large_bundles;
     templates->shares_lj_shape = tables->potential.has_one_cutoff;
     templates->most_exclusions = tables->most_exclusions;
