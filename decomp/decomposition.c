@@ -111,7 +111,7 @@ ts_status ts_decomposition_open(ts_decomposition *dd, const ts_box *box, ts_erro
     TS_RESERVE(dd->processor, dd->domain.live, 1);
     TS_RESERVE(dd->processor, l->borders, dd->comm->size + TS_MAX_LINKS + 1);
     ts_tables_upload(dd->tables, dd->processor, &dd->domain.templates);
-    l->puts_lj_first = !dd->processor->backend->shares_host_memory && dd->domain.templates.often_lacks_lj;
+    l->puts_plain_last = !dd->processor->backend->shares_host_memory && dd->domain.templates.has_plain_atoms;
     list_shapes(dd);
     dd->domain.has_sites = dd->tables->n_sites > 0;
     dd->domain.potential = dd->tables->potential;
@@ -196,7 +196,8 @@ void ts_reserve_home_atoms(ts_decomposition *dd)
     TS_RESERVE(dd->processor, d->id_of, d->atom_capacity);
     TS_RESERVE(dd->processor, d->membership, d->atom_capacity);
     TS_RESERVE(dd->processor, d->mesh_xyzq, d->mesh.order ? d->atom_capacity : 0);
-    TS_RESERVE(dd->processor, d->mesh_force, d->mesh.order ? d->atom_capacity : 0);
+    if (!TS_GPU_GATHERS_INTO_SLOTS || dd->processor->backend->shares_host_memory)
+        TS_RESERVE(dd->processor, d->mesh_force, d->mesh.order ? d->atom_capacity : 0);
     TS_RESERVE(dd->processor, d->searched_at, d->atom_capacity);
     TS_RESERVE(dd->processor, d->pruned_at, d->atom_capacity);
     TS_RESERVE(dd->processor, d->groups, d->atom_capacity);

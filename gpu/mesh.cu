@@ -1,6 +1,7 @@
 /* Spreading and gathering. A block takes the atoms that were sorted into one tile, and keeps the mesh around the tile
  * in shared memory. Atoms that have left this window work on the mesh itself. */
 #include "gpu/launches.cuh"
+#include "src/kernels/slot_forces.h"
 #include "src/kernels/stencil.h"
 #include "src/physics/splines.h"
 
@@ -210,6 +211,7 @@ template <int ORDER> PHYSICS void gather_tile(const ts_domain &d, const mesh_til
     __syncthreads();
     for (int atom = first + threadIdx.x; atom < end; atom += THREADS) {
         const stencil<ORDER> s = make_stencil<ORDER>(mesh, tile, xyzq);
+        const int32_t slot = __ldg(d.slot_of + atom);
         ts_real slope[3] = {0, 0, 0};
         if (xyzq.charge != 0 && s.in_window >= 0)
             gather_one<true>(s, slope, [&](int i, int j, int k) {
@@ -219,7 +221,11 @@ template <int ORDER> PHYSICS void gather_tile(const ts_domain &d, const mesh_til
             gather_one<false>(s, slope, [&](int i, int j, int k) {
                 return __ldg(&mesh.potential[brick_index(&mesh, s.start, i, j, k)]);
             });
-        d.mesh_force[atom] = force_from_slopes(&gradient, xyzq.charge, slope);
+        const ts_mesh_force force = force_from_slopes(&gradient, xyzq.charge, slope);
+        if (!TS_GPU_GATHERS_INTO_SLOTS)
+            d.mesh_force[atom] = force;
+        else if (xyzq.charge != 0)
+            add_summed_slot_force(&d, slot, force.f[0], force.f[1], force.f[2]);
         if (atom + THREADS < end)
             xyzq = d.mesh_xyzq[atom + THREADS];
     }

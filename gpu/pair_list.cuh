@@ -98,7 +98,7 @@ PHYSICS ts_image load_image(const ts_image *from)
 static inline bool gains_from_halves(const ts_domain *d, bool is_short)
 {
     const ts_pair_potential &p = d->potential;
-    const bool is_all_with_lj = !d->templates.often_lacks_lj && p.has_one_cutoff && !TS_COULOMB_IS_LONGER(p);
+    const bool is_all_with_lj = !d->templates.has_plain_atoms && p.has_one_cutoff && !TS_COULOMB_IS_LONGER(p);
     return MAY_HAVE_HALVES && (is_short ? p.analytic_reach2 == 0 : !p.ewald_terms || is_all_with_lj);
 }
 

@@ -3,7 +3,8 @@
 
 enum { WARPS = NEIGHBOURING_WARPS };
 
-typedef enum { PLAIN, WITH_LJ, MASKED, HALVES } row_part;
+/* In a part of PLAIN_ALIKE images, their one charge is in those of the cluster already. */
+typedef enum { PLAIN_ALIKE, PLAIN, WITH_LJ, MASKED, HALVES } row_part;
 
 /* A kernel's FORM is a ts_lj_form, where TS_LJ_SHIFT stands for every form without a switch, or ANY_FORM. */
 enum { ANY_FORM = -1 };
@@ -60,6 +61,7 @@ template <typename V> PHYSICS void look_up(const ts_domain &d, uint32_t types, t
 typedef struct {
     row_cursor at;
     uint32_t lj_type;
+    int uncharged;    /* of the first atoms of all the warp's clusters, such as the oxygens of four-site waters */
     int done, done32; /* done32 stops at the first pair whose force does not fit 32 bits */
     force32 force[TS_CLUSTER];
     ts_accumulator sum[TS_FORCE_SUMS];
@@ -123,11 +125,11 @@ template <typename V, row_part PART, int LJ_ATOMS>
 PHYSICS void walk_part(const ts_domain &d, const pair_list &list, const row_view &row, const own_cluster &own, int end,
                        row_walk &w)
 {
-    constexpr bool LOOKS_UP = PART == MASKED || (PART != PLAIN && V::LJ != SOLE_TYPE);
+    constexpr bool LOOKS_UP = PART == MASKED || (PART > PLAIN && V::LJ != SOLE_TYPE);
     constexpr int ATOMS = PART == HALVES ? HALF_CLUSTER : TS_CLUSTER;
     const int first = PART == HALVES ? half_of_lane() * HALF_CLUSTER : 0;
     type_pairs<V> sole = {};
-    if (PART != PLAIN && !LOOKS_UP)
+    if (PART > PLAIN && !LOOKS_UP)
         look_up(d, 3 * TS_SOLE_TYPE, sole, 0);
 #pragma unroll 1
     for (; w.done < end; w.done += V::LANES) {
@@ -152,16 +154,19 @@ PHYSICS void walk_part(const ts_domain &d, const pair_list &list, const row_view
         force32 total = NO_FORCE32;
         int32_t excess_signs = -1;
 #pragma unroll
-        for (int a = 0; a < ATOMS; a++) {
+        for (int k = 0; k < ATOMS; k++) {
+            const int a = PART == PLAIN ? ATOMS - 1 - k : k;
+            if (PART == PLAIN && a < FEW_WITH_LJ - 1 && a < w.uncharged && !SUMS_INTEGERS)
+                break;
             /* Images without a charge, such as the oxygens of four-site waters, have nothing more to do. */
-            if (PART != PLAIN && a == LJ_ATOMS && !SUMS_INTEGERS && !__any_sync(ALL_LANES, charge != 0))
+            if (PART > PLAIN && a == LJ_ATOMS && !SUMS_INTEGERS && !__any_sync(ALL_LANES, charge != 0))
                 break;
             const cluster_atom atom = own.atom[first + a];
             const vec3 r = separation(atom.place, image);
-            const interaction pair =
-                interact<V>(d, r, atom.charge * charge, a < LJ_ATOMS, LOOKS_UP ? pairs : sole, LOOKS_UP ? first + a : 0,
-                            own.lj_row[first + a] + type, mask & 1U << a);
-            if (a == 0)
+            const interaction pair = interact<V>(d, r, PART == PLAIN_ALIKE ? atom.charge : atom.charge * charge,
+                                                 a < LJ_ATOMS, LOOKS_UP ? pairs : sole, LOOKS_UP ? first + a : 0,
+                                                 own.lj_row[first + a] + type, mask & 1U << a);
+            if (k == 0)
                 add_pair32(d, pair.counts ? pair.force_over_r : 0, r, w.force[a], total);
             else
                 add_pair32_if(pair.counts, d, pair.force_over_r, r, w.force[a], total);
@@ -180,6 +185,26 @@ PHYSICS void walk_part(const ts_domain &d, const pair_list &list, const row_view
         const bool all_fit32 = !SUMS_INTEGERS || (excess_signs < 0 && w.done32 == w.done);
         w.done32 += all_fit32 ? WARP : 0;
         add_forces32<WARP * WARPS>(d, slot, all_fit32 ? unbiased(d, total, TS_CLUSTER) : NO_FORCE32);
+    }
+}
+
+template <typename V>
+PHYSICS void walk_plain_part(const ts_domain &d, const pair_list &list, const row_view &row, own_cluster &own,
+                             row_walk &w)
+{
+    const int lane = threadIdx.x % V::LANES;
+    const ts_real charge = own.atom[lane % TS_CLUSTER].charge;
+    /* Pruning adds images of any charge under a longer Coulomb cutoff, and walk_again needs the cluster as it was. */
+    if (V::LJ == ONE_CUTOFF && V::FORM != ANY_FORM && !SUMS_INTEGERS && d.templates.plain_charge != 0) {
+        __syncwarp();
+        own.atom[lane % TS_CLUSTER].charge = charge * d.templates.plain_charge;
+        __syncwarp();
+        walk_part<V, PLAIN_ALIKE, 0>(d, list, row, own, row.longest.whole, w);
+        /* Otherwise the unread charge's register is reused, and that waits for the load of the next image. */
+        own.atom[lane % TS_CLUSTER].charge = w.at.xyzq.charge;
+    } else {
+        w.uncharged = TS_CLUSTER - most_of_rows<1>(charge != 0 ? TS_CLUSTER - lane % TS_CLUSTER : 0);
+        walk_part<V, PLAIN, 0>(d, list, row, own, row.longest.whole, w);
     }
 }
 
@@ -252,7 +277,7 @@ __launch_bounds__(WARP *WARPS, (V::TALLY && (V::TERMS || TS_IS_REPRODUCIBLE) ? T
         else
             walk_part<V, WITH_LJ, TS_CLUSTER>(d, list, row, own, row.longest.with_lj, w);
         if constexpr (V::TERMS > 0 && !V::HAS_HALVES)
-            walk_part<V, PLAIN, 0>(d, list, row, own, row.longest.whole, w);
+            walk_plain_part<V>(d, list, row, own, w);
 
         const bool overflowed32 = SUMS_INTEGERS && w.done32 < w.done;
 #pragma unroll
@@ -279,8 +304,9 @@ __launch_bounds__(WARP *WARPS, (V::TALLY && (V::TERMS || TS_IS_REPRODUCIBLE) ? T
 template <int TERMS, int FORM, lj_kind LJ, bool TALLY, int LANES, bool HALVES>
 static row_kernel instance_for(const pair_list &list)
 {
-    using V = variant<TERMS, FORM, LJ, TALLY, LANES, HALVES, true>;
-    using LEAN = variant<TERMS, FORM, LJ, TALLY, LANES, HALVES, TALLY || FORM == ANY_FORM || BY_PRECISION(false, true)>;
+    constexpr bool IS_USUAL = !(TALLY && TERMS) && FORM != ANY_FORM && BY_PRECISION(true, false);
+    using V = variant<TERMS, FORM, LJ, TALLY, LANES, HALVES, LJ != SOLE_TYPE>;
+    using LEAN = variant<TERMS, FORM, LJ, TALLY, LANES, HALVES, V::HAS_RARE_TYPES && !IS_USUAL>;
     return {list.lj_types > MOST_TYPE_PAIRS / (WARP / LANES) ? pair_kernel<V> : pair_kernel<LEAN>, LANES, WARPS,
             sizeof(type_pairs<V>)};
 }
@@ -288,8 +314,9 @@ static row_kernel instance_for(const pair_list &list)
 template <int TERMS, int FORM, lj_kind LJ, bool TALLY> static row_kernel kernel_for(const pair_list &list)
 {
     constexpr bool HALVES = MAY_HAVE_HALVES && (LJ == ONE_CUTOFF || !TERMS);
-    return list.has_halves ? instance_for<TERMS, FORM, LJ, TALLY, WARP, HALVES>(list) : instance_for < TERMS, FORM, LJ,
-           TALLY, WARP, HALVES && !TERMS > (list);
+    constexpr bool ALWAYS = HALVES && !TERMS; /* such an instance takes rows without halves too */
+    return list.has_halves ? instance_for<TERMS, FORM, LJ, TALLY, WARP, HALVES>(list)
+                           : instance_for<TERMS, FORM, LJ, TALLY, WARP, ALWAYS>(list);
 }
 
 template <int TERMS, int FORM, lj_kind LJ, bool TALLY> static row_kernel any_rows(const pair_list &list)

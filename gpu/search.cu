@@ -125,9 +125,27 @@ PHYSICS float gap_to_bin(const ts_zone_grid &grid, int axis, int index, float lo
     return fmaxf(0, fmaxf(before, after));
 }
 
-/* Each lane supplies a range of slots; the warp tests all of them as one sequence. */
-PHYSICS void test_ranges(const ts_domain &d, const ts_layout &l, row_search &s, int shift, const float offset[3],
-                         int32_t first, int32_t count)
+PHYSICS void test_slot(const ts_layout &l, row_search &s, int shift, const float offset[3], int32_t slot, bool exists)
+{
+    const ts_place place = load_read_only(element(l.place, slot));
+    const ts_image image = make_image(slot, shift);
+    const float distance2 =
+        least_of(distances2_to_halves(s.probe, place.x[0] + offset[0], place.x[1] + offset[1], place.x[2] + offset[2]));
+    const bool listed = distance2 < l.search_radius_nm * l.search_radius_nm && exists && place.kind != TS_FILLER &&
+                        !is_skipped(s.skipped, image);
+    const unsigned with_lj = __ballot_sync(ALL_LANES, listed && !place.is_plain),
+                   plain = __ballot_sync(ALL_LANES, listed && place.is_plain);
+    const int rank = place.is_plain ? s.plain + lanes_before(plain) : s.with_lj + lanes_before(with_lj);
+    if (listed && rank < s.row_length)
+        *element(s.row, place.is_plain ? s.row_length - 1 - rank : rank) = image;
+    s.with_lj += __popc(with_lj);
+    s.plain += __popc(plain);
+}
+
+/* Each lane supplies a range, counted in runs of RUN slots; the warp tests all of them as one sequence. */
+template <int RUN>
+PHYSICS void test_ranges(const ts_layout &l, row_search &s, int shift, const float offset[3], int32_t first,
+                         int32_t count)
 {
     const int lane = threadIdx.x;
     int32_t end = count;
@@ -136,32 +154,29 @@ PHYSICS void test_ranges(const ts_domain &d, const ts_layout &l, row_search &s, 
         const int32_t earlier = __shfl_up_sync(ALL_LANES, end, distance);
         end += lane >= distance ? earlier : 0;
     }
-    const int32_t total = __shfl_sync(ALL_LANES, end, WARP - 1), to_slot = first - (end - count);
+    const int32_t total = __shfl_sync(ALL_LANES, end, WARP - 1), to_run = first - (end - count);
     for (int32_t base = 0; base < total; base += WARP) {
         const int32_t item = min(base + lane, total - 1);
         int range = 0;
 #pragma unroll
         for (int step = WARP / 2; step; step /= 2)
             range += __shfl_sync(ALL_LANES, end, range + step - 1) <= item ? step : 0;
-        const int32_t slot = item + __shfl_sync(ALL_LANES, to_slot, range), lj_type = d.lj_type[slot];
-        const bool is_plain = lj_type == 0 && (d.templates.often_lacks_lj || !d.potential.ewald_terms);
-        const ts_place place = l.place[slot];
-        const ts_image image = make_image(slot, shift);
-        const bool listed =
-            least_of(distances2_to_halves(s.probe, place.x[0] + offset[0], place.x[1] + offset[1],
-                                          place.x[2] + offset[2])) < l.search_radius_nm * l.search_radius_nm &&
-            base + lane < total && lj_type != TS_FILLER && !is_skipped(s.skipped, image);
-        const unsigned with_lj = __ballot_sync(ALL_LANES, listed && !is_plain),
-                       plain = __ballot_sync(ALL_LANES, listed && is_plain);
-        const int rank = is_plain ? s.plain + lanes_before(plain) : s.with_lj + lanes_before(with_lj);
-        if (listed && rank < s.row_length)
-            s.row[is_plain ? s.row_length - 1 - rank : rank] = image;
-        s.with_lj += __popc(with_lj);
-        s.plain += __popc(plain);
+        const int32_t start = RUN * (item + __shfl_sync(ALL_LANES, to_run, range));
+        if (RUN == 1) {
+            test_slot(l, s, shift, offset, start, base + lane < total);
+        } else {
+#pragma unroll 1
+            for (int done = 0; done < min(total - base, WARP); done += WARP / RUN) {
+                const int run = done + lane / RUN;
+                const int32_t next = __shfl_sync(ALL_LANES, start, run + WARP / RUN) + lane % RUN;
+                asm volatile("prefetch.global.L1 [%0];" ::"l"(element(l.place, next)));
+                test_slot(l, s, shift, offset, __shfl_sync(ALL_LANES, start, run) + lane % RUN, base + run < total);
+            }
+        }
     }
 }
 
-PHYSICS void search_columns(const ts_domain &d, const ts_layout &l, row_search &s, int zone, int shift)
+PHYSICS void search_columns(const ts_layout &l, row_search &s, int zone, int shift)
 {
     const ts_zone_grid &grid = l.grid[zone];
     const float radius = l.search_radius_nm;
@@ -183,13 +198,15 @@ PHYSICS void search_columns(const ts_domain &d, const ts_layout &l, row_search &
         int32_t first = 0, count = 0;
         if (column >= 0 && reach2 > 0) {
             const int64_t start = first_bin_of_column(&grid, y, z);
-            const int32_t from = first_slot_from(&l, start + bin_along(&grid, 0, low[0] - sqrtf(reach2))),
-                          end = first_slot_from(&l, start + bin_along(&grid, 0, high[0] + sqrtf(reach2)) + 1),
-                          in_order = l.puts_lj_first && from < end ? TS_CLUSTER : 1;
-            first = max(from & -in_order, first_listed_slot(s, zone, shift));
-            count = max(0, ((end + in_order - 1) & -in_order) - first);
+            first = max(first_slot_from(&l, start + bin_along(&grid, 0, low[0] - sqrtf(reach2))),
+                        first_listed_slot(s, zone, shift));
+            count = max(0, first_slot_from(&l, start + bin_along(&grid, 0, high[0] + sqrtf(reach2)) + 1) - first);
         }
-        test_ranges(d, l, s, shift, offset, first, count);
+        if (l.puts_plain_last)
+            test_ranges<TS_CLUSTER>(l, s, shift, offset, first / TS_CLUSTER,
+                                    count ? (first % TS_CLUSTER + count - 1) / TS_CLUSTER + 1 : 0);
+        else
+            test_ranges<1>(l, s, shift, offset, first, count);
     }
 }
 
@@ -253,7 +270,7 @@ PHYSICS row_counts fill_row(const ts_domain &d, const ts_layout &l, const pair_l
     const int masked = s.with_lj;
     for (int zone = 0; zone < l.n_zones; zone++)
         for (unsigned shifts = shifts_into(l, s, zone); shifts; shifts &= shifts - 1)
-            search_columns(d, l, s, zone, __ffs(shifts) - 1);
+            search_columns(l, s, zone, __ffs(shifts) - 1);
     __syncwarp();
     return {masked, s.with_lj, s.with_lj + s.plain, s.with_lj + s.plain};
 }

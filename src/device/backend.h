@@ -141,7 +141,8 @@ typedef struct {
     void (*all_pairs_forces)(ts_device *, ts_stream, const ts_domain *, bool tally);
     void (*bonded_forces)(ts_device *, ts_stream, const ts_domain *, bool tally);
 
-    /* Spreading finds the charge brick zeroed; gathering sets mesh_force, and zeroes the charge brick again. */
+    /* Spreading finds the charge brick zeroed; gathering sets mesh_force or adds to the slots', and zeroes the charge
+     * brick again. */
     void (*spread)(ts_device *, ts_stream, const ts_domain *);
     void (*gather)(ts_device *, ts_stream, const ts_domain *);
     ts_transform *(*create_transform)(ts_device *, const ts_transform_shape *);

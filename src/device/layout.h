@@ -59,15 +59,16 @@ typedef struct {
 /* A slot at the time of the search. */
 typedef struct ALIGNED_16 {
     float x[3]; /* from the layout's origin */
-    int32_t kind;
+    int32_t kind : 31;
+    uint32_t is_plain : 1; /* which every atom without Lennard-Jones is, where there are no Coulomb forces */
 } ts_place;
 
 typedef struct {
     int32_t domains[3], rank;
     const double *domain_borders; /* fractional; domains[axis] + 1 for each axis in turn */
     bool loopback;
-    bool puts_lj_first; /* in each cluster, so that only whole clusters are in the order of their bins */
-    bool wraps[3];      /* the axes along which images are shifts, not halo atoms */
+    bool puts_plain_last; /* in each cluster, so that only whole clusters are in the order of their bins */
+    bool wraps[3];        /* the axes along which images are shifts, not halo atoms */
     int64_t origin[3];
     ts_cell cell;
     float search_radius_nm, prune_radius_nm;

@@ -108,10 +108,17 @@ typedef struct {
     const ts_piece *pieces, *radial_tables;
     int32_t n_lj_types;
     int32_t most_exclusions; /* of one atom */
+    ts_real plain_charge;    /* of all plain atoms, or 0 */
     bool has_large_bundles;
-    bool often_lacks_lj;  /* so many atoms are of type 0, as in most waters, that a GPU lists them apart */
+    bool has_plain_atoms; /* see plain_atoms.c */
     bool shares_lj_shape; /* as where all pairs have one cutoff */
 } ts_templates;
+
+PHYSICS bool is_plain_kind(const ts_templates *templates, const ts_atom_kind *kind)
+{
+    return kind->lj_type == 0 && templates->has_plain_atoms &&
+           (templates->plain_charge == 0 || kind->charge == templates->plain_charge);
+}
 
 /* `types` is the pair's index in `lj`. */
 PHYSICS const ts_lj_shape *lj_shape_of(const ts_templates *templates, int32_t types)

@@ -62,10 +62,19 @@ PHYSICS void publish_position(const ts_domain *d, const ts_box *reciprocal, int3
         d->mesh_xyzq[atom] = mesh_xyzq_at(d, reciprocal, position, charge);
 }
 
+PHYSICS bool has_mesh_forces(const ts_domain *d)
+{
+#ifdef __CUDACC__
+    return !TS_GPU_GATHERS_INTO_SLOTS && d->mesh.order;
+#else
+    return d->mesh.order;
+#endif
+}
+
 PHYSICS ts_mesh_force mesh_force_on(const ts_domain *d, int32_t atom)
 {
     const ts_mesh_force none = {{0, 0, 0, 0}};
-    return d->mesh.order ? d->mesh_force[atom] : none;
+    return has_mesh_forces(d) ? d->mesh_force[atom] : none;
 }
 
 PHYSICS vec3 sum_of_forces(ts_force near, ts_mesh_force far)

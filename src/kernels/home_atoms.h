@@ -119,10 +119,10 @@ PHYSICS void order_home_atoms(const ts_domain *d, const ts_layout *l, int32_t at
     d->id_of[atom] = identity.id;
     d->membership[atom] = kind->membership;
     copy_columns(d, d->columns, atom, l->saved_columns, l->order[atom]);
-    if (d->mesh.order) {
+    if (d->mesh.order)
         d->mesh_xyzq[atom] = mesh_xyzq_at(d, &d->geometry->reciprocal, motion.position, kind->charge);
+    if (has_mesh_forces(d))
         d->mesh_force[atom] = none;
-    }
     for (int run = 0; run < l->n_shapes; run++)
         l->offsets[run * l->n_home + atom] =
             kind->place_in_group == 0 && d->templates.groups[kind->group_kind].shape == l->shapes[run];

@@ -31,7 +31,7 @@ PHYSICS void pass_on_site_forces(const ts_domain *d, const ts_update_group_kind 
         vec3 on_parent[3];
         spread_site_force(site.p, rij, rik, force, on_parent);
         clear_slot_force(d, slot, true);
-        if (d->mesh.order)
+        if (has_mesh_forces(d))
             d->mesh_force[atom] = none;
         UNROLL
         for (int k = 0; k < 3; k++) {

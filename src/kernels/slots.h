@@ -23,6 +23,7 @@ PHYSICS ts_place place_of(const ts_layout *l, const ts_halo_atom *atom)
     for (int k = 0; k < 3; k++)
         place.x[k] = position_distance(atom->position[k], l->origin[k]);
     place.kind = atom->kind;
+    place.is_plain = false;
     return place;
 }
 
@@ -212,26 +213,26 @@ PHYSICS void set_slot(const ts_domain *d, const ts_layout *l, int32_t slot, ts_x
     l->place[slot] = place;
 }
 
-PHYSICS bool has_lj(const ts_domain *d, const ts_layout *l, int32_t sorted)
+PHYSICS bool is_plain_atom(const ts_domain *d, const ts_layout *l, int32_t sorted)
 {
     const int32_t local = l->order[sorted];
     const int32_t kind = local < l->n_home ? d->identity[local].kind : l->halo_atoms[local - l->n_home].kind;
-    return d->templates.atoms[kind].lj_type != 0;
+    return is_plain_kind(&d->templates, &d->templates.atoms[kind]);
 }
 
-/* Moves a cluster's atoms with Lennard-Jones ahead of the others. A GPU lists the two kinds apart, and so finds more
+/* Moves a cluster's plain atoms behind the others. A GPU lists the two kinds apart, and so finds more
  * neighbours of a list side by side in memory. `slot` and `end` are those of slot_of_sorted. */
-PHYSICS int32_t slot_with_lj_first(const ts_domain *d, const ts_layout *l, const ts_zone_grid *grid, int32_t sorted,
-                                   int32_t slot, int32_t end)
+PHYSICS int32_t slot_with_plain_last(const ts_domain *d, const ts_layout *l, const ts_zone_grid *grid, int32_t sorted,
+                                     int32_t slot, int32_t end)
 {
     int32_t moved = slot;
-    if (has_lj(d, l, sorted)) {
+    if (!is_plain_atom(d, l, sorted)) {
         for (int32_t before = 1; before <= slot % TS_CLUSTER; before++)
-            moved -= !has_lj(d, l, sorted - before);
+            moved -= is_plain_atom(d, l, sorted - before);
         return moved;
     }
     while (end % TS_CLUSTER) {
-        moved += has_lj(d, l, ++sorted);
+        moved += !is_plain_atom(d, l, ++sorted);
         slot_of_sorted(l, grid, sorted, &end);
     }
     return moved;
@@ -246,9 +247,10 @@ PHYSICS void fill_slots(const ts_domain *d, const ts_layout *l, int32_t sorted)
     int32_t end;
     const int32_t along_x = slot_of_sorted(l, &l->grid[atom.zone], sorted, &end);
     const int32_t slot =
-        l->puts_lj_first ? slot_with_lj_first(d, l, &l->grid[atom.zone], sorted, along_x, end) : along_x;
+        l->puts_plain_last ? slot_with_plain_last(d, l, &l->grid[atom.zone], sorted, along_x, end) : along_x;
     ts_xyzq xyzq = xyzq_at(atom.position, kind->charge);
     ts_place place = place_of(l, &atom);
+    place.is_plain = d->potential.ewald_terms ? is_plain_kind(&d->templates, kind) : kind->lj_type == 0;
     set_slot(d, l, slot, xyzq, place, kind->lj_type);
     l->slot_id[slot] = atom.id;
     if (l->id_mask)

@@ -219,7 +219,6 @@ ts_list_schedule ts_list_schedule_start(const ts_list_system *system, const ts_l
                           .density = totals->atoms / system->volume_nm3,
                           .atoms_a_rank = totals->atoms / system->ranks,
                           .period = system->period,
-
                           .longest = TS_LONGEST_INTERVAL};
     s.edge_nm[TS_BY_CHARGE] = s.cutoff_nm;
     s.edge_nm[TS_BY_TYPE] = ts_list_cutoff(&system->tables->potential);

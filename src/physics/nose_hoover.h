@@ -24,11 +24,10 @@ PHYSICS double exp_near_zero(double x)
 }
 
 /* Pushes a link by the excess of the energy before it, between two halves of the drag of the link after it. */
-PHYSICS void kick_link(double *velocity, int link, double heat_ratio, double freedoms, double time)
+PHYSICS void kick_link(double *velocity, int link, double heat_ratio, double freedoms, double time, double drag)
 {
     const double before = link > 0 ? velocity[link - 1] * velocity[link - 1] : 0;
     const double push = (link == 0 ? heat_ratio : link == 1 ? freedoms * before : before) - 1;
-    const double drag = link + 1 < CHAIN_LINKS ? exp_near_zero(-velocity[link + 1] * time / 2) : 1;
     velocity[link] = (velocity[link] * drag + push * time) * drag;
 }
 
@@ -43,12 +42,16 @@ PHYSICS double chain_scale(double *velocity, double kinetic, double kt, double f
     for (int link = 0; link < CHAIN_LINKS; link++)
         pace = fmax(pace, fabs(velocity[link]));
     const int parts = 1 + (int)fmin(4 * pace * time, 1000.0);
+    const double half = time / parts / 2;
     for (int part = 0; part < parts; part++) {
-        for (int link = CHAIN_LINKS - 1; link >= 0; link--)
-            kick_link(velocity, link, ratio * scale * scale, freedoms, time / parts / 2);
+        double drag[CHAIN_LINKS]; /* the same on the way back, since a link moves before the one that drags it */
+        for (int link = CHAIN_LINKS - 1; link >= 0; link--) {
+            drag[link] = link + 1 < CHAIN_LINKS ? exp_near_zero(-velocity[link + 1] * half / 2) : 1;
+            kick_link(velocity, link, ratio * scale * scale, freedoms, half, drag[link]);
+        }
         scale *= exp_near_zero(-velocity[0] * time / parts);
         for (int link = 0; link < CHAIN_LINKS; link++)
-            kick_link(velocity, link, ratio * scale * scale, freedoms, time / parts / 2);
+            kick_link(velocity, link, ratio * scale * scale, freedoms, half, drag[link]);
     }
     return scale;
 }

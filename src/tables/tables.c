@@ -1,6 +1,7 @@
 #include "src/tables/tables.h"
 
 #include "src/lists/pair_strength.h"
+#include "src/tables/plain_atoms.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -103,6 +104,7 @@ ts_status ts_tables_create(const ts_topology *topology, const ts_settings *setti
         return ts_out_of_memory(err, "the topology");
     }
     ts_weigh_types(tables);
+    ts_choose_plain_atoms(tables, topology);
     *out = tables;
     return TS_OK;
 }
@@ -157,7 +159,8 @@ void ts_tables_upload(const ts_tables *tables, ts_processor *processor, ts_templ
         ts_upload(processor, &templates->pieces, tables->pieces, (size_t)tables->n_pieces * sizeof(ts_piece));
     }
     templates->n_lj_types = tables->n_lj_types;
-    templates->often_lacks_lj = tables->type_fraction[0] > 0.2;
+    templates->has_plain_atoms = tables->has_plain_atoms;
+    templates->plain_charge = tables->plain_charge;
     templates->has_large_bundles = tables->has_large_bundles;
     templates->shares_lj_shape = tables->potential.has_one_cutoff;
     templates->most_exclusions = tables->most_exclusions;

@@ -34,6 +34,8 @@ typedef struct {
     int32_t n_pieces, cmap_entries; /* the maps come first among the parameters, with this many each */
     double charge_unit;             /* the root of the Coulomb constant over epsilon_r */
     bool has_large_bundles;         /* see ts_membership */
+    bool has_plain_atoms;
+    ts_real plain_charge;
     double bundle_radius_nm;
     int32_t n_members, n_sites;
     int32_t n_kinds, n_groups, n_exclusions, n_terms[TS_TERM_CLASSES], n_parameters, n_lj_types, most_exclusions;
