@@ -1,10 +1,13 @@
 """Where a system's size or kind chooses other kernels or tables, the results stay the same."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from harness import PEPTIDE, energy_log, report, run_peptide, saved_state, tessera
+from simulations import start
+from systems import ARGON, ION, WATER, System
 
 MELT = "[system]\ntopology = s.data\nunits = lj\n[forces]\nlj = shift\ncoulomb = none\n"
 MOTION = "[dynamics]\nconstraints = none\ntimestep = 0.002\ntemperature = 1\nvelocities = random\nseed = 1\n"
@@ -56,6 +59,41 @@ def test_a_gpu_has_the_forces_of_a_cpu_for_any_types_and_rows(tmp_path, gpu, cop
     run_file = write_dimers(tmp_path, (10, 10, 10), 1.1, n_types, cutoffs_by_pair)
     how = [{"device": device, "settings": {"system.replicate": copies}} for device in (gpu, "cpu")]
     assert_same_forces(tmp_path, run_file, *how, tolerance=2e-5)
+
+
+OTHER_WATER = replace(WATER, name="other", charges=(-0.6, 0.3, 0.3))
+SOLVENTS = {
+    "hydrogens of one charge": ((WATER,), 0.32),
+    "a few of another": ((WATER,) * 30 + (OTHER_WATER,), 0.32),
+    "two charges": ((WATER, OTHER_WATER), 0.32),
+    "uncharged oxygens": ((replace(WATER, charges=(0, 0.3, -0.3)),), 0.32),
+    "all with Lennard-Jones": ((ION, replace(ION, name="anion", charges=(-1,))), 0.38),
+    "a few without": ((ARGON,) * 15 + (WATER,), 0.38),
+}
+
+
+@pytest.mark.parametrize("precision", ["mixed", "double"])
+@pytest.mark.parametrize("solvent", SOLVENTS)
+def test_a_gpu_moves_any_solvent_in_a_slanted_box_as_a_cpu_does(tmp_path, gpu, solvent, precision):
+    """Large enough for the long rows at the faces to be launched first, and long enough for a second search.
+
+    This reaction field has no force at the cutoff, so the pairs that lists may miss do not count.
+    """
+    kinds, spacing = SOLVENTS[solvent]
+    rng = np.random.default_rng(1)
+    cell = spacing * np.array([(1, 0, 0), (0.3, 1, 0), (-0.4, 0.4, 1)])
+    places = np.array(list(itertools.product(range(10), repeat=3))) @ cell
+    molecules = tuple(itertools.islice(itertools.cycle(kinds), len(places)))
+    turns = np.linalg.qr(rng.normal(size=(len(places), 3, 3)))[0]
+    atoms = [np.array(m.shape) @ turn + place for m, turn, place in zip(molecules, turns, places, strict=True)]
+    settings = {"system.replicate": "4 4 4", "forces.coulomb": "reaction-field", "forces.epsilon_rf": "inf"}
+    settings |= {"forces.precision": precision, "dynamics.timestep": "0.25 fs", "dynamics.constraints": "h-bonds"}
+    velocities = []
+    for device in (gpu, "cpu"):
+        system = System(10 * cell, molecules, np.concatenate(atoms))
+        start(system, tmp_path / device, 120, 120, settings, device=device)
+        velocities.append(saved_state(tmp_path / device / "out")[1])
+    np.testing.assert_allclose(*velocities, rtol=0, atol=2e-3)
 
 
 @pytest.mark.parametrize("grid", ["8 8 8", "24 21 25", "20 30 9", "21 24 24", "22 26 24", "256 256 16"])

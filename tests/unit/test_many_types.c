@@ -32,7 +32,8 @@ static ts_tables *make_tables(void)
     ts_topology_index(&topology);
     ts_tables *tables = NULL;
     ts_error err = {0};
-    assert_int_equal(ts_tables_create(&topology, &settings, (ts_interactions){.lj = true}, &tables, &err), TS_OK);
+    assert_int_equal(
+        ts_tables_create(&topology, &settings, (ts_interactions){.lj = true, .coulomb = true}, &tables, &err), TS_OK);
     return tables;
 }
 
@@ -105,6 +106,35 @@ static void terms_come_by_atom_and_share_equal_parameters(void **state)
     ts_tables_destroy(&tables);
 }
 
+/* The first `hydrogens` atoms have no Lennard-Jones, and the first `odd` of them a charge of their own. */
+static ts_tables *tables_with_hydrogens(int hydrogens, int odd)
+{
+    mix_types();
+    for (int i = 0; i < hydrogens; i++) {
+        atoms[i].charge_e = i < odd ? 0.25 : 0.5;
+        for (int j = 0; j < TYPES; j++)
+            lj[i][j] = lj[j][i] = (ts_lj_pair){0};
+    }
+    return make_tables();
+}
+
+static void plain_atoms_are_many_and_share_a_charge_if_nearly_all_do(void **state)
+{
+    (void)state;
+    static const struct {
+        int hydrogens, odd;
+        bool has_plain_atoms;
+        double charge_e;
+    } CASES[] = {
+        {400, 0, true, 0.5}, {400, 30, true, 0.5}, {400, 370, true, 0.25}, {400, 100, true, 0}, {100, 0, false, 0}};
+    for (size_t i = 0; i < COUNT(CASES); i++) {
+        ts_tables *tables = tables_with_hydrogens(CASES[i].hydrogens, CASES[i].odd);
+        assert_int_equal(tables->has_plain_atoms, CASES[i].has_plain_atoms);
+        assert_near(tables->plain_charge, CASES[i].charge_e * tables->charge_unit, 1e-6);
+        ts_tables_destroy(&tables);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -112,6 +142,7 @@ int main(void)
         cmocka_unit_test(a_sample_of_the_types_gives_the_mean_pair_energy),
         cmocka_unit_test(a_type_weighs_as_its_strongest_pair_near_the_cutoff),
         cmocka_unit_test(terms_come_by_atom_and_share_equal_parameters),
+        cmocka_unit_test(plain_atoms_are_many_and_share_a_charge_if_nearly_all_do),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
