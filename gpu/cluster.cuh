@@ -1,5 +1,5 @@
 /* What the pair kernels share. A warp's lanes share one row or several. Each lane takes one image at
- * a time against all eight atoms, so the loop has no shuffles, and one atomic for each image. */
+ * a time against the cluster's atoms, so the loop has no shuffles, and one atomic for each image. */
 #ifndef TS_GPU_CLUSTER_CUH
 #define TS_GPU_CLUSTER_CUH
 
@@ -248,6 +248,8 @@ PHYSICS void for_each_row(const ts_domain &d, const pair_list &list, F walk)
                 if (TALLY)
                     totals.add(sum + FIRST_SUM);
             });
+        if (TALLY)
+            __syncwarp(); /* before the next row overwrites this one's tables */
     } while (TALLY && (first += gridDim.x * WARPS * ROWS) < list.launched_rows);
     if (TALLY)
         totals.add_to(d.live->sum + FIRST_SUM);

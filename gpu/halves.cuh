@@ -32,7 +32,8 @@ PHYSICS bool keep_for_half(half_images<LANES> &halves, int count[2], ts_image im
     return is_taken;
 }
 
-/* Ends a row that has no plain part. What one half has more than the other meets the whole cluster. */
+/* Ends a row that has no plain part. The images that one half has more than the other go first, and meet the whole
+ * cluster. */
 template <int LANES>
 PHYSICS void append_halves(const half_images<LANES> &halves, const int count[2], ts_image *row, row_counts &kept)
 {

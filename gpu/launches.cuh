@@ -58,12 +58,18 @@ PHYSICS void start_after_last_kernel()
     let_next_kernel_start();
 }
 
-/* Of a block's dynamic shared memory. Both leave room for its sums. */
-enum { UNASKED_SHARED_BYTES = 40 * 1024 };
+/* Of a block's dynamic shared memory. Both leave room for what it declares. */
+enum { UNASKED_SHARED_BYTES = 38 * 1024 };
 
 static inline size_t most_shared_bytes(const ts_device *device)
 {
     return device->properties.sharedMemPerBlockOptin - 8 * 1024;
+}
+
+template <typename Kernel> static void allow_shared_bytes(ts_device *device, Kernel kernel, size_t bytes)
+{
+    succeeded(device, cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)bytes),
+              "launching a kernel");
 }
 
 template <typename... Parameters, typename... Arguments>
@@ -71,10 +77,7 @@ static void launch_early(ts_device *device, ts_stream stream, bool is_early, voi
                          unsigned blocks, int threads, size_t shared_bytes, const Arguments &...arguments)
 {
     if (shared_bytes > UNASKED_SHARED_BYTES)
-        succeeded(
-            device,
-            cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)most_shared_bytes(device)),
-            "launching a kernel");
+        allow_shared_bytes(device, kernel, most_shared_bytes(device));
     cudaLaunchAttribute early = {cudaLaunchAttributeProgrammaticStreamSerialization};
     early.val.programmaticStreamSerializationAllowed = 1;
     const cudaLaunchConfig_t launch = {blocks, dim3(threads), shared_bytes, device->stream[stream], &early, is_early};

@@ -1,9 +1,9 @@
 /* The pair lists. Each cluster has a row of single images, which its lanes take in turn: a warp, or a part of one where
  * the rows are short.
  *
- * A row has three parts: masked images, which some of the cluster's atoms must skip; the others that have
- * Lennard-Jones; and the plain rest. In the searched list the plain part runs backwards from the row's end. In the
- * pruned list it follows at once, and images near only half of the cluster come last; see halves.cuh. */
+ * A row has three parts: masked images, which some of the cluster's atoms must skip; those that may have
+ * Lennard-Jones; and the plain ones of plain_atoms.h. In the searched list the plain part runs backwards from the row's
+ * end. In the pruned list it follows at once, and images near only half of the cluster come last; see halves.cuh. */
 #ifndef TS_GPU_PAIR_LIST_CUH
 #define TS_GPU_PAIR_LIST_CUH
 
@@ -93,8 +93,8 @@ PHYSICS ts_image load_image(const ts_image *from)
     return image;
 }
 
-/* Halves scatter the images' atomics. That costs more than it saves where a row has a plain part, and in short rows
- * but for the slower pairs from tables. */
+/* Halves scatter the images' atomics, and so pay only where pairs are costly: in long rows without a plain part, and in
+ * short rows of tabulated pairs. */
 static inline bool gains_from_halves(const ts_domain *d, bool is_short)
 {
     const ts_pair_potential &p = d->potential;

@@ -1,5 +1,6 @@
 /* The pair kernel for Lennard-Jones and Coulomb forces from their formulas, and the choice of kernel for a pass. */
 #include "gpu/cluster.cuh"
+#include "gpu/launches.cuh"
 
 enum { WARPS = NEIGHBOURING_WARPS };
 
@@ -9,23 +10,30 @@ typedef enum { PLAIN_ALIKE, PLAIN, WITH_LJ, MASKED, HALVES } row_part;
 /* A kernel's FORM is a ts_lj_form, where TS_LJ_SHIFT stands for every form without a switch, or ANY_FORM. */
 enum { ANY_FORM = -1 };
 
-/* Lennard-Jones ends where Coulomb pairs do, inside that, or at a cutoff for each pair of types. SOLE_TYPE is the first
- * of these, with coefficients that need no looking up. */
-typedef enum { ONE_CUTOFF, SOLE_TYPE, SHORTER_CUTOFF, CUTOFFS_BY_PAIR } lj_kind;
+/* Lennard-Jones ends where Coulomb pairs do, inside that, or at a cutoff for each pair of types. SOLE_TYPE and the
+ * rules are the first of these, with coefficients that need no table. */
+typedef enum { ONE_CUTOFF, SOLE_TYPE, GEOMETRIC_RULE, ARITHMETIC_RULE, SHORTER_CUTOFF, CUTOFFS_BY_PAIR } lj_kind;
 
 /* TERMS is 0 without electrostatics. */
 template <int TERMS_, int FORM_, lj_kind LJ_, bool TALLY_, int LANES_, bool HALVES_, bool RARE_> struct variant {
     static constexpr int TERMS = TERMS_, FORM = FORM_, LANES = LANES_;
     static constexpr lj_kind LJ = LJ_;
+    static constexpr ts_lj_rule RULE = LJ == GEOMETRIC_RULE    ? TS_GEOMETRIC_RULE
+                                       : LJ == ARITHMETIC_RULE ? TS_ARITHMETIC_RULE
+                                                               : TS_NO_LJ_RULE;
     static constexpr bool TALLY = TALLY_, HAS_HALVES = HALVES_, HAS_RARE_TYPES = RARE_;
 };
 
-/* The atoms that have Lennard-Jones come first. In water they are seldom more than FEW_WITH_LJ. */
+/* A cluster's plain atoms come last. In water the others are seldom more than FEW_WITH_LJ. */
 enum { FEW_WITH_LJ = 4 };
 
 typedef struct ALIGNED_16 {
     cluster_atom atom[TS_CLUSTER];
-    uint32_t lj_row[TS_CLUSTER]; /* where its type's pairs start in the tables */
+    union {
+        uint32_t lj_row[TS_CLUSTER]; /* where its type's pairs start in the tables */
+        ts_lj_factors factors[TS_CLUSTER];
+    };
+    uint4 padding; /* which keeps a warp's clusters on different banks */
 } own_cluster;
 
 /* The pairs of one type with a cluster's atoms. Each array has padding, against bank conflicts. */
@@ -79,7 +87,7 @@ PHYSICS ts_real inverse_root_of_distance2(ts_real r2)
 #ifdef TS_DOUBLE
     double guess;
     asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(r2));
-    const double error = fma(-r2, guess * guess, 1);
+    const double error = fma(-r2, guess * guess, 1.0);
     return fma(fma(error, 0.375, 0.5), guess * error, guess);
 #else
     return inverse_root(r2);
@@ -125,12 +133,13 @@ template <typename V, row_part PART, int LJ_ATOMS>
 PHYSICS void walk_part(const ts_domain &d, const pair_list &list, const row_view &row, const own_cluster &own, int end,
                        row_walk &w)
 {
-    constexpr bool LOOKS_UP = PART == MASKED || (PART > PLAIN && V::LJ != SOLE_TYPE);
+    constexpr bool NEEDS_TYPE = PART == MASKED || (PART > PLAIN && V::LJ != SOLE_TYPE),
+                   LOOKS_UP = NEEDS_TYPE && !V::RULE;
     constexpr int ATOMS = PART == HALVES ? HALF_CLUSTER : TS_CLUSTER;
     const int first = PART == HALVES ? half_of_lane() * HALF_CLUSTER : 0;
-    type_pairs<V> sole = {};
-    if (PART > PLAIN && !LOOKS_UP)
-        look_up(d, 3 * TS_SOLE_TYPE, sole, 0);
+    type_pairs<V> in_registers = {};
+    if (PART > PLAIN && !NEEDS_TYPE)
+        look_up(d, 3 * TS_SOLE_TYPE, in_registers, 0);
 #pragma unroll 1
     for (; w.done < end; w.done += V::LANES) {
         const ts_real charge = w.at.xyzq.charge;
@@ -138,7 +147,8 @@ PHYSICS void walk_part(const ts_domain &d, const pair_list &list, const row_view
         const int32_t slot = image_slot(w.at.image);
         const unsigned mask = PART == MASKED ? mask_at(list, row, w.at.index) : 0;
         const cluster_place image = take_image<V::LANES>(d, row, w.at);
-        if (LOOKS_UP)
+        const ts_lj_factors factors = V::RULE ? load_read_only(element(d.templates.lj_factors, type)) : ts_lj_factors{};
+        if (NEEDS_TYPE)
             w.lj_type = *element(d.lj_type, image_slot(w.at.image));
         fence_loads();
         const bool is_rare = V::HAS_RARE_TYPES && LOOKS_UP && type >= list.kept_types;
@@ -162,10 +172,13 @@ PHYSICS void walk_part(const ts_domain &d, const pair_list &list, const row_view
             if (PART > PLAIN && a == LJ_ATOMS && !SUMS_INTEGERS && !__any_sync(ALL_LANES, charge != 0))
                 break;
             const cluster_atom atom = own.atom[first + a];
+            if (V::RULE)
+                in_registers.lj[0] = lj_by_rule(V::RULE, own.factors[first + a], factors);
             const vec3 r = separation(atom.place, image);
-            const interaction pair = interact<V>(d, r, PART == PLAIN_ALIKE ? atom.charge : atom.charge * charge,
-                                                 a < LJ_ATOMS, LOOKS_UP ? pairs : sole, LOOKS_UP ? first + a : 0,
-                                                 own.lj_row[first + a] + type, mask & 1U << a);
+            const interaction pair =
+                interact<V>(d, r, PART == PLAIN_ALIKE ? atom.charge : atom.charge * charge, a < LJ_ATOMS,
+                            LOOKS_UP ? pairs : in_registers, LOOKS_UP ? first + a : 0, own.lj_row[first + a] + type,
+                            mask & 1U << a);
             if (k == 0)
                 add_pair32(d, pair.counts ? pair.force_over_r : 0, r, w.force[a], total);
             else
@@ -201,6 +214,7 @@ PHYSICS void walk_plain_part(const ts_domain &d, const pair_list &list, const ro
         __syncwarp();
         walk_part<V, PLAIN_ALIKE, 0>(d, list, row, own, row.longest.whole, w);
         /* Otherwise the unread charge's register is reused, and that waits for the load of the next image. */
+        __syncwarp();
         own.atom[lane % TS_CLUSTER].charge = w.at.xyzq.charge;
     } else {
         w.uncharged = TS_CLUSTER - most_of_rows<1>(charge != 0 ? TS_CLUSTER - lane % TS_CLUSTER : 0);
@@ -248,10 +262,15 @@ PHYSICS void load_cluster(const ts_domain &d, const pair_list &list, const row_v
 {
     const int a = threadIdx.x % TS_CLUSTER;
     own.atom[a] = own_atom(row, V::TERMS ? row.own_type != TS_FILLER : row.own_type > 0);
-    const uint32_t lj_row = own.lj_row[a] = max(row.own_type, 0) * d.templates.n_lj_types;
+    if constexpr (V::RULE) {
+        own.factors[a] = load_read_only(d.templates.lj_factors + max(row.own_type, 0));
+    } else {
+        const uint32_t lj_row = own.lj_row[a] = max(row.own_type, 0) * d.templates.n_lj_types;
 #pragma unroll 2
-    for (unsigned other = threadIdx.x % V::LANES / TS_CLUSTER; other < list.kept_types; other += V::LANES / TS_CLUSTER)
-        look_up(d, lj_row + other, pairs_by_type<V>(list, row.in_block)[other], a);
+        for (unsigned other = threadIdx.x % V::LANES / TS_CLUSTER; other < list.kept_types;
+             other += V::LANES / TS_CLUSTER)
+            look_up(d, lj_row + other, pairs_by_type<V>(list, row.in_block)[other], a);
+    }
     __syncwarp();
 }
 
@@ -300,15 +319,20 @@ __launch_bounds__(WARP *WARPS, (V::TALLY && (V::TERMS || TS_IS_REPRODUCIBLE) ? T
     });
 }
 
+static bool has_rare_types(const pair_list &list, int lanes)
+{
+    return list.lj_types > MOST_TYPE_PAIRS / (unsigned)(WARP / lanes);
+}
+
 /* Spare registers are so few that the usual steps gain from an instance without the rare types' code. */
 template <int TERMS, int FORM, lj_kind LJ, bool TALLY, int LANES, bool HALVES>
 static row_kernel instance_for(const pair_list &list)
 {
     constexpr bool IS_USUAL = !(TALLY && TERMS) && FORM != ANY_FORM && BY_PRECISION(true, false);
-    using V = variant<TERMS, FORM, LJ, TALLY, LANES, HALVES, LJ != SOLE_TYPE>;
+    using V = variant<TERMS, FORM, LJ, TALLY, LANES, HALVES, LJ == ONE_CUTOFF || LJ >= SHORTER_CUTOFF>;
     using LEAN = variant<TERMS, FORM, LJ, TALLY, LANES, HALVES, V::HAS_RARE_TYPES && !IS_USUAL>;
-    return {list.lj_types > MOST_TYPE_PAIRS / (WARP / LANES) ? pair_kernel<V> : pair_kernel<LEAN>, LANES, WARPS,
-            sizeof(type_pairs<V>)};
+    return {has_rare_types(list, LANES) ? pair_kernel<V> : pair_kernel<LEAN>, LANES, WARPS,
+            V::RULE ? 0 : sizeof(type_pairs<V>)};
 }
 
 template <int TERMS, int FORM, lj_kind LJ, bool TALLY> static row_kernel kernel_for(const pair_list &list)
@@ -360,6 +384,11 @@ template <bool TALLY> static row_kernel pick_kernel(const ts_domain *d, const pa
     if (TS_IS_SWITCHED(potential.lj_form))
         return potential.has_one_cutoff ? any_rows<0, ANY_FORM, ONE_CUTOFF, TALLY>(list)
                                         : kernel_for<0, ANY_FORM, CUTOFFS_BY_PAIR, TALLY>(list);
+    /* A rule rounds otherwise than its table, and the choice goes by a rank's own rows. */
+    if constexpr (BY_PRECISION(!TS_IS_REPRODUCIBLE, false))
+        if (potential.has_one_cutoff && d->templates.lj_rule && has_rare_types(list, list.lanes))
+            return d->templates.lj_rule == TS_GEOMETRIC_RULE ? any_rows<0, TS_LJ_SHIFT, GEOMETRIC_RULE, TALLY>(list)
+                                                             : any_rows<0, TS_LJ_SHIFT, ARITHMETIC_RULE, TALLY>(list);
     return !potential.has_one_cutoff  ? any_rows<0, TS_LJ_SHIFT, CUTOFFS_BY_PAIR, TALLY>(list)
            : TS_IS_PURE(d->templates) ? any_rows<0, TS_LJ_SHIFT, SOLE_TYPE, TALLY>(list)
                                       : any_rows<0, TS_LJ_SHIFT, ONE_CUTOFF, TALLY>(list);
@@ -381,8 +410,12 @@ void pass_over_pairs(ts_device *device, ts_stream stream, const ts_domain *d, ts
                                       : pick_kernel<false>(d, list);
     tally = tally && pass != TS_DENSITIES && pass != TS_PAIRS_BY_ATOM;
     const unsigned rows = WARP / kernel.lanes, warps = blocks_for(list.launched_rows, rows);
-    list.type_places = min(list.lj_types, MOST_TYPE_PAIRS / rows);
-    list.kept_types = list.type_places - (list.type_places < list.lj_types ? kernel.lanes : 0);
+    const bool has_rare = has_rare_types(list, kernel.lanes);
+    list.type_places = has_rare ? MOST_TYPE_PAIRS / rows : list.lj_types;
+    list.kept_types = list.type_places - (has_rare ? kernel.lanes : 0);
+    const size_t most_bytes = kernel.warps * MOST_TYPE_PAIRS * kernel.bytes_a_type;
+    if (most_bytes > UNASKED_SHARED_BYTES)
+        allow_shared_bytes(device, kernel.function, most_bytes);
     kernel
         .function<<<blocks_for(tally ? min(warps, MOST_TALLYING_WARPS) : warps, kernel.warps), dim3(WARP, kernel.warps),
                     kernel.warps * rows * list.type_places * kernel.bytes_a_type, device->stream[stream]>>>(*d, list);

@@ -4,7 +4,7 @@
 #define TS_DEVICE_TEMPLATES_H
 
 #include "src/model/topology.h"
-#include "src/physics/pair_parameters.h"
+#include "src/physics/lj_rules.h"
 
 /* A special pair is a 1-4 pair, an exclusion whose part of the mesh energy must be taken back, or both. */
 typedef enum {
@@ -101,12 +101,14 @@ typedef struct {
     const ts_term_template *terms[TS_TERM_CLASSES];
     const ts_term_parameters *parameters;
     const ts_lj_coefficients *lj;       /* n_lj_types squared, and one spare; row and column 0 are zeros */
+    const ts_lj_factors *lj_factors;    /* by type, under lj_rule */
     const ts_lj_shape *lj_shapes;       /* n_lj_types squared, or one if it is shared; see lj_shape_of */
     const ts_pair_curves *pair_curves;  /* n_lj_types squared */
     const ts_embedding *embeddings;     /* by type */
     const ts_real *displacement_weight; /* by type: how much its atoms' motion matters to the lists */
     const ts_piece *pieces, *radial_tables;
     int32_t n_lj_types;
+    ts_lj_rule lj_rule;
     int32_t most_exclusions; /* of one atom */
     ts_real plain_charge;    /* of all plain atoms, or 0 */
     bool has_large_bundles;

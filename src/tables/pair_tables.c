@@ -1,5 +1,6 @@
 /* The tables by pair of types, and the constants of the pair potentials. */
 #include "src/base/hash.h"
+#include "src/tables/lj_rule.h"
 #include "src/tables/tables.h"
 
 #include <stdlib.h>
@@ -213,18 +214,30 @@ bool ts_tables_add_pairs(ts_tables *tables, const ts_topology *topology, const t
            (topology->tabulated.kind == TS_NOT_TABULATED || ts_tables_add_curves(tables, topology));
 }
 
+static void upload_lj(const ts_lj_coefficients *lj, int32_t types, ts_processor *processor, ts_templates *templates)
+{
+    ts_upload(processor, &templates->lj, lj, ((size_t)types * (size_t)types + 1) * sizeof *lj);
+    ts_lj_factors *factors = calloc((size_t)types, sizeof *factors);
+    processor->out_of_memory = processor->out_of_memory || !factors;
+    templates->lj_rule = factors ? ts_find_lj_rule(lj, types, factors) : TS_NO_LJ_RULE;
+    ts_upload(processor, &templates->lj_factors, factors, (size_t)types * sizeof *factors);
+    free(factors);
+}
+
 void ts_upload_lj_coefficients(const ts_tables *tables, double scale, ts_processor *processor, ts_templates *templates)
 {
     const size_t n = (size_t)tables->n_lj_types * (size_t)tables->n_lj_types + 1;
     if (scale == 1) {
-        ts_upload(processor, &templates->lj, tables->lj, n * sizeof *tables->lj);
+        upload_lj(tables->lj, tables->n_lj_types, processor, templates);
         return;
     }
     ts_lj_coefficients *scaled = calloc(n, sizeof *scaled);
     processor->out_of_memory = processor->out_of_memory || !scaled;
-    for (size_t pair = 0; scaled && pair < n; pair++)
+    if (!scaled)
+        return;
+    for (size_t pair = 0; pair < n; pair++)
         scaled[pair] = (ts_lj_coefficients){(ts_real)(scale * tables->lj[pair].six_c6),
                                             (ts_real)(scale * tables->lj[pair].twelve_c12)};
-    ts_upload(processor, &templates->lj, scaled, n * sizeof *scaled);
+    upload_lj(scaled, tables->n_lj_types, processor, templates);
     free(scaled);
 }

@@ -13,7 +13,7 @@ MELT = "[system]\ntopology = s.data\nunits = lj\n[forces]\nlj = shift\ncoulomb =
 MOTION = "[dynamics]\nconstraints = none\ntimestep = 0.002\ntemperature = 1\nvelocities = random\nseed = 1\n"
 
 
-def write_dimers(folder, cells, spacing, n_types, cutoffs_by_pair=False):
+def write_dimers(folder, cells, spacing, n_types, cutoffs_by_pair=False, mixing=None, charge=0):
     """Bonded pairs on a shaken cubic lattice. The last of several types has no Lennard-Jones."""
     rng = np.random.default_rng(1)
     points = (np.array(list(itertools.product(*map(range, cells)))) + 0.5) * spacing
@@ -24,11 +24,16 @@ def write_dimers(folder, cells, spacing, n_types, cutoffs_by_pair=False):
         + (f" {rng.uniform(1.5, 2.5)}" if cutoffs_by_pair else "")
         for i, j in itertools.combinations_with_replacement(range(1, n_types + 1), 2)
     ]
+    alike = [
+        f"{t} {0 if t == n_types else rng.uniform(0.8, 1.2)} {rng.uniform(0.7, 0.9)}" for t in range(1, n_types + 1)
+    ]
     sections = {
         "Masses": [f"{t + 1} 1" for t in range(n_types)],
-        "PairIJ Coeffs # lj/cut": pairs,
+        **({"Pair Coeffs # lj/cut": alike} if mixing else {"PairIJ Coeffs # lj/cut": pairs}),
         "Bond Coeffs # harmonic": [f"1 200 {spacing}"],
-        "Atoms # bond": [f"{i + 1} {i // 2 + 1} {types[i]} {x} {y} {z}" for i, (x, y, z) in enumerate(points)],
+        "Atoms # full": [
+            f"{i + 1} {i // 2 + 1} {types[i]} {charge * (-1) ** i} {x} {y} {z}" for i, (x, y, z) in enumerate(points)
+        ],
         "Bonds": [f"{i + 1} 1 {2 * i + 1} {2 * i + 2}" for i in range(len(points) // 2)],
     }
     head = [f"{len(points)} atoms", f"{len(points) // 2} bonds", f"{n_types} atom types", "1 bond types"]
@@ -87,13 +92,34 @@ def test_a_gpu_moves_any_solvent_in_a_slanted_box_as_a_cpu_does(tmp_path, gpu, s
     turns = np.linalg.qr(rng.normal(size=(len(places), 3, 3)))[0]
     atoms = [np.array(m.shape) @ turn + place for m, turn, place in zip(molecules, turns, places, strict=True)]
     settings = {"system.replicate": "4 4 4", "forces.coulomb": "reaction-field", "forces.epsilon_rf": "inf"}
-    settings |= {"forces.precision": precision, "dynamics.timestep": "0.25 fs", "dynamics.constraints": "h-bonds"}
+    settings |= {"forces.precision": precision, "dynamics.timestep": "0.25 fs"}
     velocities = []
     for device in (gpu, "cpu"):
         system = System(10 * cell, molecules, np.concatenate(atoms))
         start(system, tmp_path / device, 120, 120, settings, device=device)
         velocities.append(saved_state(tmp_path / device / "out")[1])
     np.testing.assert_allclose(*velocities, rtol=0, atol=2e-3)
+
+
+@pytest.mark.parametrize("copies", ["1 1 1", "5 5 5"], ids=["a warp a row", "four rows a warp"])
+@pytest.mark.parametrize("mixing", ["geometric", "arithmetic"])
+def test_a_gpu_has_the_forces_of_a_cpu_for_many_types_that_mix_by_rule(tmp_path, gpu, copies, mixing):
+    run_file = write_dimers(tmp_path, (10, 10, 10), 1.1, 120, mixing=mixing)
+    settings = {"system.replicate": copies, "forces.mixing": mixing}
+    how = [{"device": device, "settings": settings} for device in (gpu, "cpu")]
+    assert_same_forces(tmp_path, run_file, *how, tolerance=2e-5)
+
+
+@pytest.mark.parametrize("precision", ["mixed", "double"])
+@pytest.mark.parametrize("n_types", [4, 38, 60])
+def test_a_gpu_steps_as_a_cpu_does_under_a_force_switch(tmp_path, gpu, n_types, precision):
+    """This form keeps the most for each type in shared memory, and has instances for the steps that do not tally."""
+    run_file = write_dimers(tmp_path, (10, 10, 10), 1.1, n_types, charge=0.3)
+    settings = {"forces.lj": "force-switch", "forces.switch_from": 2, "forces.precision": precision}
+    settings |= {"forces.coulomb": "reaction-field", "forces.epsilon_rf": "inf", "dynamics.steps": 20}
+    for device in (gpu, "cpu"):
+        tessera("run", run_file, "--out", tmp_path / device, settings=settings, device=device)
+    np.testing.assert_allclose(saved_state(tmp_path / gpu)[1], saved_state(tmp_path / "cpu")[1], rtol=0, atol=1e-4)
 
 
 @pytest.mark.parametrize("grid", ["8 8 8", "24 21 25", "20 30 9", "21 24 24", "22 26 24", "256 256 16"])

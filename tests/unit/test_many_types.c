@@ -2,6 +2,7 @@
 #include "tests/unit/cpu_fixture.h"
 
 #include "src/lists/pair_strength.h"
+#include "src/tables/lj_rule.h"
 #include "src/tables/tables.h"
 
 enum { TYPES = 600 };
@@ -135,6 +136,33 @@ static void plain_atoms_are_many_and_share_a_charge_if_nearly_all_do(void **stat
     }
 }
 
+static ts_lj_rule rule_of_types(void)
+{
+    static ts_lj_factors factors[TYPES + 1];
+    ts_tables *tables = make_tables();
+    const ts_lj_rule rule = ts_find_lj_rule(tables->lj, tables->n_lj_types, factors);
+    if (rule != TS_NO_LJ_RULE) {
+        const ts_lj_coefficients found = lj_by_rule(rule, factors[tables->new_type[3]], factors[tables->new_type[9]]);
+        assert_near(found.six_c6, 6 * lj[3][9].c6, 3e-5 * lj[3][9].c6);
+        assert_near(found.twelve_c12, 12 * lj[3][9].c12, 6e-5 * lj[3][9].c12);
+    }
+    ts_tables_destroy(&tables);
+    return rule;
+}
+
+static void a_rule_is_found_only_if_every_pair_follows_it(void **state)
+{
+    (void)state;
+    mix_types();
+    assert_int_equal(rule_of_types(), TS_ARITHMETIC_RULE);
+    for (int i = 0; i < TYPES; i++)
+        for (int j = 0; j < i; j++)
+            lj[i][j] = lj[j][i] = (ts_lj_pair){sqrt(lj[i][i].c6 * lj[j][j].c6), sqrt(lj[i][i].c12 * lj[j][j].c12)};
+    assert_int_equal(rule_of_types(), TS_GEOMETRIC_RULE);
+    lj[17][TYPES - 1].c6 = lj[TYPES - 1][17].c6 *= 1.0001;
+    assert_int_equal(rule_of_types(), TS_NO_LJ_RULE);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -142,6 +170,7 @@ int main(void)
         cmocka_unit_test(a_sample_of_the_types_gives_the_mean_pair_energy),
         cmocka_unit_test(a_type_weighs_as_its_strongest_pair_near_the_cutoff),
         cmocka_unit_test(terms_come_by_atom_and_share_equal_parameters),
+        cmocka_unit_test(a_rule_is_found_only_if_every_pair_follows_it),
         cmocka_unit_test(plain_atoms_are_many_and_share_a_charge_if_nearly_all_do),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
