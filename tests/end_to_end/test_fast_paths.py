@@ -77,12 +77,11 @@ SOLVENTS = {
 }
 
 
-@pytest.mark.parametrize("precision", ["mixed", "double"])
 @pytest.mark.parametrize("solvent", SOLVENTS)
-def test_a_gpu_moves_any_solvent_in_a_slanted_box_as_a_cpu_does(tmp_path, gpu, solvent, precision):
+def test_a_gpu_moves_any_solvent_in_a_slanted_box_as_a_cpu_does(tmp_path, gpu, solvent):
     """Large enough for the long rows at the faces to be launched first, and long enough for a second search.
 
-    This reaction field has no force at the cutoff, so the pairs that lists may miss do not count.
+    The steps are tiny and the reaction field has no force at the cutoff, so pairs that lists may miss do not count.
     """
     kinds, spacing = SOLVENTS[solvent]
     rng = np.random.default_rng(1)
@@ -91,14 +90,18 @@ def test_a_gpu_moves_any_solvent_in_a_slanted_box_as_a_cpu_does(tmp_path, gpu, s
     molecules = tuple(itertools.islice(itertools.cycle(kinds), len(places)))
     turns = np.linalg.qr(rng.normal(size=(len(places), 3, 3)))[0]
     atoms = [np.array(m.shape) @ turn + place for m, turn, place in zip(molecules, turns, places, strict=True)]
-    settings = {"system.replicate": "4 4 4", "forces.coulomb": "reaction-field", "forces.epsilon_rf": "inf"}
-    settings |= {"forces.precision": precision, "dynamics.timestep": "0.25 fs"}
-    velocities = []
-    for device in (gpu, "cpu"):
-        system = System(10 * cell, molecules, np.concatenate(atoms))
-        start(system, tmp_path / device, 120, 120, settings, device=device)
-        velocities.append(saved_state(tmp_path / device / "out")[1])
-    np.testing.assert_allclose(*velocities, rtol=0, atol=2e-3)
+    system = System(10 * cell, molecules, np.concatenate(atoms))
+    settings = {"forces.coulomb": "reaction-field", "forces.epsilon_rf": "inf", "dynamics.timestep": "0.05 fs"}
+    settings["system.replicate"] = "3 3 2" if len(kinds[0].elements) > 1 else "4 4 3"
+
+    def velocities(device, precision):
+        folder = tmp_path / f"{device} {precision}"
+        start(system, folder, 110, 110, settings | {"forces.precision": precision}, device=device)
+        return saved_state(folder / "out")[1]
+
+    expected = velocities("cpu", "mixed")
+    for precision in ("mixed", "double"):
+        np.testing.assert_allclose(velocities(gpu, precision), expected, rtol=0, atol=2e-4)
 
 
 @pytest.mark.parametrize("copies", ["1 1 1", "5 5 5"], ids=["a warp a row", "four rows a warp"])
