@@ -3,8 +3,8 @@
 
 #include <cuda/std/type_traits>
 
-/* Of a block. A warp of several rows has neighbours enough. */
-template <int LANES> constexpr int WARPS = LANES == WARP ? NEIGHBOURING_WARPS : 1;
+/* Of a block. A warp of several rows has neighbours enough, and with shells the rows differ too much. */
+template <int LANES> constexpr int WARPS = LANES == WARP && !TS_IS_REPRODUCIBLE ? NEIGHBOURING_WARPS : 1;
 
 template <ts_pair_pass PASS> PHYSICS pair_atom load_image_atom(const ts_domain &d, ts_image image, const ts_xyzq &xyzq)
 {
@@ -82,7 +82,7 @@ PHYSICS void meet_cluster(const ts_domain &d, const ts_pair_curves &curves, cons
     if (density != 0)
         atomicAdd(&d.density[slot], density);
     if constexpr (PASS != TS_DENSITIES && PASS != TS_PAIRS_BY_ATOM)
-        add_forces32<WARP * NEIGHBOURING_WARPS>(d, slot, force);
+        add_forces32<WARP * WARPS<WARP>>(d, slot, force);
 }
 
 template <ts_pair_pass PASS, bool TALLY, bool PURE, int LANES>

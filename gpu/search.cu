@@ -17,7 +17,9 @@ enum {
     WARPS_AN_SM = 32,
     NUMBERING_THREADS = 256
 };
-constexpr double LONG_ROW_IN_MEANS = 1.4;
+
+/* Shorter rows keep nothing waiting for long, and an order of rows costs each warp a load. */
+constexpr double LONG_ROW_IN_MEANS = 1.4, SHORTEST_LONG_ROW = 400;
 
 typedef struct {
     int needed_row, needed_mask_row; /* 0 where all rows fit */
@@ -429,7 +431,8 @@ static int64_t search_region(ts_device *device, const ts_domain *d, const ts_lay
     if (result.n_long && !storage->has_long_rows)
         outdate_graphs(device);
     storage->has_long_rows = storage->has_long_rows || result.n_long;
-    storage->long_row = (int)(LONG_ROW_IN_MEANS * result.listed / max(storage->launched_rows, 1));
+    storage->long_row =
+        (int)fmax(LONG_ROW_IN_MEANS * result.listed / max(storage->launched_rows, 1), SHORTEST_LONG_ROW);
     return (int64_t)result.listed;
 }
 
