@@ -21,6 +21,7 @@ template <int TERMS_, int FORM_, lj_kind LJ_, bool TALLY_, int LANES_, bool HALV
     static constexpr ts_lj_rule RULE = LJ == GEOMETRIC_RULE    ? TS_GEOMETRIC_RULE
                                        : LJ == ARITHMETIC_RULE ? TS_ARITHMETIC_RULE
                                                                : TS_NO_LJ_RULE;
+    static constexpr bool USES_TABLE = LJ != SOLE_TYPE && !RULE;
     static constexpr bool TALLY = TALLY_, HAS_HALVES = HALVES_, HAS_RARE_TYPES = RARE_;
 };
 
@@ -134,18 +135,20 @@ PHYSICS void walk_part(const ts_domain &d, const pair_list &list, const row_view
                        row_walk &w)
 {
     constexpr bool NEEDS_TYPE = PART == MASKED || (PART > PLAIN && V::LJ != SOLE_TYPE),
-                   LOOKS_UP = NEEDS_TYPE && !V::RULE;
+                   LOOKS_UP = NEEDS_TYPE && V::USES_TABLE;
     constexpr int ATOMS = PART == HALVES ? HALF_CLUSTER : TS_CLUSTER;
     const int first = PART == HALVES ? half_of_lane() * HALF_CLUSTER : 0;
     type_pairs<V> in_registers = {};
-    if (PART > PLAIN && !NEEDS_TYPE)
+    if (V::LJ == SOLE_TYPE)
         look_up(d, 3 * TS_SOLE_TYPE, in_registers, 0);
 #pragma unroll 1
     for (; w.done < end; w.done += V::LANES) {
         const ts_real charge = w.at.xyzq.charge;
         const uint32_t type = w.lj_type;
         const int32_t slot = image_slot(w.at.image);
-        const unsigned mask = PART == MASKED ? mask_at(list, row, w.at.index) : 0;
+        const unsigned mask = PART != MASKED                    ? 0
+                              : V::LJ == SOLE_TYPE && type == 0 ? ~0U
+                                                                : mask_at(list, row, w.at.index);
         const cluster_place image = take_image<V::LANES>(d, row, w.at);
         const ts_lj_factors factors = V::RULE ? load_read_only(element(d.templates.lj_factors, type)) : ts_lj_factors{};
         if (NEEDS_TYPE)
@@ -267,7 +270,7 @@ PHYSICS void load_cluster(const ts_domain &d, const pair_list &list, const row_v
     } else {
         const uint32_t lj_row = own.lj_row[a] = max(row.own_type, 0) * d.templates.n_lj_types;
 #pragma unroll 2
-        for (unsigned other = threadIdx.x % V::LANES / TS_CLUSTER; other < list.kept_types;
+        for (unsigned other = threadIdx.x % V::LANES / TS_CLUSTER; V::USES_TABLE && other < list.kept_types;
              other += V::LANES / TS_CLUSTER)
             look_up(d, lj_row + other, pairs_by_type<V>(list, row.in_block)[other], a);
     }
@@ -332,7 +335,7 @@ static row_kernel instance_for(const pair_list &list)
     using V = variant<TERMS, FORM, LJ, TALLY, LANES, HALVES, LJ == ONE_CUTOFF || LJ >= SHORTER_CUTOFF>;
     using LEAN = variant<TERMS, FORM, LJ, TALLY, LANES, HALVES, V::HAS_RARE_TYPES && !IS_USUAL>;
     return {has_rare_types(list, LANES) ? pair_kernel<V> : pair_kernel<LEAN>, LANES, WARPS,
-            V::RULE ? 0 : sizeof(type_pairs<V>)};
+            V::USES_TABLE ? sizeof(type_pairs<V>) : 0};
 }
 
 template <int TERMS, int FORM, lj_kind LJ, bool TALLY> static row_kernel kernel_for(const pair_list &list)
