@@ -43,7 +43,7 @@ typedef struct {
     float inner_nm; /* where the shells begin */
     bool is_halo, has_halves;
     bool admits;                                /* whether this pass moves images from the shells into the rows */
-    unsigned lj_types, kept_types, type_places; /* all, and in a row's shared memory; see pairs.cu */
+    unsigned lj_types, kept_types, type_places; /* all, and in a row's shared memory; see pair_kernel.cuh */
 } pair_list;
 
 /* Which of its warp's rows a lane has. */
