@@ -196,7 +196,7 @@ void ts_reserve_home_atoms(ts_decomposition *dd)
     TS_RESERVE(dd->processor, d->id_of, d->atom_capacity);
     TS_RESERVE(dd->processor, d->membership, d->atom_capacity);
     TS_RESERVE(dd->processor, d->mesh_xyzq, d->mesh.order ? d->atom_capacity : 0);
-    if (!TS_GPU_GATHERS_INTO_SLOTS || dd->processor->backend->shares_host_memory)
+    if (TS_KEEPS_MESH_FORCES(!dd->processor->backend->shares_host_memory))
         TS_RESERVE(dd->processor, d->mesh_force, d->mesh.order ? d->atom_capacity : 0);
     TS_RESERVE(dd->processor, d->searched_at, d->atom_capacity);
     TS_RESERVE(dd->processor, d->pruned_at, d->atom_capacity);

@@ -16,8 +16,26 @@ enum { MOST_PLANE_THREADS = BY_PRECISION(1024, 512), MOST_COLUMN_THREADS = 256, 
 /* A plane of so many complex points can do with a part of an SM. */
 enum { MOST_SHARING_POINTS = 6000 };
 
+/* A small mesh waits for each level's first address, and this is ten times quicker than a division. */
 typedef struct {
-    ts_line_plan along[3];
+    int value;
+    unsigned reciprocal;
+} divisor;
+
+/* Works on runs of `radix` * `apart` points, of which a line has `runs`. */
+typedef struct ALIGNED_16 {
+    int radix, runs;
+    divisor apart;
+} level_plan;
+
+typedef struct {
+    level_plan levels[TS_MOST_LINE_RADICES];
+    int n_levels;
+    divisor length;
+} axis_plan;
+
+typedef struct {
+    axis_plan along[3];
     bool rehearses; /* on whatever is in shared memory, which fetches the code while the last kernel still runs */
 } mesh_plan;
 
@@ -29,13 +47,19 @@ typedef struct {
 
 typedef struct {
     complex_number *points;
-    int count, line_stride, point_stride;
+    divisor count;
+    int line_stride, point_stride;
 } line_set;
 
-/* Several times quicker than an integer division, and exact below 2^20. */
-PHYSICS int quotient(int a, int b)
+static constexpr __host__ __device__ divisor divisor_of(int value)
 {
-    return (int)__fdividef((float)a + 0.5F, (float)b);
+    return {value, INT32_MAX / (unsigned)value + 1};
+}
+
+/* Exact while the two numbers' product fits an int. */
+PHYSICS int quotient(int a, divisor b)
+{
+    return __umulhi(2 * a, b.reciprocal);
 }
 
 PHYSICS complex_number conjugate(complex_number a)
@@ -67,28 +91,28 @@ PHYSICS void finish_copies()
     __syncthreads();
 }
 
-PHYSICS void tabulate(const ts_line_plan &plan, axis_tables tables)
+PHYSICS void tabulate(const axis_plan &plan, axis_tables tables)
 {
-    for (int k = threadIdx.x; k < plan.length; k += blockDim.x) {
-        int place = 0;
-        for (int level = 0, digits = k; level < plan.n_radices; level++) {
-            const int rest = quotient(digits, plan.radix[level]);
-            place = (place - rest) * plan.radix[level] + digits;
-            digits = rest;
+    for (int place = threadIdx.x; place < plan.length.value; place += blockDim.x) {
+        int frequency = 0;
+        for (int i = 0, rest = place; i < plan.n_levels; i++) {
+            const int digit = quotient(rest, plan.levels[i].apart);
+            frequency += digit * plan.levels[i].runs;
+            rest -= digit * plan.levels[i].apart.value;
         }
-        tables.roots[k] = root_of(k, plan.length);
-        tables.place[k] = place;
+        tables.roots[place] = root_of(place, plan.length.value);
+        tables.place[frequency] = place;
     }
 }
 
-/* Works on runs of RADIX * `apart` points, of which a line has `runs`. */
 template <bool BACKWARD, int RADIX>
-PHYSICS void run_level(const line_set &lines, const complex_number *roots, int apart, int runs)
+PHYSICS void run_level(const level_plan &level, const line_set &lines, const complex_number *roots)
 {
-    for (int item = threadIdx.x; item < lines.count * runs * apart; item += blockDim.x) {
-        const int b = quotient(item, lines.count), run = quotient(b, apart), offset = b - run * apart;
+    const int apart = level.apart.value, runs = level.runs, count = lines.count.value;
+    for (int item = threadIdx.x; item < count * runs * apart; item += blockDim.x) {
+        const int b = quotient(item, lines.count), run = quotient(b, level.apart), offset = b - run * apart;
         const int step = apart * lines.point_stride;
-        complex_number x[RADIX], *points = lines.points + (item - b * lines.count) * lines.line_stride +
+        complex_number x[RADIX], *points = lines.points + (item - b * count) * lines.line_stride +
                                            offset * lines.point_stride + run * RADIX * step;
         const auto twiddle = [&] {
 #pragma unroll
@@ -110,19 +134,17 @@ PHYSICS void run_level(const line_set &lines, const complex_number *roots, int a
 }
 
 template <bool BACKWARD>
-PHYSICS void transform(const ts_line_plan &plan, const line_set &lines, const complex_number *roots)
+PHYSICS void transform(const axis_plan &plan, const line_set &lines, const complex_number *roots)
 {
-#define RUN_LEVEL(RADIX)                                       \
-    case RADIX:                                                \
-        run_level<BACKWARD, RADIX>(lines, roots, apart, runs); \
+#define RUN_LEVEL(RADIX)                                 \
+    case RADIX:                                          \
+        run_level<BACKWARD, RADIX>(level, lines, roots); \
         break;
-    for (int i = 0, done = 1; i < plan.n_radices; i++) {
-        const int radix = plan.radix[BACKWARD ? plan.n_radices - 1 - i : i], left = quotient(plan.length, done * radix);
-        const int apart = BACKWARD ? done : left, runs = BACKWARD ? left : done;
-        switch (radix) {
+    for (int i = 0; i < plan.n_levels; i++) {
+        const level_plan level = plan.levels[BACKWARD ? plan.n_levels - 1 - i : i];
+        switch (level.radix) {
             TS_BUTTERFLIES(RUN_LEVEL)
         }
-        done *= radix;
         __syncthreads();
     }
 }
@@ -130,7 +152,7 @@ PHYSICS void transform(const ts_line_plan &plan, const line_set &lines, const co
 /* Rows of an odd length avoid bank conflicts. */
 static size_t plane_bytes(const mesh_plan &plan)
 {
-    const size_t nx = plan.along[0].length, ny = plan.along[1].length;
+    const size_t nx = plan.along[0].length.value, ny = plan.along[1].length.value;
     return (nx | 1) * ny * sizeof(complex_number) + (nx + ny) * (sizeof(complex_number) + sizeof(int));
 }
 
@@ -139,11 +161,11 @@ static __global__ void __launch_bounds__(MOST_PLANE_THREADS)
     plane_kernel(const __grid_constant__ mesh_plan plan, const complex_number *from, complex_number *to)
 {
     extern __shared__ ALIGNED_16 complex_number points[];
-    const int nx = plan.along[0].length, ny = plan.along[1].length, row = nx | 1;
+    const int nx = plan.along[0].length.value, ny = plan.along[1].length.value, row = nx | 1;
     const axis_tables x = {points + row * ny, (int *)(points + row * ny + nx + ny)}, y = {x.roots + nx, x.place + nx};
     const auto for_each_point = [&](bool is_spectrum, auto visit) {
         for (int i = threadIdx.x; i < nx * ny; i += blockDim.x) {
-            const int j = quotient(i, nx), k = i - j * nx;
+            const int j = quotient(i, plan.along[0].length), k = i - j * nx;
             visit((size_t)blockIdx.x * nx * ny + i, points[is_spectrum ? y.place[j] * row + x.place[k] : j * row + k]);
         }
     };
@@ -160,7 +182,9 @@ static __global__ void __launch_bounds__(MOST_PLANE_THREADS)
         }
 #pragma unroll 1
         for (int axis = 0; axis < 2; axis++)
-            transform<BACKWARD>(plan.along[axis], axis ? line_set{points, nx, 1, row} : line_set{points, ny, row, 1},
+            transform<BACKWARD>(plan.along[axis],
+                                axis ? line_set{points, plan.along[0].length, 1, row}
+                                     : line_set{points, plan.along[1].length, row, 1},
                                 axis ? y.roots : x.roots);
     }
     for_each_point(!BACKWARD, [&](size_t i, complex_number &point) { to[i] = BACKWARD ? conjugate(point) : point; });
@@ -168,7 +192,7 @@ static __global__ void __launch_bounds__(MOST_PLANE_THREADS)
 
 static size_t column_bytes(const mesh_plan &plan)
 {
-    return plan.along[2].length *
+    return plan.along[2].length.value *
            (LINES * (sizeof(complex_number) + sizeof(ts_real)) + sizeof(complex_number) + sizeof(int));
 }
 
@@ -183,11 +207,11 @@ static __global__ void __launch_bounds__(MOST_COLUMN_THREADS, BY_PRECISION(4, 2)
     column_kernel(const __grid_constant__ ts_domain d, const __grid_constant__ mesh_plan plan)
 {
     extern __shared__ ALIGNED_16 complex_number points[];
-    const int nx = plan.along[0].length, ny = plan.along[1].length, nz = plan.along[2].length;
+    const int nx = plan.along[0].length.value, ny = plan.along[1].length.value, nz = plan.along[2].length.value;
     ts_real *weights = (ts_real *)(points + (LINES + 1) * nz);
     const axis_tables z = {points + LINES * nz, (int *)(weights + LINES * nz)};
     const int line = threadIdx.x % LINES, own = line % COLUMNS, number = blockIdx.x * COLUMNS + own;
-    const int column = min(number, nx * ny - 1), ky = quotient(column, nx), kx = column - ky * nx;
+    const int column = min(number, nx * ny - 1), ky = quotient(column, plan.along[0].length), kx = column - ky * nx;
     const int partner = opposite(ky, ny) * nx + opposite(kx, nx);
     const bool exists = number == column && partner >= column;
     complex_number *stored = (complex_number *)d.mesh.modes + (line < COLUMNS ? column : partner);
@@ -210,7 +234,7 @@ static __global__ void __launch_bounds__(MOST_COLUMN_THREADS, BY_PRECISION(4, 2)
             }
         }
         finish_copies();
-        const line_set lines = {points, LINES, 1, LINES};
+        const line_set lines = {points, divisor_of(LINES), 1, LINES};
         transform<false>(plan.along[2], lines, z.roots);
 
         for (int kz = threadIdx.x / COLUMNS; kz < nz; kz += blockDim.x / COLUMNS) {
@@ -245,16 +269,28 @@ static int threads_for(int points, int most)
     return min((int)blocks_for(points, 4 * WARP) * WARP, most);
 }
 
+/* It has no levels if one of them would have no butterfly. */
+static axis_plan plan_axis(int length)
+{
+    const ts_line_plan line = ts_factorise_line(length);
+    axis_plan plan = {{}, line.ends_in_sums ? 0 : line.n_radices, divisor_of(length)};
+    for (int i = 0, runs = 1; i < plan.n_levels; runs *= line.radix[i++])
+        plan.levels[i] = {line.radix[i], runs, divisor_of(length / (runs * line.radix[i]))};
+    return plan;
+}
+
 static mesh_plan plan_for(const int grid[3], bool rehearses)
 {
-    return {{ts_factorise_line(grid[0] / 2), ts_factorise_line(grid[1]), ts_factorise_line(grid[2])}, rehearses};
+    return {{plan_axis(grid[0] / 2), plan_axis(grid[1]), plan_axis(grid[2])}, rehearses};
 }
 
 bool can_convolve(const ts_device *device, const int grid[3])
 {
+    if (grid[0] % 2)
+        return false;
     const mesh_plan plan = plan_for(grid, false);
-    return grid[0] % 2 == 0 && !plan.along[0].ends_in_sums && !plan.along[1].ends_in_sums &&
-           !plan.along[2].ends_in_sums && max(plane_bytes(plan), column_bytes(plan)) <= most_shared_bytes(device);
+    return plan.along[0].n_levels && plan.along[1].n_levels && plan.along[2].n_levels &&
+           max(plane_bytes(plan), column_bytes(plan)) <= most_shared_bytes(device);
 }
 
 void convolve_mesh(ts_device *device, ts_stream stream, const ts_domain *d, bool tally)

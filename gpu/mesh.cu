@@ -222,7 +222,7 @@ template <int ORDER> PHYSICS void gather_tile(const ts_domain &d, const mesh_til
                 return __ldg(&mesh.potential[brick_index(&mesh, s.start, i, j, k)]);
             });
         const ts_mesh_force force = force_from_slopes(&gradient, xyzq.charge, slope);
-        if (!TS_GPU_GATHERS_INTO_SLOTS)
+        if (TS_KEEPS_MESH_FORCES(true))
             d.mesh_force[atom] = force;
         else if (xyzq.charge != 0)
             add_summed_slot_force(&d, slot, force.f[0], force.f[1], force.f[2]);

@@ -18,7 +18,7 @@ static const double SLICE_BYTES = 9 * BYTES(double) + 3 * BYTES(int32_t);
 static double atom_arrays(const ts_workload *work, const ts_rank_load *load)
 {
     const double terms = (double)work->tables->system_terms / work->totals.atoms;
-    const double mesh_force = TS_GPU_GATHERS_INTO_SLOTS && work->costs->has_streams ? 0 : BYTES(ts_mesh_force);
+    const double mesh_force = TS_KEEPS_MESH_FORCES(work->costs->has_streams) ? BYTES(ts_mesh_force) : 0;
     const double home = 2 * STATE_BYTES + BYTES(int32_t) + BYTES(ts_membership) + BYTES(int64_t) + 2 * BYTES(ts_xyzq) +
                         BYTES(ts_update_group) + 3 * BYTES(double) +
                         (work->has_mesh ? BYTES(ts_mesh_xyzq) + mesh_force : 0) +

@@ -29,8 +29,8 @@ enum {
 };
 
 #define TS_GPU_SUMS_INTEGERS (TS_IS_REPRODUCIBLE && BY_PRECISION(1, 0)) /* see slot_forces.h */
-/* Whether a GPU adds the mesh's forces to the slots, and has no mesh_force. Doubles' atomics would cost too much. */
-#define TS_GPU_GATHERS_INTO_SLOTS (!TS_IS_REPRODUCIBLE && BY_PRECISION(1, 0))
+/* Otherwise the mesh's forces are added to the slots', for which doubles' atomics would cost too much. */
+#define TS_KEEPS_MESH_FORCES(is_gpu) (!(is_gpu) || TS_IS_REPRODUCIBLE || BY_PRECISION(0, 1))
 #define TS_POSITIONS_PER_NM ((double)((int64_t)1 << TS_POSITION_BITS))
 #define TS_XYZ_PER_NM ((ts_real)((int64_t)1 << TS_XYZ_BITS))
 #define TS_FRACTIONS ((uint64_t)1 << TS_FRACTION_BITS)

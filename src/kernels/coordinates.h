@@ -65,7 +65,7 @@ PHYSICS void publish_position(const ts_domain *d, const ts_box *reciprocal, int3
 PHYSICS bool has_mesh_forces(const ts_domain *d)
 {
 #ifdef __CUDACC__
-    return !TS_GPU_GATHERS_INTO_SLOTS && d->mesh.order;
+    return TS_KEEPS_MESH_FORCES(true) && d->mesh.order;
 #else
     return d->mesh.order;
 #endif

@@ -215,9 +215,7 @@ PHYSICS void set_slot(const ts_domain *d, const ts_layout *l, int32_t slot, ts_x
 
 PHYSICS bool is_plain_atom(const ts_domain *d, const ts_layout *l, int32_t sorted)
 {
-    const int32_t local = l->order[sorted];
-    const int32_t kind = local < l->n_home ? d->identity[local].kind : l->halo_atoms[local - l->n_home].kind;
-    return is_plain_kind(&d->templates, &d->templates.atoms[kind]);
+    return is_plain_kind(&d->templates, &d->templates.atoms[local_atom(d, l, l->order[sorted]).kind]);
 }
 
 /* Moves a cluster's plain atoms behind the others. A GPU lists the two kinds apart, and so finds more
