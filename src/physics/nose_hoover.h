@@ -14,13 +14,12 @@ enum { CHAIN_LINKS = 3 };
  * and its terms do not wait for each other. */
 PHYSICS double exp_near_zero(double x)
 {
-    if (!(fabs(x) < 0.125))
-        return exp(x);
     const double x2 = x * x, x4 = x2 * x2;
     const double low = x + x2 * (1.0 / 2 + x * (1.0 / 6));
     const double middle = (1.0 / 24 + x * (1.0 / 120)) + x2 * (1.0 / 720 + x * (1.0 / 5040));
     const double high = (1.0 / 40320 + x * (1.0 / 362880)) + x2 * (1.0 / 3628800);
-    return 1 + (low + x4 * (middle + x4 * high));
+    const double series = 1 + (low + x4 * (middle + x4 * high));
+    return fabs(x) < 0.125 ? series : exp(x);
 }
 
 /* Pushes a link by the excess of the energy before it, between two halves of the drag of the link after it. */
@@ -46,10 +45,10 @@ PHYSICS double chain_scale(double *velocity, double kinetic, double kt, double f
     for (int part = 0; part < parts; part++) {
         double drag[CHAIN_LINKS]; /* the same on the way back, since a link moves before the one that drags it */
         for (int link = CHAIN_LINKS - 1; link >= 0; link--) {
-            drag[link] = link + 1 < CHAIN_LINKS ? exp_near_zero(-velocity[link + 1] * half / 2) : 1;
+            drag[link] = link + 1 < CHAIN_LINKS ? exp_near_zero(velocity[link + 1] * (-half / 2)) : 1;
             kick_link(velocity, link, ratio * scale * scale, freedoms, half, drag[link]);
         }
-        scale *= exp_near_zero(-velocity[0] * time / parts);
+        scale *= exp_near_zero(velocity[0] * (-2 * half));
         for (int link = 0; link < CHAIN_LINKS; link++)
             kick_link(velocity, link, ratio * scale * scale, freedoms, half, drag[link]);
     }
