@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const char *plural(int64_t count)
@@ -87,7 +88,7 @@ static bool is_unit(const char *word)
     return ts_number_length(word) == 0 && strcmp(word, "none") != 0 && strcmp(word, "to") != 0;
 }
 
-/* "0 bar 0 bar none" becomes "0 0 none bar". Records keep the long form, in which restarts compare them. */
+/* "0 bar 0 bar none" becomes "0 0 none bar", and numbers are rounded. Records keep the exact form for restarts. */
 static void print_series(char *text)
 {
     enum { MOST_WORDS = 6 };
@@ -103,7 +104,9 @@ static void print_series(char *text)
         }
     }
     for (int w = 0; w < count; w++)
-        if (units_differ || !is_unit(words[w]))
+        if (ts_number_length(words[w]) == strlen(words[w]))
+            printf(" %.8g", strtod(words[w], NULL));
+        else if (units_differ || !is_unit(words[w]))
             printf(" %s", words[w]);
     if (unit && !units_differ)
         printf(" %s", unit);
@@ -122,7 +125,8 @@ static void print_keys(const ts_settings *settings, const char *title, const cha
         if (is_first)
             printf("%-8s", title);
         printf("%s %s =", is_first ? "" : ",", strchr(*names, '.') + 1);
-        if (key->kind == TS_KEY_RAMP || key->kind == TS_KEY_REALS || key->kind == TS_KEY_PRESSURES)
+        if (key->kind == TS_KEY_QUANTITY || key->kind == TS_KEY_RAMP || key->kind == TS_KEY_REALS ||
+            key->kind == TS_KEY_PRESSURES)
             print_series(text);
         else
             printf(" %s", text);

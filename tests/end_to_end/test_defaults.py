@@ -89,6 +89,12 @@ def test_a_pair_style_gives_the_forms(style, given, expected, tmp_path):
     assert found["energy"] == pytest.approx(energy(run_file, REAL | given | stated, ranks=2)["energy"], rel=1e-6)
 
 
+def test_the_plan_rounds_a_default_from_other_units(tmp_path):
+    settings = REAL | {"dynamics.method": "minimize", "dynamics.steps": 1}
+    text = tessera("check", data(tmp_path, "# lj/cut"), settings=settings, device="cpu").stdout
+    assert f"force_tolerance = {1 / 4.184:.8g} kcal/mol/A\n" in text
+
+
 def test_what_lammps_files_do_not_tell_is_required(tmp_path):
     assert "forces.coulomb is not given" in refusal("energy", data(tmp_path), settings=REAL)
     assert "forces.lj is not given" in refusal("energy", data(tmp_path, more="0.1 2"), settings=REAL)
