@@ -91,7 +91,7 @@ def test_a_pair_style_gives_the_forms(style, given, expected, tmp_path):
 
 def test_the_plan_rounds_a_default_from_other_units(tmp_path):
     settings = REAL | {"dynamics.method": "minimize", "dynamics.steps": 1}
-    text = tessera("check", data(tmp_path, "# lj/cut"), settings=settings, device="cpu").stdout
+    text = tessera("run", data(tmp_path, "# lj/cut"), "--out", tmp_path / "out", settings=settings, device="cpu").stdout
     assert f"force_tolerance = {1 / 4.184:.8g} kcal/mol/A\n" in text
 
 
