@@ -213,7 +213,7 @@ PHYSICS void walk_plain_part(const ts_domain &d, const pair_list &list, const ro
     const int lane = threadIdx.x % V::LANES;
     const ts_real charge = own.atom[lane % TS_CLUSTER].charge;
     /* Pruning adds images of any charge under a longer Coulomb cutoff, and walk_again needs the cluster as it was. */
-    if (V::LJ == ONE_CUTOFF && V::FORM != ANY_FORM && !SUMS_INTEGERS && d.templates.plain_charge != 0) {
+    if (V::LJ < SHORTER_CUTOFF && V::FORM != ANY_FORM && !SUMS_INTEGERS && d.templates.plain_charge != 0) {
         __syncwarp();
         own.atom[lane % TS_CLUSTER].charge = charge * d.templates.plain_charge;
         __syncwarp();

@@ -20,7 +20,7 @@ static row_kernel instance_for(const pair_list &list)
 
 template <int TERMS, int FORM, lj_kind LJ, bool TALLY> static row_kernel kernel_for(const pair_list &list)
 {
-    constexpr bool HALVES = MAY_HAVE_HALVES && (LJ == ONE_CUTOFF || !TERMS);
+    constexpr bool HALVES = MAY_HAVE_HALVES && (LJ < SHORTER_CUTOFF || !TERMS);
     constexpr bool ALWAYS = HALVES && !TERMS; /* such an instance takes rows without halves too */
     return list.has_halves ? instance_for<TERMS, FORM, LJ, TALLY, WARP, HALVES>(list)
                            : instance_for<TERMS, FORM, LJ, TALLY, WARP, ALWAYS>(list);
@@ -57,9 +57,29 @@ static row_kernel pick_with_coulomb(const ts_pair_potential &potential, const pa
     return kernel_for<TS_EWALD_LONG, ANY_FORM, LJ, TALLY>(list);
 }
 
+static bool has_rule_instances(const ts_pair_potential &potential)
+{
+    return potential.has_one_cutoff &&
+           (!potential.ewald_terms || (potential.ewald_terms <= TS_EWALD_SHORT && !TS_IS_SWITCHED(potential.lj_form) &&
+                                       !TS_COULOMB_IS_LONGER(potential)));
+}
+
+template <lj_kind RULE, bool TALLY>
+static row_kernel pick_with_rule(const ts_pair_potential &potential, const pair_list &list)
+{
+    return potential.ewald_terms               ? any_rows<TS_EWALD_SHORT, TS_LJ_SHIFT, RULE, TALLY>(list)
+           : TS_IS_SWITCHED(potential.lj_form) ? any_rows<0, ANY_FORM, RULE, TALLY>(list)
+                                               : any_rows<0, TS_LJ_SHIFT, RULE, TALLY>(list);
+}
+
 template <bool TALLY> static row_kernel pick_kernel(const ts_domain *d, const pair_list &list)
 {
     const ts_pair_potential &potential = d->potential;
+    /* A rule rounds otherwise than its table, and the choice goes by a rank's own rows. */
+    if constexpr (BY_PRECISION(!TS_IS_REPRODUCIBLE, false))
+        if (d->templates.lj_rule && has_rare_types(list, list.lanes) && has_rule_instances(potential))
+            return d->templates.lj_rule == TS_GEOMETRIC_RULE ? pick_with_rule<GEOMETRIC_RULE, TALLY>(potential, list)
+                                                             : pick_with_rule<ARITHMETIC_RULE, TALLY>(potential, list);
     if (potential.ewald_terms)
         return !potential.has_one_cutoff         ? pick_with_coulomb<CUTOFFS_BY_PAIR, TALLY>(potential, list)
                : TS_COULOMB_IS_LONGER(potential) ? pick_with_coulomb<SHORTER_CUTOFF, TALLY>(potential, list)
@@ -67,11 +87,6 @@ template <bool TALLY> static row_kernel pick_kernel(const ts_domain *d, const pa
     if (TS_IS_SWITCHED(potential.lj_form))
         return potential.has_one_cutoff ? any_rows<0, ANY_FORM, ONE_CUTOFF, TALLY>(list)
                                         : kernel_for<0, ANY_FORM, CUTOFFS_BY_PAIR, TALLY>(list);
-    /* A rule rounds otherwise than its table, and the choice goes by a rank's own rows. */
-    if constexpr (BY_PRECISION(!TS_IS_REPRODUCIBLE, false))
-        if (potential.has_one_cutoff && d->templates.lj_rule && has_rare_types(list, list.lanes))
-            return d->templates.lj_rule == TS_GEOMETRIC_RULE ? any_rows<0, TS_LJ_SHIFT, GEOMETRIC_RULE, TALLY>(list)
-                                                             : any_rows<0, TS_LJ_SHIFT, ARITHMETIC_RULE, TALLY>(list);
     return !potential.has_one_cutoff  ? any_rows<0, TS_LJ_SHIFT, CUTOFFS_BY_PAIR, TALLY>(list)
            : TS_IS_PURE(d->templates) ? any_rows<0, TS_LJ_SHIFT, SOLE_TYPE, TALLY>(list)
                                       : any_rows<0, TS_LJ_SHIFT, ONE_CUTOFF, TALLY>(list);

@@ -13,20 +13,19 @@ MELT = "[system]\ntopology = s.data\nunits = lj\n[forces]\nlj = shift\ncoulomb =
 MOTION = "[dynamics]\nconstraints = none\ntimestep = 0.002\ntemperature = 1\nvelocities = random\nseed = 1\n"
 
 
-def write_dimers(folder, cells, spacing, n_types, cutoffs_by_pair=False, mixing=None, charge=0):
-    """Bonded pairs on a shaken cubic lattice. The last of several types has no Lennard-Jones."""
+def write_dimers(folder, cells, spacing, n_types, cutoffs_by_pair=False, mixing=None, charge=0, has_plain_type=True):
+    """Bonded pairs on a shaken cubic lattice. The last of several types may have no Lennard-Jones."""
     rng = np.random.default_rng(1)
     points = (np.array(list(itertools.product(*map(range, cells)))) + 0.5) * spacing
     points += rng.uniform(-0.05, 0.05, points.shape)
     types = rng.permutation(len(points)) % n_types + 1
+    plain = n_types if has_plain_type and n_types > 1 else None
     pairs = [
-        f"{i} {j} {0 if j == n_types > 1 else rng.uniform(0.8, 1.2)} {rng.uniform(0.75, 0.85)}"
+        f"{i} {j} {0 if j == plain else rng.uniform(0.8, 1.2)} {rng.uniform(0.75, 0.85)}"
         + (f" {rng.uniform(1.5, 2.5)}" if cutoffs_by_pair else "")
         for i, j in itertools.combinations_with_replacement(range(1, n_types + 1), 2)
     ]
-    alike = [
-        f"{t} {0 if t == n_types else rng.uniform(0.8, 1.2)} {rng.uniform(0.7, 0.9)}" for t in range(1, n_types + 1)
-    ]
+    alike = [f"{t} {0 if t == plain else rng.uniform(0.8, 1.2)} {rng.uniform(0.7, 0.9)}" for t in range(1, n_types + 1)]
     sections = {
         "Masses": [f"{t + 1} 1" for t in range(n_types)],
         **({"Pair Coeffs # lj/cut": alike} if mixing else {"PairIJ Coeffs # lj/cut": pairs}),
@@ -56,6 +55,13 @@ def assert_same_forces(folder, run_file, one, other, tolerance):
     np.testing.assert_allclose(
         result["virial"], reference["virial"], rtol=0, atol=tolerance * np.abs(reference["virial"]).max()
     )
+
+
+def assert_same_steps(folder, run_file, gpu, settings):
+    """Steps that do not tally have kernels of their own."""
+    for name, device in (("found", gpu), ("expected", "cpu")):
+        tessera("run", run_file, "--out", folder / name, settings=settings | {"dynamics.steps": 20}, device=device)
+    np.testing.assert_allclose(saved_state(folder / "found")[1], saved_state(folder / "expected")[1], rtol=0, atol=1e-4)
 
 
 @pytest.mark.parametrize("copies", ["1 1 1", "5 5 5"], ids=["a warp a row", "four rows a warp"])
@@ -107,13 +113,29 @@ def test_a_gpu_moves_any_solvent_in_a_slanted_box_as_a_cpu_does(tmp_path, gpu, s
         assert error.max() < 1e-2
 
 
+REACTION_FIELD = {"forces.coulomb": "reaction-field", "forces.epsilon_rf": "inf"}
+FORCE_SWITCH = {"forces.lj": "force-switch", "forces.switch_from": 2}
+# Each has the atoms' charge, whether some lack Lennard-Jones, and its settings.
+RULED_POTENTIALS = {
+    "plain": (0, True, {}),
+    "switched": (0, True, FORCE_SWITCH),
+    "charged": (0.3, True, REACTION_FIELD),
+    "charged, all with Lennard-Jones": (0.3, False, REACTION_FIELD),
+}
+
+
 @pytest.mark.parametrize("copies", ["1 1 1", "5 5 5"], ids=["a warp a row", "four rows a warp"])
 @pytest.mark.parametrize("mixing", ["geometric", "arithmetic"])
-def test_a_gpu_has_the_forces_of_a_cpu_for_many_types_that_mix_by_rule(tmp_path, gpu, copies, mixing):
-    run_file = write_dimers(tmp_path, (10, 10, 10), 1.1, 120, mixing=mixing)
-    settings = {"system.replicate": copies, "forces.mixing": mixing}
+@pytest.mark.parametrize("potential", RULED_POTENTIALS)
+def test_a_gpu_follows_a_cpu_for_many_types_that_mix_by_rule(tmp_path, gpu, copies, mixing, potential):
+    charge, has_plain_type, settings = RULED_POTENTIALS[potential]
+    run_file = write_dimers(
+        tmp_path, (10, 10, 10), 1.1, 120, mixing=mixing, charge=charge, has_plain_type=has_plain_type
+    )
+    settings = settings | {"system.replicate": copies, "forces.mixing": mixing}
     how = [{"device": device, "settings": settings} for device in (gpu, "cpu")]
     assert_same_forces(tmp_path, run_file, *how, tolerance=2e-5)
+    assert_same_steps(tmp_path, run_file, gpu, settings)
 
 
 @pytest.mark.parametrize("precision", ["mixed", "double"])
@@ -121,11 +143,7 @@ def test_a_gpu_has_the_forces_of_a_cpu_for_many_types_that_mix_by_rule(tmp_path,
 def test_a_gpu_steps_as_a_cpu_does_under_a_force_switch(tmp_path, gpu, n_types, precision):
     """This form keeps the most for each type in shared memory, and has instances for the steps that do not tally."""
     run_file = write_dimers(tmp_path, (10, 10, 10), 1.1, n_types, charge=0.3)
-    settings = {"forces.lj": "force-switch", "forces.switch_from": 2, "forces.precision": precision}
-    settings |= {"forces.coulomb": "reaction-field", "forces.epsilon_rf": "inf", "dynamics.steps": 20}
-    for device in (gpu, "cpu"):
-        tessera("run", run_file, "--out", tmp_path / device, settings=settings, device=device)
-    np.testing.assert_allclose(saved_state(tmp_path / gpu)[1], saved_state(tmp_path / "cpu")[1], rtol=0, atol=1e-4)
+    assert_same_steps(tmp_path, run_file, gpu, FORCE_SWITCH | REACTION_FIELD | {"forces.precision": precision})
 
 
 @pytest.mark.parametrize("grid", ["8 8 8", "24 21 25", "20 30 9", "21 24 24", "22 26 24", "256 256 16"])
