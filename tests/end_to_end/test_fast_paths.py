@@ -11,6 +11,8 @@ from systems import ARGON, ION, WATER, System
 
 MELT = "[system]\ntopology = s.data\nunits = lj\n[forces]\nlj = shift\ncoulomb = none\n"
 MOTION = "[dynamics]\nconstraints = none\ntimestep = 0.002\ntemperature = 1\nvelocities = random\nseed = 1\n"
+REACTION_FIELD = {"forces.coulomb": "reaction-field", "forces.epsilon_rf": "inf"}
+FORCE_SWITCH = {"forces.lj": "force-switch", "forces.switch_from": 2}
 
 
 def write_dimers(folder, cells, spacing, n_types, cutoffs_by_pair=False, mixing=None, charge=0, has_plain_type=True):
@@ -98,7 +100,7 @@ def test_a_gpu_moves_any_solvent_in_a_slanted_box_as_a_cpu_does(tmp_path, gpu, s
     turns = np.linalg.qr(rng.normal(size=(len(places), 3, 3)))[0]
     atoms = [np.array(m.shape) @ turn + place for m, turn, place in zip(molecules, turns, places, strict=True)]
     system = System(10 * cell, molecules, np.concatenate(atoms))
-    settings = {"forces.coulomb": "reaction-field", "forces.epsilon_rf": "inf", "dynamics.timestep": "0.25 fs"}
+    settings = REACTION_FIELD | {"dynamics.timestep": "0.25 fs"}
     settings["system.replicate"] = "3 3 2" if len(kinds[0].elements) > 1 else "4 4 3"
 
     def velocities(device, precision):
@@ -113,8 +115,6 @@ def test_a_gpu_moves_any_solvent_in_a_slanted_box_as_a_cpu_does(tmp_path, gpu, s
         assert error.max() < 1e-2
 
 
-REACTION_FIELD = {"forces.coulomb": "reaction-field", "forces.epsilon_rf": "inf"}
-FORCE_SWITCH = {"forces.lj": "force-switch", "forces.switch_from": 2}
 # Each has the atoms' charge, whether some lack Lennard-Jones, and its settings.
 RULED_POTENTIALS = {
     "plain": (0, True, {}),
