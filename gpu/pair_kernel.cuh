@@ -15,6 +15,7 @@ enum { ANY_FORM = -1 };
 /* Lennard-Jones ends where Coulomb pairs do, inside that, or at a cutoff for each pair of types. SOLE_TYPE and the
  * rules are the first of these, with coefficients that need no table. */
 typedef enum { ONE_CUTOFF, SOLE_TYPE, GEOMETRIC_RULE, ARITHMETIC_RULE, SHORTER_CUTOFF, CUTOFFS_BY_PAIR } lj_kind;
+template <lj_kind LJ> constexpr bool HAS_OWN_CUTOFF = LJ == SHORTER_CUTOFF || LJ == CUTOFFS_BY_PAIR;
 
 /* TERMS is 0 without electrostatics. */
 template <int TERMS_, int FORM_, lj_kind LJ_, bool TALLY_, int LANES_, bool HALVES_, bool RARE_> struct variant {
@@ -117,7 +118,7 @@ PHYSICS interaction interact(const ts_domain &d, vec3 r, ts_real qq, bool has_lj
                                  pairs.lj[a].six_c6, pairs.lj[a].twelve_c12);
         if (pairs.HAS_SWITCH)
             dispersion = force_switched(dispersion, shape, r2, inv_r, pairs.switches[a]);
-        if (V::TERMS && V::LJ >= SHORTER_CUTOFF && !is_reached)
+        if (V::TERMS && HAS_OWN_CUTOFF<V::LJ> && !is_reached)
             dispersion = {0, 0};
         if (V::LJ == CUTOFFS_BY_PAIR && !counts)
             coulomb = {0, 0};
@@ -213,7 +214,7 @@ PHYSICS void walk_plain_part(const ts_domain &d, const pair_list &list, const ro
     const int lane = threadIdx.x % V::LANES;
     const ts_real charge = own.atom[lane % TS_CLUSTER].charge;
     /* Pruning adds images of any charge under a longer Coulomb cutoff, and walk_again needs the cluster as it was. */
-    if (V::LJ < SHORTER_CUTOFF && V::FORM != ANY_FORM && !SUMS_INTEGERS && d.templates.plain_charge != 0) {
+    if (!HAS_OWN_CUTOFF<V::LJ> && V::FORM != ANY_FORM && !SUMS_INTEGERS && d.templates.plain_charge != 0) {
         __syncwarp();
         own.atom[lane % TS_CLUSTER].charge = charge * d.templates.plain_charge;
         __syncwarp();

@@ -12,7 +12,7 @@ template <int TERMS, int FORM, lj_kind LJ, bool TALLY, int LANES, bool HALVES>
 static row_kernel instance_for(const pair_list &list)
 {
     constexpr bool IS_USUAL = !(TALLY && TERMS) && FORM != ANY_FORM && BY_PRECISION(true, false);
-    using V = variant<TERMS, FORM, LJ, TALLY, LANES, HALVES, LJ == ONE_CUTOFF || LJ >= SHORTER_CUTOFF>;
+    using V = variant<TERMS, FORM, LJ, TALLY, LANES, HALVES, LJ == ONE_CUTOFF || HAS_OWN_CUTOFF<LJ>>;
     using LEAN = variant<TERMS, FORM, LJ, TALLY, LANES, HALVES, V::HAS_RARE_TYPES && !IS_USUAL>;
     return {has_rare_types(list, LANES) ? pair_kernel<V> : pair_kernel<LEAN>, LANES, WARPS,
             V::USES_TABLE ? sizeof(type_pairs<V>) : 0};
@@ -20,7 +20,7 @@ static row_kernel instance_for(const pair_list &list)
 
 template <int TERMS, int FORM, lj_kind LJ, bool TALLY> static row_kernel kernel_for(const pair_list &list)
 {
-    constexpr bool HALVES = MAY_HAVE_HALVES && (LJ < SHORTER_CUTOFF || !TERMS);
+    constexpr bool HALVES = MAY_HAVE_HALVES && (!HAS_OWN_CUTOFF<LJ> || !TERMS);
     constexpr bool ALWAYS = HALVES && !TERMS; /* such an instance takes rows without halves too */
     return list.has_halves ? instance_for<TERMS, FORM, LJ, TALLY, WARP, HALVES>(list)
                            : instance_for<TERMS, FORM, LJ, TALLY, WARP, ALWAYS>(list);
@@ -34,13 +34,18 @@ template <int TERMS, int FORM, lj_kind LJ, bool TALLY> static row_kernel any_row
     return kernel_for<TERMS, FORM, LJ, TALLY>(list);
 }
 
+static bool is_short_and_unswitched(const ts_pair_potential &potential)
+{
+    return potential.ewald_terms <= TS_EWALD_SHORT && !TS_IS_SWITCHED(potential.lj_form);
+}
+
 /* Only the usual potentials have instances of their own, which keeps the build short. A shorter polynomial ends in
  * zeros, so the longest serves the rest. */
 template <lj_kind LJ, bool TALLY>
 static row_kernel pick_with_coulomb(const ts_pair_potential &potential, const pair_list &list)
 {
     const int terms = potential.ewald_terms, form = potential.lj_form;
-    if (terms <= TS_EWALD_SHORT && !TS_IS_SWITCHED(form))
+    if (is_short_and_unswitched(potential))
         return LJ == ONE_CUTOFF ? any_rows<TS_EWALD_SHORT, TS_LJ_SHIFT, ONE_CUTOFF, TALLY>(list)
                                 : kernel_for<TS_EWALD_SHORT, TS_LJ_SHIFT, LJ, TALLY>(list);
     if constexpr ((LJ == ONE_CUTOFF && BY_PRECISION(true, !TALLY)) ||
@@ -60,8 +65,7 @@ static row_kernel pick_with_coulomb(const ts_pair_potential &potential, const pa
 static bool has_rule_instances(const ts_pair_potential &potential)
 {
     return potential.has_one_cutoff &&
-           (!potential.ewald_terms || (potential.ewald_terms <= TS_EWALD_SHORT && !TS_IS_SWITCHED(potential.lj_form) &&
-                                       !TS_COULOMB_IS_LONGER(potential)));
+           (!potential.ewald_terms || (is_short_and_unswitched(potential) && !TS_COULOMB_IS_LONGER(potential)));
 }
 
 template <lj_kind RULE, bool TALLY>

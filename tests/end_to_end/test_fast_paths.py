@@ -59,10 +59,10 @@ def assert_same_forces(folder, run_file, one, other, tolerance):
     )
 
 
-def assert_same_steps(folder, run_file, gpu, settings):
+def assert_same_steps(folder, run_file, gpu, settings, ranks=1):
     """Steps that do not tally have kernels of their own."""
-    for name, device in (("found", gpu), ("expected", "cpu")):
-        tessera("run", run_file, "--out", folder / name, settings=settings | {"dynamics.steps": 20}, device=device)
+    for name, how in (("found", {"device": gpu, "ranks": ranks}), ("expected", {"device": "cpu"})):
+        tessera("run", run_file, "--out", folder / name, settings=settings | {"dynamics.steps": 20}, **how)
     np.testing.assert_allclose(saved_state(folder / "found")[1], saved_state(folder / "expected")[1], rtol=0, atol=1e-4)
 
 
@@ -124,18 +124,20 @@ RULED_POTENTIALS = {
 }
 
 
-@pytest.mark.parametrize("copies", ["1 1 1", "5 5 5"], ids=["a warp a row", "four rows a warp"])
+@pytest.mark.parametrize(
+    ("copies", "ranks"), [("1 1 1", 1), ("5 5 5", 1), ("2 2 2", 3)], ids=["a warp a row", "four rows a warp", "halos"]
+)
 @pytest.mark.parametrize("mixing", ["geometric", "arithmetic"])
 @pytest.mark.parametrize("potential", RULED_POTENTIALS)
-def test_a_gpu_follows_a_cpu_for_many_types_that_mix_by_rule(tmp_path, gpu, copies, mixing, potential):
+def test_a_gpu_follows_a_cpu_for_many_types_that_mix_by_rule(tmp_path, gpu, copies, ranks, mixing, potential):
     charge, has_plain_type, settings = RULED_POTENTIALS[potential]
     run_file = write_dimers(
         tmp_path, (10, 10, 10), 1.1, 120, mixing=mixing, charge=charge, has_plain_type=has_plain_type
     )
     settings = settings | {"system.replicate": copies, "forces.mixing": mixing}
-    how = [{"device": device, "settings": settings} for device in (gpu, "cpu")]
+    how = [{"device": gpu, "ranks": ranks, "settings": settings}, {"device": "cpu", "settings": settings}]
     assert_same_forces(tmp_path, run_file, *how, tolerance=2e-5)
-    assert_same_steps(tmp_path, run_file, gpu, settings)
+    assert_same_steps(tmp_path, run_file, gpu, settings, ranks)
 
 
 @pytest.mark.parametrize("precision", ["mixed", "double"])
