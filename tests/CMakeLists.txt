@@ -35,6 +35,11 @@ foreach(source ${end_to_end_tests})
   add_test(NAME end_to_end/${name} COMMAND ${TESSERA_PYTHON} -m pytest ${source})
 endforeach()
 
+# The slowest start first, so that no core is left with one of them at the end.
+foreach(name stalls changing_box library folders reproducible)
+  set_tests_properties(end_to_end/test_${name} PROPERTIES COST 1000)
+endforeach()
+
 # Only the slow unwinder gets from a leak in a plug-in of Open MPI back to a library that can be named.
 # Up to gcc 13 and clang 16, LeakSanitizer's interception of __tls_get_addr misreads some blocks, and it crashes on them.
 set(leak_options print_suppressions=0:fast_unwind_on_malloc=0:intercept_tls_get_addr=0)

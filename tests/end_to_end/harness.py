@@ -14,6 +14,7 @@ import numpy as np
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("TESSERA", ROOT / "build/tessera")).resolve()
+IS_SANITIZED = b"__asan_init" in PROGRAM.read_bytes()
 PEPTIDE = ROOT / "run/examples/peptide/run.ini"
 PEPTIDE_ATOMS = 1495
 

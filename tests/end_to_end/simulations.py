@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from harness import energy_log, logged_steps, saved_state, summary, tessera
+import pytest
+from harness import IS_SANITIZED, energy_log, logged_steps, saved_state, summary, tessera
 from systems import mixture, write_input
 
 BOLTZMANN = 0.008314462618
@@ -14,6 +15,8 @@ TEMPERATURE = 300
 BOX = [(2.3, 0, 0), (-0.9, 2.4, 0), (0.7, -1.0, 2.2)]
 MIXTURE = mixture(BOX)
 NO_FORCES = {"forces.lj": "none", "forces.coulomb": "none"}
+
+long_sampling = pytest.mark.skipif(IS_SANITIZED, reason="shorter tests take the same code through the sanitizers")
 
 
 @dataclass

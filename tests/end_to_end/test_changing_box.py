@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from harness import PEPTIDE, ROOT, energy_log, report, run_peptide, summary, tessera
-from simulations import BAR, BOLTZMANN, BOX, MIXTURE, NO_FORCES, TEMPERATURE, constraints_of, thermostat
+from simulations import BAR, BOLTZMANN, BOX, MIXTURE, NO_FORCES, TEMPERATURE, constraints_of, long_sampling, thermostat
 from systems import ARGON, WATER, scattered
 
 KT = BOLTZMANN * TEMPERATURE
@@ -30,6 +30,7 @@ def slope_of_log_ratio(first, second):
     return fit[1], np.sqrt(np.linalg.inv(curvature)[1, 1])
 
 
+@long_sampling
 @pytest.mark.parametrize(("change_every", "steps", "row_every"), [(10, 200000, 400), (1, 50000, 100)])
 def test_volumes_at_two_pressures_differ_as_boltzmann_says(simulate, change_every, steps, row_every):
     """Rows are two relaxation times apart. Only a slow barostat shows a fault that the fluid's own noise can hide."""

@@ -3,9 +3,9 @@
 import os
 
 import pytest
-from harness import PEPTIDE, PROGRAM, logged_steps, refusal, report, run_peptide
+from harness import IS_SANITIZED, PEPTIDE, logged_steps, refusal, report, run_peptide
 
-pytestmark = pytest.mark.skipif(b"__asan_init" not in PROGRAM.read_bytes(), reason="the build has no sanitizers")
+pytestmark = pytest.mark.skipif(not IS_SANITIZED, reason="the build has no sanitizers")
 
 WATCHED = {"environment": {"LSAN_OPTIONS": os.environ.get("LSAN_OPTIONS", "")}}
 

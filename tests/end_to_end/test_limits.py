@@ -4,13 +4,13 @@ import gzip
 import struct
 
 import pytest
-from harness import PROGRAM, refusal, report
+from harness import IS_SANITIZED, PROGRAM, refusal, report
 
 MIB = 1 << 20
 CAP_MB, CAP_SECONDS = 1000, 120
 
 # The sanitizers reserve terabytes of addresses, so they keep their own count.
-if b"__asan_init" in PROGRAM.read_bytes():
+if IS_SANITIZED:
     MEMORY_CAP = f"export ASAN_OPTIONS=hard_rss_limit_mb={CAP_MB}:max_allocation_size_mb={CAP_MB}:quarantine_size_mb=16"
 else:
     MEMORY_CAP = f"ulimit -v {CAP_MB * 1024}"

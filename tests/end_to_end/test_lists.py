@@ -7,7 +7,7 @@ import h5py
 import numpy as np
 import pytest
 from harness import report
-from simulations import thermostat
+from simulations import long_sampling, thermostat
 from systems import ARGON, CUTOFF, WATER, System, mixture, write_input
 from test_library import host
 
@@ -37,6 +37,7 @@ LIQUIDS = {
 }
 
 
+@long_sampling
 @pytest.mark.parametrize("name", LIQUIDS)
 def test_missed_pairs_hardly_bias_the_pressure(simulate, device, tmp_path, name):
     """Every third step takes in the lists at all their ages."""

@@ -8,10 +8,9 @@ from typing import NamedTuple
 import h5py
 import numpy as np
 import pytest
-from harness import PROGRAM, saved_state, summary, tessera
+from harness import IS_SANITIZED, PROGRAM, saved_state, summary, tessera
 
 COUNTER = PROGRAM.parent / "tests/libcount_messages.so"
-IS_SANITIZED = b"__asan_init" in PROGRAM.read_bytes()
 pytestmark = pytest.mark.skipif(IS_SANITIZED, reason="64 ranks are too slow and too large under the sanitizers")
 
 RANKS = (4, 16, 64)

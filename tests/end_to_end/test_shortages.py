@@ -9,6 +9,7 @@ import shutil
 
 import pytest
 from harness import (
+    IS_SANITIZED,
     PATIENCE_S,
     PEPTIDE,
     PROGRAM,
@@ -26,8 +27,6 @@ from harness import (
 )
 from simulations import MIXTURE
 from systems import write_input
-
-IS_SANITIZED = b"__asan_init" in PROGRAM.read_bytes()
 
 # Root could write anywhere.
 AS_A_USER = ("setpriv", "--bounding-set=-dac_override", PROGRAM) if os.geteuid() == 0 else (PROGRAM,)
