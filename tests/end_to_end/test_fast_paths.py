@@ -15,12 +15,16 @@ REACTION_FIELD = {"forces.coulomb": "reaction-field", "forces.epsilon_rf": "inf"
 FORCE_SWITCH = {"forces.lj": "force-switch", "forces.switch_from": 2}
 
 
-def write_dimers(folder, cells, spacing, n_types, cutoffs_by_pair=False, mixing=None, charge=0, has_plain_type=True):
-    """Bonded pairs on a shaken cubic lattice. The last of several types may have no Lennard-Jones."""
+def write_dimers(
+    folder, cells, spacing, n_types, cutoffs_by_pair=False, mixing=None, charge=0, has_plain_type=True, plain_every=None
+):
+    """Bonded pairs on a shaken cubic lattice. The last of several types may have no Lennard-Jones, and be common."""
     rng = np.random.default_rng(1)
     points = (np.array(list(itertools.product(*map(range, cells)))) + 0.5) * spacing
     points += rng.uniform(-0.05, 0.05, points.shape)
     types = rng.permutation(len(points)) % n_types + 1
+    if plain_every:
+        types[::plain_every] = n_types
     plain = n_types if has_plain_type and n_types > 1 else None
     pairs = [
         f"{i} {j} {0 if j == plain else rng.uniform(0.8, 1.2)} {rng.uniform(0.75, 0.85)}"
@@ -115,12 +119,14 @@ def test_a_gpu_moves_any_solvent_in_a_slanted_box_as_a_cpu_does(tmp_path, gpu, s
         assert error.max() < 1e-2
 
 
-# Each has the atoms' charge, whether some lack Lennard-Jones, and its settings.
+# Each has keywords for `write_dimers`, and its settings. Plain atoms, as water has, get their own part of a row.
 RULED_POTENTIALS = {
-    "plain": (0, True, {}),
-    "switched": (0, True, FORCE_SWITCH),
-    "charged": (0.3, True, REACTION_FIELD),
-    "charged, all with Lennard-Jones": (0.3, False, REACTION_FIELD),
+    "plain": ({}, {}),
+    "switched": ({}, FORCE_SWITCH),
+    "charged": ({"charge": 0.3}, REACTION_FIELD),
+    "charged, all with Lennard-Jones": ({"charge": 0.3, "has_plain_type": False}, REACTION_FIELD),
+    "many plain atoms of one charge": ({"charge": 0.3, "plain_every": 2}, REACTION_FIELD),
+    "many plain atoms of both signs": ({"charge": 0.3, "plain_every": 3}, REACTION_FIELD),
 }
 
 
@@ -130,10 +136,8 @@ RULED_POTENTIALS = {
 @pytest.mark.parametrize("mixing", ["geometric", "arithmetic"])
 @pytest.mark.parametrize("potential", RULED_POTENTIALS)
 def test_a_gpu_follows_a_cpu_for_many_types_that_mix_by_rule(tmp_path, gpu, copies, ranks, mixing, potential):
-    charge, has_plain_type, settings = RULED_POTENTIALS[potential]
-    run_file = write_dimers(
-        tmp_path, (10, 10, 10), 1.1, 120, mixing=mixing, charge=charge, has_plain_type=has_plain_type
-    )
+    atoms, settings = RULED_POTENTIALS[potential]
+    run_file = write_dimers(tmp_path, (10, 10, 10), 1.1, 120, mixing=mixing, **atoms)
     settings = settings | {"system.replicate": copies, "forces.mixing": mixing}
     how = [{"device": gpu, "ranks": ranks, "settings": settings}, {"device": "cpu", "settings": settings}]
     assert_same_forces(tmp_path, run_file, *how, tolerance=2e-5)
