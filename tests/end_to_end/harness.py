@@ -21,7 +21,11 @@ PEPTIDE_ATOMS = 1495
 # Only a hang should ever reach this.
 PATIENCE_S = 300
 
+# An Open MPI job that ends removes the session folder that all share, even while another is starting in it.
+SESSIONS = tempfile.TemporaryDirectory()
+
 ENVIRONMENT = os.environ | {
+    "OMPI_MCA_orte_tmpdir_base": SESSIONS.name,
     "OMP_NUM_THREADS": "1",
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
@@ -36,10 +40,10 @@ ENVIRONMENT = os.environ | {
 
 @contextlib.contextmanager
 def environment_for(ranks):
-    """One rank starts in half the time without Open MPI's daemon, but then needs a session folder of its own."""
-    with tempfile.TemporaryDirectory() as session:
-        alone = {"OMPI_MCA_ess_singleton_isolated": "1", "OMPI_MCA_orte_tmpdir_base": session}
-        yield ENVIRONMENT | (alone if ranks == 1 else {})
+    """A test's jobs may overlap too. One rank starts in half the time without Open MPI's daemon."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as session:  # A stopped job may still be ending.
+        alone = {"OMPI_MCA_ess_singleton_isolated": "1"} if ranks == 1 else {}
+        yield ENVIRONMENT | alone | {"OMPI_MCA_orte_tmpdir_base": session}
 
 
 @contextlib.contextmanager
