@@ -21,11 +21,7 @@ PEPTIDE_ATOMS = 1495
 # Only a hang should ever reach this.
 PATIENCE_S = 300
 
-# An Open MPI job that ends removes the session folder that all share, even while another is starting in it.
-SESSIONS = tempfile.TemporaryDirectory()
-
 ENVIRONMENT = os.environ | {
-    "OMPI_MCA_orte_tmpdir_base": SESSIONS.name,
     "OMP_NUM_THREADS": "1",
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
@@ -39,10 +35,13 @@ ENVIRONMENT = os.environ | {
 
 
 @contextlib.contextmanager
-def environment_for(ranks):
-    """A test's jobs may overlap too. One rank starts in half the time without Open MPI's daemon."""
+def job_environment(is_one_rank=False):
+    """With a temporary folder of its own, since an Open MPI job that ends removes the shared one under another's start.
+
+    One rank starts in half the time without Open MPI's daemon.
+    """
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as session:  # A stopped job may still be ending.
-        alone = {"OMPI_MCA_ess_singleton_isolated": "1"} if ranks == 1 else {}
+        alone = {"OMPI_MCA_ess_singleton_isolated": "1"} if is_one_rank else {}
         yield ENVIRONMENT | alone | {"OMPI_MCA_orte_tmpdir_base": session}
 
 
@@ -53,7 +52,7 @@ def started(*arguments, ranks=1, device=None, settings=None, environment=None, c
     options = [f"--set={key}={value}" for key, value in (settings or {}).items()]
     options += [f"--device={device}"] if device else []
     with (
-        environment_for(ranks) as common,
+        job_environment(is_one_rank=ranks == 1) as common,
         subprocess.Popen(
             [str(word) for word in (*launcher, *command, *arguments, *options)],
             env=common | (environment or {}),

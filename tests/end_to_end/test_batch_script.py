@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from harness import ENVIRONMENT, PATIENCE_S, PEPTIDE, PROGRAM, ROOT, logged_steps, summary
+from harness import PATIENCE_S, PEPTIDE, PROGRAM, ROOT, job_environment, logged_steps, summary
 
 STAND_INS = {
     "date": "echo 1000000",
@@ -25,12 +25,13 @@ def batch(tmp_path):
 
     def run(*words, left_s=3600, **variables):
         job = {"SLURM_JOB_ID": "7", "END": str(1000000 + left_s) if left_s else "NONE"}
-        status = subprocess.run(
-            [ROOT / "run/cluster/until-done.sbatch", *(words or ("program", "--out", "."))],
-            env=ENVIRONMENT | job | {"PATH": f"{tmp_path}:{ENVIRONMENT['PATH']}"} | variables,
-            cwd=tmp_path,
-            timeout=PATIENCE_S,
-        ).returncode
+        with job_environment() as environment:
+            status = subprocess.run(
+                [ROOT / "run/cluster/until-done.sbatch", *(words or ("program", "--out", "."))],
+                env=environment | job | {"PATH": f"{tmp_path}:{environment['PATH']}"} | variables,
+                cwd=tmp_path,
+                timeout=PATIENCE_S,
+            ).returncode
         return status, (tmp_path / "requests").read_text().splitlines()
 
     return run

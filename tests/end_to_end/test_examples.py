@@ -6,7 +6,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from harness import ENVIRONMENT, PATIENCE_S, PROGRAM, ROOT, summary
+from harness import PATIENCE_S, PROGRAM, ROOT, job_environment, summary
 
 EXAMPLES = ROOT / "run/examples"
 INTRODUCTION, *TUTORIALS = (ROOT / "docs/tutorials.md").read_text().split("\n## ")
@@ -25,9 +25,10 @@ def commands_in(text):
 
 
 def shell(command, folder, status=0):
-    result = subprocess.run(
-        command, shell=True, cwd=folder, env=ENVIRONMENT, capture_output=True, text=True, timeout=PATIENCE_S
-    )
+    with job_environment() as environment:
+        result = subprocess.run(
+            command, shell=True, cwd=folder, env=environment, capture_output=True, text=True, timeout=PATIENCE_S
+        )
     assert result.returncode == status, f"{command}\n{result.stderr}"
     return result
 

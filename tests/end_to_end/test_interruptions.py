@@ -13,8 +13,8 @@ from harness import (
     PROGRAM,
     ROOT,
     endless_run,
-    environment_for,
     finish,
+    job_environment,
     logged_steps,
     message_of,
     ranks_under,
@@ -64,7 +64,7 @@ def test_closing_the_terminal_stops_the_run_at_a_checkpoint(tmp_path):
     )
     command = ("setsid", "--ctty", "env", "--default-signal=HUP", *run, "--device=cpu")
     with (
-        environment_for(1) as environment,
+        job_environment(is_one_rank=True) as environment,
         subprocess.Popen(command, env=environment, stdin=terminal, stdout=terminal, stderr=terminal) as process,
     ):
         try:

@@ -7,7 +7,7 @@ import sys
 
 import numpy as np
 import pytest
-from harness import ENVIRONMENT, PATIENCE_S, PEPTIDE, PEPTIDE_ATOMS, PROGRAM, ROOT
+from harness import PATIENCE_S, PEPTIDE, PEPTIDE_ATOMS, PROGRAM, ROOT, job_environment
 
 sys.path.append(str(ROOT / "run/cluster"))
 from chart import draw
@@ -18,7 +18,8 @@ def scaling(kind, ranks, folder, *options, repeats=1):
     words = [kind, PEPTIDE, "--ranks", ranks, "--out", folder, "--tessera", PROGRAM, "--steps=5", "--device=cpu"]
     words += ["--launcher", "mpirun --bind-to none", *(["--repeats", str(repeats)] if repeats else []), *options]
     command = [sys.executable, ROOT / "run/cluster/scaling", *words]
-    return subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True, timeout=PATIENCE_S)
+    with job_environment() as environment:
+        return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=PATIENCE_S)
 
 
 def table(folder):
