@@ -23,7 +23,7 @@ void ts_observe_networks(ts_simulation *sim, bool tally)
 
 void ts_kick_back_half_step(ts_simulation *sim)
 {
-    ts_observe_networks(sim, false);
+    ts_work_on_networks(&sim->dd, TS_KICK_BACK, (ts_launch){0});
     ts_run_on_groups(sim, TS_KERNEL_kick_back_half_step, (ts_launch){0});
     sim->has_observed_networks = false;
 }

@@ -86,6 +86,7 @@ typedef enum {
     TS_PLAN_STEP,     /* these three set the `move`, and the `kick` that is added to the velocity */
     TS_PLAN_DESCENT,
     TS_PLAN_SETTLING, /* back onto the constraints */
+    TS_KICK_BACK,     /* `kick` leads from the velocity at the time of the positions to that of the step before */
     TS_NETWORK_TASKS
 } ts_network_task;
 

@@ -171,20 +171,37 @@ PHYSICS void draw_velocities_group(int shape, const ts_domain *d, const ts_launc
 }
 GROUP_KERNEL(draw_velocities, false)
 
-/* Turns velocities at the time of the positions into the integrator's own. */
+/* Turns velocities at the time of the positions into the integrator's own: those of a step that ends here, and began on
+ * the constraints. Their part along the constraints counts only in the half steps' kinetic energy, so it is left
+ * out where that is not taken, or forces are too large for such a step. */
 PHYSICS void kick_back_half_step_group(int shape, const ts_domain *d, const ts_launch *launch, group_handle group,
                                        double *sum)
 {
-    (void)launch, (void)sum;
+    (void)sum;
+    const ts_real dt = (ts_real)d->dynamics.timestep_ps;
     group_state g;
     constraint_frame frame = {{{0, 0, 0}}, {{0}}};
-    vec3 change[TS_MAX_GROUP_ATOMS] = {{0, 0, 0}};
+    vec3 change[TS_MAX_GROUP_ATOMS] = {{0, 0, 0}}, correction[TS_MAX_GROUP_ATOMS] = {{0, 0, 0}};
+    vec3 back[TS_MAX_GROUP_ATOMS];
     load_group(shape, d, group, &g);
+    if (g.is_networked) {
+        add_velocity(&d->motion[g.first], vector_at(d->networks.results[g.first].kick));
+        return;
+    }
     build_frame(shape, g.kind, g.r, &frame);
     project_velocities(shape, g.kind, &frame, g.v, change);
     UNROLL
+    for (int i = 0; i < shape_atoms(shape); i++) {
+        change[i] = plus_times(change[i], -dt / 2, g.a[i]);
+        back[i] = times(-dt, plus(g.v[i], change[i]));
+    }
+    bool sound = averages_half_steps(d, launch) && constrain_move(shape, &g, back, correction);
+    UNROLL
     for (int i = 0; i < shape_atoms(shape); i++)
-        add_velocity(&d->motion[g.first + i], plus_times(change[i], -(ts_real)d->dynamics.timestep_ps / 2, g.a[i]));
+        sound = sound && is_within_limit(d, plus(back[i], correction[i]));
+    UNROLL
+    for (int i = 0; i < shape_atoms(shape); i++)
+        add_velocity(&d->motion[g.first + i], sound ? plus_times(change[i], -1 / dt, correction[i]) : change[i]);
 }
 GROUP_KERNEL(kick_back_half_step, false)
 

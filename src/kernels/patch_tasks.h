@@ -165,6 +165,24 @@ PHYSICS void give_moves(const ts_domain *d, const patch_work *w, bool is_solved,
     }
 }
 
+/* As in kick_back_half_step. */
+PHYSICS void plan_kicks_back(const ts_domain *d, const ts_launch *launch, const patch_work *w)
+{
+    const ts_real dt = (ts_real)d->dynamics.timestep_ps;
+    FOR_TEAM (i, &w->team, w->kind.n_atoms) {
+        patch_atom *atom = &w->atoms[i];
+        atom->a = times(-dt / 2, atom->a);
+        atom->free = times(-dt, plus(atom->v, atom->a));
+    }
+    const bool is_solved = averages_half_steps(d, launch) && solve_constraints(d, w, true);
+    FOR_TEAM (i, &w->team, w->kind.n_core) {
+        const patch_atom *atom = &w->atoms[i];
+        if (atom->home >= 0)
+            put_vector(result_of(d, atom)->kick,
+                       is_solved ? plus_times(atom->a, -1 / dt, atom->solver.correction) : atom->a);
+    }
+}
+
 /* `task` should be a constant. For settling, `launch->variant` says that the box has just stretched the constraints. */
 PHYSICS void work_on_patch(ts_network_task task, const ts_domain *d, const ts_launch *launch, const patch_work *w,
                            double *sum)
@@ -200,6 +218,8 @@ PHYSICS void work_on_patch(ts_network_task task, const ts_domain *d, const ts_la
         if (launch->variant)
             keep_angular_momenta(d, w);
         give_moves(d, w, is_solved, 0);
+    } else if (task == TS_KICK_BACK) {
+        plan_kicks_back(d, launch, w);
     }
 }
 

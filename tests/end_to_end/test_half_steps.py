@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from networks import FLAT_TRIANGLE, TETRAHEDRON, WITH_SITES
+from networks import BENZENE, FLAT_TRIANGLE, TETRAHEDRON, WITH_SITES
 from simulations import BOX, NO_FORCES, TEMPERATURE, thermostat
 from systems import STARS, WATER, Molecule, scattered
 
@@ -21,13 +21,17 @@ def test_the_kinetic_energy_is_that_of_the_moves_on_both_sides(simulate):
     np.testing.assert_allclose(now.log["conserved"], plain.log["conserved"], atol=1e-4 * mean)
 
 
-def test_a_stage_starts_with_the_kinetic_energy_that_the_one_before_ended_with(simulate):
-    gas, settings = scattered(BOX, (DIMER,) * 60, seed=1), NO_FORCES | thermostat("langevin", 1) | LONG_STEP
+@pytest.mark.parametrize(
+    "molecules", [(DIMER,) * 60, (WATER, STARS[2]) * 10, (BENZENE, TETRAHEDRON) * 5], ids=["free", "rigid", "networks"]
+)
+def test_a_stage_starts_with_the_kinetic_energy_that_the_one_before_ended_with(simulate, molecules):
+    gas, settings = scattered(BOX, molecules, seed=1), thermostat("langevin", 1) | LONG_STEP
     first = simulate(gas, 10, 1, settings)
     second = simulate(gas, 1, 1, settings | {"system.coordinates": first.folder / "checkpoint.h5"})
     on_step = gas.masses() @ (first.velocities**2).sum(axis=1) / 2
-    assert first.log["kinetic"][-1] > 1.005 * on_step
-    assert second.log["kinetic"][0] == pytest.approx(first.log["kinetic"][-1], rel=1e-4)
+    assert first.log["kinetic"][-1] > 1.001 * on_step
+    assert second.log["kinetic"][0] == pytest.approx(first.log["kinetic"][-1], rel=2e-5)
+    np.testing.assert_allclose(second.log["pressure"][0], first.log["pressure"][-1], rtol=1e-3)
 
 
 def test_the_rotation_of_rigid_molecules_still_adds_no_pressure(simulate):
