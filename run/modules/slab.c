@@ -7,8 +7,11 @@
 
 #include <stdlib.h>
 
-/* The box is cut into so many layers to find its vacuum. */
-enum { LAYERS = 64 };
+/* The box is cut into layers to find its vacuum. That may hold a vapour, so many times thinner than the box's mean. */
+enum { LAYERS = 64, VAPOUR_THINNESS = 10 };
+
+/* Narrower gaps lie between the planes of a crystal too. */
+static const double NARROWEST_VACUUM_NM = 0.5;
 
 static const char KEY[] = "forces.slab_correction";
 
@@ -50,14 +53,15 @@ static double find_vacuum(const ts_selectable *system, bool *is_found)
         atoms[(int)((height - floor(height)) * LAYERS) % LAYERS]++;
     }
     ts_comm_sum_integers(system->comm, atoms, LAYERS);
+    const int64_t vapour = ts_topology_atoms(system->topology) / LAYERS / VAPOUR_THINNESS;
     double middle = 0;
     int best = 0;
     for (int first = 0; first < LAYERS; first++) {
         int width = 0;
-        while (width < LAYERS && !atoms[(first + width) % LAYERS])
+        while (width < LAYERS && atoms[(first + width) % LAYERS] <= vapour)
             width++;
         const int merit = first == 0 || first + width >= LAYERS ? 2 * width : width;
-        if (merit > best) {
+        if (merit > best && width * system->slice->box.vector[2][2] / LAYERS >= NARROWEST_VACUUM_NM) {
             best = merit;
             middle = (first + width / 2.0) / LAYERS;
         }
@@ -90,11 +94,9 @@ static ts_status place_slab(const ts_section *section, ts_scope *scope, ts_error
     const ts_selectable *system = ts_system_of(scope);
     bool has_vacuum;
     const double vacuum = find_vacuum(system, &has_vacuum);
-    if (!has_vacuum && !system->before && system->comm->rank == 0)
-        ts_warn(err->listener, ts_setting_origin(system->settings, KEY),
-                "%s finds no vacuum along z, and parts the images at the box's faces; make the box three times as "
-                "tall as the slab",
-                KEY);
+    if (!has_vacuum)
+        return ts_refuse_key(system->settings, KEY,
+                             "finds no vacuum along z; make the box three times as tall as the slab", err);
     const ts_atom_column *middle =
         ts_find_atom_column(ts_atom_data_of(scope), ts_name_in(section->name, "middle").text);
     return assign_images(system, vacuum, middle->values, err);

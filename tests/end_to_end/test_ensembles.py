@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from harness import energy_log, report, saved_state, tessera
+from harness import energy_log, refusal, report, saved_state, tessera
 from mishaps import assert_same_bits
 from simulations import BAR, BOLTZMANN, BOX, NO_FORCES, TEMPERATURE, thermostat
 from systems import ARGON, CHAIN, COULOMB, ION, WATER, System, coordinates_text, scattered, write_input
@@ -177,6 +177,18 @@ def test_a_corrected_slab_does_not_feel_the_boxs_height_or_its_faces(tmp_path, d
     assert across["coulomb"] == pytest.approx(energy["coulomb"], abs=0.05)
     assert across_forces == pytest.approx(forces, abs=0.2)
     assert across_virial == pytest.approx(virial, abs=0.2)
+
+
+def test_a_slab_needs_a_vacuum_which_may_hold_a_vapour(tmp_path):
+    planes = np.mgrid[:16, :16, :16].reshape(3, -1).T * 0.4
+    vapour = np.linspace((0, 0, 6.4), (0, 6, 18.8), 60)
+    positions = np.concatenate([planes, vapour])
+    molecules = (ION, *(ARGON,) * (len(positions) - 1))
+    tall = System(np.diag([6.4, 6.4, 19.2]), molecules, positions)
+    plain, corrected = (evaluate(tall, tmp_path, more)[0]["coulomb"] for more in ({}, SLAB_CORRECTION))
+    assert corrected - plain == pytest.approx(-2 * np.pi * COULOMB / tall.volume() * 19.2**2 / 12, rel=1e-4)
+    crystal = System(np.diag([6.4] * 3), molecules[: len(planes)], planes)
+    assert "finds no vacuum" in refusal("energy", write_input(crystal, tmp_path), settings=SLAB_CORRECTION)
 
 
 def test_a_sheet_of_charge_that_crosses_the_boxs_face_is_still_repelled_evenly(simulate):
