@@ -76,6 +76,11 @@ def psf_atoms(count, kind="1"):
     return f"{count} !NATOM\n" + rows("{i} S 1 R A T" + kind + " 0.0 12\n", count)
 
 
+def extra_bonds(line):
+    files = psf(psf_atoms(4), extra=line)
+    return files | {"run.ini": files["run.ini"] + "extra_bonds = extra\n"}
+
+
 def streams(depth, times=1):
     chain = {f"s{level}": f"stream s{level + 1}\n" * times for level in range(2, depth)}
     return psf(script="stream s2\n", **chain, **{f"s{depth}": ""})
@@ -176,6 +181,8 @@ PAST_A_LIMIT = {
     "variable": (lambda: psf(script="set a x\n" + "set a @a@a\n" * 60), "at most 511"),
     "CHARMM types": (lambda: psf(psf_atoms(2049, "{i}"), types=2049), "at most 2048"),
     "lone pairs": (lambda: lone_pairs(17), "more than 16 lone pairs"),
+    "extra bond's constant": (lambda: extra_bonds("bond 0 1 2e9 1"), "at most 1e+09"),
+    "extra multiplicity": (lambda: extra_bonds("dihedral 0 1 2 3 1 101 0"), "from 0 to 100"),
     "data types": (lambda: data("4097 atom types\n"), "from 0 to 4096"),
     "data count": (lambda: data("1000000001 bonds\n"), "from 0 to 1000000000"),
     "data ID": (lambda: data("1 atoms\n1 atom types\n", f"Atoms # bond\n1 {2**63 - 1} 1 0 0 0\n"), "to 10^18"),

@@ -21,6 +21,7 @@ TESTS = {
     "mdp": ["mdp"],
     "mdin": ["mdin"],
     "namd": ["namd", "tcl"],
+    "extra_bonds": ["namd_files"],
     "selections": ["selections"],
 }
 EXAMPLE_OF = {"gromacs": "peptide/run.ini", "lammps_data": "bead-spring/run.ini", "potentials": "copper/run.ini"}
@@ -61,6 +62,8 @@ def seed_from(target, sample):
         return {"run.ini": sample.get("run.ini", b"")}
     if target == "mdp":
         return {"md.mdp": sample.get("md.mdp", b"")}
+    if target == "extra_bonds":
+        return {"extra": sample.get("extra", b"")}
     if target in ("namd", "mdin"):
         return {name: content for name, content in sample.items() if name != "given"}
     if target == "selections":
