@@ -41,24 +41,20 @@ static bool was_none(const ts_checkpoint *earlier, const char *key)
 static ts_status check_topology_suffices(const ts_job *job, const ts_checkpoint *earlier, ts_error *err)
 {
     const ts_settings *settings = &job->settings;
-    const char *define = ts_recorded_setting(earlier->settings, "system.define");
-    if (*define && !ts_setting_is_given(settings, "system.define") && ts_has_position_restraints(earlier->topology))
-        return TS_REFUSE(err, origin_of(job),
-                         "the checkpoint's own topology has position restraints; keep them with define = %s, or give "
-                         "system.topology",
-                         define);
-    const char *extra_bonds = ts_recorded_setting(earlier->settings, "system.extra_bonds");
-    if (*extra_bonds && !ts_setting_is_given(settings, "system.extra_bonds"))
-        return TS_REFUSE(err, origin_of(job),
-                         "the checkpoint's own topology has extra bonds; keep them with extra_bonds = %.500s, or give "
-                         "system.topology",
-                         extra_bonds);
-    const char *disang = ts_recorded_setting(earlier->settings, "system.disang");
-    if (*disang && !ts_setting_is_given(settings, "system.disang"))
-        return TS_REFUSE(err, origin_of(job),
-                         "the checkpoint's own topology has the restraints of %.500s; keep them with disang, or give "
-                         "system.topology",
-                         disang);
+    const struct {
+        const char *key, *terms;
+        bool may_have_any;
+    } added[] = {{"system.define", "position restraints", ts_has_position_restraints(earlier->topology)},
+                 {"system.extra_bonds", "extra bonds", true},
+                 {"system.disang", "restraints", true}};
+    for (size_t a = 0; a < sizeof added / sizeof *added; a++) {
+        const char *before = ts_recorded_setting(earlier->settings, added[a].key);
+        if (*before && added[a].may_have_any && !ts_setting_is_given(settings, added[a].key))
+            return TS_REFUSE(err, origin_of(job),
+                             "the checkpoint's own topology has %s; keep them with %s = %.500s, or give "
+                             "system.topology",
+                             added[a].terms, strchr(added[a].key, '.') + 1, before);
+    }
     /* Data files and lattices leave out the coefficients and 1-4 pairs of a term that is switched off. */
     const bool has_charges = ts_topology_totals(earlier->topology).largest_charge > 0;
     const char *lacking = was_none(earlier, "forces.lj") && settings->lj != TS_LJ_NONE ? "lj"

@@ -139,7 +139,7 @@ def test_a_restrained_heating_runs_as_its_run_file_does_and_its_checkpoint_keeps
     tessera("run", tmp_path / "run.ini", "--out", tmp_path / "parts", settings={"dynamics.steps": 10}, device=device)
     (tmp_path / "next.in").write_text(" &cntrl ntx=5 /")
     stage = tmp_path / "next.in", "--coordinates", tmp_path / "parts/checkpoint.h5"
-    assert "has the restraints of" in refusal("energy", *stage)
+    assert "has restraints; keep them with disang" in refusal("energy", *stage)
     assert "restraint" not in report("energy", *stage, *arguments[1:3], *arguments[5:])["energy"]
     for name in ("a.parm7", "a.rest"):
         (tmp_path / name).unlink()
