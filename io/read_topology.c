@@ -88,16 +88,15 @@ static ts_status read_source(const ts_settings *settings, ts_topology *topology,
 
 static ts_status check_distance_restraints(const ts_settings *settings, const ts_topology *topology, ts_error *err)
 {
-    static const char KEY[] = "forces.distance_restraints";
-    const bool has_any = ts_topology_has(topology, TS_DISTANCE_RESTRAINT),
-               is_given = ts_setting_is_given(settings, KEY);
-    if (has_any && !is_given && !settings->distance_restraints)
-        ts_warn(err->listener, ts_setting_origin(settings, "system.topology"),
-                "the topology's distance restraints are off, as by default in GROMACS; set %s = yes, or no", KEY);
-    if (has_any || !is_given || !settings->distance_restraints || ts_may_be_idle(settings, KEY))
+    if (!settings->distance_restraints || ts_topology_has(topology, TS_DISTANCE_RESTRAINT))
         return TS_OK;
-    return TS_REFUSE(err, ts_setting_origin(settings, KEY),
-                     "%s = yes, but the topology has none; define what switches them on, or remove the key", KEY);
+    for (const char *const *key = TS_WORDS("forces.distance_restraints", "forces.distance_restraint_k"); *key; key++)
+        if (ts_setting_is_given(settings, *key) && !ts_may_be_idle(settings, *key))
+            return TS_REFUSE(err, ts_setting_origin(settings, *key),
+                             "%s is set, but the topology has no distance restraints; define what switches them on, "
+                             "or remove the key",
+                             *key);
+    return TS_OK;
 }
 
 static ts_status read_on_first_rank(const ts_comm *comm, const ts_settings *settings, ts_topology *topology,

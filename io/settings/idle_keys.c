@@ -65,7 +65,7 @@ static ts_status check_force_keys(const ts_entries *entries, ts_error *err)
                              err);
     TS_TRY(refuse_if_idle(settings, "forces.distance_restraint_k", settings->distance_restraints,
                           "forces.distance_restraints",
-                          "has no effect without distance_restraints = yes; set that, or remove the key", err));
+                          "has no effect with distance_restraints = no; remove either key", err));
     static const char without_lj[] = "has no effect without Lennard-Jones forces; set forces.lj, or remove the key";
     TS_TRY(refuse_if_idle(settings, "forces.preset", has_lj || !(*settings->eam || *settings->table), NULL, without_lj,
                           err));

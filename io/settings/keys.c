@@ -94,7 +94,7 @@ const ts_key ts_core_keys[] = {
      .unset = "the force field's; `none` with `eam` or `table`"},
     {"forces.switch_from", TS_KEY_QUANTITY, FIELD(switch_from_nm), .dimension = TS_LENGTH, TS_RANGE(0.01, 1000),
      .help = "where the switch begins", .unset = "the force field's; or required by a switch"},
-    {"forces.distance_restraints", TS_KEY_SWITCH, FIELD(distance_restraints), .fallback = "no",
+    {"forces.distance_restraints", TS_KEY_SWITCH, FIELD(distance_restraints), .fallback = "yes",
      .words = TS_WORDS("no", "yes"),
      .help = "whether a GROMACS topology's [distance restraints](gromacs.md#restraints) act"},
     {"forces.distance_restraint_k", TS_KEY_QUANTITY, FIELD(distance_restraint_k_kj_mol_nm2), .dimension = TS_STIFFNESS,

@@ -69,7 +69,7 @@ TIES = (
     + section("angle_restraints", "1 5 36 40 1 30 20 1")
     + section("dihedral_restraints", "11 30 31 55 1 170 10 9")
 )
-WITH_DISTANCES = NO_PAIRS | {"distance_restraints": "yes", "distance_restraint_k": "800 kJ/mol/nm^2"}
+WITH_DISTANCES = NO_PAIRS | {"distance_restraint_k": "800 kJ/mol/nm^2"}
 
 SETTLE = "[settles]\n1 1 0.1 0.16\n"
 CASES = {

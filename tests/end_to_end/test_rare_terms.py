@@ -94,12 +94,18 @@ def test_energies_are_the_manuals_and_each_molecule_has_its_own(tmp_path, device
     np.testing.assert_allclose(by_atom[:, 1:].sum(axis=0), virial, atol=1e-5 * np.abs(virial).max())
 
 
-def test_distance_restraints_act_only_when_asked(tmp_path):
+def test_distance_restraints_act_unless_switched_off(tmp_path):
     case = Case("", "[distance_restraints]\n1 5 1 0 1 0 0.1 0.2 1")
-    run_file = write_case(case, distorted_molecules(CHAIN, np.random.default_rng(3)), tmp_path)
-    result = tessera("energy", run_file, settings=forces_keys(NO_PAIRS))
-    assert "restraint" not in result.stdout
-    assert "distance_restraints = yes" in result.stderr
+    system = distorted_molecules(CHAIN, np.random.default_rng(3))
+    run_file, keys = write_case(case, system, tmp_path), forces_keys(NO_PAIRS)
+    lengths = np.linalg.norm(system.positions[::5] - system.positions[4::5], axis=1)
+    assert (lengths > 0.2).all()
+    expected = 1000 * 0.1 * (lengths - 0.15).sum()
+    assert report("energy", run_file, settings=keys)["energy"]["restraint"] == pytest.approx(expected, rel=1e-5)
+    assert "restraint" not in report("energy", run_file, settings=keys | {"forces.distance_restraints": "no"})["energy"]
+    without = write_case(Case("", ""), system, tmp_path)
+    idle = keys | {"forces.distance_restraint_k": "5 kJ/mol/nm^2"}
+    assert "has no distance restraints" in refusal("energy", without, settings=idle)
 
 
 def positions_in(structure):

@@ -76,7 +76,7 @@ def ties_and_rare_terms(folder):
     run_file = write_input(terms.distorted_molecules(CHAIN, np.random.default_rng(1)), folder)
     case = terms.Case("", "".join(part.sections for part in parts), ties=terms.TIES)
     (folder / "s.top").write_text("\n".join(terms.topology_text(case)) + "\n")
-    return run_file, HOT | AT_PRESSURE | thermostat("langevin", 0.5) | {"forces.distance_restraints": "yes"}
+    return run_file, HOT | AT_PRESSURE | thermostat("langevin", 0.5)
 
 
 def material(prepare, folder, temperature, timestep):
