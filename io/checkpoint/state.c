@@ -71,6 +71,9 @@ static void transfer_kept_state(ts_archive *archive, ts_run_state *state, double
         {{TS_PARAMETERS "crowding/most_density", TS_FLOAT64, 0, {0}}, &kept->crowding.most_atoms_per_nm3},
     };
     transfer_entries(archive, table, sizeof table / sizeof *table);
+    const ts_dataset half_step = {TS_PARAMETERS "began_after_half_step", TS_INT64, 0, {0}};
+    if (archive->writing ? kept->began_after_half_step : ts_archive_has(archive, half_step.name))
+        ts_archive_transfer(archive, &half_step, &kept->began_after_half_step);
     ts_transfer_index(archive, TS_PARAMETERS "start_files", stamp_columns, state->stamps.of, sizeof *state->stamps.of,
                       &state->stamps.count, TS_MAX_START_FILES);
     transfer_module_state(archive, kept);

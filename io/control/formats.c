@@ -65,6 +65,7 @@ ts_status ts_read_control_file(ts_entries *entries, const ts_control_format *for
     ts_control control = {
         .path = path, .format = format, .entries = entries, .err = err, .whole_file = ts_origin_at(path, 0)};
     ts_emit(&control, NULL, "system.idle_keys", "allow");
+    ts_emit(&control, NULL, "system.inherit_forces", "no");
     if (err->status == TS_OK && format->translate(&control) == TS_OK && err->status == TS_OK)
         keep_notes(&control);
     ts_control_release(&control);

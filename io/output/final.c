@@ -106,10 +106,12 @@ static ts_wrap wrap_for(const ts_settings *settings)
     return kind->print == ts_print_rst7 && settings->wrap == TS_WRAP_ATOMS ? TS_WRAP_MOLECULES : settings->wrap;
 }
 
-/* Amber's restarts hold the velocities of half a step before their positions. */
+/* Amber's restarts hold the velocities of half a step before their positions, and so do those of GROMACS's leapfrog. */
 static const double *velocities_for(const ts_settings *settings, const ts_slice *slice)
 {
-    return format_of(settings->final)->print == ts_print_rst7 ? slice->half_velocity_nm_ps : slice->velocity_nm_ps;
+    const bool lag = format_of(settings->final)->print == ts_print_rst7 ||
+                     (settings->gro_velocities_lag && ts_has_extension(settings->final, ".gro"));
+    return lag ? slice->half_velocity_nm_ps : slice->velocity_nm_ps;
 }
 
 static void fill_rows(const ts_slice *slice, const double *velocity_nm_ps, ts_wrapper *wrapper, ts_frame_atom *atoms,

@@ -175,10 +175,5 @@ ts_status ts_refuse_idle_dynamics(const ts_settings *settings, const ts_topology
     const ts_effects all = ts_effects_of(settings);
     TS_TRY(refuse_if_idle(settings, "dynamics.held_atoms", all.holds_atoms, "dynamics.barostat",
                           "has no effect without restraints or frozen atoms; remove the key", err));
-    if (settings->com_motion == TS_COM_REMOVE && ts_setting_has_value(settings, "dynamics.frozen") &&
-        !ts_may_be_idle(settings, "dynamics.com_motion"))
-        return ts_refuse_key(
-            settings, "dynamics.com_motion",
-            "= remove cannot be combined with frozen atoms, which hold the system in place; remove the key", err);
     return check_thermostat_keys(settings, draws_velocities, err);
 }

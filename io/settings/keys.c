@@ -40,6 +40,11 @@ const ts_key ts_core_keys[] = {
      .unset = "GROMACS's default groups"},
     {"system.idle_keys", TS_KEY_WORD, FIELD(idle_keys), .fallback = "refuse", .words = TS_WORDS("refuse", "allow"),
      .may_change = true, .help = "`allow` accepts [keys that would not act](#keys-that-would-not-act) on this system"},
+    {"system.gro_velocities", TS_KEY_SWITCH, FIELD(gro_velocities_lag), .fallback = "full-step",
+     .words = TS_WORDS("full-step", "half-step"), .may_change = true,
+     .help = "[the time](gromacs.md#coordinates) of the velocities in `.gro` files, as read and written"},
+    {"system.inherit_forces", TS_KEY_SWITCH, FIELD(inherits_forces), .fallback = "yes", .words = TS_WORDS("no", "yes"),
+     .may_change = true, .help = "whether a stage takes the `[forces]` keys that it leaves out from its checkpoint"},
     {"system.disang", TS_KEY_PATH, FIELD(disang), .may_change = true,
      .help =
          "Amber's file of [distance, angle and torsion restraints](amber.md#distance-angle-and-torsion-restraints)"},

@@ -93,6 +93,12 @@ bool ts_records_minimization(const json_t *record)
     return strcmp(ts_recorded_setting(record, "dynamics.method"), "minimize") == 0;
 }
 
+int64_t ts_recorded_steps(const json_t *record)
+{
+    int64_t steps;
+    return ts_parse_integer(ts_recorded_setting(record, "dynamics.steps"), &steps) ? steps : -1;
+}
+
 bool ts_records_thermostat(const json_t *record)
 {
     const char *section;

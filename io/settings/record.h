@@ -24,6 +24,7 @@ bool ts_record_setting(json_t *record, const char *name, const char *text);
 bool ts_records_minimization(const json_t *record);
 bool ts_records_thermostat(const json_t *record);
 bool ts_records_lammps_system(const json_t *record);
+int64_t ts_recorded_steps(const json_t *record); /* or -1 */
 ts_constraints ts_recorded_constraints(const json_t *record);
 
 /* Whether the run's first checkpoint had format 2, and a note that it had; false for want of memory. */

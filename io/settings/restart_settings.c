@@ -72,15 +72,14 @@ static ts_status check_unchanged(const ts_settings *settings, const ts_key *key,
 
 static ts_status check_ramp_keeps_its_length(const ts_settings *settings, const json_t *earlier, ts_error *err)
 {
-    const char *before = ts_recorded_setting(earlier, "dynamics.steps");
-    int64_t steps;
-    if (!ts_ramped_key(settings) || !ts_parse_integer(before, &steps) || steps == settings->steps)
+    const int64_t steps = ts_recorded_steps(earlier);
+    if (!ts_ramped_key(settings) || steps < 0 || steps == settings->steps)
         return TS_OK;
     const char *key = ts_setting_is_given(settings, "dynamics.time") ? "dynamics.time" : "dynamics.steps";
     return TS_REFUSE(err, ts_setting_origin(settings, key),
-                     "%s cannot change, since the ramp of %s spans the run's %s steps; put it back, or start a new "
+                     "%s cannot change, since the ramp of %s spans the run's %lld steps; put it back, or start a new "
                      "stage in another folder with coordinates = checkpoint.h5",
-                     key, ts_ramped_key(settings), before);
+                     key, ts_ramped_key(settings), (long long)steps);
 }
 
 /* The first key of a record that the settings lack. False if there is none. */

@@ -72,6 +72,8 @@ static bool inherits_force_key(const ts_entries *entries, const json_t *record, 
     const ts_settings *settings = entries->settings;
     const bool names_eam = ts_setting_is_given(settings, "forces.eam"),
                names_table = ts_setting_is_given(settings, "forces.table");
+    if (ts_entries_say(entries, "system.inherit_forces", "no"))
+        return ts_keeps_topology(settings) && is_among(key, shaping_keys);
     if (is_among(key, TS_WORDS("forces.eam", "forces.elements", "forces.table", "forces.table_pairs")))
         return (!names_eam && !names_table) || (*settings->eam && strcmp(key->name, "forces.elements") == 0) ||
                (*settings->table && strcmp(key->name, "forces.table_pairs") == 0);

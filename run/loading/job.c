@@ -92,8 +92,7 @@ ts_status ts_job_open(ts_job *job, const ts_comm *comm, const ts_job_request *re
 void ts_job_close(ts_job *job, ts_error *err)
 {
     ts_entries_clear(&job->entries);
-    ts_simulation_destroy(&job->sim);
-    free(job->places);
+    ts_job_destroy_simulation(job);
     ts_atom_data_release(&job->start.atom_data);
     ts_slice_destroy(&job->slice);
     ts_sources_release(&job->sources);
@@ -217,6 +216,8 @@ ts_status ts_job_read_for_dynamics(ts_job *job, ts_error *err)
     job->start.kind = TS_START_GIVEN_VELOCITIES; /* until the file has been read */
     TS_TRY(read_system(job, &has_velocities, err));
     TS_TRY(choose_velocities(&job->settings, has_velocities, &job->start.kind, err));
+    job->start.state.began_after_half_step = job->start.kind == TS_START_GIVEN_VELOCITIES && has_velocities &&
+                                             (job->slice->velocities_lag || ts_starts_new_stage(&job->settings));
     TS_TRY(check_dynamics(job, err));
     choose_com_motion(job);
     return job->settings.seed < 0 ? draw_seed(job->comm, &job->settings.seed, err) : TS_OK;
@@ -253,6 +254,13 @@ ts_status ts_job_create_simulation(ts_job *job, ts_error *err)
         ts_warn_of_sharing(job->comm, strcmp(plan.device, "gpu") == 0 ? plan.hardware : NULL, plan.threads,
                            err->listener);
     return TS_OK;
+}
+
+void ts_job_destroy_simulation(ts_job *job)
+{
+    ts_simulation_destroy(&job->sim);
+    free(job->places);
+    job->places = NULL;
 }
 
 /* What follows the atoms, such as a restraint's reference, starts from the job's own for each frame, so the frames'

@@ -71,6 +71,7 @@ void ts_job_begin_file_work(const ts_job *job);
 ts_status ts_job_end_file_work(const ts_job *job, ts_error *err);
 
 ts_status ts_job_create_simulation(ts_job *job, ts_error *err);
+void ts_job_destroy_simulation(ts_job *job);
 
 /* For the simulation of a job that was read at rest: puts a frame of the same atoms in the place of its own. */
 ts_status ts_job_take_frame(ts_job *job, const ts_slice *slice, int64_t step, ts_error *err);

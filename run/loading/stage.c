@@ -208,6 +208,16 @@ static bool fixed_its_centre(const ts_checkpoint *earlier)
     return strcmp(motion, "keep") != 0 && (strcmp(motion, "auto") != 0 || ts_records_thermostat(earlier->settings));
 }
 
+/* A script may have missed that the stage before was stopped, or blew up. */
+static void warn_if_unfinished(const ts_job *job, const ts_checkpoint *earlier, ts_error *err)
+{
+    const int64_t steps = ts_recorded_steps(earlier->settings);
+    if (job->comm->rank == 0 && job->start.kind != TS_START_AS_READ && !ts_records_minimization(earlier->settings) &&
+        earlier->state.step < steps)
+        ts_warn(err->listener, origin_of(job), "%s is at step %" PRId64 " of a run of %" PRId64 ", not at its end",
+                job->settings.coordinates, earlier->state.step, steps);
+}
+
 static ts_status follow(ts_job *job, ts_checkpoint *earlier, ts_error *err)
 {
     const int64_t saved_atoms = ts_topology_atoms(earlier->topology);
@@ -221,6 +231,7 @@ static ts_status follow(ts_job *job, ts_checkpoint *earlier, ts_error *err)
     TS_TRY(check_atom_count(job, earlier->settings, saved_atoms, err));
     ts_choose_constraints(&job->settings, job->start.kind != TS_START_AS_READ, earlier->settings, job->topology, err);
     TS_TRY(ts_agree(job->comm, err));
+    warn_if_unfinished(job, earlier, err);
     if (ts_began_in_format_2(earlier->settings))
         ts_warn_of_inherited_defaults(job->comm, &job->entries, job->topology, err->listener);
     if (job->start.kind == TS_START_AS_READ) {

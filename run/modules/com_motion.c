@@ -24,14 +24,10 @@ static const ts_key KEYS[] = {
 
 static ts_status check(ts_section *section, ts_settings *settings, ts_error *err)
 {
+    (void)err;
     const com_options *options = ts_options_of(settings, section);
-    if (!*options->atoms || settings->method == TS_MINIMIZE)
-        return TS_OK;
-    section->effects = (ts_effects){.acts = true, .breaks_momentum = true};
-    if (ts_setting_has_value(settings, "dynamics.frozen"))
-        return ts_refuse_option(settings, section, "atoms",
-                                "cannot be combined with frozen atoms, which hold the system in place; remove either",
-                                err);
+    if (*options->atoms && settings->method != TS_MINIMIZE)
+        section->effects = (ts_effects){.acts = true, .breaks_momentum = true};
     return TS_OK;
 }
 
@@ -45,16 +41,17 @@ static ts_status check_system(ts_section *section, const ts_settings *settings, 
     return TS_OK;
 }
 
-/* Of the group's atoms that are in the bath too. `bath` is a bit, or 0 for all atoms. Collective. */
+/* Of the group's atoms that move, and are in the bath too. `bath` is a bit, or 0 for all atoms. Collective. */
 static double mass_within(const ts_active_module *m, uint32_t bath)
 {
     const ts_simulation *sim = m->sim;
     const bool takes_rest = ((const thermostat_parameters *)m->parameters)->takes_rest;
     const ts_id_range ids = ts_ids_of_slice(&sim->dd);
+    const uint32_t frozen = sim->dd.domain.frozen_group;
     int64_t quanta = 0;
     for (int64_t i = 0; i < ids.count; i++) {
-        const uint32_t mask = m->group || bath ? sim->atom_data->mask[i] : 0;
-        if (is_taken(mask, m->group, takes_rest) && is_taken(mask, bath, false))
+        const uint32_t mask = m->group || bath || frozen ? sim->atom_data->mask[i] : 0;
+        if (is_taken(mask, m->group, takes_rest) && is_taken(mask, bath, false) && !(mask & frozen))
             quanta += llround(ts_topology_atom(sim->dd.topology, ids.first + i)->mass_amu / TS_MASS_QUANTUM_AMU);
     }
     ts_comm_sum_integers(sim->comm, &quanta, 1);
@@ -128,7 +125,7 @@ ts_stopped_centres ts_share_stopped_centres(const ts_active_module *bath, double
         const double part = shared_amu / ((const thermostat_parameters *)m->parameters)->mass_amu;
         found.groups++;
         found.lost_freedoms += 3 * part;
-        found.centre_freedoms -= 3 * part * shared_amu / mass_amu;
+        found.centre_freedoms -= shared_amu > 0 ? 3 * part * shared_amu / mass_amu : 0;
         if (shared_amu > 0 && shared_amu < mass_amu * (1 - 1e-6))
             m->every = common_interval(m->every, bath->every);
     }

@@ -63,6 +63,7 @@ static ts_status check(ts_section *section, ts_settings *settings, ts_error *err
                                 "has no effect on a static field; give a period or a width, or remove the key", err);
     if (settings->method == TS_MINIMIZE)
         return ts_refuse_option(settings, section, in_time, TS_NO_TIME_PASSES, err);
+    section->effects.needs_time = true;
     if (options->period_ps > 0 && options->period_ps < LEAST_STEPS_A_PERIOD * settings->timestep_ps)
         return ts_refuse_option(settings, section, "period",
                                 "is shorter than four steps; lengthen it, or shorten the timestep", err);

@@ -7,8 +7,9 @@
 #include "src/physics/nearest_image.h"
 
 /* An atom this near the middle is taken to be in it, where it has no direction to be pushed in and, as in GROMACS, no
- * energy. A run's first step is such, if the references are its coordinates. */
-#define IN_THE_MIDDLE_NM ((ts_real)1e-9)
+ * energy. A run's first step is such, if the references are its coordinates, even as a trajectory's floats round them.
+ */
+#define IN_THE_MIDDLE_NM ((ts_real)2e-6)
 
 PHYSICS vec3 from_nearest_reference(const ts_domain *d, double r[3])
 {

@@ -3,16 +3,12 @@
 #include "run/modules/thermostat_kernels.h"
 #include "run/step/services.h"
 
-static void launch_leanest(ts_active_module *m, const ts_module_kernel *general, const ts_module_kernel *rigid,
-                           const ts_module_kernel *free)
-{
-    const ts_domain *d = &m->sim->dd.domain;
-    ts_launch_on_update_groups(m, d->has_sites || d->frozen_group ? general : d->has_constraints ? rigid : free);
-}
+#define LEANEST(m, name) \
+    TS_LEANEST_OF(&(m)->sim->dd.domain, &name##_kernel, &rigid_##name##_kernel, &free_##name##_kernel)
 
 void ts_sum_motion(ts_active_module *m)
 {
-    launch_leanest(m, &sum_momenta_kernel, &rigid_sum_momenta_kernel, &free_sum_momenta_kernel);
+    ts_launch_on_update_groups(m, LEANEST(m, sum_momenta));
 }
 
 void ts_rescale_velocities(ts_active_module *m, int variant)
@@ -20,7 +16,7 @@ void ts_rescale_velocities(ts_active_module *m, int variant)
     ts_sum_motion(m);
     ts_sum_over_ranks(m);
     ts_launch_once(m, &draw_velocity_scale_kernel, variant);
-    launch_leanest(m, &scale_velocities_kernel, &rigid_scale_velocities_kernel, &free_scale_velocities_kernel);
+    ts_launch_on_update_groups(m, LEANEST(m, scale_velocities));
 }
 
 /* The first atom of a rigid group that lies partly in the group, or else one that `taken` has too; or -1. */

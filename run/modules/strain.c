@@ -73,7 +73,7 @@ static ts_status check(ts_section *section, ts_settings *settings, ts_error *err
         if (settings->method == TS_MINIMIZE)
             return ts_refuse_option(settings, section, option, TS_NO_TIME_PASSES, err);
         TS_TRY(check_axis(settings, ts_option_name(settings, section, option), axis, err));
-        effects->acts = effects->strains[axis] = true;
+        effects->acts = effects->needs_time = effects->strains[axis] = true;
         const double fastest_per_ps = by_speed ? options->speed_nm_ps[axis] / SHORTEST_EDGE_NM : rate[axis];
         effects->steps_between_box_changes =
             fmin(effects->steps_between_box_changes, LARGEST_STRAIN / fabs(fastest_per_ps * settings->timestep_ps));

@@ -154,11 +154,19 @@ static ts_status count_freedoms(ts_active_module *m, ts_error *err)
     const ts_group_totals totals = ts_total_over_group(m->sim, m->group);
     const ts_stopped_centres stopped = ts_share_stopped_centres(m, totals.mass_amu);
     p->mass_amu = totals.mass_amu;
-    p->sets_centre_apart = conserves_momentum(m) || (stopped.groups && totals.degrees_of_freedom > 3);
+    const bool may_be_idle =
+        m->section->is_named && ts_may_be_idle(m->sim->settings, ts_option_name(m->sim->settings, m->section, "atoms"));
+    p->sets_centre_apart =
+        totals.degrees_of_freedom > 3 ? conserves_momentum(m) || stopped.groups : conserves_momentum(m) && !may_be_idle;
     p->degrees_of_freedom =
         totals.degrees_of_freedom - stopped.lost_freedoms - (p->sets_centre_apart ? stopped.centre_freedoms : 0);
     if (!m->section->is_named || p->degrees_of_freedom > 0)
         return TS_OK;
+    if (may_be_idle) {
+        p->method = NO_THERMOSTAT;
+        m->every = 0;
+        return TS_OK;
+    }
     return ts_refuse_option(
         m->sim->settings, m->section, "atoms",
         p->sets_centre_apart

@@ -130,6 +130,8 @@ PHYSICS void scale_velocities_group(int shape, const ts_domain *d, const ts_laun
     load_synchronous_group(shape, d, group, &g);
     UNROLL
     for (int i = 0; i < shape_atoms(shape); i++) {
+        if (group.may_be_frozen && group.kind->inverse_mass[i] == 0)
+            continue;
         add_velocity(&g.state.motion[i], plus_times(brake, growth, g.v[i]));
         d->motion[group.first_atom + i] = g.state.motion[i];
     }

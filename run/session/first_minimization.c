@@ -9,26 +9,33 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* What only dynamics can honour, or is the dynamics' to write. The baths are set aside by any minimisation. */
-static const char *const set_aside[] = {"dynamics.method=minimize",
-                                        "dynamics.strain_rate=",
-                                        "dynamics.edge_speed=",
-                                        "forces.electric_field_period=",
-                                        "forces.electric_field_width=",
-                                        "forces.electric_field_peak=",
-                                        "output.trajectory=",
-                                        "output.trajectory_every=",
-                                        "output.trajectory_atoms=",
-                                        "output.trajectory_fields=",
-                                        "output.trajectory_precision=",
-                                        "output.second_trajectory=",
-                                        "output.second_trajectory_every=",
-                                        "output.second_trajectory_atoms=",
-                                        "output.second_trajectory_fields=",
-                                        "output.second_trajectory_precision=",
-                                        "output.final="};
+typedef char override[TS_KEY_NAME_BYTES + 32];
 
-enum { SET_ASIDE = sizeof set_aside / sizeof *set_aside };
+enum { GIVEN_VALUES = 3 }; /* in list_overrides */
+
+/* What only dynamics can honour, or is the dynamics' to write. The baths are set aside by any minimisation. */
+static bool is_set_aside(const ts_settings *settings, int k)
+{
+    for (const ts_section *section = settings->sections; section < settings->sections + settings->n_sections; section++)
+        if (k >= section->first_key && k < section->first_key + section->n_keys)
+            return section->effects.needs_time;
+    const char *name = settings->keys[k].name;
+    return strstr(name, "output.") == name && (strstr(name, "trajectory") || strcmp(name, "output.final") == 0);
+}
+
+/* Those that make a minimisation of the dynamics' settings. Gives their number. */
+static int list_overrides(const ts_settings *settings, override *list)
+{
+    int count = 0;
+    snprintf(list[count++], sizeof *list, "dynamics.method=minimize");
+    snprintf(list[count++], sizeof *list, "dynamics.steps=%" PRId64, settings->minimize_steps);
+    if (settings->lj_scale.from != settings->lj_scale.to)
+        snprintf(list[count++], sizeof *list, "forces.lj_scale=%.17g", settings->lj_scale.from);
+    for (int k = 0; k < settings->n_keys; k++)
+        if (*settings->keys[k].name && is_set_aside(settings, k))
+            snprintf(list[count++], sizeof *list, "%s=", settings->keys[k].name);
+    return count;
+}
 
 ts_status ts_drop_overwritten_dynamics(const ts_job *job, const ts_session_request *request, ts_error *err)
 {
@@ -67,26 +74,27 @@ static ts_status take_positions(ts_job *job, const char *folder_name, ts_error *
 ts_status ts_minimize_first(ts_job *job, const ts_session_request *request, const ts_folder *folder,
                             ts_session_runner *run, ts_error *err)
 {
-    const size_t n_given = (size_t)request->job.n_overrides;
-    const char **overrides = calloc(n_given + SET_ASIDE + 1, sizeof *overrides);
-    if (!overrides)
+    const int n_given = request->job.n_overrides;
+    const size_t room = (size_t)job->settings.n_keys + GIVEN_VALUES;
+    override *added = calloc(room, sizeof *added);
+    const char **overrides = calloc((size_t)n_given + room, sizeof *overrides);
+    if (!added || !overrides)
         ts_out_of_memory(err, "the settings");
-    char steps[64], out[TS_PATH_BYTES];
-    snprintf(steps, sizeof steps, "dynamics.steps=%" PRId64, job->settings.minimize_steps);
+    char out[TS_PATH_BYTES];
     ts_path_in(folder->name, "minimization", out);
-    if (ts_agree(job->comm, err) == TS_OK && overrides) {
-        for (size_t o = 0; o < n_given + SET_ASIDE; o++)
-            overrides[o] = o < n_given ? request->job.overrides[o] : set_aside[o - n_given];
-        overrides[n_given + SET_ASIDE] = steps;
+    if (ts_agree(job->comm, err) == TS_OK && added && overrides) {
         ts_session_request own = *request;
         own.job.overrides = overrides;
-        own.job.n_overrides += SET_ASIDE + 1;
+        own.job.n_overrides += list_overrides(&job->settings, added);
+        for (int o = 0; o < own.job.n_overrides; o++)
+            overrides[o] = o < n_given ? request->job.overrides[o] : added[o - n_given];
         own.out = out;
         own.followed_in = folder;
         own.was_finished = go_on_silently;
         err->status = run(job->comm, &own, job->began_s, err);
     }
     free((void *)overrides);
+    free(added);
     TS_TRY(err->status);
     ts_job_begin_file_work(job);
     return take_positions(job, out, err);

@@ -209,9 +209,7 @@ ts_status ts_recorder_rehearse(ts_job *job, const ts_session_request *request, t
     const ts_status status = ts_simulation_run(
         job->sim, job->start.step + (left < REHEARSED_STEPS ? left : REHEARSED_STEPS), &observer, err);
     if (status == TS_OK) {
-        ts_simulation_destroy(&job->sim);
-        free(job->places);
-        job->places = NULL;
+        ts_job_destroy_simulation(job);
         ts_job_create_simulation(job, err);
     }
     /* As when the user sees that --out is the wrong folder. */

@@ -4,6 +4,7 @@
 #include "io/formats/extensions.h"
 #include "io/output/final.h"
 #include "io/output/shared_file.h"
+#include "io/settings/record.h"
 #include "run/loading/resume.h"
 #include "run/loading/start_files.h"
 #include "run/session/same_run.h"
@@ -145,11 +146,26 @@ static ts_status examine_outputs(const ts_job *job, const ts_folder *folder, con
     return TS_OK;
 }
 
+/* Status 0 would tell a script that the run's final structure is there. */
+static ts_status refuse_overshoot(const ts_job *job, int64_t asked_steps, ts_error *err)
+{
+    const ts_settings *settings = &job->settings;
+    const char *key = ts_setting_is_given(settings, "dynamics.time") ? "dynamics.time" : "dynamics.steps";
+    return TS_REFUSE(err, ts_setting_origin(settings, key),
+                     "%s ends the run at step %" PRId64 ", but it was stopped at step %" PRId64 " of %" PRId64
+                     "; ask for one of those two, or any between",
+                     key, settings->steps, job->start.step, asked_steps);
+}
+
 static ts_status resume(ts_job *job, const ts_session_request *request, const ts_folder *folder,
                         ts_checkpoint *checkpoint, ts_beginning *beginning, ts_error *err)
 {
     const ts_settings given = job->settings;
-    if (ts_job_resume(job, checkpoint, err) == TS_OK && !request->overwrite) {
+    const int64_t asked_steps = ts_recorded_steps(checkpoint->settings);
+    if (ts_job_resume(job, checkpoint, err) == TS_OK && job->settings.method == TS_DYNAMICS &&
+        job->settings.steps < job->start.step && job->start.step < asked_steps)
+        return refuse_overshoot(job, asked_steps, err);
+    if (err->status == TS_OK && !request->overwrite) {
         const double kinetic_kj_mol = kinetic_energy(job);
         if (job->comm->rank == 0)
             examine_outputs(job, folder, checkpoint, kinetic_kj_mol, beginning, err);

@@ -14,6 +14,11 @@
 #include "run/session/recorder.h"
 #include "run/session/summary.h"
 
+typedef struct {
+    ts_structure final;
+    ts_trajectory *trajectories[TS_TRAJECTORIES];
+} outputs;
+
 /* Releases the summary. Collective. */
 static ts_status write_summary(ts_recorder *recorder, json_t *summary, ts_error *err)
 {
@@ -134,25 +139,51 @@ static ts_status simulate(ts_job *job, const ts_session_request *request, const 
     return status;
 }
 
+static ts_status prepare_outputs(const ts_job *job, const ts_folder *folder, outputs *out, ts_error *err)
+{
+    *out = (outputs){0};
+    TS_TRY(ts_final_prepare(job->comm, &job->settings, job->topology, &job->sources.data, &job->slice->box, folder,
+                            &out->final, err));
+    for (int t = 0; t < TS_TRAJECTORIES; t++)
+        TS_TRY(ts_trajectory_create(job->comm, &job->settings, t, job->topology, &job->start.atom_data, folder->name,
+                                    &out->trajectories[t], err));
+    return TS_OK;
+}
+
+static void release_outputs(outputs *out)
+{
+    for (int t = 0; t < TS_TRAJECTORIES; t++)
+        ts_trajectory_destroy(&out->trajectories[t]);
+    ts_final_release(&out->final);
+}
+
 static ts_status simulate_with_outputs(ts_job *job, const ts_session_request *request, const ts_folder *folder,
                                        ts_beginning *beginning, ts_error *err)
 {
-    ts_structure final;
-    ts_trajectory *trajectories[TS_TRAJECTORIES] = {0};
-    ts_status status = ts_final_prepare(job->comm, &job->settings, job->topology, &job->sources.data, &job->slice->box,
-                                        folder, &final, err);
-    for (int t = 0; t < TS_TRAJECTORIES && status == TS_OK; t++)
-        status = ts_trajectory_create(job->comm, &job->settings, t, job->topology, &job->start.atom_data, folder->name,
-                                      &trajectories[t], err);
+    outputs out;
+    ts_status status = prepare_outputs(job, folder, &out, err);
     json_t *earlier = job->comm->rank == 0 && !request->overwrite ? ts_folder_read_summary(folder) : NULL;
     json_t *history = job->comm->rank == 0 ? ts_history_create(earlier) : NULL;
     json_decref(earlier);
     if (status == TS_OK)
-        status = simulate(job, request, folder, beginning, trajectories, &final, history, err);
+        status = simulate(job, request, folder, beginning, out.trajectories, &out.final, history, err);
     json_decref(history);
-    for (int t = 0; t < TS_TRAJECTORIES; t++)
-        ts_trajectory_destroy(&trajectories[t]);
-    ts_final_release(&final);
+    release_outputs(&out);
+    return status;
+}
+
+/* What the dynamics would refuse is refused before their minimisation takes time, or an earlier run's place. */
+static ts_status try_setting_up(ts_job *job, const ts_folder *folder, ts_error *err)
+{
+    const ts_start_kind kind = job->start.kind;
+    job->start.kind = TS_START_AS_READ; /* since the atoms may still clash */
+    ts_job_create_simulation(job, err);
+    job->start.kind = kind;
+    ts_job_destroy_simulation(job);
+    TS_TRY(err->status);
+    outputs out;
+    const ts_status status = prepare_outputs(job, folder, &out, err);
+    release_outputs(&out);
     return status;
 }
 
@@ -163,6 +194,7 @@ static ts_status begin(ts_job *job, const ts_session_request *request, ts_folder
 {
     TS_TRY(ts_find_beginning(job, request, folder, beginning, err));
     if (!beginning->checkpoint && job->settings.minimize_steps > 0) {
+        TS_TRY(try_setting_up(job, folder, err));
         TS_TRY(ts_minimize_first(job, request, folder, run_session, err));
         beginning->holds_run = false;
     }

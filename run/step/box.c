@@ -23,9 +23,10 @@ void ts_queue_box_change(ts_simulation *sim, bool is_between_steps)
                        TS_SHIFTS);
     if (dd->layout.n_links)
         ts_run_step_kernel(dd, TS_MAIN_STREAM, TS_KERNEL_renew_halo_shifts, (ts_launch){0}, dd->domain.sent_capacity);
-    ts_run_on_groups(
-        sim, ts_leanest(sim, TS_KERNEL_follow_box_with_sites, TS_KERNEL_rigid_follow_box, TS_KERNEL_free_follow_box),
-        (ts_launch){.variant = is_between_steps});
+    ts_run_on_groups(sim,
+                     TS_LEANEST_OF(&dd->domain, TS_KERNEL_follow_box_with_sites, TS_KERNEL_rigid_follow_box,
+                                   TS_KERNEL_free_follow_box),
+                     (ts_launch){.variant = is_between_steps});
     if (!dd->domain.networks.exist)
         return;
     ts_work_on_networks(dd, TS_PLAN_SETTLING, (ts_launch){.variant = true});

@@ -42,12 +42,12 @@ ts_group_totals ts_total_over_group(const ts_simulation *sim, uint32_t group)
         for (int32_t c = 0; c < type->n_terms[TS_CONSTRAINT]; c++)
             sums[HALF_CONSTRAINTS] += halves_in_group(type->terms[TS_CONSTRAINT][c].atom, mask, group, frozen_group);
         for (int32_t a = 0; a < type->n_atoms; a++, i++) {
-            sums[FREEDOMS] +=
-                (!group || mask[a] & group) && type->atoms[a].mass_amu > 0 && !(mask[a] & frozen_group) ? 3 : 0;
-            sums[MASS] += mask[a] & group ? llround(type->atoms[a].mass_amu / TS_MASS_QUANTUM_AMU) : 0;
+            const bool moves = (!group || mask[a] & group) && type->atoms[a].mass_amu > 0 && !(mask[a] & frozen_group);
+            sums[FREEDOMS] += moves ? 3 : 0;
+            sums[MASS] += moves ? llround(type->atoms[a].mass_amu / TS_MASS_QUANTUM_AMU) : 0;
         }
     }
     ts_comm_sum_integers(sim->comm, sums, SUMS);
     return (ts_group_totals){(double)sums[FREEDOMS] - (double)sums[HALF_CONSTRAINTS] / 2,
-                             group ? (double)sums[MASS] * TS_MASS_QUANTUM_AMU : all->mass_amu};
+                             (double)sums[MASS] * TS_MASS_QUANTUM_AMU};
 }

@@ -28,12 +28,6 @@ void ts_kick_back_half_step(ts_simulation *sim)
     sim->has_observed_networks = false;
 }
 
-ts_step_kernel ts_leanest(const ts_simulation *sim, ts_step_kernel general, ts_step_kernel rigid, ts_step_kernel free)
-{
-    const ts_domain *d = &sim->dd.domain;
-    return d->has_sites || d->frozen_group ? general : d->has_constraints ? rigid : free;
-}
-
 void ts_find_largest_displacement(ts_simulation *sim)
 {
     ts_run_step_kernel(&sim->dd, TS_MAIN_STREAM, TS_KERNEL_find_largest_displacement, (ts_launch){0},

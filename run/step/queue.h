@@ -16,8 +16,7 @@ void ts_kick_back_half_step(ts_simulation *sim);
 /* Raises the device's records of the largest displacements. */
 void ts_find_largest_displacement(ts_simulation *sim);
 
-/* Of the three forms of a kernel on groups, the leanest that suits the system. */
-ts_step_kernel ts_leanest(const ts_simulation *sim, ts_step_kernel general, ts_step_kernel rigid, ts_step_kernel free);
-#define TS_LEANEST(sim, name) ts_leanest(sim, TS_KERNEL_##name, TS_KERNEL_rigid_##name, TS_KERNEL_free_##name)
+#define TS_LEANEST(sim, name) \
+    TS_LEANEST_OF(&(sim)->dd.domain, TS_KERNEL_##name, TS_KERNEL_rigid_##name, TS_KERNEL_free_##name)
 
 #endif

@@ -70,9 +70,10 @@ ts_status ts_constrain_start(ts_simulation *sim, const ts_origin *coordinates, t
         return TS_OK;
     ts_fail(err, TS_BAD_INPUT, coordinates, "the atoms held to atom %lld are too far from their fixed distances",
             (long long)sim->failed_id + 1);
-    const bool may_be_pinned = sim->dd.domain.frozen_group && sim->dd.domain.networks.exist;
-    return ts_advise(err, "check that the coordinates follow the topology's order%s",
-                     may_be_pinned ? ", and freeze any atom that is held between frozen ones" : "");
+    const ts_domain *d = &sim->dd.domain;
+    return ts_advise(err, "check that the coordinates follow the topology's order%s%s",
+                     d->networks.exist ? ", and that the box fits any molecule that is joined to its own image" : "",
+                     d->networks.exist && d->frozen_group ? "; freeze any atom that is held between frozen ones" : "");
 }
 
 /* From velocities at the time of the positions to the integrator's state. */
@@ -125,7 +126,7 @@ static void plan_steps(ts_simulation *sim)
                                             .seed = (uint64_t)s->seed ^ sim->state.stage_key,
                                             .mass_amu = sim->dd.totals.mass_amu,
                                             .averages_half_steps = ts_averages_half_steps(s),
-                                            .goes_on = sim->state.stage_key && s->velocities != TS_VELOCITIES_RANDOM};
+                                            .goes_on = sim->state.began_after_half_step};
 }
 
 static ts_status set_up_forces(ts_simulation *sim, const ts_module *const *modules, const ts_slice *slice,

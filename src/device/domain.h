@@ -304,6 +304,10 @@ typedef struct {
     ts_xyzq *shift;        /* the lattice shifts, and the far one */
 } ts_domain;
 
+/* Of the three forms of a kernel on groups, the leanest that suits the system. */
+#define TS_LEANEST_OF(d, general, rigid, free) \
+    ((d)->has_sites || (d)->frozen_group ? (general) : (d)->has_constraints ? (rigid) : (free))
+
 #define TS_FILLER (-1)
 
 PHYSICS double *columns_of(const ts_domain *d, int32_t atom)

@@ -85,6 +85,7 @@ typedef struct {
     bool acts;            /* without this the rest means nothing, and the section costs nothing */
     bool breaks_momentum; /* the total momentum is not conserved */
     bool holds_atoms, holds_temperature;
+    bool needs_time;                    /* so a minimisation cannot have it */
     bool follows_temperature;           /* of the key dynamics.temperature, at every step */
     bool holds_pressure[3], strains[3]; /* by changing the box along that axis */
     double steps_between_box_changes;   /* the most that it can bear, or 0 */
@@ -114,6 +115,7 @@ typedef struct ts_settings { /* NOLINT(clang-analyzer-optin.performance.Padding)
     char define[1024], index[TS_PATH_BYTES];
     char include[TS_PATH_BYTES]; /* folders, with a newline between them */
     ts_idle_keys idle_keys;
+    bool gro_velocities_lag, inherits_forces;
     int replicate[3];
     char parameters[4 * TS_PATH_BYTES]; /* paths, with a newline between them */
     char box_file[TS_PATH_BYTES];       /* a NAMD .xsc, where no lengths are given */

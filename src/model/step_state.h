@@ -19,10 +19,11 @@ typedef struct {
 } ts_state_array;
 
 typedef struct {
-    double heat_kj_mol;           /* the heat and work that the modules have put in */
-    double mesh_checked_at_nm[3]; /* the box's diagonal when the mesh was last chosen, or zeros */
-    ts_crowding crowding;         /* zeros where it is not measured */
-    uint64_t stage_key;           /* joins the seed: 0 in a first stage, and different in each later one */
+    double heat_kj_mol;            /* the heat and work that the modules have put in */
+    double mesh_checked_at_nm[3];  /* the box's diagonal when the mesh was last chosen, or zeros */
+    ts_crowding crowding;          /* zeros where it is not measured */
+    uint64_t stage_key;            /* joins the seed: 0 in a first stage, and different in each later one */
+    int64_t began_after_half_step; /* 1 if the velocities at step 0 were those of an earlier run */
     int32_t n_arrays;
     ts_state_array arrays[TS_MAX_STATE_ARRAYS]; /* the modules' own */
 } ts_step_state;

@@ -25,7 +25,8 @@ PHYSICS double chi_squared(uint64_t seed, int64_t step, double n)
 /* The factor for the velocities. `memory` is exp(-interval / coupling time). */
 PHYSICS double bussi_scale(uint64_t seed, int64_t step, double kinetic, double kt, double freedoms, double memory)
 {
-    if (!(kinetic > 0) || memory == 1)
+    const double rounding_at_rest = 1e-9 * freedoms * kt; /* which must not be blown up to a motion */
+    if (!(kinetic > rounding_at_rest) || memory == 1)
         return 1;
     const double noise = (1 - memory) * kt / (2 * kinetic);
     const double along = sqrt(memory) + gaussian_vector(random_bits(seed, FOR_BUSSI, step, 0)).x * sqrt(noise);

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from harness import summary
-from simulations import BOX, thermostat
+from simulations import BOLTZMANN, BOX, NO_FORCES, displacements, thermostat
 from systems import ARGON, scattered
 
 FLOW = np.array([0.3, -0.1, 0.05])
@@ -45,3 +45,14 @@ def test_a_stage_at_constant_energy_after_named_thermostats_removes_the_motion(s
     first = simulate(gas, 10, 10, {"thermostat a.atoms": "all", "thermostat a.method": "bussi"}).folder
     second = simulate(gas, 10, 10, {"system.coordinates": first / "checkpoint.h5", "dynamics.temperature": ""}).folder
     assert summary(second)["settings"]["dynamics"]["com_motion"] == "remove"
+
+
+@pytest.mark.parametrize("groups", [{"dynamics.com_motion": "remove"}, {"com_motion a.atoms": "all"}])
+def test_frozen_atoms_are_no_part_of_a_centre(simulate, groups):
+    gas = scattered(BOX, (ARGON,) * 60, seed=1, gap=0.35)
+    flowing = replace(gas, velocities=np.random.default_rng(1).normal(0, 0.25, (60, 3)) + FLOW)
+    end = simulate(flowing, 10, 10, NO_FORCES | groups | {"dynamics.frozen": "index 1-20"}, ranks=2)
+    free = flowing.velocities[20:] - flowing.velocities[20:].mean(axis=0)
+    np.testing.assert_allclose(end.velocities[20:], free, atol=2e-4)
+    np.testing.assert_allclose(displacements(gas, end.positions)[:20], 0, atol=1e-6)
+    assert end.log["temperature"][-1] == pytest.approx(2 * end.log["kinetic"][-1] / (117 * BOLTZMANN), rel=1e-5)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from networks import BENZENE, FLAT_TRIANGLE, TETRAHEDRON, WITH_SITES
-from simulations import BOX, NO_FORCES, TEMPERATURE, thermostat
+from simulations import BOX, MIXTURE, NO_FORCES, TEMPERATURE, thermostat
 from systems import STARS, WATER, Molecule, scattered
 
 HALF_STEPS = {"dynamics.kinetic_energy": "half-steps"}
@@ -47,3 +47,16 @@ def test_a_thermostat_gives_stiff_bonds_their_share(simulate):
     settings = NO_FORCES | thermostat("bussi", 0.02) | LONG_STEP
     log = simulate(scattered(BOX, (DIMER,) * 60, seed=1), 3000, 10, settings).log
     assert log["temperature"][10:].mean() == pytest.approx(TEMPERATURE, rel=4 * np.sqrt(2 / 357 / 290))
+
+
+def test_a_stage_after_a_minimisation_starts_at_the_drawn_temperature(simulate):
+    gas = scattered(BOX, (DIMER, WATER) * 20, seed=1)
+    minimum = simulate(gas, 2, 1, {"dynamics.method": "minimize"})
+    log = simulate(gas, 1, 1, LONG_STEP | {"system.coordinates": minimum.folder / "checkpoint.h5"}).log
+    assert log["temperature"][0] == pytest.approx(TEMPERATURE, rel=1e-5)
+
+
+def test_bussis_thermostat_finds_nothing_to_scale_in_a_start_at_rest(simulate):
+    at_rest, no_bath = {"dynamics.velocity_temperature": "0 K"}, {"dynamics.temperature": ""}
+    free, coupled = (simulate(MIXTURE, 1, 1, at_rest | more).log for more in (no_bath, thermostat("bussi", 0.1)))
+    assert coupled["kinetic"][1] == pytest.approx(free["kinetic"][1], rel=1e-4)

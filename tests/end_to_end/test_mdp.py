@@ -111,3 +111,36 @@ def test_binary_files_of_gromacs_are_refused_with_what_to_give(tmp_path, option,
     (tmp_path / name).write_bytes(b"\0\0\0\x10\0\0\0\x0fVERSION 2026.3\0\0")
     files = dict(zip(FILES[::2], FILES[1::2], strict=True)) | {option: tmp_path / name}
     assert remedy in refusal("check", mdp(tmp_path, ""), *(word for pair in files.items() for word in pair))
+
+
+def test_leapfrog_reads_and_writes_the_velocities_of_half_a_step_before(tmp_path):
+    def positions_and_velocities(structure):
+        rows = structure.read_text().splitlines()[2:-1]
+        return np.array([[float(row[k : k + 8]) for k in range(20, 68, 8)] for row in rows]).reshape(-1, 2, 3)
+
+    def run(steps, name, *files):
+        text = f"dt = 0.002\nnsteps = {steps}\ncomm-mode = none\n" + ("" if files else "gen-vel = yes\ngen-seed = 1\n")
+        tessera("run", mdp(tmp_path, text), *FILES[:2], *(files or FILES[2:]), "--out", tmp_path / name, device="cpu")
+        return saved_state(tmp_path / name)[0], positions_and_velocities(tmp_path / name / "confout.gro")[:, 1]
+
+    (before, _), (now, written) = run(2, "before"), run(3, "now")
+    np.testing.assert_allclose(written, (now - before) / 0.002, atol=1e-3)
+    _, again = run(0, "again", "--coordinates", tmp_path / "now/confout.gro")
+    np.testing.assert_array_equal(again, written)
+
+
+def test_a_frozen_group_may_have_a_bath(tmp_path):
+    text = BATHS.replace("v-rescale", "nose-hoover")
+    text += "freezegrps = Protein\nfreezedim = Y Y Y\ngen-vel = yes\nnsteps = 2\n"
+    tessera("run", mdp(tmp_path, text), *FILES, "--out", tmp_path / "a", device="cpu")
+    log = energy_log(tmp_path / "a")
+    assert (log["temperature_protein"] == 0).all()
+    assert log["temperature_non_protein"][0] == pytest.approx(300, rel=1e-3)
+
+
+def test_a_stage_has_the_forces_of_its_own_file_and_says_that_the_one_before_is_unfinished(tmp_path):
+    first = (mdp(tmp_path, "nsteps = 1000000\n"), *FILES, "--out", tmp_path / "a", "--max-time=0:00:01")
+    tessera("run", *first, settings={"forces.lj_scale": 0.5}, device="cpu", status=75)
+    stage = (mdp(tmp_path, ""), *FILES[:2], "--coordinates", tmp_path / "a/checkpoint.h5", "--out", tmp_path / "b")
+    assert "of a run of 1000000, not at its end" in tessera("run", *stage, device="cpu").stderr
+    assert summary(tmp_path / "b")["settings"]["forces"]["lj_scale"] == "1"

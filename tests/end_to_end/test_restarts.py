@@ -5,7 +5,9 @@ import pytest
 from harness import (
     PEPTIDE,
     ROOT,
+    endless_run,
     energy_log,
+    finish,
     logged_steps,
     message_of,
     report,
@@ -55,6 +57,13 @@ def test_a_finished_run_is_left_as_it_is(steps, finished_run):
     before = snapshot(finished_run)
     assert "already finished" in run_peptide(finished_run, steps, *AUTO, ranks=2).stdout
     assert snapshot(finished_run) == before
+
+
+def test_a_stopped_run_that_is_past_its_steps_is_not_called_finished(tmp_path):
+    with endless_run(tmp_path, past_step=50) as process:
+        process.terminate()
+        finish(process, status=75)
+    assert "ends the run at step 40, but it was stopped at step" in refusal_to_continue(tmp_path, *AUTO)
 
 
 def test_a_run_killed_just_before_its_summary_is_completed(finished_run):

@@ -99,7 +99,6 @@ static void what_makes_no_sense_is_refused(void **state)
         {MEMBRANE "normal_axis = y\npressure = 1 1 2 bar", "differs between x and z"},
         {MEMBRANE "compressibility = 1 2 1 /GPa", "compressibility differs between x and y"},
         {MEMBRANE "compressibility = 1 1 none /GPa", "is none along z"},
-        {DYNAMICS "frozen = water\n[com_motion a]\natoms = protein", "cannot be combined with frozen atoms"},
         {CUTOFF "slab_correction = yes\ncoulomb = truncate", "corrects PME alone"},
     };
     for (size_t c = 0; c < COUNT_OF(cases); c++)

@@ -193,8 +193,9 @@ static void set_wins_over_the_file(void **state)
     static const char baths[] = TWO_BATHS "tau-t = 1 1\nref-t = 300 310\ngen-vel = yes\ngen-temp = 300\nnsteps = 5\n";
     SET_GIVES(baths, "dynamics.temperature=280 K", "thermostat non_protein.temperature", "",
               "dynamics.velocity_temperature", "");
-    SET_GIVES(baths, "dynamics.thermostat=langevin", "thermostat protein.method", "", "dynamics.thermostat_time",
-              "1 ps");
+    SET_GIVES(TWO_BATHS "tau-t = 1 2\nref-t = 300 300\n", "dynamics.thermostat=langevin", "thermostat protein.method",
+              "", "dynamics.thermostat_time", "1 ps");
+    assert_refused(read_mdp(baths, "dynamics.thermostat=langevin"), "differs between the groups");
     SET_GIVES(baths, "dynamics.thermostat=none", "thermostat protein.method", "");
     SET_GIVES(baths, "dynamics.thermostat_time=3 ps", "thermostat non_protein.time", "3 ps");
     SET_GIVES(baths, "thermostat.protein.time=3 ps", "thermostat protein.time", "3 ps");

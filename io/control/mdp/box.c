@@ -11,7 +11,8 @@ static void read_axes(ts_control *c, const char *name, shape type, double values
 {
     const int needed = type == ISOTROPIC ? 1 : type == ANISOTROPIC ? 6 : 2;
     if (ts_control_reals(c, name, values, 6) < needed)
-        ts_control_refuse(c, name, "has too few values for this pcoupltype; give %d", needed);
+        ts_control_refuse(c, name, "has too few values for this pcoupltype; give %d number%s", needed,
+                          needed == 1 ? "" : "s");
     if (type == ANISOTROPIC)
         return;
     values[2] = values[needed - 1];

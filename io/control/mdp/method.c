@@ -12,8 +12,6 @@
 static void emit_com_motion(ts_control *c)
 {
     enum { LINEAR, NONE };
-    if (ts_control_setting(c, "dynamics.frozen")) /* They fix the frame. */
-        return;
     const int mode =
         ts_control_word(c, "comm-mode", TS_WORDS("Linear", "None", "Angular", "Linear-acceleration-correction"));
     const bool removes = mode != NONE && ts_control_integer(c, "nstcomm") != 0;
@@ -107,5 +105,7 @@ void ts_mdp_method(ts_control *c)
     if (integrator == MD_VV || integrator == MD_VV_AVEK)
         ts_control_stand_in(c, "leapfrog for integrator = %s", words[integrator]);
     ts_emit(c, "integrator", "dynamics.kinetic_energy", integrator == MD_VV ? "full-steps" : "half-steps");
+    ts_emit(c, "integrator", "system.gro_velocities",
+            integrator == MD_VV || integrator == MD_VV_AVEK ? "full-step" : "half-step");
     emit_dynamics(c, integrator >= SD && integrator <= SD2);
 }

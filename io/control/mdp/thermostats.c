@@ -117,6 +117,19 @@ static void emit_group(ts_control *c, const baths *b, int g, const char *option,
         ts_emit(c, source, ts_mdp_group_key("thermostat", &b->groups, g, "temperature").text, "%s", target);
 }
 
+/* A thermostat from --set takes all atoms. */
+static void check_baths_are_alike(ts_control *c, const baths *b, coupling kind, const char *common)
+{
+    for (int g = 0; g < b->groups.count && !ts_control_is_overridden(c, "dynamics.temperature"); g++) {
+        char target[TS_VALUE_BYTES];
+        const char *source = print_target(c, b, g, target);
+        if (!is_coupled(b, g, kind) || strcmp(target, common) != 0)
+            ts_control_refuse(c, is_coupled(b, g, kind) ? source : "tau-t",
+                              "differs between the groups, but --set dynamics.thermostat makes one bath of them; set "
+                              "dynamics.temperature too, or change tcoupl");
+    }
+}
+
 static void emit_baths(ts_control *c, const baths *b, coupling kind)
 {
     const char *option = kind == SD ? "integrator" : "tcoupl";
@@ -130,6 +143,7 @@ static void emit_baths(ts_control *c, const baths *b, coupling kind)
     const char *source = print_target(c, b, first, common);
     ts_emit(c, source, "dynamics.temperature", "%s", common);
     if (ts_mdp_is_whole_system(&b->groups) || ts_control_is_overridden(c, "dynamics.thermostat")) {
+        check_baths_are_alike(c, b, kind, common);
         ts_emit(c, option, "dynamics.thermostat", "%s", method);
         emit_time(c, "dynamics.thermostat_time", b->tau_ps[first],
                   ts_control_says(c, "dynamics.thermostat", "nose-hoover"));

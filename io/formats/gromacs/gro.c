@@ -17,6 +17,7 @@ enum { NAME_COLUMN = 10, NAME_COLUMNS = 5, LABEL_COLUMNS = 20 };
 typedef struct {
     ts_lines lines;
     int64_t n_atoms, n_read, n_with_velocity;
+    bool velocities_lag;
     size_t field_width;
 } gro_file;
 
@@ -37,6 +38,7 @@ static ts_status open_gro(void *state, const ts_settings *settings, const char *
     char *line;
     int64_t announced;
     gro->n_atoms = n_atoms;
+    gro->velocities_lag = settings->gro_velocities_lag;
     TS_TRY(ts_lines_open(&gro->lines, path, ts_setting_origin(settings, key), err));
     TS_TRY(next_line(gro, "the title", &line, err));
     TS_TRY(next_line(gro, "the number of atoms", &line, err));
@@ -137,6 +139,7 @@ static ts_status finish(void *state, ts_coordinate_ending *end, ts_error *err)
     if (status == TS_OK)
         status = ts_lines_skip_rest(&gro->lines, err);
     end->has_velocities = gro->n_with_velocity > 0;
+    end->velocities_lag = gro->velocities_lag;
     if (status == TS_OK && end->has_velocities && gro->n_with_velocity < gro->n_atoms)
         ts_warn(err->listener, NULL,
                 "%s: %" PRId64 " atoms have no velocities, so theirs are taken as 0, as in GROMACS",
