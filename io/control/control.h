@@ -121,6 +121,10 @@ typedef struct {
 } ts_section_key;
 ts_section_key ts_key_in_section(const char *module, const char *label, const char *option);
 
+/* Adds to a selection, and refuses one that grows too long. */
+void ts_extend_selection(ts_control *control, const ts_origin *origin, char text[TS_SELECTION_BYTES],
+                         const char *format, ...) __attribute__((format(printf, 4, 5)));
+
 /* Each adds to the one line of notes: a name, or "this for that". */
 void ts_control_pass_over(ts_control *control, const char *what);
 void ts_control_stand_in(ts_control *control, const char *format, ...) __attribute__((format(printf, 2, 3)));

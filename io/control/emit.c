@@ -75,6 +75,20 @@ ts_section_key ts_key_in_section(const char *module, const char *label, const ch
     return key;
 }
 
+void ts_extend_selection(ts_control *control, const ts_origin *origin, char text[TS_SELECTION_BYTES],
+                         const char *format, ...)
+{
+    const size_t used = strlen(text);
+    va_list arguments;
+    va_start(arguments, format);
+    const size_t added = (size_t)vsnprintf(text + used, TS_SELECTION_BYTES - used, format, arguments);
+    va_end(arguments);
+    if (used + added >= TS_SELECTION_BYTES)
+        ts_control_refuse_at(control, origin,
+                             "these atoms make a selection of over %d characters; list fewer ranges, names or groups",
+                             TS_SELECTION_BYTES - 1);
+}
+
 void ts_control_pass_over(ts_control *control, const char *what)
 {
     if (control->err->status == TS_OK)

@@ -179,31 +179,38 @@ const char *ts_control_text(ts_control *control, const char *name)
     return row && row->fallback ? row->fallback : "";
 }
 
-ts_status ts_control_refuse_at(ts_control *control, const ts_origin *origin, const char *format, ...)
+static ts_status refuse(ts_control *control, const ts_origin *origin, const char *subject, const char *format,
+                        va_list arguments)
 {
     TS_TRY(control->err->status);
-    char message[sizeof control->err->message];
+    char cause[sizeof control->err->message];
+    vsnprintf(cause, sizeof cause, format, arguments);
+    return TS_REFUSE(control->err, origin, "%s%s", subject, cause);
+}
+
+ts_status ts_control_refuse_at(ts_control *control, const ts_origin *origin, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    const ts_status status = refuse(control, origin, "", format, arguments);
     va_end(arguments);
-    return TS_REFUSE(control->err, origin, "%s", message);
+    return status;
 }
 
 ts_status ts_control_refuse(ts_control *control, const char *name, const char *format, ...)
 {
-    TS_TRY(control->err->status);
-    char cause[sizeof control->err->message];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
     const ts_given_option *given = find_given(control, name, 0);
     const char *value = ts_control_text(control, name);
+    char subject[LONGEST_NAME + 256];
     if (given)
-        return TS_REFUSE(control->err, &given->origin, "%s = %.200s %s", given->name, value, cause);
-    return TS_REFUSE(control->err, &control->whole_file, "%s, which is left out%s%s, %s", name,
-                     *value ? " and so is " : "", value, cause);
+        snprintf(subject, sizeof subject, "%s = %.200s ", given->name, value);
+    else
+        snprintf(subject, sizeof subject, "%s, which is left out%s%s, ", name, *value ? " and so is " : "", value);
+    va_list arguments;
+    va_start(arguments, format);
+    const ts_status status = refuse(control, ts_control_origin(control, name), subject, format, arguments);
+    va_end(arguments);
+    return status;
 }
 
 void ts_control_note_unread(ts_control *control)

@@ -4,7 +4,6 @@
 
 #include "io/formats/text.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,20 +16,6 @@ typedef struct {
     ts_group_card card;
     ts_words words; /* of that card */
 } card_reader;
-
-void ts_extend_selection(ts_control *control, const ts_origin *origin, char text[TS_SELECTION_BYTES],
-                         const char *format, ...)
-{
-    const size_t used = strlen(text);
-    va_list arguments;
-    va_start(arguments, format);
-    const size_t added = (size_t)vsnprintf(text + used, TS_SELECTION_BYTES - used, format, arguments);
-    va_end(arguments);
-    if (used + added >= TS_SELECTION_BYTES)
-        ts_control_refuse_at(control, origin,
-                             "these atoms make a selection of over %d characters; list fewer ranges or names",
-                             TS_SELECTION_BYTES - 1);
-}
 
 static const ts_group_card *card_at(const card_reader *reader, int place)
 {

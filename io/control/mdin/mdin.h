@@ -58,8 +58,4 @@ typedef struct {
 /* Reads groups into a list of ts_input_group, from card `*next` on up to an END in place of a title. */
 ts_status ts_read_input_groups(ts_control *control, const ts_mdin *mdin, bool have_weights, int *next, ts_list *groups);
 
-/* Adds to a selection, and refuses one that grows too long. */
-void ts_extend_selection(ts_control *control, const ts_origin *origin, char text[TS_SELECTION_BYTES],
-                         const char *format, ...) __attribute__((format(printf, 4, 5)));
-
 #endif

@@ -26,9 +26,8 @@ void ts_mdp_add_group(ts_control *c, const char *name, const char *group, char s
     if (strchr(group, '"'))
         ts_control_refuse(c, name, "has a quote in a group's name; write the name without");
     const char *quote = strpbrk(group, ",()<>#") ? "\"" : "";
-    ts_append_text(selection, TS_SELECTION_BYTES, "%sgmx %s%s%s", *selection ? " or " : "", quote, group, quote);
-    if (strlen(selection) == TS_SELECTION_BYTES - 1)
-        ts_control_refuse(c, name, "is too long; join the groups in the index file");
+    ts_extend_selection(c, ts_control_origin(c, name), selection, "%sgmx %s%s%s", *selection ? " or " : "", quote,
+                        group, quote);
 }
 
 ts_section_key ts_mdp_group_key(const char *module, const ts_mdp_words *groups, int g, const char *option)
