@@ -41,6 +41,12 @@ typedef struct {
     ts_velocity_file velocities; /* where they are not in the file itself */
 } source;
 
+/* A velocity file holds velocities at the time of the positions, even where it is the coordinates' own file. */
+static bool is_velocity_file(const ts_settings *settings, const source *from)
+{
+    return strcmp(settings->velocity_file, from->path) == 0;
+}
+
 static ts_status open_source(const ts_settings *settings, int64_t n_atoms, source *from, ts_error *err)
 {
     TS_TRY(ts_choose_coordinate_reader(settings, from->key, from->path, &from->reader, err));
@@ -50,7 +56,7 @@ static ts_status open_source(const ts_settings *settings, int64_t n_atoms, sourc
     if (!from->state)
         return ts_out_of_memory(err, "the coordinates");
     TS_TRY(from->reader->open(from->state, settings, from->key, from->path, n_atoms, err));
-    if (!from->default_box && *settings->velocity_file)
+    if (!from->default_box && *settings->velocity_file && !is_velocity_file(settings, from))
         TS_TRY(ts_velocity_file_open(&from->velocities, settings, n_atoms, err));
     return ts_check_room_for_atoms(from->path, n_atoms, err);
 }
@@ -104,7 +110,7 @@ static ts_status read_ending(const ts_settings *settings, source *from, ts_coord
         end->velocities_lag = false;
     }
     /* Programs write zeros where they have no velocities. Zeros mean rest only if the run asks for the file's. */
-    end->velocities_lag &= from->moves;
+    end->velocities_lag &= from->moves && !is_velocity_file(settings, from);
     end->has_velocities &= from->moves || settings->velocities == TS_VELOCITIES_FILE;
     if (from->default_box && (!end->has_box || from->is_taken_as_written)) {
         end->box = *from->default_box;

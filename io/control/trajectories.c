@@ -1,5 +1,7 @@
 #include "io/control/trajectories.h"
 
+#include "io/control/schedule.h"
+
 #include <assert.h>
 #include <inttypes.h>
 #include <string.h>
@@ -9,16 +11,6 @@ enum { MOST_FRAMES_FOR_ONE = 10 };
 ts_asked_frames ts_frames_of_option(ts_control *control, const char *option, const char *field)
 {
     return (ts_asked_frames){option, ts_control_steps(control, option), field};
-}
-
-static int64_t common_divisor(int64_t a, int64_t b)
-{
-    while (b > 0) {
-        const int64_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
 }
 
 static void emit_fields(ts_control *control, const char *key, const ts_asked_frames *asked)
@@ -37,7 +29,7 @@ const ts_trajectory_names *ts_emit_trajectory(ts_control *control, const char *f
     const ts_asked_frames *densest = NULL;
     int64_t every = 0;
     for (const ts_asked_frames *a = asked; a->option; a++) {
-        every = common_divisor(every, a->every);
+        every = ts_common_divisor(every, a->every);
         if (a->every > 0 && (!densest || a->every < densest->every))
             densest = a;
     }

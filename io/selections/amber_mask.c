@@ -3,9 +3,10 @@
  * mask = conjunction {| conjunction},  conjunction = factor {& factor},  factor = {!} primary {distance},
  * primary = ( mask ) | * | :list [@list] | @list,  distance = <: or <@ or >: or >@, and A.
  */
-#include "io/selections/scope.h"
+#include "io/selections/amber_mask.h"
 
 #include "io/formats/text.h"
+#include "io/selections/scope.h"
 #include "src/base/constants.h"
 #include "src/model/elements.h"
 #include "src/model/unit_systems.h"
@@ -16,7 +17,7 @@
 
 enum { DEEPEST = 49, ITEM_BYTES = 64 };
 
-#define AFTER_AN_ITEM ",:@&|!()<>"
+#define AFTER_AN_ITEM "," TS_AFTER_A_MASK_LIST
 
 typedef struct {
     const ts_phrase *phrase;
@@ -27,6 +28,20 @@ typedef struct {
 
 typedef enum { RESIDUES, ATOMS, TYPES, ELEMENTS } list_kind;
 typedef ts_status part_reader(mask_reader *reader, uint8_t *mask);
+
+void ts_compact_mask(const char *written, char mask[TS_SELECTION_BYTES])
+{
+    size_t length = 0;
+    for (; *written && length < TS_SELECTION_BYTES - 1; written++)
+        if (!strchr(TS_BLANKS, *written))
+            mask[length++] = *written;
+    mask[length] = '\0';
+}
+
+bool ts_is_mask_range(const char *item)
+{
+    return !item[strspn(item, "0123456789-")];
+}
 
 static ts_status refuse(const mask_reader *reader, const char *expected)
 {
@@ -108,7 +123,7 @@ static ts_status select_item(mask_reader *reader, list_kind kind, uint8_t *mask)
     int64_t first, last;
     if (kind == ELEMENTS) {
         TS_TRY(select_element(reader, item, mask));
-    } else if (kind != TYPES && strspn(item, "0123456789-") == length) {
+    } else if (kind != TYPES && ts_is_mask_range(item)) {
         if (!parse_range(item, &first, &last) || last < first)
             return refuse(reader, "a rising range, such as 5-9,");
         select_range(reader, kind, first, last, mask);
@@ -235,10 +250,8 @@ ts_status ts_select_by_amber_mask(ts_phrase *phrase, uint8_t *mask)
 {
     if (!phrase->is_quoted)
         return ts_refuse_word(phrase, "Amber's mask in double quotes, as in ambmask \":1-10@CA\",");
-    char text[TS_SELECTION_BYTES] = "", *end = text;
-    for (const char *letter = phrase->word; *letter; letter++)
-        if (!strchr(TS_BLANKS, *letter))
-            *end++ = *letter;
+    char text[TS_SELECTION_BYTES];
+    ts_compact_mask(phrase->word, text);
     mask_reader reader = {phrase, text, (size_t)phrase->scope->system->slice->count, 0};
     TS_TRY(read_union(&reader, mask));
     if (*reader.at)

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from harness import energy_log, refusal, report, tessera
+from harness import energy_log, refusal, report, saved_state, tessera
 from small_inputs import prmtop_lines
 
 KCAL, EDGE_A, CUTOFF_A = 4.184, 20.0, 8.0
@@ -88,6 +88,21 @@ def test_the_box_of_a_reference_moves_nothing(tmp_path, ntp):
     write_coordinates(tmp_path / "reference.rst7", POSITIONS_A + 0.1, 1.05 * EDGE_A)
     energy = report("energy", *arguments, "--reference", tmp_path / "reference.rst7", device="cpu")["energy"]
     assert energy["restraint"] == pytest.approx(KCAL * 2 * 10 * 3 * 0.1**2, rel=1e-4)
+
+
+def test_velocities_lag_only_under_irest(tmp_path):
+    """A leap from v(-dt/2) goes further than one from v(0), by a dt^2 / 2."""
+    ends = []
+    for irest in (0, 1):
+        arguments, _ = ions(tmp_path, f"t\n &cntrl ntx=5, irest={irest}, dt=0.02, nscm=0 /\n")
+        title, count, *rows, box = (tmp_path / "a.rst7").read_text().splitlines()
+        speeds = [f"{0.01:12.7f}" * (len(row) // 12) for row in rows]
+        (tmp_path / "a.rst7").write_text("\n".join([title, count, *rows, *speeds, box, ""]))
+        tessera("run", *arguments, "--out", tmp_path / str(irest), device="cpu")
+        ends.append(saved_state(tmp_path / str(irest))[0])
+    report("energy", *arguments, "--forces", tmp_path / "f.txt", device="cpu")
+    np.testing.assert_allclose(ends[1] - ends[0], np.loadtxt(tmp_path / "f.txt") / 24 * 0.02**2 / 2, atol=1e-6)
+    assert np.abs(ends[1] - ends[0]).max() > 5e-5
 
 
 HELD = """Heating

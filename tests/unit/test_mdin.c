@@ -8,14 +8,18 @@
 
 static ts_entries entries;
 
-static ts_status translate(const char *mdin)
+static ts_status translate_with(const char *mdin, const char *override)
 {
-    const char *reference = "restraints.reference=a.rst7";
     error = (ts_error){0};
     write_file("a.mdin", mdin);
     ts_entries_clear(&entries);
     entries = (ts_entries){.settings = &settings, .modules = ts_modules};
-    return ts_read_stated(&comm, "a.mdin", NULL, &reference, strstr(mdin, "ntr=") ? 1 : 0, &entries, &error);
+    return ts_read_stated(&comm, "a.mdin", NULL, &override, override != NULL, &entries, &error);
+}
+
+static ts_status translate(const char *mdin)
+{
+    return translate_with(mdin, strstr(mdin, "ntr=") ? "restraints.reference=a.rst7" : NULL);
 }
 
 /* `expected` has lines "key=text", with no text for a key that is left out. */
@@ -91,7 +95,7 @@ static void options_keep_their_meaning(void **state)
         {CNTRL("ntb=0, cut=16"), "system.periodic=none\nforces.cutoff=16 A\nforces.tail_correction=no"},
         {CNTRL("imin=1, maxcyc=70, nstlim=5, ntt=3"),
          "dynamics.method=minimize\ndynamics.steps=70\ndynamics.thermostat="},
-        {CNTRL("ntwx=5, ntwprt=9, ntwv=-1, ntwr=-20, iwrap=1"),
+        {CNTRL("ntwx=5, ntwprt=9, ntwv=-1, ntwr=20, iwrap=1"),
          "output.trajectory=trajectory.nc\noutput.trajectory_every=5\noutput.trajectory_atoms=index 1 to 9\n"
          "output.trajectory_fields=velocity\noutput.checkpoint_every=20\noutput.wrap=molecules"},
         {CNTRL("ntwx=5, ntwprt=9, ntwv=2, ntwf=-1"),
@@ -101,6 +105,9 @@ static void options_keep_their_meaning(void **state)
         {CNTRL("ntwv=4, ntwf=6"), "output.trajectory=velocities_forces.nc\noutput.trajectory_every=2\n"
                                   "output.trajectory_fields=velocity force\noutput.second_trajectory="},
         {CNTRL("ibelly=1, bellymask=':WAT'"), "dynamics.frozen=not (ambmask \":WAT\")"},
+        {CNTRL("ibelly=1, bellymask=':1,3-4@C=,1H | :0GB<@5 | @%C\\*,1'"),
+         "dynamics.frozen=not (ambmask \":1,3-4@C=,1H | :0GB<@5 | @%C\\*,1\")"},
+        {CNTRL("igb=6, cut=6"), "forces.cutoff=6 A"},
         {CNTRL("") "DISANG=a.rest\n", "system.disang="},
     };
     for (size_t k = 0; k < COUNT_OF(cases); k++)
@@ -127,6 +134,16 @@ static void changes_of_temp0_make_a_schedule(void **state)
     };
     for (size_t k = 0; k < COUNT_OF(cases); k++)
         assert_translated(cases[k][0], cases[k][1]);
+}
+
+static void steps_have_the_length_that_the_command_line_gives(void **state)
+{
+    (void)state;
+    assert_read(translate_with(CNTRL(LANGEVIN ", ntt=2, vrand=500")
+                                   TEMP0("istep2=1000, value1=0, value2=300, iinc=250"),
+                               "dynamics.timestep=1 fs"));
+    assert_string_equal(ts_entries_text(&entries, "dynamics.temperature"), "0 K at 0 ps, 300 K at 1 ps, every 0.25 ps");
+    assert_string_equal(ts_entries_text(&entries, "dynamics.thermostat_time"), "0.5 ps");
 }
 
 static void group_input_gives_a_set_of_restraints_for_each_weight(void **state)
@@ -169,6 +186,13 @@ static void faults_are_refused_with_their_line(void **state)
         {CNTRL("ntb=2"), "ntb = 2 contradicts ntp"},
         {CNTRL("ntp=3"), "add csurften"},
         {CNTRL("irest=1"), "add ntx = 5"},
+        {CNTRL("ntb=0"), "a.mdin:2: a cut of 8 A is too short for ntb = 0"},
+        {CNTRL("ntwr=-20"), "ntwr = -20 asks for numbered restart files"},
+        {CNTRL("ntr=1, restraintmask='@1-5, CA,9'"), "write that list as (@1-5,9 | @CA)"},
+        {CNTRL("ibelly=1, bellymask='!(:WAT,1-4)'"), "write that list as (:1-4 | :WAT)"},
+        {CNTRL("ntr=1, restraintmask='@%CT,C*'"), "write @%C\\* for the type of that name, or @%C= for any ending"},
+        {CNTRL("ntr=1, restraintmask=':1@H=1'"), "drops what follows the wildcard in H=1"},
+        {CNTRL("ntr=1, restraintmask='@*A'"), "drops what follows the wildcard in *A"},
         {CNTRL("ntr=1"), "ntr = 1 names no atoms"},
         {CNTRL("ntr=1") "Title\nRES 1 2\nEND\nEND\n", "a.mdin:4: 'RES' is not a force constant"},
         {CNTRL("ntr=1") "Title\n1\nRES 1 2\n", "a.mdin:5: the group input ends"},
@@ -246,6 +270,7 @@ int main(void)
         cmocka_unit_test(namelists_are_read_as_people_write_them),
         cmocka_unit_test(options_keep_their_meaning),
         cmocka_unit_test(changes_of_temp0_make_a_schedule),
+        cmocka_unit_test(steps_have_the_length_that_the_command_line_gives),
         cmocka_unit_test(group_input_gives_a_set_of_restraints_for_each_weight),
         cmocka_unit_test(faults_are_refused_with_their_line),
         cmocka_unit_test(input_past_a_limit_is_refused),

@@ -2,10 +2,17 @@
 #include "io/control/mdin/mdin.h"
 
 #include "io/control/motion.h"
+#include "io/control/schedule.h"
+#include "io/formats/extensions.h"
 
 #include <inttypes.h>
 
 enum { NO_THERMOSTAT = 0, BERENDSEN = 1, ANDERSEN = 2, LANGEVIN = 3, BUSSI = 11 };
+
+double ts_mdin_timestep_ps(ts_control *control)
+{
+    return ts_timestep_in_force_ps(control, ts_control_real(control, "dt"));
+}
 
 /* ntf leaves out the forces of bonds, which is harmless only where ntc fixes them. */
 static void emit_constraints(ts_control *control)
@@ -45,7 +52,7 @@ static bool emit_thermostat(ts_control *control)
         ts_emit(control, "ntt", "dynamics.thermostat", "none");
         return false;
     }
-    const double time_ps = ntt == ANDERSEN ? value * ts_control_real(control, "dt") : is_local ? 1 / value : value;
+    const double time_ps = ntt == ANDERSEN ? value * ts_mdin_timestep_ps(control) : is_local ? 1 / value : value;
     ts_emit(control, "ntt", "dynamics.thermostat", is_local ? "langevin" : "bussi");
     ts_emit(control, name, "dynamics.thermostat_time", "%.15g ps", time_ps);
     if (ntt == BERENDSEN)
@@ -89,16 +96,21 @@ static bool emit_barostat(ts_control *control, int ntp)
     return false;
 }
 
-/* As in sander, ntx alone decides. */
+/* As in sander, ntx alone decides whether they are read. They lag half a step under irest = 1, and are otherwise those
+ * at the time of the positions, as a checkpoint's always are. */
 static void emit_velocities(ts_control *control)
 {
-    const bool are_read = ts_mdin_choice(control, "ntx", 1, 7) >= 4;
-    if (ts_mdin_choice(control, "irest", 0, 1) && !are_read)
+    const bool are_read = ts_mdin_choice(control, "ntx", 1, 7) >= 4, lag = ts_mdin_choice(control, "irest", 0, 1);
+    if (lag && !are_read)
         ts_control_refuse(control, "irest", "needs the file's velocities; add ntx = 5");
-    if (are_read)
-        ts_emit(control, "ntx", "dynamics.velocities", "file");
-    else
+    if (!are_read) {
         ts_emit_drawn_velocities(control, "tempi", ts_control_real(control, "tempi"));
+        return;
+    }
+    ts_emit(control, "ntx", "dynamics.velocities", "file");
+    const char *coordinates = ts_control_setting(control, "system.coordinates");
+    if (!lag && coordinates && !ts_is_checkpoint(coordinates))
+        ts_emit(control, "ntx", "system.velocity_file", "%s", coordinates);
 }
 
 /* Berendsen's methods draw nothing, so their files may keep one ig for all stages. Those that stand in for them would

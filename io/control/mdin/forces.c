@@ -5,6 +5,8 @@
 
 /* A cutoff from here on is Amber's way to ask for all pairs in vacuum. */
 static const double NO_CUTOFF_ANGSTROM = 500;
+/* sander stops below this without a box, but for igb = 6. */
+static const double SHORTEST_OPEN_CUTOFF_ANGSTROM = 8.05;
 enum { VACUUM_IGB = 6 };
 
 static bool has_box(ts_control *control, bool is_vacuum_model)
@@ -31,6 +33,11 @@ static void emit_cutoffs(ts_control *control, bool is_periodic, bool is_vacuum_m
 {
     const double cut = cutoff_of(control, "cut", is_vacuum_model ? 9999 : 8);
     const double lj = cutoff_of(control, "vdw_cutoff", cut), coulomb = cutoff_of(control, "es_cutoff", cut);
+    if (!is_periodic && !is_vacuum_model && cut < SHORTEST_OPEN_CUTOFF_ANGSTROM &&
+        !ts_control_is_overridden(control, "forces.cutoff"))
+        ts_control_refuse_at(control, ts_control_origin(control, ts_control_has(control, "cut") ? "cut" : "ntb"),
+                             "a cut of %g A is too short for ntb = 0, as in sander; write cut = 999 for all pairs",
+                             cut);
     if (!is_periodic && cut >= NO_CUTOFF_ANGSTROM) {
         ts_emit(control, "cut", "forces.cutoff", "none");
         return;

@@ -20,6 +20,7 @@ static ts_status find_groups(ts_control *control, const ts_mdin *mdin, const cha
                                 .origin = *ts_control_origin(control, mask_name)};
         if (group.weight < 0)
             return ts_control_refuse(control, "restraint_wt", "is negative; give 0 or more");
+        ts_refuse_ambiguous_mask(control, mask_name);
         ts_extend_selection(control, &group.origin, group.atoms, "ambmask \"%s\"", mask);
         TS_TRY(control->err->status);
         return TS_LIST_PUSH(groups, group, control->err);

@@ -50,8 +50,12 @@ static void emit_output(ts_control *control)
     const int64_t ntpr = ts_control_integer(control, "ntpr"), ntwr = ts_control_integer(control, "ntwr");
     if (ntpr > 0)
         ts_emit(control, "ntpr", "output.energy_every", "%" PRId64, ntpr);
-    if (ntwr != 0)
-        ts_emit(control, "ntwr", "output.checkpoint_every", "%.0f", ntwr > 0 ? (double)ntwr : -(double)ntwr);
+    if (ntwr < 0)
+        ts_control_refuse(control, "ntwr",
+                          "asks for numbered restart files, which are not built; remove the minus, and keep positions "
+                          "and velocities in the trajectory with ntwx and ntwv = -1");
+    if (ntwr > 0)
+        ts_emit(control, "ntwr", "output.checkpoint_every", "%" PRId64, ntwr);
     emit_trajectories(control);
     const int iwrap = ts_mdin_choice(control, "iwrap", 0, 2);
     if (iwrap == 2)

@@ -38,9 +38,15 @@ ts_status ts_read_mdin(ts_control *control, ts_mdin *mdin);
 /* Refuses a value outside the range. */
 int ts_mdin_choice(ts_control *control, const char *name, int least, int most);
 
+/* The one in force. */
+double ts_mdin_timestep_ps(ts_control *control);
+
 void ts_mdin_forces(ts_control *control);
 void ts_mdin_dynamics(ts_control *control, const ts_mdin *mdin);
 void ts_mdin_held_atoms(ts_control *control, const ts_mdin *mdin);
+
+/* Refuses the mask of that option if sander would silently read it in another way. */
+void ts_refuse_ambiguous_mask(ts_control *control, const char *name);
 
 /* Refuses the changes that are not built. */
 void ts_check_weight_changes(ts_control *control, const ts_mdin *mdin);

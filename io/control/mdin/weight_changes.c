@@ -2,18 +2,18 @@
  * end if istep2 is 0. Where several cover a step the last counts, and where none does, temp0. */
 #include "io/control/mdin/mdin.h"
 
-#include "io/formats/text.h"
+#include "io/control/schedule.h"
 
-#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_POINTS = 64, STEPS_OF_A_CHANGE = 5 };
+enum { STEPS_OF_A_CHANGE = 5, MOST_CORNERS = 1 + STEPS_OF_A_CHANGE * TS_MOST_WEIGHT_CHANGES };
 
 typedef struct {
     const ts_weight_change *first, *end;
     double temp0_k;
-    int64_t corners[1 + STEPS_OF_A_CHANGE * TS_MOST_WEIGHT_CHANGES]; /* rising; between two the target is linear */
+    int64_t corners[MOST_CORNERS]; /* rising; between two the target is linear */
     int n_corners;
 } schedule;
 
@@ -100,11 +100,6 @@ static void find_corners(schedule *s)
             s->corners[s->n_corners++] = s->corners[k];
 }
 
-static bool are_close(double a_k, double b_k)
-{
-    return fabs(a_k - b_k) <= 1e-9;
-}
-
 /* The steps between two changes of the target, or 0. A schedule's stairs are all alike, and count from step 0. */
 static int64_t stair_steps(ts_control *control, const schedule *s)
 {
@@ -115,21 +110,11 @@ static int64_t stair_steps(ts_control *control, const schedule *s)
         return 0;
     const int64_t nstlim = ts_control_integer(control, "nstlim");
     for (const int64_t *step = s->corners; step < s->corners + s->n_corners && *step < nstlim; step++)
-        if (!are_close(target_at(s, *step, true), target_at(s, *step - *step % stairs->iinc, false)))
+        if (!ts_same_temperature(target_at(s, *step, true), target_at(s, *step - *step % stairs->iinc, false)))
             ts_control_refuse_at(
                 control, &stairs->origin,
                 "&wt with iinc is built only where the target changes at multiples of one iinc; remove iinc");
     return stairs->iinc;
-}
-
-/* Whether the target goes straight through corner k, from the step `before`. It is level after the last. */
-static bool is_straight(const schedule *s, int64_t before, int k)
-{
-    const double from_k = target_at(s, before, false), here_k = target_at(s, s->corners[k], false);
-    if (k + 1 == s->n_corners)
-        return are_close(from_k, here_k);
-    const double fraction = (double)(s->corners[k] - before) / (double)(s->corners[k + 1] - before);
-    return are_close(here_k, from_k + fraction * (target_at(s, s->corners[k + 1], false) - from_k));
 }
 
 void ts_mdin_temperature(ts_control *control, const ts_mdin *mdin)
@@ -142,24 +127,9 @@ void ts_mdin_temperature(ts_control *control, const ts_mdin *mdin)
     s.first = mdin->changes.items;
     s.end = s.first + mdin->changes.count;
     find_corners(&s);
-    const double dt_ps = ts_control_real(control, "dt");
-    char text[64 * (MOST_POINTS + 1)] = "";
-    int points = 1;
-    int64_t before = 0;
-    for (int k = 1; k < s.n_corners; k++) {
-        if (is_straight(&s, before, k))
-            continue;
-        before = s.corners[k];
-        points++;
-        ts_append_text(text, sizeof text, ", %.12g K at %.15g ps", target_at(&s, before, false),
-                       (double)before * dt_ps);
-    }
-    if (points > MOST_POINTS)
-        ts_control_refuse_at(control, &s.first->origin,
-                             "the changes of TEMP0 make a schedule of over %d points; use fewer", MOST_POINTS);
-    const int64_t stair = stair_steps(control, &s);
-    if (stair > 0 && points > 1)
-        ts_append_text(text, sizeof text, ", every %.15g ps", (double)stair * dt_ps);
-    ts_emit_at(control, &s.first->origin, "dynamics.temperature", "%.12g K%s%s", target_at(&s, 0, false),
-               points > 1 ? " at 0 ps" : "", text);
+    ts_target_point points[MOST_CORNERS];
+    for (int k = 0; k < s.n_corners; k++)
+        points[k] = (ts_target_point){s.corners[k], target_at(&s, s.corners[k], false)};
+    const ts_target_schedule target = {points, s.n_corners, stair_steps(control, &s), ts_mdin_timestep_ps(control)};
+    ts_emit_schedule(control, &s.first->origin, "TEMP0", &target);
 }
