@@ -26,6 +26,7 @@ typedef struct {
      * blanks between them. Those are passed over. */
     const char *fallback;
     const char *remark;
+    const char *endings; /* all that the * may stand for, with blanks between them; null for any */
     ts_treatment treatment;
     bool repeats; /* each of its lines counts, as for NAMD's `parameters` */
 } ts_control_option;

@@ -32,10 +32,30 @@ static bool fits(const ts_control *control, const char *pattern, const char *nam
     }
 }
 
+/* Spells out the name of a row with the first of `endings`, and takes that off. False after the last. */
+static bool next_detail(const ts_control_option *row, const char **endings, char detail[LONGEST_NAME + 1])
+{
+    const int length = (int)strcspn(*endings, " ");
+    snprintf(detail, LONGEST_NAME + 1, "%.*s%.*s", (int)strlen(row->name) - 1, row->name, length, *endings);
+    *endings += length + ((*endings)[length] == ' ');
+    return length > 0;
+}
+
+static bool fits_row(const ts_control *control, const ts_control_option *row, const char *name)
+{
+    if (!fits(control, row->name, name))
+        return false;
+    char detail[LONGEST_NAME + 1];
+    for (const char *endings = row->endings; endings && next_detail(row, &endings, detail);)
+        if (fits(control, detail, name))
+            return true;
+    return !row->endings;
+}
+
 static const ts_control_option *first_fitting_row(const ts_control *control, const char *name)
 {
     for (const ts_control_option *row = control->format->options; row->name; row++)
-        if (fits(control, row->name, name))
+        if (fits_row(control, row, name))
             return row;
     return NULL;
 }
@@ -62,19 +82,34 @@ static ts_given_option *find_given(const ts_control *control, const char *name, 
     return NULL;
 }
 
+typedef struct {
+    char name[LONGEST_NAME + 1];
+    int distance;
+} suggestion;
+
+/* An "on" after a switch's name is the commonest slip. */
+static void consider(const char *written, const char *known, suggestion *best)
+{
+    const bool adds_on = ts_starts_with(written, known) && ts_same_word(written + strlen(known), "on");
+    const int distance = adds_on ? 0 : ts_edit_distance(written, known);
+    if (distance < best->distance) {
+        best->distance = distance;
+        snprintf(best->name, sizeof best->name, "%s", known);
+    }
+}
+
 static ts_status refuse_unknown(const ts_control *control, const char *name, const ts_origin *origin)
 {
-    const ts_control_option *nearest = control->format->options;
-    int least = INT32_MAX;
+    suggestion nearest = {.distance = INT32_MAX};
     for (const ts_control_option *row = control->format->options; row->name; row++) {
-        const int distance = ts_edit_distance(name, row->name);
-        if (distance < least) {
-            least = distance;
-            nearest = row;
-        }
+        char detail[LONGEST_NAME + 1];
+        if (!row->endings)
+            consider(name, row->name, &nearest);
+        for (const char *endings = row->endings; endings && next_detail(row, &endings, detail);)
+            consider(name, detail, &nearest);
     }
     return TS_REFUSE(control->err, origin, "%s is no option of %s that Tessera knows; did you mean %s?", name,
-                     control->format->engine, nearest->name);
+                     control->format->engine, nearest.name);
 }
 
 bool ts_control_same_value(const ts_control *control, const char *known, const char *written)

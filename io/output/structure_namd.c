@@ -1,4 +1,5 @@
 /* NAMD's three files of a state: binary positions and velocities, and the cell. */
+#include "io/formats/charmm/xsc.h"
 #include "io/output/structure.h"
 #include "src/model/unit_systems.h"
 
@@ -50,7 +51,7 @@ void ts_print_xsc(ts_structure *out)
     const bool has_cell = ts_any_periodic(out->settings->periodic);
     double centre_nm[3];
     ts_box_point(&out->box, (double[]){out->corner[0] + 0.5, out->corner[1] + 0.5, out->corner[2] + 0.5}, centre_nm);
-    fprintf(out->file, "# Written by Tessera\n#$LABELS step%s\n%" PRId64,
+    fprintf(out->file, TS_OWN_XSC_TITLE "\n#$LABELS step%s\n%" PRId64,
             has_cell ? " a_x a_y a_z b_x b_y b_z c_x c_y c_z o_x o_y o_z" : "", out->step);
     for (int k = 0; has_cell && k < 12; k++)
         fprintf(out->file, " %.15g", TS_ANGSTROMS_PER_NM * (k < 9 ? out->box.vector[k / 3][k % 3] : centre_nm[k % 3]));

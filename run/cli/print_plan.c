@@ -1,6 +1,8 @@
 /* What will run, as text. */
 #include "run/cli/printing.h"
 
+#include "io/formats/pdb.h"
+#include "io/formats/text.h"
 #include "io/settings/key_table.h"
 #include "io/settings/units.h"
 #include "io/settings/values.h"
@@ -142,6 +144,22 @@ static void print_selected(const char *title, int64_t atoms, const char *selecti
         printf("%-8s %" PRId64 " atom%s: %s\n", title, atoms, plural(atoms), selection);
 }
 
+/* A PDB file narrows the section's selection. Its key comes before that of its column. */
+static void add_marks(const ts_settings *settings, const ts_section *section, char selection[TS_VALUE_BYTES])
+{
+    const ts_key *keys = settings->keys + section->first_key;
+    char file[TS_VALUE_BYTES] = "";
+    for (int k = 1; k < section->n_keys; k++)
+        if (keys[k].words == ts_pdb_column_names)
+            ts_print_value(&keys[k - 1], settings, file);
+    if (!*file || !*selection)
+        return;
+    const bool takes_all = strcmp(selection, "all") == 0;
+    if (takes_all)
+        *selection = '\0';
+    ts_append_text(selection, TS_VALUE_BYTES, "%s marked in %s", takes_all ? "those" : ", where", file);
+}
+
 /* A section whose first key says none has nothing to show. */
 static void print_section(const ts_job *job, const ts_section *section)
 {
@@ -154,11 +172,13 @@ static void print_section(const ts_job *job, const ts_section *section)
         ts_print_value(key, settings, text);
         if (key == keys && strcmp(text, "none") == 0)
             return;
-        if (key->kind == TS_KEY_SELECTION)
+        if (key->kind == TS_KEY_SELECTION) {
+            add_marks(settings, section, text);
             print_selected(title, ts_group_atoms(&job->start.atom_data, ts_name_in(section->name, key->option).text),
                            text);
-        else
+        } else {
             *next++ = key->name;
+        }
         if (key == keys && section->effects.holds_temperature && section->effects.follows_temperature)
             *next++ = "dynamics.temperature";
     }

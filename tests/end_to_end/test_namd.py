@@ -167,6 +167,32 @@ def test_the_stage_after_a_minimisation_starts_at_rest(folder):
     assert energy_log(folder / "next")["temperature"][0] == pytest.approx(0, abs=1e-6)
 
 
+def test_velocities_that_are_drawn_last_reach_the_next_stage(folder):
+    first = configure(folder, START + "outputName em\nminimize 2\nreinitvels 900\n")
+    tessera("run", first, "--out", folder / "em", device="cpu")
+    drawn = energy_log(folder / "em")["temperature"][-1]
+    second = configure(folder, "binCoordinates em.coor\nbinVelocities em.vel\nrun 0\n")
+    tessera("run", second, "--out", folder / "next", device="cpu")
+    assert drawn == pytest.approx(900, rel=0.6)
+    assert energy_log(folder / "next")["temperature"][0] == pytest.approx(drawn, rel=1e-4)
+
+
+def test_a_checkpoint_stands_in_for_its_own_stage_alone(folder):
+    tessera("run", configure(folder, START + "outputName eq\nrun 0\n"), "--out", folder / "eq", device="cpu")
+
+    def after(text):
+        return configure(folder, "binCoordinates eq.coor\n" + text, cell=1.1 * CELL)
+
+    assert "binVelocities = typo.vel is not of the stage" in refusal("convert", after("binVelocities typo.vel"))
+    assert "extendedSystem = eq/eq.xsc is not of the stage" in refusal("convert", after("extendedSystem eq/eq.xsc"))
+    assert "begins another cell than that of" in refusal("convert", after("temperature 9"))
+    step = "set f [open eq.restart.xsc]; gets $f; gets $f; firsttimestep [lindex [gets $f] 0]\n"
+    own = after(step + HELD + "binVelocities eq.vel\nextendedSystem eq.restart.xsc\nrun 0\n")
+    plan = tessera("run", own, "--out", folder / "next", device="cpu").stdout
+    assert energy_log(folder / "next")["volume"][0] == pytest.approx(np.linalg.det(CELL / 10))
+    assert f"18 atoms: those marked in {folder / 'r.pdb'}" in plan
+
+
 def test_the_converted_file_says_the_same(folder):
     (folder / "extra.txt").write_text(EXTRA)
     text = START + HELD + "extraBonds on\nextraBondsFile extra.txt\nfixedAtoms on\nfixedAtomsCol B\nminimize 5\nrun 5\n"

@@ -10,6 +10,8 @@
 #define LANGEVIN "langevin on; langevinTemp 300; langevinDamping 5\n"
 #define PISTON "langevinPiston on; langevinPistonTarget 2; langevinPistonPeriod 100; langevinPistonTemp 300\n"
 #define HELD "constraints on; consref r.pdb; conskfile k.pdb; conskcol o\n"
+#define FIRST_STEP \
+    "proc first {xsc} {set f [open $xsc r]; gets $f; gets $f; gets $f line; close $f; return [lindex $line 0]}\n"
 #define TURNED FILES PAIRS "cellBasisVector1 0 30 0; cellBasisVector2 -40 0 0; cellBasisVector3 0 0 50; temperature 0\n"
 
 static char notes[2048];
@@ -62,12 +64,15 @@ static void files_cells_and_forces_become_keys(void **state)
 {
     (void)state;
     write_file("t.xsc", "#$LABELS step\n0 0 30 0 -40 0 0 0 0 50 10 20 30\n");
+    write_file("v.xsc", "# NAMD\r\n#$LABELS step o_x o_y o_z\r\n100 0 0 0\r\n");
     static const char *const cases[][2] = {
         {WARM "parameters {b c.str}\ncellOrigin 10 0 -5",
          "system.parameters=a.prm \"b c.str\"|system.box=3 nm 3 nm 3 nm|system.box_centre=1 nm 0 nm -0.5 nm"},
         {FILES PAIRS "binCoordinates b.coor; binVelocities b.vel; extendedSystem b.xsc",
          "system.coordinates=b.coor|system.velocity_file=b.vel|system.box=b.xsc|dynamics.velocities=auto"},
         {WARM "extendedSystem t.xsc", "system.box=|system.box_b=-4 nm 0 nm 0 nm|system.box_centre=1 nm 2 nm 3 nm"},
+        {FILES "cutoff 99; switching off; temperature 0; extendedSystem v.xsc", "system.periodic=none|system.box="},
+        {WARM "extendedSystem v.xsc", "system.periodic=x y z|system.box=3 nm 3 nm 3 nm"},
         {TURNED "eFieldOn on; eField 0 1 0", "forces.electric_field=0.433641042418009 V/nm 0 V/nm 0 V/nm"},
         {WARM "firsttimestep 250; eFieldOn on; eField 0 0 1; eFieldFreq 0.5; eFieldPhase 90",
          "forces.electric_field_period=2 ps|forces.electric_field_peak=0.25 ps"},
@@ -109,6 +114,15 @@ static void baths_keep_their_times_and_targets(void **state)
         {WARM "timestep 2; rescaleFreq 50", "dynamics.thermostat_time=0.1 ps|dynamics.temperature=100 K"},
         {WARM "reassignFreq 500; reassignTemp 25; reassignIncr 25; reassignHold 300; minimize 1000; run 9",
          "dynamics.temperature=75 K at 0 ps, 300 K at 4.5 ps, every 0.5 ps|dynamics.velocity_temperature=75 K"},
+        {WARM LANGEVIN "zeroMomentum on; COMmotion yes", "dynamics.com_motion=remove"},
+        {WARM LANGEVIN "run 100; run 200; langevinTemp 350; run 7; langevinTemp 1",
+         "dynamics.steps=307|dynamics.temperature=300 K at 0 ps, 350 K at 0.3 ps, every 0.3 ps"},
+        {WARM LANGEVIN "run 300; langevinTemp 350; run 200; langevinTemp 200; run 7",
+         "dynamics.temperature=300 K at 0 ps, 300 K at 0.2 ps, 350 K at 0.3 ps, 350 K at 0.4 ps, 200 K at 0.5 ps, "
+         "every 0.1 ps"},
+        {WARM LANGEVIN PISTON
+         "for {set t 1} {$t <= 301} {incr t} {langevinTemp $t; run 500; langevinPistonTemp $t}; run 9",
+         "dynamics.steps=150509|dynamics.temperature=1 K at 0 ps, 301 K at 150 ps, every 0.5 ps"},
         {WARM LANGEVIN PISTON, "dynamics.barostat=isotropic|dynamics.pressure=2 bar|dynamics.barostat_time=1 ps"},
         {WARM PISTON "useFlexibleCell on", "dynamics.barostat=anisotropic|dynamics.temperature=300 K"},
         {WARM PISTON "useFlexibleCell on; useConstantArea on", "dynamics.pressure=none none 2 bar"},
@@ -133,6 +147,9 @@ static void commands_come_to_a_minimisation_and_a_run(void **state)
         {WARM "minimize 5; run 7", "dynamics.minimize_steps=5|dynamics.steps=7|dynamics.velocity_temperature=0 K"},
         {WARM "minimize 5; reinitvels 200\n" LANGEVIN "run 7",
          "dynamics.velocity_temperature=200 K|dynamics.thermostat=langevin"},
+        {WARM "reassignFreq 5; minimize 5; reinitvels 200",
+         "dynamics.minimize_steps=5|dynamics.steps=0|dynamics.velocity_temperature=200 K"},
+        {WARM "minimize 5; reinitvels 200; run 0", "dynamics.method=dynamics|dynamics.velocity_temperature=200 K"},
         {WARM "timestep 2; run [expr int(10 / [timestep])]", "dynamics.steps=5"},
         {BASE "TEMPERATURE=300K\nTimeStep = 2 fs # a remark\ncutoff 12.0",
          "dynamics.velocity_temperature=300 K|dynamics.timestep=0.002 ps"},
@@ -157,9 +174,27 @@ static void the_first_velocities_are_those_of_namd(void **state)
     assert_cases(cases, COUNT_OF(cases));
 }
 
+static void the_first_step_is_read_where_namd_has_counted_it(void **state)
+{
+    (void)state;
+    write_file("n.xsc", "# NAMD\n#$LABELS step o_x o_y o_z\n100 0 0 0\n");
+    write_file("own.xsc", "# Written by Tessera\n#$LABELS step\n100\n");
+    assert_keys(WARM FIRST_STEP "firsttimestep [first n.xsc]; numsteps 250", NULL, "dynamics.steps=150");
+    assert_keys(WARM FIRST_STEP "firsttimestep [first own.xsc]; numsteps 250; run 5", NULL, "dynamics.steps=5");
+    static const char *const cases[][2] = {
+        {WARM FIRST_STEP "firsttimestep [first own.xsc]; numsteps 250", "numsteps = 250 depends on firsttimestep"},
+        {WARM FIRST_STEP "run [expr 250 - [first own.xsc]]", "md.namd:12: this needs a number from the .xsc"},
+        {WARM FIRST_STEP "if {[first own.xsc] < 250} {run 5}", "this needs a number from the .xsc"},
+        {WARM FIRST_STEP "outputName md[first own.xsc]", "this needs a number from the .xsc"},
+    };
+    for (size_t c = 0; c < COUNT_OF(cases); c++)
+        assert_refused(read_namd(cases[c][0], NULL), cases[c][1]);
+}
+
 static void the_command_line_wins(void **state)
 {
     (void)state;
+    assert_keys(WARM "rescaleFreq 50", "dynamics.timestep=2 fs", "dynamics.thermostat_time=0.1 ps");
     assert_keys(WARM "minimize 5; run 7", "dynamics.steps=3", "dynamics.steps=3|dynamics.minimize_steps=5");
     assert_keys(WARM, "system.box=4 4 4 nm", "system.box=4 nm 4 nm 4 nm");
     assert_keys(FILES PAIRS "binCoordinates b.coor; binVelocities b.vel; extendedSystem b.xsc",
@@ -195,6 +230,12 @@ static void other_physics_is_refused_by_name(void **state)
         {WARM "colvars on", "md.namd:11: colvars = on is not built; write colvars off"},
         {WARM "GBIS yes", "GBIS = yes is not built"},
         {WARM "langevinDampin 1", "did you mean langevinDamping?"},
+        {WARM "SMDon on", "md.namd:11: SMDon is no option of NAMD that Tessera knows; did you mean SMD?"},
+        {WARM "colvarsOn on", "did you mean colvars?"},
+        {WARM "alchemy on", "alchemy is no option"},
+        {WARM "PMEon yes", "did you mean PME?"},
+        {WARM "monteCarloPressureOn on", "did you mean monteCarloPressure?"},
+        {WARM "tclForcesScrip a", "did you mean tclForcesScript?"},
         {WARM "cutoff 10", "md.namd:11: cutoff is already set, in md.namd on line 6"},
         {WARM "1-4scaling 1; oneFourScaling 0.5", "oneFourScaling is already set"},
         {WARM "timestep", "timestep has no value"},
@@ -212,7 +253,9 @@ static void other_physics_is_refused_by_name(void **state)
         {WARM LANGEVIN "langevinCol B", "langevinCol = B is not built"},
         {WARM PISTON "surfaceTensionTarget 5", "write useFlexibleCell on and useConstantRatio on"},
         {WARM HELD "minimize 5\nconstraintScaling 0\nrun 5", "md.namd:13: constraintScaling changes after minimize"},
-        {WARM LANGEVIN "run 5; langevinTemp 310; run 5", "langevinTemp changes after run"},
+        {WARM LANGEVIN "run 5; langevinDamping 1; run 5", "langevinDamping changes after run"},
+        {WARM LANGEVIN "rescaleFreq 5; rescaleTemp 300; run 5; langevinTemp 310; run 5", "while langevinTemp changes"},
+        {WARM LANGEVIN "for {set t 1} {$t < 99} {incr t} {langevinTemp [expr $t * $t]; run 5}", "over 64 points"},
         {WARM "run 5; minimize 5", "minimises after dynamics"},
         {WARM "run 5; reinitvels 300", "reinitvels after run"},
         {WARM "run -5", "makes -5 steps"},
@@ -229,6 +272,7 @@ int main(void)
         cmocka_unit_test(baths_keep_their_times_and_targets),
         cmocka_unit_test(commands_come_to_a_minimisation_and_a_run),
         cmocka_unit_test(the_first_velocities_are_those_of_namd),
+        cmocka_unit_test(the_first_step_is_read_where_namd_has_counted_it),
         cmocka_unit_test(the_command_line_wins),
         cmocka_unit_test(nothing_is_passed_over_in_silence),
         cmocka_unit_test(exec_is_refused_with_what_to_write),

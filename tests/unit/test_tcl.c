@@ -9,6 +9,8 @@ static char heard[1024];
 static ts_status hear(void *context, const ts_tcl_command *command, const char **result, ts_error *err)
 {
     (void)context, (void)err;
+    if (strcmp(command->word[0], "open") == 0)
+        return TS_OK;
     ts_append_text(heard, sizeof heard, "%ld", command->origin.line);
     for (int w = 1; w < command->count; w++)
         ts_append_text(heard, sizeof heard, "<%s>", command->word[w]);
@@ -39,6 +41,13 @@ static void words_are_quoted_and_substituted_as_in_tcl(void **state)
         {"if {0} {\n say 1\n} elseif {2 > 1} then {\n say 2\n} elseif {$unset} {} else {\n say 3\n}\nsay 4",
          "4<2>8<4>"},
         {"set a off\nif $a {say 1} {say 2}\nif {!$a} {say 3}", "2<2>3<3>"},
+        {"for {set t 5} {$t <= 15} {incr t 5} {\n say $t\n}\nsay $t", "2<5>2<10>2<15>4<20>"},
+        {"set n 2; while {$n} {say [incr n -1]}; foreach a {x\ny} {say $a}", "1<1>1<0>2<x>2<y>"},
+        {"set a 1; set b 2\nproc f {a} {\n set b [expr $a + $::b]; say $b\n}\nf 5; say $a $b", "3<7>5<1><2>"},
+        {"proc f n {foreach k {1 2 3} {if {$k == $n} {return $k$k}}; expr 0}; say [f 2] [f 4]", "1<22><0>"},
+        {"say [lindex {a  b c} 1] [lindex {a b} 2] [lindex a -1]", "1<b><><>"},
+        {"#a\n\nset f [open md.namd]; say [gets $f] [gets $f x] $x; gets $f; say [gets $f x]; close $f",
+         "3<#a><0><>3<-1>"},
     };
     for (size_t c = 0; c < COUNT_OF(cases); c++) {
         assert_read(run(cases[c][0]));
@@ -98,8 +107,18 @@ static void what_is_not_read_is_refused_with_its_line(void **state)
         {"if {1}{say 1}", "more follows a closing }"},
         {"if {1} {\n}\nelse {}", "md.namd:3: else begins a line"},
         {"if {1}\n{}", "cannot read this if"},
-        {"if {1} {\n\n for {} {} {} {}\n}", "md.namd:3: Tcl's for is not read"},
-        {"proc run {} {}\nrun", "md.namd:2: run is a proc"},
+        {"if {1} {\n\n switch {} {}\n}", "md.namd:3: Tcl's switch is not read"},
+        {"proc run {} {}\nrun 5", "md.namd:2: the proc run is read with one value for each parameter"},
+        {"set a 1; proc f {} {\nsay $a}\nf", "md.namd:2: the variable a has no value"},
+        {"for {} {} {}", "cannot read this for"},
+        {"foreach {a b} {1 2} {}", "one variable"},
+        {"foreach a {{1 2} 3} {}", "only as plain words"},
+        {"set a 1.5; incr a", "incr takes whole numbers"},
+        {"lindex {1 2} end", "a number from 0"},
+        {"return", "only within a proc"},
+        {"open made w", "open only reads a file"},
+        {"open |ls", "open only reads a file"},
+        {"set f [open md.namd]; close $f; gets $f", "file0 is no open file"},
         {"set a 1 # one", "begin a comment after it with ;#"},
         {"say $env(HOME)", "$env(...) is an array's element"},
         {"if {hexa == 1} {}", "cannot be read at 'hexa == 1'"},
@@ -136,6 +155,8 @@ static void depth_files_and_text_are_bounded(void **state)
     assert_refused(run_repeated("", "source e\n", 256), "more than 256 files");
     assert_refused(run_repeated("say", " a", 128), "more than 128 words");
     assert_refused(run_repeated("set a x\n", "set a $a$a\n", 40), "more than 16 MiB");
+    assert_refused(run("while 1 {}"), "more than 16 MiB");
+    assert_refused(run("proc f {} f; f"), "nested more than 64 deep");
     unlink("e");
 }
 

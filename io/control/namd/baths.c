@@ -2,14 +2,16 @@
 #include "io/control/namd/namd.h"
 
 #include "io/control/motion.h"
+#include "io/control/schedule.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 /* Zero where the option is off. */
 static double interval_ps(const ts_namd *namd, const char *name)
 {
-    return (double)ts_control_steps(namd->control, name) * ts_namd_positive(namd, "timestep") / 1000;
+    return (double)ts_control_steps(namd->control, name) * ts_namd_timestep_ps(namd);
 }
 
 /* The first thermostat acts. A further one must have its temperature, `held_k`, and then changes no ensemble. */
@@ -21,10 +23,34 @@ static void add_thermostat(const ts_namd *namd, const char *name, const char *me
         ts_emit(control, name, "dynamics.thermostat", "%s", method);
         ts_emit(control, name, "dynamics.thermostat_time", "%.15g ps", time_ps);
         ts_emit(control, name, "dynamics.temperature", "%.15g K", *held_k = kelvin);
+    } else if (namd->levels.count > 1) {
+        ts_control_refuse(control, name, "holds a temperature while langevinTemp changes; keep one of the two");
     } else if (kelvin != *held_k) {
         ts_control_refuse(control, name, "works towards %g K, and another thermostat towards %g K; keep one of the two",
                           kelvin, *held_k);
     }
+}
+
+/* Stairs whose length divides all the runs, so that an even climb takes two points. */
+static void emit_levels(const ts_namd *namd)
+{
+    ts_control *control = namd->control;
+    const ts_target_point *levels = namd->levels.items;
+    ts_target_point *points = calloc(2 * (size_t)namd->levels.count, sizeof *points);
+    if (!points) {
+        ts_out_of_memory(control->err, "a control file");
+        return;
+    }
+    ts_target_schedule schedule = {points, .timestep_ps = ts_namd_timestep_ps(namd)};
+    for (int k = 1; k < namd->levels.count; k++)
+        schedule.stair_steps = ts_common_divisor(schedule.stair_steps, levels[k].step);
+    for (int k = 0; k < namd->levels.count; k++) {
+        if (k > 0 && levels[k].step - schedule.stair_steps > levels[k - 1].step)
+            points[schedule.count++] = (ts_target_point){levels[k].step - schedule.stair_steps, levels[k - 1].kelvin};
+        points[schedule.count++] = levels[k];
+    }
+    ts_emit_schedule(control, ts_control_origin(control, "langevinTemp"), "langevinTemp", &schedule);
+    free(points);
 }
 
 static void add_langevin(const ts_namd *namd, double *held_k)
@@ -35,7 +61,11 @@ static void add_langevin(const ts_namd *namd, double *held_k)
             ts_control_refuse(control, *name, "is not built; give all atoms one friction, such as: langevinDamping 1");
     ts_namd_requires(namd, "langevinDamping", "1");
     const double time_ps = 1 / ts_namd_positive(namd, "langevinDamping");
-    add_thermostat(namd, "langevin", "langevin", time_ps, ts_namd_temperature(namd, "langevinTemp", false), held_k);
+    const double last_k = ts_namd_temperature(namd, "langevinTemp", false);
+    const ts_target_point *first = namd->levels.items;
+    add_thermostat(namd, "langevin", "langevin", time_ps, first ? first->kelvin : last_k, held_k);
+    if (namd->levels.count > 1)
+        emit_levels(namd);
     if (!ts_control_yes(control, "langevinHydrogen"))
         ts_control_stand_in(control, "friction on all atoms for langevinHydrogen off");
 }
@@ -101,7 +131,8 @@ static void emit_velocities(const ts_namd *namd, double reassigned_k)
     if (has_file && ts_control_has(control, "temperature"))
         ts_control_refuse(control, "temperature", "would draw the velocities that %s gives; keep one of the two", file);
     const int64_t between = ts_control_steps(control, "reassignFreq");
-    if (between > 0 && namd->first_step % between == 0) {
+    const bool ends_with_drawing = namd->draws_anew && namd->run_steps == 0;
+    if (between > 0 && namd->first_step % between == 0 && !ends_with_drawing) {
         ts_emit_drawn_velocities(control, "reassignFreq", reassigned_k);
     } else if (namd->draws_anew) {
         ts_emit_drawn_velocities(control, "reinitvels", ts_namd_temperature(namd, "reinitvels", false));
@@ -129,11 +160,14 @@ static void emit_seed(ts_control *control)
         ts_emit(control, "seed", "dynamics.seed", "%" PRId64, ts_control_integer(control, "seed"));
 }
 
-/* NAMD takes the centre's motion out at the start, which lasts where the momentum is conserved. */
+/* NAMD takes the centre's motion out at the start, which lasts where the momentum is conserved. zeroMomentum
+ * goes on taking it out. */
 static void emit_com_motion(const ts_namd *namd, double held_k)
 {
     ts_control *control = namd->control;
-    if (ts_control_yes(control, "COMmotion"))
+    if (ts_control_yes(control, "zeroMomentum"))
+        ts_emit(control, "zeroMomentum", "dynamics.com_motion", "remove");
+    else if (ts_control_yes(control, "COMmotion"))
         ts_emit(control, "COMmotion", "dynamics.com_motion", "keep");
     else if (held_k == TS_NO_TEMPERATURE && !ts_control_yes(control, "constraints") &&
              !ts_control_yes(control, "fixedAtoms") && !ts_control_yes(control, "eFieldOn") &&

@@ -33,7 +33,8 @@ static void emit_coulomb(const ts_namd *namd)
     ts_control *control = namd->control;
     const bool has_pme = ts_control_yes(control, "PME");
     if (has_pme && !namd->is_periodic)
-        ts_control_refuse(control, "PME", "needs a cell; add cellBasisVector1, 2 and 3, or extendedSystem");
+        ts_control_refuse(control, "PME",
+                          "needs a cell; add cellBasisVector1, 2 and 3, or an extendedSystem that has them");
     if (!has_pme && ts_control_yes(control, "switching") && !ts_control_setting(control, "forces.coulomb"))
         ts_control_refuse(
             control, "PME",
@@ -141,7 +142,7 @@ static void emit_field(const ts_namd *namd)
             to_v_a * field[2]);
     if (per_ps == 0)
         return;
-    const double first_ps = (double)namd->first_step * ts_namd_positive(namd, "timestep") / 1000;
+    const double first_ps = (double)namd->first_step * ts_namd_timestep_ps(namd);
     const double periods = (degrees / 360 / per_ps - first_ps) * fabs(per_ps);
     ts_emit(control, "eFieldFreq", "forces.electric_field_period", "%.15g ps", 1 / fabs(per_ps));
     ts_emit(control, "eFieldPhase", "forces.electric_field_peak", "%.15g ps",

@@ -6,6 +6,7 @@
 #include "io/formats/text.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static void emit_steps(const ts_namd *namd)
 {
@@ -19,7 +20,7 @@ static void emit_steps(const ts_namd *namd)
         ts_emit(control, "minimize", "dynamics.minimize_steps", "%" PRId64, namd->minimize_steps);
     if (namd->minimize_steps > 0)
         ts_control_stand_in(control, "FIRE for NAMD's minimiser");
-    if (namd->first_step > namd->minimize_steps)
+    if (namd->first_step > namd->minimize_steps || namd->lacks_first_step)
         ts_control_stand_in(control, "steps counted from 0 for firsttimestep");
     ts_emit(control, "timestep", "dynamics.timestep", "%.15g fs", ts_namd_positive(namd, "timestep"));
     ts_emit(control, "timestep", "dynamics.kinetic_energy", "full-steps");
@@ -80,13 +81,15 @@ static void emit_output(const ts_namd *namd)
 static ts_status translate(ts_control *control)
 {
     ts_namd namd = {.control = control};
-    TS_TRY(ts_namd_read_script(&namd));
-    ts_namd_system(&namd);
-    ts_namd_forces(&namd);
-    emit_steps(&namd);
-    if (namd.has_dynamics)
-        ts_namd_baths(&namd);
-    emit_output(&namd);
+    if (ts_namd_read_script(&namd) == TS_OK) {
+        ts_namd_system(&namd);
+        ts_namd_forces(&namd);
+        emit_steps(&namd);
+        if (namd.has_dynamics)
+            ts_namd_baths(&namd);
+        emit_output(&namd);
+    }
+    free(namd.levels.items);
     return control->err->status;
 }
 

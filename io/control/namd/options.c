@@ -1,10 +1,11 @@
-/* The options and commands of NAMD 2 and 3. The first row that fits counts, so a switch that is refused comes before
- * the family of its details, which do nothing while it is off. */
+/* The options and commands of NAMD 2 and 3. The details of a method do nothing while it is off. They are spelt out, so
+ * that a misspelt switch is not taken for one. */
 #include "io/control/namd/namd.h"
 #include "io/control/rows.h"
 
 /* clang-format off */
-#define FEATURE(name, remedy) REFUSED(name, OFF, remedy), PASSED(name "*")
+#define FEATURE(name, remedy, endings) REFUSED(name, OFF, remedy), DETAILS(name, endings)
+#define OF_GRID "Volts Scale File Col ChargeCol PotFile Cont# VOff Lite CheckSize"
 
 static const char no_solvent[] = "use explicit water, with PME on";
 static const char no_bias[] = "remove it, or hold atoms with constraints on or extraBonds on";
@@ -54,15 +55,20 @@ const ts_control_option ts_namd_options[] = {
     REFUSED("nonbondedScaling", "1", "remove it; forces.lj_scale scales the Lennard-Jones forces alone"),
     REFUSED("limitDist", "0", "remove it; a minimisation copes with overlapping atoms"),
     REFUSED("FullDirect", OFF, "for all pairs in vacuum, write switching off and a cutoff past the molecule's size"),
-    FEATURE("MSM", use_pme), FEATURE("FMM", use_pme), FEATURE("FMA", use_pme),
-    FEATURE("LJPME", "write LJcorrection on"),
-    FEATURE("GBIS", no_solvent), FEATURE("SASA", no_solvent), PASSED("solventDielectric"),
+    FEATURE("MSM", use_pme, "Quality Approx Split Levels GridSpacing Padding xmin xmax ymin ymax zmin zmax BlockSize* "
+                            "Serial"),
+    FEATURE("FMM", use_pme, "Levels Padding"), FEATURE("FMA", use_pme, "Levels Mp FFT FFTBlock Frequency Theta"),
+    FEATURE("LJPME", "write LJcorrection on", "Tolerance InterpOrder Grid* Serial*"),
+    FEATURE("GBIS", no_solvent, "Delta Beta Gamma"), REFUSED("GBISSer", OFF, no_solvent),
+    REFUSED("SASA", OFF, no_solvent), PASSED("solventDielectric"),
     PASSED("intrinsicRadiusOffset"), PASSED("ionConcentration"), PASSED("alphaCutoff"), PASSED("alphaMax"),
     PASSED("fsMax"), PASSED("surfaceTension"),
-    FEATURE("drude", "use an additive force field"), REFUSED("martiniSwitching", OFF, use_gromacs),
+    FEATURE("drude", "use an additive force field", "Temp Damping NbTholeCut HardWall BondLen BondConst"),
+    REFUSED("martiniSwitching", OFF, use_gromacs),
     PASSED("martiniDielAllow"), REFUSED("cosAngles", OFF, use_gromacs), REFUSED("GromacsPair", OFF, use_gromacs),
     REFUSED("GoForcesOn", OFF, use_gromacs), PASSED("GoParameters"), PASSED("GoCoordinates"), PASSED("GoMethod"),
-    FEATURE("tabulatedEnergies", NULL), PASSED("tableInterpType"), REFUSED("hbonds", OFF, NULL), PASSED("hb*"),
+    FEATURE("tabulatedEnergies", NULL, "File"), PASSED("tableInterpType"), REFUSED("hbonds", OFF, NULL),
+    DETAILS("hb", "Antecedents AAexp HAexp DistAexp DistRexp Cutoff* OnAngle OffAngle OnDist OffDist"),
 
     /* Restraints and outside forces */
     BUILT("constraints", "off"), BUILT("consexp", "2"), BUILT("consref", NULL), BUILT("conskfile", NULL),
@@ -70,7 +76,8 @@ const ts_control_option ts_namd_options[] = {
     BUILT("selectConstrX", "off"), BUILT("selectConstrY", "off"), BUILT("selectConstrZ", "off"),
     REFUSED("sphericalConstraints", OFF, "use selectConstraints"), PASSED("sphericalConstrCenter"),
     REFUSED("movingConstraints", OFF, "hold the atoms to a reference that stays"), PASSED("movingConsVel"),
-    REFUSED("rotConstraints", OFF, "hold the atoms to a reference that stays"), PASSED("rotCons*"),
+    REFUSED("rotConstraints", OFF, "hold the atoms to a reference that stays"),
+    DETAILS("rotCons", "Axis Pivot Vel"),
     BUILT("fixedAtoms", "off"), BUILT("fixedAtomsFile", NULL), BUILT("fixedAtomsCol", "O"),
     PASSED("fixedAtomsForces"), PASSED("fixedAtomsForceOutput"),
     BUILT("extraBonds", "off"), LISTED("extraBondsFile"), BUILT("extraBondsCosAngles", "on"),
@@ -78,25 +85,47 @@ const ts_control_option ts_namd_options[] = {
     BUILT("eFieldNormalized", "off"),
     FEATURE("colvars", "write colvars off. To hold lipids' heads in their planes, as CHARMM-GUI does with it, add "
                        "--set 'restraints.heads.atoms=name P' --set restraints.heads.axes=z "
-                       "--set 'restraints.heads.k=5 kcal/mol/A^2'"),
-    FEATURE("plumed", no_bias), FEATURE("SMD", no_bias), FEATURE("TMD", no_bias), FEATURE("tclForces", no_bias),
-    FEATURE("tclBC", no_bias), FEATURE("miscForces", no_bias), FEATURE("freeEnergy", no_bias),
-    FEATURE("gridforce", no_bias), FEATURE("mgridforce", no_bias), FEATURE("sphericalBC", no_bias),
-    FEATURE("cylindricalBC", no_bias), REFUSED("symmetryRestraints", OFF, no_bias), PASSED("symmetry*"),
-    REFUSED("groupRestraints", OFF, no_bias), PASSED("groupRes*"), PASSED("group#File"), PASSED("group#List"),
-    REFUSED("constantForce", OFF, no_bias), PASSED("consForce*"), REFUSED("consTorqueOn", OFF, no_bias),
-    PASSED("consTorque*"), REFUSED("movDragOn", OFF, no_bias), PASSED("movDrag*"), REFUSED("rotDragOn", OFF, no_bias),
-    PASSED("rotDrag*"), REFUSED("stirOn", OFF, no_bias), PASSED("stir*"), FEATURE("extForces", no_bias),
-    PASSED("extCoordFilename"), PASSED("extForceFilename"), REFUSED("QMForces", OFF, NULL), PASSED("QM*"),
-    REFUSED("IMDon", OFF, "remove it, and look at the trajectory"), PASSED("IMD*"), PASSED("globalMaster*"),
+                       "--set 'restraints.heads.k=5 kcal/mol/A^2'", "Config Input"),
+    FEATURE("plumed", no_bias, "File"), FEATURE("SMD", no_bias, "Vel Dir k k2 File OutputFreq"),
+    FEATURE("TMD", no_bias, "k File File2 DiffRMSD OutputFreq FirstStep LastStep InitialRMSD FinalRMSD"),
+    FEATURE("tclForces", no_bias, "Script"), FEATURE("tclBC", no_bias, "Script Args"),
+    FEATURE("miscForces", no_bias, "Script"), FEATURE("freeEnergy", no_bias, "Config"),
+    FEATURE("gridforce", no_bias, OF_GRID), FEATURE("mgridforce", no_bias, OF_GRID),
+    FEATURE("sphericalBC", no_bias, "Center r# k# exp#"),
+    FEATURE("cylindricalBC", no_bias, "Center Axis r# l# k# exp#"),
+    REFUSED("symmetryRestraints", OFF, no_bias),
+    DETAILS("symmetry", "k kFile ScaleForces File MatrixFile First* Last*"),
+    REFUSED("groupRestraints", OFF, no_bias), DETAILS("groupRes", "Center K Exp UseMagnitude X Y Z"),
+    PASSED("group#File"), PASSED("group#List"), PASSED("group1RefPos"),
+    REFUSED("constantForce", OFF, no_bias), DETAILS("consForce", "File Scaling"),
+    REFUSED("consTorqueOn", OFF, no_bias), DETAILS("consTorque", "File Col AxisFile PivotFile GlobVal ValFile ValCol"),
+    REFUSED("movDragOn", OFF, no_bias), DETAILS("movDrag", "File Col GlobVel VelFile"),
+    REFUSED("rotDragOn", OFF, no_bias), DETAILS("rotDrag", "File Col AxisFile PivotFile GlobVel VelFile VelCol"),
+    REFUSED("stirOn", OFF, no_bias), DETAILS("stir", "Filename redAtomsCol StartingTheta K Vel Axis Pivot"),
+    FEATURE("extForces", no_bias, "Command"), PASSED("extCoordFilename"), PASSED("extForceFilename"),
+    REFUSED("QMForces", OFF, NULL),
+    DETAILS("QM", "Software ExecPath Charge* Column BaseDir ConfigLine ParamPDB PrepProc SecProc Mult LinkElement "
+                  "ReplaceAll PCStride NoPntChrg ElecEmbed VdWParams Bond* EnergyStride OutStride PositionOutStride "
+                  "SimsPerNode Switching* PointChargeScheme CustomPC* LiveSolventSel LSS* CSMD*"),
+    REFUSED("IMDon", OFF, "remove it, and look at the trajectory"),
+    DETAILS("IMD", "version port freq wait ignore* send* wrapPositions"), DETAILS("globalMaster", "Frequency S*"),
 
     /* Other ways of sampling */
-    FEATURE("alch", no_sampling), FEATURE("fep", no_sampling), FEATURE("thermInt", no_sampling),
-    PASSED("singleTopology"),
-    PASSED("sdBondScaling"), PASSED("unperturbedBondFile"), FEATURE("les", no_sampling),
-    FEATURE("soluteScaling", no_sampling), FEATURE("accelMD", no_sampling), REFUSED("adaptTempMD", OFF, no_sampling),
-    PASSED("adaptTemp*"), REFUSED("dihedral", OFF, no_sampling), FEATURE("COLD", no_sampling),
-    FEATURE("pairInteraction", NULL), REFUSED("commOnly", OFF, NULL), REFUSED("test", OFF, NULL),
+    FEATURE("alch", no_sampling, "Lambda* File Col OutFreq OutFile Vdw* WCA Elec* Rep* Disp* Bond* Decouple Type "
+                                 "SwitchType EquilSteps EnsembleAvg FepW* FepElecOn"),
+    FEATURE("fep", no_sampling, "File Col OutFreq OutFile EquilSteps Vdw* Elec*"),
+    REFUSED("thermInt", OFF, no_sampling), PASSED("singleTopology"),
+    PASSED("sdBondScaling"), PASSED("unperturbedBondFile"),
+    FEATURE("les", no_sampling, "Factor File Col ReduceTemp ReduceMass"),
+    FEATURE("soluteScaling", no_sampling, "Factor* File Col All"),
+    FEATURE("accelMD", no_sampling, "FirstStep LastStep OutFreq dihe DebugOn E alpha dual TE Talpha G GiE GcMD* GEqui* "
+                                    "GStatWindow GSigma* GRes*"),
+    REFUSED("adaptTempMD", OFF, no_sampling),
+    DETAILS("adaptTemp", "FirstStep LastStep OutFreq Freq Debug Tmin Tmax Bins Dt AutoDt Cgamma Langevin Rescaling "
+                         "InFile Restart* Random"),
+    REFUSED("dihedral", OFF, no_sampling), FEATURE("COLD", no_sampling, "Temp Rate"),
+    FEATURE("pairInteraction", NULL, "File Col Group# Self"),
+    REFUSED("commOnly", OFF, NULL), REFUSED("test", OFF, NULL),
 
     /* Steps */
     BUILT("timestep", "1"), BUILT("numsteps", "0"), BUILT("firsttimestep", "0"), BUILT("rigidBonds", "none"),
@@ -112,8 +141,8 @@ const ts_control_option ts_namd_options[] = {
     BUILT("stochRescale", "off"), BUILT("stochRescaleTemp", NULL), BUILT("stochRescalePeriod", NULL),
     PASSED("stochRescaleFreq"), PASSED("stochRescaleHeat"), BUILT("rescaleFreq", "0"), BUILT("rescaleTemp", NULL),
     BUILT("reassignFreq", "0"), BUILT("reassignTemp", NULL), BUILT("reassignIncr", "0"), BUILT("reassignHold", "0"),
-    FEATURE("tCouple", use_bussi), FEATURE("loweAndersen", use_bussi),
-    FEATURE("multigrator", "write stochRescale on and langevinPiston on"),
+    FEATURE("tCouple", use_bussi, "Temp File Col"), FEATURE("loweAndersen", use_bussi, "Temp Rate Cutoff"),
+    FEATURE("multigrator", "write stochRescale on and langevinPiston on", "Pressure* Temperature* NoseHoover*"),
 
     /* Barostats */
     BUILT("langevinPiston", "off"), BUILT("langevinPistonTarget", NULL), BUILT("langevinPistonPeriod", NULL),
@@ -122,10 +151,11 @@ const ts_control_option ts_namd_options[] = {
     BUILT("BerendsenPressure", "off"), BUILT("BerendsenPressureTarget", NULL),
     BUILT("BerendsenPressureCompressibility", NULL), BUILT("BerendsenPressureRelaxationTime", NULL),
     PASSED("BerendsenPressureFreq"), BUILT("monteCarloPressure", "off"), BUILT("monteCarloPressureTarget", NULL),
-    BUILT("monteCarloTemp", NULL), PASSED("monteCarlo*"), BUILT("useFlexibleCell", "off"),
+    BUILT("monteCarloTemp", NULL), DETAILS("monteCarlo", "AcceptanceRate MaxVolume AdjustmentFreq PressureFreq"),
+    BUILT("useFlexibleCell", "off"),
     BUILT("useConstantRatio", "off"), BUILT("useConstantArea", "off"), BUILT("surfaceTensionTarget", "0"),
     BUILT("fixCellDims", "off"), BUILT("fixCellDimX", "off"), BUILT("fixCellDimY", "off"), BUILT("fixCellDimZ", "off"),
-    PASSED("useGroupPressure"), FEATURE("excludeFromPressure", NULL),
+    PASSED("useGroupPressure"), FEATURE("excludeFromPressure", NULL, "File Col"),
 
     /* Output */
     BUILT("outputName", NULL), BUILT("binaryOutput", "on"), BUILT("outputEnergies", "1"), BUILT("restartFreq", "0"),
@@ -144,7 +174,8 @@ const ts_control_option ts_namd_options[] = {
     PASSED("pairlistShrink"), PASSED("pairlistGrow"), PASSED("pairlistTrigger"), PASSED("margin"), PASSED("splitPatch"),
     PASSED("hgroupCutoff"), PASSED("MTSAlgorithm"), PASSED("longSplitting"), PASSED("molly*"), PASSED("rigidTolerance"),
     PASSED("rigidIterations"), PASSED("rigidDieOnError"), PASSED("useSettle"), PASSED("mshakeOn"), PASSED("lincsOn"),
-    PASSED("PME*"), PASSED("usePME*"), PASSED("useDPME"), PASSED("FFTW*"), PASSED("minTinyStep"), PASSED("minBabyStep"),
+    DETAILS("PME", "Tolerance InterpOrder Grid* Processors Min* Pencils* SendOrder Barrier Offload"),
+    PASSED("usePME*"), PASSED("useDPME"), PASSED("FFTW*"), PASSED("minTinyStep"), PASSED("minBabyStep"),
     PASSED("minLineGoal"), PASSED("minVerbose"), PASSED("maximumMove"), PASSED("zeroMomentumAlt"),
     PASSED("ldb*"), PASSED("firstLdbStep"), PASSED("lastLdbStep"), PASSED("hybridGroupSize"), PASSED("twoAway*"),
     PASSED("noPatchesOn*"), PASSED("maxPatches"), PASSED("minAtomsPerPatch"), PASSED("maxSelfPart"),

@@ -1,7 +1,9 @@
 /* A configuration is a Tcl script, in which each option is a command, and `minimize` and `run` take steps with the
- * options so far. One run has one set of options, so after those two only what has not yet acted may change. */
+ * options so far. One run has one set of options, so after those two only what has not yet acted may change, and
+ * the temperature of Langevin's thermostat, which may follow a schedule. */
 #include "io/control/namd/namd.h"
 
+#include "io/control/schedule.h"
 #include "io/formats/text.h"
 
 #include <fnmatch.h>
@@ -12,6 +14,11 @@
 #define MOST_STEPS 4000000000000000000
 
 enum { NAME_BYTES = 128 };
+
+/* Tessera counts each stage's steps from 0, so what NAMD would have written in the .xsc is not known. */
+#define SIX_UNKNOWNS \
+    " " TS_TCL_UNKNOWN " " TS_TCL_UNKNOWN " " TS_TCL_UNKNOWN " " TS_TCL_UNKNOWN " " TS_TCL_UNKNOWN " " TS_TCL_UNKNOWN
+static const char OWN_XSC[] = "\n" TS_OWN_XSC_TITLE "\n#$LABELS step\n" TS_TCL_UNKNOWN SIX_UNKNOWNS SIX_UNKNOWNS;
 
 static const char NEW_STAGE[] =
     "move it and the rest to another file, and run that with --coordinates DIR/checkpoint.h5";
@@ -75,14 +82,33 @@ static bool is_repeated(const ts_given_option *earlier, const char *value)
                                                                                  : strcmp(earlier->value, value) == 0);
 }
 
-static ts_status take_option(ts_namd *namd, const char *name, const char *value, const ts_origin *origin)
+/* The barostat follows the thermostat's temperature. */
+static bool may_follow_schedule(ts_control *control, const char *name)
+{
+    return strcasecmp(name, "langevinTemp") == 0 ||
+           (strcasecmp(name, "langevinPistonTemp") == 0 && ts_control_yes(control, "langevin"));
+}
+
+static ts_status take_first_step(ts_namd *namd)
 {
     ts_control *control = namd->control;
+    namd->lacks_first_step = strcmp(ts_control_text(control, "firsttimestep"), TS_TCL_UNKNOWN) == 0;
+    namd->first_step = namd->lacks_first_step ? 0 : ts_control_integer(control, "firsttimestep");
+    if (namd->first_step < 0 || namd->first_step > MOST_STEPS)
+        return ts_control_refuse(control, "firsttimestep", "is out of range; give a step from 0");
+    return control->err->status;
+}
+
+static ts_status take_option(ts_namd *namd, const char *name, const char *value, const ts_tcl_command *command)
+{
+    ts_control *control = namd->control;
+    const ts_origin *origin = &command->origin;
+    const bool is_scheduled = (namd->has_commands || command->is_in_loop) && may_follow_schedule(control, name);
     const ts_given_option *earlier = ts_control_given(control, name);
     const bool restarts_count = namd->has_commands && !namd->has_dynamics && strcasecmp(name, "firsttimestep") == 0;
     if (earlier && !restarts_count && (earlier->row->treatment == TS_PASSED_OVER || is_repeated(earlier, value)))
         return TS_OK;
-    if (earlier && !earlier->row->repeats && !namd->has_commands)
+    if (earlier && !earlier->row->repeats && !namd->has_commands && !is_scheduled)
         return TS_REFUSE(control->err, origin, "%s is already set, in %s on line %ld; keep one of the two", name,
                          earlier->origin.file, earlier->origin.line);
     TS_TRY(ts_control_take(control, name, value, origin));
@@ -90,10 +116,8 @@ static ts_status take_option(ts_namd *namd, const char *name, const char *value,
     if (!*value && row->treatment != TS_PASSED_OVER)
         return TS_REFUSE(control->err, origin, "%s has no value; write one after it", name);
     if (strcasecmp(name, "firsttimestep") == 0)
-        namd->first_step = ts_control_integer(control, name);
-    if (namd->first_step < 0 || namd->first_step > MOST_STEPS)
-        return ts_control_refuse(control, name, "is out of range; give a step from 0");
-    if (!namd->has_commands || row->treatment != TS_BUILT || strcasecmp(name, "numsteps") == 0 ||
+        TS_TRY(take_first_step(namd));
+    if (!namd->has_commands || is_scheduled || row->treatment != TS_BUILT || strcasecmp(name, "numsteps") == 0 ||
         strcasecmp(name, "minimization") == 0 || (!namd->has_dynamics && acts_in_dynamics_alone(name)))
         return control->err->status;
     return TS_REFUSE(control->err, origin, "%s changes after %s, and a run has one value of it; %s", name,
@@ -105,6 +129,18 @@ static bool is_minimizing(ts_control *control)
     return ts_control_yes(control, "minimization") || ts_control_yes(control, "velocityQuenching");
 }
 
+static ts_status note_level(ts_namd *namd)
+{
+    if (!ts_control_yes(namd->control, "langevin"))
+        return namd->control->err->status;
+    const ts_target_point level = {namd->run_steps, ts_namd_temperature(namd, "langevinTemp", false)};
+    const ts_target_point *levels = namd->levels.items;
+    TS_TRY(namd->control->err->status);
+    if (namd->levels.count > 0 && levels[namd->levels.count - 1].kelvin == level.kelvin)
+        return TS_OK;
+    return TS_LIST_PUSH(&namd->levels, level, namd->control->err);
+}
+
 /* `name` is the command or the option that gave the steps. */
 static ts_status add_steps(ts_namd *namd, const char *name, int64_t steps, bool minimizes)
 {
@@ -114,6 +150,8 @@ static ts_status add_steps(ts_namd *namd, const char *name, int64_t steps, bool 
         return ts_control_refuse(control, name, "makes %" PRId64 " steps; give a positive number of them", steps);
     if (minimizes && namd->run_steps > 0)
         return ts_control_refuse(control, name, "minimises after dynamics, which is a new stage; %s", NEW_STAGE);
+    if (!minimizes && steps > 0)
+        TS_TRY(note_level(namd));
     *total += steps;
     namd->draws_anew &= !minimizes || steps == 0;
     namd->first_step += minimizes && namd->first_step <= MOST_STEPS - steps ? steps : 0;
@@ -137,7 +175,11 @@ static ts_status obey(void *context, const ts_tcl_command *command, const char *
     if (strcmp(command->word[0], "exec") == 0)
         return ts_namd_refuse_exec(command, err);
     if (strcmp(command->word[0], "print") == 0 || strcmp(command->word[0], "puts") == 0)
-        return take_option(namd, command->word[0], "", origin);
+        return take_option(namd, command->word[0], "", command);
+    if (strcasecmp(command->word[0], "open") == 0 && command->count > 1) {
+        *result = ts_namd_is_own_xsc(namd, command->word[1]) ? OWN_XSC : "";
+        return TS_OK;
+    }
     char name[NAME_BYTES], room[TS_LONGEST_CONTROL_VALUE + 2 * NAME_BYTES];
     const char *value;
     TS_TRY(split_option(command, name, room, sizeof room, &value, err));
@@ -146,20 +188,39 @@ static ts_status obey(void *context, const ts_tcl_command *command, const char *
         *result = earlier->value;
         return TS_OK;
     }
+    if (strcasecmp(name, "firsttimestep") != 0)
+        TS_TRY(ts_tcl_refuse_unknown(value, origin, err));
     if (strcasecmp(name, "run") == 0 || strcasecmp(name, "minimize") == 0)
         return take_steps(namd, name, value, origin);
     if (strcasecmp(name, "reinitvels") != 0)
-        return take_option(namd, name, value, origin);
+        return take_option(namd, name, value, command);
     if (namd->run_steps > 0)
         return TS_REFUSE(err, origin, "reinitvels after run begins a new stage; %s", NEW_STAGE);
     namd->draws_anew = true;
     return ts_control_take(namd->control, name, value, origin);
 }
 
+static ts_status refuse_what_needs_first_step(const ts_namd *namd)
+{
+    ts_control *control = namd->control;
+    for (const char *const *name = TS_WORDS("numsteps", "reassignFreq", "eFieldFreq"); *name; name++)
+        if (ts_control_has(control, *name) && !(namd->has_commands && strcmp(*name, "numsteps") == 0) &&
+            ts_control_real(control, *name) != 0)
+            ts_control_refuse(
+                control, *name,
+                "depends on firsttimestep, which is read from a stage that Tessera ran, whose steps count "
+                "from 0; write firsttimestep as a number");
+    return control->err->status;
+}
+
 ts_status ts_namd_read_script(ts_namd *namd)
 {
     ts_control *control = namd->control;
     TS_TRY(ts_tcl_run_file(control->path, obey, namd, control->err));
+    if (namd->lacks_first_step)
+        TS_TRY(refuse_what_needs_first_step(namd));
+    /* Velocities that are drawn after the last step are the next stage's, and only dynamics keep any. */
+    namd->has_dynamics |= namd->draws_anew;
     if (namd->has_commands)
         return control->err->status;
     const int64_t last_step = ts_control_integer(control, "numsteps");

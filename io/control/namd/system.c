@@ -58,19 +58,25 @@ static void read_vector_nm(const ts_namd *namd, const char *name, double vector_
         vector_nm[k] *= TS_NM_PER_ANGSTROM;
 }
 
-static void emit_basis_vectors(ts_namd *namd)
+static void read_basis_vectors(const ts_namd *namd, double v[3][3], ts_xsc *cell)
 {
     ts_control *control = namd->control;
-    double v[3][3], centre_nm[3];
     for (int d = 0; d < 3; d++) {
         read_vector_nm(namd, VECTOR_OPTIONS[d], v[d]);
         if (ts_dot3(v[d], v[d]) == 0)
             ts_control_refuse(control, VECTOR_OPTIONS[d],
                               "leaves an axis open, and PME needs three periodic ones; give all three vectors");
     }
-    read_vector_nm(namd, "cellOrigin", centre_nm);
     if (control->err->status == TS_OK)
-        ts_cell_from_vectors((double *)v, ts_control_origin(control, *VECTOR_OPTIONS), &namd->cell, control->err);
+        ts_cell_from_vectors((double *)v, ts_control_origin(control, *VECTOR_OPTIONS), cell, control->err);
+}
+
+static void emit_basis_vectors(ts_namd *namd)
+{
+    ts_control *control = namd->control;
+    double v[3][3], centre_nm[3];
+    read_basis_vectors(namd, v, &namd->cell);
+    read_vector_nm(namd, "cellOrigin", centre_nm);
     if (!namd->cell.is_turned && v[1][0] == 0 && v[2][0] == 0 && v[2][1] == 0) {
         const ts_box *box = &namd->cell.box;
         emit_vector(control, *VECTOR_OPTIONS, "system.box",
@@ -125,23 +131,48 @@ static void recall_turn(ts_namd *namd)
         namd->cell = (ts_xsc){0};
 }
 
+static void take_cell_of_stage(ts_namd *namd, bool has_vectors)
+{
+    recall_turn(namd);
+    if (!has_vectors)
+        return;
+    double v[3][3];
+    ts_xsc given = {0};
+    read_basis_vectors(namd, v, &given);
+    ts_namd_check_cell_of_stage(namd, *VECTOR_OPTIONS, &given.box);
+}
+
+/* NAMD writes such a file in vacuum too. It then has no vectors, and those of the configuration count. */
+static bool has_file_of_cell(const ts_namd *namd)
+{
+    if (!ts_control_has(namd->control, "extendedSystem"))
+        return false;
+    char path[TS_PATH_BYTES];
+    const char *written = ts_control_given(namd->control, "extendedSystem")->value;
+    return namd->is_stage || !ts_path_beside(namd->control->path, written, path) || !ts_xsc_lacks_cell(path);
+}
+
 void ts_namd_system(ts_namd *namd)
 {
     ts_control *control = namd->control;
     emit_topology(namd);
     emit_coordinates(namd);
-    const bool has_file = ts_control_has(control, "extendedSystem");
+    ts_namd_check_file_of_stage(namd, "binVelocities", ".vel");
+    ts_namd_check_file_of_stage(namd, "velocities", ".vel");
+    ts_namd_check_file_of_stage(namd, "extendedSystem", ".xsc");
+    const bool has_file = has_file_of_cell(namd);
     const bool has_own_box = ts_control_setting(control, "system.box") || ts_control_setting(control, *VECTOR_KEYS);
-    namd->is_periodic = has_file || has_own_box;
+    bool has_vectors = false;
     for (int d = 0; d < 3; d++)
-        namd->is_periodic |= ts_control_has(control, VECTOR_OPTIONS[d]);
-    /* NAMD writes such a file in vacuum too, so a checkpoint that takes its place says which axes are periodic. */
+        has_vectors |= ts_control_has(control, VECTOR_OPTIONS[d]);
+    namd->is_periodic = has_file || has_own_box || has_vectors;
+    /* A checkpoint in the file's place says which axes are periodic. */
     if (!(has_file && namd->is_stage))
         ts_emit(control, NULL, "system.periodic", namd->is_periodic ? "x y z" : "none");
     if (!namd->is_periodic || has_own_box)
         return;
     if (namd->is_stage)
-        recall_turn(namd);
+        take_cell_of_stage(namd, has_vectors);
     else if (has_file)
         emit_extended_system(namd);
     else

@@ -1,12 +1,11 @@
 /* The values and the paths of NAMD's options. */
 #include "io/control/namd/namd.h"
 
-#include "io/formats/extensions.h"
+#include "io/control/schedule.h"
 #include "io/formats/text.h"
 
 #include <math.h>
 #include <string.h>
-#include <unistd.h>
 
 bool ts_namd_requires(const ts_namd *namd, const char *name, const char *example)
 {
@@ -27,6 +26,11 @@ double ts_namd_positive(const ts_namd *namd, const char *name)
     return 1;
 }
 
+double ts_namd_timestep_ps(const ts_namd *namd)
+{
+    return ts_timestep_in_force_ps(namd->control, ts_namd_positive(namd, "timestep") / 1000);
+}
+
 double ts_namd_temperature(const ts_namd *namd, const char *name, bool has_default)
 {
     ts_control *control = namd->control;
@@ -45,7 +49,7 @@ void ts_namd_vector(const ts_namd *namd, const char *name, double vector[3])
         ts_control_refuse(namd->control, name, "cannot be read; give three numbers");
 }
 
-static void find_path(const ts_namd *namd, const char *name, const char *written, char path[TS_PATH_BYTES])
+void ts_namd_path(const ts_namd *namd, const char *name, const char *written, char path[TS_PATH_BYTES])
 {
     if (!ts_path_beside(namd->control->path, written, path))
         ts_control_refuse(namd->control, name, "is too long a path; use a shorter one");
@@ -56,37 +60,15 @@ static void find_path(const ts_namd *namd, const char *name, const char *written
 void ts_namd_emit_path(const ts_namd *namd, const char *name, const char *key)
 {
     char path[TS_PATH_BYTES];
-    find_path(namd, name, ts_control_text(namd->control, name), path);
+    ts_namd_path(namd, name, ts_control_text(namd->control, name), path);
     ts_emit(namd->control, name, key, "%s", path);
-}
-
-/* A study's next file names the last one's outputName. Where that was run with the same name for its folder, the
- * checkpoint there is what it wants. */
-void ts_namd_emit_positions(const ts_namd *namd, const char *name, const char *key)
-{
-    ts_control *control = namd->control;
-    if (ts_control_is_overridden(control, key))
-        return;
-    char path[TS_PATH_BYTES], checkpoint[TS_PATH_BYTES] = "";
-    find_path(namd, name, ts_control_text(control, name), path);
-    const char *ending = ts_has_extension(path, ".restart.coor") ? ".restart.coor" : ".coor";
-    const bool is_absent = ts_has_extension(path, ending) && access(path, F_OK) != 0;
-    const int stem = (int)strlen(path) - (int)strlen(ending);
-    ts_append_text(checkpoint, sizeof checkpoint, "%.*s/checkpoint.h5", stem, path);
-    const bool has_run = is_absent && access(checkpoint, F_OK) == 0;
-    if (has_run)
-        ts_control_stand_in(control, "%s for %s", checkpoint, path);
-    else if (is_absent)
-        ts_control_stand_in(control, "nothing for the absent %s (the checkpoint of a run with --out %.*s would)", path,
-                            stem, path);
-    ts_emit(control, name, key, "%s", has_run ? checkpoint : path);
 }
 
 void ts_namd_emit_paths(const ts_namd *namd, const char *name, const char *key)
 {
     char list[2 * TS_VALUE_BYTES] = "", path[TS_PATH_BYTES];
     for (const ts_given_option *line = NULL; (line = ts_control_next(namd->control, name, line));) {
-        find_path(namd, name, line->value, path);
+        ts_namd_path(namd, name, line->value, path);
         ts_append_text(list, sizeof list, " \"%s\"", path);
     }
     ts_emit(namd->control, name, key, "%s", list);

@@ -2,6 +2,7 @@
  * of NAMD's barostat. */
 #include "io/formats/charmm/xsc.h"
 
+#include "io/formats/extensions.h"
 #include "io/formats/lines.h"
 #include "io/formats/text.h"
 #include "src/base/vector3.h"
@@ -93,8 +94,18 @@ static ts_status read_cell(ts_lines *lines, ts_words *words, ts_xsc *cell, ts_er
     return found ? TS_OK : TS_REFUSE(err, &lines->origin, "the file holds no cell; use a complete .xsc file");
 }
 
+bool ts_xsc_lacks_cell(const char *path)
+{
+    return ts_start_matches(path, "(^|\n)#[$]LABELS step( +o_[xyz])*[[:blank:]\r]*\n"
+                                  "[[:blank:]]*[0-9]+([[:blank:]]+[^[:space:]]+){0,3}[[:space:]]*$");
+}
+
 ts_status ts_read_xsc(const char *path, const ts_origin *named_at, ts_xsc *cell, ts_error *err)
 {
+    if (ts_xsc_lacks_cell(path))
+        return TS_REFUSE(err, named_at,
+                         "%s was written in vacuum, and holds no cell; use periodic = none, or give the box's lengths",
+                         path);
     ts_lines lines;
     ts_words words = {0};
     TS_TRY(ts_lines_open(&lines, path, named_at, err));

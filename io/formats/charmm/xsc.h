@@ -5,6 +5,8 @@
 #include "src/base/box.h"
 #include "src/base/error.h"
 
+#define TS_OWN_XSC_TITLE "# Written by Tessera"
+
 /* NAMD's vectors may point anywhere, so the system may have to be rotated. */
 typedef struct {
     ts_box box;
@@ -20,5 +22,8 @@ void ts_xsc_turn(const ts_xsc *cell, double vector[3]);
 ts_status ts_cell_from_vectors(const double *vectors_nm, const ts_origin *origin, ts_xsc *cell, ts_error *err);
 
 ts_status ts_read_xsc(const char *path, const ts_origin *named_at, ts_xsc *cell, ts_error *err);
+
+/* Whether it has a step and an origin alone, as NAMD writes it in vacuum. */
+bool ts_xsc_lacks_cell(const char *path);
 
 #endif

@@ -1,7 +1,6 @@
 /* Tcl's own commands: those that are read, and those that are refused by name. */
 #include "io/formats/tcl/interpreter.h"
 
-#include "io/formats/lines.h"
 #include "io/formats/text.h"
 
 #include <stdlib.h>
@@ -10,7 +9,12 @@
 
 /* NOLINTBEGIN(misc-no-recursion): TS_TCL_DEEPEST bounds it. */
 
-/* Without procedures every variable is global. */
+/* A name that begins with :: is global within a procedure too. */
+static ts_names *scope_of(ts_tcl *tcl, const char *name)
+{
+    return tcl->locals && *name != ':' ? tcl->locals : &tcl->variables;
+}
+
 static const char *plain_name(const char *name)
 {
     return name + strspn(name, ":");
@@ -18,7 +22,7 @@ static const char *plain_name(const char *name)
 
 ts_status ts_tcl_variable(ts_tcl *tcl, const char *name, const ts_origin *origin, const char **value)
 {
-    const int32_t place = ts_names_find(&tcl->variables, plain_name(name));
+    const int32_t place = ts_names_find(scope_of(tcl, name), plain_name(name));
     if (place < 0)
         return TS_REFUSE(tcl->err, origin, "the variable %.80s has no value; give it one above, with set %.80s VALUE",
                          name, name);
@@ -26,10 +30,10 @@ ts_status ts_tcl_variable(ts_tcl *tcl, const char *name, const ts_origin *origin
     return TS_OK;
 }
 
-static ts_status assign(ts_tcl *tcl, const char *name, const char *value)
+ts_status ts_tcl_assign(ts_tcl *tcl, const char *name, const char *value)
 {
     TS_TRY(TS_LIST_PUSH(&tcl->values, value, tcl->err));
-    return ts_names_set(&tcl->variables, plain_name(name), tcl->values.count - 1, tcl->err);
+    return ts_names_set(scope_of(tcl, name), plain_name(name), tcl->values.count - 1, tcl->err);
 }
 
 static ts_status lower_case_copy(ts_tcl *tcl, const ts_tcl_command *command, int w, const char **copy)
@@ -44,7 +48,7 @@ static ts_status obey_set(ts_tcl *tcl, const ts_tcl_command *command, const char
     if (command->count == 2)
         return ts_tcl_variable(tcl, command->word[1], &command->origin, result);
     if (command->count == 3)
-        return assign(tcl, command->word[1], *result = command->word[2]);
+        return ts_tcl_assign(tcl, command->word[1], *result = command->word[2]);
     if (command->count != 4 || strcmp(command->word[2], "=") != 0 || strcmp(command->word[0], "SET") != 0)
         return TS_REFUSE(tcl->err, &command->origin,
                          "set takes a name and one value, with no =; quote a value that has blanks, and begin a "
@@ -53,12 +57,20 @@ static ts_status obey_set(ts_tcl *tcl, const ts_tcl_command *command, const char
     const char *name;
     TS_TRY(lower_case_copy(tcl, command, 1, &name));
     TS_TRY(lower_case_copy(tcl, command, 3, result));
-    return assign(tcl, name, *result);
+    return ts_tcl_assign(tcl, name, *result);
 }
 
-static ts_tcl_cursor cursor_at_word(const ts_tcl_command *command, int w)
+ts_tcl_cursor ts_tcl_at_word(const ts_tcl_command *command, int w)
 {
     return (ts_tcl_cursor){command->word[w], ts_origin_at(command->origin.file, command->line[w])};
+}
+
+ts_status ts_tcl_expect(ts_tcl *tcl, const ts_tcl_command *command, int least, int most, const char *form)
+{
+    if (command->count >= least && command->count <= most)
+        return TS_OK;
+    return TS_REFUSE(tcl->err, &command->origin, "cannot read this %s; write %s, with ;# before a comment",
+                     command->word[0], form);
 }
 
 static ts_status obey_expr(ts_tcl *tcl, const ts_tcl_command *command, const char **result)
@@ -89,7 +101,7 @@ static ts_status refuse_if(ts_tcl *tcl, const ts_tcl_command *command)
                      "each opening brace on the line of the word before it, and ;# before a comment");
 }
 
-static ts_status test(ts_tcl *tcl, ts_tcl_cursor condition, bool *holds)
+ts_status ts_tcl_test(ts_tcl *tcl, ts_tcl_cursor condition, bool *holds)
 {
     const char *value;
     TS_TRY(ts_tcl_evaluate(tcl, condition, &value));
@@ -109,7 +121,7 @@ static ts_status obey_if(ts_tcl *tcl, const ts_tcl_command *command, const char 
             return refuse_if(tcl, command);
         bool holds = false;
         if (!chosen)
-            TS_TRY(test(tcl, cursor_at_word(command, condition), &holds));
+            TS_TRY(ts_tcl_test(tcl, ts_tcl_at_word(command, condition), &holds));
         chosen = holds ? w : chosen;
         w++;
     } while (take_word(command, &w, "elseif"));
@@ -118,38 +130,14 @@ static ts_status obey_if(ts_tcl *tcl, const ts_tcl_command *command, const char 
             return refuse_if(tcl, command);
         chosen = chosen ? chosen : w;
     }
-    ts_tcl_cursor block = cursor_at_word(command, chosen);
+    ts_tcl_cursor block = ts_tcl_at_word(command, chosen);
     return chosen ? ts_tcl_run_script(tcl, &block, false, result) : TS_OK;
-}
-
-static ts_status read_text(ts_tcl *tcl, ts_lines *lines, ts_list *text)
-{
-    for (;;) {
-        char *line;
-        TS_TRY(ts_lines_next(lines, &line, tcl->err));
-        if (!line)
-            return TS_OK;
-        TS_TRY(ts_tcl_spend(tcl, strlen(line) + 1, &lines->origin));
-        TS_TRY(ts_list_append(text, "\n", 1, 1, tcl->err));
-        TS_TRY(ts_list_append(text, line, strlen(line), 1, tcl->err));
-    }
 }
 
 static ts_status run_file(ts_tcl *tcl, const char *path, const ts_origin *named_at, const char **result)
 {
-    if (++tcl->files > TS_TCL_MOST_FILES)
-        return TS_REFUSE(tcl->err, named_at, "the script reads more than %d files; join some", TS_TCL_MOST_FILES);
-    ts_lines lines;
-    ts_list text = {0};
-    TS_TRY(ts_lines_open(&lines, path, named_at, tcl->err));
-    const ts_status status = read_text(tcl, &lines, &text);
-    ts_lines_close(&lines);
-    if (status != TS_OK) {
-        free(text.items);
-        return status;
-    }
-    ts_tcl_cursor cursor = {.origin = ts_origin_at(path, 0)}; /* A line end comes before each line. */
-    TS_TRY(ts_tcl_keep(tcl, &text, &cursor.origin, &cursor.at));
+    ts_tcl_cursor cursor = {.origin = ts_origin_at(path, 0)};
+    TS_TRY(ts_tcl_read_file(tcl, path, named_at, &cursor.at));
     return ts_tcl_run_script(tcl, &cursor, false, result);
 }
 
@@ -164,11 +152,9 @@ static ts_status obey_source(ts_tcl *tcl, const ts_tcl_command *command, const c
     return run_file(tcl, path, &command->origin, result);
 }
 
-/* One that is never called does nothing. */
-static ts_status obey_proc(ts_tcl *tcl, const ts_tcl_command *command, const char **result)
+bool ts_tcl_is_leaving(const ts_tcl *tcl)
 {
-    (void)result;
-    return command->count > 1 ? ts_names_set(&tcl->procedures, command->word[1], 0, tcl->err) : TS_OK;
+    return tcl->has_exited || tcl->returned;
 }
 
 static ts_status obey_exit(ts_tcl *tcl, const ts_tcl_command *command, const char **result)
@@ -187,51 +173,100 @@ static ts_status refuse_lone_else(ts_tcl *tcl, const ts_tcl_command *command, co
 
 static const struct {
     const char *name;
-    ts_status (*obey)(ts_tcl *, const ts_tcl_command *, const char **result);
-} commands[] = {{"set", obey_set},          {"expr", obey_expr},         {"if", obey_if},
-                {"source", obey_source},    {"proc", obey_proc},         {"exit", obey_exit},
-                {"else", refuse_lone_else}, {"elseif", refuse_lone_else}};
+    ts_tcl_obeyer *obey;
+} commands[] = {{"set", obey_set},
+                {"expr", obey_expr},
+                {"if", obey_if},
+                {"source", obey_source},
+                {"exit", obey_exit},
+                {"else", refuse_lone_else},
+                {"elseif", refuse_lone_else},
+                {"for", ts_tcl_for},
+                {"while", ts_tcl_while},
+                {"foreach", ts_tcl_foreach},
+                {"incr", ts_tcl_incr},
+                {"proc", ts_tcl_proc},
+                {"return", ts_tcl_return},
+                {"open", ts_tcl_open},
+                {"gets", ts_tcl_gets},
+                {"close", ts_tcl_close},
+                {"lindex", ts_tcl_lindex}};
 
 static const char *remedy_for_unread(const char *name)
 {
-    static const char loop[] = "write its lines out, or give each pass a file and a run of its own",
-                      value[] = "write the value that it would give";
-    static const char *const unread[][2] = {
-        {"for", loop},     {"foreach", loop},  {"while", loop},    {"switch", "use if and elseif"},
-        {"append", value}, {"array", value},   {"catch", value},   {"cd", "write the folder in each path"},
-        {"clock", value},  {"close", value},   {"concat", value},  {"dict", value},
-        {"eval", value},   {"file", value},    {"format", value},  {"gets", value},
-        {"glob", value},   {"global", value},  {"info", value},    {"incr", "write set NAME [expr $NAME + 1]"},
-        {"join", value},   {"lappend", value}, {"lassign", value}, {"lindex", value},
-        {"list", value},   {"llength", value}, {"load", value},    {"namespace", value},
-        {"open", value},   {"package", value}, {"pwd", value},     {"read", value},
-        {"regexp", value}, {"regsub", value},  {"scan", value},    {"return", "use if, or exit"},
-        {"split", value},  {"string", value},  {"subst", value},   {"unset", "remove the line"}};
+    static const char value[] = "write the value that it would give", condition[] = "use if, or the loop's condition";
+    static const char *const unread[][2] = {{"switch", "use if and elseif"},
+                                            {"break", condition},
+                                            {"continue", condition},
+                                            {"append", value},
+                                            {"array", value},
+                                            {"catch", value},
+                                            {"cd", "write the folder in each path"},
+                                            {"clock", value},
+                                            {"concat", value},
+                                            {"dict", value},
+                                            {"eof", value},
+                                            {"eval", value},
+                                            {"file", value},
+                                            {"format", value},
+                                            {"glob", value},
+                                            {"global", "write ::NAME for such a variable"},
+                                            {"info", value},
+                                            {"join", value},
+                                            {"lappend", value},
+                                            {"lassign", value},
+                                            {"list", value},
+                                            {"llength", value},
+                                            {"load", value},
+                                            {"namespace", value},
+                                            {"package", value},
+                                            {"pwd", value},
+                                            {"read", value},
+                                            {"regexp", value},
+                                            {"regsub", value},
+                                            {"scan", value},
+                                            {"split", value},
+                                            {"string", value},
+                                            {"subst", value},
+                                            {"unset", "remove the line"}};
     for (size_t u = 0; u < sizeof unread / sizeof *unread; u++)
         if (strcmp(name, unread[u][0]) == 0)
             return unread[u][1];
     return NULL;
 }
 
-ts_status ts_tcl_obey(ts_tcl *tcl, const ts_tcl_command *command, const char **result)
+ts_status ts_tcl_hand_over(ts_tcl *tcl, const ts_tcl_command *command, const char **result)
 {
-    const char *name = command->word[0];
-    *result = "";
-    if (ts_names_find(&tcl->procedures, name) >= 0)
-        return TS_REFUSE(tcl->err, &command->origin,
-                         "%.80s is a proc, and procedures are not run; write its lines or its result in its place",
-                         name);
-    for (size_t c = 0; c < sizeof commands / sizeof *commands; c++)
-        if (strcasecmp(name, commands[c].name) == 0)
-            return commands[c].obey(tcl, command, result);
-    if (remedy_for_unread(name))
-        return TS_REFUSE(tcl->err, &command->origin, "Tcl's %s is not read, but only set, source, if and expr; %s",
-                         name, remedy_for_unread(name));
     TS_TRY(tcl->handler(tcl->context, command, result, tcl->err));
     return **result ? ts_tcl_copy(tcl, *result, strlen(*result), &command->origin, result) : TS_OK;
 }
 
+ts_status ts_tcl_obey(ts_tcl *tcl, const ts_tcl_command *command, const char **result)
+{
+    const char *name = command->word[0];
+    *result = "";
+    const int32_t procedure = ts_names_find(&tcl->procedures, name);
+    if (procedure >= 0)
+        return ts_tcl_call_procedure(tcl, procedure, command, result);
+    for (size_t c = 0; c < sizeof commands / sizeof *commands; c++)
+        if (strcasecmp(name, commands[c].name) == 0)
+            return commands[c].obey(tcl, command, result);
+    if (remedy_for_unread(name))
+        return TS_REFUSE(tcl->err, &command->origin, "Tcl's %s is not read; %s", name, remedy_for_unread(name));
+    return ts_tcl_hand_over(tcl, command, result);
+}
+
 /* NOLINTEND(misc-no-recursion) */
+
+ts_status ts_tcl_refuse_unknown(const char *text, const ts_origin *origin, ts_error *err)
+{
+    if (!strstr(text, TS_TCL_UNKNOWN))
+        return TS_OK;
+    return TS_REFUSE(
+        err, origin,
+        "this needs a number from the .xsc of a stage that Tessera ran, whose steps count from 0; write the "
+        "number here, or continue a stopped run with its own file and --restart auto");
+}
 
 ts_status ts_tcl_run_file(const char *path, ts_tcl_handler *handler, void *context, ts_error *err)
 {
@@ -242,6 +277,8 @@ ts_status ts_tcl_run_file(const char *path, ts_tcl_handler *handler, void *conte
         free(((char **)tcl.texts.items)[t]);
     free(tcl.texts.items);
     free(tcl.values.items);
+    free(tcl.bodies.items);
+    free(tcl.channels.items);
     ts_names_clear(&tcl.variables);
     ts_names_clear(&tcl.procedures);
     return status;

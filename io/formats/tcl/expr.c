@@ -111,6 +111,7 @@ static ts_status read_operand(ts_tcl *tcl, ts_tcl_cursor *cursor, ts_tcl_value *
         return read_literal(tcl, cursor, value);
     const char *text;
     TS_TRY(ts_tcl_read_value(tcl, cursor, &text));
+    TS_TRY(ts_tcl_refuse_unknown(text, &cursor->origin, tcl->err));
     *value = ts_tcl_value_of(text);
     return ts_tcl_spend(tcl, strlen(text), &cursor->origin);
 }
@@ -185,6 +186,7 @@ static ts_status read_expression(ts_tcl *tcl, ts_tcl_cursor *cursor, ts_tcl_valu
 ts_status ts_tcl_evaluate(ts_tcl *tcl, ts_tcl_cursor expression, const char **result)
 {
     ts_tcl_value value;
+    TS_TRY(ts_tcl_refuse_unknown(expression.at, &expression.origin, tcl->err));
     TS_TRY(read_expression(tcl, &expression, &value));
     if (*expression.at)
         return refuse_here(tcl, &expression, "one of + - * / % ** < > <= >= == != eq ne && || ?");

@@ -210,6 +210,7 @@ static ts_status read_word(ts_tcl *tcl, ts_tcl_cursor *cursor, bool in_brackets,
 static ts_status read_command(ts_tcl *tcl, ts_tcl_cursor *cursor, bool in_brackets, ts_tcl_command *command)
 {
     command->origin = cursor->origin;
+    command->is_in_loop = tcl->loops > 0;
     for (command->count = 0; !ends_command(cursor, in_brackets); command->count++) {
         if (command->count == TS_TCL_MOST_WORDS)
             return TS_REFUSE(tcl->err, &command->origin,
@@ -239,9 +240,9 @@ ts_status ts_tcl_run_script(ts_tcl *tcl, ts_tcl_cursor *cursor, bool in_brackets
     for (skip_to_command(cursor); !ends_command(cursor, in_brackets); skip_to_command(cursor)) {
         ts_tcl_command command;
         TS_TRY(read_command(tcl, cursor, in_brackets, &command));
-        if (!tcl->is_skipping && !tcl->has_exited)
+        if (!tcl->is_skipping && !ts_tcl_is_leaving(tcl))
             TS_TRY(ts_tcl_obey(tcl, &command, result));
-        if (tcl->has_exited && !in_brackets)
+        if (ts_tcl_is_leaving(tcl) && !in_brackets)
             break;
     }
     if (in_brackets && !*cursor->at)
