@@ -64,7 +64,7 @@ static void add_langevin(const ts_namd *namd, double *held_k)
     const double last_k = ts_namd_temperature(namd, "langevinTemp", false);
     const ts_target_point *first = namd->levels.items;
     add_thermostat(namd, "langevin", "langevin", time_ps, first ? first->kelvin : last_k, held_k);
-    if (namd->levels.count > 1)
+    if (first && namd->levels.count > 1)
         emit_levels(namd);
     if (!ts_control_yes(control, "langevinHydrogen"))
         ts_control_stand_in(control, "friction on all atoms for langevinHydrogen off");

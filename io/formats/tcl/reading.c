@@ -58,7 +58,7 @@ ts_status ts_tcl_open(ts_tcl *tcl, const ts_tcl_command *command, const char **r
     TS_TRY(ts_tcl_hand_over(tcl, command, &text));
     if (!*text)
         TS_TRY(ts_tcl_read_file(tcl, path, &command->origin, &text));
-    TS_TRY(TS_LIST_PUSH(&tcl->channels, text, tcl->err));
+    TS_TRY(ts_list_append(&tcl->channels, (const void *)&text, 1, sizeof(const char *), tcl->err));
     return give_number(tcl, CHANNEL, tcl->channels.count - 1, &command->origin, result);
 }
 
