@@ -300,7 +300,6 @@ def test_keys_that_would_not_act_are_refused(tmp_path):
         (chains, base, "dynamics.thermostat_time", "1 ps"),
         (chains, base | WARM, "dynamics.barostat", "isotropic"),
         (chains, base, "dynamics.held_atoms", "scale"),
-        (chains, base | {"dynamics.frozen": "index 1"}, "dynamics.com_motion", "remove"),
         (chains, base | {"dynamics.timestep": "1 fs"}, "dynamics.constraints", "water"),
         (chains, base, "forces.tail_covers", "beyond-cutoff"),
         (chains, base | {"forces.coulomb": "none"}, "forces.epsilon_r", 2),

@@ -167,6 +167,14 @@ def test_the_stage_after_a_minimisation_starts_at_rest(folder):
     assert energy_log(folder / "next")["temperature"][0] == pytest.approx(0, abs=1e-6)
 
 
+def test_a_stopped_stage_stands_in_only_for_its_restart_files(folder):
+    first = configure(folder, START + "outputName eq\nrun 100000000\n")
+    tessera("run", first, "--out", folder / "eq", "--max-time=0:00:01", device="cpu", status=75)
+    assert "has not finished" in refusal("check", configure(folder, "binCoordinates eq.coor\ntemperature 9\nrun 1\n"))
+    second = configure(folder, "binCoordinates eq.restart.coor\ntemperature 9\nrun 1\n")
+    assert "not at its end" in tessera("check", second).stderr
+
+
 def test_velocities_that_are_drawn_last_reach_the_next_stage(folder):
     first = configure(folder, START + "outputName em\nminimize 2\nreinitvels 900\n")
     tessera("run", first, "--out", folder / "em", device="cpu")

@@ -1,6 +1,7 @@
 /* A bath for each of tc-grps, with its annealing. */
 #include "io/control/mdp/parts.h"
 
+#include "io/control/schedule.h"
 #include "io/formats/text.h"
 #include "src/base/constants.h"
 
@@ -97,7 +98,8 @@ static bool is_coupled(const baths *b, int g, coupling kind)
 /* Nose-Hoover's tau-t is the period of its oscillation. */
 static void emit_time(ts_control *c, const char *key, double tau_ps, bool is_nose_hoover)
 {
-    const double time_ps = is_nose_hoover ? tau_ps / (2 * TS_PI) : tau_ps, step_ps = ts_control_real(c, "dt");
+    const double time_ps = is_nose_hoover ? tau_ps / (2 * TS_PI) : tau_ps,
+                 step_ps = ts_timestep_in_force_ps(c, ts_control_real(c, "dt"));
     if (time_ps < step_ps)
         ts_control_stand_in(c, "one step for tau-t = %g", tau_ps);
     ts_emit(c, "tau-t", key, "%.15g ps", fmax(time_ps, step_ps));

@@ -5,6 +5,7 @@
 #include "io/checkpoint/checkpoint.h"
 #include "io/formats/extensions.h"
 #include "io/formats/text.h"
+#include "io/output/folder.h"
 #include "io/settings/record.h"
 
 #include <math.h>
@@ -30,6 +31,24 @@ static bool find_checkpoint(const char *path, const char *extension, char checkp
            access(checkpoint, F_OK) == 0;
 }
 
+/* NAMD leaves restart files as it goes, but a final structure only at its end. A blow-up is no start in either case. */
+static void check_stage_has_ended(ts_control *control, const char *name, const char *path, int stem)
+{
+    char folder_name[TS_PATH_BYTES];
+    snprintf(folder_name, sizeof folder_name, "%.*s", stem, path);
+    ts_folder folder;
+    json_t *summary =
+        ts_folder_name(folder_name, &folder, control->err) == TS_OK ? ts_folder_read_summary(&folder) : NULL;
+    const char *status = json_string_value(json_object_get(summary, "status"));
+    if (status && strcmp(status, "finished") != 0 &&
+        (strcmp(status, "failed") == 0 || !ts_has_extension(path, ".restart.coor")))
+        ts_control_refuse(control, name,
+                          "is the end of a stage that has not finished; complete that with --restart auto, or start "
+                          "from where it is with --coordinates %.500s",
+                          folder.path[TS_CHECKPOINT]);
+    json_decref(summary);
+}
+
 void ts_namd_emit_positions(const ts_namd *namd, const char *name, const char *key)
 {
     ts_control *control = namd->control;
@@ -39,11 +58,13 @@ void ts_namd_emit_positions(const ts_namd *namd, const char *name, const char *k
     ts_namd_path(namd, name, ts_control_text(control, name), path);
     const int stem = stem_of_absent(path, ".coor");
     const bool has_run = find_checkpoint(path, ".coor", checkpoint);
-    if (has_run)
+    if (has_run) {
+        check_stage_has_ended(control, name, path, stem);
         ts_control_stand_in(control, "%s for %s", checkpoint, path);
-    else if (stem >= 0)
+    } else if (stem >= 0) {
         ts_control_stand_in(control, "nothing for the absent %s (the checkpoint of a run with --out %.*s would)", path,
                             stem, path);
+    }
     ts_emit(control, name, key, "%s", has_run ? checkpoint : path);
 }
 
