@@ -9,6 +9,7 @@ bool ts_prunes_at(const ts_simulation *sim, int64_t step)
 
 void ts_run_on_groups(ts_simulation *sim, ts_step_kernel kernel, ts_launch launch)
 {
+    launch.is_on_groups = true;
     ts_run_step_kernel(&sim->dd, TS_MAIN_STREAM, kernel, launch, sim->dd.domain.group_capacity);
 }
 

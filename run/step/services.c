@@ -97,14 +97,12 @@ void ts_declare_drift(ts_active_module *m)
     m->sim->dd.domain.dynamics.drift_sum = m->first_sum;
 }
 
-static void launch_items(ts_active_module *m, const ts_module_kernel *kernel, int first_sum, int variant, int32_t n)
+static void launch_items(ts_active_module *m, const ts_module_kernel *kernel, ts_launch launch, int32_t n)
 {
     ts_simulation *sim = m->sim;
-    const ts_launch launch = {.step_offset = sim->steps_ahead,
-                              .parameters = m->device_parameters,
-                              .group = m->group,
-                              .first_sum = first_sum,
-                              .variant = variant};
+    launch.step_offset = sim->steps_ahead;
+    launch.parameters = m->device_parameters;
+    launch.group = m->group;
     if (n > 0)
         sim->processor.backend->module_kernel(sim->processor.device, sim->modules.stream, kernel, &sim->dd.domain,
                                               &launch, n);
@@ -112,34 +110,35 @@ static void launch_items(ts_active_module *m, const ts_module_kernel *kernel, in
 
 void ts_launch_forces(ts_active_module *m, const ts_module_kernel *kernel)
 {
-    launch_items(m, kernel, TS_TALLY_OF_TERM(m->term), 0, m->sim->dd.domain.atom_capacity);
+    launch_items(m, kernel, (ts_launch){.first_sum = TS_TALLY_OF_TERM(m->term)}, m->sim->dd.domain.atom_capacity);
 }
 
 void ts_launch_coulomb_forces(ts_active_module *m, const ts_module_kernel *kernel)
 {
     _Static_assert(TS_SUM_ENERGY + TS_E_COULOMB + 1 == TS_SUM_VIRIAL, "a tally is an energy and then the virial");
-    launch_items(m, kernel, TS_SUM_ENERGY + TS_E_COULOMB, 0, m->sim->dd.domain.atom_capacity);
+    launch_items(m, kernel, (ts_launch){.first_sum = TS_SUM_ENERGY + TS_E_COULOMB}, m->sim->dd.domain.atom_capacity);
 }
 
 void ts_launch_work(ts_active_module *m, const ts_module_kernel *kernel)
 {
-    launch_items(m, kernel, TS_SUM_HEAT, 0, m->sim->dd.domain.atom_capacity);
+    launch_items(m, kernel, (ts_launch){.first_sum = TS_SUM_HEAT}, m->sim->dd.domain.atom_capacity);
 }
 
 void ts_launch_on_atoms(ts_active_module *m, const ts_module_kernel *kernel)
 {
-    launch_items(m, kernel, m->first_sum, 0, m->sim->dd.domain.atom_capacity);
+    launch_items(m, kernel, (ts_launch){.first_sum = m->first_sum}, m->sim->dd.domain.atom_capacity);
 }
 
 void ts_launch_on_update_groups(ts_active_module *m, const ts_module_kernel *kernel)
 {
     ts_observe_networks(m->sim, false);
-    launch_items(m, kernel, m->first_sum, 0, m->sim->dd.domain.group_capacity);
+    launch_items(m, kernel, (ts_launch){.first_sum = m->first_sum, .is_on_groups = true},
+                 m->sim->dd.domain.group_capacity);
 }
 
 void ts_launch_once(ts_active_module *m, const ts_module_kernel *kernel, int variant)
 {
-    launch_items(m, kernel, m->first_sum, variant, 1);
+    launch_items(m, kernel, (ts_launch){.first_sum = m->first_sum, .variant = variant}, 1);
 }
 
 void ts_sum_over_ranks(ts_active_module *m)

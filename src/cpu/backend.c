@@ -35,6 +35,7 @@ static void close_device(ts_device **handle)
     ts_buffer_release(&device->type_pairs[0]);
     ts_buffer_release(&device->type_pairs[1]);
     ts_buffer_release(&device->link_starts);
+    ts_buffer_release(&device->patch_order);
     free(device->workers);
     free(device);
     *handle = NULL;

@@ -94,17 +94,13 @@ static void sum_over_terms(ts_device *device, const ts_domain *domain, ts_slot_a
     ts_cpu_sum_by_slot(device, domain, array, TS_ON_TERMS, task, context);
 }
 
-/* A pass of its own, so that asking for energies cannot change the forces. */
-static void tally_terms(const ts_force_job *job, const ts_term_list *list)
+static void tally_rare_terms(const ts_force_job *job, const ts_span regions[TS_REGIONS])
 {
-    UNROLL
-    for (int c = 0; c < TS_TERM_CLASSES; c++)
-        for (const ts_span *records = list->records[c]; records < list->records[c] + TS_REGIONS; records++)
-            for (int32_t t = records->first; t < records->end; t++) {
-                term_forces unused;
-                TALLY_ITEM(job->sum, TS_FORCE_SUMS,
-                           evaluate_term(job->domain, (ts_term_class)c, t, true, &unused, sum));
-            }
+    for (const ts_span *records = regions; records < regions + TS_REGIONS; records++)
+        for (int32_t t = records->first; t < records->end; t++) {
+            term_forces unused;
+            TALLY_ITEM(job->sum, TS_FORCE_SUMS, evaluate_term(job->domain, TS_RARE_TERMS, t, true, &unused, sum));
+        }
 }
 
 /* One by one, since neighbours in the list may be of different kinds. */
@@ -122,10 +118,13 @@ static void add_rare_forces(const ts_domain *domain, const ts_span regions[TS_RE
 
 static void add_forces(const ts_device *device, int w, ts_force_job *job, const void *tally)
 {
-    device->simd->items->add_term_forces(job, &device->workers[w].terms);
-    add_rare_forces(job->domain, device->workers[w].terms.records[TS_RARE_TERMS]);
-    if (*(const bool *)tally)
-        tally_terms(job, &device->workers[w].terms);
+    const ts_term_list *list = &device->workers[w].terms;
+    device->simd->items->add_term_forces(job, list);
+    add_rare_forces(job->domain, list->records[TS_RARE_TERMS]);
+    if (!*(const bool *)tally)
+        return;
+    device->simd->items->tally_terms(job, list);
+    tally_rare_terms(job, list->records[TS_RARE_TERMS]);
 }
 
 void ts_cpu_bonded_forces(ts_device *device, ts_stream stream, const ts_domain *domain, bool tally)

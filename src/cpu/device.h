@@ -36,6 +36,7 @@ typedef struct {
     ts_buffer block_flags, patch;
     ts_search_scratch search;
     ts_term_list terms;
+    ts_span patches; /* in the device's patch_order */
 } ts_worker;
 
 struct ts_device {
@@ -43,9 +44,9 @@ struct ts_device {
     int n_workers;
     ts_worker *workers;
     ts_error failure;
-    bool has_listed_terms; /* since the last rebuild */
+    bool has_listed_terms, has_dealt_patches; /* since the last rebuild */
 
-    ts_buffer sort_scratch, padded_potential, search_slots, link_starts;
+    ts_buffer sort_scratch, padded_potential, search_slots, link_starts, patch_order;
     ts_buffer type_pairs[2]; /* of Lennard-Jones, and of curves */
     bool has_type_pairs[2];
     ts_pair_list pairs[TS_REGIONS];

@@ -2,8 +2,8 @@
 #include "src/cpu/device.h"
 #include "src/kernels/all.h"
 
-/* Workers take blocks of items in turn. Even shares would not balance, since groups are listed by shape, and items past
- * the live count are free. Blocks are whole vectors, and as long as still gives each worker some turns. */
+/* Workers take blocks of items in turn. Even shares would not balance, since items past the live count are free. Blocks
+ * are whole vectors, and as long as still gives each worker some turns. */
 enum { LONGEST_BLOCK = 256, LEAST_TURNS = 8 };
 
 typedef void rebuild_loop(const ts_domain *, const ts_layout *, int32_t first, int32_t end);
@@ -57,7 +57,7 @@ static void keep_link_starts(ts_device *device, const ts_layout *layout)
 void ts_cpu_rebuild_kernel(ts_device *device, ts_rebuild_kernel kernel, const ts_domain *domain,
                            const ts_layout *layout, int32_t n)
 {
-    device->has_listed_terms = false;
+    device->has_listed_terms = device->has_dealt_patches = false;
     if (has_failed(device))
         return;
     const int32_t length = block_length(device, n);
@@ -68,6 +68,33 @@ void ts_cpu_rebuild_kernel(ts_device *device, ts_rebuild_kernel kernel, const ts
         keep_link_starts(device, layout);
 }
 
+/* The end of the groups that have the shape of the `first`. */
+static int32_t end_of_shape(const ts_domain *domain, int32_t first)
+{
+    int32_t low = first, high = domain->live->n_groups;
+    while (low < high) {
+        const int32_t middle = low + (high - low) / 2;
+        if (domain->groups[middle].shape == domain->groups[first].shape)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Groups are listed by shape, and then by place. So a worker's even share of each shape costs the same as another's,
+ * and is mostly what its pairs have left in its cache. */
+static void distribute_groups(const ts_device *device, ts_item_loop *loop, const ts_domain *domain,
+                              const ts_launch *launch)
+{
+    FOR_EACH_WORKER (w)
+        for (int32_t first = 0, end; first < domain->live->n_groups; first = end) {
+            end = end_of_shape(domain, first);
+            const ts_span own = range_of_worker(device, w, end - first);
+            loop(domain, launch, first + own.first, first + own.end, device->workers[w].sum);
+        }
+}
+
 static void distribute_items(const ts_device *device, ts_item_loop *loop, const ts_domain *domain,
                              const ts_launch *launch, int32_t start, int32_t end)
 {
@@ -75,10 +102,11 @@ static void distribute_items(const ts_device *device, ts_item_loop *loop, const 
         loop(domain, launch, start, end, device->workers[0].sum);
         return;
     }
-    /* Free atoms all cost the same, and one run of them for each worker is mostly what its pairs left in its cache. */
-    const bool is_even = loop == loop_free_leapfrog ||
-                         (loop == device->simd->items->move_groups && !domain->has_constraints && !domain->has_sites);
-    const int32_t length = is_even ? domain->live->n_groups / device->n_workers + 1 : block_length(device, end - start);
+    if (launch->is_on_groups) {
+        distribute_groups(device, loop, domain, launch);
+        return;
+    }
+    const int32_t length = block_length(device, end - start);
     const int64_t turn = (int64_t)length * device->n_workers;
     FOR_EACH_WORKER (w)
         for (int64_t first = start + (int64_t)length * w; first < end; first += turn)

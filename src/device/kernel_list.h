@@ -51,6 +51,7 @@ typedef struct {
 typedef struct {
     int32_t step_offset; /* from live->step */
     bool by_id;          /* export to the place of an atom's ID, and not of its index */
+    bool is_on_groups;   /* the items are the update groups */
     int component;       /* of the per-atom values; for probe_slope, see there */
     int width;           /* of the columns to export, or of the sums to log or add over the ranks */
     void *buffer;

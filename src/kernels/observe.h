@@ -60,6 +60,8 @@ PHYSICS void observe_motion_group(int shape, const ts_domain *d, const ts_launch
     load_synchronous_group(shape, d, group, &g);
     const bool has_half_steps = averages_half_steps(d, launch);
     add_kinetic_tensor(shape, &g, has_half_steps, sum + TS_TENSOR);
+    if (shape == 1 && !(group.may_be_frozen && d->frozen_group))
+        return;
     double rigid[TS_TENSOR] = {0}, *inner = sum + (TS_SUM_INNER_VIRIAL - TS_SUM_VIRIAL);
     add_rigid_virial(shape, d, &g.state, &g.frame, g.v, rigid);
     if (has_half_steps)

@@ -91,7 +91,8 @@ typedef void ts_cluster_kernel(const ts_force_job *, const ts_list_chunk *, cons
 /* These are compiled separately, since they use the scalar instances of the pair potentials. */
 typedef struct {
     void (*add_term_forces)(const ts_force_job *, const ts_term_list *);
-    ts_item_loop *move_groups; /* any of the integrator's kernels */
+    void (*tally_terms)(const ts_force_job *, const ts_term_list *); /* adds only to sums */
+    ts_item_loop *move_groups;                                       /* any of the integrator's kernels */
 } ts_item_form;
 
 typedef struct {

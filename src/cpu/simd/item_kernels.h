@@ -6,6 +6,6 @@
 #include "src/cpu/simd/group_kernels.h"
 #include "src/cpu/simd/term_kernels.h"
 
-const ts_item_form ITEM_FORM = {add_term_forces, move_groups};
+const ts_item_form ITEM_FORM = {add_term_forces, tally_terms, move_groups};
 
 #endif

@@ -15,6 +15,15 @@ PHYSICS lane_sums summands(simd_real values)
     return SUMMANDS_IN(TS_QUANTUM, values);
 }
 
+PHYSICS void add_virial_of_forces(const simd_real x[3], const lane_sums force[3], lane_sums virial[TS_TENSOR])
+{
+    const int first[TS_TENSOR] = {[TS_XX] = 0, [TS_YY] = 1, [TS_ZZ] = 2, [TS_XY] = 0, [TS_XZ] = 0, [TS_YZ] = 1},
+              second[TS_TENSOR] = {[TS_XX] = 0, [TS_YY] = 1, [TS_ZZ] = 2, [TS_XY] = 1, [TS_XZ] = 2, [TS_YZ] = 2};
+    UNROLL
+    for (int k = 0; k < TS_TENSOR; k++)
+        virial[k] += SUMMANDS_IN(TS_QUANTUM, __builtin_convertvector(x[first[k]], lane_sums) * force[second[k]]);
+}
+
 PHYSICS ts_accumulator sum_of_lanes(lane_sums v)
 {
     force_quad quads[QUADS];
@@ -27,10 +36,14 @@ PHYSICS ts_accumulator sum_of_lanes(lane_sums v)
 
 PHYSICS double sum_in_double(lane_sums v)
 {
-    double sum = 0;
-    for (int lane = 0; lane < LANES; lane++)
-        sum += v[lane];
-    return sum;
+    typedef double double_quad __attribute__((vector_size(4 * sizeof(double))));
+    force_quad quads[QUADS];
+    memcpy(quads, &v, sizeof v);
+    double_quad sum = __builtin_convertvector(quads[0], double_quad);
+    UNROLL
+    for (int q = 1; q < QUADS; q++)
+        sum += __builtin_convertvector(quads[q], double_quad);
+    return (sum[0] + sum[1]) + (sum[2] + sum[3]);
 }
 
 PHYSICS void add_quad(void *force, force_quad addend)

@@ -29,6 +29,13 @@ PHYSICS bool gives_forces(pair_variant variant)
     return !variant.tally || variant.is_joint;
 }
 
+/* Where the forces are summed anyway, the virial is that of their sums, which spares each pair its own. That rounds in
+ * a way that depends on the cluster. */
+PHYSICS bool takes_virial_from_sums(pair_variant variant)
+{
+    return variant.is_joint && !TS_IS_REPRODUCIBLE;
+}
+
 typedef struct {
     image_batch images;
     lane_sums force[4];
@@ -123,7 +130,8 @@ PHYSICS void meet_row(pair_variant variant, const ts_force_job *job, const clust
     if (variant.tally) {
         batch->tally.coulomb += summands(where(interacts, coulomb.energy));
         batch->tally.energy += summands(where(interacts, lj.energy));
-        add_virial(apart.r, force_over_r, batch->tally.virial);
+        if (!takes_virial_from_sums(variant))
+            add_virial(apart.r, force_over_r, batch->tally.virial);
     }
     if (gives_forces(variant))
         add_row_forces(apart.r, force_over_r, sums->force[row], batch->force);
@@ -178,6 +186,8 @@ PHYSICS void meet_batch(pair_variant variant, const ts_force_job *job, const clu
     variant.lj = NO_LJ;
     if (variant.ewald_terms)
         meet_rows(variant, job, cluster, has_lj ? cluster->rows.n_with_lj : 0, cluster->rows.n_atoms, &batch, sums);
+    if (takes_virial_from_sums(variant))
+        add_virial_of_forces(batch.images.x, batch.force, batch.tally.virial);
     if (variant.tally)
         sums->tally = batch.tally;
     if (first + LANES < end)
@@ -216,6 +226,11 @@ PHYSICS void meet_list(pair_variant variant, const ts_force_job *job, const ts_l
     variant.lj = NO_LJ;
     for (; !tally && variant.ewald_terms && e < end; e += LANES)
         meet_batch(variant, job, &cluster, entries, e, end, &images, &sums);
+    for (int row = 0; takes_virial_from_sums(variant) && row < cluster.rows.n_atoms; row++) {
+        const simd_real x[3] = {broadcast(cluster.x[row][0]), broadcast(cluster.x[row][1]),
+                                broadcast(cluster.x[row][2])};
+        add_virial_of_forces(x, sums.force[row], sums.tally.virial);
+    }
     store_sums(tally, TS_E_LJ, job, list, &sums);
     if (variant.is_joint)
         store_sums(false, TS_E_LJ, job, list, &sums);

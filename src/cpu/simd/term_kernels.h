@@ -8,8 +8,12 @@
 /* Batches of dihedrals with higher multiplicities than this take their terms one by one. */
 enum { COMMON_MULTIPLICITY = 6, TORSION_ENTRIES = 1 + COMMON_MULTIPLICITY / 2 };
 
+/* After so many, a tally goes on in double precision. */
+enum { TERMS_A_SUM = 8 * LANES };
+
 typedef struct {
     simd_real r[TS_MAX_TERM_ATOMS][4], f[TS_MAX_TERM_ATOMS][3], p[TORSION_ENTRIES][4];
+    simd_real energy[TS_ENERGY_TERMS];
 } term_lanes;
 
 /* `term_class` is a constant, here and below. Positions are from each term's first atom. */
@@ -54,19 +58,21 @@ PHYSICS bool load_torsion_series(const ts_term_parameters *parameters, const ts_
     return true;
 }
 
-/* Whether a cutoff or a switch may change the force of a weighted pair in some lane. Always true in a reproducible run:
- * the two formulas round differently, so the choice must not depend on the other lanes. */
-PHYSICS bool may_be_shaped(const ts_pair_potential *potential, const term_lanes *t)
+/* Whether a cutoff or a switch may change the force of a weighted pair in some lane. A shift changes every energy.
+ * Always true in a reproducible run: the two formulas round differently, so the choice must not depend on the other
+ * lanes. */
+PHYSICS bool may_be_shaped(const ts_pair_potential *potential, bool tally, const term_lanes *t)
 {
     if (!potential->has_weighted_pairs)
         return false;
     const simd_real *r = t->r[1], r2 = r[0] * r[0] + r[1] * r[1] + r[2] * r[2];
-    return TS_IS_REPRODUCIBLE || mask_bits(is_less(broadcast((ts_real)0.9999 * potential->unshaped_reach2), r2));
+    return TS_IS_REPRODUCIBLE || tally ||
+           mask_bits(is_less(broadcast((ts_real)0.9999 * potential->unshaped_reach2), r2));
 }
 
 /* Without `offset`, the parameters are those in the lanes, and the loop has no branch that stops a vectoriser. */
 PHYSICS void evaluate_lanes(ts_term_class term_class, const ts_domain *d, const ts_pair_potential *potential,
-                            const ts_word *offset, term_lanes *t)
+                            const ts_word *offset, bool tally, term_lanes *t)
 {
     const ts_real lj_scale = d->live->lj_scale;
     for (int lane = 0; lane < LANES; lane++) {
@@ -81,9 +87,15 @@ PHYSICS void evaluate_lanes(ts_term_class term_class, const ts_domain *d, const 
             own[e] = (ts_term_parameters){{t->p[e][0][lane], t->p[e][1][lane], t->p[e][2][lane], t->p[e][3][lane]}};
         if (term_class == TS_DIHEDRALS)
             own[0].p[1] = COMMON_MULTIPLICITY;
-        ts_real unused[TS_ENERGY_TERMS];
+        ts_real energy[TS_ENERGY_TERMS]; /* An initialiser would keep GCC from vectorising the pairs. */
+        UNROLL
+        for (int term = 0; tally && term < TS_ENERGY_TERMS; term++)
+            energy[term] = 0;
         apply_term_potential(term_class, potential, offset ? &d->templates : NULL, &lj_scale,
-                             offset ? d->templates.parameters + offset[lane] / sizeof *own : own, r, f, unused);
+                             offset ? d->templates.parameters + offset[lane] / sizeof *own : own, r, f, energy);
+        UNROLL
+        for (int term = 0; tally && term < TS_ENERGY_TERMS; term++)
+            t->energy[term][lane] = energy[term];
         UNROLL
         for (int k = 0; k < term_atoms(term_class); k++) {
             t->f[k][0][lane] = f[k].x;
@@ -93,20 +105,24 @@ PHYSICS void evaluate_lanes(ts_term_class term_class, const ts_domain *d, const 
     }
 }
 
-/* `batch` points at a lane of a batch, and `n` terms are left from there. */
+typedef struct {
+    lane_sums energy[TS_ENERGY_TERMS], virial[TS_TENSOR];
+} term_tally;
+
+/* `batch` points at a lane of a batch, and `n` terms are left from there. A `tally` takes the place of the forces. */
 PHYSICS void add_batch_of_terms(ts_term_class term_class, const ts_force_job *job, const ts_pair_potential *potential,
-                                const ts_word *batch, int32_t n)
+                                const ts_word *batch, int32_t n, term_tally *tally)
 {
     const ts_templates *templates = &job->domain->templates;
     term_lanes t;
     load_term_atoms(term_class, job, batch, &t);
     load_components(templates->parameters, batch, t.p[0]);
     if (term_class == TS_CMAPS ||
-        (TS_IS_PAIR_CLASS(term_class) && (templates->radial_tables || may_be_shaped(potential, &t))) ||
+        (TS_IS_PAIR_CLASS(term_class) && (templates->radial_tables || may_be_shaped(potential, tally, &t))) ||
         (term_class == TS_DIHEDRALS && !load_torsion_series(templates->parameters, batch, &t)))
-        evaluate_lanes(term_class, job->domain, potential, batch, &t);
+        evaluate_lanes(term_class, job->domain, potential, batch, tally, &t);
     else
-        evaluate_lanes(term_class, job->domain, potential, NULL, &t);
+        evaluate_lanes(term_class, job->domain, potential, NULL, tally, &t);
     const simd_mask is_term = has_any(lane_numbers() < n, 1);
     UNROLL
     for (int k = 0; k < term_atoms(term_class); k++) {
@@ -114,32 +130,64 @@ PHYSICS void add_batch_of_terms(ts_term_class term_class, const ts_force_job *jo
                                     summands(where(is_term, t.f[k][1])),
                                     summands(where(is_term, t.f[k][2])),
                                     {0}};
-        add_each_lane(force, batch + TS_TERM_OFFSETS + (ptrdiff_t)k * TS_MAX_LANES, job->domain->force);
+        if (!tally)
+            add_each_lane(force, batch + TS_TERM_OFFSETS + (ptrdiff_t)k * TS_MAX_LANES, job->domain->force);
+        else if (k > 0)
+            add_virial_of_forces(t.r[k], force, tally->virial);
     }
+    UNROLL
+    for (int term = 0; tally && term < TS_ENERGY_TERMS; term++)
+        tally->energy[term] += summands(where(is_term, t.energy[term]));
 }
 
-PHYSICS void add_class_of_terms(ts_term_class term_class, int ewald_terms, const ts_force_job *job,
+PHYSICS void store_tally(const term_tally *tally, const ts_force_job *job)
+{
+    for (int term = 0; term < TS_ENERGY_TERMS; term++)
+        add_to_sum(&job->sum[TS_SUM_ENERGY + term], sum_in_double(tally->energy[term]));
+    for (int k = 0; k < TS_TENSOR; k++)
+        add_to_sum(&job->sum[TS_SUM_VIRIAL + k], sum_in_double(tally->virial[k]));
+}
+
+PHYSICS void add_class_of_terms(ts_term_class term_class, int ewald_terms, bool tally, const ts_force_job *job,
                                 const ts_term_list *list)
 {
     ts_pair_potential potential = job->domain->potential;
     potential.ewald_terms = ewald_terms;
     const ts_word *words = (const ts_word *)list->words.data + list->first_word[term_class];
-    for (int32_t term = 0; term < list->count[term_class]; term += LANES)
-        add_batch_of_terms(term_class, job, &potential, words + term_word(term_class, term),
-                           list->count[term_class] - term);
+    const int32_t count = list->count[term_class];
+    term_tally sums = {0};
+    for (int32_t term = 0; term < count; term += LANES) {
+        add_batch_of_terms(term_class, job, &potential, words + term_word(term_class, term), count - term,
+                           tally ? &sums : NULL);
+        if (tally && (term + LANES >= count || term % TERMS_A_SUM == 0)) {
+            store_tally(&sums, job);
+            sums = (term_tally){0};
+        }
+    }
+}
+
+PHYSICS void add_terms(bool tally, const ts_force_job *job, const ts_term_list *list)
+{
+    UNROLL
+    for (int term_class = 0; term_class < TS_SPECIAL_PAIRS; term_class++)
+        add_class_of_terms((ts_term_class)term_class, 0, tally, job, list);
+    UNROLL
+    for (int term_class = TS_SPECIAL_PAIRS; term_class <= TS_RIGID_EXCLUSIONS; term_class++)
+        if (job->domain->potential.ewald_terms == TS_EWALD_SHORT)
+            add_class_of_terms((ts_term_class)term_class, TS_EWALD_SHORT, tally, job, list);
+        else
+            add_class_of_terms((ts_term_class)term_class, TS_EWALD_LONG, tally, job, list);
 }
 
 static void add_term_forces(const ts_force_job *job, const ts_term_list *list)
 {
-    UNROLL
-    for (int term_class = 0; term_class < TS_SPECIAL_PAIRS; term_class++)
-        add_class_of_terms((ts_term_class)term_class, 0, job, list);
-    UNROLL
-    for (int term_class = TS_SPECIAL_PAIRS; term_class <= TS_RIGID_EXCLUSIONS; term_class++)
-        if (job->domain->potential.ewald_terms == TS_EWALD_SHORT)
-            add_class_of_terms((ts_term_class)term_class, TS_EWALD_SHORT, job, list);
-        else
-            add_class_of_terms((ts_term_class)term_class, TS_EWALD_LONG, job, list);
+    add_terms(false, job, list);
+}
+
+/* A pass of its own, so that asking for energies cannot change the forces. */
+static void tally_terms(const ts_force_job *job, const ts_term_list *list)
+{
+    add_terms(true, job, list);
 }
 
 #endif
