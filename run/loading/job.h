@@ -34,10 +34,10 @@ typedef struct {
     ts_entries entries;
     ts_settings settings;      /* only its plain texts, until the system or a checkpoint has been read */
     bool follows_fixed_centre; /* a stage, after one that had a thermostat or removed the centre of mass's motion */
+    ts_copies copies;          /* that the slices hold */
     ts_topology *topology;
     ts_sources sources;
     ts_start_stamps stamps; /* on rank 0 */
-    ts_copies copies;       /* that the slices hold */
     ts_slice *slice;
     ts_start start;
     ts_simulation *sim;
