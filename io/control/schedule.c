@@ -17,16 +17,6 @@ double ts_timestep_in_force_ps(const ts_control *control, double own_ps)
                : own_ps;
 }
 
-int64_t ts_common_divisor(int64_t a, int64_t b)
-{
-    while (b > 0) {
-        const int64_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
 bool ts_same_temperature(double a_k, double b_k)
 {
     return fabs(a_k - b_k) <= 1e-9;

@@ -7,9 +7,6 @@
 /* The time step in force: that of the command line, or else the file's own. */
 double ts_timestep_in_force_ps(const ts_control *control, double own_ps);
 
-/* The longest interval that divides both, of which either may be 0. */
-int64_t ts_common_divisor(int64_t a, int64_t b);
-
 typedef struct {
     int64_t step;
     double kelvin;

@@ -1,6 +1,6 @@
 #include "io/control/trajectories.h"
 
-#include "io/control/schedule.h"
+#include "src/base/divisor.h"
 
 #include <assert.h>
 #include <inttypes.h>

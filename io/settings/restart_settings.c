@@ -70,12 +70,17 @@ static ts_status check_unchanged(const ts_settings *settings, const ts_key *key,
                  : TS_OK;
 }
 
+const char *ts_key_of_length(const ts_settings *settings)
+{
+    return ts_setting_is_given(settings, "dynamics.time") ? "dynamics.time" : "dynamics.steps";
+}
+
 static ts_status check_ramp_keeps_its_length(const ts_settings *settings, const json_t *earlier, ts_error *err)
 {
     const int64_t steps = ts_recorded_steps(earlier);
     if (!ts_ramped_key(settings) || steps < 0 || steps == settings->steps)
         return TS_OK;
-    const char *key = ts_setting_is_given(settings, "dynamics.time") ? "dynamics.time" : "dynamics.steps";
+    const char *key = ts_key_of_length(settings);
     return TS_REFUSE(err, ts_setting_origin(settings, key),
                      "%s cannot change, since the ramp of %s spans the run's %lld steps; put it back, or start a new "
                      "stage in another folder with coordinates = checkpoint.h5",

@@ -18,4 +18,7 @@ bool ts_settings_same_trajectory_atoms(const ts_settings *settings, int which, c
 /* The first key that names another topology or potential file than in `earlier`, or null. */
 const char *ts_settings_replaced_file(const ts_settings *settings, const json_t *earlier);
 
+/* dynamics.time or dynamics.steps, whichever says how long the run is. */
+const char *ts_key_of_length(const ts_settings *settings);
+
 #endif

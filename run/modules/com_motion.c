@@ -7,6 +7,7 @@
 #include "run/modules/thermostat_kernels.h"
 #include "run/step/freedoms.h"
 #include "run/step/services.h"
+#include "src/base/divisor.h"
 
 #include <string.h>
 
@@ -106,14 +107,6 @@ static void discount_centre(const ts_active_module *m, const double *momentum, t
         report->temperature_k -= momentum[k] * momentum[k] / (p->mass_amu * freedoms * TS_BOLTZMANN_KJ_MOL_K);
 }
 
-static int common_interval(int a, int b)
-{
-    int interval = a;
-    while (a % interval || b % interval)
-        interval--;
-    return interval;
-}
-
 /* A stopped centre takes its three freedoms from its atoms in proportion to their masses. */
 ts_stopped_centres ts_share_stopped_centres(const ts_active_module *bath, double mass_amu)
 {
@@ -127,7 +120,7 @@ ts_stopped_centres ts_share_stopped_centres(const ts_active_module *bath, double
         found.lost_freedoms += 3 * part;
         found.centre_freedoms -= shared_amu > 0 ? 3 * part * shared_amu / mass_amu : 0;
         if (shared_amu > 0 && shared_amu < mass_amu * (1 - 1e-6))
-            m->every = common_interval(m->every, bath->every);
+            m->every = (int)ts_common_divisor(m->every, bath->every);
     }
     return found;
 }

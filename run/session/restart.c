@@ -5,6 +5,7 @@
 #include "io/output/final.h"
 #include "io/output/shared_file.h"
 #include "io/settings/record.h"
+#include "io/settings/restart_settings.h"
 #include "run/loading/resume.h"
 #include "run/loading/start_files.h"
 #include "run/session/same_run.h"
@@ -150,7 +151,7 @@ static ts_status examine_outputs(const ts_job *job, const ts_folder *folder, con
 static ts_status refuse_overshoot(const ts_job *job, int64_t asked_steps, ts_error *err)
 {
     const ts_settings *settings = &job->settings;
-    const char *key = ts_setting_is_given(settings, "dynamics.time") ? "dynamics.time" : "dynamics.steps";
+    const char *key = ts_key_of_length(settings);
     return TS_REFUSE(err, ts_setting_origin(settings, key),
                      "%s ends the run at step %" PRId64 ", but it was stopped at step %" PRId64 " of %" PRId64
                      "; ask for one of those two, or any between",

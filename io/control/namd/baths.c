@@ -3,6 +3,7 @@
 
 #include "io/control/motion.h"
 #include "io/control/schedule.h"
+#include "src/base/divisor.h"
 
 #include <inttypes.h>
 #include <math.h>
